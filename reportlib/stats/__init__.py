@@ -1,0 +1,1 @@
+"""Arrays to numbers. Nothing here reads files or knows the config."""

@@ -1,0 +1,97 @@
+"""Array types, and the few array operations whose speed decides that of the whole audit."""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Flags = NDArray[np.bool_]
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+CHUNK = 1 << 16  # rows whose temporaries stay in the processor's cache
+LARGE = 100_000  # rows from which threads and packed sorting pay
+NOISE = 1e-12  # relative differences below this are rounding, not data
+
+
+def dot(a: NDArray[Any], b: NDArray[Any]) -> float:
+    """Not BLAS, whose last digits depend on the number of threads."""
+    return float(np.einsum("i,i", a, b))
+
+
+def chunks(size: int) -> list[slice]:
+    return [slice(start, min(start + CHUNK, size)) for start in range(0, size, CHUNK)]
+
+
+def in_parallel(work: Callable[[Item], Result], items: Iterable[Item], rows: int) -> list[Result]:
+    """Map over `items`, in threads if `rows` is large enough: NumPy releases the interpreter's lock."""
+    if rows < LARGE:
+        return [work(item) for item in items]
+    pool = ThreadPoolExecutor(min(4, os.cpu_count() or 1))
+    try:
+        return list(pool.map(work, items))
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def sort_with_order(values: Floats) -> tuple[Floats, Ints]:
+    """Return the finite `values` ascending, and their positions.
+
+    Sorting integers is several times as fast as argsort. So each value's leading bits are packed with its
+    position into one integer, and the few values that those bits cannot tell apart are put right afterwards.
+    """
+    if values.size < LARGE:
+        order = np.argsort(values)
+        return values[order], order
+    position_bits = values.size.bit_length()
+    lowest, highest = map(int, _ordinals(np.array([values.min(), values.max()])))
+    shift = max(0, (highest - lowest).bit_length() + position_bits - 64)
+    keys = np.empty(values.size, np.uint64)
+    for part in chunks(values.size):
+        leading = (_ordinals(values[part]) - np.uint64(lowest)) >> np.uint64(shift)
+        keys[part] = leading << np.uint64(position_bits) | np.arange(part.start, part.stop, dtype=np.uint64)
+    keys.sort()
+    order = np.empty(values.size, np.int32 if position_bits < 32 else np.int64)
+    alike = np.zeros(values.size + 1, bool)
+    for part in chunks(values.size):
+        order[part] = keys[part] & np.uint64((1 << position_bits) - 1)
+        leading = keys[part.start : part.stop + 1] >> np.uint64(position_bits)
+        alike[part.start + 1 : part.start + leading.size] = leading[1:] == leading[:-1]
+    del keys
+    ascending = values[order]
+    if (ascending[1:] < ascending[:-1]).any():
+        unsure = np.flatnonzero(alike[1:] | alike[:-1])
+        mended = unsure[np.argsort(ascending[unsure])]
+        ascending[unsure], order[unsure] = ascending[mended], order[mended]
+    return ascending, order
+
+
+def _ordinals(values: Floats) -> NDArray[np.uint64]:
+    """Unsigned integers in the same order as the floats."""
+    bits = np.add(values, 0.0, dtype=np.float64).view(np.int64)  # adding zero turns -0.0 into 0.0
+    return (bits ^ (bits >> 63 | np.int64(-(1 << 63)))).view(np.uint64)
+
+
+def run_edges(ascending: NDArray[Any]) -> Ints:
+    """Where each run of equal values starts, followed by the length."""
+    starts = np.ones(ascending.size + 1, bool)
+    np.not_equal(ascending[1:], ascending[:-1], out=starts[1:-1])
+    return np.flatnonzero(starts)
+
+
+def running_total(values: NDArray[Any]) -> Floats:
+    """Cumulative sums with a leading zero."""
+    totals = np.zeros(values.size + 1)
+    np.cumsum(values, out=totals[1:])
+    return totals
+
+
+def split_by(codes: Ints, levels: int) -> list[Ints]:
+    """The rows of each level."""
+    order = np.argsort(codes.astype(np.min_scalar_type(levels)), kind="stable")
+    return np.split(order, np.cumsum(np.bincount(codes, minlength=levels))[:-1])

@@ -1,0 +1,91 @@
+"""A bounded number of exact points for figures and for the threshold explorer."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from reportlib.stats.arrays import Floats, run_edges
+from reportlib.stats.estimate import Estimate
+from reportlib.stats.intervals import Intervals
+from reportlib.stats.ranking import Ranking, Side, at_precision
+from reportlib.stats.rates import proportions
+from reportlib.stats.tally import tallies
+
+STOPS_PER_CLASS = 120
+HISTOGRAM_BINS = 30
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """Totals at some thresholds, strictest first: of the rows that meet each, and of those that exceed it."""
+
+    thresholds: Floats
+    tp: Floats
+    fp: Floats
+    tp_above: Floats
+    fp_above: Floats
+
+    def path(self) -> tuple[Floats, Floats]:
+        """TP and FP along the curve, with both ends of each tie's diagonal."""
+        return np.column_stack((self.tp_above, self.tp)).ravel(), np.column_stack((self.fp_above, self.fp)).ravel()
+
+
+@dataclass(frozen=True)
+class CalibrationBin:
+    n: int
+    predicted: float
+    observed: Estimate
+
+
+def curve(ranking: Ranking, including: float | None = None) -> Curve:
+    extra = [] if including is None or np.isinf(including) else [including]
+    thresholds = np.union1d(_stops(ranking), at_precision(extra, ranking.positives.scores))[::-1]
+    return Curve(thresholds, *(side.flagged(thresholds, strict) for strict in (False, True) for side in ranking.sides))
+
+
+def _stops(ranking: Ranking) -> Floats:
+    return np.union1d(*map(_stops_of, ranking.sides))
+
+
+def _stops_of(side: Side) -> Floats:
+    if np.count_nonzero(side.scores[1:] != side.scores[:-1]) < STOPS_PER_CLASS:
+        return side.scores[run_edges(side.scores)[:-1]]
+    # Even shares of the class, and more at the top, where rare positives are found.
+    shares = np.concatenate((np.linspace(0, 1, 101), 1 - np.geomspace(1e-5, 0.04, STOPS_PER_CLASS - 101)))
+    return side.scores[side.position_at(shares * side.total)]
+
+
+def histogram(ranking: Ranking) -> tuple[Floats, Floats, Floats]:
+    """Bin edges, and each class's share in each bin. The outer bins take the extreme thousandths."""
+    ends = [side.scores[side.position_at(np.array([0.001, 0.999]) * side.total)] for side in ranking.sides]
+    low, high = float(np.min(ends)), float(np.max(ends))
+    if not high / 2 - low / 2 > 1e-9 * abs(high):
+        low, high = low - max(0.5, abs(low) / 100), high + max(0.5, abs(high) / 100)
+    edges = np.linspace(low, high, HISTOGRAM_BINS + 1)
+    inner = [-np.inf, *edges[1:-1], np.inf]
+    positives, negatives = (-np.diff(side.flagged(inner)) / side.total for side in ranking.sides)
+    return edges, positives, negatives
+
+
+def calibration_bins(ranking: Ranking, intervals: Intervals) -> tuple[CalibrationBin, ...]:
+    """Bins of about equal mass that never split a tie. For a rare class the top bin is split further."""
+    rows = sum(side.design.rows for side in ranking.sides)
+    mass = ranking.positives.total + ranking.negatives.total
+    bins = min(max(rows // 25, 2), 10)
+    shares = [number / bins for number in range(1, bins)]
+    if ranking.positives.total < 0.05 * mass:
+        shares += [1 - top for top in (0.03, 0.01, 0.003, 0.001) if top * rows >= 50]
+    stops = _stops(ranking)
+    below = 1 - (ranking.positives.flagged(stops) + ranking.negatives.flagged(stops)) / mass
+    nearest = np.abs(np.round(below, 9) - np.array(shares)[:, None]).argmin(axis=1)
+    found = []
+    for low, high in pairwise([-np.inf, *stops[np.unique(nearest)], np.inf]):
+        parts = [slice(*side.position([low, high])) for side in ranking.sides]
+        sides = [Side(side.scores[own], side.design.take(own)) for side, own in zip(ranking.sides, parts, strict=True)]
+        if any(side.scores.size for side in sides):
+            everyone = tallies(Ranking(*sides), [-np.inf])[0]
+            predicted = sum(side.design.sum(side.scores.astype(float, copy=False)) for side in sides) / everyone.mass()
+            observed = proportions(everyone, intervals, ["prevalence"])["prevalence"]
+            found.append(CalibrationBin(sum(side.design.rows for side in sides), predicted, observed))
+    return tuple(found)

@@ -1,0 +1,33 @@
+"""A number with its interval, or the reason why there is none."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+    se: float | None = None
+    numerator: float | None = None
+    denominator: float | None = None
+    method: str | None = None
+    reason: str | None = None
+    p: float | None = None
+    p_adjusted: float | None = None
+
+    def mapped(self, monotone: Callable[[float], float]) -> "Estimate":
+        """The same estimate on another scale."""
+        if self.value is None or self.low is None or self.high is None:
+            return undefined(self.reason or "")
+        low, high = sorted((monotone(self.low), monotone(self.high)))
+        return Estimate(monotone(self.value), low, high, method=self.method)
+
+
+def undefined(reason: str) -> Estimate:
+    return Estimate(None, reason=reason)
+
+
+NO_POSITIVES = "there are no real positives"
+NO_NEGATIVES = "there are no real negatives"

@@ -1,0 +1,128 @@
+"""Everything that follows from a two-class confusion matrix."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from reportlib.stats import agreement
+from reportlib.stats.design import balanced_size
+from reportlib.stats.estimate import NO_NEGATIVES, NO_POSITIVES, Estimate, undefined
+from reportlib.stats.intervals import Intervals
+from reportlib.stats.tally import CELLS, FN, FP, TN, TP, Tally
+
+POSITIVES, NEGATIVES = (TP, FN), (FP, TN)
+
+# The cells above and below the line, and what it means if those below are empty.
+PROPORTIONS: dict[str, tuple[Sequence[int], Sequence[int], str]] = {
+    "tpr": ((TP,), POSITIVES, NO_POSITIVES),
+    "fpr": ((FP,), NEGATIVES, NO_NEGATIVES),
+    "fnr": ((FN,), POSITIVES, NO_POSITIVES),
+    "tnr": ((TN,), NEGATIVES, NO_NEGATIVES),
+    "ppv": ((TP,), (TP, FP), "no row was called positive"),
+    "npv": ((TN,), (TN, FN), "no row was called negative"),
+    "accuracy": ((TP, TN), CELLS, "there are no rows"),
+    "selection_rate": ((TP, FP), CELLS, "there are no rows"),
+    "prevalence": (POSITIVES, CELLS, "there are no rows"),
+}
+
+
+class Share(NamedTuple):
+    value: float
+    rows: float  # effective
+    influence: list[float]
+
+
+def share_of(tally: Tally, above: Sequence[int], below: Sequence[int], intervals: Intervals) -> Share:
+    mass, size = tally.mass(below), tally.size(below)
+    value = min(tally.mass(above) / mass, 1.0)
+    influence = [((cell in above) - value) / mass if cell in below else 0.0 for cell in CELLS]
+    effective = intervals.effective_size(value, tally.variance(influence, size), size)
+    return Share(value, min(effective, size.rows), influence)
+
+
+def proportion(
+    tally: Tally, above: Sequence[int], below: Sequence[int], if_empty: str, intervals: Intervals
+) -> Estimate:
+    numerator, denominator = tally.mass(above), tally.mass(below)
+    if not denominator:
+        return Estimate(None, numerator=0, denominator=0, reason=if_empty)
+    share = share_of(tally, above, below, intervals)
+    low, high = intervals.rate(share.value, share.rows)
+    return Estimate(share.value, low, high, None, numerator, denominator, intervals.rate_method)
+
+
+def proportions(tally: Tally, intervals: Intervals, keys: Iterable[str] = PROPORTIONS) -> dict[str, Estimate]:
+    return {key: proportion(tally, *PROPORTIONS[key], intervals) for key in keys}
+
+
+def matrix_metrics(tally: Tally, intervals: Intervals) -> dict[str, Estimate]:
+    jaccard = proportion(tally, (TP,), (TP, FP, FN), "no row is positive or was called so", intervals)
+    size = balanced_size([tally.size(side) for side in (POSITIVES, NEGATIVES) if tally.mass(side)])
+    matrix = np.array(tally.totals, float).reshape(2, 2)
+
+    def summary(of: agreement.Summary) -> Estimate:
+        return agreement.summarise(of, matrix, lambda cells: tally.variance(cells.tolist(), size), size, intervals)
+
+    return {
+        **proportions(tally, intervals),
+        "balanced_accuracy": summary(agreement.balanced_accuracy),
+        "f1": jaccard.mapped(lambda share: 2 * share / (1 + share)),
+        "mcc": summary(agreement.mcc),
+        "kappa": summary(agreement.kappa),
+        "lr_positive": _ratio(tally, TP, FP, "there are no false positives to divide by", intervals),
+        "lr_negative": _ratio(tally, FN, TN, "there are no true negatives to divide by", intervals),
+        "dor": _ratio(tally, TP, FP, "there are no false positives or no false negatives to divide by", intervals, True),
+    }
+
+
+def _ratio(tally: Tally, top: int, bottom: int, if_infinite: str, intervals: Intervals, odds: bool = False) -> Estimate:
+    """A rate among positives over one among negatives, or the ratio of their odds, with a log-scale interval."""
+    if not tally.mass(POSITIVES) or not tally.mass(NEGATIVES):
+        return undefined(NO_NEGATIVES if tally.mass(POSITIVES) else NO_POSITIVES)
+    a, b = share_of(tally, (top,), POSITIVES, intervals), share_of(tally, (bottom,), NEGATIVES, intervals)
+    cells = tally.totals
+    above = cells[top] * (cells[TN] if odds else tally.mass(NEGATIVES))
+    below = cells[bottom] * (cells[FN] if odds else tally.mass(POSITIVES))
+    if not below:
+        return undefined(if_infinite)
+    value = above / below
+    # With an empty cell the log has no usable variance, so half a row goes into each.
+    extra = 0.0 if 0 < a.value < 1 and 0 < b.value < 1 else 0.5
+    logs, errors = [], []
+    for share in (a, b):
+        hits, misses = share.value * share.rows + extra, (1 - share.value) * share.rows + extra
+        logs.append(math.log(hits / (misses if odds else hits + misses)))
+        errors.append(math.sqrt(1 / hits + 1 / misses if odds else misses / (hits * (hits + misses))))
+    scale = math.sqrt(max(tally.covariance(a.influence, a.influence) * tally.covariance(b.influence, b.influence), 0))
+    correlation = min(tally.covariance(a.influence, b.influence) / scale, 0.9) if scale and not extra else 0.0
+    half = min(intervals.z * math.sqrt(errors[0] ** 2 + errors[1] ** 2 - 2 * correlation * errors[0] * errors[1]), 300)
+    centre = logs[0] - logs[1]
+    return Estimate(value, min(math.exp(centre - half), value), max(math.exp(centre + half), value), method="log")
+
+
+def predictive_values(metrics: dict[str, Estimate], prevalence: float) -> dict[str, Estimate]:
+    """PPV and NPV at another prevalence, through the likelihood ratios and their intervals."""
+    odds = prevalence / (1 - prevalence)
+    ppv = metrics["lr_positive"].mapped(lambda ratio: odds * ratio / (1 + odds * ratio))
+    npv = metrics["lr_negative"].mapped(lambda ratio: 1 / (1 + odds * ratio))
+    # An infinite likelihood ratio still gives a predictive value, bounded through the two rates' own intervals.
+    tpr, fpr, fnr, tnr = (metrics[key] for key in ("tpr", "fpr", "fnr", "tnr"))
+    if fpr.value == 0 and fpr.high and tpr.low:
+        ppv = Estimate(1.0, odds * tpr.low / (odds * tpr.low + fpr.high), 1.0, method=tpr.method)
+    if tnr.value == 0 and tnr.high and fnr.low:
+        npv = Estimate(0.0, 0.0, tnr.high / (odds * fnr.low + tnr.high), method=tnr.method)
+    return {
+        key: replace(value, reason=metrics[key].reason) if metrics[key].reason and value.reason else value
+        for key, value in (("ppv", ppv), ("npv", npv))
+    }
+
+
+def net_benefit(tally: Tally, threshold: float, intervals: Intervals) -> Estimate:
+    """True positives per row, less false positives at the odds that the threshold implies."""
+    odds, mass, size = threshold / (1 - threshold), tally.mass(), tally.size()
+    value = (tally.totals[TP] - odds * tally.totals[FP]) / mass
+    influence = [(worth - value) / mass for worth in (1, 0, -odds, 0)]
+    return intervals.bounded(value, tally.variance(influence, size), size, -odds)
