@@ -56,6 +56,10 @@ def auc_difference(a: Estimate, b: Estimate, variance: float, size: Size, interv
     return Estimate(value, low, high, se, method="delong", p=_two_sided(value / se, size))
 
 
+def unpaired_aucs(a: Estimate, b: Estimate, size: Size, intervals: Intervals) -> Estimate:
+    return auc_difference(a, b, (a.se or 0) ** 2 + (b.se or 0) ** 2, size, intervals)
+
+
 def _two_sided(statistic: float, size: Size) -> float:
     if not size.clustered:
         return math.erfc(abs(statistic) / math.sqrt(2))

@@ -31,6 +31,15 @@ class Curve:
         return np.column_stack((self.tp_above, self.tp)).ravel(), np.column_stack((self.fp_above, self.fp)).ravel()
 
 
+@dataclass(frozen=True, eq=False)
+class Histogram:
+    """Each class's share in each bin."""
+
+    edges: Floats
+    positives: Floats
+    negatives: Floats
+
+
 @dataclass(frozen=True)
 class CalibrationBin:
     n: int
@@ -56,16 +65,15 @@ def _stops_of(side: Side) -> Floats:
     return side.scores[side.position_at(shares * side.total)]
 
 
-def histogram(ranking: Ranking) -> tuple[Floats, Floats, Floats]:
-    """Bin edges, and each class's share in each bin. The outer bins take the extreme thousandths."""
+def histogram(ranking: Ranking) -> Histogram:
+    """The outer bins take the extreme thousandths."""
     ends = [side.scores[side.position_at(np.array([0.001, 0.999]) * side.total)] for side in ranking.sides]
     low, high = float(np.min(ends)), float(np.max(ends))
     if not high / 2 - low / 2 > 1e-9 * abs(high):
         low, high = low - max(0.5, abs(low) / 100), high + max(0.5, abs(high) / 100)
     edges = np.linspace(low, high, HISTOGRAM_BINS + 1)
     inner = [-np.inf, *edges[1:-1], np.inf]
-    positives, negatives = (-np.diff(side.flagged(inner)) / side.total for side in ranking.sides)
-    return edges, positives, negatives
+    return Histogram(edges, *(-np.diff(side.flagged(inner)) / side.total for side in ranking.sides))
 
 
 def calibration_bins(ranking: Ranking, intervals: Intervals) -> tuple[CalibrationBin, ...]:

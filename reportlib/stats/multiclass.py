@@ -6,7 +6,7 @@ import numpy as np
 
 from reportlib.stats import agreement
 from reportlib.stats.areas import auc_influence, auc_interval, without_noise
-from reportlib.stats.arrays import Floats, Ints, dot, running_total
+from reportlib.stats.arrays import Floats, Ints, dot, running_total, split_by
 from reportlib.stats.compare import Influence
 from reportlib.stats.design import Design, Size, balanced_size, variance
 from reportlib.stats.estimate import Estimate, undefined
@@ -21,7 +21,7 @@ def class_matrix(truth: Ints, estimate: Ints, classes: int, design: Design) -> F
 
 
 def matrix_summaries(
-    truth: Ints, estimate: Ints, matrix: Floats, design: Design, sizes: Sequence[Size], intervals: Intervals
+    truth: Ints, estimate: Ints, matrix: Floats, design: Design, intervals: Intervals
 ) -> dict[str, Estimate]:
     cell = truth.astype(int) * len(matrix) + estimate
 
@@ -29,7 +29,7 @@ def matrix_summaries(
         return variance(design.spread(influence[cell])).value
 
     summaries = agreement.balanced_accuracy, agreement.kappa, agreement.mcc, agreement.macro_f1
-    size = balanced_size(sizes)
+    size = balanced_size([design.subset(rows).size for rows in split_by(truth, len(matrix)) if rows.size])
     return {of.__name__: agreement.summarise(of, matrix, variance_of, size, intervals) for of in summaries}
 
 

@@ -1,7 +1,7 @@
 """Everything that follows from a two-class confusion matrix."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -103,7 +103,7 @@ def _ratio(tally: Tally, top: int, bottom: int, if_infinite: str, intervals: Int
     return Estimate(value, min(math.exp(centre - half), value), max(math.exp(centre + half), value), method="log")
 
 
-def predictive_values(metrics: dict[str, Estimate], prevalence: float) -> dict[str, Estimate]:
+def predictive_values(metrics: Mapping[str, Estimate], prevalence: float) -> dict[str, Estimate]:
     """PPV and NPV at another prevalence, through the likelihood ratios and their intervals."""
     odds = prevalence / (1 - prevalence)
     ppv = metrics["lr_positive"].mapped(lambda ratio: odds * ratio / (1 + odds * ratio))

@@ -1,0 +1,1 @@
+"""Which statistics apply to a study, and the findings and gates that follow from them."""

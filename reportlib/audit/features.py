@@ -1,0 +1,40 @@
+"""Input variables, ranked by what they tell about the real class."""
+
+import numpy as np
+
+from reportlib.audit.results import Feature, Outcome
+from reportlib.config.schema import Config
+from reportlib.data.features import read_feature
+from reportlib.data.names import fold
+from reportlib.data.samples import Sample
+from reportlib.stats import gain
+from reportlib.stats.arrays import in_parallel
+
+
+def rank_features(sample: Sample, config: Config) -> tuple[tuple[Feature, ...], Outcome]:
+    design, classes = sample.design, len(sample.classes.names)
+    truth = sample.classes.truth.astype(np.int16)
+    entropy = gain.entropy(design.sum_by(truth, classes))
+    categorical = set(map(fold, config.categorical))
+
+    def assess(name: str) -> Feature:
+        values = read_feature(sample.view, name, fold(name) in categorical)
+        cuts: list[float] = []
+        if numeric := values.dtype.kind == "f":
+            missing = np.isnan(values)
+            known = ~missing if missing.any() else slice(None)
+            cuts = gain.mdl_cuts(values[known], truth[known], classes, design.take(known))  # type: ignore[arg-type]
+            levels = np.where(missing, 0, np.searchsorted(cuts, values, "right") + 1)
+        else:
+            missing, levels = values < 0, values.astype(int) + 1
+        kind = "numeric" if numeric else "categorical"
+        count, blanks = int(np.count_nonzero(np.bincount(levels))), design.take(missing).rows
+        if not numeric and count - bool(blanks) > max((design.rows - blanks) / 2, 3):
+            return Feature(name, kind, None, None, None, count, blanks, reason="it has nearly one level a row")
+        bits, ratio = gain.gain_and_ratio(levels, truth, classes, design)
+        typed = tuple(float(str(values.dtype.type(cut))) for cut in cuts)
+        return Feature(name, kind, bits, ratio, min(bits / entropy, 1.0) if entropy else None, count, blanks, typed)
+
+    features = in_parallel(assess, config.features, design.length)
+    features.sort(key=lambda feature: 1 if feature.gain is None else -feature.gain)
+    return tuple(features), Outcome(entropy, sample.classes.names, sample.flow)

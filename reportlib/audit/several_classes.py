@@ -1,0 +1,84 @@
+"""The audit of one model with several classes."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from reportlib.audit.context import Assessed, Context, confusion_of, oriented, sample_fields, whole
+from reportlib.audit.groups import Level, breakdowns
+from reportlib.audit.results import ClassResult, ModelResult, ThresholdRule
+from reportlib.data.samples import Sample
+from reportlib.stats import areas, curves, multiclass, rates
+from reportlib.stats.arrays import Floats, Ints, in_parallel
+from reportlib.stats.design import Design
+from reportlib.stats.estimate import Estimate
+from reportlib.stats.ranking import Steps, rank
+from reportlib.stats.tally import Tally, tally
+
+
+def assess_several(sample: Sample, context: Context) -> Assessed:
+    names, design, scores = sample.classes.names, sample.design, oriented(sample)
+    truth: Any = sample.classes.truth
+    estimate: Any = multiclass.highest(scores) if sample.classes.predicted is None else sample.classes.predicted
+    means = multiclass.MeanAucs(truth, len(names), design)
+
+    def one_class(number: int) -> tuple[ClassResult, Steps | None]:
+        is_own = truth == number
+        counts = tally(is_own, estimate == number, design)
+        metrics, steps, curve = rates.matrix_metrics(counts, context.intervals), None, None
+        if number < len(scores):
+            steps = Steps(rank(is_own, scores[number], design, keep_order=True))
+            metrics["auc"] = areas.auc(steps, context.intervals)
+            metrics["average_precision"] = areas.average_precision(steps, context.intervals)
+            curve = None if steps.ranking.lacks else curves.curve(steps.ranking)
+        fields = {"name": names[number], "n": design.rows, "positives": design.take(is_own).rows, "curve": curve}
+        return ClassResult(**fields, band=context.band(metrics), confusion=confusion_of(counts), metrics=metrics), steps  # type: ignore[arg-type]
+
+    classes = []
+    for first in range(0, len(names), 2):  # two at a time, so that memory does not grow with the classes
+        numbers = range(first, min(first + 2, len(names)))
+        for number, (result, steps) in zip(numbers, in_parallel(one_class, numbers, truth.size), strict=True):
+            classes.append(result)
+            if steps:
+                means.add(number, steps)
+    matrix, accuracy, metrics = _overall(truth, estimate, len(names), design, context)
+    if scores:
+        metrics |= means.metrics(context.intervals)
+        if sample.model.direction == "higher" and all(0 <= own.min() and own.max() <= 1 for own in scores):
+            metrics |= multiclass.class_probability_metrics(truth, scores, design, context.intervals)
+
+    def level(rows: Ints) -> Level:
+        part = design.subset(rows)
+        _, own_accuracy, own = _overall(truth[rows], estimate[rows], len(names), part, context)
+        if scores:
+            own["auc"] = mean_aucs(truth[rows], [column[rows] for column in scores], part).metrics(context.intervals)["auc"]
+        return Level({"n": part.rows, "metrics": own, "band": context.band(own)}, own_accuracy)
+
+    model = ModelResult(
+        **sample_fields(sample),
+        **breakdowns(sample, level, context),
+        threshold_rule=ThresholdRule("highest" if sample.classes.predicted is None else "labels"),
+        matrix={real: dict(zip(names, map(whole, row), strict=True)) for real, row in zip(names, matrix.tolist(), strict=True)},
+        classes=tuple(classes),
+        metrics=metrics,
+        band=context.band(metrics),
+        majority_accuracy=float(matrix.sum(axis=1).max() / matrix.sum()),
+    )
+    return Assessed(model, accuracy, sample, truth == estimate, means.row_influence())
+
+
+def mean_aucs(truth: Ints, scores: Sequence[Floats], design: Design) -> multiclass.MeanAucs:
+    means = multiclass.MeanAucs(truth, max(len(scores), int(truth.max()) + 1), design)
+    for number in np.unique(truth).tolist():
+        means.add(number, Steps(rank(truth == number, scores[number], design, keep_order=True)))
+    return means
+
+
+def _overall(
+    truth: Ints, estimate: Ints, classes: int, design: Design, context: Context
+) -> tuple[Floats, Tally, dict[str, Estimate]]:
+    matrix = multiclass.class_matrix(truth, estimate, classes, design)
+    accuracy = tally(np.ones(truth.size, bool), truth == estimate, design)
+    metrics = rates.proportions(accuracy, context.intervals, ["accuracy"])
+    return matrix, accuracy, metrics | multiclass.matrix_summaries(truth, estimate, matrix, design, context.intervals)

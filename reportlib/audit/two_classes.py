@@ -1,0 +1,207 @@
+"""The audit of one model with a positive and a negative class."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from reportlib.audit.context import Assessed, Context, confusion_of, oriented, sample_fields
+from reportlib.audit.groups import Level, breakdowns
+from reportlib.audit.results import (
+    AtPrevalence,
+    LabelCheck,
+    ModelResult,
+    NetBenefit,
+    OperatingPoint,
+    Rates,
+    ThresholdRule,
+)
+from reportlib.config.schema import Model
+from reportlib.data.samples import Sample
+from reportlib.metrics import GROUP_METRICS
+from reportlib.stats import areas, curves, rates
+from reportlib.stats.arrays import Flags, Floats, Ints, in_parallel
+from reportlib.stats.compare import row_influence
+from reportlib.stats.crossval import held_out_calls
+from reportlib.stats.probability import probability_metrics
+from reportlib.stats.ranking import Ranking, Steps, at_precision, rank
+from reportlib.stats.tally import Tally, tallies, tally
+from reportlib.stats.thresholds import NOBODY, Rule, choose
+
+DEFAULT_THRESHOLD = 0.5
+DECISION_THRESHOLDS = [percent / 100 for percent in range(1, 100)]
+OPERATING_RULES = (
+    *(Rule("sensitivity", target) for target in (0.95, 0.9, 0.8)),
+    Rule("youden"),
+    *(Rule("specificity", target) for target in (0.9, 0.95, 0.99)),
+)
+RARE_RULES = (Rule("top", 0.005), Rule("top", 0.001))  # for a prevalence under 2%
+GROUP_RATES = [key for key in GROUP_METRICS if key != "auc"]
+
+
+def assess_counts(model: Model, context: Context, names: tuple[str, ...]) -> Assessed:
+    assert model.counts
+    counts = Tally.of_counts(model.counts.tp, model.counts.fn, model.counts.fp, model.counts.tn)
+    result = ModelResult(
+        name=model.name,
+        n=int(counts.mass()),
+        positives=model.counts.tp + model.counts.fn,
+        threshold_rule=ThresholdRule("counts"),
+        **_from_matrix(counts, None, names, context),
+    )
+    return Assessed(result, counts)
+
+
+def assess_two(sample: Sample, context: Context) -> Assessed:
+    model, design = sample.model, sample.design
+    truth: Any = sample.classes.truth
+    called: Any = sample.classes.predicted
+    fields: dict[str, Any] = {"threshold_rule": ThresholdRule("labels")}
+    scores = held_out = influence = None
+    score_metrics = {}
+    if sample.scores:
+        (scores,) = oriented(sample)
+        rule = model.threshold if isinstance(model.threshold, Rule) and called is None else None
+        steps = Steps(rank(truth, scores, design, keep_order=context.paired_tests or bool(rule)))
+        cut = choose(steps, rule) if rule else _given_threshold(model) * _sign(model)
+        flagged = scores >= at_precision(cut, scores)
+        if called is None:
+            called = flagged
+            fields["threshold"] = _as_typed(cut, scores, model) if rule else _given_threshold(model)
+            fields["threshold_rule"] = _rule(rule) if rule else ThresholdRule("default" if model.threshold is None else "fixed")
+        elif isinstance(model.threshold, float) or _within_0_and_1(steps.ranking, model):
+            fields["label_check"] = LabelCheck(_given_threshold(model), design.take(flagged != called).rows)
+        score_metrics, score_fields, influence = _from_scores(steps, cut, sample, context)
+        fields |= score_fields
+        if rule:
+            held_out = held_out_calls(truth, steps.ranking, rule)
+        del steps
+
+    def level(rows: Ints) -> Level:
+        return _level(truth[rows], called[rows], _take(held_out, rows), _take(scores, rows), sample, rows, context)
+
+    counts = tally(truth, called, design)
+    fields |= _from_matrix(counts, None if held_out is None else tally(truth, held_out, design), sample.classes.names, context)
+    fields["metrics"] |= score_metrics
+    result = ModelResult(
+        **sample_fields(sample),
+        **fields,
+        **breakdowns(sample, level, context),
+        positives=design.take(truth).rows,
+        band=context.band(score_metrics),
+    )
+    return Assessed(result, counts, sample, called == truth if context.paired_tests else None, influence)
+
+
+def _from_matrix(counts: Tally, held_out: Tally | None, names: tuple[str, ...], context: Context) -> dict[str, Any]:
+    metrics = rates.matrix_metrics(counts, context.intervals)
+    honest = Rates(confusion_of(held_out), rates.matrix_metrics(held_out, context.intervals)) if held_out else None
+    return {
+        "positive": names[0],
+        "negative": names[1],
+        "confusion": confusion_of(counts),
+        "metrics": metrics,
+        "cross_validated": honest,
+        "majority_accuracy": max(counts.mass(rates.POSITIVES), counts.mass(rates.NEGATIVES)) / counts.mass(),
+        "at_prevalence": tuple(
+            AtPrevalence(prevalence, rates.predictive_values(honest.metrics if honest else metrics, prevalence))
+            for prevalence in context.prevalences
+        ),
+    }
+
+
+def _from_scores(steps: Steps, cut: float, sample: Sample, context: Context) -> tuple[dict[str, Any], dict[str, Any], Any]:
+    """The metrics and the other fields that need no threshold, and each row's influence on the AUC."""
+    ranking, intervals = steps.ranking, context.intervals
+    metrics: dict[str, Callable[[], Any]] = {
+        "auc": lambda: areas.auc(steps, intervals),
+        "average_precision": lambda: areas.average_precision(steps, intervals),
+        "partial_auc": lambda: areas.partial_auc(steps, intervals),
+    }
+    others: dict[str, Callable[[], Any]] = {}
+    if not ranking.lacks:
+        others["curve"] = lambda: _curve(ranking, None if sample.model.predicted else cut, sample)
+        others["histogram"] = lambda: curves.histogram(ranking)
+        others["operating_points"] = lambda: _operating_points(steps, sample, context)
+        if context.paired_tests:
+            others["influence"] = lambda: row_influence(steps)
+    if sample.model.direction == "higher" and _within_0_and_1(ranking, sample.model):
+        others["probability"] = lambda: probability_metrics(ranking, sample.design, intervals)
+        others["calibration"] = lambda: curves.calibration_bins(ranking, intervals)
+        others["net_benefit"] = lambda: _net_benefit(ranking, context)
+    jobs = others | metrics
+    done = dict(zip(jobs, in_parallel(lambda job: job(), jobs.values(), ranking.length), strict=True))
+    found = {key: done.pop(key) for key in metrics} | done.pop("probability", {})
+    influence = done.pop("influence", None)
+    return found, done, influence
+
+
+def _curve(ranking: Ranking, cut: float | None, sample: Sample) -> curves.Curve:
+    curve = curves.curve(ranking, cut)
+    typed = [_as_typed(threshold, curve.thresholds, sample.model) for threshold in curve.thresholds]
+    return curves.Curve(np.array(typed), curve.tp, curve.fp, curve.tp_above, curve.fp_above)
+
+
+def _operating_points(steps: Steps, sample: Sample, context: Context) -> tuple[OperatingPoint, ...]:
+    rare = steps.ranking.positives.total < 0.02 * sample.design.total
+    chosen = {rule: choose(steps, rule) for rule in OPERATING_RULES + (RARE_RULES if rare else ())}
+    ascending = sorted(chosen, key=chosen.__getitem__)
+    return tuple(
+        OperatingPoint(
+            _rule(rule),
+            _as_typed(chosen[rule], steps.scores, sample.model),
+            confusion_of(counts),
+            rates.proportions(counts, context.intervals, ("tpr", "tnr", "ppv", "selection_rate")),
+        )
+        for rule, counts in zip(ascending, tallies(steps.ranking, [chosen[rule] for rule in ascending]), strict=True)
+    )
+
+
+def _net_benefit(ranking: Ranking, context: Context) -> tuple[NetBenefit, ...]:
+    prevalence = ranking.positives.total / (ranking.positives.total + ranking.negatives.total)
+    found = []
+    for threshold, counts in zip(DECISION_THRESHOLDS, tallies(ranking, DECISION_THRESHOLDS), strict=True):
+        own: Any = rates.net_benefit(counts, threshold, context.intervals)
+        treat_all = prevalence - (1 - prevalence) * threshold / (1 - threshold)
+        found.append(NetBenefit(threshold, own.value, own.low, own.high, treat_all))
+    return tuple(found)
+
+
+def _level(
+    truth: Flags, called: Flags, held_out: Any, scores: Floats | None, sample: Sample, rows: Ints, context: Context
+) -> Level:
+    design, intervals = sample.design.subset(rows), context.intervals
+    counts = tally(truth, called, design)
+    metrics = {} if scores is None else {"auc": areas.auc(Steps(rank(truth, scores, design)), intervals)}
+    metrics |= rates.proportions(counts, intervals, GROUP_RATES)
+    fields = {"n": design.rows, "positives": design.take(truth).rows, "confusion": confusion_of(counts), "metrics": metrics}
+    if held_out is not None:
+        honest = tally(truth, held_out, design)
+        fields["cross_validated"] = Rates(confusion_of(honest), rates.proportions(honest, intervals, GROUP_RATES))
+    return Level(fields | {"band": context.band(metrics)}, counts)
+
+
+def _take(values: Any, rows: Ints) -> Any:
+    return None if values is None else values[rows]
+
+
+def _sign(model: Model) -> int:
+    return 1 if model.direction == "higher" else -1
+
+
+def _given_threshold(model: Model) -> float:
+    return model.threshold if isinstance(model.threshold, float) else DEFAULT_THRESHOLD
+
+
+def _within_0_and_1(ranking: Ranking, model: Model) -> bool:
+    return all(0 <= end * _sign(model) <= 1 for end in ranking.extremes)
+
+
+def _as_typed(cut: float, scores: Floats, model: Model) -> float | None:
+    """An observed score as the user would type it: a float32 0.7 is 0.7, not 0.699999988."""
+    return None if cut == NOBODY else float(str(scores.dtype.type(cut))) * _sign(model) + 0.0
+
+
+def _rule(rule: Rule) -> ThresholdRule:
+    costs = dict(zip(("fp", "fn"), rule.costs, strict=True)) if rule.kind == "cost" else None
+    return ThresholdRule(rule.kind, rule.target or None, costs)

@@ -1,0 +1,53 @@
+"""The syntax of a gate: `[scope.]metric[.low|.high] comparison limit`."""
+
+import re
+from typing import Any, NamedTuple
+
+from reportlib.config.values import as_number
+from reportlib.errors import did_you_mean, listed, quoted
+from reportlib.metrics import GAP_METRICS, GROUP_METRICS, METRICS
+
+COUNTS = ("n", "positives", "dropped")
+ALIASES = {"recall": "tpr", "sensitivity": "tpr", "specificity": "tnr", "precision": "ppv"}
+SCOPES = {
+    "": (*METRICS, *COUNTS, "band"),
+    "group": (*GROUP_METRICS, "n", "positives", "band"),
+    "class": (*METRICS, "positives", "band"),
+    "gap": GAP_METRICS,
+    "change": (*METRICS, *COUNTS),
+}
+PATTERN = re.compile(r"(?P<subject>[\w.]+)\s*(?P<comparison>>=|<=|==|[<>≥≤=])\s*(?P<limit>[^<>=\s].*)")
+
+
+class Gate(NamedTuple):
+    rule: str
+    scope: str
+    metric: str
+    bound: str  # value, low or high
+    comparison: str
+    limit: float | str  # a band's name, for `band`
+
+
+def parse_gate(value: Any) -> Gate:
+    rule = str(value).strip()
+    match = PATTERN.fullmatch(rule)
+    if not match:
+        raise ValueError(f"{quoted(rule)} is not a rule. Write it like auc >= 0.8, tpr.low >= 0.7 or band >= Good")
+    words = match["subject"].casefold().split(".")
+    scope = words.pop(0) if len(words) > 1 and words[0] in SCOPES else ""
+    bound = words.pop() if len(words) > 1 and words[-1] in ("low", "high", "value") else "value"
+    typed = ".".join(words)
+    metric = ALIASES.get(typed, typed)
+    if metric not in SCOPES[scope]:
+        hint = did_you_mean(typed, [*SCOPES[scope], *ALIASES])
+        raise ValueError(f"{quoted(typed)} cannot be gated.{hint} The choices are {listed(SCOPES[scope], 40)}")
+    if bound != "value" and (metric not in METRICS or scope == "change"):
+        raise ValueError(f"{quoted(rule)}: this has no interval. Remove .{bound}")
+    comparison = {"≥": ">=", "≤": "<=", "=": "=="}.get(match["comparison"], match["comparison"])
+    if metric == "band":
+        return Gate(rule, scope, metric, bound, comparison, match["limit"])
+    limit = as_number(match["limit"])
+    if metric in METRICS and limit > METRICS[metric].highest:
+        highest = METRICS[metric].highest
+        raise ValueError(f"{quoted(rule)}: {metric} is never above {highest:g}. Write the limit like 0.8 or 80%")
+    return Gate(rule, scope, metric, bound, comparison, limit)

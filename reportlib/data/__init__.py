@@ -1,0 +1,1 @@
+"""Files to aligned arrays: readers, labels, numbers and joins."""

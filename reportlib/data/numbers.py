@@ -1,0 +1,84 @@
+"""Numbers as people write them: decimal commas, grouped digits, typographic minus signs and percentages."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reportlib.data.names import MISSING_LABELS
+from reportlib.stats.arrays import Floats
+
+MISSING_NUMBERS = sorted({"", "none", ".", "-", "–", "—", "?", *MISSING_LABELS})
+PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
+GROUPED = r"^[-+]?[1-9]\d{{0,2}}(?:[{}]\d{{3}})+(?:[.,]\d*)?%?$"
+EITHER_WAY = r"^[-+]?[1-9]\d{{0,2}}[{}]\d{{3}}%?$"  # 1,234 and 1.234 can be read in two ways
+
+
+class AmbiguousNumberError(Exception):
+    def __init__(self, row: int) -> None:
+        self.row = row
+
+
+def parse_numbers(text: pa.ChunkedArray, decimal: str | None, elsewhere: Callable[[], set[str]]) -> Floats:
+    """NaN for a missing value and infinity for anything that is no number.
+
+    `elsewhere` gives the decimal marks of the file's other columns, for when this one does not settle it.
+    """
+    text = _tidy(text)
+    if _anywhere(pc.match_substring(text, ",")) or decimal == "," or "," in elsewhere():
+        text = _with_decimal_point(text, decimal, elsewhere)
+    if _anywhere(pc.ends_with(text, "%")):
+        text = pc.replace_substring(text, "%", "e-2")  # exact, where dividing by 100 is not
+    try:
+        return np.asarray(pc.cast(text, pa.float64()))
+    except pa.ArrowInvalid:
+        missing = pc.is_in(pc.utf8_lower(text), pa.array(MISSING_NUMBERS, text.type))
+        text = pc.if_else(pc.match_substring_regex(text, PLAIN), text, pc.if_else(missing, "nan", "inf"))
+        return np.asarray(pc.cast(text, pa.float64()))
+
+
+def decimal_marks(text: pa.ChunkedArray) -> set[str]:
+    """The marks that some cell uses in a way that cannot be a grouping of thousands."""
+    text = _tidy(text)
+    marks = set()
+    for mark, other in (".,", ",."):
+        decimal = pc.match_substring_regex(text, rf"^[-+]?[\d{other}]*[{mark}]\d+([eE][-+]?\d+)?%?$")
+        if _anywhere(pc.and_not(decimal, pc.match_substring_regex(text, EITHER_WAY.format(mark)))):
+            marks.add(mark)
+    return marks
+
+
+def _tidy(text: pa.ChunkedArray) -> pa.ChunkedArray:
+    text = pc.utf8_trim_whitespace(text)
+    if pc.all(pc.string_is_ascii(text)).as_py() is False:
+        text = pc.replace_substring_regex(pc.utf8_normalize(text, "NFKC"), "^[−–]", "-")
+        text = pc.replace_substring(pc.replace_substring(text, "−", "-"), "’", "'")
+    if _anywhere(pc.match_substring(text, " ")) or _anywhere(pc.match_substring(text, "'")):
+        text = pc.replace_substring(text, " %", "%")
+        text = _ungrouped(text, " '")
+    return text
+
+
+def _with_decimal_point(text: pa.ChunkedArray, decimal: str | None, elsewhere: Callable[[], set[str]]) -> pa.ChunkedArray:
+    marks = {decimal} if decimal else decimal_marks(text.slice(0, 1000))
+    for mark, other in (",.", ".,"):
+        if marks == {mark} and not _anywhere(pc.match_substring(text, other)):
+            return pc.replace_substring(text, ",", ".")
+    marks = {decimal} if decimal else decimal_marks(text) or elsewhere()
+    # A comma among decimal points may group thousands, but 1.234 among decimal commas may be a pasted value.
+    doubtful = "" if decimal or marks == {"."} else "." if marks == {","} else ",." if marks else ","
+    if doubtful and _anywhere(unclear := pc.match_substring_regex(text, EITHER_WAY.format(doubtful))):
+        raise AmbiguousNumberError(pc.index(unclear, True).as_py())
+    if len(marks) == 1:
+        text = _ungrouped(text, "," if marks == {"."} else ".")
+    return text if decimal == "." else pc.replace_substring(text, ",", ".")
+
+
+def _ungrouped(text: pa.ChunkedArray, separators: str) -> pa.ChunkedArray:
+    grouped = pc.match_substring_regex(text, GROUPED.format(separators))
+    return pc.if_else(grouped, pc.replace_substring_regex(text, f"[{separators}]", ""), text)
+
+
+def _anywhere(flags: pa.ChunkedArray) -> bool:
+    return bool(pc.any(flags).as_py())

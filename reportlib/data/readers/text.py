@@ -1,0 +1,62 @@
+"""A text file as UTF-8 bytes that Arrow can read, more than once."""
+
+import codecs
+from collections.abc import Iterator
+from pathlib import Path
+
+import pyarrow as pa
+
+from reportlib import limits
+from reportlib.data.table import Request
+
+BLOCK = 1 << 22
+BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+
+
+class TextFile:
+    """Plain UTF-8 stays on disk. Anything else is unpacked or decoded once, into memory."""
+
+    def __init__(self, path: Path, request: Request) -> None:
+        self.path = path
+        self.content: pa.Buffer | None = None
+        if path.suffix.lower() == ".gz":
+            unpacked = bytearray()
+            with pa.CompressedInputStream(self.open(), "gzip") as stream:
+                while block := stream.read(BLOCK):
+                    unpacked += block
+                    advice = "Unpack it first, or use Parquet."
+                    limits.enforce(len(unpacked), limits.UNPACKED_BYTES, request.name, "bytes unpacked", advice)
+            self.content = pa.py_buffer(unpacked)
+        with self.open() as file:
+            start = file.read(4)
+        marked = (encoding for mark, encoding in BYTE_ORDER_MARKS.items() if start.startswith(mark))
+        if (encoding := next(marked, request.encoding or "utf-8")) != "utf-8":
+            with self.open() as file:
+                self.content = pa.py_buffer(file.read().decode(encoding).encode())
+        with self.open() as file:
+            start = file.read(BLOCK)
+        self.whole = len(start) < BLOCK
+        self.head = codecs.getincrementaldecoder("utf-8-sig")().decode(start, final=self.whole)
+        if "\0" in self.head[:1000]:
+            raise UnicodeError
+
+    def open(self) -> pa.NativeFile:
+        # An open file, because Arrow takes some paths for URIs.
+        return pa.OSFile(str(self.path)) if self.content is None else pa.BufferReader(self.content)
+
+    def blocks(self, start: int = 0) -> Iterator[bytes]:
+        with self.open() as file:
+            file.seek(start)
+            while block := file.read(BLOCK):
+                yield block
+
+    def tail(self) -> str:
+        with self.open() as file:
+            file.seek(max(file.size() - 100_000, 0))
+            return file.read().decode(errors="replace")

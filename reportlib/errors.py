@@ -1,0 +1,35 @@
+"""The error that users can mend, and the phrases that its messages share."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """A fault in the config or the data. Each problem says where it is, what is wrong and how to mend it."""
+
+    def __init__(self, *problems: str) -> None:
+        self.problems = tuple(dict.fromkeys(problems))
+        super().__init__("\n".join(self.problems))
+
+
+def quoted(text: object) -> str:
+    """A user's value for a message: short, with invisible characters spelled out."""
+    shown = str(text)
+    return repr(shown if len(shown) <= 60 else shown[:57] + "...")
+
+
+def listed(values: Iterable[object], most: int = 12) -> str:
+    items = list(values)
+    more = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(map(quoted, items[:most])) + more
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """A sentence that suggests the nearest choice, with a leading space; empty if none is near."""
+    folded = {choice.casefold(): choice for choice in choices}
+    nearest = difflib.get_close_matches(word.casefold()[:100], folded, n=1)
+    return f" Did you mean {quoted(folded[nearest[0]])}?" if nearest else ""
+
+
+def counted(number: float, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

@@ -1,0 +1,24 @@
+"""Bounds on input, well above real use. docs/inputs.md lists them."""
+
+from reportlib.errors import InputError
+
+CONFIG_BYTES = 1_000_000
+YAML_DEPTH = 20
+YAML_VALUES = 100_000  # with aliases expanded
+MODELS = 200
+CLASSES = 200
+GROUP_LEVELS = 1_000  # after pooling
+DISTINCT_LABELS = 200_000
+LINE_BYTES = 4_000_000
+LINES_ABOVE_HEADER = 200
+UNPACKED_BYTES = 4_000_000_000  # gzip
+WORKBOOK_BYTES = 1_000_000_000  # unpacked
+WORKBOOK_CELLS = 100_000_000  # in the rectangle that a sheet's values span
+LARGEST_COUNT = 1e15
+WEIGHT_RANGE = (1e-30, 1e30)
+LARGEST_SCORE = 1e300
+
+
+def enforce(amount: float, limit: int, place: str, what: str, advice: str) -> None:
+    if amount > limit:
+        raise InputError(f"{place}: past the limit of {limit:,} {what}. {advice}")

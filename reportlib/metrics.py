@@ -1,0 +1,72 @@
+"""Every metric, declared once. Tables, gates, the glossary and the manual's list read these."""
+
+import math
+from typing import NamedTuple
+
+
+class Metric(NamedTuple):
+    key: str
+    name: str
+    short: str
+    formula: str
+    family: str  # the table it stands in: matrix, ranking or probability; `other` stands in none
+    lowest: float = 0
+    highest: float = 1
+    best: float = 1
+
+
+INF = math.inf
+
+METRICS = {
+    metric.key: metric
+    for metric in (
+        Metric("accuracy", "Accuracy", "Accuracy", "(TP+TN)/n", "matrix"),
+        Metric("tpr", "Recall (TPR, sensitivity)", "TPR", "TP/(TP+FN)", "matrix"),
+        Metric("tnr", "Specificity (TNR)", "TNR", "TN/(FP+TN)", "matrix"),
+        Metric("fpr", "Fall-out (FPR)", "FPR", "FP/(FP+TN)", "other", best=0),
+        Metric("fnr", "Miss rate (FNR)", "FNR", "FN/(TP+FN)", "other", best=0),
+        Metric("ppv", "Precision (PPV)", "PPV", "TP/(TP+FP)", "matrix"),
+        Metric("npv", "Negative predictive value", "NPV", "TN/(TN+FN)", "matrix"),
+        Metric("selection_rate", "Selection rate", "Selection rate", "(TP+FP)/n", "other", best=math.nan),
+        Metric("prevalence", "Prevalence", "Prevalence", "(TP+FN)/n", "other", best=math.nan),
+        Metric("balanced_accuracy", "Balanced accuracy", "Balanced accuracy", "mean of the classes’ recalls", "matrix"),
+        Metric("f1", "F1 score", "F1", "2TP/(2TP+FP+FN)", "matrix"),
+        Metric("macro_f1", "Macro F1", "Macro F1", "mean of the classes’ F1 scores", "matrix"),
+        Metric("mcc", "Matthews correlation", "MCC", "correlation of real and estimated class", "matrix", -1),
+        Metric("kappa", "Cohen’s kappa", "Kappa", "(accuracy − chance)/(1 − chance)", "matrix", -1),
+        Metric("lr_positive", "Positive likelihood ratio", "LR+", "TPR/FPR", "matrix", 0, INF, INF),
+        Metric("lr_negative", "Negative likelihood ratio", "LR−", "FNR/TNR", "matrix", 0, INF, 0),
+        Metric("dor", "Diagnostic odds ratio", "DOR", "(TP×TN)/(FP×FN)", "matrix", 0, INF, INF),
+        Metric("auc", "AUC", "AUC", "chance that a positive outranks a negative", "ranking"),
+        Metric("auc_hand_till", "Hand and Till’s AUC", "Hand–Till AUC", "mean AUC over pairs of classes", "ranking"),
+        Metric("partial_auc", "Partial AUC", "Partial AUC", "area for TNR 0.8 to 1, standardised", "ranking", 4 / 9),
+        Metric("average_precision", "Average precision", "AP", "mean precision at the positives", "ranking"),
+        Metric("brier", "Brier score", "Brier score", "mean of (p − outcome)²", "probability", 0, 2, 0),
+        Metric("log_loss", "Log loss", "Log loss", "mean of −ln p(real class)", "probability", 0, INF, 0),
+        Metric(
+            "calibration_intercept", "Calibration intercept", "Intercept", "logistic fit on logit(p), slope held at 1",
+            "probability", -INF, INF, 0,
+        ),
+        Metric("calibration_slope", "Calibration slope", "Slope", "logistic fit on logit(p)", "probability", -INF, INF),
+        Metric("observed_expected", "Observed over expected", "O/E", "positives/sum of p", "probability", 0, INF),
+    )
+}  # fmt: skip
+
+GROUP_METRICS = ("auc", "tpr", "fpr", "fnr", "tnr", "ppv", "npv", "accuracy", "selection_rate")
+GAP_METRICS = ("tpr", "fpr", "selection_rate", "accuracy")
+
+WORSE_THAN_CHANCE = "Worse than chance"
+BANDS = {"Fail": 0.5, "Poor": 0.6, "Fair": 0.75, "Good": 0.9, "Excellent": 0.97}
+
+
+def band_scale(bands: dict[str, float] | None) -> dict[str, float]:
+    """The lower bounds, ascending and starting at 0."""
+    scale = dict(sorted((bands or BANDS).items(), key=lambda band: band[1]))
+    name, lowest = next(iter(scale.items()))
+    if lowest == 0:
+        return scale
+    return {WORSE_THAN_CHANCE if lowest <= 0.5 and WORSE_THAN_CHANCE not in scale else f"Below {name}": 0.0, **scale}
+
+
+def band_of(auc: float | None, scale: dict[str, float]) -> str | None:
+    return None if auc is None else [name for name, bound in scale.items() if auc >= bound][-1]

@@ -1,0 +1,83 @@
+"""Numbers as text. Rounding never crosses an edge, and never shows 0 or 1 for what is not."""
+
+import math
+from collections.abc import Collection, Sequence
+
+from reportlib.stats.estimate import Estimate
+
+UNDEFINED = "undefined"
+
+
+def number(value: float | None, edges: Collection[float] = (), signed: bool = False) -> str:
+    """`edges` are inclusive lower bounds, such as those of the AUC bands."""
+    if value is None:
+        return UNDEFINED
+    size = abs(value)
+    if size and not 1e-6 <= size < 1e12:
+        return _typeset(f"{value:{'+' if signed else ''}.1e}")
+    digits = 0 if size >= 100 else 1 if size >= 10 else 4 if 0 < size < 0.00995 else 3
+    while digits < 17 and _misleads(value, round(value, digits), edges):
+        digits += 1
+    return _typeset(f"{value + 0.0:{'+' if signed and value else ''},.{digits}f}")
+
+
+def _misleads(value: float, shown: float, edges: Collection[float]) -> bool:
+    return (shown in (-1, 0, 1) and shown != value) or any((value >= edge) != (shown >= edge) for edge in edges)
+
+
+def _typeset(text: str) -> str:
+    return text.replace("-", "−")
+
+
+def interval(estimate: Estimate, edges: Collection[float] = ()) -> str:
+    if estimate.low is None or estimate.high is None:
+        return ""
+    low, high = number(estimate.low, edges), number(estimate.high, edges)
+    for digits in range(4, 13):  # with millions of rows, three decimals would show no width
+        if low != high or estimate.low == estimate.high:
+            break
+        low, high = (_typeset(f"{bound:,.{digits}f}") for bound in (estimate.low, estimate.high))
+    return f"{low} to {high}"
+
+
+def with_interval(estimate: Estimate, edges: Collection[float] = (), signed: bool = False) -> str:
+    value, bounds = number(estimate.value, edges, signed), interval(estimate, edges)
+    return f"{value} ({bounds})" if bounds else value
+
+
+def percent(share: float) -> str:
+    digits = 0 if 0.0995 <= share or not share else 1 if share >= 0.00995 else 2
+    while digits < 14 and round(share * 100, digits) in (0, 100) and share not in (0, 1):
+        digits += 1
+    return f"{share * 100:.{digits}f}%"
+
+
+def stated_percent(share: float) -> str:
+    """For a share that the user chose."""
+    return f"{share * 100:.10g}%"
+
+
+def amount(mass: float) -> str:
+    """A count, or a sum of weights."""
+    if mass == round(mass) and mass < 1e18:
+        return f"{int(mass):,}"
+    return f"{mass:,.{max(2, 3 - math.floor(math.log10(mass)))}f}".rstrip("0").rstrip(".") if mass < 1e18 else f"{mass:.4g}"
+
+
+def exact(value: float) -> str:
+    """The shortest text that reads back as the same float, fit to be typed into a config."""
+    return repr(value + 0.0).removesuffix(".0")
+
+
+def p_value(p: float | None) -> str:
+    if p is None:
+        return UNDEFINED
+    return "<0.001" if p < 0.001 else number(p, (0.01, 0.05, 0.1))
+
+
+def p_equals(p: float | None) -> str:
+    return "p < 0.001" if p is not None and p < 0.001 else f"p = {p_value(p)}"
+
+
+def joined(items: Sequence[str], last: str = "and") -> str:
+    return f"{', '.join(items[:-1])} {last} {items[-1]}" if len(items) > 1 else "".join(items)
