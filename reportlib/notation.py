@@ -1,11 +1,13 @@
 """Numbers as text. Rounding never crosses an edge, and never shows 0 or 1 for what is not."""
 
 import math
+import re
 from collections.abc import Collection, Sequence
 
 from reportlib.stats.estimate import Estimate
 
 UNDEFINED = "undefined"
+UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
 def number(value: float | None, edges: Collection[float] = (), signed: bool = False) -> str:
@@ -81,3 +83,8 @@ def p_equals(p: float | None) -> str:
 
 def joined(items: Sequence[str], last: str = "and") -> str:
     return f"{', '.join(items[:-1])} {last} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def printable(text: str) -> str:
+    """Without control characters and direction overrides, which could disguise a line or break a file."""
+    return UNPRINTABLE.sub(lambda match: " " if match[0].isspace() else "", text)

@@ -5,7 +5,6 @@ import numpy as np
 from reportlib.audit.results import Feature, Outcome
 from reportlib.config.schema import Config
 from reportlib.data.features import read_feature
-from reportlib.data.names import fold
 from reportlib.data.samples import Sample
 from reportlib.stats import gain
 from reportlib.stats.arrays import in_parallel
@@ -15,10 +14,9 @@ def rank_features(sample: Sample, config: Config) -> tuple[tuple[Feature, ...], 
     design, classes = sample.design, len(sample.classes.names)
     truth = sample.classes.truth.astype(np.int16)
     entropy = gain.entropy(design.sum_by(truth, classes))
-    categorical = set(map(fold, config.categorical))
 
     def assess(name: str) -> Feature:
-        values = read_feature(sample.view, name, fold(name) in categorical)
+        values = read_feature(sample.view, name, config.categorical)
         cuts: list[float] = []
         if numeric := values.dtype.kind == "f":
             missing = np.isnan(values)

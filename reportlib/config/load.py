@@ -28,6 +28,16 @@ class Plan:
     sha256: str
     path: Path | None = None
 
+    @property
+    def templates(self) -> Path | None:
+        return self.locate(self.config.templates).resolve() if self.config.templates else None
+
+    @property
+    def inputs(self) -> list[Path]:
+        """Every path that a build reads."""
+        named = (self.config.file, self.config.baseline, *(model.file for model in self.models))
+        return [*(self.locate(name) for name in named if isinstance(name, str)), *([self.path] if self.path else [])]
+
     def locate(self, file: str) -> Path:
         # Backslashes are Windows' separator, and a config should build anywhere.
         return self.folder / os.path.expanduser(file.replace("\\", "/"))  # noqa: PTH111 (pathlib raises on "~name")
@@ -53,7 +63,10 @@ def load_mapping(raw: Mapping[str, Any]) -> Plan:
 
 def _plan(config: Config, folder: Path, content: bytes, path: Path | None = None) -> Plan:
     models = tuple(map(config.with_defaults, config.models))
-    return Plan(config, models, folder, hashlib.sha256(content).hexdigest(), path)
+    plan = Plan(config, models, folder, hashlib.sha256(content).hexdigest(), path)
+    if plan.templates and not plan.templates.is_dir():
+        raise InputError(f"{path or 'config'}: `templates`: there is no folder {quoted(config.templates)} beside the config.")
+    return plan
 
 
 def _without_none(raw: Mapping[str, Any]) -> dict[str, Any]:

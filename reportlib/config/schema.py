@@ -1,13 +1,14 @@
 """Every key of a config."""
 
 import codecs
+import json
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, WithJsonSchema
 
 from reportlib.config.gates import Gate, parse_gate
-from reportlib.config.values import Breakdown, Count, File, Number, Share, Shares, Text, Texts, Threshold, as_list
+from reportlib.config.values import Breakdown, Count, File, Number, PathText, Share, Shares, Text, Texts, Threshold, as_list
 from reportlib.errors import quoted
 
 Format = Literal["html", "md", "json", "summary", "pdf", "docx", "latex"]
@@ -125,7 +126,7 @@ class Config(Shared):
     rate_interval: Literal["wilson", "exact"] = Field("wilson", description="The interval of proportions.")
     prevalence: Shares = Field([], description="Prevalences at which to restate the predictive values.")
     gates: Gates = Field([], description="Rules that every model must meet, such as `auc >= 0.8`.")
-    baseline: File = Field(None, description="An earlier report.json to measure change against.")
+    baseline: PathText | None = Field(None, description="An earlier report.json to measure change against.")
     formats: Annotated[list[Format], BeforeValidator(_comma_list)] = Field(
         ["html", "md", "json"], min_length=1, description="What to write."
     )
@@ -133,8 +134,12 @@ class Config(Shared):
         None, min_length=1, description="Which sections, in which order."
     )
     checklist: bool = Field(False, description="Add a table of TRIPOD+AI and STARD items.")
-    templates: File = Field(None, description="A folder whose templates override the built-in ones.")
+    templates: PathText | None = Field(None, description="A folder whose templates override the built-in ones.")
 
     def with_defaults(self, model: Model) -> Model:
         inherited = (self.model_fields_set & Shared.model_fields.keys()) - model.model_fields_set
         return model.model_copy(update={key: getattr(self, key) for key in inherited} | {"gates": self.gates + model.gates})
+
+
+def json_schema() -> str:
+    return json.dumps({"$schema": "https://json-schema.org/draft/2020-12/schema", **Config.model_json_schema()}, indent=1) + "\n"

@@ -97,6 +97,10 @@ def as_file(value: Any) -> Any:
     """A path, or from Python a data frame or a mapping of columns."""
     if hasattr(value, "columns") or (isinstance(value, Mapping) and not any(isinstance(v, str) for v in value.values())):
         return value
+    return as_path(value)
+
+
+def as_path(value: Any) -> str:
     path = as_text(value)
     if re.match(r"[a-zA-Z][\w+.-]+://|[/\\]{2}\w", path.strip()):
         raise ValueError(f"{quoted(path)} is a URL or a network path, and nothing is fetched. Download the file first")
@@ -128,6 +132,7 @@ Text = Annotated[str, PlainValidator(as_text), WithJsonSchema(_SCALAR)]
 Number = Annotated[float, PlainValidator(as_number), WithJsonSchema(_NUMBER)]
 Share = Annotated[float, PlainValidator(lambda value: as_share(value)), WithJsonSchema(_NUMBER)]
 Count = Annotated[int, PlainValidator(as_count), WithJsonSchema({"type": "integer", "minimum": 0})]
+PathText = Annotated[str, PlainValidator(as_path), WithJsonSchema({"type": "string"})]
 File = Annotated[Any, PlainValidator(as_file), WithJsonSchema({"type": "string"})]
 Texts = Annotated[
     list[Text],

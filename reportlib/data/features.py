@@ -5,15 +5,16 @@ import pyarrow.compute as pc
 
 from reportlib import limits
 from reportlib.data.arrow import is_text
+from reportlib.data.names import fold
 from reportlib.data.view import View
 from reportlib.stats.arrays import Floats, Ints
 
 
-def read_feature(view: View, name: str, categorical: bool) -> Floats | Ints:
+def read_feature(view: View, name: str, categorical: list[str]) -> Floats | Ints:
     """Floats, with NaN where missing; or category codes, with -1."""
     holder = view.holder(name)
     column = holder.table.columns[name]
-    if not categorical:
+    if fold(name) not in map(fold, categorical):
         values = view.numbers(name)
         text = np.isinf(values)
         if not is_text(column) or text.sum() <= 0.1 * np.isfinite(values).sum():

@@ -43,7 +43,6 @@ class Sources:
                 self._want(plan.config, [*shared, *(plan.config.id or model.id or ())])
         self._tables: dict[Hashable, Table] = {}
         self.inputs: list[Input] = []
-        self.paths = [source for source, _ in self._requests.values() if isinstance(source, Path)]
         for key, (source, request) in self._requests.items():
             request.numbers = (request.columns or set()) - as_text
             self._tables[key] = self._read(source, request, digests)

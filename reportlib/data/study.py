@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
@@ -22,7 +21,6 @@ class Study:
     samples: dict[str, Sample]  # by model; a model given as counts has none
     features: Sample | None  # the rows on which input variables are ranked
     inputs: tuple[Input, ...]
-    paths: tuple[Path, ...]
 
 
 def load_study(plan: Plan, digests: bool = True) -> Study:
@@ -53,7 +51,7 @@ def load_study(plan: Plan, digests: bool = True) -> Study:
     if features and (absent := [name for name in config.features if name not in features.view]):
         raise InputError(*map(features.view.parts[-1].table.lacks, absent))
     by_name = {model.name: sample for model, sample in zip(models, samples, strict=False)}
-    return Study(by_name, features, tuple(sources.inputs), tuple(sources.paths))
+    return Study(by_name, features, tuple(sources.inputs))
 
 
 def common_rows(a: View, b: View) -> tuple[Ints, Ints] | None:

@@ -1,0 +1,1 @@
+"""Results to blocks of plain text. Each section is written once, for every format."""

@@ -1,0 +1,44 @@
+"""The works that a methods paragraph may cite, numbered in the order of citation."""
+
+REFERENCES = {
+    "bonett": "Bonett DG, Price RM. Adjusted Wald confidence interval for a difference of binomial proportions based "
+    "on paired data. J Educ Behav Stat. 2012;37(4):479–488.",
+    "brier": "Brier GW. Verification of forecasts expressed in terms of probability. Mon Weather Rev. 1950;78(1):1–3.",
+    "clopper": "Clopper CJ, Pearson ES. The use of confidence or fiducial limits illustrated in the case of the "
+    "binomial. Biometrika. 1934;26(4):404–413.",
+    "cox": "Cox DR. Two further applications of a model for binary regression. Biometrika. 1958;45(3–4):562–565.",
+    "delong": "DeLong ER, DeLong DM, Clarke-Pearson DL. Comparing the areas under two or more correlated receiver "
+    "operating characteristic curves: a nonparametric approach. Biometrics. 1988;44(3):837–845.",
+    "fayyad": "Fayyad UM, Irani KB. Multi-interval discretization of continuous-valued attributes for classification "
+    "learning. In: Proceedings of the 13th International Joint Conference on Artificial Intelligence; 1993.",
+    "hand": "Hand DJ, Till RJ. A simple generalisation of the area under the ROC curve for multiple class "
+    "classification problems. Mach Learn. 2001;45(2):171–186.",
+    "holm": "Holm S. A simple sequentially rejective multiple test procedure. Scand J Stat. 1979;6(2):65–70.",
+    "korn": "Korn EL, Graubard BI. Confidence intervals for proportions with small expected number of positive "
+    "counts estimated from survey data. Surv Methodol. 1998;24(2):193–201.",
+    "mcclish": "McClish DK. Analyzing a portion of the ROC curve. Med Decis Making. 1989;9(3):190–195.",
+    "mcnemar": "McNemar Q. Note on the sampling error of the difference between correlated proportions or "
+    "percentages. Psychometrika. 1947;12(2):153–157.",
+    "newcombe": "Newcombe RG. Confidence intervals for an effect size measure based on the Mann-Whitney statistic. "
+    "Part 2: asymptotic methods and evaluation. Stat Med. 2006;25(4):559–573.",
+    "obuchowski": "Obuchowski NA. Nonparametric analysis of clustered ROC curve data. Biometrics. 1997;53(2):567–578.",
+    "simel": "Simel DL, Samsa GP, Matchar DB. Likelihood ratios with confidence: sample size estimation for "
+    "diagnostic test studies. J Clin Epidemiol. 1991;44(8):763–770.",
+    "vickers": "Vickers AJ, Elkin EB. Decision curve analysis: a novel method for evaluating prediction models. "
+    "Med Decis Making. 2006;26(6):565–574.",
+    "wilson": "Wilson EB. Probable inference, the law of succession, and statistical inference. J Am Stat Assoc. "
+    "1927;22(158):209–212.",
+    "zou": "Zou GY, Donner A. Construction of confidence limits about effect measures: a general approach. Stat Med. "
+    "2008;27(10):1693–1702.",
+}
+
+
+class Citations:
+    def __init__(self) -> None:
+        self._numbers: dict[str, int] = {}
+
+    def __call__(self, key: str) -> str:
+        return f"[{self._numbers.setdefault(key, len(self._numbers) + 1)}]"
+
+    def references(self) -> list[str]:
+        return [REFERENCES[key] for key in self._numbers]

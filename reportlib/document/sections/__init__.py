@@ -1,0 +1,1 @@
+"""One module a section: a function from the results to blocks."""

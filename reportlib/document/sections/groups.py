@@ -1,0 +1,140 @@
+"""Whom does a model fail? Results by group, and by cross-validation fold."""
+
+from collections.abc import Iterator, Sequence
+from statistics import mean, stdev
+
+from reportlib.audit.results import GroupResult, ModelResult
+from reportlib.document.blocks import Block, Cell, Figure, Table, paragraph
+from reportlib.document.charts import Forest, Panel
+from reportlib.document.context import (
+    NOT_APPLICABLE,
+    Context,
+    count_cell,
+    estimate_cell,
+    group_row,
+    heads,
+    some,
+    undefined_in,
+)
+from reportlib.metrics import METRICS
+from reportlib.notation import joined, number
+
+MOST_MARKERS = 60
+
+
+def groups(context: Context) -> Iterator[Block]:
+    models = [model for model in context.audit.models if model.groups]
+    if not models:
+        return
+    text = "Each model is judged with the same threshold in every group. Small groups differ by chance alone, so go by the intervals. "
+    if uneven := [f"{model.name} (by {model.clear_gap.column})" for model in models if model.clear_gap]:
+        text += f"Error rates differ by more than chance explains for {joined(uneven)}."
+    else:
+        text += "No gap in error rates is both large and beyond chance, which does not show that there is none."
+    yield paragraph(text)
+    kinds = [kind for kind in ([m for m in models if not m.classes], [m for m in models if m.classes]) if kind]
+    columns = list(dict.fromkeys(own.column for own in models[0].groups))
+    for kind in kinds:
+        yield from (_forest(context, kind, column) for column in columns)
+    if any(model.gaps for model in models):
+        yield _gaps(context, models)
+    for kind in kinds:
+        for column in columns:
+            levels = [[own for own in model.groups if own.column == column] for model in kind]
+            yield _table(context, kind, levels, f"groups {column}", f"Results by {column}")
+
+
+def _keys(models: Sequence[ModelResult]) -> list[str]:
+    keys = ["auc", "accuracy", "balanced_accuracy"] if models[0].classes else ["auc", "tpr", "fpr", "ppv"]
+    return [key for key in keys if any(key in model.metrics for model in models)]
+
+
+def _forest(context: Context, models: Sequence[ModelResult], column: str) -> Figure:
+    by_model = [{own.level: own for own in model.groups if own.column == column} for model in models]
+    levels = {level: own for found in by_model for level, own in found.items()}
+    keys = _keys(models)[:3]
+    key = "accuracy" if models[0].classes else "tpr"
+
+    def lowest(level: str, bound: str = "value") -> float:
+        values = [getattr(found[level].honest_metrics[key], bound) for found in by_model if level in found]
+        return min((value for value in values if value is not None), default=2)
+
+    caption = f"Results by {column}, with {context.level} intervals."
+    drawn, most = list(levels), max(MOST_MARKERS // len(models), 4) if len(models) > 1 else 30
+    if len(levels) > most:
+        drawn = sorted(levels, key=lambda level: lowest(level, "high"))[:most]
+        caption += f" Of {len(levels)} levels, the {most} whose {METRICS[key].short} is most surely low are drawn."
+    panels = [
+        Panel(
+            METRICS[own].short,
+            {
+                context.style(model): [found[level].honest_metrics.get(own) if level in found else None for level in drawn]
+                for model, found in zip(models, by_model, strict=True)
+            },
+        )
+        for own in keys
+    ]
+    legend: dict[int | str, str] = {context.style(model): model.name for model in models} if len(models) > 1 else {}
+    worst = some((f"{level} {number(lowest(level))}" for level in sorted(levels, key=lowest) if lowest(level) <= 1), 3)
+    alt = f"Forest plot by {column}. The lowest {METRICS[key].short}: {worst or 'undefined'}."
+    return Figure(f"groups {column}", caption, alt, Forest([f"{level} (n = {levels[level].n:,})" for level in drawn], panels, legend))
+
+
+def _gaps(context: Context, models: Sequence[ModelResult]) -> Table:
+    keys = list(dict.fromkeys(gap.metric for model in models for gap in model.gaps))
+    rows = []
+    for model in models:
+        for index, column in enumerate(dict.fromkeys(gap.column for gap in model.gaps)):
+            row = [Cell() if index else context.name_cell(model), Cell(column)]
+            for key in keys:
+                gap = next((gap for gap in model.gaps if (gap.column, gap.metric) == (column, key)), None)
+                cell = estimate_cell(gap and gap.difference)
+                row.append(Cell(cell.text, (*cell.notes, f"{gap.higher} − {gap.lower}"), "right") if gap else NOT_APPLICABLE)
+            rows.append(row)
+    caption = f"The largest gap between two levels, with {context.level} intervals that allow for its being picked as the largest."
+    note = "The selection rate is the share flagged; it differs wherever prevalence does." if "selection_rate" in keys else ""
+    return Table("gaps", caption, heads("Model", "<By", *(METRICS[key].short for key in keys)), rows, note=note)
+
+
+def _table(context: Context, models: Sequence[ModelResult], levels: Sequence[Sequence[GroupResult]], key: str, title: str) -> Table:
+    keys, binary = _keys(models), not models[0].classes
+    head = heads("Level", "n", *["Positives"] * binary, *(METRICS[own].short for own in keys))
+    rows = []
+    for model, found in zip(models, levels, strict=True):
+        if len(context.audit.models) > 1:
+            rows.append(group_row(model.name, len(head[0]), context.style(model)))
+        for own in found:
+            sizes = [count_cell(own.n), *[count_cell(own.positives)] * binary]
+            rows.append([Cell(own.level), *sizes, *(context.cell(own, metric) for metric in keys)])
+    notes = [undefined_in(((f"“{own.level}”", own) for found in levels for own in found), keys)]
+    if any(own.level == "(other)" for found in levels for own in found):
+        notes.append(f"Levels with fewer than {context.of(context.config.min_group_size)} are pooled as (other).")
+    if any(model.cross_validated for model in models):
+        notes.append("At a tuned threshold the rates are cross-validated.")
+    return Table(key, f"{title}, with {context.level} intervals.", head, rows, note=" ".join(filter(None, notes)), folded=True)
+
+
+def folds(context: Context) -> Iterator[Block]:
+    for kind in (context.binary, context.several):
+        if models := [model for model in kind if model.folds]:
+            yield _spread(context, models)
+            yield _table(context, models, [model.folds for model in models], "folds", "Results by fold")
+
+
+def _spread(context: Context, models: Sequence[ModelResult]) -> Table:
+    rows = []
+    for model in models:
+        for index, key in enumerate(key for key in _keys([model])[:3]):
+            values = [value for own in model.folds if (value := own.honest_metrics[key].value) is not None]
+            edges = context.edges(key)
+            texts = [
+                number(model.honest_metrics[key].value, edges),
+                number(mean(values) if values else None, edges),
+                number(stdev(values) if len(values) > 1 else None),
+                f"{number(min(values), edges)} to {number(max(values), edges)}" if values else "–",
+                str(len(values)),
+            ]
+            rows.append([Cell() if index else context.name_cell(model), Cell(METRICS[key].short), *(Cell(text, align="right") for text in texts)])
+    note = "Folds share training data, so their spread is no standard error. A fold where a measure is undefined is left out."
+    head = heads("Model", "<Measure", "Pooled", "Mean", "SD", "Range", "Folds")
+    return Table("fold spread", "The pooled figure beside the spread over cross-validation folds.", head, rows, note=note)

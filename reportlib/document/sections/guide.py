@@ -1,0 +1,26 @@
+"""A short guide to the measures that this report shows."""
+
+from collections.abc import Iterator
+
+from reportlib.document.blocks import Block, bold, bullets, paragraph
+from reportlib.document.context import Context
+from reportlib.notation import percent
+
+
+def guide(context: Context) -> Iterator[Block]:
+    models = context.audit.models
+    if not models:
+        return
+    entries = {
+        "Accuracy": f"misleads when one class is much the larger. Here, always guessing the largest class is right "
+        f"{percent(models[0].majority_accuracy)} of the time; balanced accuracy and MCC give that no credit.",
+        "Precision": "is the share of alarms that are right. Watch it when false alarms are costly.",
+        "Recall": "is the share of real positives that are found. Watch it when misses are costly.",
+    }
+    if any(model.band for model in models):
+        entries["AUC"] = (
+            "is the probability that a random positive outranks a random negative, with ties counted half. It says "
+            "nothing of calibration or of any one threshold, and its bands are a convention."
+        )
+    entries["Intervals"] = f"show sampling error only. They do not cover {context.units} unlike these, or wrong labels."
+    yield bullets([paragraph(bold(term), f" {text}") for term, text in entries.items()])

@@ -1,0 +1,97 @@
+"""A methods paragraph, written from what was computed, with its references."""
+
+from collections.abc import Iterator
+
+from reportlib.document.blocks import Block, Heading, bullets, paragraph
+from reportlib.document.context import Context, rule_phrase
+from reportlib.document.references import Citations
+from reportlib.notation import joined
+from reportlib.stats.crossval import FOLDS
+
+
+def methods(context: Context) -> Iterator[Block]:
+    cite = Citations()
+    parts = (_estimates, _design, _tests, _probabilities, _features)
+    sentences = [sentence for part in parts for sentence in part(context, cite)]
+    version = context.audit.provenance.versions["reportlib"]
+    yield paragraph(" ".join([*sentences, f"The analysis used reportlib {version}."]))
+    yield Heading("References", 2)
+    yield bullets([paragraph(text) for text in cite.references()], ordered=True, role="references")
+
+
+def _estimates(context: Context, cite: Citations) -> Iterator[str]:
+    models, config = context.audit.models, context.config
+    if not models:
+        return
+    rate = f"Wilson’s {cite('wilson')}" if config.rate_interval == "wilson" else f"Clopper and Pearson’s {cite('clopper')}"
+    ratios = f", and those of likelihood and odds ratios are on the log scale {cite('simel')}" if context.binary else ""
+    yield f"All intervals are two-sided at {context.level}. Those of proportions are {rate}{ratios}."
+    yield "Other bounded measures have score intervals at the effective sample size that their delta-method variance implies."
+    if any(model.band for model in models):
+        method = f"DeLong’s interval {cite('delong')}"
+        if config.auc_interval == "robust":
+            method = f"the outer bounds of {method} on the logit scale and Newcombe’s method 5 {cite('newcombe')}"
+        yield f"The area under the ROC curve (AUC) counts ties as one half, and its interval is {method}."
+    if context.with_curves:
+        yield f"Partial AUC covers specificities from 0.8 to 1 and is standardised {cite('mcclish')}; average precision is not interpolated."
+    if any(model.band for model in context.several):
+        yield f"With several classes, the AUC is the unweighted mean of each class against the rest, beside Hand and Till’s {cite('hand')}."
+    tuned: dict[str, list[str]] = {}
+    for model in models:
+        if model.threshold_rule.tuned:
+            tuned.setdefault(rule_phrase(model.threshold_rule), []).append(model.name)
+    for rule, names in tuned.items():
+        yield f"For {joined(names) if len(names) < len(models) or len(names) == 1 else 'every model'}, the threshold was tuned on these data for {rule}."
+    if tuned:
+        whole = ", keeping clusters whole" if any(model.clusters for model in models) else ""
+        yield f"Rates at a tuned threshold were estimated by {FOLDS}-fold cross-validation of the tuning{whole}."
+
+
+def _design(context: Context, cite: Citations) -> Iterator[str]:
+    models = context.audit.models
+    clusters = joined(list(dict.fromkeys(f"“{model.cluster}”" for model in context.plan.models if model.cluster and not model.counts)), "or")
+    if any(model.weighted for model in models):
+        yield "Estimates are weighted by the sampling weights, and their variances come from each row’s weighted influence."
+    if clusters:
+        source = f" {cite('obuchowski')}" if any(model.band for model in models) else ""
+        yield f"Variances and tests allow for clustering by {clusters}{source}, with Student’s t in place of the normal distribution."
+    elif models:
+        yield f"The {context.units} are taken to be independent."
+    if clusters or any(model.weighted for model in models):
+        yield f"Formulas for counts take effective sample sizes {cite('korn')}."
+    if any(model.dropped for model in models):
+        yield "Rows with a missing value or an unmatched id were left out for the model concerned."
+
+
+def _tests(context: Context, cite: Citations) -> Iterator[str]:
+    if found := context.audit.comparisons:
+        paired = found[0].paired
+        tests = [f"AUCs by DeLong’s test {cite('delong')}"] if any("auc" in own.metrics for own in found) else []
+        if paired:
+            tests.append(f"accuracies by the exact McNemar test {cite('mcnemar')} with Bonett and Price’s interval {cite('bonett')}")
+        else:
+            tests.append(f"accuracies by the N − 1 chi-squared test with an interval combined from the two accuracies’ {cite('zou')}")
+        yield f"Models were compared {'on the cases that both have' if paired else 'as independent samples'}: {joined(tests)}."
+        alpha = f"{1 - context.audit.confidence:.10g}"
+        adjusted = f"Holm-adjusted p-value {cite('holm')}" if len(found) > 1 else "p-value"
+        yield f"A difference is called clear if its {adjusted} is below {alpha}."
+    if any(model.gaps for model in context.audit.models):
+        yield f"Intervals of gaps between groups combine exact ones {cite('zou')}, with Bonferroni’s correction over all pairs of levels."
+
+
+def _probabilities(context: Context, cite: Citations) -> Iterator[str]:
+    if any(model.calibration for model in context.binary):
+        yield (
+            f"Probabilities were assessed by the Brier score {cite('brier')}, log loss, net benefit {cite('vickers')} and "
+            f"logistic recalibration {cite('cox')}, for which they were clipped to within one millionth of 0 and 1."
+        )
+    elif any("brier" in model.metrics for model in context.several):
+        yield f"Probabilities were assessed by log loss and the Brier score {cite('brier')}, summed over the classes."
+
+
+def _features(context: Context, cite: Citations) -> Iterator[str]:
+    if context.audit.features:
+        yield (
+            "Information gain is in bits, with missing values as a level of their own and numbers cut by the minimum "
+            f"description length rule {cite('fayyad')}. It describes these data and has no interval."
+        )

@@ -1,0 +1,148 @@
+"""The first screen: which model, how good, how sure, and what is wrong."""
+
+from collections.abc import Iterator, Sequence
+
+from reportlib.audit.results import ModelResult
+from reportlib.document.blocks import Block, Cell, Heading, Paragraph, Table, bold, bullets, paragraph
+from reportlib.document.context import (
+    NOT_APPLICABLE,
+    Context,
+    cut_phrase,
+    heads,
+    undefined_in,
+)
+from reportlib.document.sections.comparisons import standing
+from reportlib.errors import counted
+from reportlib.metrics import METRICS
+from reportlib.notation import amount, interval, number, percent
+
+BINARY_COLUMNS = {"tpr": "Sensitivity", "tnr": "Specificity", "ppv": "Precision", "accuracy": "Accuracy"}
+SEVERAL_COLUMNS = {key: METRICS[key].name for key in ("accuracy", "balanced_accuracy", "macro_f1", "mcc")}
+CHANGE_COLUMNS = ("auc", "tpr", "fpr", "ppv", "accuracy")
+
+
+def summary(context: Context) -> Iterator[Block]:
+    audit = context.audit
+    if audit.models:
+        yield _lead(context)
+    if audit.gates:
+        yield from _gates(context)
+    if context.binary:
+        yield _table(context, context.binary, BINARY_COLUMNS)
+    if context.several:
+        yield _table(context, context.several, SEVERAL_COLUMNS)
+    if audit.changes:
+        yield _changes(context)
+    if audit.findings:
+        yield Heading("Findings", 2)
+        several = len(audit.models) > 1
+        items = [
+            paragraph(bold(f"{own.severity.capitalize()}{f', {own.model}' if own.model and several else ''}."), f" {own.message}", role=own.severity)
+            for own in audit.findings
+        ]
+        yield bullets(items, role="findings")
+
+
+def leader(models: Sequence[ModelResult]) -> tuple[ModelResult, str]:
+    """The model with the highest AUC or, if none has one, the highest accuracy."""
+    scored = [model for model in models if model.band]
+    key = "auc" if scored else "accuracy"
+    return max(scored or models, key=lambda model: model.honest_metrics[key].value or 0), key
+
+
+def _lead(context: Context) -> Paragraph:
+    models = context.audit.models
+    model, key = leader(models)
+    estimate = model.honest_metrics[key]
+    value = f"{number(estimate.value, context.edges(key))} ({context.level} interval {interval(estimate, context.edges(key))})"
+    rivals = [own.honest_metrics[key].value for own in models if own is not model and key in own.metrics]
+    measure = "accuracy" if key == "accuracy" else "mean AUC" if model.classes else "AUC"
+    if rivals:
+        claim = f"{'shares' if estimate.value in rivals else 'has'} the highest {measure} here, {value}"
+    else:
+        claim = f"has {'a' if measure[0] == 'm' else 'an'} {measure} of {value}"
+    if model.band:
+        span = context.band_span(model)
+        claim += f", in the band {model.band}" + (f", though the interval spans {span}" if span else "")
+    sentences = f" {claim}.", standing(context, model, key), _outcome(context, model)
+    return paragraph(bold(model.name), " ".join(filter(None, sentences)), role="lead")
+
+
+def _outcome(context: Context, model: ModelResult) -> str:
+    weighted = " (weighted)" if model.weighted else ""
+    if model.classes:
+        weakest = min((own for own in model.classes if own.positives), key=lambda own: own.metrics["tpr"].value or 0)
+        accuracy, recall = model.metrics["accuracy"], weakest.metrics["tpr"]
+        return (
+            f"It put {amount(accuracy.numerator or 0)} of {context.of(accuracy.denominator or 0)}{weighted} in the right "
+            f"one of {len(model.classes)} classes. Its lowest recall is for “{weakest.name}”, where it found "
+            f"{amount(recall.numerator or 0)} of {amount(recall.denominator or 0)}."
+        )
+    cells = model.cross_validated.confusion if model.cross_validated else model.confusion
+    assert cells
+    tp, fn, fp, tn = (round(own) if model.cross_validated and not model.weighted else own for own in (cells.tp, cells.fn, cells.fp, cells.tn))
+    parts = []
+    if tp + fn:
+        parts.append(f"of {context.of(tp + fn, model.positive)}{weighted} it missed {amount(fn)} ({percent(fn / (tp + fn))})")
+    if fp + tn:
+        parts.append(f"of {context.of(fp + tn, model.negative)} it wrongly flagged {amount(fp)} ({percent(fp / (fp + tn))})")
+    text = ("with its threshold cross-validated, " if model.cross_validated else "") + ", and ".join(parts)
+    return f"{text[0].upper()}{text[1:]}."
+
+
+def _gates(context: Context) -> Iterator[Block]:
+    gates = context.audit.gates
+    failed = [gate for gate in gates if not gate.passed]
+    if not failed:
+        rules = "; ".join(dict.fromkeys(gate.rule for gate in gates))
+        yield paragraph(bold("The gate passed" if len(gates) == 1 else f"All {len(gates)} gates passed"), f": {rules}.", role="passed")
+        return
+    yield paragraph(bold(f"{len(failed)} of {counted(len(gates), 'gate')} failed."), role="failed")
+    yield bullets([paragraph(f"{gate.model}: {gate.message} (the rule is {gate.rule}).") for gate in failed])
+
+
+def _table(context: Context, models: Sequence[ModelResult], columns: dict[str, str]) -> Table:
+    with_auc = any("auc" in model.metrics for model in models)
+    same_rows = len({(model.n, model.positives, model.positive) for model in models}) == 1
+    rows = []
+    for model in models:
+        notes = [] if same_rows else [f"n = {model.n:,}"]
+        if model.cross_validated:
+            notes.append("tuned threshold*")
+        elif model.threshold is not None:
+            notes.append(cut_phrase(model, model.threshold))
+        row = [context.name_cell(model, *(["; ".join(notes)] if notes else []))]
+        if with_auc:
+            row += [context.cell(model, "auc"), Cell(model.band or NOT_APPLICABLE.text, tone="strong" if model.band else "")]
+        rows.append(row + [context.cell(model, key) for key in columns])
+    first = models[0]
+    caption = f"Results on {context.of(first.n)}" if same_rows else "Results"
+    if same_rows and not first.classes:
+        caption += f", of which {first.positives:,} {'is' if first.positives == 1 else 'are'} “{first.positive}”, the positive class"
+    notes = [undefined_in(((model.name if len(models) > 1 else "", model) for model in models), ["auc", *columns])]
+    if any(model.cross_validated for model in models):
+        notes.insert(0, "* The rates are cross-validated, since tuning flatters them.")
+    return Table(
+        "summary",
+        f"{caption}, with {context.level} intervals.",
+        heads("Model", *(["Mean AUC" if first.classes else "AUC", "<Band"] if with_auc else []), *columns.values()),
+        rows,
+        note=" ".join(filter(None, notes)),
+    )
+
+
+def _changes(context: Context) -> Table:
+    changes = {(own.model, own.metric): own for own in context.audit.changes}
+    keys = [key for key in CHANGE_COLUMNS if any(metric == key for _, metric in changes)]
+    rows = []
+    for model in context.audit.models:
+        row = [context.name_cell(model)]
+        for own in (changes.get((model.name, key)) for key in keys):
+            if own is None or own.change is None:
+                row.append(NOT_APPLICABLE)
+            else:
+                row.append(Cell(number(own.change, signed=True), (f"from {number(own.baseline)}",), "right"))
+        rows.append(row)
+    caption = "Change from the baseline report. These differences are not tested: the rows may differ."
+    note = "A dash marks a value that one of the two reports lacks." if any(NOT_APPLICABLE in row for row in rows) else ""
+    return Table("changes", caption, heads("Model", *(METRICS[key].short for key in keys)), rows, note=note)

@@ -1,0 +1,47 @@
+"""Which writer makes each format."""
+
+import json
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from importlib.util import find_spec
+
+from reportlib.audit.results import Audit
+from reportlib.config.load import Plan
+from reportlib.errors import InputError
+
+WRITERS = {"html": "html", "md": "markdown", "pdf": "pdf", "docx": "word", "latex": "latex"}
+EXTRAS = {"pdf": ("typst", "typst"), "docx": ("docx", "python-docx")}  # the module, and what installs it
+
+
+def require_extras(formats: Sequence[str]) -> None:
+    absent = {name: package for name, (module, package) in EXTRAS.items() if name in formats and not find_spec(module)}
+    if absent:
+        raise InputError(
+            f"Writing {' and '.join(absent)} needs more packages. Run: pip install {' '.join(absent.values())} "
+            f"(or, in reportlib's folder: pip install '.[{','.join(absent)}]')."
+        )
+
+
+def render(audit: Audit, plan: Plan, formats: Sequence[str], progress: Callable[[str], None]) -> dict[str, bytes]:
+    """Every file of a report, by its path in the output folder."""
+    files = {}
+    if "json" in formats:
+        files["report.json"] = (json.dumps(audit.to_dict(), indent=1, ensure_ascii=False, allow_nan=False) + "\n").encode(errors="replace")
+    if set(formats) == {"json"}:
+        return files
+    # Imported here, so that a build of report.json alone loads no templates.
+    from reportlib.document.assemble import assemble
+    from reportlib.document.context import Context
+    from reportlib.document.digest import digest
+    from reportlib.writers.kit import Kit
+
+    context = Context(audit, plan)
+    kit = Kit(plan.templates)
+    document = assemble(context)
+    for name, module in WRITERS.items():
+        if name in formats:
+            progress(f"writing {name}")
+            files |= import_module(f"reportlib.writers.{module}").write(document, kit)
+    if "summary" in formats:
+        files |= import_module("reportlib.writers.markdown").write_comment(digest(context), kit)
+    return files

@@ -1,0 +1,77 @@
+"""What the writers of one report share: its templates, and pictures that are drawn once."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from jinja2.sandbox import SandboxedEnvironment
+from markupsafe import Markup
+
+from reportlib.document.blocks import Figure
+from reportlib.errors import InputError
+from reportlib.notation import printable
+
+Files = dict[str, bytes]
+
+_PACKAGE = Path(__file__).resolve().parent.parent
+# A wheel has the templates inside the package, and a checkout beside it.
+BUILT_IN = _PACKAGE / "templates" if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent / "templates"
+
+
+class Kit:
+    def __init__(self, overrides: Path | None = None) -> None:
+        self.overrides = overrides
+        self._pictures: dict[tuple[str, str], bytes] = {}
+
+    def picture(self, figure: Figure, kind: str, fonts: Sequence[str] = ()) -> bytes:
+        if (figure.key, kind) not in self._pictures:
+            from reportlib.document.drawing import render  # matplotlib, which a report without figures never needs
+
+            self._pictures[figure.key, kind] = render(figure.chart, kind, fonts)
+        return self._pictures[figure.key, kind]
+
+    def source(self, name: str) -> str:
+        """A file that is used as it stands, such as a style sheet."""
+        environment = _environment(self.overrides, None)
+        assert environment.loader
+        with self._blaming_overrides(name):
+            return environment.loader.get_source(environment, name)[0]
+
+    def render(self, name: str, escape: Callable[[str], str] | None = None, /, **values: Any) -> str:
+        """Every value is escaped, as HTML unless `escape` is given. Only `Markup` passes as it is."""
+        with self._blaming_overrides(name):
+            return _environment(self.overrides, escape).get_template(name).render(values)
+
+    @contextmanager
+    def _blaming_overrides(self, name: str) -> Iterator[None]:
+        try:
+            yield
+        except InputError:
+            raise
+        except Exception as error:
+            if not self.overrides:
+                raise
+            line = f", line {error.lineno}" if isinstance(error, jinja2.TemplateSyntaxError) else ""
+            culprit = getattr(error, "name", None) if line else name
+            raise InputError(f"{self.overrides}: the template {culprit}{line} fails: {error}. Mend or remove it.") from None
+
+
+@cache
+def _environment(overrides: Path | None, escape: Callable[[str], str] | None) -> jinja2.Environment:
+    def finalize(value: Any) -> Any:
+        return value if isinstance(value, Markup) else Markup((escape or Markup.escape)(printable(str(value))))
+
+    built_in = jinja2.FileSystemLoader(BUILT_IN)
+    loaders = [*([jinja2.FileSystemLoader(overrides)] if overrides else []), built_in, jinja2.PrefixLoader({"base": built_in})]
+    return (SandboxedEnvironment if overrides else jinja2.Environment)(
+        loader=jinja2.ChoiceLoader(loaders),
+        autoescape=True,
+        finalize=finalize,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )

@@ -1,0 +1,31 @@
+"""The index page of a folder of reports."""
+
+from collections.abc import Mapping, Sequence
+from urllib.parse import quote
+
+from reportlib.audit.results import Audit
+from reportlib.notation import interval, number
+from reportlib.writers.html import render_page
+from reportlib.writers.kit import Files, Kit
+
+ENTRY_POINTS = ("index.html", "report.pdf", "report.md", "report.docx", "report.tex", "summary.md", "report.json")
+
+
+def write_index(audits: Mapping[str, Audit], files: Mapping[str, Sequence[str]], kit: Kit) -> Files:
+    reports = []
+    for stem, audit in audits.items():
+        links = {name: f"./{quote(stem)}/{name}" for name in ENTRY_POINTS if name in files[stem]}
+        models = []
+        for model in audit.models:
+            auc, gates = model.metrics.get("auc"), [gate.passed for gate in audit.gates if gate.model == model.name]
+            models.append({
+                "name": model.name,
+                "n": f"{model.n:,}",
+                "auc": number(auc.value, audit.bands.values()) if auc else "–",
+                "interval": interval(auc, audit.bands.values()) if auc else "",
+                "band": model.band or "–",
+                "gates": "–" if not gates else "Passed" if all(gates) else f"{gates.count(False)} of {len(gates)} failed",
+                "failed": not all(gates),
+            })  # fmt: skip
+        reports.append({"title": audit.title, "links": links, "models": models, "features": len(audit.features)})
+    return {"index.html": render_page(kit, "html/site.html.j2", "", reports=reports)}
