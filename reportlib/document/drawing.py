@@ -55,6 +55,8 @@ def render(chart: Chart, kind: str, fonts: Sequence[str] = ()) -> bytes:
     with matplotlib.rc_context(), warnings.catch_warnings():
         dict.update(matplotlib.rcParams, defaults)
         matplotlib.rcParams.update(STYLE | {"font.family": ["DejaVu Sans", *fonts]})
+        if fonts:  # journals prefer Type 42, but it cannot embed most fonts for Chinese
+            matplotlib.rcParams["pdf.fonttype"] = 3
         if kind == "svg":  # its text stays text, and the viewer finds the glyphs
             warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         draw: Any = {Lines: _lines, Forest: _forest, Bars: _bars, Distributions: _distributions}[type(chart)]

@@ -1,0 +1,96 @@
+"""Write the examples' data. Needs scikit-learn and pandas: `.venv/bin/python config/data/make_examples.py`."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.datasets import load_breast_cancer
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import StratifiedKFold, cross_val_predict
+from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+HERE = Path(__file__).parent
+
+
+def logistic():
+    return make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
+
+
+def simulate_pillars(random, rows):
+    """Invented pillars, damaged when stress outgrows strength, and more often where joints and water meet."""
+    depths = {"North": 420, "East": 520, "South": 360, "West": 600}
+    mine = random.choice(list(depths), rows, p=[0.3, 0.27, 0.25, 0.18])
+    rock = random.choice(["limestone", "sandstone", "shale"], rows, p=[0.4, 0.35, 0.25])
+    pillars = pd.DataFrame({"mine": mine, "rock": rock})
+    pillars["width"] = random.lognormal(2.1, 0.25, rows).round(1)
+    pillars["height"] = random.lognormal(1.6, 0.2, rows).round(1)
+    pillars["depth"] = (pillars.mine.map(depths) * random.lognormal(0, 0.15, rows)).round()
+    pillars["joints"] = random.poisson(3, rows)
+    pillars["water"] = random.choice(["dry", "wet"], rows, p=[0.65, 0.35])
+    strength = pillars.rock.map({"limestone": 105, "sandstone": 88, "shale": 70}) * pillars.width**0.5 / pillars.height**0.7
+    stress = 0.027 * pillars.depth * (1 + 7 / pillars.width) ** 2
+    pillars["stress_ratio"] = (stress / strength).round(3)
+    weakened = (pillars.water == "wet") * (pillars.joints >= 3)
+    risk = 4.6 * np.log(pillars.stress_ratio) + 4.4 * weakened + 0.35 * pillars.joints - 0.5
+    pillars["condition"] = np.where(random.logistic(size=rows) < risk, "Damaged", "Undamaged")
+    return pillars
+
+
+def pillars():
+    random = np.random.default_rng(7)
+    training, survey = simulate_pillars(random, 6000), simulate_pillars(random, 800)
+    survey.insert(0, "pillar", [f"P{number:04}" for number in range(1, len(survey) + 1)])
+
+    def risks(model, columns):
+        fitted = model.fit(pd.get_dummies(training[columns]), training.condition == "Damaged")
+        return fitted.predict_proba(pd.get_dummies(survey[columns]))[:, 1].clip(0.001, 0.999).round(3)
+
+    survey["p_logistic"] = risks(logistic(), ["width", "height", "depth", "rock"])
+    forest = RandomForestClassifier(300, min_samples_leaf=8, random_state=0)
+    scores = pd.DataFrame({"pillar": survey.pillar, "p": risks(forest, ["stress_ratio", "joints", "water", "width"])})
+    survey["width_to_height"] = (survey.width / survey.height).round(2)
+    survey.drop(columns="stress_ratio").to_csv(HERE / "pillars.csv", index=False)
+    scores.sample(frac=1, random_state=0).to_csv(HERE / "pillars_forest.csv", index=False)
+
+
+def breast_cancer():
+    data = load_breast_cancer(as_frame=True)
+    malignant = data.target == 0
+    folds = list(StratifiedKFold(5, shuffle=True, random_state=0).split(data.data, malignant))
+    shown = ["mean radius", "mean texture", "mean smoothness", "mean concavity", "mean symmetry", "worst perimeter"]
+    table = data.data[shown].assign(diagnosis=np.where(malignant, "malignant", "benign"), fold=0)
+    for number, (_, held_out) in enumerate(folds, 1):
+        table.loc[held_out, "fold"] = number
+    for name, model in {"logistic": logistic(), "forest": RandomForestClassifier(300, random_state=0)}.items():
+        table[name] = cross_val_predict(model, data.data, malignant, cv=folds, method="predict_proba")[:, 1]
+    table.to_csv(HERE / "breast_cancer.csv", index=False, float_format="%.10g")
+
+
+def rock_types():
+    """Invented well logs. Samples from one borehole share its calibration error, so they are clustered."""
+    random = np.random.default_rng(11)
+    names = np.array(["Coal", "Limestone", "Sandstone", "Shale"])
+    centres = np.array([[-2.2, -2.0, 0.4], [0.2, 1.3, -1.0], [-0.3, 0.2, -0.2], [1.7, 0.3, 0.9]])
+
+    def logs(boreholes):
+        borehole = np.repeat(np.arange(boreholes), 15)
+        rock = random.choice(4, borehole.size, p=[0.1, 0.2, 0.35, 0.35])
+        shared = random.normal(0, 0.4, (boreholes, 3))[borehole] + random.normal(0, 0.9, (borehole.size, 1))
+        return borehole, names[rock], centres[rock] + shared + random.normal(0, 0.55, (borehole.size, 3))
+
+    (_, known, training), (borehole, rock, readings) = logs(100), logs(48)
+    table = pd.DataFrame({"borehole": [f"B{number + 1:02}" for number in borehole], "rock": rock})
+    table["basin"] = np.where(borehole % 3, "Inland", "Coastal")
+    for prefix, model in {"lda": LinearDiscriminantAnalysis(), "bayes": GaussianNB()}.items():
+        table[[f"{prefix}_{name.lower()}" for name in names]] = model.fit(training, known).predict_proba(readings)
+    table.to_csv(HERE / "rock_types.csv", index=False, float_format="%.4g")
+
+
+if __name__ == "__main__":
+    pillars()
+    breast_cancer()
+    rock_types()

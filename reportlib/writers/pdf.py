@@ -1,0 +1,69 @@
+"""PDF, through typst. The document goes in as JSON, so no text of it is ever markup."""
+
+import json
+import re
+import tempfile
+from dataclasses import fields, is_dataclass
+from pathlib import Path
+from typing import Any
+
+import typst
+
+from reportlib.document.blocks import Code, Document, Explorer, Figure, Table
+from reportlib.document.charts import COLOURS
+from reportlib.errors import InputError
+from reportlib.notation import printable
+from reportlib.writers import fonts
+from reportlib.writers.kit import Files, Kit
+from reportlib.writers.widths import column_widths
+
+ROOM = 52  # the text's width, in a table's em
+
+
+def write(document: Document, kit: Kit) -> Files:
+    extra = fonts.extra_fonts(document, "pdf")
+    data = {
+        "title": printable(document.title),
+        "authors": _plain(document.authors, kit),
+        "byline": printable(document.byline),
+        "blocks": [_plain(block, kit) for block in document.blocks if not isinstance(block, Explorer)],
+        "fonts": ["DejaVu Sans", *extra],
+        "colours": COLOURS,
+    }
+    source = kit.source("typst/report.typ")
+    if re.search(r'"@\w+/', source):
+        raise InputError("typst/report.typ: importing a package would use the network. Put its code in the template.")
+    with tempfile.TemporaryDirectory() as root:  # empty, so that a template can read no file
+        main = Path(root, "report.typ")
+        main.write_text(source, "utf-8")
+        try:
+            content = typst.compile(
+                str(main),
+                root=root,
+                font_paths=[str(fonts.BUILT_IN), *extra.values()],
+                ignore_system_fonts=True,
+                sys_inputs={"document": json.dumps(data)},
+            )
+        except typst.TypstError as error:
+            if not kit.overrides:
+                raise
+            raise InputError(f"{kit.overrides}: the template typst/report.typ fails: {error}") from None
+    return {"report.pdf": content}
+
+
+def _plain(value: Any, kit: Kit) -> Any:
+    if isinstance(value, str):
+        return printable(value)
+    if isinstance(value, Code):
+        return {"kind": value.kind, "text": value.text}
+    if isinstance(value, list | tuple):
+        return [_plain(item, kit) for item in value]
+    if not is_dataclass(value):
+        return value
+    own = {field.name: _plain(getattr(value, field.name), kit) for field in fields(value) if field.name != "chart"}
+    if isinstance(value, Figure):
+        own |= {"svg": kit.picture(value, "svg").decode(), "wide": value.chart.wide}
+    elif isinstance(value, Table):
+        widths = column_widths(value, ROOM)
+        own |= {"widths": widths, "scale": min(ROOM / sum(widths), 1)}
+    return own | {"kind": getattr(value, "kind", "")}
