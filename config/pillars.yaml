@@ -16,10 +16,10 @@ models:
   - name: Width-to-height rule
     score: width_to_height
     direction: lower
-    threshold: 1.5
+    threshold: 1.3
 groups: [mine]
 features: [width, height, depth, rock, joints, water]
 prevalence: [5%]
 notes: |
   **All data here are simulated.** The two fitted models learned from 6,000 other simulated pillars. Only the
-  forest knows about joints and water; the rule flags slender pillars and uses nothing else.
+  forest knows which are wet; the rule flags slender pillars and uses nothing else.

@@ -47,8 +47,8 @@ def with_interval(estimate: Estimate, edges: Collection[float] = (), signed: boo
     return f"{value} ({bounds})" if bounds else value
 
 
-def percent(share: float) -> str:
-    digits = 0 if 0.0995 <= share or not share else 1 if share >= 0.00995 else 2
+def percent(share: float, least_digits: int = 0) -> str:
+    digits = least_digits or (0 if share >= 0.0995 or not share else 1 if share >= 0.00995 else 2)
     while digits < 14 and round(share * 100, digits) in (0, 100) and share not in (0, 1):
         digits += 1
     return f"{share * 100:.{digits}f}%"
@@ -74,11 +74,7 @@ def exact(value: float) -> str:
 def p_value(p: float | None) -> str:
     if p is None:
         return UNDEFINED
-    return "<0.001" if p < 0.001 else number(p, (0.01, 0.05, 0.1))
-
-
-def p_equals(p: float | None) -> str:
-    return "p < 0.001" if p is not None and p < 0.001 else f"p = {p_value(p)}"
+    return "<0.001" if p < 0.001 else number(p, (0.01, 0.05, 0.1)) if p >= 0.0095 else f"{p:.3f}"
 
 
 def joined(items: Sequence[str], last: str = "and") -> str:

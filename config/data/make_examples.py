@@ -49,7 +49,7 @@ def pillars():
         fitted = model.fit(pd.get_dummies(training[columns]), training.condition == "Damaged")
         return fitted.predict_proba(pd.get_dummies(survey[columns]))[:, 1].clip(0.001, 0.999).round(3)
 
-    survey["p_logistic"] = risks(logistic(), ["width", "height", "depth", "rock"])
+    survey["p_logistic"] = risks(logistic(), ["width", "height", "depth", "rock", "joints"])
     forest = RandomForestClassifier(300, min_samples_leaf=8, random_state=0)
     scores = pd.DataFrame({"pillar": survey.pillar, "p": risks(forest, ["stress_ratio", "joints", "water", "width"])})
     survey["width_to_height"] = (survey.width / survey.height).round(2)

@@ -34,9 +34,8 @@ def check_gate(gate: Gate, model: ModelResult, bands: Mapping[str, float], chang
             return names[int(value)]
         if gate.metric not in METRICS:
             return f"{value:,.15g}"
-        if math.isclose(value, limit, rel_tol=NOISE):
-            return number(limit, (limit, math.nextafter(limit, math.inf)))
-        return number(value, (limit, math.nextafter(limit, math.inf)))
+        edges = (limit, math.nextafter(limit, math.inf), *(bands.values() if gate.metric == "auc" else ()))
+        return number(limit if math.isclose(value, limit, rel_tol=NOISE) else value, edges)
 
     readings = _readings(gate, model, names, changes) or [(_subject(gate), None, "it does not apply to this model")]
     failed = [reading for reading in readings if not meets(reading[1])]

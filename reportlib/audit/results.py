@@ -86,6 +86,7 @@ class ThresholdRule:
 class OperatingPoint:
     rule: ThresholdRule
     threshold: float | None = field(metadata=ALWAYS)
+    printed: float | None = field(metadata=DRAWN_ONLY)
     confusion: Confusion
     metrics: Metrics
 
@@ -121,6 +122,7 @@ class ModelResult(Performance):
     negative: str | None = None
     direction: str | None = None
     threshold: float | None = field(default=None, metadata=ALWAYS)
+    printed_threshold: float | None = field(default=None, metadata=DRAWN_ONLY)  # fewer digits, the same counts
     threshold_rule: ThresholdRule
     majority_accuracy: float
     weighted: bool = False

@@ -1,6 +1,7 @@
 """The audit of one model with a positive and a negative class."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,7 @@ from reportlib.stats.crossval import held_out_calls
 from reportlib.stats.probability import probability_metrics
 from reportlib.stats.ranking import Ranking, Steps, at_precision, rank
 from reportlib.stats.tally import Tally, tallies, tally
-from reportlib.stats.thresholds import NOBODY, Rule, choose
+from reportlib.stats.thresholds import NOBODY, Rule, choose, shortened
 
 DEFAULT_THRESHOLD = 0.5
 DECISION_THRESHOLDS = [percent / 100 for percent in range(1, 100)]
@@ -68,6 +69,7 @@ def assess_two(sample: Sample, context: Context) -> Assessed:
         if called is None:
             called = flagged
             fields["threshold"] = _as_typed(cut, scores, model) if rule else _given_threshold(model)
+            fields["printed_threshold"] = _printed(steps.ranking, [cut], model)[0] if rule else fields["threshold"]
             fields["threshold_rule"] = _rule(rule) if rule else ThresholdRule("default" if model.threshold is None else "fixed")
         elif isinstance(model.threshold, float) or _within_0_and_1(steps.ranking, model):
             fields["label_check"] = LabelCheck(_given_threshold(model), design.take(flagged != called).rows)
@@ -138,22 +140,24 @@ def _from_scores(steps: Steps, cut: float, sample: Sample, context: Context) -> 
 
 def _curve(ranking: Ranking, cut: float | None, sample: Sample) -> curves.Curve:
     curve = curves.curve(ranking, cut)
-    typed = [_as_typed(threshold, curve.thresholds, sample.model) for threshold in curve.thresholds]
-    return curves.Curve(np.array(typed), curve.tp, curve.fp, curve.tp_above, curve.fp_above)
+    return replace(curve, thresholds=shortened(ranking, curve.thresholds) * _sign(sample.model))
 
 
 def _operating_points(steps: Steps, sample: Sample, context: Context) -> tuple[OperatingPoint, ...]:
     rare = steps.ranking.positives.total < 0.02 * sample.design.total
     chosen = {rule: choose(steps, rule) for rule in OPERATING_RULES + (RARE_RULES if rare else ())}
     ascending = sorted(chosen, key=chosen.__getitem__)
+    cuts = [chosen[rule] for rule in ascending]
+    rows = zip(ascending, _printed(steps.ranking, cuts, sample.model), tallies(steps.ranking, cuts), strict=True)
     return tuple(
         OperatingPoint(
             _rule(rule),
             _as_typed(chosen[rule], steps.scores, sample.model),
+            printed,
             confusion_of(counts),
             rates.proportions(counts, context.intervals, ("tpr", "tnr", "ppv", "selection_rate")),
         )
-        for rule, counts in zip(ascending, tallies(steps.ranking, [chosen[rule] for rule in ascending]), strict=True)
+        for rule, printed, counts in rows
     )
 
 
@@ -200,6 +204,11 @@ def _within_0_and_1(ranking: Ranking, model: Model) -> bool:
 def _as_typed(cut: float, scores: Floats, model: Model) -> float | None:
     """An observed score as the user would type it: a float32 0.7 is 0.7, not 0.699999988."""
     return None if cut == NOBODY else float(str(scores.dtype.type(cut))) * _sign(model) + 0.0
+
+
+def _printed(ranking: Ranking, cuts: list[float], model: Model) -> list[float | None]:
+    short = iter(shortened(ranking, np.array([cut for cut in cuts if cut != NOBODY])).tolist())
+    return [None if cut == NOBODY else next(short) * _sign(model) for cut in cuts]
 
 
 def _rule(rule: Rule) -> ThresholdRule:

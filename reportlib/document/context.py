@@ -9,6 +9,7 @@ from reportlib.audit.results import Audit, ModelResult, Performance, ThresholdRu
 from reportlib.config.load import Plan
 from reportlib.config.schema import Config
 from reportlib.document.blocks import Cell
+from reportlib.errors import counted
 from reportlib.metrics import METRICS, band_of
 from reportlib.notation import amount, exact, interval, joined, number, stated_percent, with_interval
 from reportlib.stats.estimate import Estimate
@@ -50,9 +51,9 @@ class Context:
     def units(self) -> str:
         return self.config.unit[1] if len(self.config.unit) > 1 else self.unit + "s"
 
-    def of(self, mass: float, label: str | None = None) -> str:
-        """Such as: 12 “Damaged” pillars."""
-        return f"{amount(mass)} {f'“{label}” ' if label else ''}{self.unit if mass == 1 else self.units}"
+    def of(self, count: int, kind: str = "") -> str:
+        """Such as: 12 positive pillars."""
+        return counted(count, kind + self.unit, kind + self.units)
 
     def style(self, model: ModelResult) -> int:
         return self._styles[model.name]
@@ -124,14 +125,15 @@ def undefined_in(rows: Iterable[tuple[str, Performance]], keys: Sequence[str]) -
 
 def rule_phrase(rule: ThresholdRule) -> str:
     if rule.costs:
-        return f"least cost, at {exact(rule.costs['fp'])} a false positive and {exact(rule.costs['fn'])} a false negative"
+        return f"the least cost ({exact(rule.costs['fp'])} × FP + {exact(rule.costs['fn'])} × FN)"
     if rule.target is None:
-        return "largest TPR − FPR (Youden)"
+        return "the largest TPR − FPR (Youden)"
     target = stated_percent(rule.target)
-    return f"at most the top {target}" if rule.kind == "top" else f"{rule.kind} of at least {target}"
+    return f"flagging at most {target}" if rule.kind == "top" else f"{rule.kind} of at least {target}"
 
 
-def cut_phrase(model: ModelResult, threshold: float | None) -> str:
+def cut_phrase(model: ModelResult) -> str:
+    threshold = model.printed_threshold
     return "nobody flagged" if threshold is None else f"score {'≤' if model.direction == 'lower' else '≥'} {exact(threshold)}"
 
 
@@ -139,10 +141,10 @@ def decision_phrase(model: ModelResult) -> str:
     """How the model's calls were made."""
     rule = model.threshold_rule
     if rule.tuned:
-        return f"{cut_phrase(model, model.threshold)}, tuned on these data for {rule_phrase(rule)}"
+        return f"{cut_phrase(model)}, tuned on these data for {rule_phrase(rule)}"
     return {
-        "default": f"{cut_phrase(model, model.threshold)}, the default threshold",
-        "fixed": f"{cut_phrase(model, model.threshold)}, a threshold fixed beforehand in the config",
+        "default": f"{cut_phrase(model)}, the default threshold",
+        "fixed": f"{cut_phrase(model)}, a threshold fixed beforehand in the config",
         "labels": "stored labels" + (", while the curves come from the scores" if "auc" in model.metrics else ""),
         "highest": f"the class with the {'lowest' if model.direction == 'lower' else 'highest'} score",
         "counts": "counts as given",

@@ -14,7 +14,7 @@ def digest(context: Context) -> Document:
     blocks: list[Block] = list(summary.summary(context))
     if not context.audit.models:
         blocks += [block for block in features.features(context) if isinstance(block, Table)]
-    blocks = [replace(block, note="") if isinstance(block, Table) else block for block in blocks if not isinstance(block, Heading)]
+    blocks = [replace(block, level=3) if isinstance(block, Heading) else block for block in blocks]
     for most in range(20, 0, -1):
         short = [_shortened(block, most) for block in blocks]
         if 4 + sum(map(_lines, short)) <= MOST_LINES:
@@ -34,5 +34,5 @@ def _shortened(block: Block, most: int) -> Block:
 
 def _lines(block: Block) -> int:
     if isinstance(block, Table):
-        return len(block.rows) + 5
+        return len(block.rows) + 5 + 2 * bool(block.note)
     return len(block.items) + 1 if isinstance(block, Bullets) else 2

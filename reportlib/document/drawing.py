@@ -17,6 +17,7 @@ from matplotlib.ticker import MaxNLocator
 
 from reportlib.document.charts import COLOURS, Axis, Bars, Chart, Distributions, Forest, Lines
 from reportlib.notation import number, printable
+from reportlib.stats.curves import Histogram
 
 COLUMN, PAGE = 3.4, 6.5  # a journal's column, and a page's text width
 LINE = 0.135  # the height of a line of text
@@ -66,7 +67,9 @@ def render(chart: Chart, kind: str, fonts: Sequence[str] = ()) -> bytes:
         return picture.getvalue()
     svg = picture.getvalue().decode()
     svg = re.sub(r'(style="[^"]*?)\'DejaVu Sans\'', rf"\1{SCREEN_FONTS}", svg[svg.index("<svg") :])
-    return re.sub(r' d="[^"]*"', lambda path: re.sub(r"(\.\d\d)\d+|\n", r"\1", path[0]), svg).encode()
+    # Hundredths of a point are as fine as any screen or printer.
+    svg = re.sub(r'(?<= )(d|x|y|transform)="[^"<>]*"(?=[^<>]*>)', lambda own: re.sub(r"(\.\d\d)\d+|\n", r"\1", own[0]), svg)
+    return re.sub(r">\n *<", "><", svg).encode()
 
 
 def _wrapped(text: str, width: int, lines: int = 3) -> str:
@@ -241,15 +244,23 @@ def _distributions(chart: Distributions) -> Figure:
         for shares, sign, colour in ((own.positives, 1, _look(row.style)["color"]), (own.negatives, -1, "#b3b3b3")):
             y = np.pad(np.repeat(shares, 2), 1) / shares.max() * half * 0.94 * sign + middle
             axes.fill(x, y, color=colour, linewidth=0)
-        span = own.edges[[0, -1]]
-        ticks, names = _ticks(Axis("", *span))
-        for tick, name in zip(np.interp(ticks, span, [left, right]), names, strict=True):
-            _text(figure, tick, middle - half - 0.02, name if len(name) < 9 else f"{float(name.replace('−', '-')):.3g}", ha="center", va="top", fontsize=7, color="#555555")
+        places = np.linspace(left, right, own.edges.size)
+        for tick in _score_ticks(own):
+            name = f"{tick:g}".replace("-", "−")
+            _text(figure, np.interp(tick, own.edges, places), middle - half - 0.02, name, ha="center", va="top", fontsize=7)
         lines = [left, right, np.nan], [middle, middle, np.nan]
-        if row.threshold is not None and span[0] <= row.threshold <= span[1]:
-            lines[0].extend([np.interp(row.threshold, span, [left, right])] * 2)
+        if row.threshold is not None and own.edges[0] <= row.threshold <= own.edges[-1]:
+            lines[0].extend([np.interp(row.threshold, own.edges, places)] * 2)
             lines[1].extend([middle - half, middle + half])
         axes.plot(*lines, color=INK, linewidth=0.7)
         top = middle - half - 0.19
     _text(figure, 0.03, top - 0.04, key, va="top", fontsize=7.5)
     return figure
+
+
+def _score_ticks(histogram: Histogram) -> Any:
+    low, high = histogram.edges[[0, -1]]
+    if not histogram.logarithmic:
+        return _ticks(Axis("", low, high))[0]
+    powers = np.arange(np.ceil(np.log10(low)), np.floor(np.log10(high)) + 1)
+    return 10 ** powers[:: powers.size // 7 + 1]

@@ -38,6 +38,7 @@ class Histogram:
     edges: Floats
     positives: Floats
     negatives: Floats
+    logarithmic: bool = False
 
 
 @dataclass(frozen=True)
@@ -72,8 +73,13 @@ def histogram(ranking: Ranking) -> Histogram:
     if not high / 2 - low / 2 > 1e-9 * abs(high):
         low, high = low - max(0.5, abs(low) / 100), high + max(0.5, abs(high) / 100)
     edges = np.linspace(low, high, HISTOGRAM_BINS + 1)
+    # The risks of a rare class crowd against 0, where equal bins would show one bar.
+    first, median = ranking.negatives.scores[ranking.negatives.position_at(np.array([0.01, 0.5]) * ranking.negatives.total)]
+    if logarithmic := bool(low >= 0 and 0 < median < edges[1] and median < high / 30):
+        edges = np.geomspace(max(float(first), float(median) / 1000), high, HISTOGRAM_BINS + 1)
     inner = [-np.inf, *edges[1:-1], np.inf]
-    return Histogram(edges, *(-np.diff(side.flagged(inner)) / side.total for side in ranking.sides))
+    positives, negatives = (-np.diff(side.flagged(inner)) / side.total for side in ranking.sides)
+    return Histogram(edges, positives, negatives, logarithmic)
 
 
 def calibration_bins(ranking: Ranking, intervals: Intervals) -> tuple[CalibrationBin, ...]:

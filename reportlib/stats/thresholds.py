@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reportlib.stats.arrays import NOISE, Floats
-from reportlib.stats.ranking import Steps
+from reportlib.stats.ranking import Ranking, Steps, at_precision
 
 NOBODY = math.inf
 
@@ -62,3 +62,26 @@ def _laxest(steps: Steps, allowed_fp: Floats) -> float:
         floor = max(floor, float(negatives.scores[negatives.position_at(must_pass)]))
     lowest = negatives.position(floor, strict=True)
     return min(threshold, float(negatives.scores[lowest])) if lowest < negatives.scores.size else threshold
+
+
+def shortened(ranking: Ranking, cuts: Floats) -> Floats:
+    """For each finite cut, a number with few digits that flags exactly the same rows."""
+    exact = at_precision(cuts, ranking.positives.scores)
+    next_lower = np.full(exact.size, -np.inf)
+    for side in ranking.sides:
+        if side.scores.size:
+            place = side.position(exact)
+            next_lower = np.maximum(next_lower, np.where(place > 0, side.scores[place - 1], -np.inf))
+    values = exact.astype(float)
+    short, done = values.copy(), np.zeros(values.size, bool)
+    magnitude = np.floor(np.log10(np.clip(np.abs(values), 1e-7, 1e15)))
+    # A score that is short already stays as it is. Others are cut off, at four digits if that will do.
+    for digits, rounding in ((6, np.round), *((digits, np.floor) for digits in range(4, 16))):
+        scale = 10.0 ** np.maximum(digits - 1 - magnitude, 0)
+        candidate = rounding(values * scale) / scale  # type: ignore[operator]
+        typed = at_precision(candidate, exact)
+        fits = ~done & ((typed == exact) if rounding is np.round else (typed <= exact) & (typed > next_lower))
+        short[fits], done = candidate[fits], done | fits
+        if done.all():
+            break
+    return short

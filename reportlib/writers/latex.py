@@ -12,7 +12,7 @@ from reportlib.writers.kit import Files, Kit
 from reportlib.writers.latex_text import beyond_pdflatex, escape, escape_link
 from reportlib.writers.widths import GAP, column_widths
 
-ROOM = 50  # the text's width, in a table's em
+ROOM = 54  # the text's width, in a table's em
 LONG_TABLE = 44  # lines of text; more cannot float on one page
 ALIGNMENTS = {"left": r"\raggedright", "center": r"\centering", "right": r"\raggedleft"}
 # Tried in this order, where the document is compiled, for what Latin Modern lacks.
@@ -70,7 +70,7 @@ def _layout(table: Table) -> dict[str, Any]:
             spec = box(sum(shares[column : column + cell.span]))
             texts.append(f"\\multicolumn{{{cell.span}}}{{{spec}}}{{{text}}}" if cell.span > 1 else text)
             column += cell.span
-        ending = "*" if cells[0].tone == "group" else "[2pt]" if any(cell.notes for cell in cells) else ""
+        ending = "*" if cells[0].tone == "group" else r"\addlinespace[2pt]" if any(cell.notes for cell in cells) else ""
         return Markup(" & ".join(texts) + r" \tabularnewline" + ending)
 
     return {"columns": Markup("".join(map(box, shares))), "row": row, "is_long": is_long}

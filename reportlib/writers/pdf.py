@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import tempfile
 from dataclasses import fields, is_dataclass
 from pathlib import Path
@@ -33,14 +34,16 @@ def write(document: Document, kit: Kit) -> Files:
     source = kit.source("typst/report.typ")
     if re.search(r'"@\w+/', source):
         raise InputError("typst/report.typ: importing a package would use the network. Put its code in the template.")
-    with tempfile.TemporaryDirectory() as root:  # empty, so that a template can read no file
+    with tempfile.TemporaryDirectory() as root:  # all that a template can read
+        for path in (fonts.BUILT_IN, *extra.values()):
+            shutil.copyfile(path, Path(root, Path(path).name))
         main = Path(root, "report.typ")
         main.write_text(source, "utf-8")
         try:
             content = typst.compile(
                 str(main),
                 root=root,
-                font_paths=[str(fonts.BUILT_IN), *extra.values()],
+                font_paths=[root],
                 ignore_system_fonts=True,
                 sys_inputs={"document": json.dumps(data)},
             )

@@ -35,11 +35,11 @@ def _lines(table: Table) -> Iterator[tuple[int, float, str, bool]]:
             if cell.span == 1:
                 is_number = cell.align == "right" and not in_head
                 swatch = "" if cell.model is None else "xx"
-                yield column, 1.1 if in_head or cell.tone else 1, swatch + cell.text + cell.pad, is_number
+                yield column, 1.25 if in_head or cell.tone else 1.05, swatch + cell.text + cell.pad, is_number
                 for note in cell.notes:
                     yield column, NOTE_SIZE, note, is_number and len(note) <= 22
             column += cell.span
 
 
 def _width(text: str) -> float:
-    return sum(1 if unicodedata.east_asian_width(own) in "WF" else 0.68 if own.isupper() else CHARACTER for own in text)
+    return sum(1 if unicodedata.east_asian_width(own) in "WF" else 0.7 if own.isupper() or own in "<+−%mw" else CHARACTER for own in text)

@@ -20,7 +20,7 @@ from reportlib.writers.kit import Files, Kit
 from reportlib.writers.widths import column_widths
 
 TEXT_WIDTH, TALLEST = Mm(166), Mm(215)
-ROOM = 50  # the text's width, in a table's em
+ROOM = 49  # the text's width, in a table's em
 FONT = "Times New Roman"
 ALIGNMENTS = {"left": WD_ALIGN_PARAGRAPH.LEFT, "center": WD_ALIGN_PARAGRAPH.CENTER, "right": WD_ALIGN_PARAGRAPH.RIGHT}
 SHADES = {"right": "EAF3F8", "wrong": "FBF0E7"}

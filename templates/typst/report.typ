@@ -57,7 +57,7 @@
       ..own.head.flatten().map(own => cell(own, head: true)),
       table.hline(stroke: 0.4pt),
     ),
-    ..own.rows.flatten().map(cell),
+    ..own.rows.flatten().map(own => if own.tone == "group" { table.header(level: 2, cell(own)) } else { cell(own) }),
     ..if own.foot.len() > 0 { (table.hline(stroke: 0.3pt + luma(170)),) },
     ..own.foot.flatten().map(cell),
     table.hline(stroke: 0.8pt),

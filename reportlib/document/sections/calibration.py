@@ -10,6 +10,8 @@ from reportlib.document.context import Context, batches, estimate_cell, group_ro
 from reportlib.document.sections.measures import MOST_COLUMNS, metric_table
 from reportlib.notation import amount, number
 
+MOST_PLOTTED = 4  # more models' intervals would hide each other
+
 
 def calibration(context: Context) -> Iterator[Block]:
     models = [model for model in context.binary if model.calibration]
@@ -19,7 +21,7 @@ def calibration(context: Context) -> Iterator[Block]:
             "intercept is then 0, its slope 1 and observed over expected 1. Net benefit counts the true positives "
             f"per {context.unit}, less the false ones, weighed by the odds of the risk at which one would act."
         )
-        yield _plot(context, models)
+        yield from (_plot(context, batch) for batch in batches(models, MOST_PLOTTED))
         if both_classes := [model for model in models if model.curve]:
             yield _decision_curve(context, both_classes)
     for kind in (context.binary, context.several):

@@ -29,7 +29,10 @@ def comparisons(context: Context) -> Iterator[Block]:
         return
     keys = [key for key in MEASURES if any(key in own.metrics for own in found)]
     text = f"Each model is compared with {reference}. " if reference else ""
-    text += " ".join(_verdict(context, key) for key in keys)
+    verdicts: dict[str, list[str]] = {}
+    for key in keys:
+        verdicts.setdefault(_verdict(context, key), []).append(MEASURES[key])
+    text += " ".join(f"In {' and in '.join(measures)}, {verdict}." for verdict, measures in verdicts.items() if verdict)
     if any(_is_clear(context, own, key) is False for own in found for key in keys):
         text += " A difference that is not clear may still be real: its interval shows how large it could be."
     yield paragraph(text)
@@ -65,13 +68,16 @@ def _verdict(context: Context, key: str) -> str:
             ahead.setdefault(winner, []).append(loser)
     clear = sum(map(len, ahead.values()))
     if not clear:
-        return f"These data show no clear difference in {MEASURES[key]}." if tested else ""
+        return "these data show no clear difference" if tested else ""
+    order = sorted({name for own in tested for name in (own.a, own.b)}, key=lambda name: -len(ahead.get(name, ())))
+    if len(order) > 2 and [len(ahead.get(name, ())) for name in reversed(order)] == list(range(len(order))):
+        return f"every difference is clear: {order[0]} leads, then {', then '.join(order[1:])}"
     if clear > 6:
-        return f"In {MEASURES[key]}, {clear} of {len(tested)} differences are clear."
+        return f"{clear} of {len(tested)} differences are clear" if clear < len(tested) else "every difference is clear"
     claims = "; ".join(f"{winner} is clearly ahead of {joined(losers)}" for winner, losers in ahead.items())
     rest = len(tested) - clear
     unclear = f"; the other {'difference is' if rest == 1 else f'{rest} differences are'} not clear" if rest else ""
-    return f"In {MEASURES[key]}, {claims}{unclear}."
+    return claims + unclear
 
 
 def standing(context: Context, model: ModelResult, key: str) -> str:

@@ -38,6 +38,6 @@ def features(context: Context) -> Iterator[Block]:
 
 def _row(own: Feature) -> list[Cell]:
     taken = counted(len(own.cuts) + 1, "interval") if own.kind == "numeric" else counted(own.levels - bool(own.missing), "category", "categories")
-    share = "undefined" if own.share_of_entropy is None else percent(own.share_of_entropy)
+    share = "undefined" if own.share_of_entropy is None else percent(own.share_of_entropy, 1)
     texts = ("not ranked", "–", "–") if own.gain is None else (number(own.gain), number(own.gain_ratio), share)
     return [Cell(own.name), Cell(taken), count_cell(own.missing), *(Cell(text, align="right") for text in texts)]

@@ -30,7 +30,8 @@ def groups(context: Context) -> Iterator[Block]:
     if uneven := [f"{model.name} (by {model.clear_gap.column})" for model in models if model.clear_gap]:
         text += f"Error rates differ by more than chance explains for {joined(uneven)}."
     else:
-        text += "No gap in error rates is both large and beyond chance, which does not show that there is none."
+        text += "With all the comparisons allowed for, no gap in error rates is both large and sure enough for a finding. "
+        text += "That does not show that there is none."
     yield paragraph(text)
     kinds = [kind for kind in ([m for m in models if not m.classes], [m for m in models if m.classes]) if kind]
     columns = list(dict.fromkeys(own.column for own in models[0].groups))

@@ -85,7 +85,7 @@ def _explorer(context: Context, model: ModelResult) -> Explorer:
         "thresholds": [*map(exact, thresholds)],
         "tp": compact(curve.tp),
         "fp": compact(curve.fp),
-        "start": thresholds.index(model.threshold) if model.threshold in thresholds else int(start.argmin()),
+        "start": thresholds.index(model.printed_threshold) if model.printed_threshold in thresholds else int(start.argmin()),
     }
     return Explorer(context.style(model), data)
 

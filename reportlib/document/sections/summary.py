@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from reportlib.audit.results import ModelResult
+from reportlib.audit.results import Finding, ModelResult, Performance
+from reportlib.data.classes import POLARITY
+from reportlib.data.names import label_key
 from reportlib.document.blocks import Block, Cell, Heading, Paragraph, Table, bold, bullets, paragraph
 from reportlib.document.context import (
     NOT_APPLICABLE,
@@ -12,9 +14,8 @@ from reportlib.document.context import (
     undefined_in,
 )
 from reportlib.document.sections.comparisons import standing
-from reportlib.errors import counted
 from reportlib.metrics import METRICS
-from reportlib.notation import amount, interval, number, percent
+from reportlib.notation import interval, joined, number, percent
 
 BINARY_COLUMNS = {"tpr": "Sensitivity", "tnr": "Specificity", "ppv": "Precision", "accuracy": "Accuracy"}
 SEVERAL_COLUMNS = {key: METRICS[key].name for key in ("accuracy", "balanced_accuracy", "macro_f1", "mcc")}
@@ -25,22 +26,32 @@ def summary(context: Context) -> Iterator[Block]:
     audit = context.audit
     if audit.models:
         yield _lead(context)
-    if audit.gates:
-        yield from _gates(context)
+    verdict = list(_gates(context)) if audit.gates else []
+    yield from verdict[:1]
     if context.binary:
         yield _table(context, context.binary, BINARY_COLUMNS)
     if context.several:
         yield _table(context, context.several, SEVERAL_COLUMNS)
+    if verdict[1:]:
+        yield from (Heading("Failed gates", 2), *verdict[1:])
     if audit.changes:
         yield _changes(context)
     if audit.findings:
         yield Heading("Findings", 2)
-        several = len(audit.models) > 1
-        items = [
-            paragraph(bold(f"{own.severity.capitalize()}{f', {own.model}' if own.model and several else ''}."), f" {own.message}", role=own.severity)
-            for own in audit.findings
-        ]
-        yield bullets(items, role="findings")
+        yield bullets(list(_findings(audit.findings, len(audit.models) > 1)), role="findings")
+
+
+def _findings(findings: Sequence[Finding], name_models: bool) -> Iterator[Paragraph]:
+    """A finding that many models share is spelled out once."""
+    alike: dict[tuple[str, str, bool], list[Finding]] = {}
+    for finding in findings:
+        alike.setdefault((finding.severity, finding.code, finding.model is None), []).append(finding)
+    for (severity, _, of_features), group in alike.items():
+        shared = len(group) > 2 and not of_features
+        for own in group[:1] if shared else group:
+            label = severity.capitalize() + (f", {own.model}" if own.model and name_models else "")
+            others = f" The same finding is raised for {joined([other.model or '' for other in group[1:]])}." * shared
+            yield paragraph(bold(f"{label}."), f" {own.message}{others}", role=severity)
 
 
 def leader(models: Sequence[ModelResult]) -> tuple[ModelResult, str]:
@@ -69,24 +80,25 @@ def _lead(context: Context) -> Paragraph:
 
 
 def _outcome(context: Context, model: ModelResult) -> str:
-    weighted = " (weighted)" if model.weighted else ""
+    def of_all(key: str, own: Performance, verb: str, kind: str = "") -> str:
+        rate = own.honest_metrics[key]
+        if rate.value is None:
+            return ""
+        if model.weighted:
+            return f"it {verb} {percent(rate.value)} of the {kind}{context.units}"
+        return f"it {verb} {round(rate.numerator or 0):,} of {context.of(round(rate.denominator or 0), kind)} ({percent(rate.value)})"
+
     if model.classes:
         weakest = min((own for own in model.classes if own.positives), key=lambda own: own.metrics["tpr"].value or 0)
-        accuracy, recall = model.metrics["accuracy"], weakest.metrics["tpr"]
-        return (
-            f"It put {amount(accuracy.numerator or 0)} of {context.of(accuracy.denominator or 0)}{weighted} in the right "
-            f"one of {len(model.classes)} classes. Its lowest recall is for “{weakest.name}”, where it found "
-            f"{amount(recall.numerator or 0)} of {amount(recall.denominator or 0)}."
-        )
-    cells = model.cross_validated.confusion if model.cross_validated else model.confusion
-    assert cells
-    tp, fn, fp, tn = (round(own) if model.cross_validated and not model.weighted else own for own in (cells.tp, cells.fn, cells.fp, cells.tn))
-    parts = []
-    if tp + fn:
-        parts.append(f"of {context.of(tp + fn, model.positive)}{weighted} it missed {amount(fn)} ({percent(fn / (tp + fn))})")
-    if fp + tn:
-        parts.append(f"of {context.of(fp + tn, model.negative)} it wrongly flagged {amount(fp)} ({percent(fp / (fp + tn))})")
-    text = ("with its threshold cross-validated, " if model.cross_validated else "") + ", and ".join(parts)
+        text = of_all("accuracy", model, "rightly classed") + ". In its weakest class, "
+        text += of_all("tpr", weakest, "found", f"“{weakest.name}” ")
+    else:
+        # Codes such as 1 and 0 make poor adjectives.
+        coded = {label_key(model.positive or ""), label_key(model.negative or "")} <= {*POLARITY, "positive", "negative"}
+        positive, negative = ("positive ", "negative ") if coded else (f"“{model.positive}” ", f"“{model.negative}” ")
+        parts = of_all("fnr", model, "missed", positive), of_all("fpr", model, "wrongly flagged", negative)
+        text = ", and ".join(filter(None, parts))
+    text = "by weight, " * model.weighted + "with its threshold cross-validated, " * bool(model.cross_validated) + text
     return f"{text[0].upper()}{text[1:]}."
 
 
@@ -94,11 +106,19 @@ def _gates(context: Context) -> Iterator[Block]:
     gates = context.audit.gates
     failed = [gate for gate in gates if not gate.passed]
     if not failed:
-        rules = "; ".join(dict.fromkeys(gate.rule for gate in gates))
-        yield paragraph(bold("The gate passed" if len(gates) == 1 else f"All {len(gates)} gates passed"), f": {rules}.", role="passed")
+        by_rule: dict[str, list[str]] = {}
+        for gate in gates:
+            by_rule.setdefault(_typeset(gate.rule), []).append(gate.model)
+        everyone = len(context.audit.models)
+        rules = "; ".join(rule + ("" if len(names) == everyone else f" for {joined(names)}") for rule, names in by_rule.items())
+        yield paragraph(bold("The gate passed" if len(gates) == 1 else "All gates passed"), f": {rules}.", role="passed")
         return
-    yield paragraph(bold(f"{len(failed)} of {counted(len(gates), 'gate')} failed."), role="failed")
-    yield bullets([paragraph(f"{gate.model}: {gate.message} (the rule is {gate.rule}).") for gate in failed])
+    yield paragraph(bold(f"{len(failed)} of {len(gates)} gates failed." if gates[1:] else "The gate failed."), role="failed")
+    yield bullets([paragraph(f"{gate.model}: {gate.message} (the rule is {_typeset(gate.rule)}).") for gate in failed])
+
+
+def _typeset(rule: str) -> str:
+    return rule.replace(">=", "≥").replace("<=", "≤")
 
 
 def _table(context: Context, models: Sequence[ModelResult], columns: dict[str, str]) -> Table:
@@ -107,10 +127,8 @@ def _table(context: Context, models: Sequence[ModelResult], columns: dict[str, s
     rows = []
     for model in models:
         notes = [] if same_rows else [f"n = {model.n:,}"]
-        if model.cross_validated:
-            notes.append("tuned threshold*")
-        elif model.threshold is not None:
-            notes.append(cut_phrase(model, model.threshold))
+        if model.cross_validated or model.threshold is not None:
+            notes.append(cut_phrase(model) + ", tuned*" * bool(model.cross_validated))
         row = [context.name_cell(model, *(["; ".join(notes)] if notes else []))]
         if with_auc:
             row += [context.cell(model, "auc"), Cell(model.band or NOT_APPLICABLE.text, tone="strong" if model.band else "")]

@@ -66,7 +66,7 @@ def _distributions(context: Context, models: Sequence[ModelResult]) -> Figure:
         assert own
         if model.direction == "lower":
             own = Histogram(-own.edges[::-1], own.positives[::-1], own.negatives[::-1])
-        rows.append(Distribution(model.name, context.style(model), own, model.threshold))
+        rows.append(Distribution(model.name + " (log scale)" * own.logarithmic, context.style(model), own, model.threshold))
         centres = (own.edges[1:] + own.edges[:-1]) / 2
         middle = [centres[np.searchsorted(np.cumsum(shares), 0.5)] for shares in (own.positives, own.negatives)]
         medians.append(f"for {model.name}, positives centre near {middle[0]:.2g} and negatives near {middle[1]:.2g}")
@@ -83,8 +83,8 @@ def _operating_points(context: Context, models: Sequence[ModelResult]) -> Table:
         if len(models) > 1:
             rows.append(group_row(model.name, len(columns) + 2, context.style(model)))
         for point in model.operating_points:
-            rule = rule_phrase(point.rule).replace(" of at least ", " ≥ ").replace("at most the top", "top")
-            cut = Cell("none" if point.threshold is None else exact(point.threshold))
+            rule = rule_phrase(point.rule).replace(" of at least ", " ≥ ").removeprefix("the ")
+            cut = Cell("none" if point.printed is None else exact(point.printed))
             rows.append([Cell(rule[0].upper() + rule[1:]), cut, *(estimate_cell(point.metrics[key]) for key in columns)])
     note = "These thresholds were picked on these data, so their rates are somewhat flattering."
     if any(point.threshold is None for model in models for point in model.operating_points):
