@@ -22,7 +22,8 @@ from reportlib.data.samples import Sample
 from reportlib.metrics import GROUP_METRICS
 from reportlib.stats import areas, curves, rates
 from reportlib.stats.arrays import Flags, Floats, Ints, in_parallel
-from reportlib.stats.compare import row_influence
+from reportlib.stats.compare import Influence, row_influence
+from reportlib.stats.estimate import Estimate
 from reportlib.stats.crossval import held_out_calls
 from reportlib.stats.probability import probability_metrics
 from reportlib.stats.ranking import Ranking, Steps, at_precision, rank
@@ -37,6 +38,7 @@ OPERATING_RULES = (
     *(Rule("specificity", target) for target in (0.9, 0.95, 0.99)),
 )
 RARE_RULES = (Rule("top", 0.005), Rule("top", 0.001))  # for a prevalence under 2%
+AREAS = (areas.auc, areas.average_precision, areas.partial_auc)
 GROUP_RATES = [key for key in GROUP_METRICS if key != "auc"]
 
 
@@ -114,28 +116,29 @@ def _from_matrix(counts: Tally, held_out: Tally | None, names: tuple[str, ...], 
 
 def _from_scores(steps: Steps, cut: float, sample: Sample, context: Context) -> tuple[dict[str, Any], dict[str, Any], Any]:
     """The metrics and the other fields that need no threshold, and each row's influence on the AUC."""
-    ranking, intervals = steps.ranking, context.intervals
-    metrics: dict[str, Callable[[], Any]] = {
-        "auc": lambda: areas.auc(steps, intervals),
-        "average_precision": lambda: areas.average_precision(steps, intervals),
-        "partial_auc": lambda: areas.partial_auc(steps, intervals),
-    }
-    others: dict[str, Callable[[], Any]] = {}
-    if not ranking.lacks:
-        others["curve"] = lambda: _curve(ranking, None if sample.model.predicted else cut, sample)
-        others["histogram"] = lambda: curves.histogram(ranking)
-        others["operating_points"] = lambda: _operating_points(steps, sample, context)
-        if context.paired_tests:
-            others["influence"] = lambda: row_influence(steps)
-    if sample.model.direction == "higher" and _within_0_and_1(ranking, sample.model):
-        others["probability"] = lambda: probability_metrics(ranking, sample.design, intervals)
-        others["calibration"] = lambda: curves.calibration_bins(ranking, intervals)
-        others["net_benefit"] = lambda: _net_benefit(ranking, context)
-    jobs = others | metrics
-    done = dict(zip(jobs, in_parallel(lambda job: job(), jobs.values(), ranking.length), strict=True))
-    found = {key: done.pop(key) for key in metrics} | done.pop("probability", {})
-    influence = done.pop("influence", None)
-    return found, done, influence
+    ranking, intervals, model = steps.ranking, context.intervals, sample.model
+    metrics: dict[str, Estimate] = {}
+    fields: dict[str, Any] = {}
+
+    def of_order() -> Influence | None:
+        metrics.update({area.__name__: area(steps, intervals) for area in AREAS})
+        if ranking.lacks:
+            return None
+        fields["curve"] = _curve(ranking, None if model.predicted else cut, sample)
+        fields["histogram"] = curves.histogram(ranking)
+        fields["operating_points"] = _operating_points(steps, sample, context)
+        return row_influence(steps) if context.paired_tests else None
+
+    def of_probabilities() -> dict[str, Estimate]:
+        if model.direction == "lower" or not _within_0_and_1(ranking, model):
+            return {}
+        fields["calibration"] = curves.calibration_bins(ranking, intervals)
+        fields["net_benefit"] = _net_benefit(ranking, context)
+        return probability_metrics(ranking, sample.design, intervals)
+
+    jobs: list[Callable[[], Any]] = [of_order, of_probabilities]
+    influence, probabilities = in_parallel(lambda job: job(), jobs, ranking.length)
+    return metrics | probabilities, fields, influence
 
 
 def _curve(ranking: Ranking, cut: float | None, sample: Sample) -> curves.Curve:

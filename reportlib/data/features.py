@@ -13,14 +13,14 @@ from reportlib.stats.arrays import Floats, Ints
 def read_feature(view: View, name: str, categorical: list[str]) -> Floats | Ints:
     """Floats, with NaN where missing; or category codes, with -1."""
     holder = view.holder(name)
-    column = holder.table.columns[name]
-    if fold(name) not in map(fold, categorical):
+    table = holder.table
+    if fold(name) not in map(fold, categorical) and (table.holds_numbers(name) or is_text(table.columns[name])):
         values = view.numbers(name)
         text = np.isinf(values)
-        if not is_text(column) or text.sum() <= 0.1 * np.isfinite(values).sum():
+        if table.holds_numbers(name) or text.sum() <= 0.1 * np.isfinite(values).sum():
             # A stray word must not silently turn a measurement into thousands of categories.
             view.refuse(name, text, "{} is not a finite number. Mend the cell, or list the column in `categorical`.")
             return values
-    if view.length > limits.DISTINCT_LABELS and pc.count_distinct(column, "all").as_py() > limits.DISTINCT_LABELS:
-        return holder.take(holder.table.codes(name))
+    if table.length > limits.DISTINCT_LABELS and len(pc.unique(table.columns[name])) > limits.DISTINCT_LABELS:
+        return holder.take(table.codes(name))
     return view.labels(name).codes

@@ -32,7 +32,7 @@ class Sources:
         self.plan = plan
         self._requests: dict[Hashable, tuple[Any, Request]] = {}
         self._keep = _named_labels(plan, models)
-        as_text: set[str] = set(plan.config.categorical) | set(plan.config.features)
+        as_text: set[str] = {name for name in plan.config.features if fold(name) in map(fold, plan.config.categorical)}
         as_text |= {column for breakdown in plan.config.groups for column, cuts in breakdown if not cuts}
         for model in models:
             as_text |= {name for name in (model.truth, model.predicted, model.cluster, model.fold) if name}

@@ -63,6 +63,11 @@ class Table:
     def __contains__(self, name: str) -> bool:
         return name in self.columns
 
+    def holds_numbers(self, name: str) -> bool:
+        """Whether the file itself stores the column as numbers."""
+        column = self.columns[name]
+        return column is None or not (is_text(column) or column.type == pa.bool_())
+
     def lacks(self, name: str) -> str:
         names = [cell.strip() for cell in self.header if cell.strip()]
         found = f"Its columns are {listed(names, 30)}." if names else "It has no header and no rows."
@@ -98,7 +103,7 @@ class Table:
         if name not in self._numbers:
             column = self.columns[name]
             self._numbers[name] = self._parse(name, column) if is_text(column) else self._convert(name, column)
-            if name in self.request.numbers and not is_text(column):
+            if name in self.request.numbers and self.holds_numbers(name):
                 self.columns[name] = None  # large inputs cannot afford two copies
                 del column
                 pa.default_memory_pool().release_unused()

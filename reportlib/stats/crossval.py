@@ -42,7 +42,7 @@ def held_out_calls(truth: Flags, ranking: Ranking, rule: Rule) -> Flags | Floats
     return calls == 1 if ((calls == 0) | (calls == 1)).all() else calls
 
 
-def _folds_of_clusters(ranking: Ranking, random: np.random.Generator) -> list[HeldOut]:
+def _folds_of_clusters(ranking: Ranking, random: "np.random.Generator") -> list[HeldOut]:
     """Clusters with positives are dealt out first, so that rare positives reach every fold."""
     has_positives, has_negatives = (side.design.by_cluster(None) > 0 for side in ranking.sides)
     kinds = np.flatnonzero(has_positives), np.flatnonzero(has_negatives & ~has_positives)
@@ -52,7 +52,7 @@ def _folds_of_clusters(ranking: Ranking, random: np.random.Generator) -> list[He
     return [fold_of[side.design.cluster].__eq__ for side in ranking.sides]
 
 
-def _folds_of_rows(side: Side, random: np.random.Generator) -> HeldOut:
+def _folds_of_rows(side: Side, random: "np.random.Generator") -> HeldOut:
     edges = run_edges(side.scores)
     lengths = np.diff(edges)
     copies: Ints = lengths

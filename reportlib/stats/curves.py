@@ -50,12 +50,17 @@ class CalibrationBin:
 
 def curve(ranking: Ranking, including: float | None = None) -> Curve:
     extra = [] if including is None or np.isinf(including) else [including]
-    thresholds = np.union1d(_stops(ranking), at_precision(extra, ranking.positives.scores))[::-1]
+    thresholds = _distinct(_stops(ranking), at_precision(extra, ranking.positives.scores))[::-1]
     return Curve(thresholds, *(side.flagged(thresholds, strict) for strict in (False, True) for side in ranking.sides))
 
 
+def _distinct(*scores: Floats) -> Floats:
+    ascending = np.sort(np.concatenate(scores))
+    return ascending[run_edges(ascending)[:-1]]
+
+
 def _stops(ranking: Ranking) -> Floats:
-    return np.union1d(*map(_stops_of, ranking.sides))
+    return _distinct(*map(_stops_of, ranking.sides))
 
 
 def _stops_of(side: Side) -> Floats:
@@ -94,7 +99,7 @@ def calibration_bins(ranking: Ranking, intervals: Intervals) -> tuple[Calibratio
     below = 1 - (ranking.positives.flagged(stops) + ranking.negatives.flagged(stops)) / mass
     nearest = np.abs(np.round(below, 9) - np.array(shares)[:, None]).argmin(axis=1)
     found = []
-    for low, high in pairwise([-np.inf, *stops[np.unique(nearest)], np.inf]):
+    for low, high in pairwise([-np.inf, *_distinct(stops[nearest]), np.inf]):
         parts = [slice(*side.position([low, high])) for side in ranking.sides]
         sides = [Side(side.scores[own], side.design.take(own)) for side, own in zip(ranking.sides, parts, strict=True)]
         if any(side.scores.size for side in sides):

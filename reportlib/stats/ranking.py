@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from reportlib.stats.arrays import Flags, Floats, Ints, dot, in_parallel, run_edges, running_total, sort_with_order
+from reportlib.stats.arrays import Flags, Floats, Ints, chunks, dot, in_parallel, run_edges, running_total, sort_with_order
 from reportlib.stats.design import Design, Size, Spread, Variance, balanced_size, variance
 from reportlib.stats.estimate import NO_NEGATIVES, NO_POSITIVES
 
@@ -58,7 +58,9 @@ class Side:
         """Such values for each row, in the order in which the rows came."""
         assert self.order is not None
         rows = np.empty(self.scores.size)
-        rows[self.order] = np.repeat(values, np.diff(edges))
+        for part in chunks(values.size):
+            own = edges[part.start : part.stop + 1]
+            rows[self.order[own[0] : own[-1]]] = np.repeat(values[part], np.diff(own))
         return rows
 
 

@@ -27,10 +27,9 @@ def read(path: Path, request: Request) -> Table:
     if not found:
         return Table(request, layout.header, {})
     layout = _survey(file, layout)
-    types = dict.fromkeys(found.values(), pa.float64())
-    types |= {position: pa.string() for name, position in found.items() if name not in request.numbers}
+    types, mark = _likely_types(layout, found, request)
     try:
-        table = _parse(file, layout, types, request.decimal)
+        table = _parse(file, layout, types, mark)
     except pa.ArrowInvalid:
         table = _parse_as_text(file, layout, types, request.name)
     # With quotes about, fewer rows than lines may mean that one swallowed some.
@@ -46,6 +45,21 @@ def read(path: Path, request: Request) -> Table:
     if table.num_rows > 1 and len(last) > 1:
         refuse_total(last[-1], last[-2], lambda: f"{request.name}, {locate(table.num_rows - 1)}")
     return Table(request, layout.header, {name: table[str(position)] for name, position in found.items()}, locate)
+
+
+def _likely_types(layout: Layout, found: dict[str, int], request: Request) -> tuple[dict[int, pa.DataType], str]:
+    """Which columns Arrow can turn into numbers itself, going by the first rows, and with which decimal mark."""
+    as_text = {position for name, position in found.items() if name not in request.numbers}
+    rows = [row for row in layout.sample if len(row) == len(layout.header)]
+    cells = {position: [row[position].strip() for row in rows] for position in set(found.values()) - as_text}
+    has_commas = any(re.fullmatch(r"-?(0,\d+|\d+,(\d\d?|\d{4,}))", cell) for own in cells.values() for cell in own)
+    mark = request.decimal or ("," if has_commas else ".")
+    number = re.compile(rf"[-+]?[\d{mark}]+([eE][-+]?\d+)?|NA|nan|NaN|")
+    plain = {position for position, own in cells.items() if all(map(number.fullmatch, own))}
+    # What one column's digits mean may depend on the marks in another, so those are all read together.
+    if any(position not in plain and re.search(r"\d[.,]\d", " ".join(own)) for position, own in cells.items()):
+        plain = set()
+    return {position: pa.float64() if position in plain else pa.string() for position in found.values()}, mark
 
 
 def _survey(file: TextFile, layout: Layout) -> Layout:
@@ -65,7 +79,7 @@ def _survey(file: TextFile, layout: Layout) -> Layout:
 
 
 def _parse(
-    file: TextFile, layout: Layout, types: dict[int, pa.DataType], decimal: str | None = None, skip_ragged: bool = False
+    file: TextFile, layout: Layout, types: dict[int, pa.DataType], decimal: str = ".", skip_ragged: bool = False
 ) -> pa.Table:
     # Types are always named: left to infer them, Arrow drops leading zeros.
     schema = {str(position): kind for position, kind in types.items()}
@@ -84,7 +98,7 @@ def _parse(
                 invalid_row_handler=(lambda row: "skip") if skip_ragged else None,
             ),
             pyarrow.csv.ConvertOptions(
-                column_types=schema, include_columns=[*schema], null_values=["", "NA"], decimal_point=decimal or "."
+                column_types=schema, include_columns=[*schema], null_values=["", "NA"], decimal_point=decimal
             ),
         )
 

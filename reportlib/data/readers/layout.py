@@ -23,6 +23,7 @@ class Layout:
     header: list[str]
     header_line: int  # the line on which the header ends
     body_start: int  # in bytes
+    sample: list[list[str]]  # the first rows
     escape: str | None = None  # Spark writes \" for a quote
     lines: int | None = None  # under the header; counted only where quotes could hide some
 
@@ -41,15 +42,15 @@ def find_layout(file: TextFile, request: Request) -> Layout:
         records = csv.reader(lines[index:], delimiter=delimiter)
         header = next(records, [])
         end = index + records.line_num
-        body = [row for row in islice(records, 20) if not is_blank(row)]
+        body = [row for row in islice(records, 50) if not is_blank(row)]
         hits = max(hits, find_header([header], request.columns)[0])
         header = _with_unnamed_column(header, body, lines[index : end + 1])
         fits = len(header) > 1 and all(len(row) == len(header) for row in body)
-        candidates.append(((hits, fits, len(header) > 1 and (hits or delimiter != " ")), delimiter, header, end))
-    _, delimiter, header, end = max(candidates, key=lambda candidate: candidate[0])
+        candidates.append(((hits, fits, len(header) > 1 and (hits or delimiter != " ")), delimiter, header, end, body))
+    _, delimiter, header, end, body = max(candidates, key=lambda candidate: candidate[0])
     with file.open() as start:
         mark = 3 if start.read(3) == b"\xef\xbb\xbf" else 0
-    return Layout(delimiter, header, end, mark + len("".join(lines[:end]).encode()))
+    return Layout(delimiter, header, end, mark + len("".join(lines[:end]).encode()), body)
 
 
 def _with_unnamed_column(header: list[str], body: Sequence[list[str]], lines: Sequence[str]) -> list[str]:

@@ -1,0 +1,106 @@
+"""Each kind of job at a usual size and at ten times that: `make bench-scaling`, or scaling.py [NAME ...]."""
+
+import gzip
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+import yaml
+from timing import REPORTLIB, cell, measure, predictions
+
+RANDOM = np.random.default_rng(5)
+
+
+def job(table, folder, file="data.csv", write=pyarrow.csv.write_csv, name="audit", **config):
+    write(table, folder / file)
+    models = [{"name": column, "score": column} for column in table.column_names if column.startswith("m")]
+    (folder / f"{name}.yaml").write_text(yaml.safe_dump({"file": file, "truth": "y", "models": models} | config))
+    return folder / f"{name}.yaml"
+
+
+def with_column(rows, folder, values, **config):
+    return job(predictions(rows).append_column("x", pa.array(values)), folder, **config)
+
+
+def classes(count, folder):
+    truth = RANDOM.integers(count, size=100_000)
+    odds = np.exp(RANDOM.normal(size=(count, truth.size)) + 2 * (truth == np.arange(count)[:, None]))
+    table = pa.table({"y": truth} | {f"p{k}": own for k, own in enumerate((odds / odds.sum(axis=0)).round(6))})
+    return job(table, folder, models=[{"name": "A", "scores": {k: f"p{k}" for k in range(count)}}])
+
+
+def features(count, folder):
+    truth = RANDOM.random(1_000_000) < 0.2
+    columns = {f"x{k}": (RANDOM.normal(size=truth.size) + truth * k / count).round(4) for k in range(count)}
+    return job(pa.table({"y": truth} | columns), folder, features=list(columns))
+
+
+def join(rows, folder):
+    table = predictions(rows).append_column("id", pa.array([f"case-{n:09}" for n in range(rows)]))
+    for name in ("m1", "m2", "m3"):
+        pyarrow.csv.write_csv(table.select(["id", name]).take(RANDOM.permutation(rows)), folder / f"{name}.csv")
+    models = [{"name": name, "file": f"{name}.csv", "score": name} for name in ("m1", "m2", "m3")]
+    return job(table.select(["id", "y"]), folder, id="id", models=models)
+
+
+def ties(rows, folder):
+    return job(pa.table(predictions(rows).to_pandas().round(1)), folder)
+
+
+def site(reports, folder):
+    for number in range(reports):
+        job(predictions(1000, seed=number), folder, f"{number}.csv", name=f"report{number}")
+    return folder
+
+
+def saved(file, write):
+    return lambda rows, folder: job(predictions(rows), folder, file, write)
+
+
+def write_gzip(table, path):
+    with gzip.open(path, "wb", 1) as file:
+        pyarrow.csv.write_csv(table, file)
+
+
+def in_format(name):
+    return lambda models, folder: job(predictions(1000, models), folder, formats=[name])
+
+
+# What grows, its usual size, and how to make the job. Unless said otherwise there are three models.
+JOBS = {
+    "models (100,000 rows)": (5, lambda n, folder: job(predictions(1e5, n), folder)),
+    "group levels (1 million rows)": (20, lambda n, f: with_column(1e6, f, RANDOM.integers(n, size=10**6), groups="x")),
+    "classes (100,000 rows, one model)": (10, classes),
+    "features (1 million rows, no model)": (20, features),
+    "rows, joined on text ids": (200_000, join),
+    "rows, weighted": (200_000, lambda n, f: with_column(n, f, RANDOM.uniform(0.5, 2, n), weight="x")),
+    "rows, in clusters of 5": (200_000, lambda n, f: with_column(n, f, RANDOM.integers(n // 5, size=n), cluster="x")),
+    "rows, tuned thresholds": (200_000, lambda n, folder: job(predictions(n), folder, threshold="youden")),
+    "rows, heavy ties": (200_000, ties),
+    "rows, decimal commas": (200_000, saved("a.csv", lambda t, p: t.to_pandas().to_csv(p, sep=";", decimal=","))),
+    "rows, gzip": (200_000, saved("a.csv.gz", write_gzip)),
+    "rows, JSON Lines": (200_000, saved("a.jsonl", lambda t, p: t.to_pandas().to_json(p, orient="records", lines=True))),
+    "rows, xlsx": (20_000, saved("a.xlsx", lambda t, p: t.to_pandas().to_excel(p))),
+    **{f"models, as {name} (1,000 rows)": (3, in_format(name)) for name in ("html", "md", "summary", "pdf", "docx", "latex")},
+    "reports in a site (1,000 rows)": (5, site),
+}
+
+
+def main():
+    print("| What grows | Usual size | Time, memory | At ten times the size |\n|---|--:|--:|--:|")
+    for name, (size, make) in JOBS.items():
+        if sys.argv[1:] and not any(word in name for word in sys.argv[1:]):
+            continue
+        cells = []
+        for times in (1, 10):
+            with tempfile.TemporaryDirectory() as folder:
+                command = [REPORTLIB, "build", make(size * times, Path(folder)), "-o", Path(folder, "out")]
+                cells.append(cell(measure({name: command})[name]))
+        print(f"| {name} | {size:,} | {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
