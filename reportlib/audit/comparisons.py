@@ -15,7 +15,7 @@ from reportlib.data.names import label_key
 from reportlib.data.samples import Sample
 from reportlib.data.study import common_rows
 from reportlib.stats import areas, compare
-from reportlib.stats.arrays import Ints, in_parallel
+from reportlib.stats.arrays import Ints, in_parallel, split_by
 from reportlib.stats.design import Design
 from reportlib.stats.estimate import Estimate
 from reportlib.stats.ranking import Steps, rank
@@ -49,10 +49,10 @@ def _independent(a: Assessed, b: Assessed, context: Context) -> Comparison | Non
     if bool(a.result.classes) != bool(b.result.classes):
         return None
     metrics = {}
-    if "auc" in a.result.metrics and "auc" in b.result.metrics:
+    if a.sample and a.sample.scores and b.sample and b.sample.scores:
         first, second = a.result.metrics["auc"], b.result.metrics["auc"]
-        size = min((own.accuracy.size() for own in (a, b)), key=lambda size: (not size.clustered, size.units))
-        metrics["auc"] = compare.unpaired_aucs(first, second, size, context.intervals)
+        freedom = min(_freedom(own.classes.truth, own.design) for own in (a.sample, b.sample))
+        metrics["auc"] = compare.unpaired_aucs(first, second, freedom, context.intervals)
     shares = (share_of(own.accuracy, *PROPORTIONS["accuracy"][:2], context.intervals) for own in (a, b))
     metrics["accuracy"] = compare.unpaired_shares(*shares, context.intervals)  # type: ignore[call-arg, arg-type]
     return Comparison(a.result.name, b.result.name, a.result.n + b.result.n, False, metrics)
@@ -73,14 +73,21 @@ def _paired(a: Assessed, b: Assessed, context: Context) -> Comparison | None:
             (own.result.metrics["auc"], own.influence) if on_all_rows else _auc_on(sample, i, design, context)
             for own, sample, i in zip((a, b), (a.sample, b.sample), rows, strict=True)
         )
-        variance, size = 0.0, design.size
+        truth: Any = a.sample.classes.truth[rows[0]]
+        variance = 0.0
         if of_first and of_second:
-            truth: Any = a.sample.classes.truth[rows[0]]
             strata = [design] if a.sample.several else [design.take(truth), design.take(~truth)]
-            variance, size = compare.paired_variance(of_first, of_second, strata), of_first.size
-        metrics["auc"] = compare.auc_difference(first, second, variance, size, context.intervals)
+            variance = compare.paired_variance(of_first, of_second, strata)
+        metrics["auc"] = compare.auc_difference(first, second, variance, _freedom(truth, design), context.intervals)
     metrics["accuracy"] = compare.paired_accuracy(a.right[rows[0]], b.right[rows[1]], design, context.intervals)
     return Comparison(a.result.name, b.result.name, design.rows, True, metrics)
+
+
+def _freedom(truth: Any, design: Design) -> float:
+    """That of the class with the least, since it dominates an AUC's variance."""
+    if design.weight is None and design.cluster is None:
+        return design.freedom
+    return min(design.subset(rows).freedom for rows in split_by(truth.astype(np.int16), int(truth.max()) + 1) if rows.size)
 
 
 def _same_truth(a: Sample, b: Sample, rows_of_a: Any, rows_of_b: Any) -> bool:

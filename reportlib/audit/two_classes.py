@@ -99,7 +99,7 @@ def assess_two(sample: Sample, context: Context) -> Assessed:
 
 def _from_matrix(counts: Tally, held_out: Tally | None, names: tuple[str, ...], context: Context) -> dict[str, Any]:
     metrics = rates.matrix_metrics(counts, context.intervals)
-    honest = Rates(confusion_of(held_out), rates.matrix_metrics(held_out, context.intervals)) if held_out else None
+    honest = _cross_validated(held_out, rates.matrix_metrics(held_out, context.intervals), metrics) if held_out else None
     return {
         "positive": names[0],
         "negative": names[1],
@@ -112,6 +112,11 @@ def _from_matrix(counts: Tally, held_out: Tally | None, names: tuple[str, ...], 
             for prevalence in context.prevalences
         ),
     }
+
+
+def _cross_validated(counts: Tally, held_out: dict[str, Estimate], tuned: dict[str, Estimate]) -> Rates:
+    """The folds' thresholds differ from the reported one, so an interval must also span that one's."""
+    return Rates(confusion_of(counts), {key: own.spanning(tuned[key]) for key, own in held_out.items()})
 
 
 def _from_scores(steps: Steps, cut: float, sample: Sample, context: Context) -> tuple[dict[str, Any], dict[str, Any], Any]:
@@ -184,7 +189,7 @@ def _level(
     fields = {"n": design.rows, "positives": design.take(truth).rows, "confusion": confusion_of(counts), "metrics": metrics}
     if held_out is not None:
         honest = tally(truth, held_out, design)
-        fields["cross_validated"] = Rates(confusion_of(honest), rates.proportions(honest, intervals, GROUP_RATES))
+        fields["cross_validated"] = _cross_validated(honest, rates.proportions(honest, intervals, GROUP_RATES), metrics)
     return Level(fields | {"band": context.band(metrics)}, counts)
 
 

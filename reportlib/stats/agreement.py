@@ -1,12 +1,12 @@
 """Summaries of a K×K matrix (rows real, columns estimated), each with every cell's influence on it."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from reportlib.stats.arrays import Floats, dot
-from reportlib.stats.design import Size
+from reportlib.stats.design import Size, balanced_size
 from reportlib.stats.estimate import Estimate, undefined
 from reportlib.stats.intervals import Intervals
 
@@ -52,15 +52,30 @@ def mcc(shares: Floats) -> tuple[float, Floats] | str:
 
 
 def summarise(
-    summary: Summary, matrix: Floats, variance_of: Callable[[Floats], float], size: Size, intervals: Intervals
-) -> Estimate:
-    """`variance_of` takes each cell's influence, as a flat array."""
-    shares = matrix / matrix.sum()
-    result = summary(shares)
-    if isinstance(result, str):
-        return undefined(result)
-    value, gradient = result
-    influence = (gradient - (gradient * shares).sum()) / matrix.sum()
-    lowest = -1 if summary in (kappa, mcc) else 0
-    rounded = round(float(value), 14) + 0.0  # an exact 0 or 1 stays one
-    return intervals.bounded(rounded, variance_of(influence.ravel()), size, lowest)
+    summaries: Sequence[Summary],
+    matrix: Floats,
+    variance_of: Callable[[Floats], float],
+    sizes: Sequence[Size],
+    intervals: Intervals,
+) -> dict[str, Estimate]:
+    """`variance_of` takes each cell's influence, as a flat array. `sizes` are those of the classes that occur."""
+    shares, size = matrix / matrix.sum(), balanced_size(sizes)
+    # A small class's rate is skewed. Wilson's interval answers that by centring on z²/2 more hits and misses.
+    occurs = shares.sum(axis=1) > 0
+    row_mass = np.zeros(len(matrix))
+    row_mass[occurs] = shares.sum(axis=1)[occurs] / [own.rows for own in sizes]
+    hit_or_miss = np.where(np.eye(len(matrix)), 1, 1 / max(len(matrix) - 1, 1)) * (occurs | shares.any(axis=0) | (len(matrix) == 2))
+    smoothed = shares + intervals.z**2 / (2 * max(len(matrix) - 1, 1)) * row_mass[:, None] * hit_or_miss
+    found = {}
+    for summary in summaries:
+        result, pulled = summary(shares), summary(smoothed / smoothed.sum())
+        if isinstance(result, str) or isinstance(pulled, str):
+            found[summary.__name__] = undefined(str(result))
+            continue
+        value, gradient = result
+        variance = variance_of(((gradient - (gradient * shares).sum()) / matrix.sum()).ravel())
+        lowest = -1 if summary in (kappa, mcc) else 0
+        rounded = round(float(value), 14) + 0.0  # an exact 0 or 1 stays one
+        around = [intervals.bounded(centre, variance, size, lowest) for centre in (rounded, float(pulled[0]))]
+        found[summary.__name__] = around[0].spanning(around[1])
+    return found

@@ -2,36 +2,29 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from reportlib.stats.areas import auc_influence
 from reportlib.stats.arrays import NOISE, Flags, Floats, chunks, dot
-from reportlib.stats.design import Design, Size, Spread, bessel, variance
+from reportlib.stats.design import Design, Spread, bessel, variance
 from reportlib.stats.estimate import Estimate, undefined
-from reportlib.stats.intervals import Intervals, degrees_of_freedom, difference
+from reportlib.stats.intervals import Intervals, difference
 from reportlib.stats.ranking import Steps
 from reportlib.stats.rates import Share
 
-
-@dataclass(frozen=True, eq=False)
-class Influence:
-    """Each row's influence on an AUC, in the rows' own order: one array for each stratum."""
-
-    strata: tuple[Floats, ...]
-    size: Size
+Influence = tuple[Floats, ...]  # each row's influence on an AUC, in the rows' own order: an array for each stratum
 
 
 def row_influence(steps: Steps) -> Influence:
     _, of_positives, of_negatives = auc_influence(steps)
     positives, negatives = steps.ranking.sides
-    strata = positives.by_row(steps.positive_edges, of_positives), negatives.by_row(steps.negative_edges, of_negatives)
-    return Influence(strata, steps.size)
+    return positives.by_row(steps.positive_edges, of_positives), negatives.by_row(steps.negative_edges, of_negatives)
 
 
 def paired_variance(a: Influence, b: Influence, designs: Sequence[Design]) -> float:
-    return variance(*map(_spread_between, designs, a.strata, b.strata)).value
+    return variance(*map(_spread_between, designs, a, b)).value
 
 
 def _spread_between(design: Design, a: Floats, b: Floats) -> Spread:
@@ -40,7 +33,7 @@ def _spread_between(design: Design, a: Floats, b: Floats) -> Spread:
     return Spread(design, sum(dot(gap := a[part] - b[part], gap) for part in chunks(a.size)), None)
 
 
-def auc_difference(a: Estimate, b: Estimate, variance: float, size: Size, intervals: Intervals) -> Estimate:
+def auc_difference(a: Estimate, b: Estimate, variance: float, freedom: float, intervals: Intervals) -> Estimate:
     """DeLong's test, given the variance of the difference."""
     if a.value is None or b.value is None:
         return undefined(a.reason or b.reason or "")
@@ -51,21 +44,21 @@ def auc_difference(a: Estimate, b: Estimate, variance: float, size: Size, interv
             return replace(difference(a, b), value=0.0, p=1.0)
         return replace(difference(a, b), reason="the difference has no variance to test it against")
     se = math.sqrt(variance)
-    half = intervals.critical(size) * se
+    half = intervals.t(freedom) * se
     low, high = max(value - half, -1.0), min(value + half, 1.0)
-    return Estimate(value, low, high, se, method="delong", p=_two_sided(value / se, size))
+    return Estimate(value, low, high, se, method="delong", p=_two_sided(value / se, freedom))
 
 
-def unpaired_aucs(a: Estimate, b: Estimate, size: Size, intervals: Intervals) -> Estimate:
-    return auc_difference(a, b, (a.se or 0) ** 2 + (b.se or 0) ** 2, size, intervals)
+def unpaired_aucs(a: Estimate, b: Estimate, freedom: float, intervals: Intervals) -> Estimate:
+    return auc_difference(a, b, (a.se or 0) ** 2 + (b.se or 0) ** 2, freedom, intervals)
 
 
-def _two_sided(statistic: float, size: Size) -> float:
-    if not size.clustered:
+def _two_sided(statistic: float, freedom: float = math.inf) -> float:
+    if freedom == math.inf:
         return math.erfc(abs(statistic) / math.sqrt(2))
     from scipy.special import stdtr
 
-    return 2 * float(stdtr(degrees_of_freedom(size), -abs(statistic)))
+    return 2 * float(stdtr(freedom, -abs(statistic)))
 
 
 def paired_accuracy(a_right: Flags, b_right: Flags, design: Design, intervals: Intervals) -> Estimate:
@@ -110,7 +103,7 @@ def unpaired_shares(a: Share, b: Share, intervals: Intervals) -> Estimate:
     rows = a.rows + b.rows
     pooled = (a.value * a.rows + b.value * b.rows) / rows
     null_variance = pooled * (1 - pooled) * (1 / a.rows + 1 / b.rows) * bessel(rows)
-    p = _two_sided((a.value - b.value) / math.sqrt(null_variance), Size(rows, rows)) if null_variance > 0 else 1.0
+    p = _two_sided((a.value - b.value) / math.sqrt(null_variance)) if null_variance > 0 else 1.0
     return replace(difference(*estimates), method="chi_squared", p=p)
 
 

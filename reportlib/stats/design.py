@@ -4,6 +4,7 @@ A row's *mass* is its weight times its count. A statistic's variance comes from 
 change for one more unit of that row's mass: squared and summed over rows, or summed by cluster first.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reportlib.stats.arrays import Flags, Floats, Ints, dot
+from reportlib.stats.arrays import NOISE, Flags, Floats, Ints, dot
 
 
 class Size(NamedTuple):
@@ -73,6 +74,18 @@ class Design:
     def units(self) -> float:
         """What counts as the sample size in the n/(n − 1) correction of a variance."""
         return self.size.rows if self.cluster is None else int(np.count_nonzero(self.by_cluster(None)))
+
+    @property
+    def freedom(self) -> float:
+        """Satterthwaite's degrees of freedom of a variance. Equal independent rows count as infinitely many."""
+        if self.cluster is not None:
+            squares = (self.by_cluster(None) / self.total) ** 2
+            return max(float(squares.sum()) ** 2 / dot(squares, squares) - 1, 1.0)
+        if self.weight is None or self.square is None:
+            return math.inf
+        shares = self.square / self.square.sum()
+        excess = dot(shares, shares if self.count is None else shares / self.count) - 1 / self.rows
+        return 1 / excess if excess > NOISE else math.inf
 
     def take(self, rows: Ints | Flags | slice) -> "Design":
         if isinstance(rows, slice):

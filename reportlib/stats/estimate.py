@@ -1,7 +1,7 @@
 """A number with its interval, or the reason why there is none."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +23,12 @@ class Estimate:
             return undefined(self.reason or "")
         low, high = sorted((monotone(self.low), monotone(self.high)))
         return Estimate(monotone(self.value), low, high, method=self.method)
+
+    def spanning(self, other: "Estimate") -> "Estimate":
+        """With the outer bounds of both intervals."""
+        if self.low is None or self.high is None or other.low is None or other.high is None:
+            return self
+        return replace(self, low=min(self.low, other.low), high=max(self.high, other.high))
 
 
 def undefined(reason: str) -> Estimate:

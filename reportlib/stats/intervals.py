@@ -21,13 +21,16 @@ class Intervals:
     def z(self) -> float:
         return -NormalDist().inv_cdf((1 - self.confidence) / 2)
 
-    def critical(self, size: Size) -> float:
-        """z, or Student's t where the variance was estimated from clusters."""
-        if not size.clustered:
+    def t(self, freedom: float) -> float:
+        if freedom == math.inf:
             return self.z
         from scipy.special import stdtrit  # slow to import, and most audits never need it
 
-        return -float(stdtrit(degrees_of_freedom(size), (1 - self.confidence) / 2))
+        return -float(stdtrit(freedom, (1 - self.confidence) / 2))
+
+    def critical(self, size: Size) -> float:
+        """z, or Student's t where the variance was estimated from clusters."""
+        return self.t(max(size.units - 1, 1)) if size.clustered else self.z
 
     def shared_by(self, statements: int) -> "Intervals":
         """Bonferroni's level, at which that many intervals hold together."""
@@ -64,10 +67,6 @@ class Intervals:
         low, high = wilson(share, self.effective_size(share, variance / width**2, size), self.z)
         low, high = min(lowest + low * width, value), max(min(lowest + high * width, highest), value)
         return Estimate(value, low, high, math.sqrt(variance), method="score")
-
-
-def degrees_of_freedom(size: Size) -> float:
-    return max(size.units - 1, 1.0)
 
 
 def wilson(share: float, rows: float, z: float) -> Bounds:

@@ -8,7 +8,7 @@ from reportlib.stats import agreement
 from reportlib.stats.areas import auc_influence, auc_interval, without_noise
 from reportlib.stats.arrays import Floats, Ints, dot, running_total, split_by
 from reportlib.stats.compare import Influence
-from reportlib.stats.design import Design, Size, balanced_size, variance
+from reportlib.stats.design import Design, Size, variance
 from reportlib.stats.estimate import Estimate, undefined
 from reportlib.stats.intervals import Intervals
 from reportlib.stats.probability import CERTAIN_AND_WRONG, mean_loss
@@ -29,8 +29,8 @@ def matrix_summaries(
         return variance(design.spread(influence[cell])).value
 
     summaries = agreement.balanced_accuracy, agreement.kappa, agreement.mcc, agreement.macro_f1
-    size = balanced_size([design.subset(rows).size for rows in split_by(truth, len(matrix)) if rows.size])
-    return {of.__name__: agreement.summarise(of, matrix, variance_of, size, intervals) for of in summaries}
+    sizes = [design.subset(rows).size for rows in split_by(truth, len(matrix)) if rows.size]
+    return agreement.summarise(summaries, matrix, variance_of, sizes, intervals)
 
 
 def highest(scores: Sequence[Floats]) -> Ints:
@@ -88,7 +88,7 @@ class MeanAucs:
         }
 
     def row_influence(self) -> Influence | None:
-        return Influence((self.influence[0] / len(self.sizes),), balanced_size(self.sizes)) if self.sizes else None
+        return (self.influence[0] / len(self.sizes),) if self.sizes else None
 
 
 def class_probability_metrics(

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from reportlib.stats.arrays import Flags, Floats, Ints, chunks, dot, in_parallel, run_edges, running_total, sort_with_order
-from reportlib.stats.design import Design, Size, Spread, Variance, balanced_size, variance
+from reportlib.stats.design import Design, Spread, Variance, variance
 from reportlib.stats.estimate import NO_NEGATIVES, NO_POSITIVES
 
 
@@ -132,10 +132,6 @@ class Steps:
     def negative_edges(self) -> Ints:
         edges = np.concatenate(([0], self.first_flagged, [self.ranking.negatives.scores.size]))
         return np.insert(edges, self.tied + 2, self.tie_ends) if self.tied.size else edges
-
-    @property
-    def size(self) -> Size:
-        return balanced_size([side.design.size for side in self.ranking.sides])
 
     def with_ties(self, between: Floats, share: float | Floats) -> Floats:
         """Values for `negative_edges`, from those between steps. A tied negative goes `share` of the way up."""

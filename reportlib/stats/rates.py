@@ -60,18 +60,18 @@ def proportions(tally: Tally, intervals: Intervals, keys: Iterable[str] = PROPOR
 
 def matrix_metrics(tally: Tally, intervals: Intervals) -> dict[str, Estimate]:
     jaccard = proportion(tally, (TP,), (TP, FP, FN), "no row is positive or was called so", intervals)
-    size = balanced_size([tally.size(side) for side in (POSITIVES, NEGATIVES) if tally.mass(side)])
-    matrix = np.array(tally.totals, float).reshape(2, 2)
-
-    def summary(of: agreement.Summary) -> Estimate:
-        return agreement.summarise(of, matrix, lambda cells: tally.variance(cells.tolist(), size), size, intervals)
-
+    sizes = [tally.size(side) for side in (POSITIVES, NEGATIVES) if tally.mass(side)]
+    summaries = agreement.summarise(
+        (agreement.balanced_accuracy, agreement.mcc, agreement.kappa),
+        np.array(tally.totals, float).reshape(2, 2),
+        lambda cells: tally.variance(cells.tolist(), balanced_size(sizes)),
+        sizes,
+        intervals,
+    )
     return {
         **proportions(tally, intervals),
-        "balanced_accuracy": summary(agreement.balanced_accuracy),
+        **summaries,
         "f1": jaccard.mapped(lambda share: 2 * share / (1 + share)),
-        "mcc": summary(agreement.mcc),
-        "kappa": summary(agreement.kappa),
         "lr_positive": _ratio(tally, TP, FP, "there are no false positives to divide by", intervals),
         "lr_negative": _ratio(tally, FN, TN, "there are no true negatives to divide by", intervals),
         "dor": _ratio(tally, TP, FP, "there are no false positives or no false negatives to divide by", intervals, True),
@@ -89,8 +89,9 @@ def _ratio(tally: Tally, top: int, bottom: int, if_infinite: str, intervals: Int
     if not below:
         return undefined(if_infinite)
     value = above / below
-    # With an empty cell the log has no usable variance, so half a row goes into each.
-    extra = 0.0 if 0 < a.value < 1 and 0 < b.value < 1 else 0.5
+    # Where an empty cell leaves the log no usable variance, half a row goes into each.
+    usable = min(a.value, b.value) > 0 and (max if odds else min)(a.value, b.value) < 1
+    extra = 0.0 if usable else 0.5
     logs, errors = [], []
     for share in (a, b):
         hits, misses = share.value * share.rows + extra, (1 - share.value) * share.rows + extra

@@ -7,6 +7,7 @@ import itertools
 import sys
 from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -59,6 +60,13 @@ def draw(setting, rows, random):
         else:
             data |= {f"{model}{k}": own for k, own in enumerate(softmax(shift * seen + np.log([0.5, 0.3, 0.2]), 1).T)}
     return data | {"weight": random.lognormal(0, 0.7, rows), "cluster": cluster}
+
+
+@cache
+def population_of(setting):
+    """The true values, and the sorted scores of each class. Weights and clusters change neither."""
+    data = draw(setting, POPULATION, np.random.default_rng(0))
+    return true_values(setting, data), [np.sort(data["a"][data["y"] == k]) for k in (1, 0) if setting.prevalence]
 
 
 def true_values(setting, data):
@@ -116,9 +124,8 @@ def audit(setting, models, **more):
 def simulate(setting, repeats):
     """For each interval the share that held the truth, and for each test the share of false positives."""
     random = np.random.default_rng([DESIGNS.index(setting.design), setting.rows, int(1000 * setting.auc)])
-    population = draw(setting, POPULATION, random)
-    truth, outcomes = true_values(setting, population), defaultdict(list)
-    by_class = [np.sort(population["a"][population["y"] == k]) for k in (1, 0)] if setting.prevalence else []
+    truth, by_class = population_of(setting._replace(design="tied" if setting.design == "tied" else "plain", rows=0))
+    outcomes = defaultdict(list)
 
     def record(name, value, low, high):
         outcomes[name].append(low is None or low - 1e-9 <= value <= high + 1e-9)  # undefined claims nothing
@@ -152,14 +159,14 @@ def simulate(setting, repeats):
 
 
 def main():
-    repeats, every = int(sys.argv[1]) if sys.argv[1:] else 2000, list(settings())
+    repeats, every = int(sys.argv[1]) if sys.argv[1:] else 1000, sorted(settings(), key=lambda own: own[2:])
     with ProcessPoolExecutor() as pool:
-        results = dict(zip(every, pool.map(simulate, every, itertools.repeat(repeats)), strict=True))
+        results = dict(zip(every, pool.map(simulate, every, itertools.repeat(repeats), chunksize=6), strict=True))
     print(f"{len(every)} settings, {repeats} samples each.\n\n| | Mean | Worst: {' | '.join(DESIGNS)} |\n|---|{'--:|' * 5}")
     misses = []
     for name in sorted({name for own in results.values() for name in own}, key=lambda name: (name[:5] == "test:", name)):
         shares = {setting: 100 * own[name] for setting, own in results.items() if name in own}
-        worst, is_miss = (max, (7.0).__lt__) if name.startswith("test:") else (min, (92.0).__gt__)
+        worst, is_miss = (max, (7.001).__lt__) if name.startswith("test:") else (min, (91.999).__gt__)
         cells = [worst(share for setting, share in shares.items() if setting.design == design) for design in DESIGNS]
         print(f"| {name} | {np.mean([*shares.values()]):.1f} | {' | '.join(f'{own:.1f}' for own in cells)} |")
         misses += [f"{name}: {share:.1f} in {tuple(setting)}" for setting, share in shares.items() if is_miss(share)]

@@ -44,7 +44,7 @@ def _estimates(context: Context, cite: Citations) -> Iterator[str]:
         yield f"For {joined(names) if len(names) < len(models) or len(names) == 1 else 'every model'}, the threshold was tuned on these data for {rule}."
     if tuned:
         whole = ", keeping clusters whole" if any(model.clusters for model in models) else ""
-        yield f"Rates at a tuned threshold were estimated by {FOLDS}-fold cross-validation of the tuning{whole}."
+        yield f"Rates at a tuned threshold were estimated by {FOLDS}-fold cross-validation of the tuning{whole}; their intervals also span those at the tuned threshold."
 
 
 def _design(context: Context, cite: Citations) -> Iterator[str]:
