@@ -52,7 +52,9 @@ class Evaluation(ModelResult):
         return self._report.passed
 
     def __repr__(self) -> str:
-        auc = f"AUC {with_interval(self.metrics['auc'], self._report.bands.values())}, {self.band}; " if self.band else ""
+        auc = (
+            f"AUC {with_interval(self.metrics['auc'], self._report.bands.values())}, {self.band}; " if self.band else ""
+        )
         return f"<Evaluation {self.name!r}: {auc}accuracy {with_interval(self.honest_metrics['accuracy'])}; n = {self.n:,}>"
 
     def _repr_html_(self) -> str:
@@ -80,8 +82,13 @@ def evaluate(truth: Any = None, score: Any = None, **options: Any) -> Evaluation
     >>> evaluate([1, 1, 0, 0], [0.9, 0.4, 0.6, 0.1]).metrics["auc"].value
     0.75
     """
-    for key in options.keys() - {*Config.model_fields, *Model.model_fields, "classes"} | options.keys() & {"file", "models"}:
-        raise InputError(f"evaluate: there is no option {key!r}.{did_you_mean(key, [*Config.model_fields, *COLUMN_OPTIONS])}")
+    for key in options.keys() - {*Config.model_fields, *Model.model_fields, "classes"} | options.keys() & {
+        "file",
+        "models",
+    }:
+        raise InputError(
+            f"evaluate: there is no option {key!r}.{did_you_mean(key, [*Config.model_fields, *COLUMN_OPTIONS])}"
+        )
     options = {key: value for key, value in options.items() if value is not None}
     model: dict[str, Any] = {"name": "Model"} | {key: options.pop(key) for key in MODEL_OPTIONS if key in options}
     columns = {key: options.pop(key) for key in COLUMN_OPTIONS if key in options}

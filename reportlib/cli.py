@@ -65,9 +65,18 @@ def _parser() -> argparse.ArgumentParser:
         return own
 
     build = command(_build, "build", "write a report from a config, or a site from a folder of configs")
-    build.add_argument("config", type=Path, nargs="?", default=Path("config"), help="a YAML file or a folder (default: config)")
-    build.add_argument("-o", "--output", type=Path, metavar="DIR", help="default: output/<config's name>, or output for a site")
-    build.add_argument("--format", action="append", metavar="LIST", help="from html, md, json (the defaults), summary, pdf, docx, latex")
+    build.add_argument(
+        "config", type=Path, nargs="?", default=Path("config"), help="a YAML file or a folder (default: config)"
+    )
+    build.add_argument(
+        "-o", "--output", type=Path, metavar="DIR", help="default: output/<config's name>, or output for a site"
+    )
+    build.add_argument(
+        "--format",
+        action="append",
+        metavar="LIST",
+        help="from html, md, json (the defaults), summary, pdf, docx, latex",
+    )
     init = command(_init, "init", "look at prediction files and write a commented config")
     init.add_argument("files", type=Path, nargs="+", metavar="FILE")
     init.add_argument("-o", "--output", type=Path, metavar="CONFIG", help="default: <first file's name>.yaml, here")
@@ -108,7 +117,9 @@ def _formats(given: list[str] | None) -> list[str] | None:
     for name in names:
         if name not in get_args(Format):
             hint = did_you_mean(name, get_args(Format))
-            raise InputError(f"--format: {quoted(name)} is not a format.{hint} The formats are {listed(get_args(Format))}.")
+            raise InputError(
+                f"--format: {quoted(name)} is not a format.{hint} The formats are {listed(get_args(Format))}."
+            )
     return names or None
 
 
@@ -117,7 +128,9 @@ def _tell(audit: "Audit", prefix: str) -> None:
 
     if not prefix:
         for model in audit.models:
-            auc = f"AUC {with_interval(model.metrics['auc'], audit.bands.values())}, {model.band}; " if model.band else ""
+            auc = (
+                f"AUC {with_interval(model.metrics['auc'], audit.bands.values())}, {model.band}; " if model.band else ""
+            )
             say(f"{model.name}: {auc}accuracy {with_interval(model.honest_metrics['accuracy'])}; n = {model.n:,}")
     for finding in audit.findings:
         if finding.severity == "serious" or (finding.severity == "warning" and not prefix):
@@ -146,7 +159,9 @@ def _check(options: argparse.Namespace) -> int:
         for name, sample in study.samples.items():
             flow, classes = sample.flow, sample.classes.names
             which = f"{len(classes)} classes" if sample.several else f"{quoted(classes[0])} is positive"
-            say(f"{name}: {counted(flow.used, 'row')} used, {flow.filtered:,} filtered out, {flow.dropped:,} dropped; {which}")
+            say(
+                f"{name}: {counted(flow.used, 'row')} used, {flow.filtered:,} filtered out, {flow.dropped:,} dropped; {which}"
+            )
         say(f"{plan.path} is valid.")
     return DONE
 

@@ -63,7 +63,11 @@ def amount(mass: float) -> str:
     """A count, or a sum of weights."""
     if mass == round(mass) and mass < 1e18:
         return f"{int(mass):,}"
-    return f"{mass:,.{max(2, 3 - math.floor(math.log10(mass)))}f}".rstrip("0").rstrip(".") if mass < 1e18 else f"{mass:.4g}"
+    return (
+        f"{mass:,.{max(2, 3 - math.floor(math.log10(mass)))}f}".rstrip("0").rstrip(".")
+        if mass < 1e18
+        else f"{mass:.4g}"
+    )
 
 
 def exact(value: float) -> str:

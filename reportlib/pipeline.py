@@ -61,9 +61,15 @@ def plans_at(source: Path) -> dict[str, Plan]:
     """One config, or each config in a folder, by the name of its report."""
     if not source.is_dir():
         return {source.stem: load_file(source)}
-    paths = sorted(path for path in source.iterdir() if path.suffix.lower() in (".yaml", ".yml") and path.name[0] != ".")
+    paths = sorted(
+        path for path in source.iterdir() if path.suffix.lower() in (".yaml", ".yml") and path.name[0] != "."
+    )
     stems = [path.stem.casefold() for path in paths]
-    problems = [f"{path}: another config has the same name. Rename one." for path in paths if stems.count(path.stem.casefold()) > 1]
+    problems = [
+        f"{path}: another config has the same name. Rename one."
+        for path in paths
+        if stems.count(path.stem.casefold()) > 1
+    ]
     if not paths:
         problems.append(f"{source}: there is no .yaml file here. `reportlib init FILE` writes one.")
     plans = {}
@@ -77,7 +83,9 @@ def plans_at(source: Path) -> dict[str, Plan]:
     return plans
 
 
-def build_site(source: Path, output: Path, chosen: Sequence[str] | None = None, progress: Progress = quiet) -> dict[str, Audit]:
+def build_site(
+    source: Path, output: Path, chosen: Sequence[str] | None = None, progress: Progress = quiet
+) -> dict[str, Audit]:
     from reportlib.writers.kit import Kit
     from reportlib.writers.site import write_index
 

@@ -52,7 +52,10 @@ def _values(path: str, stored: Any, fresh: Any) -> Iterator[str]:
         if not math.isclose(stored, fresh, rel_tol=TOLERANCE, abs_tol=1e-14):
             yield f"{path}: the report has {stored!r}, but it is now {fresh!r}"
     elif stored != fresh:
-        shown = ["nothing" if own is None else "an entry" if isinstance(own, dict | list) else repr(own) for own in (stored, fresh)]
+        shown = [
+            "nothing" if own is None else "an entry" if isinstance(own, dict | list) else repr(own)
+            for own in (stored, fresh)
+        ]
         yield f"{path}: the report has {shown[0]}, but it is now {shown[1]}"
 
 

@@ -31,7 +31,9 @@ def simulate_pillars(random, rows):
     pillars["depth"] = (pillars.mine.map(depths) * random.lognormal(0, 0.15, rows)).round()
     pillars["joints"] = random.poisson(3, rows)
     pillars["water"] = random.choice(["dry", "wet"], rows, p=[0.65, 0.35])
-    strength = pillars.rock.map({"limestone": 105, "sandstone": 88, "shale": 70}) * pillars.width**0.5 / pillars.height**0.7
+    strength = (
+        pillars.rock.map({"limestone": 105, "sandstone": 88, "shale": 70}) * pillars.width**0.5 / pillars.height**0.7
+    )
     stress = 0.027 * pillars.depth * (1 + 7 / pillars.width) ** 2
     pillars["stress_ratio"] = (stress / strength).round(3)
     weakened = (pillars.water == "wet") * (pillars.joints >= 3)

@@ -21,7 +21,9 @@ def read_report(path: Path) -> tuple[dict[str, Any], Input]:
         report = json.loads(content)
         version = report["format_version"]
     except OSError as error:
-        raise InputError(f"{path}: cannot be read: {error.strerror}. Name the report.json of an earlier build.") from None
+        raise InputError(
+            f"{path}: cannot be read: {error.strerror}. Name the report.json of an earlier build."
+        ) from None
     except (ValueError, KeyError, TypeError, RecursionError):
         raise InputError(f"{path}: this is not a report.json. Name the one that an earlier build wrote.") from None
     if version != FORMAT_VERSION:

@@ -63,7 +63,9 @@ def _paired(a: Assessed, b: Assessed, context: Context) -> Comparison | None:
         return None
     rows: tuple[Any, Any] = common_rows(a.sample.view, b.sample.view) or (slice(None), slice(None))
     on_all_rows = isinstance(rows[0], slice)
-    design, other = (own.design if on_all_rows else own.design.subset(i) for own, i in zip((a.sample, b.sample), rows, strict=True))
+    design, other = (
+        own.design if on_all_rows else own.design.subset(i) for own, i in zip((a.sample, b.sample), rows, strict=True)
+    )
     if not design.length or not design.same_as(other) or not _same_truth(a.sample, b.sample, *rows):
         return None
     assert a.right is not None and b.right is not None
@@ -87,7 +89,9 @@ def _freedom(truth: Any, design: Design) -> float:
     """That of the class with the least, since it dominates an AUC's variance."""
     if design.weight is None and design.cluster is None:
         return design.freedom
-    return min(design.subset(rows).freedom for rows in split_by(truth.astype(np.int16), int(truth.max()) + 1) if rows.size)
+    return min(
+        design.subset(rows).freedom for rows in split_by(truth.astype(np.int16), int(truth.max()) + 1) if rows.size
+    )
 
 
 def _same_truth(a: Sample, b: Sample, rows_of_a: Any, rows_of_b: Any) -> bool:

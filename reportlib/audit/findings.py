@@ -19,7 +19,9 @@ CALIBRATION_ERRORS = 3  # standard errors from the ideal
 Raised = Iterator[tuple[str, str, str]]  # code, severity, message
 
 
-def find_all(models: Sequence[ModelResult], features: Sequence[Feature], outcome: Outcome | None) -> tuple[Finding, ...]:
+def find_all(
+    models: Sequence[ModelResult], features: Sequence[Feature], outcome: Outcome | None
+) -> tuple[Finding, ...]:
     found = [
         Finding(code, model.name, severity, message)
         for model in models
@@ -50,7 +52,11 @@ def _ranking(model: ModelResult) -> Raised:
     if auc is None or auc.value is None:
         if balanced.value is not None and not model.classes and balanced.value < 0.5:
             advice = "check which class is `positive`"
-            yield "worse_than_chance", "serious", f"Balanced accuracy is {with_interval(balanced, [0.5])}, below the 0.5 of guessing; {advice}."
+            yield (
+                "worse_than_chance",
+                "serious",
+                f"Balanced accuracy is {with_interval(balanced, [0.5])}, below the 0.5 of guessing; {advice}.",
+            )
         elif balanced.value == 1 and model.n >= 100:
             yield "possible_leak", "warning", f"All {model.n:,} estimates are right, which is rare; {leak}."
         return
@@ -64,7 +70,11 @@ def _ranking(model: ModelResult) -> Raised:
         yield "possible_leak", "warning", f"The AUC of {shown} is all but perfect; {leak}."
     if _distinct_scores(model) == 2:
         advice = "give the underlying scores, or name the column with `predicted`"
-        yield "labels_as_scores", "warning", f"The scores take only 2 values, so the AUC is merely balanced accuracy; {advice}."
+        yield (
+            "labels_as_scores",
+            "warning",
+            f"The scores take only 2 values, so the AUC is merely balanced accuracy; {advice}.",
+        )
     elif _distinct_scores(model) == 1:
         yield "constant_scores", "serious", f"All {model.n:,} scores are equal, so they rank nothing; check the column."
 
@@ -72,7 +82,9 @@ def _ranking(model: ModelResult) -> Raised:
 def _threshold(model: ModelResult) -> Raised:
     honest = model.honest_metrics
     if model.threshold_rule.tuned and model.threshold is None:
-        why = "Flagging nobody is cheapest at these costs" if model.threshold_rule.costs else "No score meets the target"
+        why = (
+            "Flagging nobody is cheapest at these costs" if model.threshold_rule.costs else "No score meets the target"
+        )
         yield "no_threshold", "warning", f"{why}, so none of the {model.n:,} is flagged; change the `threshold` rule."
     elif model.threshold_rule.tuned:
         pairs = [(number(model.metrics[key].value), number(honest[key].value)) for key in ("tpr", "fpr")]
@@ -84,7 +96,11 @@ def _threshold(model: ModelResult) -> Raised:
     accuracy, balanced = honest["accuracy"].value or 0, honest["balanced_accuracy"]
     if accuracy <= model.majority_accuracy + 1e-12 and balanced.value is not None:
         informative = (balanced.low or 0) > 1 / max(len(model.classes), 2)
-        advice = "judge the model by its recall and precision instead" if informative else "check the model and its threshold"
+        advice = (
+            "judge the model by its recall and precision instead"
+            if informative
+            else "check the model and its threshold"
+        )
         message = (
             f"Accuracy is {number(accuracy)}, no better than the {number(model.majority_accuracy)} of always "
             f"guessing the largest class; {advice}."
@@ -109,9 +125,13 @@ def _calibration(model: ModelResult) -> Raised:
             continue
         if abs(own.value - METRICS[key].best) > CALIBRATION_ERRORS * own.se:
             ideal = f"{METRICS[key].short.lower()} {number(own.value)}, ideally {METRICS[key].best:g}"
-            faults.append(f"{'reversed' if key == 'calibration_slope' and own.value < 0 else too_low if own.value < low else too_high} ({ideal})")
+            faults.append(
+                f"{'reversed' if key == 'calibration_slope' and own.value < 0 else too_low if own.value < low else too_high} ({ideal})"
+            )
     if faults and _distinct_scores(model) != 2:
-        message = f"As probabilities the scores are {' and '.join(faults)}; recalibrate them before reading them as risks."
+        message = (
+            f"As probabilities the scores are {' and '.join(faults)}; recalibrate them before reading them as risks."
+        )
         yield "miscalibrated", "warning", message
 
 
@@ -128,14 +148,21 @@ def _groups(model: ModelResult) -> Raised:
 
 def _rows(model: ModelResult) -> Raised:
     sizes = {own.name: own.positives or 0 for own in model.classes}
-    sizes = sizes or {model.positive or "": model.positives or 0, model.negative or "": model.n - (model.positives or 0)}
+    sizes = sizes or {
+        model.positive or "": model.positives or 0,
+        model.negative or "": model.n - (model.positives or 0),
+    }
     name = min(sizes, key=sizes.__getitem__)
     if sizes[name] < FEW_EVENTS:
         effect = "its rates are uncertain" if sizes[name] else "its rates are undefined"
         message = f"The class “{name}” has {'only ' if sizes[name] else ''}{counted(sizes[name], 'case')}, so {effect}; go by the intervals, and gather more."
         yield "few_events", "warning", message
     if model.clusters and model.clusters < FEW_CLUSTERS:
-        yield "few_clusters", "warning", f"With only {model.clusters} clusters the intervals are rough; gather more clusters."
+        yield (
+            "few_clusters",
+            "warning",
+            f"With only {model.clusters} clusters the intervals are rough; gather more clusters.",
+        )
     if model.dropped:
         serious = model.dropped >= 0.05 * (model.n + model.dropped)
         yield "rows_dropped", "warning" if serious else "note", _dropped(model.dropped, model.n)

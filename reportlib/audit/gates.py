@@ -27,7 +27,9 @@ def check_gate(gate: Gate, model: ModelResult, bands: Mapping[str, float], chang
     holds, sign_if_passed, sign_if_failed = COMPARISONS[gate.comparison]
 
     def meets(value: float | None) -> bool:
-        return value is not None and holds(limit if math.isclose(value, limit, rel_tol=NOISE, abs_tol=NOISE / 1000) else value, limit)
+        return value is not None and holds(
+            limit if math.isclose(value, limit, rel_tol=NOISE, abs_tol=NOISE / 1000) else value, limit
+        )
 
     def shown(value: float) -> str:
         if gate.metric == "band":
@@ -40,7 +42,9 @@ def check_gate(gate: Gate, model: ModelResult, bands: Mapping[str, float], chang
     readings = _readings(gate, model, names, changes) or [(_subject(gate), None, "it does not apply to this model")]
     failed = [reading for reading in readings if not meets(reading[1])]
     worst = min if ">" in gate.comparison else max
-    subject, value, reason = worst(failed or readings, key=lambda own: -worst(-math.inf, math.inf) if own[1] is None else own[1])
+    subject, value, reason = worst(
+        failed or readings, key=lambda own: -worst(-math.inf, math.inf) if own[1] is None else own[1]
+    )
     if value is None:
         message = f"{subject} is undefined, as {reason}"
     else:
@@ -67,7 +71,10 @@ def _readings(gate: Gate, model: ModelResult, bands: list[str], changes: Sequenc
             return [(f"Gap by {gap.column}: {subject}", getattr(gap.difference, gate.bound), "") for gap in gaps]
         case "change":
             own = [change for change in changes if (change.model, change.metric) == (model.name, gate.metric)]
-            return [(f"Change in {subject}", change.change, "this report or the baseline has no such value") for change in own]
+            return [
+                (f"Change in {subject}", change.change, "this report or the baseline has no such value")
+                for change in own
+            ]
     return [_read(gate, model, "", bands)]
 
 

@@ -33,7 +33,9 @@ def breakdowns(sample: Sample, assess: Callable[[Ints], Level], context: Context
         return results, {name: own.tally for name, own in named.items()}
 
     errors = ["accuracy"] if sample.several else ["tpr", "fpr"]
-    strict = replace(context.intervals, confidence=CLEAR_GAP_CONFIDENCE).shared_by(len(errors) * len(sample.groups) or 1)
+    strict = replace(context.intervals, confidence=CLEAR_GAP_CONFIDENCE).shared_by(
+        len(errors) * len(sample.groups) or 1
+    )
     groups, gaps, clear = [], [], []
     for grouping in sample.groups:
         results, tallies = levels_of(grouping)
@@ -57,4 +59,6 @@ def _gaps(column: str, metric: str, tallies: dict[str, Tally], intervals: Interv
     if len(shares) < 2:
         return []
     names = list(shares)
-    return [Gap(column, metric, names[a], names[b], gap) for a, b, gap in extreme_gaps(list(shares.values()), intervals)]
+    return [
+        Gap(column, metric, names[a], names[b], gap) for a, b, gap in extreme_gaps(list(shares.values()), intervals)
+    ]

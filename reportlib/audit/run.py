@@ -42,7 +42,12 @@ def run_audit(plan: Plan, study: Study, progress: Progress) -> Audit:
         for model, result in zip(plan.models, models, strict=True)
         for gate in dict.fromkeys(model.gates)
     )
-    versions = {"reportlib": __version__, "python": platform.python_version(), "numpy": np.__version__, "pyarrow": pa.__version__}
+    versions = {
+        "reportlib": __version__,
+        "python": platform.python_version(),
+        "numpy": np.__version__,
+        "pyarrow": pa.__version__,
+    }
     return Audit(
         title=config.title,
         confidence=config.confidence,

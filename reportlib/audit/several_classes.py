@@ -45,21 +45,26 @@ def assess_several(sample: Sample, context: Context) -> Assessed:
     matrix, accuracy, metrics = _overall(truth, estimate, len(names), design, context)
     if scores:
         metrics |= means.metrics(context.intervals)
-        if sample.model.direction == "higher" and all(0 <= own.min() and own.max() <= 1 for own in scores):
+        if sample.model.direction == "higher" and all(own.min() >= 0 and own.max() <= 1 for own in scores):
             metrics |= multiclass.class_probability_metrics(truth, scores, design, context.intervals)
 
     def level(rows: Ints) -> Level:
         part = design.subset(rows)
         _, own_accuracy, own = _overall(truth[rows], estimate[rows], len(names), part, context)
         if scores:
-            own["auc"] = mean_aucs(truth[rows], [column[rows] for column in scores], part).metrics(context.intervals)["auc"]
+            own["auc"] = mean_aucs(truth[rows], [column[rows] for column in scores], part).metrics(context.intervals)[
+                "auc"
+            ]
         return Level({"n": part.rows, "metrics": own, "band": context.band(own)}, own_accuracy)
 
     model = ModelResult(
         **sample_fields(sample),
         **breakdowns(sample, level, context),
         threshold_rule=ThresholdRule("highest" if sample.classes.predicted is None else "labels"),
-        matrix={real: dict(zip(names, map(whole, row), strict=True)) for real, row in zip(names, matrix.tolist(), strict=True)},
+        matrix={
+            real: dict(zip(names, map(whole, row), strict=True))
+            for real, row in zip(names, matrix.tolist(), strict=True)
+        },
         classes=tuple(classes),
         metrics=metrics,
         band=context.band(metrics),

@@ -23,8 +23,8 @@ from reportlib.metrics import GROUP_METRICS
 from reportlib.stats import areas, curves, rates
 from reportlib.stats.arrays import Flags, Floats, Ints, in_parallel
 from reportlib.stats.compare import Influence, row_influence
-from reportlib.stats.estimate import Estimate
 from reportlib.stats.crossval import held_out_calls
+from reportlib.stats.estimate import Estimate
 from reportlib.stats.probability import probability_metrics
 from reportlib.stats.ranking import Ranking, Steps, at_precision, rank
 from reportlib.stats.tally import Tally, tallies, tally
@@ -72,7 +72,9 @@ def assess_two(sample: Sample, context: Context) -> Assessed:
             called = flagged
             fields["threshold"] = _as_typed(cut, scores, model) if rule else _given_threshold(model)
             fields["printed_threshold"] = _printed(steps.ranking, [cut], model)[0] if rule else fields["threshold"]
-            fields["threshold_rule"] = _rule(rule) if rule else ThresholdRule("default" if model.threshold is None else "fixed")
+            fields["threshold_rule"] = (
+                _rule(rule) if rule else ThresholdRule("default" if model.threshold is None else "fixed")
+            )
         elif isinstance(model.threshold, float) or _within_0_and_1(steps.ranking, model):
             fields["label_check"] = LabelCheck(_given_threshold(model), design.take(flagged != called).rows)
         score_metrics, score_fields, influence = _from_scores(steps, cut, sample, context)
@@ -85,7 +87,9 @@ def assess_two(sample: Sample, context: Context) -> Assessed:
         return _level(truth[rows], called[rows], _take(held_out, rows), _take(scores, rows), sample, rows, context)
 
     counts = tally(truth, called, design)
-    fields |= _from_matrix(counts, None if held_out is None else tally(truth, held_out, design), sample.classes.names, context)
+    fields |= _from_matrix(
+        counts, None if held_out is None else tally(truth, held_out, design), sample.classes.names, context
+    )
     fields["metrics"] |= score_metrics
     result = ModelResult(
         **sample_fields(sample),
@@ -99,7 +103,9 @@ def assess_two(sample: Sample, context: Context) -> Assessed:
 
 def _from_matrix(counts: Tally, held_out: Tally | None, names: tuple[str, ...], context: Context) -> dict[str, Any]:
     metrics = rates.matrix_metrics(counts, context.intervals)
-    honest = _cross_validated(held_out, rates.matrix_metrics(held_out, context.intervals), metrics) if held_out else None
+    honest = (
+        _cross_validated(held_out, rates.matrix_metrics(held_out, context.intervals), metrics) if held_out else None
+    )
     return {
         "positive": names[0],
         "negative": names[1],
@@ -119,7 +125,9 @@ def _cross_validated(counts: Tally, held_out: dict[str, Estimate], tuned: dict[s
     return Rates(confusion_of(counts), {key: own.spanning(tuned[key]) for key, own in held_out.items()})
 
 
-def _from_scores(steps: Steps, cut: float, sample: Sample, context: Context) -> tuple[dict[str, Any], dict[str, Any], Any]:
+def _from_scores(
+    steps: Steps, cut: float, sample: Sample, context: Context
+) -> tuple[dict[str, Any], dict[str, Any], Any]:
     """The metrics and the other fields that need no threshold, and each row's influence on the AUC."""
     ranking, intervals, model = steps.ranking, context.intervals, sample.model
     metrics: dict[str, Estimate] = {}
@@ -186,7 +194,12 @@ def _level(
     counts = tally(truth, called, design)
     metrics = {} if scores is None else {"auc": areas.auc(Steps(rank(truth, scores, design)), intervals)}
     metrics |= rates.proportions(counts, intervals, GROUP_RATES)
-    fields = {"n": design.rows, "positives": design.take(truth).rows, "confusion": confusion_of(counts), "metrics": metrics}
+    fields = {
+        "n": design.rows,
+        "positives": design.take(truth).rows,
+        "confusion": confusion_of(counts),
+        "metrics": metrics,
+    }
     if held_out is not None:
         honest = tally(truth, held_out, design)
         fields["cross_validated"] = _cross_validated(honest, rates.proportions(honest, intervals, GROUP_RATES), metrics)

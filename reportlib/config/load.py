@@ -48,7 +48,9 @@ def load_file(path: Path) -> Plan:
         with path.open("rb") as file:
             content = file.read(limits.CONFIG_BYTES + 1)
     except OSError as error:
-        raise InputError(f"{path}: cannot read the config: {error.strerror}. `reportlib init FILE` writes one.") from None
+        raise InputError(
+            f"{path}: cannot read the config: {error.strerror}. `reportlib init FILE` writes one."
+        ) from None
     limits.enforce(len(content), limits.CONFIG_BYTES, str(path), "bytes in a config", "Is this a data file?")
     parsed = Parsed(content, str(path))
     config = _validate(parsed.data, str(path), parsed.lines, parsed.problems)
@@ -65,7 +67,9 @@ def _plan(config: Config, folder: Path, content: bytes, path: Path | None = None
     models = tuple(map(config.with_defaults, config.models))
     plan = Plan(config, models, folder, hashlib.sha256(content).hexdigest(), path)
     if plan.templates and not plan.templates.is_dir():
-        raise InputError(f"{path or 'config'}: `templates`: there is no folder {quoted(config.templates)} beside the config.")
+        raise InputError(
+            f"{path or 'config'}: `templates`: there is no folder {quoted(config.templates)} beside the config."
+        )
     return plan
 
 
@@ -87,7 +91,9 @@ def _describable(value: Any, key: Any = None) -> Any:
 
 def _validate(raw: Any, name: str, lines: dict[Place, int], problems: list[Problem]) -> Config:
     if not isinstance(raw, Mapping):
-        raise InputError(f"{name}: a config is made of `key: value` lines. `reportlib init FILE` writes one for a data file.")
+        raise InputError(
+            f"{name}: a config is made of `key: value` lines. `reportlib init FILE` writes one for a data file."
+        )
     problems = [*problems, *broken_rules(raw)]
     try:
         config = Config.model_validate(raw)

@@ -8,7 +8,19 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, WithJsonSchema
 
 from reportlib.config.gates import Gate, parse_gate
-from reportlib.config.values import Breakdown, Count, File, Number, PathText, Share, Shares, Text, Texts, Threshold, as_list
+from reportlib.config.values import (
+    Breakdown,
+    Count,
+    File,
+    Number,
+    PathText,
+    Share,
+    Shares,
+    Text,
+    Texts,
+    Threshold,
+    as_list,
+)
 from reportlib.errors import quoted
 
 Format = Literal["html", "md", "json", "summary", "pdf", "docx", "latex"]
@@ -105,7 +117,9 @@ class Config(Shared):
     title: Text = Field("Classifier audit", description="The report's title.")
     authors: Texts = Field([], description="The authors' names.")
     date: Text | None = Field(None, description="The date, printed as typed.")
-    unit: Texts = Field(["row"], min_length=1, max_length=2, description="What a row is: `pillar`, `[biopsy, biopsies]`.")
+    unit: Texts = Field(
+        ["row"], min_length=1, max_length=2, description="What a row is: `pillar`, `[biopsy, biopsies]`."
+    )
     notes: Prose | None = Field(None, description="The author's notes, in Markdown.")
     model_card: Annotated[
         dict[str, Prose], BeforeValidator(_headed), WithJsonSchema({"type": ["string", "object"]})
@@ -113,7 +127,9 @@ class Config(Shared):
     models: list[Model] = Field([], description="The models to audit.")
     paired: bool | None = Field(None, description="true pairs files by position; false declares independent samples.")
     reference: Text | None = Field(None, description="The model that each other one is compared with.")
-    groups: Annotated[list[Breakdown], BeforeValidator(as_list)] = Field([], description="Columns to break results down by.")
+    groups: Annotated[list[Breakdown], BeforeValidator(as_list)] = Field(
+        [], description="Columns to break results down by."
+    )
     min_group_size: Count = Field(10, description="Smaller levels are pooled as (other).")
     features: Texts = Field([], description="Input variables to rank by information gain.")
     categorical: Texts = Field([], description="Features that are categories although they look like numbers.")
@@ -138,8 +154,13 @@ class Config(Shared):
 
     def with_defaults(self, model: Model) -> Model:
         inherited = (self.model_fields_set & Shared.model_fields.keys()) - model.model_fields_set
-        return model.model_copy(update={key: getattr(self, key) for key in inherited} | {"gates": self.gates + model.gates})
+        return model.model_copy(
+            update={key: getattr(self, key) for key in inherited} | {"gates": self.gates + model.gates}
+        )
 
 
 def json_schema() -> str:
-    return json.dumps({"$schema": "https://json-schema.org/draft/2020-12/schema", **Config.model_json_schema()}, indent=1) + "\n"
+    return (
+        json.dumps({"$schema": "https://json-schema.org/draft/2020-12/schema", **Config.model_json_schema()}, indent=1)
+        + "\n"
+    )

@@ -95,7 +95,9 @@ def as_groups(value: Any) -> tuple[tuple[str, tuple[float, ...]], ...]:
 
 def as_file(value: Any) -> Any:
     """A path, or from Python a data frame or a mapping of columns."""
-    if hasattr(value, "columns") or (isinstance(value, Mapping) and not any(isinstance(v, str) for v in value.values())):
+    if hasattr(value, "columns") or (
+        isinstance(value, Mapping) and not any(isinstance(v, str) for v in value.values())
+    ):
         return value
     return as_path(value)
 

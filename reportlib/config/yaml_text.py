@@ -26,8 +26,12 @@ class Parsed:
                 f"{name}, line {line}: this is not valid YAML: {error.problem}{start}. Indent with spaces, "
                 "and put single quotes around text that holds a colon or a backslash."
             ) from None
+        except InputError:
+            raise
         except (yaml.YAMLError, ValueError, OverflowError):
-            raise InputError(f"{name}: this is not plain UTF-8 text. Save the config with the encoding UTF-8.") from None
+            raise InputError(
+                f"{name}: this is not plain UTF-8 text. Save the config with the encoding UTF-8."
+            ) from None
         self.data = {} if root is None else self._convert(root, ())
 
     def _check_depth(self, content: bytes) -> None:

@@ -103,7 +103,9 @@ def _two(view: View, model: Model, truth: Labels, called: Labels | None, real: d
     other = next(iter(negatives.values())) if len(negatives) == 1 else f"Not {name}"
     predicted = None
     if called and model.predicted:
-        predicted = _predicted(view, model.predicted, called, positive, set(negatives), f"{quoted(name)} or {quoted(other)}")
+        predicted = _predicted(
+            view, model.predicted, called, positive, set(negatives), f"{quoted(name)} or {quoted(other)}"
+        )
     return Classes((real.get(positive, name), other), truth.among({positive}), predicted)
 
 

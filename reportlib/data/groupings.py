@@ -21,7 +21,9 @@ class Grouping:
     levels: dict[str, Ints]  # each level's rows
 
 
-def grouping(view: View, parts: Sequence[tuple[str, tuple[float, ...]]], count: Floats | None, smallest: int) -> Grouping:
+def grouping(
+    view: View, parts: Sequence[tuple[str, tuple[float, ...]]], count: Floats | None, smallest: int
+) -> Grouping:
     column = " × ".join(name for name, _ in parts)
     codes, names = _levels(view, *parts[0])
     for part in parts[1:]:
@@ -30,7 +32,9 @@ def grouping(view: View, parts: Sequence[tuple[str, tuple[float, ...]]], count: 
         names = [f"{names[pair // len(own_names)]} × {own_names[pair % len(own_names)]}" for pair in pairs.tolist()]
     sizes = np.bincount(codes, count, len(names))
     # Blanks stay a level of their own, however few: they name nobody, and their number matters.
-    kept = [code for code, name in enumerate(names) if sizes[code] >= max(smallest, 1) or (name == BLANK and sizes[code])]
+    kept = [
+        code for code, name in enumerate(names) if sizes[code] >= max(smallest, 1) or (name == BLANK and sizes[code])
+    ]
     kept = [code for code in kept if names[code] != POOLED]
     advice = "Cut a number with {column: [40, 65]}, or raise `min_group_size`."
     limits.enforce(len(kept), limits.GROUP_LEVELS, f"groups, {quoted(column)}", "levels", advice)

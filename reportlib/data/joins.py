@@ -39,7 +39,9 @@ class Ids:
     @staticmethod
     def _text(table: Table, names: tuple[str, ...]) -> pa.ChunkedArray:
         parts = [identifiers(table.columns[name]) for name in names]
-        return parts[0] if len(parts) == 1 else pc.binary_join_element_wise(*parts, pa.scalar("\x1f", pa.large_string()))
+        return (
+            parts[0] if len(parts) == 1 else pc.binary_join_element_wise(*parts, pa.scalar("\x1f", pa.large_string()))
+        )
 
     def describe(self, codes: Ints) -> str:
         first = listed(self.values[int(code)].as_py().replace("\x1f", " / ") for code in codes[:5])
@@ -72,7 +74,9 @@ class Joiner:
     def _lacking(self, model: Model) -> list[str]:
         own = self.sources.table(model)
         problems = [own.lacks(name) for name in (*model.score_columns, model.predicted) if name and name not in own]
-        problems += [table.lacks(name) for table, names in self._id_holders(model) for name in names if name not in table]
+        problems += [
+            table.lacks(name) for table, names in self._id_holders(model) for name in names if name not in table
+        ]
         for name in shared_columns(self.plan, model):
             if name not in own and (self.base is None or name not in self.base):
                 problems.append((self.base or own).lacks(name))
@@ -125,7 +129,9 @@ class Joiner:
                 for side in (0, 1) if (alone := strays & present[side]).any()
             ))  # fmt: skip
         keys = np.flatnonzero(present[0] & present[-1])
-        parts = tuple(Part(table, _or_all(place[keys], table)) for (table, _), place in zip(holders, places, strict=True))
+        parts = tuple(
+            Part(table, _or_all(place[keys], table)) for (table, _), place in zip(holders, places, strict=True)
+        )
         filtered = np.concatenate((np.flatnonzero(~matching[0]), places[0][present[0] & left_out]))
         return View(parts, keys, filtered, int(strays.sum()) + blanks[0])
 
@@ -153,7 +159,11 @@ class Joiner:
         view = self.view(model)
         if len(view.parts) > 1 or self.base:
             return view
-        peers = [self.view(other) for other in models if self.frame(other) == self.frame(model) and other.where == model.where]
+        peers = [
+            self.view(other)
+            for other in models
+            if self.frame(other) == self.frame(model) and other.where == model.where
+        ]
         absent = np.zeros(0, int)
         for peer in dict.fromkeys(peers):
             if not model.id:

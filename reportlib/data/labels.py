@@ -52,7 +52,10 @@ def encode_labels(column: pa.ChunkedArray, keep: frozenset[str], place: str) -> 
         dictionary = dictionary.cast(pa.string())  # 0.1, not its value as a double
     spellings = [" ".join(unicodedata.normalize("NFC", cell_text(value)).split()) for value in dictionary.to_pylist()]
     keys = [label_key(spelling) for spelling in spellings]
-    ordered = sorted({key for key in keys if key and (key in keep or key not in MISSING_LABELS)}, key=lambda key: (natural_order(key), key))
+    ordered = sorted(
+        {key for key in keys if key and (key in keep or key not in MISSING_LABELS)},
+        key=lambda key: (natural_order(key), key),
+    )
     code_of = {key: code for code, key in enumerate(ordered)}
     table = np.array([code_of.get(key, MISSING) for key in keys], np.min_scalar_type(-len(ordered) - 2))
     indices = [to_numpy(chunk.indices) for chunk in encoded.chunks]
@@ -60,7 +63,9 @@ def encode_labels(column: pa.ChunkedArray, keep: frozenset[str], place: str) -> 
     if len(set(keys)) < len(keys):
         uses = np.bincount(np.concatenate(indices), minlength=len(keys))
     # The commonest spelling names the label.
-    name_of = {keys[i]: spellings[i] for i in sorted(range(len(keys)), key=lambda i: (-uses[i], spellings[i]), reverse=True)}
+    name_of = {
+        keys[i]: spellings[i] for i in sorted(range(len(keys)), key=lambda i: (-uses[i], spellings[i]), reverse=True)
+    }
     names = tuple(key if key.lstrip("-").isdigit() else name_of[key] for key in ordered)
     return Labels(np.concatenate([table[part] for part in indices]), tuple(ordered), names)
 

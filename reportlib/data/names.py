@@ -79,7 +79,9 @@ def find_header(rows: Sequence[Sequence[str]], names: Collection[str] | None) ->
     # No name to go by: the first row that is about as full as most.
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
     usual = Counter(count for count in reversed(filled) if count).most_common(1)
-    return 0, next((i for i, count in enumerate(filled) if usual and count >= max(usual[0][0] - 1, min(usual[0][0], 2))), 0)
+    return 0, next(
+        (i for i, count in enumerate(filled) if usual and count >= max(usual[0][0] - 1, min(usual[0][0], 2))), 0
+    )
 
 
 def refuse_total(cells: Sequence[str], before: Sequence[str], place: Callable[[], str]) -> None:

@@ -60,7 +60,9 @@ def _tidy(text: pa.ChunkedArray) -> pa.ChunkedArray:
     return text
 
 
-def _with_decimal_point(text: pa.ChunkedArray, decimal: str | None, elsewhere: Callable[[], set[str]]) -> pa.ChunkedArray:
+def _with_decimal_point(
+    text: pa.ChunkedArray, decimal: str | None, elsewhere: Callable[[], set[str]]
+) -> pa.ChunkedArray:
     marks = {decimal} if decimal else decimal_marks(text.slice(0, 1000))
     for mark, other in (",.", ".,"):
         if marks == {mark} and not _anywhere(pc.match_substring(text, other)):

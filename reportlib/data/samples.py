@@ -58,8 +58,12 @@ class Sampler:
         idle = self._idle(model, view)
         gaps = self._gaps(model, view, idle)
         own = view.parts[0].table
-        copies = np.nan_to_num(own.numbers(model.count), nan=1, posinf=1) if model.count and model.count in own else None
-        filtered = view.filtered.size if copies is None else int(copies[view.filtered].clip(0, limits.LARGEST_COUNT).sum())
+        copies = (
+            np.nan_to_num(own.numbers(model.count), nan=1, posinf=1) if model.count and model.count in own else None
+        )
+        filtered = (
+            view.filtered.size if copies is None else int(copies[view.filtered].clip(0, limits.LARGEST_COUNT).sum())
+        )
         filtered += _rows(model, view, idle)
         dropped = view.unmatched + _rows(model, view, gaps)
         view = view.keep(~(idle | gaps))
@@ -72,7 +76,9 @@ class Sampler:
         if model.score and model.threshold is None and not model.predicted:
             advice = f"so there is no default threshold. Set `threshold` to {THRESHOLD_CHOICES}."
             if scores[0].min() < 0 or scores[0].max() > 1:
-                view.refuse(model.score, (scores[0] < 0) | (scores[0] > 1), f"the score {{}} is outside 0 to 1, {advice}")
+                view.refuse(
+                    model.score, (scores[0] < 0) | (scores[0] > 1), f"the score {{}} is outside 0 to 1, {advice}"
+                )
         key = view, repr((model.truth, model.positive, model.negative, model.predicted, model.scores, not model.score))
         if key not in self._classes:
             self._classes[key] = read_classes(view, model)
@@ -88,7 +94,9 @@ class Sampler:
         if model.weight:
             weight, (least, most) = view.numbers(model.weight).astype(float, copy=False), limits.WEIGHT_RANGE
             wrong = (weight != 0) & ((weight < least) | (weight > most))
-            view.refuse(model.weight, wrong, f"{{}} is not a weight. Write 0, or a number within the limits {least} to {most}.")
+            view.refuse(
+                model.weight, wrong, f"{{}} is not a weight. Write 0, or a number within the limits {least} to {most}."
+            )
             idle |= weight == 0
         if model.count:
             count = view.numbers(model.count).astype(float, copy=False)
@@ -139,7 +147,9 @@ class Sampler:
         return Design(view.length, weights, counts, number[codes] - 1, int(number[-1]))
 
     @staticmethod
-    def _make_grouping(view: View, parts: tuple[tuple[str, tuple[float, ...]], ...], design: Design, smallest: int) -> Grouping:
+    def _make_grouping(
+        view: View, parts: tuple[tuple[str, tuple[float, ...]], ...], design: Design, smallest: int
+    ) -> Grouping:
         return grouping(view, parts, design.count, smallest)
 
 

@@ -30,7 +30,11 @@ def load_study(plan: Plan, digests: bool = True) -> Study:
     own_rows = config.features and config.file is not None and config.truth
     extra = [config.with_defaults(Model(name="features"))] if own_rows else []
     sources = Sources(plan, models + extra, digests)
-    if extra and models and not all(name in sources.table(config) for name in [*config.features, *shared_columns(plan, extra[0])]):
+    if (
+        extra
+        and models
+        and not all(name in sources.table(config) for name in [*config.features, *shared_columns(plan, extra[0])])
+    ):
         extra = []
     joiner, sampler = Joiner(plan, sources, models + extra), Sampler(config)
     samples: list[Sample] = []

@@ -131,7 +131,9 @@ class Table:
     @cached_property
     def _decimal_marks(self) -> set[str]:
         columns: list[Any] = [self.columns.get(name) for name in self.request.numbers]
-        return {mark for own in columns if own is not None and is_text(own) for mark in decimal_marks(own.slice(0, 1000))}
+        return {
+            mark for own in columns if own is not None and is_text(own) for mark in decimal_marks(own.slice(0, 1000))
+        }
 
 
 def _any_of(words: list[str]) -> str:

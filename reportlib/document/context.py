@@ -134,7 +134,11 @@ def rule_phrase(rule: ThresholdRule) -> str:
 
 def cut_phrase(model: ModelResult) -> str:
     threshold = model.printed_threshold
-    return "nobody flagged" if threshold is None else f"score {'≤' if model.direction == 'lower' else '≥'} {exact(threshold)}"
+    return (
+        "nobody flagged"
+        if threshold is None
+        else f"score {'≤' if model.direction == 'lower' else '≥'} {exact(threshold)}"
+    )
 
 
 def decision_phrase(model: ModelResult) -> str:

@@ -68,7 +68,9 @@ def render(chart: Chart, kind: str, fonts: Sequence[str] = ()) -> bytes:
     svg = picture.getvalue().decode()
     svg = re.sub(r'(style="[^"]*?)\'DejaVu Sans\'', rf"\1{SCREEN_FONTS}", svg[svg.index("<svg") :])
     # Hundredths of a point are as fine as any screen or printer.
-    svg = re.sub(r'(?<= )(d|x|y|transform)="[^"<>]*"(?=[^<>]*>)', lambda own: re.sub(r"(\.\d\d)\d+|\n", r"\1", own[0]), svg)
+    svg = re.sub(
+        r'(?<= )(d|x|y|transform)="[^"<>]*"(?=[^<>]*>)', lambda own: re.sub(r"(\.\d\d)\d+|\n", r"\1", own[0]), svg
+    )
     return re.sub(r">\n *<", "><", svg).encode()
 
 
@@ -171,7 +173,8 @@ def _lines(chart: Lines) -> Figure:
 def _forest(chart: Forest) -> Figure:
     labels = [_wrapped(row, 34) for row in chart.rows]
     entries = [
-        (_wrapped(label, 80), _look(style) | _marker(style) | {"linestyle": "-"}) for style, label in chart.legend.items()
+        (_wrapped(label, 80), _look(style) | _marker(style) | {"linestyle": "-"})
+        for style, label in chart.legend.items()
     ]
     series = max(len(panel.series) for panel in chart.panels)
     heights = np.array([max(_height(label), 0.085 * series) + 0.1 for label in labels])
@@ -247,7 +250,15 @@ def _distributions(chart: Distributions) -> Figure:
         places = np.linspace(left, right, own.edges.size)
         for tick in _score_ticks(own):
             name = f"{tick:g}".replace("-", "−")
-            _text(figure, np.interp(tick, own.edges, places), middle - half - 0.02, name, ha="center", va="top", fontsize=7)
+            _text(
+                figure,
+                np.interp(tick, own.edges, places),
+                middle - half - 0.02,
+                name,
+                ha="center",
+                va="top",
+                fontsize=7,
+            )
         lines = [left, right, np.nan], [middle, middle, np.nan]
         if row.threshold is not None and own.edges[0] <= row.threshold <= own.edges[-1]:
             lines[0].extend([np.interp(row.threshold, own.edges, places)] * 2)

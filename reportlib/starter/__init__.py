@@ -14,7 +14,9 @@ from reportlib.starter.settings import Setting, as_yaml, blanks
 SCHEMA = "reportlib.schema.json"
 
 
-def write_starter(paths: Sequence[Path], output: Path, encoding: str | None = None, sheet: str | None = None) -> list[str]:
+def write_starter(
+    paths: Sequence[Path], output: Path, encoding: str | None = None, sheet: str | None = None
+) -> list[str]:
     """Returns the keys that were left blank."""
     if output.exists() or output.is_symlink():
         raise InputError(f"{output}: this file exists and is not overwritten. Name another with -o.")

@@ -36,7 +36,11 @@ class Column:
 
     @property
     def is_probability(self) -> bool:
-        return self.fractional and self.numbers is not None and bool(np.nanmin(self.numbers) >= 0 and np.nanmax(self.numbers) <= 1)
+        return (
+            self.fractional
+            and self.numbers is not None
+            and bool(np.nanmin(self.numbers) >= 0 and np.nanmax(self.numbers) <= 1)
+        )
 
     @property
     def classes(self) -> dict[str, str]:
@@ -60,7 +64,9 @@ def profile(path: Path, relative: str, encoding: str | None, sheet: str | None) 
     rows = np.sort(np.random.default_rng(0).choice(whole.length, min(whole.length, SAMPLE), replace=False))
     flat = {name: column.take(rows) for name, column in whole.columns.items() if not pa.types.is_nested(column.type)}
     table = Table(whole.request, whole.header, flat)
-    return File(relative, [_column(table, name) for name in flat if not re.fullmatch(r"Unnamed: \d+|__index_level_\d+__", name)])
+    return File(
+        relative, [_column(table, name) for name in flat if not re.fullmatch(r"Unnamed: \d+|__index_level_\d+__", name)]
+    )
 
 
 def _column(table: Table, name: str) -> Column:
@@ -76,4 +82,6 @@ def _column(table: Table, name: str) -> Column:
     fractional = numbers is not None and bool((np.floor(numbers) < numbers).any())
     distinct = pc.count_distinct(table.columns[name].cast(pa.string()), "all").as_py()
     few = not fractional and distinct <= min(limits.CLASSES, max(table.length / 2, 3))
-    return Column(name, table.labels(name) if few else None, numbers, distinct == table.length and not fractional, fractional)
+    return Column(
+        name, table.labels(name) if few else None, numbers, distinct == table.length and not fractional, fractional
+    )

@@ -27,10 +27,14 @@ def guess(files: Sequence[File]) -> Iterator[Setting]:
     if truth:
         yield Setting("truth", truth.name, "the real class" + (f"; or {others}" if others else ""))
     else:
-        yield Setting("truth", None, f"the column with the real class, not a model's label: {others or 'none was found'}")
+        yield Setting(
+            "truth", None, f"the column with the real class, not a model's label: {others or 'none was found'}"
+        )
     positive = _positive(truth, files)
     if not truth or len(truth.classes) == 2:
-        choices = " or ".join(truth.classes.values()) if truth else "needed unless the classes are 0/1, no/yes or false/true"
+        choices = (
+            " or ".join(truth.classes.values()) if truth else "needed unless the classes are 0/1, no/yes or false/true"
+        )
         value = truth.classes[positive] if truth and positive else None if truth else "NAME"
         yield Setting("positive", value, f"the class that high scores point to: {choices}", not truth)
     if len(files) > 1:
@@ -38,10 +42,23 @@ def guess(files: Sequence[File]) -> Iterator[Setting]:
     yield from _where(files)
     models = [(file, model) for file in files for model in _models(file, truth, positive)]
     if truth and len(truth.classes) > 2 and any(own.key == "score" for _, (_, model) in models for own in model):
-        yield Setting("positive", None, f"the class that high scores point to: one of {', '.join(truth.classes.values())}")
+        yield Setting(
+            "positive", None, f"the class that high scores point to: one of {', '.join(truth.classes.values())}"
+        )
         yield Setting("negative", "rest", "or a list of classes")
-    yield Setting("models", _named(models, base) or [[Setting("name", "Model"), Setting("score", None, f"one of {_names(own for file in files for own in file.columns)}")]])
-    yield from _suggestions(base, truth, {own.value for _, (_, model) in models for own in model if isinstance(own.value, str)})
+    yield Setting(
+        "models",
+        _named(models, base)
+        or [
+            [
+                Setting("name", "Model"),
+                Setting("score", None, f"one of {_names(own for file in files for own in file.columns)}"),
+            ]
+        ],
+    )
+    yield from _suggestions(
+        base, truth, {own.value for _, (_, model) in models for own in model if isinstance(own.value, str)}
+    )
 
 
 def _names(columns: Iterable[Column]) -> str:
@@ -66,7 +83,11 @@ def _id(files: Sequence[File]) -> Setting:
     if len(named) == 1:
         return Setting("id", named[0].name, "the files are joined on this")
     choices = f" ({_names(shared)})" if shared else ""
-    return Setting("id", None, f"the column or [columns] to join on{choices}; or replace this line by `paired: true` if the rows are in the same order")
+    return Setting(
+        "id",
+        None,
+        f"the column or [columns] to join on{choices}; or replace this line by `paired: true` if the rows are in the same order",
+    )
 
 
 def _where(files: Sequence[File]) -> Iterator[Setting]:
@@ -78,7 +99,11 @@ def _where(files: Sequence[File]) -> Iterator[Setting]:
 
 def _models(file: File, truth: Column | None, positive: str | None) -> Iterator[tuple[str, list[Setting]]]:
     scores = roles.scores_in(file)
-    labels = [own for own in file.columns if truth and fold(own.name) != fold(truth.name) and own not in scores and roles.same_classes(own, truth)]
+    labels = [
+        own
+        for own in file.columns
+        if truth and fold(own.name) != fold(truth.name) and own not in scores and roles.same_classes(own, truth)
+    ]
     stored = {source: own for own in reversed(labels) if (source := roles.source_of(own, scores))}
     rest = list(scores)
 
@@ -102,12 +127,23 @@ def _models(file: File, truth: Column | None, positive: str | None) -> Iterator[
         yield "", with_labels(list(rest), [setting])
     for pair in roles.complements(rest):
         if all(own in rest for own in pair):
-            yield "", with_labels(pair, [Setting("score", None, f"the positive class's column: {pair[0].name} or {pair[1].name}")])
+            yield (
+                "",
+                with_labels(
+                    pair, [Setting("score", None, f"the positive class's column: {pair[0].name} or {pair[1].name}")]
+                ),
+            )
     for score in list(rest):
         settings = [Setting("score", score.name)]
         named = truth and roles.class_named(score, truth)
         if named and positive and named[0] != positive and named[1] in PROBABILITY_STEMS:
-            settings.append(Setting("direction", None, "lower if this is the negative class's probability, as its name suggests; else higher"))
+            settings.append(
+                Setting(
+                    "direction",
+                    None,
+                    "lower if this is the negative class's probability, as its name suggests; else higher",
+                )
+            )
         if not score.is_probability and score not in stored:
             settings.append(Setting("threshold", None, THRESHOLD_CHOICES))
         yield score.name, with_labels([score], settings)
@@ -123,7 +159,9 @@ def _named(models: Sequence[tuple[File, tuple[str, list[Setting]]]], base: File)
     for file, (name, _) in models:
         stem = Path(file.path).name.partition(".")[0]
         name = stem if not name or (files.count(file) == 1 and len(set(files)) > 1) else name
-        taken.append(next(own for own in (name, f"{stem} {name}", file.path, f"{name} {len(taken) + 1}") if own not in taken))
+        taken.append(
+            next(own for own in (name, f"{stem} {name}", file.path, f"{name} {len(taken) + 1}") if own not in taken)
+        )
     return [
         [Setting("name", name), *[Setting("file", file.path)] * (file is not base), *settings]
         for name, (file, (_, settings)) in zip(taken, models, strict=True)
@@ -132,13 +170,21 @@ def _named(models: Sequence[tuple[File, tuple[str, list[Setting]]]], base: File)
 
 def _suggestions(base: File, truth: Column | None, used: set[str]) -> Iterator[Setting]:
     spare = [own for own in base.columns if own is not truth and own.name not in used and not roles.is_split(own)]
-    comments = {"fold": "to show each fold", "weight": "if this is a sampling weight", "count": "if a row stands for this many"}
+    comments = {
+        "fold": "to show each fold",
+        "weight": "if this is a sampling weight",
+        "count": "if a row stands for this many",
+    }
     for key, words in roles.DESIGN_WORDS.items():
         for own in [own for own in spare if own.says(words)][:1]:
             spare.remove(own)
             yield Setting(key, own.name, comments[key], suggested=True)
-    for own in [own for own in spare if own.says("id patient customer subject user") and not own.unique and not own.fractional][:1]:
+    for own in [
+        own for own in spare if own.says("id patient customer subject user") and not own.unique and not own.fractional
+    ][:1]:
         spare.remove(own)
-        yield Setting("cluster", own.name, "its values repeat: set this if those rows are not independent", suggested=True)
+        yield Setting(
+            "cluster", own.name, "its values repeat: set this if those rows are not independent", suggested=True
+        )
     if groups := [own.name for own in spare if 2 <= len(own.classes) <= 30]:
         yield Setting("groups", groups[:5], "to break the results down", suggested=True)

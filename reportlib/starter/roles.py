@@ -9,7 +9,9 @@ from reportlib.starter.columns import Column, File, words_of
 
 TRUTH_WORDS = "truth true actual obs observed gold real reference gt ytrue"
 OUTCOME_WORDS = "y target outcome condition diagnosis label labels class status response event"
-PREDICTION_WORDS = "pred preds predict predicted prediction predictions hat yhat ypred estimate estimated verdict decision"
+PREDICTION_WORDS = (
+    "pred preds predict predicted prediction predictions hat yhat ypred estimate estimated verdict decision"
+)
 SCORE_WORDS = f"score scores p prob probs proba probability risk logit logits margin confidence {PREDICTION_WORDS}"
 ID_WORDS = "id key uuid index idx row case sample"
 DESIGN_WORDS = {"fold": "fold kfold resample", "weight": "weight weights wt", "count": "count freq frequency"}
@@ -23,9 +25,21 @@ def is_split(column: Column) -> bool:
 
 def scores_in(file: File) -> list[Column]:
     numeric = [own for own in file.columns if own.numbers is not None and (own.fractional or len(own.classes) != 2)]
-    numeric = [own for own in numeric if not own.says(" ".join(DESIGN_WORDS.values())) and (own.fractional or not own.says(ID_WORDS))]
+    numeric = [
+        own
+        for own in numeric
+        if not own.says(" ".join(DESIGN_WORDS.values())) and (own.fractional or not own.says(ID_WORDS))
+    ]
     # Whole numbers called `prediction` are classes if some other column has the same ones.
-    numeric = [own for own in numeric if not (own.labels and any(other is not own and same_classes(own, other) for other in file.columns) and not own.says("score rating"))]
+    numeric = [
+        own
+        for own in numeric
+        if not (
+            own.labels
+            and any(other is not own and same_classes(own, other) for other in file.columns)
+            and not own.says("score rating")
+        )
+    ]
     named = [own for own in numeric if own.says(SCORE_WORDS)]
     probabilities = [own for own in numeric if own.is_probability]
     if named and len(probabilities) > len(named) + 4:  # the others are likely scaled inputs
@@ -61,15 +75,27 @@ def source_of(column: Column, scores: list[Column]) -> Column | None:
 def truth_in(file: File) -> tuple[Column | None, list[Column]]:
     """The column with the real class, if one stands out, and all that could be it."""
     scores = scores_in(file)
-    possible = [own for own in file.columns if len(own.classes) >= 2 and own not in scores and not is_split(own) and not own.says(DESIGN_WORDS["fold"])]
+    possible = [
+        own
+        for own in file.columns
+        if len(own.classes) >= 2 and own not in scores and not is_split(own) and not own.says(DESIGN_WORDS["fold"])
+    ]
     derived = [own for own in possible if source_of(own, scores)]
     free = [own for own in possible if not own.says(PREDICTION_WORDS)]
     declared = [own for own in free if own.says(TRUTH_WORDS)]
-    if len(declared) == 1 and not (declared[0] in derived and any(same_classes(own, declared[0]) and own not in derived for own in possible)):
+    if len(declared) == 1 and not (
+        declared[0] in derived and any(same_classes(own, declared[0]) and own not in derived for own in possible)
+    ):
         return declared[0], possible
-    free = [own for own in free if own not in derived and (not derived or any(same_classes(other, own) for other in derived))]
+    free = [
+        own
+        for own in free
+        if own not in derived and (not derived or any(same_classes(other, own) for other in derived))
+    ]
     named = [own for own in free if own.says(OUTCOME_WORDS)]
-    if len(named) == 1 and not (named[0].says("label labels class") and any(own is not named[0] and same_classes(own, named[0]) for own in free)):
+    if len(named) == 1 and not (
+        named[0].says("label labels class") and any(own is not named[0] and same_classes(own, named[0]) for own in free)
+    ):
         return named[0], possible
     return free[0] if len(free) == 1 and (len(free[0].classes) == 2 or len(scores) != 1) else None, possible
 

@@ -64,7 +64,9 @@ def summarise(
     occurs = shares.sum(axis=1) > 0
     row_mass = np.zeros(len(matrix))
     row_mass[occurs] = shares.sum(axis=1)[occurs] / [own.rows for own in sizes]
-    hit_or_miss = np.where(np.eye(len(matrix)), 1, 1 / max(len(matrix) - 1, 1)) * (occurs | shares.any(axis=0) | (len(matrix) == 2))
+    hit_or_miss = np.where(np.eye(len(matrix)), 1, 1 / max(len(matrix) - 1, 1)) * (
+        occurs | shares.any(axis=0) | (len(matrix) == 2)
+    )
     smoothed = shares + intervals.z**2 / (2 * max(len(matrix) - 1, 1)) * row_mass[:, None] * hit_or_miss
     found = {}
     for summary in summaries:

@@ -39,7 +39,9 @@ def auc(steps: Steps, intervals: Intervals) -> Estimate:
     if steps.ranking.lacks:
         return undefined(steps.ranking.lacks)
     value, *influence = auc_influence(steps)
-    return auc_interval(value, steps.variance(*influence), [side.design.size for side in steps.ranking.sides], intervals)
+    return auc_interval(
+        value, steps.variance(*influence), [side.design.size for side in steps.ranking.sides], intervals
+    )
 
 
 def auc_interval(value: float, variance: Variance, classes: Sequence[Size], intervals: Intervals) -> Estimate:

@@ -79,7 +79,9 @@ def histogram(ranking: Ranking) -> Histogram:
         low, high = low - max(0.5, abs(low) / 100), high + max(0.5, abs(high) / 100)
     edges = np.linspace(low, high, HISTOGRAM_BINS + 1)
     # The risks of a rare class crowd against 0, where equal bins would show one bar.
-    first, median = ranking.negatives.scores[ranking.negatives.position_at(np.array([0.01, 0.5]) * ranking.negatives.total)]
+    first, median = ranking.negatives.scores[
+        ranking.negatives.position_at(np.array([0.01, 0.5]) * ranking.negatives.total)
+    ]
     if logarithmic := bool(low >= 0 and 0 < median < edges[1] and median < high / 30):
         edges = np.geomspace(max(float(first), float(median) / 1000), high, HISTOGRAM_BINS + 1)
     inner = [-np.inf, *edges[1:-1], np.inf]

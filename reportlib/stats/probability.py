@@ -161,7 +161,10 @@ def _coarse(ranking: Ranking, blocks: int = 16_000) -> Ranking:
     for side in ranking.sides:
         starts = np.unique((np.sin(np.linspace(0, np.pi / 2, blocks)) ** 2 * (side.scores.size - 1)).astype(int))
         if side.design.mass is None:
-            mass, sums = np.diff(starts, append=side.scores.size) * 1.0, np.add.reduceat(side.scores, starts, dtype=float)
+            mass, sums = (
+                np.diff(starts, append=side.scores.size) * 1.0,
+                np.add.reduceat(side.scores, starts, dtype=float),
+            )
         else:
             mass, sums = (np.add.reduceat(own, starts) for own in (side.design.mass, side.design.mass * side.scores))
         sides.append(Side(sums / mass, Design(starts.size, count=mass)))

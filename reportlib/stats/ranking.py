@@ -11,7 +11,17 @@ from typing import Any
 
 import numpy as np
 
-from reportlib.stats.arrays import Flags, Floats, Ints, chunks, dot, in_parallel, run_edges, running_total, sort_with_order
+from reportlib.stats.arrays import (
+    Flags,
+    Floats,
+    Ints,
+    chunks,
+    dot,
+    in_parallel,
+    run_edges,
+    running_total,
+    sort_with_order,
+)
 from reportlib.stats.design import Design, Spread, Variance, variance
 from reportlib.stats.estimate import NO_NEGATIVES, NO_POSITIVES
 

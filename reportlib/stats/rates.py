@@ -74,7 +74,9 @@ def matrix_metrics(tally: Tally, intervals: Intervals) -> dict[str, Estimate]:
         "f1": jaccard.mapped(lambda share: 2 * share / (1 + share)),
         "lr_positive": _ratio(tally, TP, FP, "there are no false positives to divide by", intervals),
         "lr_negative": _ratio(tally, FN, TN, "there are no true negatives to divide by", intervals),
-        "dor": _ratio(tally, TP, FP, "there are no false positives or no false negatives to divide by", intervals, True),
+        "dor": _ratio(
+            tally, TP, FP, "there are no false positives or no false negatives to divide by", intervals, True
+        ),
     }
 
 

@@ -24,7 +24,9 @@ def digest(content: bytes) -> str:
 
 
 def manifest_of(files: Mapping[str, bytes], **more: Any) -> bytes:
-    return json.dumps({"files": {name: digest(files[name]) for name in sorted(files)}, **more}, indent=1).encode() + b"\n"
+    return (
+        json.dumps({"files": {name: digest(files[name]) for name in sorted(files)}, **more}, indent=1).encode() + b"\n"
+    )
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
@@ -45,16 +47,23 @@ def publish(folder: Path, files: Mapping[str, bytes], inputs: Collection[Path]) 
         _swap(folder, written, stale)
     except OSError as error:
         place = error.filename or folder
-        raise InputError(f"{place}: cannot write the report: {error.strerror}. The previous one is unchanged.") from None
+        raise InputError(
+            f"{place}: cannot write the report: {error.strerror}. The previous one is unchanged."
+        ) from None
 
 
 def _stays_inside(folder: Path, name: str) -> bool:
-    return (folder / name).resolve() == folder.resolve() / name and not Path(name).is_absolute() and name not in ("", ".")
+    return (
+        (folder / name).resolve() == folder.resolve() / name and not Path(name).is_absolute() and name not in ("", ".")
+    )
 
 
 def _plan(folder: Path, files: Mapping[str, bytes], inputs: list[Path]) -> tuple[dict[str, bytes], list[str]]:
     before = read_manifest(folder)
-    reports = {*before["reports"], *(name.removesuffix(f"/{MANIFEST}") for name in files if name.endswith(f"/{MANIFEST}"))}
+    reports = {
+        *before["reports"],
+        *(name.removesuffix(f"/{MANIFEST}") for name in files if name.endswith(f"/{MANIFEST}")),
+    }
     ours = dict(before["files"])
     for report in reports:
         ours |= {f"{report}/{name}": own for name, own in read_manifest(folder / report)["files"].items()}
@@ -71,14 +80,20 @@ def _plan(folder: Path, files: Mapping[str, bytes], inputs: list[Path]) -> tuple
     for name, content in files.items():
         path = folder / name
         if is_input(name):
-            problems.append(f"{path}: this is an input, or lies in one, and is never overwritten. Build into another folder.")
+            problems.append(
+                f"{path}: this is an input, or lies in one, and is never overwritten. Build into another folder."
+            )
         elif not _stays_inside(folder, name):
-            problems.append(f"{path}: a link leads out of the output folder here. Remove it, or build into another folder.")
+            problems.append(
+                f"{path}: a link leads out of the output folder here. Remove it, or build into another folder."
+            )
         elif path.is_file() and path.read_bytes() == content:
             continue
         elif path.exists() and not is_ours(name):
             how = "was edited after reportlib wrote it" if name in ours else "was not written by reportlib"
-            problems.append(f"{path}: this {how}, so it is not overwritten. Move it away, or build into another folder.")
+            problems.append(
+                f"{path}: this {how}, so it is not overwritten. Move it away, or build into another folder."
+            )
         written[name] = content
     if problems:
         raise InputError(*problems[:10])

@@ -53,7 +53,14 @@ def extra_fonts(content: Any, format_name: str) -> dict[str, str]:
 def _installed() -> list[str]:
     """Plain sans faces first, and in a fixed order."""
     paths = font_manager.findSystemFonts()
-    return sorted(paths, key=lambda path: (any(style in path for style in ("Bold", "Italic", "Oblique", "Thin", "Light")), "Sans" not in path, path))
+    return sorted(
+        paths,
+        key=lambda path: (
+            any(style in path for style in ("Bold", "Italic", "Oblique", "Thin", "Light")),
+            "Sans" not in path,
+            path,
+        ),
+    )
 
 
 @cache

@@ -26,7 +26,9 @@ def render(audit: Audit, plan: Plan, formats: Sequence[str], progress: Callable[
     """Every file of a report, by its path in the output folder."""
     files = {}
     if "json" in formats:
-        files["report.json"] = (json.dumps(audit.to_dict(), indent=1, ensure_ascii=False, allow_nan=False) + "\n").encode(errors="replace")
+        files["report.json"] = (
+            json.dumps(audit.to_dict(), indent=1, ensure_ascii=False, allow_nan=False) + "\n"
+        ).encode(errors="replace")
     if set(formats) == {"json"}:
         return files
     # Imported here, so that a build of report.json alone loads no templates.

@@ -56,7 +56,9 @@ class Kit:
                 raise
             line = f", line {error.lineno}" if isinstance(error, jinja2.TemplateSyntaxError) else ""
             culprit = getattr(error, "name", None) if line else name
-            raise InputError(f"{self.overrides}: the template {culprit}{line} fails: {error}. Mend or remove it.") from None
+            raise InputError(
+                f"{self.overrides}: the template {culprit}{line} fails: {error}. Mend or remove it."
+            ) from None
 
 
 @cache
@@ -65,7 +67,11 @@ def _environment(overrides: Path | None, escape: Callable[[str], str] | None) ->
         return value if isinstance(value, Markup) else Markup((escape or Markup.escape)(printable(str(value))))
 
     built_in = jinja2.FileSystemLoader(BUILT_IN)
-    loaders = [*([jinja2.FileSystemLoader(overrides)] if overrides else []), built_in, jinja2.PrefixLoader({"base": built_in})]
+    loaders = [
+        *([jinja2.FileSystemLoader(overrides)] if overrides else []),
+        built_in,
+        jinja2.PrefixLoader({"base": built_in}),
+    ]
     return (SandboxedEnvironment if overrides else jinja2.Environment)(
         loader=jinja2.ChoiceLoader(loaders),
         autoescape=True,

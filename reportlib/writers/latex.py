@@ -32,7 +32,9 @@ def write(document: Document, kit: Kit) -> Files:
         files[f"tables/{key}.tex"] = (advice + text).encode()
     report = render("report", document=document, fallbacks=[])
     if rare := beyond_pdflatex("".join([report, *tables.values()])):
-        report = render("report", document=document, fallbacks=[*FALLBACK_FONTS, *fonts.extra_fonts(sorted(rare), "latex")])
+        report = render(
+            "report", document=document, fallbacks=[*FALLBACK_FONTS, *fonts.extra_fonts(sorted(rare), "latex")]
+        )
     return {"report.tex": report.encode(), **files}
 
 
@@ -49,7 +51,9 @@ def _spans(paragraph: Paragraph) -> Markup:
 def _breakable(text: str) -> str:
     """TeX would let a long unbroken name, or a line of Chinese, run into the next column."""
     pieces = re.split(r"(\S{22,}|[\u2e80-\ud7a3]{2,})", text)
-    return "".join(r"\hspace{0pt}".join(map(escape, piece)) if index % 2 else escape(piece) for index, piece in enumerate(pieces))
+    return "".join(
+        r"\hspace{0pt}".join(map(escape, piece)) if index % 2 else escape(piece) for index, piece in enumerate(pieces)
+    )
 
 
 def _layout(table: Table) -> dict[str, Any]:

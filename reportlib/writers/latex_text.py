@@ -44,4 +44,8 @@ def escape_link(link: str) -> str:
 
 def beyond_pdflatex(text: str) -> set[str]:
     """The characters that only a Unicode engine can set."""
-    return set(re.findall("[^\x00-\xff\u0100-\u0125\u0128-\u0137\u0139-\u013e\u0141-\u0148\u014a-\u0165\u0168-\u017e–—‘’“”„…•€]", text))
+    return set(
+        re.findall(
+            "[^\x00-\xff\u0100-\u0125\u0128-\u0137\u0139-\u013e\u0141-\u0148\u014a-\u0165\u0168-\u017e–—‘’“”„…•€]", text
+        )
+    )

@@ -67,7 +67,9 @@ def _text_of(block: Block) -> Markup:
 def _grid(table: Table) -> Markup:
     """Markdown has one header row and no spans, so a spanning header goes in front of each one under it."""
     above = [cell.text for row in table.head[:-1] for cell in row for _ in range(cell.span)] or [""] * table.width
-    head = [f"{escape(top)}: {_cell(cell)}" if top else _cell(cell) for top, cell in zip(above, table.head[-1], strict=True)]
+    head = [
+        f"{escape(top)}: {_cell(cell)}" if top else _cell(cell) for top, cell in zip(above, table.head[-1], strict=True)
+    ]
     rule = [{"left": ":--", "center": ":-:", "right": "--:"}[cell.align] for cell in table.head[-1]]
     return Markup("\n".join(f"| {' | '.join(row)} |" for row in (head, rule, *map(_row, (*table.rows, *table.foot)))))
 

@@ -23,7 +23,10 @@ def column_widths(table: Table, room: float) -> list[float]:
         return [width * room / sum(most) for width in most]
     # Raise a common ceiling, so that short columns stay on one line and long ones share the rest.
     ceiling = room
-    while sum(widths := [max(low, min(high, ceiling)) for low, high in zip(least, most, strict=True)]) > room and ceiling > 7:
+    while (
+        sum(widths := [max(low, min(high, ceiling)) for low, high in zip(least, most, strict=True)]) > room
+        and ceiling > 7
+    ):
         ceiling -= 0.25
     return widths
 
@@ -42,4 +45,7 @@ def _lines(table: Table) -> Iterator[tuple[int, float, str, bool]]:
 
 
 def _width(text: str) -> float:
-    return sum(1 if unicodedata.east_asian_width(own) in "WF" else 0.7 if own.isupper() or own in "<+−%mw" else CHARACTER for own in text)
+    return sum(
+        1 if unicodedata.east_asian_width(own) in "WF" else 0.7 if own.isupper() or own in "<+−%mw" else CHARACTER
+        for own in text
+    )

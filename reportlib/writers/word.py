@@ -153,7 +153,9 @@ class _Writer:
         for index, cells in enumerate(rows):
             row, is_head = table.add_row(), index < len(block.head)
             row._tr.get_or_add_trPr().extend([_element("cantSplit"), *[_element("tblHeader")] * is_head])
-            stays = is_head or cells[0].tone == "group" or (len(rows) < 20 and (index < len(rows) - 1 or bool(block.note)))
+            stays = (
+                is_head or cells[0].tone == "group" or (len(rows) < 20 and (index < len(rows) - 1 or bool(block.note)))
+            )
             targets, column = row.cells, 0
             for cell in cells:
                 target = targets[column] if cell.span == 1 else targets[column].merge(targets[column + cell.span - 1])

@@ -82,9 +82,15 @@ JOBS = {
     "rows, heavy ties": (200_000, ties),
     "rows, decimal commas": (200_000, saved("a.csv", lambda t, p: t.to_pandas().to_csv(p, sep=";", decimal=","))),
     "rows, gzip": (200_000, saved("a.csv.gz", write_gzip)),
-    "rows, JSON Lines": (200_000, saved("a.jsonl", lambda t, p: t.to_pandas().to_json(p, orient="records", lines=True))),
+    "rows, JSON Lines": (
+        200_000,
+        saved("a.jsonl", lambda t, p: t.to_pandas().to_json(p, orient="records", lines=True)),
+    ),
     "rows, xlsx": (20_000, saved("a.xlsx", lambda t, p: t.to_pandas().to_excel(p))),
-    **{f"models, as {name} (1,000 rows)": (3, in_format(name)) for name in ("html", "md", "summary", "pdf", "docx", "latex")},
+    **{
+        f"models, as {name} (1,000 rows)": (3, in_format(name))
+        for name in ("html", "md", "summary", "pdf", "docx", "latex")
+    },
     "reports in a site (1,000 rows)": (5, site),
 }
 

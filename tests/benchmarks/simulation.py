@@ -154,7 +154,9 @@ def simulate(setting, repeats):
         if tuned and (model := unpaired.models[2]).threshold is not None:
             for key, scores in zip(("tpr", "fpr"), by_class, strict=True):
                 own = model.cross_validated.metrics[key]
-                record(f"cross-validated {key}", 1 - scores.searchsorted(model.threshold) / scores.size, own.low, own.high)
+                record(
+                    f"cross-validated {key}", 1 - scores.searchsorted(model.threshold) / scores.size, own.low, own.high
+                )
     return {name: np.mean(own) for name, own in outcomes.items()}
 
 
@@ -162,9 +164,13 @@ def main():
     repeats, every = int(sys.argv[1]) if sys.argv[1:] else 1000, sorted(settings(), key=lambda own: own[2:])
     with ProcessPoolExecutor() as pool:
         results = dict(zip(every, pool.map(simulate, every, itertools.repeat(repeats), chunksize=6), strict=True))
-    print(f"{len(every)} settings, {repeats} samples each.\n\n| | Mean | Worst: {' | '.join(DESIGNS)} |\n|---|{'--:|' * 5}")
+    print(
+        f"{len(every)} settings, {repeats} samples each.\n\n| | Mean | Worst: {' | '.join(DESIGNS)} |\n|---|{'--:|' * 5}"
+    )
     misses = []
-    for name in sorted({name for own in results.values() for name in own}, key=lambda name: (name[:5] == "test:", name)):
+    for name in sorted(
+        {name for own in results.values() for name in own}, key=lambda name: (name[:5] == "test:", name)
+    ):
         shares = {setting: 100 * own[name] for setting, own in results.items() if name in own}
         worst, is_miss = (max, (7.001).__lt__) if name.startswith("test:") else (min, (91.999).__gt__)
         cells = [worst(share for setting, share in shares.items() if setting.design == design) for design in DESIGNS]

@@ -23,7 +23,10 @@ COLUMNS = ("reportlib", "--format json", "from Parquet", "scikit-learn", "eviden
 
 
 def has_proc():
-    return shutil.which("Rscript") and not subprocess.run(["Rscript", "-e", "library(pROC)"], capture_output=True).returncode
+    return (
+        shutil.which("Rscript")
+        and not subprocess.run(["Rscript", "-e", "library(pROC)"], capture_output=True).returncode
+    )
 
 
 def commands(rows, folder):
@@ -51,7 +54,10 @@ def main():
         with tempfile.TemporaryDirectory() as folder:
             results = measure(commands(rows, Path(folder)), 9 if rows < 1e5 else 3 if rows < 1e8 else 1)
             size = Path(folder, "parquet", "index.html").stat().st_size
-        print(f"| {rows:,.0f} | {' | '.join(cell(results.get(name)) for name in COLUMNS)} | {size / 1000:.0f} KB |", flush=True)
+        print(
+            f"| {rows:,.0f} | {' | '.join(cell(results.get(name)) for name in COLUMNS)} | {size / 1000:.0f} KB |",
+            flush=True,
+        )
     print(f"\n--help: {measure({'help': [REPORTLIB, '--help']}, 9)['help'][0]:.2f} s")
     for rows, repeats in ((200, 200), (10_000_000, 3)):
         arrays = [column.to_numpy() for column in predictions(rows, 1).columns]

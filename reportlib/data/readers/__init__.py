@@ -34,7 +34,9 @@ def read(path: Path, request: Request) -> Table:
         if "UTF8" in str(error):
             raise not_text(request) from None
         cause = getattr(error, "strerror", None) or str(error).partition("\n")[0][:200]
-        raise InputError(f"{request.name}: cannot be read ({cause}). If it is truncated or damaged, export it again.") from None
+        raise InputError(
+            f"{request.name}: cannot be read ({cause}). If it is truncated or damaged, export it again."
+        ) from None
 
 
 def not_text(request: Request) -> InputError:

@@ -56,7 +56,9 @@ def _read_part(part: Path, root: Path, request: Request) -> tuple[list[str], pa.
         if is_parquet:
             table = source.read([stored[position] for position in positions])
         else:
-            table = pyarrow.ipc.open_file(file, options=pyarrow.ipc.IpcReadOptions(included_fields=positions)).read_all()
+            table = pyarrow.ipc.open_file(
+                file, options=pyarrow.ipc.IpcReadOptions(included_fields=positions)
+            ).read_all()
     table.validate(full=True)
     columns = {
         name: table[header[position]]

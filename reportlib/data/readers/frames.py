@@ -60,5 +60,9 @@ def sha256(table: Table) -> str:
     digest = hashlib.sha256()
     for name, column in sorted(table.columns.items()):
         digest.update(name.encode())
-        digest.update(repr(column.to_pylist()).encode() if is_text(column) else np.ascontiguousarray(to_numpy(column.cast(pa.float64(), safe=False))))
+        digest.update(
+            repr(column.to_pylist()).encode()
+            if is_text(column)
+            else np.ascontiguousarray(to_numpy(column.cast(pa.float64(), safe=False)))
+        )
     return digest.hexdigest()

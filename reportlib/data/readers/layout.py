@@ -44,7 +44,7 @@ def find_layout(file: TextFile, request: Request) -> Layout:
         end = index + records.line_num
         body = [row for row in islice(records, 50) if not is_blank(row)]
         hits = max(hits, find_header([header], request.columns)[0])
-        header = _with_unnamed_column(header, body, lines[index : end + 1])
+        header = _with_unnamed_column(header, body, lines[index : end + 1], delimiter)
         fits = len(header) > 1 and all(len(row) == len(header) for row in body)
         candidates.append(((hits, fits, len(header) > 1 and (hits or delimiter != " ")), delimiter, header, end, body))
     _, delimiter, header, end, body = max(candidates, key=lambda candidate: candidate[0])
@@ -53,14 +53,18 @@ def find_layout(file: TextFile, request: Request) -> Layout:
     return Layout(delimiter, header, end, mark + len("".join(lines[:end]).encode()), body)
 
 
-def _with_unnamed_column(header: list[str], body: Sequence[list[str]], lines: Sequence[str]) -> list[str]:
+def _with_unnamed_column(
+    header: list[str], body: Sequence[list[str]], lines: Sequence[str], delimiter: str
+) -> list[str]:
     """Rows may have one more cell than the header: R's row names before, or an empty one after."""
     if body and all(len(row) == len(header) + 1 for row in body):
         if not any(row[-1].strip() for row in body):
             return [*header, ""]
-        numbered = len(body) > 2 and [row[0] for row in body] == [str(n + 1) for n in range(len(body))]
-        in_quotes = all(line.startswith('"') for line in lines) and len({row[0] for row in body}) == len(body) > 2
-        if numbered or (in_quotes and all(row[0].isdigit() for row in body)):
+        # An unquoted decimal comma also adds a cell, so with commas only R's quotes are evidence.
+        names = [row[0] for row in body]
+        numbered = names[0] in ("0", "1") and names == [str(int(names[0]) + n) for n in range(len(body))]
+        in_quotes = all(line.startswith('"') for line in lines) and len(set(names)) == len(body)
+        if len(body) > 2 and (in_quotes and numbered if delimiter == "," else in_quotes or numbered):
             return ["", *header]
     return header
 
@@ -101,7 +105,9 @@ def _ragged(place: str, row: list[str], layout: Layout) -> str:
     else:
         advice = f"Put double quotes around any value that holds {quoted(layout.delimiter)}."
     shown = quoted(layout.delimiter.join(row))
-    return f"{place}: the row {shown} has {counted(len(row), 'cell')}, but the header has {len(layout.header)}. {advice}"
+    return (
+        f"{place}: the row {shown} has {counted(len(row), 'cell')}, but the header has {len(layout.header)}. {advice}"
+    )
 
 
 def unclosed_quote(name: str, line: int) -> str:

@@ -51,7 +51,9 @@ def _with_arrow(file: TextFile, request: Request) -> tuple[list[str], dict[str, 
     header = list({key: None for record in sample for key in record})
     keys = {name: header[position] for name, position in find_columns(header, request.columns, request.name).items()}
     kinds = {key: {type(record.get(key)) for record in sample} - {type(None)} for key in keys.values()}
-    types = {key: ARROW_TYPES.get(float if own == {int, float} else next(iter(own), list)) for key, own in kinds.items()}
+    types = {
+        key: ARROW_TYPES.get(float if own == {int, float} else next(iter(own), list)) for key, own in kinds.items()
+    }
     if not types or None in types.values():
         return None
     with file.open() as stream:

@@ -6,7 +6,7 @@ import zlib
 from pathlib import Path
 from typing import Any
 
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineWorkbook, CellError
 
 from reportlib import limits
 from reportlib.data.arrow import cell_text, text_column
@@ -23,7 +23,8 @@ def read(path: Path, request: Request) -> Table:
         with path.open("rb") as file:
             book = CalamineWorkbook.from_filelike(file)
         sheet, index = _choose_sheet(book, request)
-        rows = book.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
+        cells = book.get_sheet_by_name(sheet, load_merged_cells=True)
+        rows: list[list[Any]] = cells.to_python(skip_empty_area=False, preserve_errors=True)
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError) as error:
         raise InputError(
             f"{request.name}: not a readable workbook ({error}). If it is damaged or has a password, save it again."
@@ -31,14 +32,21 @@ def read(path: Path, request: Request) -> Table:
     header = _texts(rows[index]) if rows else []
     found = find_columns(header, request.columns, f"{request.name}, sheet {quoted(sheet)}, row {index + 1}")
     kept = [number for number in range(index + 1, len(rows)) if any(str(cell).strip() for cell in rows[number])]
+    for (top, column), (bottom, _) in cells.merged_cell_ranges:  # a label merged down a column is each row's
+        for row in rows[top + 1 : bottom + 1] if top > index and column < len(header) else ():
+            row[column] = rows[top][column]
 
     def locate(row: int) -> str:
         return f"sheet {quoted(sheet)}, row {kept[row] + 1}"
 
     if len(kept) > 1:
         refuse_total(_texts(rows[kept[-1]]), _texts(rows[kept[-2]]), lambda: f"{request.name}, {locate(-1)}")
-    columns = {name: text_column(rows[number][position] for number in kept) for name, position in found.items()}
+    columns = {name: text_column(_value(rows[number][position]) for number in kept) for name, position in found.items()}
     return Table(request, header, columns, locate)
+
+
+def _value(cell: Any) -> Any:
+    return cell.value if isinstance(cell, CellError) else cell
 
 
 def _texts(row: list[Any]) -> list[str]:
@@ -51,17 +59,21 @@ def _choose_sheet(book: CalamineWorkbook, request: Request) -> tuple[str, int]:
     if request.sheet:
         names = [name for name in names if fold(name) == fold(request.sheet)]
     if not names:
-        raise InputError(f"{request.name}: no sheet is called {quoted(request.sheet)}. It has {listed(book.sheet_names)}.")
+        raise InputError(
+            f"{request.name}: no sheet is called {quoted(request.sheet)}. It has {listed(book.sheet_names)}."
+        )
     headers = {}
     for name in names:
-        sheet = book.get_sheet_by_name(name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         top = sheet.to_python(skip_empty_area=False, nrows=limits.LINES_ABOVE_HEADER + 1)
         hits, index = find_header([_texts(row) for row in top], request.columns)
         headers[name] = hits, sheet.height if not hits else 0, index
     best = max(headers, key=lambda name: headers[name][:2])
     rivals = [name for name in names if headers[name][0] == headers[best][0] > 0]
     if len(rivals) > 1:
-        raise InputError(f"{request.name}: the sheets {listed(rivals)} all have these columns. Choose one with `sheet`.")
+        raise InputError(
+            f"{request.name}: the sheets {listed(rivals)} all have these columns. Choose one with `sheet`."
+        )
     return best, headers[best][2]
 
 

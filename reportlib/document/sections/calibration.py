@@ -37,20 +37,34 @@ def _plot(context: Context, models: Sequence[ModelResult]) -> Figure:
         observed = [own.observed for own in model.calibration]
         predicted = [own.predicted for own in model.calibration]
         lows, highs = [own.low for own in observed], [own.high or 0 for own in observed]
-        lines.append(Line(model.name, context.style(model), predicted, [own.value for own in observed], bounds=(lows, highs)))
+        lines.append(
+            Line(model.name, context.style(model), predicted, [own.value for own in observed], bounds=(lows, highs))
+        )
         reach = max(reach, *predicted, *highs)
     rare = min(model.metrics["prevalence"].value or 0 for model in models) < 0.05
     top = next(limit for limit in (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, reach) if limit >= reach)
-    x, y = (Axis(label + ", square-root scale" * rare, 0, top, rare) for label in ("Mean probability", "Share positive"))
+    x, y = (
+        Axis(label + ", square-root scale" * rare, 0, top, rare) for label in ("Mean probability", "Share positive")
+    )
     caption = f"Calibration: the share that is positive in each bin of probabilities, with {context.level} intervals."
     slopes = some(f"{model.name} has slope {number(model.metrics['calibration_slope'].value)}" for model in models)
-    return Figure("calibration", caption, f"Calibration plot: {slopes}.", Lines(x, y, [*lines, Line("Perfect calibration", "dotted", [0, top], [0, top])]))
+    return Figure(
+        "calibration",
+        caption,
+        f"Calibration plot: {slopes}.",
+        Lines(x, y, [*lines, Line("Perfect calibration", "dotted", [0, top], [0, top])]),
+    )
 
 
 def _decision_curve(context: Context, models: Sequence[ModelResult]) -> Figure:
     thresholds = [own.threshold for own in models[0].net_benefit]
-    lines = [Line(model.name, context.style(model), thresholds, [own.model for own in model.net_benefit]) for model in models]
-    alls = {round(model.metrics["prevalence"].value or 0, 3): [own.treat_all for own in model.net_benefit] for model in models}
+    lines = [
+        Line(model.name, context.style(model), thresholds, [own.model for own in model.net_benefit]) for model in models
+    ]
+    alls = {
+        round(model.metrics["prevalence"].value or 0, 3): [own.treat_all for own in model.net_benefit]
+        for model in models
+    }
     lines += [Line("" if index else "Treat all", "grey", thresholds, own) for index, own in enumerate(alls.values())]
     prevalence = max(model.metrics["prevalence"].value or 0 for model in models)
     top = 1.1 * max(max(line.y) for line in lines) if prevalence < 0.05 else 1.05 * prevalence
@@ -77,7 +91,9 @@ def _bins(context: Context, models: Sequence[ModelResult]) -> Table:
         if len(models) > 1:
             rows.append(group_row(model.name, 5, context.style(model)))
         for place, own in enumerate(model.calibration, 1):
-            fraction = Cell(f"{amount(own.observed.numerator or 0)}/{amount(own.observed.denominator or 0)}", align="right")
+            fraction = Cell(
+                f"{amount(own.observed.numerator or 0)}/{amount(own.observed.denominator or 0)}", align="right"
+            )
             observed = estimate_cell(own.observed)
             cells = Cell(number(own.predicted), align="right"), fraction, Cell(observed.text, align="right")
             rows.append([Cell(str(place)), *cells, Cell(observed.notes[0], align="right")])

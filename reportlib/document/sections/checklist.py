@@ -32,7 +32,12 @@ def checklist(headings: Mapping[str, str]) -> Iterator[Block]:
         "and only the author can tell whether an item is met."
     )
     rows = [
-        [Cell(topic), Cell(tripod), Cell(stard), Cell("; ".join(headings[own] for own in sections if own in headings) or "Left to the author")]
+        [
+            Cell(topic),
+            Cell(tripod),
+            Cell(stard),
+            Cell("; ".join(headings[own] for own in sections if own in headings) or "Left to the author"),
+        ]
         for topic, tripod, stard, sections in ITEMS
     ]
     note = "TRIPOD+AI: Collins GS, et al. BMJ 2024;385:e078378. STARD 2015: Bossuyt PM, et al. BMJ 2015;351:h5527."

@@ -37,13 +37,19 @@ def comparisons(context: Context) -> Iterator[Block]:
         text += " A difference that is not clear may still be real: its interval shows how large it could be."
     yield paragraph(text)
     drawn = found[:MOST_DRAWN]
-    panels = [Panel(f"Difference in {MEASURES[key]}", {"ink": [own.metrics.get(key) for own in drawn]}, 0) for key in keys]
+    panels = [
+        Panel(f"Difference in {MEASURES[key]}", {"ink": [own.metrics.get(key) for own in drawn]}, 0) for key in keys
+    ]
     caption = f"Differences between models, with {context.level} intervals. To the right of the dotted line, the first of the pair is ahead."
     if len(found) > len(drawn):
         caption += f" The first {MOST_DRAWN} of {len(found)} pairs are drawn."
     alt = some(f"{_pair(own)}: {with_interval(own.metrics[keys[0]])}" for own in drawn if keys[0] in own.metrics)
-    yield Figure("comparisons", caption, f"Differences in {MEASURES[keys[0]]}. {alt}.", Forest([*map(_pair, drawn)], panels, {}))
-    yield _table(context, keys, f"{untested} {'pair is' if untested == 1 else 'pairs are'} not tested. {why}" if untested else "")
+    yield Figure(
+        "comparisons", caption, f"Differences in {MEASURES[keys[0]]}. {alt}.", Forest([*map(_pair, drawn)], panels, {})
+    )
+    yield _table(
+        context, keys, f"{untested} {'pair is' if untested == 1 else 'pairs are'} not tested. {why}" if untested else ""
+    )
 
 
 def _pair(own: Comparison) -> str:

@@ -22,10 +22,14 @@ def features(context: Context) -> Iterator[Block]:
         text += f" Knowing {found[0].name} removes the most: {number(found[0].gain)} bits, or {percent(found[0].share_of_entropy or 0)}."
     else:
         text += " No variable removes any of it."
-    yield paragraph(f"{text} Each variable is taken alone, so gains overlap, and they do not show what a model relies on.")
+    yield paragraph(
+        f"{text} Each variable is taken alone, so gains overlap, and they do not show what a model relies on."
+    )
     if found[0].gain:
         bars = dict(list(ranked.items())[:MOST_BARS])
-        caption = "Information gain of " + ("each input variable." if bars == ranked else f"the first {MOST_BARS} of {len(ranked)} variables.")
+        caption = "Information gain of " + (
+            "each input variable." if bars == ranked else f"the first {MOST_BARS} of {len(ranked)} variables."
+        )
         alt = f"Information gain in bits: {some(f'{name} {number(gain)}' for name, gain in bars.items())}."
         yield Figure("information gain", caption, alt, Bars("Information gain (bits)", bars))
     notes = ["Missing values form a level of their own. A number with no cut that pays for itself has a gain of 0."]
@@ -33,11 +37,17 @@ def features(context: Context) -> Iterator[Block]:
         notes.append(f"Not ranked, with nearly one level a row: {joined(unranked)}.")
     head = heads("Variable", "<Taken as", "Missing", "Gain (bits)", "Gain ratio", "Share of entropy")
     caption = "Input variables, ranked by information gain about the class."
-    yield Table("information gain", caption, head, [*map(_row, found)], note=" ".join(notes), folded=len(found) > MOST_BARS)
+    yield Table(
+        "information gain", caption, head, [*map(_row, found)], note=" ".join(notes), folded=len(found) > MOST_BARS
+    )
 
 
 def _row(own: Feature) -> list[Cell]:
-    taken = counted(len(own.cuts) + 1, "interval") if own.kind == "numeric" else counted(own.levels - bool(own.missing), "category", "categories")
+    taken = (
+        counted(len(own.cuts) + 1, "interval")
+        if own.kind == "numeric"
+        else counted(own.levels - bool(own.missing), "category", "categories")
+    )
     share = "undefined" if own.share_of_entropy is None else percent(own.share_of_entropy, 1)
     texts = ("not ranked", "–", "–") if own.gain is None else (number(own.gain), number(own.gain_ratio), share)
     return [Cell(own.name), Cell(taken), count_cell(own.missing), *(Cell(text, align="right") for text in texts)]

@@ -30,7 +30,9 @@ def groups(context: Context) -> Iterator[Block]:
     if uneven := [f"{model.name} (by {model.clear_gap.column})" for model in models if model.clear_gap]:
         text += f"Error rates differ by more than chance explains for {joined(uneven)}."
     else:
-        text += "With all the comparisons allowed for, no gap in error rates is both large and sure enough for a finding. "
+        text += (
+            "With all the comparisons allowed for, no gap in error rates is both large and sure enough for a finding. "
+        )
         text += "That does not show that there is none."
     yield paragraph(text)
     kinds = [kind for kind in ([m for m in models if not m.classes], [m for m in models if m.classes]) if kind]
@@ -69,7 +71,9 @@ def _forest(context: Context, models: Sequence[ModelResult], column: str) -> Fig
         Panel(
             METRICS[own].short,
             {
-                context.style(model): [found[level].honest_metrics.get(own) if level in found else None for level in drawn]
+                context.style(model): [
+                    found[level].honest_metrics.get(own) if level in found else None for level in drawn
+                ]
                 for model, found in zip(models, by_model, strict=True)
             },
         )
@@ -78,7 +82,12 @@ def _forest(context: Context, models: Sequence[ModelResult], column: str) -> Fig
     legend: dict[int | str, str] = {context.style(model): model.name for model in models} if len(models) > 1 else {}
     worst = some((f"{level} {number(lowest(level))}" for level in sorted(levels, key=lowest) if lowest(level) <= 1), 3)
     alt = f"Forest plot by {column}. The lowest {METRICS[key].short}: {worst or 'undefined'}."
-    return Figure(f"groups {column}", caption, alt, Forest([f"{level} (n = {levels[level].n:,})" for level in drawn], panels, legend))
+    return Figure(
+        f"groups {column}",
+        caption,
+        alt,
+        Forest([f"{level} (n = {levels[level].n:,})" for level in drawn], panels, legend),
+    )
 
 
 def _gaps(context: Context, models: Sequence[ModelResult]) -> Table:
@@ -90,14 +99,22 @@ def _gaps(context: Context, models: Sequence[ModelResult]) -> Table:
             for key in keys:
                 gap = next((gap for gap in model.gaps if (gap.column, gap.metric) == (column, key)), None)
                 cell = estimate_cell(gap and gap.difference)
-                row.append(Cell(cell.text, (*cell.notes, f"{gap.higher} − {gap.lower}"), "right") if gap else NOT_APPLICABLE)
+                row.append(
+                    Cell(cell.text, (*cell.notes, f"{gap.higher} − {gap.lower}"), "right") if gap else NOT_APPLICABLE
+                )
             rows.append(row)
     caption = f"The largest gap between two levels, with {context.level} intervals that allow for its being picked as the largest."
-    note = "The selection rate is the share flagged; it differs wherever prevalence does." if "selection_rate" in keys else ""
+    note = (
+        "The selection rate is the share flagged; it differs wherever prevalence does."
+        if "selection_rate" in keys
+        else ""
+    )
     return Table("gaps", caption, heads("Model", "<By", *(METRICS[key].short for key in keys)), rows, note=note)
 
 
-def _table(context: Context, models: Sequence[ModelResult], levels: Sequence[Sequence[GroupResult]], key: str, title: str) -> Table:
+def _table(
+    context: Context, models: Sequence[ModelResult], levels: Sequence[Sequence[GroupResult]], key: str, title: str
+) -> Table:
     keys, binary = _keys(models), not models[0].classes
     head = heads("Level", "n", *["Positives"] * binary, *(METRICS[own].short for own in keys))
     rows = []
@@ -112,7 +129,9 @@ def _table(context: Context, models: Sequence[ModelResult], levels: Sequence[Seq
         notes.append(f"Levels with fewer than {context.of(context.config.min_group_size)} are pooled as (other).")
     if any(model.cross_validated for model in models):
         notes.append("At a tuned threshold the rates are cross-validated.")
-    return Table(key, f"{title}, with {context.level} intervals.", head, rows, note=" ".join(filter(None, notes)), folded=True)
+    return Table(
+        key, f"{title}, with {context.level} intervals.", head, rows, note=" ".join(filter(None, notes)), folded=True
+    )
 
 
 def folds(context: Context) -> Iterator[Block]:
@@ -135,7 +154,15 @@ def _spread(context: Context, models: Sequence[ModelResult]) -> Table:
                 f"{number(min(values), edges)} to {number(max(values), edges)}" if values else "–",
                 str(len(values)),
             ]
-            rows.append([Cell() if index else context.name_cell(model), Cell(METRICS[key].short), *(Cell(text, align="right") for text in texts)])
+            rows.append(
+                [
+                    Cell() if index else context.name_cell(model),
+                    Cell(METRICS[key].short),
+                    *(Cell(text, align="right") for text in texts),
+                ]
+            )
     note = "Folds share training data, so their spread is no standard error. A fold where a measure is undefined is left out."
     head = heads("Model", "<Measure", "Pooled", "Mean", "SD", "Range", "Folds")
-    return Table("fold spread", "The pooled figure beside the spread over cross-validation folds.", head, rows, note=note)
+    return Table(
+        "fold spread", "The pooled figure beside the spread over cross-validation folds.", head, rows, note=note
+    )

@@ -85,7 +85,9 @@ def _explorer(context: Context, model: ModelResult) -> Explorer:
         "thresholds": [*map(exact, thresholds)],
         "tp": compact(curve.tp),
         "fp": compact(curve.fp),
-        "start": thresholds.index(model.printed_threshold) if model.printed_threshold in thresholds else int(start.argmin()),
+        "start": thresholds.index(model.printed_threshold)
+        if model.printed_threshold in thresholds
+        else int(start.argmin()),
     }
     return Explorer(context.style(model), data)
 
@@ -95,22 +97,46 @@ def _several(context: Context, model: ModelResult) -> Table:
     names = list(model.matrix)
     head = [[Cell(), Cell("Real condition", align="center", span=len(names))], *heads("Estimated condition", *names)]
     rows = [
-        [Cell(estimated), *(Cell(amount(model.matrix[real][estimated]), align="right", tone="right" if real == estimated else "") for real in names)]
+        [
+            Cell(estimated),
+            *(
+                Cell(amount(model.matrix[real][estimated]), align="right", tone="right" if real == estimated else "")
+                for real in names
+            ),
+        ]
         for estimated in names
     ]
     foot = [[Cell("Recall"), *(Cell(number(own.metrics["tpr"].value), align="right") for own in model.classes)]]
     note = "The cells are sums of weights." if model.weighted else ""
-    return Table(f"matrix {model.name}", f"Confusion matrix of {model.name}, from {decision_phrase(model)}.", head, rows, foot, note)
+    return Table(
+        f"matrix {model.name}",
+        f"Confusion matrix of {model.name}, from {decision_phrase(model)}.",
+        head,
+        rows,
+        foot,
+        note,
+    )
 
 
 def _confusions(model: ModelResult) -> Table:
     assert model.matrix
-    wrong = [(mass, real, estimated) for real, row in model.matrix.items() for estimated, mass in row.items() if mass and real != estimated]
+    wrong = [
+        (mass, real, estimated)
+        for real, row in model.matrix.items()
+        for estimated, mass in row.items()
+        if mass and real != estimated
+    ]
     wrong.sort(key=lambda entry: -entry[0])
     rows = [[Cell(estimated), Cell(real), count_cell(mass)] for mass, real, estimated in wrong[:MOST_CONFUSIONS]]
     caption = f"The commonest confusions of {model.name}, from {decision_phrase(model)}."
     note = f"With {len(model.matrix)} classes the whole matrix is too wide to print. It is in report.json."
-    return Table(f"matrix {model.name}", caption, heads("Estimated condition", "<Real condition", "Count"), rows or [[Cell("None", span=3)]], note=note)
+    return Table(
+        f"matrix {model.name}",
+        caption,
+        heads("Estimated condition", "<Real condition", "Count"),
+        rows or [[Cell("None", span=3)]],
+        note=note,
+    )
 
 
 def _by_class(context: Context, model: ModelResult) -> Table:

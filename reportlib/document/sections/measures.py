@@ -17,14 +17,27 @@ def measures(context: Context) -> Iterator[Block]:
         for batch in batches(models, MOST_COLUMNS):
             table = metric_table(context, batch, ("matrix", "ranking"), "measures", "Measures")
             baseline = [Cell(number(model.majority_accuracy), align="right") for model in batch]
-            rows = [table.rows[0], [Cell("Always guessing the largest class"), *baseline, *[Cell()] * (len(batch) == 1)], *table.rows[1:]]
+            rows = [
+                table.rows[0],
+                [Cell("Always guessing the largest class"), *baseline, *[Cell()] * (len(batch) == 1)],
+                *table.rows[1:],
+            ]
             yield replace(table, rows=rows, note=" ".join(filter(None, (_decisions(batch), table.note))))
 
 
-def metric_table(context: Context, models: Sequence[ModelResult], families: Sequence[str], key: str, title: str) -> Table:
-    keys = [own.key for own in METRICS.values() if own.family in families and any(own.key in model.metrics for model in models)]
+def metric_table(
+    context: Context, models: Sequence[ModelResult], families: Sequence[str], key: str, title: str
+) -> Table:
+    keys = [
+        own.key
+        for own in METRICS.values()
+        if own.family in families and any(own.key in model.metrics for model in models)
+    ]
     head = [Cell("Measure"), *(replace(context.name_cell(model), align="right") for model in models)]
-    rows = [[Cell(METRICS[own].name, (_formula(own, models[0]),)), *(context.cell(model, own) for model in models)] for own in keys]
+    rows = [
+        [Cell(METRICS[own].name, (_formula(own, models[0]),)), *(context.cell(model, own) for model in models)]
+        for own in keys
+    ]
     caption = f"{title}, with {context.level} intervals."
     if len(models) == 1:  # there is room for one line a measure
         head = [Cell("Measure"), Cell("Value", align="right"), Cell(f"{context.level} interval", align="right")]
@@ -35,7 +48,11 @@ def metric_table(context: Context, models: Sequence[ModelResult], families: Sequ
 
 
 def _formula(key: str, model: ModelResult) -> str:
-    several = {"accuracy": "share estimated right", "auc": "mean of each class against the rest", "brier": "summed over the classes"}
+    several = {
+        "accuracy": "share estimated right",
+        "auc": "mean of each class against the rest",
+        "brier": "summed over the classes",
+    }
     return several.get(key, METRICS[key].formula) if model.classes else METRICS[key].formula
 
 
@@ -44,8 +61,12 @@ def _decisions(models: Sequence[ModelResult]) -> str:
     parts = [f"The positive class is “{models[0].positive}”."] if len(positives) == 1 and models[0].positive else []
     by_decision: dict[str, list[str]] = {}
     for model in models:
-        phrase = decision_phrase(model) + ("; the matrix’s measures are cross-validated" if model.cross_validated else "")
-        by_decision.setdefault(phrase + (f"; “{model.positive}” is positive" if len(positives) > 1 else ""), []).append(model.name)
+        phrase = decision_phrase(model) + (
+            "; the matrix’s measures are cross-validated" if model.cross_validated else ""
+        )
+        by_decision.setdefault(phrase + (f"; “{model.positive}” is positive" if len(positives) > 1 else ""), []).append(
+            model.name
+        )
     if len(by_decision) == 1:
         return " ".join([*parts, f"Estimates come from {next(iter(by_decision))}."])
     return " ".join(parts + [f"{', '.join(names)}: {phrase}." for phrase, names in by_decision.items()])

@@ -23,7 +23,9 @@ def _estimates(context: Context, cite: Citations) -> Iterator[str]:
     models, config = context.audit.models, context.config
     if not models:
         return
-    rate = f"Wilson’s {cite('wilson')}" if config.rate_interval == "wilson" else f"Clopper and Pearson’s {cite('clopper')}"
+    rate = (
+        f"Wilson’s {cite('wilson')}" if config.rate_interval == "wilson" else f"Clopper and Pearson’s {cite('clopper')}"
+    )
     ratios = f", and those of likelihood and odds ratios are on the log scale {cite('simel')}" if context.binary else ""
     yield f"All intervals are two-sided at {context.level}. Those of proportions are {rate}{ratios}."
     yield "Other bounded measures have score intervals at the effective sample size that their delta-method variance implies."
@@ -49,7 +51,12 @@ def _estimates(context: Context, cite: Citations) -> Iterator[str]:
 
 def _design(context: Context, cite: Citations) -> Iterator[str]:
     models = context.audit.models
-    clusters = joined(list(dict.fromkeys(f"“{model.cluster}”" for model in context.plan.models if model.cluster and not model.counts)), "or")
+    clusters = joined(
+        list(
+            dict.fromkeys(f"“{model.cluster}”" for model in context.plan.models if model.cluster and not model.counts)
+        ),
+        "or",
+    )
     if any(model.weighted for model in models):
         yield "Estimates are weighted by the sampling weights, and their variances come from each row’s weighted influence."
     if clusters:
@@ -68,9 +75,13 @@ def _tests(context: Context, cite: Citations) -> Iterator[str]:
         paired = found[0].paired
         tests = [f"AUCs by DeLong’s test {cite('delong')}"] if any("auc" in own.metrics for own in found) else []
         if paired:
-            tests.append(f"accuracies by the exact McNemar test {cite('mcnemar')} with Bonett and Price’s interval {cite('bonett')}")
+            tests.append(
+                f"accuracies by the exact McNemar test {cite('mcnemar')} with Bonett and Price’s interval {cite('bonett')}"
+            )
         else:
-            tests.append(f"accuracies by the N − 1 chi-squared test with an interval combined from the two accuracies’ {cite('zou')}")
+            tests.append(
+                f"accuracies by the N − 1 chi-squared test with an interval combined from the two accuracies’ {cite('zou')}"
+            )
         yield f"Models were compared {'on the cases that both have' if paired else 'as independent samples'}: {joined(tests)}."
         alpha = f"{1 - context.audit.confidence:.10g}"
         adjusted = f"Holm-adjusted p-value {cite('holm')}" if len(found) > 1 else "p-value"

@@ -22,10 +22,19 @@ def provenance(context: Context) -> Iterator[Block]:
     if flows:
         rows = [[name, *map(count_cell, (own.read, own.filtered, own.dropped, own.used))] for name, own in flows]
         note = "Rows are filtered out by the config’s conditions or a weight of 0, and dropped for a missing value or an unmatched id."
-        yield Table("rows", "What became of the rows.", heads("Model", "Read", "Filtered out", "Dropped", "Used"), rows, note=note)
+        yield Table(
+            "rows",
+            "What became of the rows.",
+            heads("Model", "Read", "Filtered out", "Dropped", "Used"),
+            rows,
+            note=note,
+        )
     versions = joined([f"{PROGRAMS[key]} {version}" for key, version in audit.provenance.versions.items()])
     yield paragraph(f"Made with {versions}. The SHA-256 digests of what went in:", role="small")
-    digests = [("The config", audit.provenance.config_sha256), *((own.name, own.sha256) for own in audit.provenance.inputs)]
+    digests = [
+        ("The config", audit.provenance.config_sha256),
+        *((own.name, own.sha256) for own in audit.provenance.inputs),
+    ]
     yield bullets([paragraph(f"{name}: ", Span(digest, code=True)) for name, digest in digests], role="references")
 
 

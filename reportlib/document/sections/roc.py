@@ -29,14 +29,20 @@ def roc(context: Context) -> Iterator[Block]:
     if context.with_curves:
         lines = [_line(context, model, context.style(model)) for model in context.with_curves]
         caption = "ROC curves. A marker shows each model’s operating point, and tied scores are diagonal segments."
-        yield _figure("roc", caption if len(lines) > 1 else caption.replace("curves", "curve").replace("each model’s", "the"), lines)
+        yield _figure(
+            "roc",
+            caption if len(lines) > 1 else caption.replace("curves", "curve").replace("each model’s", "the"),
+            lines,
+        )
     for model in context.several:
         if classes := [own for own in model.classes if own.curve]:
             caption = f"{model.name}: ROC curves of each class against the rest. Markers show the estimated classes."
             if len(classes) > MOST_CLASSES:
                 classes = sorted(classes, key=lambda own: own.metrics["auc"].value or 0)[:MOST_CLASSES]
                 caption += f" Only the {MOST_CLASSES} classes with the lowest AUC are drawn."
-            yield _figure(f"roc {model.name}", caption, [_line(context, own, style) for style, own in enumerate(classes)])
+            yield _figure(
+                f"roc {model.name}", caption, [_line(context, own, style) for style, own in enumerate(classes)]
+            )
     yield _scale(context, banded)
 
 
@@ -49,7 +55,9 @@ def _line(context: Context, own: ModelResult | ClassResult, style: int) -> Line:
 
 
 def _figure(key: str, caption: str, lines: Sequence[Line]) -> Figure:
-    chart = Lines(Axis("False positive rate (1 − specificity)"), Axis("True positive rate (sensitivity)"), [*lines, CHANCE])
+    chart = Lines(
+        Axis("False positive rate (1 − specificity)"), Axis("True positive rate (sensitivity)"), [*lines, CHANCE]
+    )
     return Figure(key, caption, f"ROC curves: {some(line.label for line in lines)}.", chart)
 
 
@@ -69,7 +77,9 @@ def _scale(context: Context, models: Sequence[ModelResult]) -> Table:
             auc = replace(context.cell(model, "auc"), notes=())
             bounds_text = context.cell(model, "auc").notes[0]
             span = context.band_span(model)
-            rows.append([*first, context.name_cell(model), auc, Cell(bounds_text, (f"spans {span}",) if span else (), "right")])
+            rows.append(
+                [*first, context.name_cell(model), auc, Cell(bounds_text, (f"spans {span}",) if span else (), "right")]
+            )
             first = [Cell(), Cell()]
     means = [model.name for model in models if model.classes]
     note = f"For {joined(means)} this is the unweighted mean over the classes." if means else ""

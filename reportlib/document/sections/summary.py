@@ -94,7 +94,11 @@ def _outcome(context: Context, model: ModelResult) -> str:
         text += of_all("tpr", weakest, "found", f"“{weakest.name}” ")
     else:
         # Codes such as 1 and 0 make poor adjectives.
-        coded = {label_key(model.positive or ""), label_key(model.negative or "")} <= {*POLARITY, "positive", "negative"}
+        coded = {label_key(model.positive or ""), label_key(model.negative or "")} <= {
+            *POLARITY,
+            "positive",
+            "negative",
+        }
         positive, negative = ("positive ", "negative ") if coded else (f"“{model.positive}” ", f"“{model.negative}” ")
         parts = of_all("fnr", model, "missed", positive), of_all("fpr", model, "wrongly flagged", negative)
         text = ", and ".join(filter(None, parts))
@@ -110,10 +114,16 @@ def _gates(context: Context) -> Iterator[Block]:
         for gate in gates:
             by_rule.setdefault(_typeset(gate.rule), []).append(gate.model)
         everyone = len(context.audit.models)
-        rules = "; ".join(rule + ("" if len(names) == everyone else f" for {joined(names)}") for rule, names in by_rule.items())
-        yield paragraph(bold("The gate passed" if len(gates) == 1 else "All gates passed"), f": {rules}.", role="passed")
+        rules = "; ".join(
+            rule + ("" if len(names) == everyone else f" for {joined(names)}") for rule, names in by_rule.items()
+        )
+        yield paragraph(
+            bold("The gate passed" if len(gates) == 1 else "All gates passed"), f": {rules}.", role="passed"
+        )
         return
-    yield paragraph(bold(f"{len(failed)} of {len(gates)} gates failed." if gates[1:] else "The gate failed."), role="failed")
+    yield paragraph(
+        bold(f"{len(failed)} of {len(gates)} gates failed." if gates[1:] else "The gate failed."), role="failed"
+    )
     yield bullets([paragraph(f"{gate.model}: {gate.message} (the rule is {_typeset(gate.rule)}).") for gate in failed])
 
 
@@ -131,7 +141,10 @@ def _table(context: Context, models: Sequence[ModelResult], columns: dict[str, s
             notes.append(cut_phrase(model) + ", tuned*" * bool(model.cross_validated))
         row = [context.name_cell(model, *(["; ".join(notes)] if notes else []))]
         if with_auc:
-            row += [context.cell(model, "auc"), Cell(model.band or NOT_APPLICABLE.text, tone="strong" if model.band else "")]
+            row += [
+                context.cell(model, "auc"),
+                Cell(model.band or NOT_APPLICABLE.text, tone="strong" if model.band else ""),
+            ]
         rows.append(row + [context.cell(model, key) for key in columns])
     first = models[0]
     caption = f"Results on {context.of(first.n)}" if same_rows else "Results"
@@ -162,5 +175,7 @@ def _changes(context: Context) -> Table:
                 row.append(Cell(number(own.change, signed=True), (f"from {number(own.baseline)}",), "right"))
         rows.append(row)
     caption = "Change from the baseline report. These differences are not tested: the rows may differ."
-    note = "A dash marks a value that one of the two reports lacks." if any(NOT_APPLICABLE in row for row in rows) else ""
+    note = (
+        "A dash marks a value that one of the two reports lacks." if any(NOT_APPLICABLE in row for row in rows) else ""
+    )
     return Table("changes", caption, heads("Model", *(METRICS[key].short for key in keys)), rows, note=note)

@@ -48,14 +48,20 @@ def _precision_recall(context: Context, models: Sequence[ModelResult]) -> Figure
         point = None if ppv is None else (model.metrics["tpr"].value or 0, ppv)
         label = f"{model.name}, AP {number(model.metrics['average_precision'].value)}"
         # Steps, so that the area drawn is the average precision.
-        lines.append(Line(label, context.style(model), np.append(0, np.repeat(recall, 2)[:-1]), np.repeat(precision, 2), point))
+        lines.append(
+            Line(label, context.style(model), np.append(0, np.repeat(recall, 2)[:-1]), np.repeat(precision, 2), point)
+        )
     prevalences = sorted({model.metrics["prevalence"].value or 0 for model in models})
     shown = dict.fromkeys((percent(prevalences[0]), percent(prevalences[-1])))
     labels = [f"Prevalence, {' to '.join(shown)}", *[""] * len(prevalences)]
     floors = [Line(label, "dotted", [0, 1], [own, own]) for label, own in zip(labels, prevalences, strict=False)]
     rare = prevalences[0] < 0.05
-    chart = Lines(Axis("Recall (sensitivity)"), Axis("Precision" + ", square-root scale" * rare, root=rare), lines + floors)
-    caption = "Precision against recall, with each average precision (AP). Flagging at random would give the dotted line."
+    chart = Lines(
+        Axis("Recall (sensitivity)"), Axis("Precision" + ", square-root scale" * rare, root=rare), lines + floors
+    )
+    caption = (
+        "Precision against recall, with each average precision (AP). Flagging at random would give the dotted line."
+    )
     return Figure("precision recall", caption, f"Precision-recall curves: {some(line.label for line in lines)}.", chart)
 
 
@@ -66,7 +72,9 @@ def _distributions(context: Context, models: Sequence[ModelResult]) -> Figure:
         assert own
         if model.direction == "lower":
             own = Histogram(-own.edges[::-1], own.positives[::-1], own.negatives[::-1])
-        rows.append(Distribution(model.name + " (log scale)" * own.logarithmic, context.style(model), own, model.threshold))
+        rows.append(
+            Distribution(model.name + " (log scale)" * own.logarithmic, context.style(model), own, model.threshold)
+        )
         centres = (own.edges[1:] + own.edges[:-1]) / 2
         middle = [centres[np.searchsorted(np.cumsum(shares), 0.5)] for shares in (own.positives, own.negatives)]
         medians.append(f"for {model.name}, positives centre near {middle[0]:.2g} and negatives near {middle[1]:.2g}")
@@ -85,12 +93,16 @@ def _operating_points(context: Context, models: Sequence[ModelResult]) -> Table:
         for point in model.operating_points:
             rule = rule_phrase(point.rule).replace(" of at least ", " ≥ ").removeprefix("the ")
             cut = Cell("none" if point.printed is None else exact(point.printed))
-            rows.append([Cell(rule[0].upper() + rule[1:]), cut, *(estimate_cell(point.metrics[key]) for key in columns)])
+            rows.append(
+                [Cell(rule[0].upper() + rule[1:]), cut, *(estimate_cell(point.metrics[key]) for key in columns)]
+            )
     note = "These thresholds were picked on these data, so their rates are somewhat flattering."
     if any(point.threshold is None for model in models for point in model.operating_points):
         note += " Where no score meets the target, nobody is flagged and precision is undefined."
     caption = f"Operating points, with {context.level} intervals."
-    return Table("operating points", caption, heads("Target", "<Threshold", *columns.values()), rows, note=note, folded=True)
+    return Table(
+        "operating points", caption, heads("Target", "<Threshold", *columns.values()), rows, note=note, folded=True
+    )
 
 
 def _at_prevalence(context: Context) -> Table:
@@ -98,7 +110,15 @@ def _at_prevalence(context: Context) -> Table:
     for model in context.binary:
         for index, own in enumerate(model.at_prevalence):
             name = Cell() if index else context.name_cell(model)
-            rows.append([name, Cell(stated_percent(own.prevalence), align="right"), *map(estimate_cell, own.metrics.values())])
+            rows.append(
+                [name, Cell(stated_percent(own.prevalence), align="right"), *map(estimate_cell, own.metrics.values())]
+            )
             entries += [(f"{key.upper()} of {model.name}", estimate) for key, estimate in own.metrics.items()]
     caption = f"Predictive values at other prevalences, with {context.level} intervals, if sensitivity and specificity stay as they are here."
-    return Table("prevalence", caption, heads("Model", "Prevalence", "Precision (PPV)", "NPV"), rows, note=undefined_note(entries))
+    return Table(
+        "prevalence",
+        caption,
+        heads("Model", "Prevalence", "Precision (PPV)", "NPV"),
+        rows,
+        note=undefined_note(entries),
+    )

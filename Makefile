@@ -1,0 +1,52 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: report test lint bench bench-scaling simulation test-spark test-lowest fuzz mutants
+
+report: .venv/.installed
+	$(BIN)/python generate.py
+
+test: .venv/.installed-test
+	$(BIN)/python -m pytest -q -n auto
+
+lint: .venv/.installed-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/.installed-test
+	$(BIN)/python tests/benchmarks/speed.py $(ROWS)
+
+bench-scaling: .venv/.installed-test
+	$(BIN)/python tests/benchmarks/scaling.py
+
+simulation: .venv/.installed-test
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python tests/benchmarks/simulation.py
+
+fuzz: .venv/.installed-test
+	$(BIN)/python tests/benchmarks/fuzz.py
+
+mutants: .venv/.installed-test
+	$(BIN)/python tests/benchmarks/mutants.py
+
+# Needs Java 17 or newer.
+test-spark: .venv/.installed-test .venv/.installed-spark
+	$(BIN)/python -m pytest -q tests/spark/recipe.py
+
+test-lowest:
+	$(PYTHON) -m venv --clear .venv-lowest
+	$(PYTHON) tests/lowest_versions.py > .venv-lowest/constraints.txt
+	.venv-lowest/bin/pip install -q -c .venv-lowest/constraints.txt -e '.[test]'
+	.venv-lowest/bin/python -m pytest -q -n auto -W ignore::DeprecationWarning
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install -q -e .
+	touch $@
+
+.venv/.installed-%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install -q -e '.[$*]'
+	touch $@

@@ -1,0 +1,91 @@
+import numpy as np
+import pytest
+from pytest import approx
+from scipy.stats import norm
+from statsmodels.stats.contingency_tables import mcnemar
+from statsmodels.stats.multitest import multipletests
+from statsmodels.stats.proportion import confint_proportions_2indep
+
+import reportlib
+from tests.support import numbers, simulate, two_models, wins
+
+
+def delong(table):
+    return np.sqrt(sum(table.mean(axis).var(ddof=1) / table.shape[1 - axis] for axis in (0, 1)))
+
+
+@pytest.mark.parametrize("decimals", [None, 1])
+@pytest.mark.parametrize("gaps", [False, True])
+def test_paired_tests_on_the_rows_that_both_have(decimals, gaps):
+    truth, a, b = simulate(1, decimals=decimals)
+    a[: 20 * gaps] = b[300 - 9 * gaps :] = np.nan
+    (got,) = two_models({"y": truth, "a": a, "b": b}, missing="drop").comparisons
+    truth, a, b = (own[~np.isnan(a + b)] for own in (truth, a, b))
+    table, auc = wins(truth, a) - wins(truth, b), got.metrics["auc"]
+    assert (got.n, got.paired) == (truth.size, True)
+    assert (auc.value, auc.low, auc.p) == approx(
+        (table.mean(), table.mean() - 1.959964 * delong(table), 2 * norm.sf(abs(table.mean()) / delong(table)))
+    )
+    first, second = (a >= 0.5) == truth, (b >= 0.5) == truth
+    assert got.metrics["accuracy"].value == approx(first.mean() - second.mean())
+    assert got.metrics["accuracy"].p == approx(mcnemar([[0, sum(first & ~second)], [sum(second & ~first), 0]]).pvalue)
+
+
+def test_large_samples_take_the_same_tests():
+    truth, a, _ = simulate(2, 150_000)
+    b = a + np.random.default_rng(0).normal(0, 0.001, a.size) * (a > 0.1) * (a < 0.9)
+    plain, counted = (
+        two_models({"y": truth, "a": a, "b": b, "n": np.ones(a.size)}, count=count) for count in (None, "n")
+    )
+    assert numbers(plain.to_dict()) == approx(numbers(counted.to_dict()))
+
+
+def test_independent_samples():
+    (y1, a, _), (y2, _, b) = simulate(3), simulate(4, 200)
+    models = [
+        {"name": "a", "file": {"y": y1, "p": a}, "score": "p"},
+        {"name": "b", "file": {"y": y2, "p": b}, "score": "p"},
+    ]
+    assert reportlib.build({"truth": "y", "models": models}).comparisons == ()
+    (got,) = reportlib.build({"truth": "y", "models": models, "paired": False}).comparisons
+    first, second = wins(y1, a), wins(y2, b)
+    assert got.metrics["auc"].p == approx(
+        2 * norm.sf(abs(first.mean() - second.mean()) / np.hypot(delong(first), delong(second)))
+    )
+    bounds = confint_proportions_2indep(sum((a >= 0.5) == y1), 300, sum((b >= 0.5) == y2), 200, method="newcomb")
+    assert (got.metrics["accuracy"].low, got.metrics["accuracy"].high) == approx(bounds)
+
+
+@pytest.mark.parametrize(("count", "reference", "pairs"), [(4, None, 6), (7, None, 6), (4, "m2", 3)])
+def test_pairs_and_holm(count, reference, pairs):
+    truth, a, b = simulate(5)
+    data = {"y": truth} | {f"m{n}": (a * (9 - n) + b * n) / 9 for n in range(count)}
+    models = [{"name": name, "score": name} for name in data if name != "y"]
+    found = reportlib.build({"file": data, "truth": "y", "models": models, "reference": reference}).comparisons
+    assert len(found) == pairs and all(own.a < own.b for own in found)
+    tests = [own.metrics["auc"] for own in found]
+    assert [own.p_adjusted for own in tests] == approx(multipletests([own.p for own in tests], method="holm")[1])
+
+
+def test_a_model_against_itself():
+    truth, a, _ = simulate(6)
+    for own in two_models({"y": truth, "a": a, "b": a}).comparisons[0].metrics.values():
+        assert (own.value, own.p) == (0, 1) and own.low < 0 < own.high
+
+
+def test_models_of_different_outcomes_are_not_tested():
+    truth, a, _ = simulate(7)
+    models = [{"name": "a", "score": "a"}, {"name": "b", "score": "a", "truth": "z"}]
+    assert (
+        reportlib.build({"file": {"y": truth, "z": truth[::-1], "a": a}, "truth": "y", "models": models}).comparisons
+        == ()
+    )
+
+
+def test_copies_in_clusters_do_not_sharpen_a_test():
+    truth, a, b = simulate(8)
+    once = two_models({"y": truth, "a": a, "b": b}).comparisons[0].metrics
+    data = {key: np.repeat(own, 5) for key, own in {"y": truth, "a": a, "b": b, "c": np.arange(300)}.items()}
+    copied = two_models(data, cluster="c").comparisons[0].metrics
+    assert copied["auc"].se == approx(once["auc"].se)
+    assert copied["accuracy"].p == approx(once["accuracy"].p, rel=0.05)

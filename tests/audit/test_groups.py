@@ -1,0 +1,44 @@
+import numpy as np
+from pytest import approx
+from sklearn import metrics
+
+import reportlib
+from reportlib import evaluate
+from tests.support import simulate
+
+
+def test_each_level_is_the_same_audit_on_its_rows():
+    truth, score, _ = simulate(1)
+    site = np.array(["a", "b", "c"])[np.arange(300) % 3]
+    result = evaluate(truth, score, groups={"site": site}, fold=site, threshold="youden")
+    for own in (*result.groups, *result.folds):
+        rows = site == own.level
+        assert own.metrics["auc"].value == approx(metrics.roc_auc_score(truth[rows], score[rows]))
+        assert own.metrics["tpr"].value == approx(metrics.recall_score(truth[rows], score[rows] >= result.threshold))
+    rates = [own.metrics["tpr"].value for own in result.groups]
+    assert result.gaps[0].difference.value == approx(max(rates) - min(rates))
+
+
+def test_blanks_pooling_cuts_and_intersections():
+    data = {
+        "y": [0, 1] * 20,
+        "p": np.linspace(0, 1, 40),
+        "site": ["North"] * 10 + [" north"] * 10 + ["x", "y", "z"] * 5 + [""] * 3 + ["NA"] * 2,
+        "age": [39.9] * 10 + [40] * 10 + [65] * 19 + [None],
+    }
+    config = {"file": data, "truth": "y", "models": [{"name": "m", "score": "p"}]}
+    (model,) = reportlib.build(config | {"groups": ["site", {"age": [40, 65]}, ["site", {"age": 40}]]}).models
+    assert [(own.level, own.n) for own in model.groups] == [
+        ("North", 20), ("(missing)", 5), ("(other)", 15),
+        ("<40", 10), ("40 to <65", 10), ("≥65", 19), ("(missing)", 1),
+        ("North × <40", 10), ("North × ≥40", 10), ("(other)", 20),
+    ]  # fmt: skip
+
+
+def test_chance_raises_no_gap_but_a_real_one_does():
+    truth, score, _ = simulate(2, 6000)
+    for seed in range(8):
+        site = np.random.default_rng(seed).integers(100, size=6000)
+        assert evaluate(truth, score, groups={"site": site}).clear_gap is None
+    found = evaluate(truth, np.where(site < 10, score / 3, score), groups={"site": site < 10}).findings
+    assert "group_gap" in [own.code for own in found]

@@ -1,0 +1,96 @@
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+from scipy.special import softmax
+from sklearn.metrics import roc_auc_score
+
+import reportlib
+from tests.support import simulate
+
+Y, A, B = simulate(0)
+ONE, CALLED, IDS = Y.astype(int), (A >= 0.5).astype(int), [f"c{n}" for n in range(300)]
+AUC_A, AUC_B = roc_auc_score(Y, A), roc_auc_score(Y, B)
+
+
+@pytest.fixture
+def init(cli):
+    def init(*tables):
+        for number, table in enumerate(tables):
+            pd.DataFrame(table).to_csv(f"f{number}.csv", index=False)
+        assert cli("init", *(f"f{number}.csv" for number in range(len(tables))))[0] == 0
+        return Path("f0.yaml")
+
+    return init
+
+
+@pytest.mark.parametrize(
+    ("tables", "aucs"),
+    [
+        ([{"y_true": ONE, "y_score": A}], [AUC_A]),
+        ([{"label": ONE, "prediction": A}], [AUC_A]),
+        ([{"label": CALLED, "score": A, "churned": ONE}], [AUC_A]),
+        ([{"target": ONE, "prediction": CALLED, "probability": A, "sex": np.arange(300) % 2}], [AUC_A]),
+        ([{"id": range(300), "y": ONE, "m0": A, "m1": B}], [AUC_A, AUC_B]),
+        ([{"y": ONE, "p0": 1 - A, "p1": A}], [AUC_A]),
+        (
+            [
+                {
+                    "truth": np.where(Y, "Yes", "No"),
+                    ".pred_No": 1 - A,
+                    ".pred_Yes": A,
+                    ".pred_class": np.where(CALLED, "Yes", "No"),
+                }
+            ],
+            [AUC_A],
+        ),
+        ([{"target": Y, "False_probability": 1 - A, "True_probability": A}], [AUC_A]),
+        ([{"diagnosis": np.where(Y, "ill", "well"), "p_well": 1 - A}], [AUC_A]),
+        ([{"id": IDS[::-1], "score": A[::-1]}, {"id": IDS, "outcome": ONE}, {"id": IDS, "score": B}], [AUC_A, AUC_B]),
+        ([{"y": ONE, "p": A, "set": ["train", "test"] * 150}], [roc_auc_score(Y[1::2], A[1::2])]),
+        ([{"y": ONE, "odd: #name, [1]": A}], [AUC_A]),
+        ([{"actual": ONE, "predicted": CALLED}], [None]),
+    ],
+)
+def test_usual_shapes_build_at_once(init, tables, aucs):
+    models = reportlib.build(init(*tables)).models
+    assert [model.metrics["auc"].value if model.band else None for model in models] == approx(aucs)
+
+
+def test_a_column_for_each_class(init):
+    random = np.random.default_rng(0)
+    truth = random.integers(3, size=200)
+    p = softmax(random.normal(size=(200, 3)) + np.eye(3)[truth], 1)
+    names = np.array(["red", "dark red", "blue"])
+    table = {"label": names[p.argmax(1)], "colour": names[truth]} | {
+        f"P({name})": p[:, k] for k, name in enumerate(names)
+    }
+    assert reportlib.build(init(table)).models[0].metrics["auc"].value == approx(
+        roc_auc_score(truth, p, multi_class="ovr")
+    )
+
+
+@pytest.mark.parametrize(
+    ("tables", "key"),
+    [
+        ([{"label": CALLED, "score": A}], "truth"),
+        ([{"left": ONE, "right": ONE[::-1], "score": A}], "truth"),
+        ([{"y": np.where(Y, "cat", "dog"), "score": A}], "positive"),
+        ([{"y": np.where(Y, "cat", "dog"), "p_cat": A, "p_dog": 1 - A}], "score"),
+        ([{"y": ONE, "left": A, "right": 1 - A}], "score"),
+        ([{"y": ONE, "p0": 1 - A}], "direction"),
+        ([{"y": ONE, "logit": np.log(A / (1 - A))}], "threshold"),
+        ([{"y": ONE}, {"score": A}], "id"),
+    ],
+)
+def test_what_cannot_be_told_is_left_for_build_to_ask(init, tables, key):
+    with pytest.raises(reportlib.InputError, match=f"`{key}`: is blank"):
+        reportlib.build(init(*tables))
+
+
+def test_nothing_is_overwritten_and_editors_find_the_schema(init, cli):
+    before = init({"y": ONE, "p": A}).read_text()
+    assert Path(before.splitlines()[0].partition("$schema=")[2]).is_file()
+    assert cli("init", "f0.csv")[0] == 2 and Path("f0.yaml").read_text() == before

@@ -1,0 +1,90 @@
+"""Simulated data and small helpers that the tests share."""
+
+import os
+import shutil
+from html.parser import HTMLParser
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy.special import expit
+
+import reportlib
+
+ROOT = Path(__file__).parents[1]
+ONE_MODEL = "truth: y\nmodels: [{name: m, score: p}]\n"
+AWKWARD_NAMES = ["<b>a|b</b>", "_x $5 & 10% #1", "=1+1", "../../up \\input{x} *y* [z](w)", "</script><script>x()"]
+
+
+def simulate(seed, rows=300, decimals=None):
+    """A truth and two informative probabilities. Rounding makes ties."""
+    random = np.random.default_rng(seed)
+    risk = random.normal(-0.6, 1.5, rows)
+    truth = random.random(rows) < expit(risk)
+    scores = [expit(risk + random.normal(0, noise, rows)) for noise in (0.4, 1.1)]
+    return truth, *(own if decimals is None else own.round(decimals).clip(0.01, 0.99) for own in scores)
+
+
+def two_models(data, **config):
+    models = [{"name": name, "score": name} for name in "ab"]
+    return reportlib.build({"file": data, "truth": "y", "models": models, **config})
+
+
+def wins(truth, scores):
+    """For every positive and every negative, who is ahead: the definition of the AUC."""
+    difference = np.subtract.outer(scores[truth], scores[~truth])
+    return (difference > 0) + (difference == 0) / 2
+
+
+def numbers(node, path=""):
+    """Every number in a result, by its path."""
+    if isinstance(node, dict | list):
+        items = node.items() if isinstance(node, dict) else enumerate(node)
+        return {key: value for name, own in items for key, value in numbers(own, f"{path}/{name}").items()}
+    return {path: node} if isinstance(node, int | float) else {}
+
+
+def require(found, what):
+    if not found:
+        (pytest.fail if os.environ.get("REPORTLIB_REQUIRE_PROGRAMS") else pytest.skip)(f"{what} is not installed")
+    return found
+
+
+def program(*names):
+    return require(next(filter(None, map(shutil.which, names)), None), names[0])
+
+
+def files_in(folder):
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+class Page(HTMLParser):
+    """An HTML text's tags, its visible text and its tables."""
+
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.text, self.tables, self._inside = [], "", [], []
+        self.feed(html)
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.append((tag, dict(attrs)))
+        if tag == "table":
+            self.tables.append([])
+        elif tag == "tr":
+            self.tables[-1].append([])
+        elif tag in ("td", "th"):
+            self.tables[-1][-1].append("")
+        elif tag == "br":
+            self.handle_data(" ")
+        if tag in ("td", "th", "script", "style"):
+            self._inside.append(tag)
+
+    def handle_endtag(self, tag):
+        if self._inside[-1:] == [tag]:
+            self._inside.pop()
+
+    def handle_data(self, data):
+        if self._inside[-1:] in (["td"], ["th"]):
+            self.tables[-1][-1][-1] += data
+        if self._inside[-1:] not in (["script"], ["style"]):
+            self.text += data.replace("\u2060", "")
