@@ -55,7 +55,10 @@ class Evaluation(ModelResult):
         auc = (
             f"AUC {with_interval(self.metrics['auc'], self._report.bands.values())}, {self.band}; " if self.band else ""
         )
-        return f"<Evaluation {self.name!r}: {auc}accuracy {with_interval(self.honest_metrics['accuracy'])}; n = {self.n:,}>"
+        return (
+            f"<Evaluation {self.name!r}: {auc}accuracy {with_interval(self.honest_metrics['accuracy'])}; n "
+            f"= {self.n:,}>"
+        )
 
     def _repr_html_(self) -> str:
         return _in_notebook(self._report, NOTEBOOK_SECTIONS)
@@ -125,7 +128,9 @@ def _by_class(score: Any, classes: Sequence[Any] | None) -> dict[str, Any]:
     if classes is None and (isinstance(score, Mapping) or hasattr(score, "columns")):
         return _named_columns(score)
     first = score[0] if isinstance(score, list | tuple) and score else None
-    shape = (len(score), len(first)) if isinstance(first, list | tuple | np.ndarray) else getattr(score, "shape", ())
+    shape: Any = (
+        (len(score), len(first)) if isinstance(first, list | tuple | np.ndarray) else getattr(score, "shape", ())
+    )
     if len(shape) != 2 or shape[1] == 1:
         return {}
     if classes is None or len(set(map(str, classes))) != shape[1]:
@@ -149,4 +154,7 @@ def _in_notebook(report: Report, sections: Sequence[str] | None) -> str:
     document = assemble(Context(report, report._plan), sections)
     page = html.write(document, Kit(report._plan.templates), scripts=False)["index.html"].decode()
     # A frame keeps the page's styles and the notebook's apart.
-    return f'<iframe sandbox title="{escape(report.title)}" style="width:100%;height:44rem;border:0" srcdoc="{escape(page)}"></iframe>'
+    return (
+        f'<iframe sandbox title="{escape(report.title)}" style="width:100%;height:44rem;border:0" '
+        f'srcdoc="{escape(page)}"></iframe>'
+    )

@@ -54,7 +54,9 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="reportlib",
         description="Turn prediction files into a classifier audit.",
-        epilog="Exit status: 0 done; 1 a gate failed, or verify found a difference; 2 bad config or input; 70 our fault.",
+        epilog=(
+            "Exit status: 0 done; 1 a gate failed, or verify found a difference; 2 bad config or input; 70 our fault."
+        ),
     )
     parser.add_argument("--version", action="version", version=f"reportlib {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
@@ -160,7 +162,8 @@ def _check(options: argparse.Namespace) -> int:
             flow, classes = sample.flow, sample.classes.names
             which = f"{len(classes)} classes" if sample.several else f"{quoted(classes[0])} is positive"
             say(
-                f"{name}: {counted(flow.used, 'row')} used, {flow.filtered:,} filtered out, {flow.dropped:,} dropped; {which}"
+                f"{name}: {counted(flow.used, 'row')} used, {flow.filtered:,} filtered out, {flow.dropped:,} "
+                f"dropped; {which}"
             )
         say(f"{plan.path} is valid.")
     return DONE

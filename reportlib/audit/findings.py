@@ -125,9 +125,8 @@ def _calibration(model: ModelResult) -> Raised:
             continue
         if abs(own.value - METRICS[key].best) > CALIBRATION_ERRORS * own.se:
             ideal = f"{METRICS[key].short.lower()} {number(own.value)}, ideally {METRICS[key].best:g}"
-            faults.append(
-                f"{'reversed' if key == 'calibration_slope' and own.value < 0 else too_low if own.value < low else too_high} ({ideal})"
-            )
+            fault = too_low if own.value < low else too_high
+            faults.append(f"{'reversed' if own.value < 0 < low else fault} ({ideal})")
     if faults and _distinct_scores(model) != 2:
         message = (
             f"As probabilities the scores are {' and '.join(faults)}; recalibrate them before reading them as risks."
@@ -155,7 +154,10 @@ def _rows(model: ModelResult) -> Raised:
     name = min(sizes, key=sizes.__getitem__)
     if sizes[name] < FEW_EVENTS:
         effect = "its rates are uncertain" if sizes[name] else "its rates are undefined"
-        message = f"The class “{name}” has {'only ' if sizes[name] else ''}{counted(sizes[name], 'case')}, so {effect}; go by the intervals, and gather more."
+        message = (
+            f"The class “{name}” has {'only ' if sizes[name] else ''}{counted(sizes[name], 'case')}, so {effect}; "
+            "go by the intervals, and gather more."
+        )
         yield "few_events", "warning", message
     if model.clusters and model.clusters < FEW_CLUSTERS:
         yield (

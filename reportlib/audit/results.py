@@ -239,8 +239,9 @@ def plain(value: Any) -> Any:
         return value
     if isinstance(value, float):
         return float(value)
+    kind: Any = type(value)
     if is_dataclass(value):
-        items = ((name, getattr(value, name), always) for name, always in _written_fields(type(value)))
+        items = ((name, getattr(value, name), always) for name, always in _written_fields(kind))
         return {name: plain(item) for name, item, always in items if always or not (item is None or item == ())}
     if isinstance(value, Mapping):
         return {key: plain(item) for key, item in value.items()}

@@ -61,7 +61,7 @@ def assess_two(sample: Sample, context: Context) -> Assessed:
     called: Any = sample.classes.predicted
     fields: dict[str, Any] = {"threshold_rule": ThresholdRule("labels")}
     scores = held_out = influence = None
-    score_metrics = {}
+    score_metrics: dict[str, Estimate] = {}
     if sample.scores:
         (scores,) = oriented(sample)
         rule = model.threshold if isinstance(model.threshold, Rule) and called is None else None

@@ -18,7 +18,9 @@ COMBINATIONS = ({"score"}, {"predicted"}, {"scores"}, {"counts"}, {"score", "pre
 
 def broken_rules(raw: Mapping[str, Any]) -> Iterator[Problem]:
     listing = raw["models"] if isinstance(raw.get("models"), list | tuple) else []
-    models = {("models", index): model for index, model in enumerate(listing) if isinstance(model, Mapping)}
+    models: dict[Place, Mapping[str, Any]] = {
+        ("models", index): model for index, model in enumerate(listing) if isinstance(model, Mapping)
+    }
     if len(models) > limits.MODELS:
         yield ("models",), f"past the limit of {limits.MODELS} models. Split the config"
         return
@@ -42,7 +44,7 @@ def broken_rules(raw: Mapping[str, Any]) -> Iterator[Problem]:
     with suppress(ValueError):
         if 0 < as_number(raw.get("confidence", 0.95)) < 0.5:
             yield ("confidence",), "must be at least 0.5. For a 95% interval write 0.95"
-    for owner, holder in {(): raw, **models}.items():
+    for owner, holder in [((), raw), *models.items()]:
         yield from _of_gates((*owner, "gates"), as_list(holder.get("gates", [])), raw)
 
 

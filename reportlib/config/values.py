@@ -57,7 +57,8 @@ def as_share(value: Any, closed: bool = False) -> float:
 
 
 def as_list(value: Any) -> Any:
-    return list(value) if isinstance(value, list | tuple | set | range) or getattr(value, "ndim", 0) else [value]
+    is_array = bool(getattr(value, "shape", ()))
+    return list(value) if is_array or isinstance(value, list | tuple | set | range) else [value]
 
 
 def as_threshold(value: Any) -> float | Rule:

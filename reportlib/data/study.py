@@ -28,7 +28,7 @@ def load_study(plan: Plan, digests: bool = True) -> Study:
     models = [model for model in plan.models if not model.counts]
     # Features belong to no model, so they are read as the top-level keys describe.
     own_rows = config.features and config.file is not None and config.truth
-    extra = [config.with_defaults(Model(name="features"))] if own_rows else []
+    extra = [config.with_defaults(Model.model_validate({"name": "features"}))] if own_rows else []
     sources = Sources(plan, models + extra, digests)
     if (
         extra
@@ -44,7 +44,7 @@ def load_study(plan: Plan, digests: bool = True) -> Study:
             view = joiner.with_peers(model, models)
             if len(view.parts) > 1:
                 names = [name for name in (*shared_columns(plan, model), *config.features) if name != model.fold]
-                _require_agreement(names, *view.parts, view.keys if model.id else None, joiner)
+                _require_agreement(names, view.parts[0], view.parts[1], view.keys if model.id else None, joiner)
             samples.append(sampler.sample(model, view, joiner.frame(model)))
         except InputError as error:
             problems += error.problems

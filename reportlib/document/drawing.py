@@ -52,7 +52,7 @@ NO_METADATA: dict[str, Any] = {
 def render(chart: Chart, kind: str, fonts: Sequence[str] = ()) -> bytes:
     """The chart as svg, pdf or png. `fonts` are families for characters that the built-in font lacks."""
     # A user's matplotlibrc must not change the report.
-    defaults = {key: value for key, value in dict.items(matplotlib.rcParamsDefault) if key != "backend"}
+    defaults: dict[Any, Any] = {key: value for key, value in dict.items(matplotlib.rcParamsDefault) if key != "backend"}
     with matplotlib.rc_context(), warnings.catch_warnings():
         dict.update(matplotlib.rcParams, defaults)
         matplotlib.rcParams.update(STYLE | {"font.family": ["DejaVu Sans", *fonts]})
@@ -87,7 +87,7 @@ def _height(text: str) -> float:
 
 def _look(style: int | str) -> dict[str, Any]:
     if isinstance(style, str):
-        dashes = (0, (1, 2)) if style == "dotted" else "-"
+        dashes: Any = (0, (1, 2)) if style == "dotted" else "-"
         return {"color": INK if style == "ink" else GREY, "linewidth": 0.8, "linestyle": dashes}
     dashes = (0, DASHES[style % len(DASHES)]) if style % len(DASHES) else "-"
     return {"color": COLOURS[style % len(COLOURS)], "linewidth": 1.3, "linestyle": dashes}

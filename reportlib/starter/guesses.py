@@ -86,7 +86,8 @@ def _id(files: Sequence[File]) -> Setting:
     return Setting(
         "id",
         None,
-        f"the column or [columns] to join on{choices}; or replace this line by `paired: true` if the rows are in the same order",
+        f"the column or [columns] to join on{choices}; or replace this line by `paired: true` if the rows are "
+        "in the same order",
     )
 
 

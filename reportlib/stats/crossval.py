@@ -77,6 +77,6 @@ def _without(side: Side, held_out: Flags | Floats) -> Side:
     kept = held_out < 1
     mass = side.design.mass
     if held_out.dtype != bool:
-        mass = 1 - held_out if mass is None else mass * (1 - held_out)
+        mass = np.subtract(1.0, held_out) * (1.0 if mass is None else mass)
     scores = side.scores[kept]
     return Side(scores, Design(scores.size, None if mass is None else mass[kept]))

@@ -118,10 +118,7 @@ class Design:
         return self.sum_by(self.cluster, self.clusters, values)
 
     def spread(self, influence: Floats) -> "Spread":
-        if self.square is None:
-            squares = dot(influence, influence)
-        else:
-            squares = dot(self.square * influence, influence)
+        squares = dot(influence if self.square is None else self.square * influence, influence)
         return Spread(self, squares, None if self.cluster is None else self.by_cluster(influence))
 
 

@@ -78,7 +78,7 @@ def _sums(ranking: Ranking, terms: Terms, varied: int) -> tuple[Floats, Floats]:
 
     jobs = [(side, part) for side in ranking.sides for part in chunks(side.scores.size)]
     results = in_parallel(of_chunk, jobs, ranking.length)
-    totals, cross = (np.sum([result[index] for result in results], axis=0) for index in (0, 1))
+    totals, cross = np.sum([own[0] for own in results], axis=0), np.sum([own[1] for own in results], axis=0)
     if clusters:
         by_cluster = np.zeros((varied, clusters))
         for (side, part), (*_, values) in zip(jobs, results, strict=True):

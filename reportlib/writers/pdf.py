@@ -35,7 +35,7 @@ def write(document: Document, kit: Kit) -> Files:
     if re.search(r'"@\w+/', source):
         raise InputError("typst/report.typ: importing a package would use the network. Put its code in the template.")
     with tempfile.TemporaryDirectory() as root:  # all that a template can read
-        for path in (fonts.BUILT_IN, *extra.values()):
+        for path in (str(fonts.BUILT_IN), *extra.values()):
             shutil.copyfile(path, Path(root, Path(path).name))
         main = Path(root, "report.typ")
         main.write_text(source, "utf-8")

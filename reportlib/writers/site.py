@@ -18,14 +18,22 @@ def write_index(audits: Mapping[str, Audit], files: Mapping[str, Sequence[str]],
         models = []
         for model in audit.models:
             auc, gates = model.metrics.get("auc"), [gate.passed for gate in audit.gates if gate.model == model.name]
-            models.append({
-                "name": model.name,
-                "n": f"{model.n:,}",
-                "auc": number(auc.value, audit.bands.values()) if auc else "–",
-                "interval": interval(auc, audit.bands.values()) if auc else "",
-                "band": model.band or "–",
-                "gates": "–" if not gates else "Passed" if all(gates) else f"{gates.count(False)} of {len(gates)} failed",
-                "failed": not all(gates),
-            })  # fmt: skip
+            models.append(
+                {
+                    "name": model.name,
+                    "n": f"{model.n:,}",
+                    "auc": number(auc.value, audit.bands.values()) if auc else "–",
+                    "interval": interval(auc, audit.bands.values()) if auc else "",
+                    "band": model.band or "–",
+                    "gates": _verdict(gates),
+                    "failed": not all(gates),
+                }
+            )
         reports.append({"title": audit.title, "links": links, "models": models, "features": len(audit.features)})
     return {"index.html": render_page(kit, "html/site.html.j2", "", reports=reports)}
+
+
+def _verdict(gates: list[bool]) -> str:
+    if all(gates):
+        return "Passed" if gates else "–"
+    return f"{gates.count(False)} of {len(gates)} failed"

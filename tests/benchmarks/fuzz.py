@@ -20,10 +20,11 @@ import reportlib
 from reportlib.config.schema import Config, Model
 from reportlib.starter import write_starter
 
-PIECES = [b'"', b",", b";", b"\n", b"\r", b"\t", b"\0", b"\xff", b" ", b"-", b"%", b"NA", b"e308", b"e-320", b"[", b"{", b": ", b"&a ", b"*a", b"\\", b"0", b"1"]  # fmt: skip
+PIECES = [*(bytes([own]) for own in b'",;\n\r\t\0\xff -%[{\\01'), b"NA", b"e308", b"e-320", b": ", b"&a ", b"*a"]
 VALUES = [
-    "", "y", "a", "b", "g", "w", "n", "k", "id", "0", "1", "-1", "0.5", "1e300", "1e-300", "yes", "rest", "drop", "lower",
-    "youden", "false", "true", "delong", "exact", "0.999999", "\0", "\ud800", "<a> *b* [c](<d\x01>) &#1;", [], {}, [[]], ["g", "k"],
+    "", "y", "a", "b", "g", "w", "n", "k", "id", "0", "1", "-1", "0.5", "1e300", "1e-300", "yes", "rest", "drop",
+    "lower", "youden", "false", "true", "delong", "exact", "0.999999", "\0", "\ud800", "<a> *b* [c](<d\x01>) &#1;",
+    [], {}, [[]], ["g", "k"],
     [["g", {"w": [1]}]], {"g": "x"}, {"a": []}, {"top": "1"}, {"precision": "1"}, {"cost": {"fp": "0", "fn": "1"}},
     {"0": "a", "1": "b"}, {"A": "0", "B": "1"}, ["group.auc > 0.5", "gap.tpr.low < 1", "band > Fail", "class.tpr > 0"],
     {"tp": "0", "fn": "0", "fp": "1e15", "tn": "1"},

@@ -165,7 +165,8 @@ def main():
     with ProcessPoolExecutor() as pool:
         results = dict(zip(every, pool.map(simulate, every, itertools.repeat(repeats), chunksize=6), strict=True))
     print(
-        f"{len(every)} settings, {repeats} samples each.\n\n| | Mean | Worst: {' | '.join(DESIGNS)} |\n|---|{'--:|' * 5}"
+        f"{len(every)} settings, {repeats} samples each.\n\n| | Mean | Worst: {' | '.join(DESIGNS)} "
+        f"|\n|---|{'--:|' * 5}"
     )
     misses = []
     for name in sorted(

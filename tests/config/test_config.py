@@ -21,7 +21,10 @@ def test_numbers_as_typed(write, text):
 
 
 def test_merges_and_defaults(write):
-    text = "file: d.csv\ntruth: y\nthreshold: 0.2\nmodels:\n- &a {name: a, score: p, threshold: 0.3}\n- {<<: *a, name: b}\n- {name: c, score: p}"
+    text = (
+        "file: d.csv\ntruth: y\nthreshold: 0.2\nmodels:\n- &a {name: a, score: p, threshold: 0.3}\n- {<<: *a, "
+        "name: b}\n- {name: c, score: p}"
+    )
     assert [(own.name, own.threshold) for own in load_file(write("a.yaml", text)).models] == [
         ("a", 0.3),
         ("b", 0.3),

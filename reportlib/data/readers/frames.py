@@ -60,9 +60,8 @@ def sha256(table: Table) -> str:
     digest = hashlib.sha256()
     for name, column in sorted(table.columns.items()):
         digest.update(name.encode())
-        digest.update(
-            repr(column.to_pylist()).encode()
-            if is_text(column)
-            else np.ascontiguousarray(to_numpy(column.cast(pa.float64(), safe=False)))
-        )
+        if is_text(column):
+            digest.update(repr(column.to_pylist()).encode())
+        else:
+            digest.update(to_numpy(column.cast(pa.float64(), safe=False)).data)
     return digest.hexdigest()

@@ -40,7 +40,10 @@ def comparisons(context: Context) -> Iterator[Block]:
     panels = [
         Panel(f"Difference in {MEASURES[key]}", {"ink": [own.metrics.get(key) for own in drawn]}, 0) for key in keys
     ]
-    caption = f"Differences between models, with {context.level} intervals. To the right of the dotted line, the first of the pair is ahead."
+    caption = (
+        f"Differences between models, with {context.level} intervals. To the right of the dotted line, the first "
+        "of the pair is ahead."
+    )
     if len(found) > len(drawn):
         caption += f" The first {MOST_DRAWN} of {len(found)} pairs are drawn."
     alt = some(f"{_pair(own)}: {with_interval(own.metrics[keys[0]])}" for own in drawn if keys[0] in own.metrics)
@@ -89,7 +92,8 @@ def _verdict(context: Context, key: str) -> str:
 def standing(context: Context, model: ModelResult, key: str) -> str:
     """Whether the tests bear out the lead of the model with the highest value."""
     rivals = [own.name for own in context.audit.models if own is not model and key in own.metrics]
-    beaten, close = [], []
+    beaten: list[str] = []
+    close: list[str] = []
     for own in context.audit.comparisons:
         if model.name in (own.a, own.b) and (clear := _is_clear(context, own, key)) is not None:
             is_ahead = clear and _ordered(own, key)[0] == model.name

@@ -17,9 +17,15 @@ def features(context: Context) -> Iterator[Block]:
     if not outcome:
         return
     ranked = {own.name: own.gain for own in found if own.gain is not None}
-    text = f"Among these {context.of(outcome.rows.used)}, the uncertainty about the class is {number(outcome.entropy)} bits."
+    text = (
+        f"Among these {context.of(outcome.rows.used)}, the uncertainty about the class is "
+        f"{number(outcome.entropy)} bits."
+    )
     if found[0].gain:
-        text += f" Knowing {found[0].name} removes the most: {number(found[0].gain)} bits, or {percent(found[0].share_of_entropy or 0)}."
+        text += (
+            f" Knowing {found[0].name} removes the most: {number(found[0].gain)} bits, or "
+            f"{percent(found[0].share_of_entropy or 0)}."
+        )
     else:
         text += " No variable removes any of it."
     yield paragraph(

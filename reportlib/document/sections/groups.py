@@ -26,7 +26,10 @@ def groups(context: Context) -> Iterator[Block]:
     models = [model for model in context.audit.models if model.groups]
     if not models:
         return
-    text = "Each model is judged with the same threshold in every group. Small groups differ by chance alone, so go by the intervals. "
+    text = (
+        "Each model is judged with the same threshold in every group. Small groups differ by chance alone, so go "
+        "by the intervals. "
+    )
     if uneven := [f"{model.name} (by {model.clear_gap.column})" for model in models if model.clear_gap]:
         text += f"Error rates differ by more than chance explains for {joined(uneven)}."
     else:
@@ -98,12 +101,15 @@ def _gaps(context: Context, models: Sequence[ModelResult]) -> Table:
             row = [Cell() if index else context.name_cell(model), Cell(column)]
             for key in keys:
                 gap = next((gap for gap in model.gaps if (gap.column, gap.metric) == (column, key)), None)
-                cell = estimate_cell(gap and gap.difference)
+                cell = estimate_cell(gap.difference if gap else None)
                 row.append(
                     Cell(cell.text, (*cell.notes, f"{gap.higher} − {gap.lower}"), "right") if gap else NOT_APPLICABLE
                 )
             rows.append(row)
-    caption = f"The largest gap between two levels, with {context.level} intervals that allow for its being picked as the largest."
+    caption = (
+        f"The largest gap between two levels, with {context.level} intervals that allow for its being picked as "
+        "the largest."
+    )
     note = (
         "The selection rate is the share flagged; it differs wherever prevalence does."
         if "selection_rate" in keys
@@ -161,7 +167,10 @@ def _spread(context: Context, models: Sequence[ModelResult]) -> Table:
                     *(Cell(text, align="right") for text in texts),
                 ]
             )
-    note = "Folds share training data, so their spread is no standard error. A fold where a measure is undefined is left out."
+    note = (
+        "Folds share training data, so their spread is no standard error. A fold where a measure is undefined "
+        "is left out."
+    )
     head = heads("Model", "<Measure", "Pooled", "Mean", "SD", "Range", "Folds")
     return Table(
         "fold spread", "The pooled figure beside the spread over cross-validation folds.", head, rows, note=note

@@ -51,7 +51,10 @@ def _two(context: Context, model: ModelResult) -> Table:
 
     def rate(key: str) -> Cell:
         own = model.metrics[key]
-        sum_text = f"{METRICS[key].formula} = {amount(own.numerator or 0)}/{amount(own.denominator or 0)} = {number(own.value)}"
+        sum_text = (
+            f"{METRICS[key].formula} = {amount(own.numerator or 0)}/{amount(own.denominator or 0)} = "
+            f"{number(own.value)}"
+        )
         bounds = (f"{context.level} interval {interval(own)}",) if own.value is not None else ()
         return Cell(RATE_NAMES[key], (sum_text, *bounds), "center", slot=key)
 

@@ -28,25 +28,40 @@ def _estimates(context: Context, cite: Citations) -> Iterator[str]:
     )
     ratios = f", and those of likelihood and odds ratios are on the log scale {cite('simel')}" if context.binary else ""
     yield f"All intervals are two-sided at {context.level}. Those of proportions are {rate}{ratios}."
-    yield "Other bounded measures have score intervals at the effective sample size that their delta-method variance implies."
+    yield (
+        "Other bounded measures have score intervals at the effective sample size that their delta-method "
+        "variance implies."
+    )
     if any(model.band for model in models):
         method = f"DeLong’s interval {cite('delong')}"
         if config.auc_interval == "robust":
             method = f"the outer bounds of {method} on the logit scale and Newcombe’s method 5 {cite('newcombe')}"
         yield f"The area under the ROC curve (AUC) counts ties as one half, and its interval is {method}."
     if context.with_curves:
-        yield f"Partial AUC covers specificities from 0.8 to 1 and is standardised {cite('mcclish')}; average precision is not interpolated."
+        yield (
+            f"Partial AUC covers specificities from 0.8 to 1 and is standardised {cite('mcclish')}; average "
+            "precision is not interpolated."
+        )
     if any(model.band for model in context.several):
-        yield f"With several classes, the AUC is the unweighted mean of each class against the rest, beside Hand and Till’s {cite('hand')}."
+        yield (
+            "With several classes, the AUC is the unweighted mean of each class against the rest, beside Hand "
+            f"and Till’s {cite('hand')}."
+        )
     tuned: dict[str, list[str]] = {}
     for model in models:
         if model.threshold_rule.tuned:
             tuned.setdefault(rule_phrase(model.threshold_rule), []).append(model.name)
     for rule, names in tuned.items():
-        yield f"For {joined(names) if len(names) < len(models) or len(names) == 1 else 'every model'}, the threshold was tuned on these data for {rule}."
+        yield (
+            f"For {joined(names) if len(names) < len(models) or len(names) == 1 else 'every model'}, the "
+            f"threshold was tuned on these data for {rule}."
+        )
     if tuned:
         whole = ", keeping clusters whole" if any(model.clusters for model in models) else ""
-        yield f"Rates at a tuned threshold were estimated by {FOLDS}-fold cross-validation of the tuning{whole}; their intervals also span those at the tuned threshold."
+        yield (
+            f"Rates at a tuned threshold were estimated by {FOLDS}-fold cross-validation of the tuning{whole}; "
+            "their intervals also span those at the tuned threshold."
+        )
 
 
 def _design(context: Context, cite: Citations) -> Iterator[str]:
@@ -58,10 +73,16 @@ def _design(context: Context, cite: Citations) -> Iterator[str]:
         "or",
     )
     if any(model.weighted for model in models):
-        yield "Estimates are weighted by the sampling weights, and their variances come from each row’s weighted influence."
+        yield (
+            "Estimates are weighted by the sampling weights, and their variances come from each row’s "
+            "weighted influence."
+        )
     if clusters:
         source = f" {cite('obuchowski')}" if any(model.band for model in models) else ""
-        yield f"Variances and tests allow for clustering by {clusters}{source}, with Student’s t in place of the normal distribution."
+        yield (
+            f"Variances and tests allow for clustering by {clusters}{source}, with Student’s t in place of the "
+            "normal distribution."
+        )
     elif models:
         yield f"The {context.units} are taken to be independent."
     if clusters or any(model.weighted for model in models):
@@ -76,24 +97,33 @@ def _tests(context: Context, cite: Citations) -> Iterator[str]:
         tests = [f"AUCs by DeLong’s test {cite('delong')}"] if any("auc" in own.metrics for own in found) else []
         if paired:
             tests.append(
-                f"accuracies by the exact McNemar test {cite('mcnemar')} with Bonett and Price’s interval {cite('bonett')}"
+                f"accuracies by the exact McNemar test {cite('mcnemar')} with Bonett and Price’s interval "
+                f"{cite('bonett')}"
             )
         else:
             tests.append(
-                f"accuracies by the N − 1 chi-squared test with an interval combined from the two accuracies’ {cite('zou')}"
+                "accuracies by the N − 1 chi-squared test with an interval combined from the two accuracies’ "
+                f"{cite('zou')}"
             )
-        yield f"Models were compared {'on the cases that both have' if paired else 'as independent samples'}: {joined(tests)}."
+        yield (
+            f"Models were compared {'on the cases that both have' if paired else 'as independent samples'}: "
+            f"{joined(tests)}."
+        )
         alpha = f"{1 - context.audit.confidence:.10g}"
         adjusted = f"Holm-adjusted p-value {cite('holm')}" if len(found) > 1 else "p-value"
         yield f"A difference is called clear if its {adjusted} is below {alpha}."
     if any(model.gaps for model in context.audit.models):
-        yield f"Intervals of gaps between groups combine exact ones {cite('zou')}, with Bonferroni’s correction over all pairs of levels."
+        yield (
+            f"Intervals of gaps between groups combine exact ones {cite('zou')}, with Bonferroni’s correction "
+            "over all pairs of levels."
+        )
 
 
 def _probabilities(context: Context, cite: Citations) -> Iterator[str]:
     if any(model.calibration for model in context.binary):
         yield (
-            f"Probabilities were assessed by the Brier score {cite('brier')}, log loss, net benefit {cite('vickers')} and "
+            f"Probabilities were assessed by the Brier score {cite('brier')}, log loss, net benefit "
+            f"{cite('vickers')} and "
             f"logistic recalibration {cite('cox')}, for which they were clipped to within one millionth of 0 and 1."
         )
     elif any("brier" in model.metrics for model in context.several):

@@ -21,7 +21,10 @@ def provenance(context: Context) -> Iterator[Block]:
         flows.append((Cell("Input variables", _filter(context.config)), audit.outcome.rows))
     if flows:
         rows = [[name, *map(count_cell, (own.read, own.filtered, own.dropped, own.used))] for name, own in flows]
-        note = "Rows are filtered out by the config’s conditions or a weight of 0, and dropped for a missing value or an unmatched id."
+        note = (
+            "Rows are filtered out by the config’s conditions or a weight of 0, and dropped for a missing value "
+            "or an unmatched id."
+        )
         yield Table(
             "rows",
             "What became of the rows.",

@@ -20,7 +20,10 @@ def roc(context: Context) -> Iterator[Block]:
     if not banded:
         return
     spanning = sum(bool(context.band_span(model)) for model in banded)
-    text = "The curve shows what each threshold would find against what it would wrongly flag. The area under it, the AUC, "
+    text = (
+        "The curve shows what each threshold would find against what it would wrongly flag. The area under "
+        "it, the AUC, "
+    )
     text += f"is the chance that a random positive {context.unit} outranks a random negative one."
     if spanning:
         whose = "The interval" if len(banded) == 1 else f"For {spanning} of {len(banded)} models the interval"

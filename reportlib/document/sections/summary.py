@@ -65,7 +65,10 @@ def _lead(context: Context) -> Paragraph:
     models = context.audit.models
     model, key = leader(models)
     estimate = model.honest_metrics[key]
-    value = f"{number(estimate.value, context.edges(key))} ({context.level} interval {interval(estimate, context.edges(key))})"
+    value = (
+        f"{number(estimate.value, context.edges(key))} ({context.level} interval "
+        f"{interval(estimate, context.edges(key))})"
+    )
     rivals = [own.honest_metrics[key].value for own in models if own is not model and key in own.metrics]
     measure = "accuracy" if key == "accuracy" else "mean AUC" if model.classes else "AUC"
     if rivals:
@@ -86,7 +89,10 @@ def _outcome(context: Context, model: ModelResult) -> str:
             return ""
         if model.weighted:
             return f"it {verb} {percent(rate.value)} of the {kind}{context.units}"
-        return f"it {verb} {round(rate.numerator or 0):,} of {context.of(round(rate.denominator or 0), kind)} ({percent(rate.value)})"
+        return (
+            f"it {verb} {round(rate.numerator or 0):,} of {context.of(round(rate.denominator or 0), kind)} "
+            f"({percent(rate.value)})"
+        )
 
     if model.classes:
         weakest = min((own for own in model.classes if own.positives), key=lambda own: own.metrics["tpr"].value or 0)
@@ -149,7 +155,10 @@ def _table(context: Context, models: Sequence[ModelResult], columns: dict[str, s
     first = models[0]
     caption = f"Results on {context.of(first.n)}" if same_rows else "Results"
     if same_rows and not first.classes:
-        caption += f", of which {first.positives:,} {'is' if first.positives == 1 else 'are'} “{first.positive}”, the positive class"
+        caption += (
+            f", of which {first.positives:,} {'is' if first.positives == 1 else 'are'} “{first.positive}”, the "
+            "positive class"
+        )
     notes = [undefined_in(((model.name if len(models) > 1 else "", model) for model in models), ["auc", *columns])]
     if any(model.cross_validated for model in models):
         notes.insert(0, "* The rates are cross-validated, since tuning flatters them.")

@@ -114,7 +114,10 @@ def _at_prevalence(context: Context) -> Table:
                 [name, Cell(stated_percent(own.prevalence), align="right"), *map(estimate_cell, own.metrics.values())]
             )
             entries += [(f"{key.upper()} of {model.name}", estimate) for key, estimate in own.metrics.items()]
-    caption = f"Predictive values at other prevalences, with {context.level} intervals, if sensitivity and specificity stay as they are here."
+    caption = (
+        f"Predictive values at other prevalences, with {context.level} intervals, if sensitivity and specificity "
+        "stay as they are here."
+    )
     return Table(
         "prevalence",
         caption,
