@@ -171,7 +171,7 @@ def _lines(chart: Lines) -> Figure:
 
 
 def _forest(chart: Forest) -> Figure:
-    labels = [_wrapped(row, 34) for row in chart.rows]
+    labels = ["\n".join(_wrapped(line, 34) for line in row.split("\n", 1)) for row in chart.rows]
     entries = [
         (_wrapped(label, 80), _look(style) | _marker(style) | {"linestyle": "-"})
         for style, label in chart.legend.items()

@@ -48,7 +48,10 @@ def comparisons(context: Context) -> Iterator[Block]:
         caption += f" The first {MOST_DRAWN} of {len(found)} pairs are drawn."
     alt = some(f"{_pair(own)}: {with_interval(own.metrics[keys[0]])}" for own in drawn if keys[0] in own.metrics)
     yield Figure(
-        "comparisons", caption, f"Differences in {MEASURES[keys[0]]}. {alt}.", Forest([*map(_pair, drawn)], panels, {})
+        "comparisons",
+        caption,
+        f"Differences in {MEASURES[keys[0]]}. {alt}.",
+        Forest([f"{own.a}\n− {own.b}" for own in drawn], panels, {}),
     )
     yield _table(
         context, keys, f"{untested} {'pair is' if untested == 1 else 'pairs are'} not tested. {why}" if untested else ""

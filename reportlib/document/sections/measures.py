@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from reportlib.audit.results import ModelResult
 from reportlib.document.blocks import Block, Cell, Table
-from reportlib.document.context import Context, batches, decision_phrase, undefined_in
+from reportlib.document.context import Context, batches, decision_phrase, heads, undefined_in
 from reportlib.metrics import METRICS
 from reportlib.notation import number
 
@@ -17,11 +17,9 @@ def measures(context: Context) -> Iterator[Block]:
         for batch in batches(models, MOST_COLUMNS):
             table = metric_table(context, batch, ("matrix", "ranking"), "measures", "Measures")
             baseline = [Cell(number(model.majority_accuracy), align="right") for model in batch]
-            rows = [
-                table.rows[0],
-                [Cell("Always guessing the largest class"), *baseline, *[Cell()] * (len(batch) == 1)],
-                *table.rows[1:],
-            ]
+            if len(batch) == 1:
+                baseline = [Cell("the accuracy to beat"), *baseline, Cell()]
+            rows = [table.rows[0], [Cell("Always guessing the largest class"), *baseline], *table.rows[1:]]
             yield replace(table, rows=rows, note=" ".join(filter(None, (_decisions(batch), table.note))))
 
 
@@ -40,8 +38,11 @@ def metric_table(
     ]
     caption = f"{title}, with {context.level} intervals."
     if len(models) == 1:  # there is room for one line a measure
-        head = [Cell("Measure"), Cell("Value", align="right"), Cell(f"{context.level} interval", align="right")]
-        rows = [[name, replace(cell, notes=()), Cell("".join(cell.notes), align="right")] for name, cell in rows]
+        (head,) = heads("Measure", "<Definition", "Value", f"{context.level} interval")
+        rows = [
+            [Cell(name.text), Cell(name.notes[0]), replace(cell, notes=()), Cell("".join(cell.notes), align="right")]
+            for name, cell in rows
+        ]
         caption = f"{title} of {models[0].name}."
     note = undefined_in(((model.name if len(models) > 1 else "", model) for model in models), keys)
     return Table(key, caption, [head], rows, note=note)

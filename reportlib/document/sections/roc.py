@@ -26,7 +26,9 @@ def roc(context: Context) -> Iterator[Block]:
     )
     text += f"is the chance that a random positive {context.unit} outranks a random negative one."
     if spanning:
-        whose = "The interval" if len(banded) == 1 else f"For {spanning} of {len(banded)} models the interval"
+        whose = "The interval" if len(banded) == 1 else "For every model the interval"
+        if spanning < len(banded):
+            whose = f"For {spanning} of {len(banded)} models the interval"
         text += f" {whose} spans more than one band, so these data do not settle the band."
     yield paragraph(text)
     if context.with_curves:
