@@ -20,7 +20,8 @@ from reportlib.notation import with_interval
 
 COLUMN_OPTIONS = ("predicted", "weight", "count", "cluster", "fold")
 MODEL_OPTIONS = ("name", "counts")
-NOTEBOOK_SECTIONS = ("summary", "roc", "matrices", "measures", "calibration", "groups", "folds")
+NOTEBOOK_SECTIONS = ("summary", "matrices", "roc", "measures", "thresholds", "calibration", "groups", "folds")
+CELLS = ("tp", "fn", "fp", "tn")
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -61,7 +62,7 @@ class Evaluation(ModelResult):
         )
 
     def _repr_html_(self) -> str:
-        return _in_notebook(self._report, NOTEBOOK_SECTIONS)
+        return _in_notebook(self._report, self._report._plan.config.sections or NOTEBOOK_SECTIONS)
 
 
 def build(config: str | PathLike[str] | Mapping[str, Any], output: str | PathLike[str] | None = None) -> Report:
@@ -85,6 +86,8 @@ def evaluate(truth: Any = None, score: Any = None, **options: Any) -> Evaluation
     >>> evaluate([1, 1, 0, 0], [0.9, 0.4, 0.6, 0.1]).metrics["auc"].value
     0.75
     """
+    if options.keys() & set(CELLS) or not isinstance(options.get("counts", {}), Mapping | None):
+        raise InputError("evaluate: give a matrix's cells by name, as counts=dict(tp=45, fn=5, fp=12, tn=138).")
     for key in options.keys() - {*Config.model_fields, *Model.model_fields, "classes"} | options.keys() & {
         "file",
         "models",
@@ -110,7 +113,7 @@ def evaluate(truth: Any = None, score: Any = None, **options: Any) -> Evaluation
             raise InputError(f"evaluate: a group cannot be called {taken.pop()!r}. Give it another name.")
         columns |= groups
         options["groups"] = list(groups)
-    options.setdefault("title", model["name"])
+    options.setdefault("title", "Evaluation")
     plan = load_mapping({**options, "models": [model | ({"file": columns} if columns else {})]})
     audit = run_audit(plan, load_study(plan, digests=False), pipeline.quiet)
     # The plan is kept for display only, and must not keep the caller's arrays alive.
@@ -153,8 +156,9 @@ def _in_notebook(report: Report, sections: Sequence[str] | None) -> str:
 
     document = assemble(Context(report, report._plan), sections)
     page = html.write(document, Kit(report._plan.templates), scripts=False)["index.html"].decode()
-    # A frame keeps the page's styles and the notebook's apart.
+    # A frame keeps the page's styles and the notebook's apart. Where scripts may run, it grows to fit.
+    fit = "this.style.height=this.contentDocument.documentElement.scrollHeight+20+'px'"
     return (
-        f'<iframe sandbox title="{escape(report.title)}" style="width:100%;height:44rem;border:0" '
-        f'srcdoc="{escape(page)}"></iframe>'
+        f'<iframe sandbox="allow-same-origin" title="{escape(report.title)}" onload="{fit}" '
+        f'style="width:100%;height:44rem;border:0" srcdoc="{escape(page)}"></iframe>'
     )

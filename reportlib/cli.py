@@ -3,6 +3,7 @@
 import argparse
 import gc
 import os
+import shlex
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -148,7 +149,7 @@ def _init(options: argparse.Namespace) -> int:
     output = options.output or Path(options.files[0].name.partition(".")[0] + ".yaml")
     blanks = write_starter(options.files, output, options.encoding, options.sheet)
     todo = f"Fill in {', '.join(blanks)} and check the guesses" if blanks else "Check its guesses"
-    say(f"Wrote {output}. {todo}, then run: reportlib build {output}")
+    say(f"Wrote {output}. {todo}, then run: reportlib build {shlex.quote(str(output))}")
     return DONE
 
 

@@ -37,6 +37,7 @@ METRICS = {
         Metric("lr_positive", "Positive likelihood ratio", "LR+", "TPR/FPR", "matrix", 0, INF, INF),
         Metric("lr_negative", "Negative likelihood ratio", "LR−", "FNR/TNR", "matrix", 0, INF, 0),
         Metric("dor", "Diagnostic odds ratio", "DOR", "(TP×TN)/(FP×FN)", "matrix", 0, INF, INF),
+        Metric("cost", "Cost per case", "Cost", "(a×FP + b×FN)/n, for a cost rule", "matrix", 0, INF, 0),
         Metric("auc", "AUC", "AUC", "chance that a positive outranks a negative", "ranking"),
         Metric("auc_hand_till", "Hand and Till’s AUC", "Hand–Till AUC", "mean AUC over pairs of classes", "ranking"),
         Metric("partial_auc", "Partial AUC", "Partial AUC", "area for TNR 0.8 to 1, standardised", "ranking", 4 / 9),

@@ -31,19 +31,35 @@ def _typeset(text: str) -> str:
     return text.replace("-", "−")
 
 
-def interval(estimate: Estimate, edges: Collection[float] = ()) -> str:
-    if estimate.low is None or estimate.high is None:
-        return ""
-    low, high = number(estimate.low, edges), number(estimate.high, edges)
-    for digits in range(4, 13):  # with millions of rows, three decimals would show no width
-        if low != high or estimate.low == estimate.high:
+def _texts(estimate: Estimate, edges: Collection[float], signed: bool = False) -> tuple[str, str, str]:
+    """The value and its bounds, with enough digits that the interval has a width and holds the value."""
+    texts = number(estimate.value, edges, signed), number(estimate.low, edges), number(estimate.high, edges)
+    if estimate.value is None or estimate.low is None or estimate.high is None or "e" in "".join(texts):
+        return texts
+    first = max(len(text.partition(".")[2]) for text in texts)
+    for digits in range(first, first + 9):
+        value, low, high = (float(text.replace("−", "-").replace(",", "")) for text in texts)
+        if low <= value <= high and (low < high or estimate.low == estimate.high):
             break
-        low, high = (_typeset(f"{bound:,.{digits}f}") for bound in (estimate.low, estimate.high))
-    return f"{low} to {high}"
+        sign = "+" if signed and estimate.value else ""
+        texts = (
+            _typeset(f"{estimate.value:{sign},.{digits}f}"),
+            _typeset(f"{estimate.low:,.{digits}f}"),
+            _typeset(f"{estimate.high:,.{digits}f}"),
+        )
+    return texts
 
 
-def with_interval(estimate: Estimate, edges: Collection[float] = (), signed: bool = False) -> str:
-    value, bounds = number(estimate.value, edges, signed), interval(estimate, edges)
+def point(estimate: Estimate, edges: Collection[float] = (), signed: bool = False) -> str:
+    return _texts(estimate, edges, signed)[0]
+
+
+def interval(estimate: Estimate, edges: Collection[float] = ()) -> str:
+    return "" if estimate.low is None else " to ".join(_texts(estimate, edges)[1:])
+
+
+def with_interval(estimate: Estimate, edges: Collection[float] = ()) -> str:
+    value, bounds = point(estimate, edges), interval(estimate, edges)
     return f"{value} ({bounds})" if bounds else value
 
 

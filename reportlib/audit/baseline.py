@@ -50,7 +50,9 @@ def changes(models: Sequence[ModelResult], baseline: dict[str, Values]) -> tuple
 
 def _values(model: dict[str, Any]) -> Values:
     metrics = model["metrics"] | model.get("cross_validated", {}).get("metrics", {})
-    values = {key: metric["value"] for key, metric in metrics.items()} | {key: model.get(key) for key in COUNTS}
+    values = {key: metric["value"] for key, metric in metrics.items()} | {
+        key: model.get(key) for key in (*COUNTS, "threshold")
+    }
     if not all(value is None or math.isfinite(value) for value in values.values()):
         raise ValueError
     return values

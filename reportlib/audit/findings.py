@@ -87,11 +87,11 @@ def _threshold(model: ModelResult) -> Raised:
         )
         yield "no_threshold", "warning", f"{why}, so none of the {model.n:,} is flagged; change the `threshold` rule."
     elif model.threshold_rule.tuned:
-        pairs = [(number(model.metrics[key].value), number(honest[key].value)) for key in ("tpr", "fpr")]
-        message = (
-            f"The threshold was tuned on these data, where TPR is {pairs[0][0]} and FPR {pairs[1][0]}; "
-            f"quote the cross-validated {pairs[0][1]} and {pairs[1][1]} instead."
-        )
+        tuned, held_out = ([number(own[key].value) for key in ("tpr", "fpr")] for own in (model.metrics, honest))
+        advice = f"quote the cross-validated {held_out[0]} and {held_out[1]} instead"
+        if tuned == held_out:
+            advice = "cross-validation gives the same, but say that it was tuned"
+        message = f"The threshold was tuned on these data, where TPR is {tuned[0]} and FPR {tuned[1]}; {advice}."
         yield "tuned_threshold", "note", message
     accuracy, balanced = honest["accuracy"].value or 0, honest["balanced_accuracy"]
     if accuracy <= model.majority_accuracy + 1e-12 and balanced.value is not None:

@@ -50,7 +50,8 @@ def check_gate(gate: Gate, model: ModelResult, bands: Mapping[str, float], chang
     else:
         message = f"{subject} {shown(value)} {sign_if_failed if failed else sign_if_passed} {shown(limit)}"
     if len(failed) > 1:
-        message += f" ({len(failed)} of {len(readings)} fail)"
+        others = [own[0].rpartition(": ")[0] for own in failed if own[0] != subject]
+        message += f"; also failing: {', '.join(others[:3])}" + f" and {len(others) - 3} more" * (len(others) > 3)
     return GateResult(gate.rule, model.name, not failed, message)
 
 

@@ -38,6 +38,8 @@ def parse_gate(value: Any) -> Gate:
     bound = words.pop() if len(words) > 1 and words[-1] in ("low", "high", "value") else "value"
     typed = ".".join(words)
     metric = ALIASES.get(typed, typed)
+    if scope and words[0] in SCOPES:
+        raise ValueError(f"{quoted(rule)}: `{scope}.` and `{words[0]}.` cannot be combined. Use one of them")
     if metric not in SCOPES[scope]:
         hint = did_you_mean(typed, [*SCOPES[scope], *ALIASES])
         raise ValueError(f"{quoted(typed)} cannot be gated.{hint} The choices are {listed(SCOPES[scope], 40)}")

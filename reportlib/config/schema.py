@@ -5,7 +5,16 @@ import json
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, WithJsonSchema
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    WithJsonSchema,
+    model_validator,
+)
 
 from reportlib.config.gates import Gate, parse_gate
 from reportlib.config.values import (
@@ -74,6 +83,12 @@ class Counts(Strict):
     fn: Count
     fp: Count
     tn: Count
+
+    @model_validator(mode="before")
+    @classmethod
+    def _in_any_case(cls, cells: Any) -> Any:
+        lowered = {str(key).lower(): value for key, value in cells.items()} if isinstance(cells, Mapping) else {}
+        return lowered if lowered and len(lowered) == len(cells) else cells
 
 
 class Shared(Strict):

@@ -45,7 +45,11 @@ def _several(view: View, model: Model, truth: Labels, called: Labels | None, rea
     if model.scores and len(names) < len(model.scores):
         raise InputError(f"model {quoted(model.name)}: `scores` names one class twice. Remove one.")
     choices = f"The classes are {listed(names.values())}."
-    view.refuse(model.truth, truth.among(real.keys() - names.keys()), f"{{}} has no column in `scores`. {choices}")
+    view.refuse(
+        model.truth,
+        truth.among(real.keys() - names.keys()),
+        f"{{}} has no column in `scores`. {choices} Name each column by its class.",
+    )
     if called and model.predicted:
         estimated = called.present()
         unknown = estimated.keys() - names.keys()

@@ -23,4 +23,4 @@ def read_feature(view: View, name: str, categorical: list[str]) -> Floats | Ints
             return values
     if table.length > limits.DISTINCT_LABELS and len(pc.unique(table.columns[name])) > limits.DISTINCT_LABELS:
         return holder.take(table.codes(name))
-    return view.labels(name).codes
+    return view.categories(name).codes

@@ -47,7 +47,7 @@ def grouping(
 
 def _levels(view: View, column: str, cuts: tuple[float, ...]) -> tuple[Ints, list[str]]:
     if not cuts:
-        labels = view.labels(column)
+        labels = view.categories(column)
         names = [*labels.names, *([] if BLANK in labels.names else [BLANK])]
         return np.where(labels.codes < 0, names.index(BLANK), labels.codes), names
     values = view.numbers(column)

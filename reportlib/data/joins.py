@@ -19,6 +19,7 @@ from reportlib.errors import InputError, counted, did_you_mean, listed, quoted
 from reportlib.stats.arrays import Flags, Ints
 
 IdColumns = tuple[Table, tuple[str, ...]]
+ID_HINT = " The top-level `id` is for the top-level `file`; a model can name its own file's `id`."
 DROP_HINT = "or set `missing: drop` to leave such rows out"
 
 
@@ -75,7 +76,10 @@ class Joiner:
         own = self.sources.table(model)
         problems = [own.lacks(name) for name in (*model.score_columns, model.predicted) if name and name not in own]
         problems += [
-            table.lacks(name) for table, names in self._id_holders(model) for name in names if name not in table
+            table.lacks(name) + ID_HINT
+            for table, names in self._id_holders(model)
+            for name in names
+            if name not in table
         ]
         for name in shared_columns(self.plan, model):
             if name not in own and (self.base is None or name not in self.base):

@@ -112,7 +112,8 @@ class Sampler:
             scores = view.numbers(name)
             if not max(-float(scores.min(initial=0)), float(scores.max(initial=0))) <= limits.LARGEST_SCORE:
                 wrong = (np.abs(scores) > np.float64(limits.LARGEST_SCORE)) & ~idle
-                view.refuse(name, wrong, "the score {} is not a finite number. Mend the cell or remove the row.")
+                advice = "For class labels, use `predicted`." if wrong.all() else "Mend the cell or remove the row."
+                view.refuse(name, wrong, f"the score {{}} is not a finite number. {advice}")
                 gaps[name] = np.isnan(scores)
         for name in filter(None, (model.weight, model.count)):
             gaps[name] = np.isnan(view.numbers(name))

@@ -87,6 +87,13 @@ class Table:
             self._labels[name] = encode_labels(column, self.request.keep_labels, f"{self.name}, column {quoted(name)}")
         return self._labels[name]
 
+    def categories(self, name: str) -> Labels:
+        """Labels for a breakdown. Among codes such as EU and APAC, NA is one of them."""
+        labels = self.labels(name)
+        if sum(own.isalpha() and own.isupper() and 2 <= len(own) <= 5 for own in labels.names) < 2:
+            return labels
+        return encode_labels(self.columns[name], self.request.keep_labels | {"na"}, self.name)
+
     def codes(self, name: str) -> Ints:
         """For a column of many ids, such as clusters: numbered in sorted order, so that row order plays no part."""
         text = identifiers(self.columns[name]).combine_chunks()

@@ -56,6 +56,10 @@ class View:
     def labels(self, name: str) -> Labels:
         return self.holder(name).labels(name)
 
+    def categories(self, name: str) -> Labels:
+        holder = self.holder(name)
+        return holder.table.categories(name).take(holder.rows)
+
     def numbers(self, name: str) -> Floats:
         return self.holder(name).numbers(name)
 

@@ -8,10 +8,12 @@ from typing import TypeVar
 from reportlib.audit.results import Audit, ModelResult, Performance, ThresholdRule
 from reportlib.config.load import Plan
 from reportlib.config.schema import Config
+from reportlib.data.classes import POLARITY
+from reportlib.data.names import label_key
 from reportlib.document.blocks import Cell
 from reportlib.errors import counted
 from reportlib.metrics import METRICS, band_of
-from reportlib.notation import amount, exact, interval, joined, number, stated_percent, with_interval
+from reportlib.notation import amount, exact, interval, joined, point, stated_percent, with_interval
 from reportlib.stats.estimate import Estimate
 
 Item = TypeVar("Item")
@@ -55,6 +57,9 @@ class Context:
         """Such as: 12 positive pillars."""
         return counted(count, kind + self.unit, kind + self.units)
 
+    def shows(self, *sections: str) -> bool:
+        return self.config.sections is None or any(name in self.config.sections for name in sections)
+
     def style(self, model: ModelResult) -> int:
         return self._styles[model.name]
 
@@ -85,7 +90,7 @@ def estimate_cell(estimate: Estimate | None, edges: Collection[float] = (), sign
     if estimate is None:
         return NOT_APPLICABLE
     bounds = interval(estimate, edges)
-    return Cell(number(estimate.value, edges, signed), (bounds,) if bounds else (), "right")
+    return Cell(point(estimate, edges, signed), (bounds,) if bounds else (), "right")
 
 
 def count_cell(mass: float | None) -> Cell:
@@ -93,8 +98,10 @@ def count_cell(mass: float | None) -> Cell:
 
 
 def heads(first: str, *others: str) -> list[list[Cell]]:
-    """A header row: a label, then numeric columns. A leading `<` marks a column of text."""
-    return [[Cell(first), *(Cell(own[1:]) if own[:1] == "<" else Cell(own, align="right") for own in others)]]
+    """A header row: a label, then numeric columns. A leading `<` marks a column of text, and `^` a centred one."""
+    aligns = {"<": "left", "^": "center"}
+    cells = (Cell(own[1:], align=aligns[own[0]]) if own[0] in aligns else Cell(own, align="right") for own in others)
+    return [[Cell(first), *cells]]
 
 
 def group_row(text: str, width: int, model: int | None = None) -> list[Cell]:
@@ -121,6 +128,14 @@ def undefined_in(rows: Iterable[tuple[str, Performance]], keys: Sequence[str]) -
         for name, own in rows
         for key in keys
     )
+
+
+def class_words(model: ModelResult) -> tuple[str, str]:
+    """The two classes as adjectives, which codes such as 1 and 0 are not."""
+    keys = {label_key(model.positive or ""), label_key(model.negative or "")}
+    if keys <= {*POLARITY, "positive", "negative"}:
+        return "positive", "negative"
+    return f"“{model.positive}”", f"“{model.negative}”"
 
 
 def rule_phrase(rule: ThresholdRule) -> str:

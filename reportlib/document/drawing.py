@@ -159,7 +159,14 @@ def _lines(chart: Lines) -> Figure:
             look |= _marker(line.style, 4.5) | {"linewidth": 0.9}
         axes.plot(x, y, zorder=1 if isinstance(line.style, str) else 3, **look)
         if line.point:
-            axes.plot(*line.point, color=look["color"], zorder=4, clip_on=False, **_marker(line.style, 6.5))
+            axes.plot(
+                _placed(line.point[0], chart.x),
+                _placed(line.point[1], chart.y),
+                color=look["color"],
+                zorder=4,
+                clip_on=False,
+                **_marker(line.style, 6.5),
+            )
     for axis, drawn, set_limits in ((chart.x, axes.xaxis, axes.set_xlim), (chart.y, axes.yaxis, axes.set_ylim)):
         low, high = _placed([axis.low, axis.high], axis)
         drawn.set_ticks(*_ticks(axis, 6 if axis.low < 0 else 5))

@@ -37,8 +37,9 @@ def guess(files: Sequence[File]) -> Iterator[Setting]:
         )
         value = truth.classes[positive] if truth and positive else None if truth else "NAME"
         yield Setting("positive", value, f"the class that high scores point to: {choices}", not truth)
+    ids = roles.ids_in(files)
     if len(files) > 1:
-        yield _id(files)
+        yield _id(base, ids)
     yield from _where(files)
     models = [(file, model) for file in files for model in _models(file, truth, positive)]
     if truth and len(truth.classes) > 2 and any(own.key == "score" for _, (_, model) in models for own in model):
@@ -48,7 +49,7 @@ def guess(files: Sequence[File]) -> Iterator[Setting]:
         yield Setting("negative", "rest", "or a list of classes")
     yield Setting(
         "models",
-        _named(models, base)
+        _named(models, base, ids)
         or [
             [
                 Setting("name", "Model"),
@@ -75,20 +76,14 @@ def _positive(truth: Column | None, files: Sequence[File]) -> str | None:
     return None if only is None or only.isdigit() else only
 
 
-def _id(files: Sequence[File]) -> Setting:
-    keys = [{fold(own.name): own for own in file.columns if not own.fractional} for file in files]
-    shared = [own for key, own in keys[0].items() if all(key in other for other in keys)]
-    unique = [own for own in shared if all(other[fold(own.name)].unique for other in keys)]
-    named = [own for own in unique if own.says(roles.ID_WORDS)] or unique
-    if len(named) == 1:
-        return Setting("id", named[0].name, "the files are joined on this")
-    choices = f" ({_names(shared)})" if shared else ""
-    return Setting(
-        "id",
-        None,
-        f"the column or [columns] to join on{choices}; or replace this line by `paired: true` if the rows are "
-        "in the same order",
+def _id(base: File, ids: dict[File, str]) -> Setting:
+    if ids:
+        return Setting("id", ids[base], "the files are joined on this")
+    choices = _names(own for own in base.columns if not own.fractional)
+    comment = (
+        f"the column or [columns] to join on, of {choices}; for rows in the same order, write `paired: true` instead"
     )
+    return Setting("id", None, comment)
 
 
 def _where(files: Sequence[File]) -> Iterator[Setting]:
@@ -154,7 +149,12 @@ def _models(file: File, truth: Column | None, positive: str | None) -> Iterator[
             yield own.name, [Setting("predicted", own.name)]
 
 
-def _named(models: Sequence[tuple[File, tuple[str, list[Setting]]]], base: File) -> list[list[Setting]]:
+def _named(
+    models: Sequence[tuple[File, tuple[str, list[Setting]]]], base: File, ids: dict[File, str]
+) -> list[list[Setting]]:
+    def own_id(file: File) -> list[Setting]:
+        return [Setting("id", ids[file])] if ids and fold(ids[file]) != fold(ids[base]) else []
+
     files = [file for file, _ in models]
     taken: list[str] = []
     for file, (name, _) in models:
@@ -164,7 +164,7 @@ def _named(models: Sequence[tuple[File, tuple[str, list[Setting]]]], base: File)
             next(own for own in (name, f"{stem} {name}", file.path, f"{name} {len(taken) + 1}") if own not in taken)
         )
     return [
-        [Setting("name", name), *[Setting("file", file.path)] * (file is not base), *settings]
+        [Setting("name", name), *[Setting("file", file.path)] * (file is not base), *own_id(file), *settings]
         for name, (file, (_, settings)) in zip(taken, models, strict=True)
     ]
 

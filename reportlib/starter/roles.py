@@ -1,5 +1,6 @@
 """The part that each column plays. Names mislead, so values count for more."""
 
+from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
@@ -93,6 +94,9 @@ def truth_in(file: File) -> tuple[Column | None, list[Column]]:
         if own not in derived and (not derived or any(same_classes(other, own) for other in derived))
     ]
     named = [own for own in free if own.says(OUTCOME_WORDS)]
+    binary = [own for own in free if len(own.classes) == 2]
+    if not named and scores and len(binary) == 1 and binary[0].classes.keys() <= POLARITY.keys():
+        named = binary
     if len(named) == 1 and not (
         named[0].says("label labels class") and any(own is not named[0] and same_classes(own, named[0]) for own in free)
     ):
@@ -132,3 +136,15 @@ def add_up(scores: list[Column]) -> bool:
 
 def complements(scores: list[Column]) -> list[tuple[Column, Column]]:
     return [pair for pair in combinations(scores[:30], 2) if add_up(list(pair))]
+
+
+def ids_in(files: Sequence[File]) -> dict[File, str]:
+    """Each file's id: a unique column whose name all files share or, failing that, each file's only likely one."""
+    unique = {file: {"".join(own.words): own for own in file.columns if own.unique} for file in files}
+    shared = [key for key in unique[files[0]] if all(key in own for own in unique.values())]
+    shared = [key for key in shared if unique[files[0]][key].says(ID_WORDS)] or shared
+    if len(shared) == 1:
+        return {file: own[shared[0]].name for file, own in unique.items()}
+    # Not a row number or an index, which would pair the files by position.
+    named = {file: [column.name for column in own.values() if column.says("id")] for file, own in unique.items()}
+    return {file: own[0] for file, own in named.items()} if all(len(own) == 1 for own in named.values()) else {}

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from operator import mul
 from typing import NamedTuple
 
 import numpy as np
@@ -125,7 +126,15 @@ def predictive_values(metrics: Mapping[str, Estimate], prevalence: float) -> dic
 
 def net_benefit(tally: Tally, threshold: float, intervals: Intervals) -> Estimate:
     """True positives per row, less false positives at the odds that the threshold implies."""
-    odds, mass, size = threshold / (1 - threshold), tally.mass(), tally.size()
-    value = (tally.totals[TP] - odds * tally.totals[FP]) / mass
-    influence = [(worth - value) / mass for worth in (1, 0, -odds, 0)]
-    return intervals.bounded(value, tally.variance(influence, size), size, -odds)
+    return _mean_worth(tally, (1, 0, -threshold / (1 - threshold), 0), intervals)
+
+
+def mean_cost(tally: Tally, fp_cost: float, fn_cost: float, intervals: Intervals) -> Estimate:
+    return _mean_worth(tally, (0, fn_cost, fp_cost, 0), intervals)
+
+
+def _mean_worth(tally: Tally, worths: Sequence[float], intervals: Intervals) -> Estimate:
+    mass, size = tally.mass(), tally.size()
+    value = sum(map(mul, worths, tally.totals)) / mass
+    influence = [(worth - value) / mass for worth in worths]
+    return intervals.bounded(value, tally.variance(influence, size), size, min(worths), max(worths))

@@ -10,10 +10,11 @@ from reportlib.document.blocks import Cell, Document, Paragraph, Table
 from reportlib.writers import fonts
 from reportlib.writers.kit import Files, Kit
 from reportlib.writers.latex_text import beyond_pdflatex, escape, escape_link
-from reportlib.writers.widths import GAP, column_widths
+from reportlib.writers.widths import GAP, column_widths, lines_of
 
 ROOM = 54  # the text's width, in a table's em
-LONG_TABLE = 44  # lines of text; more cannot float on one page
+COLUMN = 30  # a wider table spans both columns of a two-column page
+PAGE_LINES = 44
 ALIGNMENTS = {"left": r"\raggedright", "center": r"\centering", "right": r"\raggedleft"}
 # Tried in this order, where the document is compiled, for what Latin Modern lacks.
 FALLBACK_FONTS = ("CMU Serif", "Noto Serif", "DejaVu Serif", "Times New Roman", "DejaVu Sans", "FandolSong")
@@ -57,27 +58,37 @@ def _breakable(text: str) -> str:
 
 
 def _layout(table: Table) -> dict[str, Any]:
-    widths = column_widths(table, ROOM)
-    shares = [width / sum(widths) for width in widths]
-    is_long = sum(1 + max(len(cell.notes) for cell in row) + len(row[0].text) // 40 for row in table.rows) > LONG_TABLE
+    widths = column_widths(table, ROOM, stretch=False)
 
-    def box(share: float) -> str:
-        # A floating table has a fixed width, and shrinks to fit; a long one cannot be shrunk.
-        if is_long:
-            return f"p{{\\dimexpr{share:.3f}\\linewidth-{GAP}em\\relax}}"
-        return f"p{{{share * sum(widths) - GAP:.1f}em}}"
+    def box(columns: slice) -> str:
+        return f"p{{{sum(widths[columns]) - GAP:.1f}em}}"
 
     def row(cells: Sequence[Cell], is_head: bool = False) -> Markup:
         texts, column = [], 0
         for cell in cells:
-            text = _cell(cell, is_head)
-            spec = box(sum(shares[column : column + cell.span]))
+            text, spec = _cell(cell, is_head), box(slice(column, column + cell.span))
             texts.append(f"\\multicolumn{{{cell.span}}}{{{spec}}}{{{text}}}" if cell.span > 1 else text)
             column += cell.span
-        ending = "*" if cells[0].tone == "group" else r"\addlinespace[2pt]" if any(cell.notes for cell in cells) else ""
-        return Markup(" & ".join(texts) + r" \tabularnewline" + ending)
+        return Markup(" & ".join(texts) + r" \tabularnewline" + r"\addlinespace[2pt]" * any(own.notes for own in cells))
 
-    return {"columns": Markup("".join(map(box, shares))), "row": row, "is_long": is_long}
+    columns = Markup("".join(box(slice(column, column + 1)) for column in range(table.width)))
+    return {"columns": columns, "row": row, "pages": _pages(table, widths), "is_wide": sum(widths) > COLUMN}
+
+
+def _pages(table: Table, widths: Sequence[float]) -> list[list[Sequence[Cell]]]:
+    """A float cannot break, and longtable fails in two columns, so a long table becomes several floats."""
+    pages: list[list[Sequence[Cell]]] = [[]]
+    group: list[Sequence[Cell]] = []
+    used = 0
+    for row in table.rows:
+        is_group = row[0].tone == "group"
+        lines = 1 if is_group else max(map(lines_of, row, widths))
+        if used + lines + 4 * is_group > PAGE_LINES:
+            pages.append([] if is_group else list(group))
+            used = 0
+        pages[-1].append(row)
+        used, group = used + lines, [row] if is_group else group
+    return pages
 
 
 def _cell(cell: Cell, is_head: bool) -> str:

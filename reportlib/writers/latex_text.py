@@ -13,7 +13,6 @@ _MATH = {"≥": r"\geq", "≤": r"\leq", "≠": r"\neq", "−": "-", "×": r"\ti
 SYMBOLS = {
     **{character: "\\" + character for character in "&%$#_{}"},
     **{character: f"\\ensuremath{{{command}}}" for character, command in _MATH.items()},
-    **{character: f"{{{character}}}" for character in "[]*"},  # after \\ these would be its options
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
     "^": r"\textasciicircum{}",

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from urllib.parse import quote
 
 from reportlib.audit.results import Audit
-from reportlib.notation import interval, number
+from reportlib.notation import interval, point
 from reportlib.writers.html import render_page
 from reportlib.writers.kit import Files, Kit
 
@@ -22,7 +22,7 @@ def write_index(audits: Mapping[str, Audit], files: Mapping[str, Sequence[str]],
                 {
                     "name": model.name,
                     "n": f"{model.n:,}",
-                    "auc": number(auc.value, audit.bands.values()) if auc else "–",
+                    "auc": point(auc, audit.bands.values()) if auc else "–",
                     "interval": interval(auc, audit.bands.values()) if auc else "",
                     "band": model.band or "–",
                     "gates": _verdict(gates),

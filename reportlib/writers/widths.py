@@ -1,9 +1,10 @@
 """Column widths for the paper formats, which cannot scroll."""
 
+import math
 import unicodedata
 from collections.abc import Iterator
 
-from reportlib.document.blocks import Table
+from reportlib.document.blocks import Cell, Table
 
 CHARACTER = 0.5  # em, on average
 GAP = 1.0  # em between columns
@@ -11,8 +12,8 @@ NOTE_SIZE = 0.88
 LONGEST_WORD = 11.0  # em; a longer one is broken
 
 
-def column_widths(table: Table, room: float) -> list[float]:
-    """In em, gaps included. They add up to `room` unless even the narrowest layout needs more."""
+def column_widths(table: Table, room: float, stretch: bool = True) -> list[float]:
+    """In em, gaps included. They fit in `room` unless even the narrowest layout needs more."""
     least, most = [GAP] * table.width, [GAP] * table.width
     for column, size, text, is_number in _lines(table):
         whole = _width(text) * size + GAP
@@ -20,7 +21,7 @@ def column_widths(table: Table, room: float) -> list[float]:
         least[column] = max(least[column], whole if is_number else word)
         most[column] = max(most[column], whole)
     if sum(most) <= room:
-        return [width * room / sum(most) for width in most]
+        return [width * room / sum(most) for width in most] if stretch else most
     # Raise a common ceiling, so that short columns stay on one line and long ones share the rest.
     ceiling = room
     while (
@@ -29,6 +30,10 @@ def column_widths(table: Table, room: float) -> list[float]:
     ):
         ceiling -= 0.25
     return widths
+
+
+def lines_of(cell: Cell, width: float) -> int:
+    return sum(math.ceil(_width(text) / max(width - GAP, 1)) for text in (cell.text, *cell.notes))
 
 
 def _lines(table: Table) -> Iterator[tuple[int, float, str, bool]]:

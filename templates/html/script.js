@@ -34,7 +34,8 @@ function asCsv(table) {
 }
 
 function asLatex(table) {
-  const symbols = JSON.parse(document.querySelector("main").dataset.latex);
+  // After \\, a bracket or a star would be its option.
+  const symbols = { ...JSON.parse(document.querySelector("main").dataset.latex), "[": "{[}", "*": "{*}" };
   const escape = text => [...text].map(character => symbols[character] ?? character).join("");
   const field = ({ lines, span, align }) => {
     const text = lines.length > 1 ? `\\begin{tabular}[t]{@{}${align}@{}}${lines.map(escape).join("\\\\")}\\end{tabular}` : escape(lines[0] ?? "");

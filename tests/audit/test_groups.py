@@ -42,3 +42,8 @@ def test_chance_raises_no_gap_but_a_real_one_does():
         assert evaluate(truth, score, groups={"site": site}).clear_gap is None
     found = evaluate(truth, np.where(site < 10, score / 3, score), groups={"site": site < 10}).findings
     assert "group_gap" in [own.code for own in found]
+
+
+def test_na_among_region_codes_is_a_region():
+    result = evaluate([0, 1] * 4, [0.2, 0.8] * 4, groups={"region": ["NA", "EU", "APAC", ""] * 2}, min_group_size=1)
+    assert [own.level for own in result.groups] == ["APAC", "EU", "NA", "(missing)"]

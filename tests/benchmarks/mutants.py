@@ -19,7 +19,7 @@ MUTANTS = (
     ("stats/areas.py", "min(low, logit_low)", "max(low, logit_low)"),
     ("stats/areas.py", "PARTIAL_FPR = 0.2", "PARTIAL_FPR = 0.1"),
     ("stats/rates.py", '"ppv": ((TP,), (TP, FP)', '"ppv": ((TP,), (TP, FN)'),
-    ("stats/rates.py", "threshold / (1 - threshold)", "threshold"),
+    ("stats/rates.py", "-threshold / (1 - threshold)", "-threshold"),
     ("stats/intervals.py", "(positives + negatives) / 2 - 1", "(positives + negatives) / 2"),
     ("stats/thresholds.py", "NOISE / 10))[-1]", "NOISE / 10))[0]"),
     ("stats/crossval.py", "kept = held_out < 1", "kept = held_out < 2"),

@@ -6,7 +6,7 @@ import pytest
 from reportlib.config.schema import Section
 from reportlib.document.assemble import SECTIONS
 from reportlib.metrics import BANDS
-from reportlib.notation import interval, number, percent
+from reportlib.notation import interval, number, percent, with_interval
 from reportlib.stats.estimate import Estimate
 from tests.support import Page, simulate, two_models
 
@@ -30,6 +30,7 @@ def test_rounding_crosses_no_edge(value, text):
 
 def test_narrow_intervals_and_extreme_shares_stay_visible():
     assert interval(Estimate(0.85, 0.84991, 0.85012)) == "0.8499 to 0.8501"
+    assert with_interval(Estimate(0.99876, 0.99871, 0.99882)) == "0.9988 (0.9987 to 0.9988)"
     assert (percent(0.9996), percent(0.00001), percent(1)) == ("99.96%", "0.001%", "100%")
 
 

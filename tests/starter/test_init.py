@@ -49,6 +49,8 @@ def init(cli):
         ([{"target": Y, "False_probability": 1 - A, "True_probability": A}], [AUC_A]),
         ([{"diagnosis": np.where(Y, "ill", "well"), "p_well": 1 - A}], [AUC_A]),
         ([{"id": IDS[::-1], "score": A[::-1]}, {"id": IDS, "outcome": ONE}, {"id": IDS, "score": B}], [AUC_A, AUC_B]),
+        ([{"PatientID": IDS, "y": ONE, "p": A}, {"patient_id": IDS[::-1], "p": B[::-1]}], [AUC_A, AUC_B]),
+        ([{"region": [*"abc"] * 100, "is_fraud": ONE, "score": A}], [AUC_A]),
         ([{"y": ONE, "p": A, "set": ["train", "test"] * 150}], [roc_auc_score(Y[1::2], A[1::2])]),
         ([{"y": ONE, "odd: #name, [1]": A}], [AUC_A]),
         ([{"actual": ONE, "predicted": CALLED}], [None]),

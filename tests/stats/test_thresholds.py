@@ -84,3 +84,10 @@ def test_folds_keep_clusters_whole():
     copies = {"cluster": np.repeat(np.arange(40), 20)}
     result = evaluate(np.repeat(truth, 20), np.repeat(score, 20), threshold={"sensitivity": 1}, **copies)
     assert result.confusion.fn == 0 and result.cross_validated.confusion.fn >= 20
+
+
+def test_a_cost_rule_reports_its_cost():
+    truth, score, _ = simulate(2)
+    result = evaluate(truth, score, threshold={"cost": {"fp": 2, "fn": 7}}, gates="cost < 0.01")
+    least = min(np.mean(np.where(truth, 7 * (score < cut), 2 * (score >= cut))) for cut in score)
+    assert result.metrics["cost"].value == approx(least) and not result.passed

@@ -101,9 +101,8 @@ def test_the_matrix_and_the_names_read_back_from_paper(out, engine):
 
 def test_a_table_compiles_alone_in_a_manuscript(out):
     preamble = r"\documentclass[twocolumn]{article}\usepackage{booktabs,graphicx}"
-    (out / "paper.tex").write_text(
-        preamble + r"\begin{document}\input{tables/summary}\includegraphics{figures/roc}\end{document}"
-    )
+    body = r"\input{tables/summary}\input{tables/operating-points}\includegraphics{figures/roc}"
+    (out / "paper.tex").write_text(preamble + r"\begin{document}" + body + r"\end{document}")
     assert AUC in compiled(out, "pdflatex", "paper")
 
 

@@ -19,11 +19,16 @@ def calibration(context: Context) -> Iterator[Block]:
         yield paragraph(
             f"A model is calibrated if, of the {context.units} that it gives 20%, about 20% are positive. Its "
             "intercept is then 0, its slope 1 and observed over expected 1. Net benefit counts the true positives "
-            f"per {context.unit}, less the false ones, weighed by the odds of the risk at which one would act."
+            f"per {context.unit}, less the false ones, weighted by the odds of the risk at which one would act."
         )
         yield from (_plot(context, batch) for batch in batches(models, MOST_PLOTTED))
         if both_classes := [model for model in models if model.curve]:
             yield _decision_curve(context, both_classes)
+    if any("brier" in model.metrics for model in context.several):
+        yield paragraph(
+            "The Brier score and log loss judge the probabilities of all classes together, and lower is better. "
+            "Both reward probabilities that are calibrated and that separate the classes."
+        )
     for kind in (context.binary, context.several):
         for batch in batches([model for model in kind if "brier" in model.metrics], MOST_COLUMNS):
             yield metric_table(context, batch, ["probability"], "calibration", "Probability measures")
@@ -57,18 +62,17 @@ def _plot(context: Context, models: Sequence[ModelResult]) -> Figure:
 
 
 def _decision_curve(context: Context, models: Sequence[ModelResult]) -> Figure:
-    thresholds = [own.threshold for own in models[0].net_benefit]
-    lines = [
-        Line(model.name, context.style(model), thresholds, [own.model for own in model.net_benefit]) for model in models
-    ]
-    alls = {
-        round(model.metrics["prevalence"].value or 0, 3): [own.treat_all for own in model.net_benefit]
-        for model in models
-    }
+    # At a risk of 0 everyone is treated, so every curve starts from the prevalence.
+    thresholds = [0, *(own.threshold for own in models[0].net_benefit)]
+    lines, alls = [], {}
+    for model in models:
+        start = model.metrics["prevalence"].value or 0
+        lines.append(
+            Line(model.name, context.style(model), thresholds, [start, *(own.model for own in model.net_benefit)])
+        )
+        alls[f"{start:.2g}"] = [start, *(own.treat_all for own in model.net_benefit)]
     lines += [Line("" if index else "Treat all", "grey", thresholds, own) for index, own in enumerate(alls.values())]
-    prevalence = max(model.metrics["prevalence"].value or 0 for model in models)
-    top = 1.1 * max(max(line.y) for line in lines) if prevalence < 0.05 else 1.05 * prevalence
-    top = top if top > 0 else prevalence
+    top = 1.05 * max(line.y[0] for line in lines)
     useful = [own.threshold for model in models for own in model.net_benefit if own.model > 0.03 * top]
     reach = next(limit for limit in (0.1, 0.2, 0.5, 1) if limit >= max(useful, default=0))
     lines.append(Line("Treat none", "dotted", [0, 1], [0, 0]))

@@ -17,27 +17,26 @@ from reportlib.document.context import (
     undefined_in,
 )
 from reportlib.metrics import METRICS
-from reportlib.notation import joined, number
+from reportlib.notation import joined, number, with_interval
 
 MOST_MARKERS = 60
+MOST_DESCRIBED = 3
 
 
 def groups(context: Context) -> Iterator[Block]:
     models = [model for model in context.audit.models if model.groups]
     if not models:
         return
-    text = (
-        "Each model is judged with the same threshold in every group. Small groups differ by chance alone, so go "
-        "by the intervals. "
-    )
+    sentences = ["A model has one threshold for all groups. Small groups can differ by chance, so go by the intervals."]
+    sentences += map(_worst_level, models if len(models) <= MOST_DESCRIBED else ())
     if uneven := [f"{model.name} (by {model.clear_gap.column})" for model in models if model.clear_gap]:
-        text += f"Error rates differ by more than chance explains for {joined(uneven)}."
+        sentences.append(f"Error rates differ by more than chance explains for {joined(uneven)}.")
     else:
-        text += (
-            "With all the comparisons allowed for, no gap in error rates is both large and sure enough for a finding. "
+        sentences.append(
+            "With all the comparisons allowed for, no gap in error rates is both large and sure enough for a "
+            "finding. That does not show that there is none."
         )
-        text += "That does not show that there is none."
-    yield paragraph(text)
+    yield paragraph(" ".join(filter(None, sentences)))
     kinds = [kind for kind in ([m for m in models if not m.classes], [m for m in models if m.classes]) if kind]
     columns = list(dict.fromkeys(own.column for own in models[0].groups))
     for kind in kinds:
@@ -48,6 +47,20 @@ def groups(context: Context) -> Iterator[Block]:
         for column in columns:
             levels = [[own for own in model.groups if own.column == column] for model in kind]
             yield _table(context, kind, levels, f"groups {column}", f"Results by {column}")
+
+
+def _worst_level(model: ModelResult) -> str:
+    """By the interval's upper end, so that a tiny level does not come last by luck."""
+    key = "accuracy" if model.classes else "tpr"
+    defined = [own for own in model.groups if own.honest_metrics[key].value is not None]
+    if len(defined) < 2:
+        return ""
+    worst = min(defined, key=lambda own: own.honest_metrics[key].high or 0)
+    return (
+        f"For {model.name}, {METRICS[key].short if key == 'tpr' else key} is most surely low where {worst.column} is "
+        f"“{worst.level}”: {with_interval(worst.honest_metrics[key])}, against "
+        f"{number(model.honest_metrics[key].value)} overall."
+    )
 
 
 def _keys(models: Sequence[ModelResult]) -> list[str]:
@@ -66,6 +79,7 @@ def _forest(context: Context, models: Sequence[ModelResult], column: str) -> Fig
         return min((value for value in values if value is not None), default=2)
 
     caption = f"Results by {column}, with {context.level} intervals."
+    caption += " Dotted lines mark the overall values." * (len(models) == 1)
     drawn, most = list(levels), max(MOST_MARKERS // len(models), 4) if len(models) > 1 else 30
     if len(levels) > most:
         drawn = sorted(levels, key=lambda level: lowest(level, "high"))[:most]
@@ -79,6 +93,7 @@ def _forest(context: Context, models: Sequence[ModelResult], column: str) -> Fig
                 ]
                 for model, found in zip(models, by_model, strict=True)
             },
+            models[0].honest_metrics[own].value if len(models) == 1 else None,
         )
         for own in keys
     ]
@@ -103,7 +118,9 @@ def _gaps(context: Context, models: Sequence[ModelResult]) -> Table:
                 gap = next((gap for gap in model.gaps if (gap.column, gap.metric) == (column, key)), None)
                 cell = estimate_cell(gap.difference if gap else None)
                 row.append(
-                    Cell(cell.text, (*cell.notes, f"{gap.higher} − {gap.lower}"), "right") if gap else NOT_APPLICABLE
+                    Cell(cell.text, (*cell.notes, f"“{gap.higher}” over “{gap.lower}”"), "right")
+                    if gap
+                    else NOT_APPLICABLE
                 )
             rows.append(row)
     caption = (
@@ -115,7 +132,8 @@ def _gaps(context: Context, models: Sequence[ModelResult]) -> Table:
         if "selection_rate" in keys
         else ""
     )
-    return Table("gaps", caption, heads("Model", "<By", *(METRICS[key].short for key in keys)), rows, note=note)
+    note += " A finding names the surest gap, which may be another." * any(model.clear_gap for model in models)
+    return Table("gaps", caption, heads("Model", "<By", *(METRICS[key].short for key in keys)), rows, note=note.strip())
 
 
 def _table(

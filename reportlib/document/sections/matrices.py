@@ -98,7 +98,10 @@ def _explorer(context: Context, model: ModelResult) -> Explorer:
 def _several(context: Context, model: ModelResult) -> Table:
     assert model.matrix
     names = list(model.matrix)
-    head = [[Cell(), Cell("Real condition", align="center", span=len(names))], *heads("Estimated condition", *names)]
+    head = [
+        [Cell(), Cell("Real condition", align="center", span=len(names))],
+        [Cell("Estimated condition"), *(Cell(name, align="right") for name in names)],
+    ]
     rows = [
         [
             Cell(estimated),
@@ -147,9 +150,9 @@ def _by_class(context: Context, model: ModelResult) -> Table:
     with_auc = "auc" in model.metrics
     rows = []
     for own in model.classes:
-        ranking = [context.cell(own, "auc"), Cell(own.band or "–")] if with_auc else []
+        ranking = [context.cell(own, "auc"), Cell(own.band or "–", align="center")] if with_auc else []
         rows.append([Cell(own.name), count_cell(own.positives), *ranking, *(context.cell(own, key) for key in keys)])
-    head = heads("Class", "n", *(["AUC", "<Band"] if with_auc else []), "Recall", "Specificity", "Precision")
+    head = heads("Class", "n", *(["AUC", "^Band"] if with_auc else []), "Recall", "Specificity", "Precision")
     caption = f"{model.name}: each class against the rest, with {context.level} intervals."
     note = undefined_in(((f"“{own.name}”", own) for own in model.classes), ["auc", *keys])
     return Table(f"classes {model.name}", caption, head, rows, note=note, folded=len(rows) > MOST_CLASSES)

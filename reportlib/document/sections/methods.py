@@ -26,18 +26,23 @@ def _estimates(context: Context, cite: Citations) -> Iterator[str]:
     rate = (
         f"Wilson’s {cite('wilson')}" if config.rate_interval == "wilson" else f"Clopper and Pearson’s {cite('clopper')}"
     )
-    ratios = f", and those of likelihood and odds ratios are on the log scale {cite('simel')}" if context.binary else ""
-    yield f"All intervals are two-sided at {context.level}. Those of proportions are {rate}{ratios}."
-    yield (
-        "Other bounded measures have score intervals at the effective sample size that their delta-method "
-        "variance implies."
+    ratios = (
+        f", and those of likelihood and odds ratios are on the log scale {cite('simel')}"
+        if context.binary and context.shows("measures")
+        else ""
     )
+    yield f"All intervals are two-sided at {context.level}. Those of proportions are {rate}{ratios}."
+    if context.shows("measures", "calibration") or context.several:
+        yield (
+            "Other bounded measures have score intervals at the effective sample size that their delta-method "
+            "variance implies."
+        )
     if any(model.band for model in models):
-        method = f"DeLong’s interval {cite('delong')}"
+        method = f"DeLong’s method {cite('delong')}"
         if config.auc_interval == "robust":
-            method = f"the outer bounds of {method} on the logit scale and Newcombe’s method 5 {cite('newcombe')}"
-        yield f"The area under the ROC curve (AUC) counts ties as one half, and its interval is {method}."
-    if context.with_curves:
+            method = f"{method} on the logit scale and Newcombe’s method 5 {cite('newcombe')}, taking the outer bounds"
+        yield f"The area under the ROC curve (AUC) counts ties as one half, and its interval was found by {method}."
+    if context.with_curves and context.shows("measures", "thresholds"):
         yield (
             f"Partial AUC covers specificities from 0.8 to 1 and is standardised {cite('mcclish')}; average "
             "precision is not interpolated."
@@ -92,7 +97,7 @@ def _design(context: Context, cite: Citations) -> Iterator[str]:
 
 
 def _tests(context: Context, cite: Citations) -> Iterator[str]:
-    if found := context.audit.comparisons:
+    if (found := context.audit.comparisons) and context.shows("summary", "comparisons"):
         paired = found[0].paired
         tests = [f"AUCs by DeLong’s test {cite('delong')}"] if any("auc" in own.metrics for own in found) else []
         if paired:
@@ -112,7 +117,7 @@ def _tests(context: Context, cite: Citations) -> Iterator[str]:
         alpha = f"{1 - context.audit.confidence:.10g}"
         adjusted = f"Holm-adjusted p-value {cite('holm')}" if len(found) > 1 else "p-value"
         yield f"A difference is called clear if its {adjusted} is below {alpha}."
-    if any(model.gaps for model in context.audit.models):
+    if context.shows("groups") and any(model.gaps for model in context.audit.models):
         yield (
             f"Intervals of gaps between groups combine exact ones {cite('zou')}, with Bonferroni’s correction "
             "over all pairs of levels."
@@ -120,18 +125,20 @@ def _tests(context: Context, cite: Citations) -> Iterator[str]:
 
 
 def _probabilities(context: Context, cite: Citations) -> Iterator[str]:
+    if not context.shows("calibration"):
+        return
     if any(model.calibration for model in context.binary):
         yield (
             f"Probabilities were assessed by the Brier score {cite('brier')}, log loss, net benefit "
-            f"{cite('vickers')} and "
-            f"logistic recalibration {cite('cox')}, for which they were clipped to within one millionth of 0 and 1."
+            f"{cite('vickers')} and logistic recalibration {cite('cox')}, for which they were kept at least one "
+            "millionth away from 0 and 1."
         )
     elif any("brier" in model.metrics for model in context.several):
         yield f"Probabilities were assessed by log loss and the Brier score {cite('brier')}, summed over the classes."
 
 
 def _features(context: Context, cite: Citations) -> Iterator[str]:
-    if context.audit.features:
+    if context.audit.features and context.shows("features"):
         yield (
             "Information gain is in bits, with missing values as a level of their own and numbers cut by the minimum "
             f"description length rule {cite('fayyad')}. It describes these data and has no interval."

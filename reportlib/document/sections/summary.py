@@ -3,19 +3,19 @@
 from collections.abc import Iterator, Sequence
 
 from reportlib.audit.results import Finding, ModelResult, Performance
-from reportlib.data.classes import POLARITY
-from reportlib.data.names import label_key
 from reportlib.document.blocks import Block, Cell, Heading, Paragraph, Table, bold, bullets, paragraph
 from reportlib.document.context import (
     NOT_APPLICABLE,
     Context,
+    class_words,
     cut_phrase,
     heads,
+    rule_phrase,
     undefined_in,
 )
 from reportlib.document.sections.comparisons import standing
 from reportlib.metrics import METRICS
-from reportlib.notation import interval, joined, number, percent
+from reportlib.notation import interval, joined, number, percent, point
 
 BINARY_COLUMNS = {"tpr": "Sensitivity", "tnr": "Specificity", "ppv": "Precision", "accuracy": "Accuracy"}
 SEVERAL_COLUMNS = {key: METRICS[key].name for key in ("accuracy", "balanced_accuracy", "macro_f1", "mcc")}
@@ -65,10 +65,7 @@ def _lead(context: Context) -> Paragraph:
     models = context.audit.models
     model, key = leader(models)
     estimate = model.honest_metrics[key]
-    value = (
-        f"{number(estimate.value, context.edges(key))} ({context.level} interval "
-        f"{interval(estimate, context.edges(key))})"
-    )
+    value = f"{point(estimate, context.edges(key))} ({context.level} interval {interval(estimate, context.edges(key))})"
     rivals = [own.honest_metrics[key].value for own in models if own is not model and key in own.metrics]
     measure = "accuracy" if key == "accuracy" else "mean AUC" if model.classes else "AUC"
     if rivals:
@@ -96,17 +93,11 @@ def _outcome(context: Context, model: ModelResult) -> str:
 
     if model.classes:
         weakest = min((own for own in model.classes if own.positives), key=lambda own: own.metrics["tpr"].value or 0)
-        text = of_all("accuracy", model, "rightly classed") + ". In its weakest class, "
+        text = of_all("accuracy", model, "rightly classed") + ". In the class with the lowest recall, "
         text += of_all("tpr", weakest, "found", f"“{weakest.name}” ")
     else:
-        # Codes such as 1 and 0 make poor adjectives.
-        coded = {label_key(model.positive or ""), label_key(model.negative or "")} <= {
-            *POLARITY,
-            "positive",
-            "negative",
-        }
-        positive, negative = ("positive ", "negative ") if coded else (f"“{model.positive}” ", f"“{model.negative}” ")
-        parts = of_all("fnr", model, "missed", positive), of_all("fpr", model, "wrongly flagged", negative)
+        positive, negative = class_words(model)
+        parts = of_all("fnr", model, "missed", f"{positive} "), of_all("fpr", model, "wrongly flagged", f"{negative} ")
         text = ", and ".join(filter(None, parts))
     text = "by weight, " * model.weighted + "with its threshold cross-validated, " * bool(model.cross_validated) + text
     return f"{text[0].upper()}{text[1:]}."
@@ -149,23 +140,22 @@ def _table(context: Context, models: Sequence[ModelResult], columns: dict[str, s
         if with_auc:
             row += [
                 context.cell(model, "auc"),
-                Cell(model.band or NOT_APPLICABLE.text, tone="strong" if model.band else ""),
+                Cell(model.band or NOT_APPLICABLE.text, align="center", tone="strong" if model.band else ""),
             ]
         rows.append(row + [context.cell(model, key) for key in columns])
     first = models[0]
     caption = f"Results on {context.of(first.n)}" if same_rows else "Results"
     if same_rows and not first.classes:
-        caption += (
-            f", of which {first.positives:,} {'is' if first.positives == 1 else 'are'} “{first.positive}”, the "
-            "positive class"
-        )
+        word = class_words(first)[0]
+        caption += f" ({first.positives:,} {word}{'' if word == 'positive' else ', the positive class'})"
     notes = [undefined_in(((model.name if len(models) > 1 else "", model) for model in models), ["auc", *columns])]
-    if any(model.cross_validated for model in models):
-        notes.insert(0, "* The rates are cross-validated, since tuning flatters them.")
+    if rules := list(dict.fromkeys(rule_phrase(model.threshold_rule) for model in models if model.cross_validated)):
+        honest = "The rates here are cross-validated, so they may differ from the confusion matrix’s."
+        notes.insert(0, f"* Tuned on these data for {joined(rules, 'or')}. {honest}")
     return Table(
         "summary",
         f"{caption}, with {context.level} intervals.",
-        heads("Model", *(["Mean AUC" if first.classes else "AUC", "<Band"] if with_auc else []), *columns.values()),
+        heads("Model", *(["Mean AUC" if first.classes else "AUC", "^Band"] if with_auc else []), *columns.values()),
         rows,
         note=" ".join(filter(None, notes)),
     )
@@ -176,7 +166,9 @@ def _changes(context: Context) -> Table:
     keys = [key for key in CHANGE_COLUMNS if any(metric == key for _, metric in changes)]
     rows = []
     for model in context.audit.models:
-        row = [context.name_cell(model)]
+        cut = changes.get((model.name, "threshold"))
+        moved = [f"threshold {cut.baseline:.4g} then, {cut.value:.4g} now"] if cut and cut.change else []
+        row = [context.name_cell(model, *moved)]
         for own in (changes.get((model.name, key)) for key in keys):
             if own is None or own.change is None:
                 row.append(NOT_APPLICABLE)

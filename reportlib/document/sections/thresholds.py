@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from reportlib.audit.results import ModelResult
-from reportlib.document.blocks import Block, Cell, Figure, Table, paragraph
+from reportlib.document.blocks import Block, Cell, Figure, Paragraph, Table, paragraph
 from reportlib.document.charts import Axis, Distribution, Distributions, Line, Lines
 from reportlib.document.context import (
     Context,
     batches,
+    class_words,
     estimate_cell,
     group_row,
     heads,
@@ -17,7 +18,7 @@ from reportlib.document.context import (
     some,
     undefined_note,
 )
-from reportlib.notation import exact, number, percent, stated_percent
+from reportlib.notation import exact, number, percent, stated_percent, with_interval
 from reportlib.stats.curves import Histogram
 
 MOST_DISTRIBUTIONS = 6
@@ -29,12 +30,22 @@ def thresholds(context: Context) -> Iterator[Block]:
             "A laxer threshold finds more positives and raises more false alarms. How many of the alarms are right "
             "also depends on how common the positives are."
         )
+        yield from (_cost(context, model) for model in models if model.threshold_rule.costs)
         yield _precision_recall(context, models)
         for batch in batches(models, MOST_DISTRIBUTIONS):
             yield _distributions(context, batch)
         yield _operating_points(context, models)
     if context.config.prevalence and context.binary:
         yield _at_prevalence(context)
+
+
+def _cost(context: Context, model: ModelResult) -> Paragraph:
+    costs, prevalence = model.threshold_rule.costs or {}, model.metrics["prevalence"].value or 0
+    return paragraph(
+        f"At its threshold, {model.name} costs {with_interval(model.honest_metrics['cost'])} per {context.unit}, "
+        f"cross-validated. Flagging none would cost {number(costs['fn'] * prevalence)}, and flagging all "
+        f"{number(costs['fp'] * (1 - prevalence))}."
+    )
 
 
 def _precision_recall(context: Context, models: Sequence[ModelResult]) -> Figure:
@@ -60,7 +71,8 @@ def _precision_recall(context: Context, models: Sequence[ModelResult]) -> Figure
         Axis("Recall (sensitivity)"), Axis("Precision" + ", square-root scale" * rare, root=rare), lines + floors
     )
     caption = (
-        "Precision against recall, with each average precision (AP). Flagging at random would give the dotted line."
+        "Precision against recall, with each average precision (AP) and operating point. Flagging at random "
+        "would give the dotted line."
     )
     return Figure("precision recall", caption, f"Precision-recall curves: {some(line.label for line in lines)}.", chart)
 
@@ -78,8 +90,8 @@ def _distributions(context: Context, models: Sequence[ModelResult]) -> Figure:
         centres = (own.edges[1:] + own.edges[:-1]) / 2
         middle = [centres[np.searchsorted(np.cumsum(shares), 0.5)] for shares in (own.positives, own.negatives)]
         medians.append(f"for {model.name}, positives centre near {middle[0]:.2g} and negatives near {middle[1]:.2g}")
-    names = {(model.positive or "", model.negative or "") for model in models}
-    chart = Distributions(rows, *(names.pop() if len(names) == 1 else ("positives", "negatives")))
+    names = {class_words(model) for model in models}
+    chart = Distributions(rows, *(names.pop() if len(names) == 1 else ("positive", "negative")))
     caption = "The scores of each real class, scaled to the class’s tallest bar. A vertical line marks the threshold."
     return Figure("score distributions", caption, f"Score distributions: {some(medians)}.", chart)
 
