@@ -18,7 +18,7 @@ from reportlib.data.study import load_study
 from reportlib.errors import InputError, did_you_mean
 from reportlib.notation import with_interval
 
-COLUMN_OPTIONS = ("predicted", "weight", "count", "cluster", "fold")
+COLUMN_OPTIONS = ("predicted", "weight", "count", "cluster", "fold", "id")
 MODEL_OPTIONS = ("name", "counts")
 NOTEBOOK_SECTIONS = ("summary", "matrices", "roc", "measures", "thresholds", "calibration", "groups", "folds")
 CELLS = ("tp", "fn", "fp", "tn")
@@ -136,11 +136,13 @@ def _by_class(score: Any, classes: Sequence[Any] | None) -> dict[str, Any]:
     )
     if len(shape) != 2 or shape[1] == 1:
         return {}
-    if classes is None or len(set(map(str, classes))) != shape[1]:
+    if classes is None or not len(set(map(str, classes))) == len(classes) == shape[1]:
         raise InputError(
             f"evaluate: `score` has {shape[1]} columns. Pass the positive class's column alone, or name each column's "
             "class, such as with classes=model.classes_."
         )
+    if isinstance(score, list | tuple) and any(np.size(row) != shape[1] for row in score):
+        raise InputError("evaluate: the rows of `score` differ in length. Give each row a score for every class.")
     return dict(zip(map(str, classes), np.asarray(score).T, strict=True))
 
 

@@ -65,3 +65,13 @@ def test_a_notebook_shows_the_matrix_and_the_curve():
 def test_refusals(arguments, options, words):
     with pytest.raises(InputError, match=words):
         evaluate(*arguments, **options)
+
+
+def test_two_columns_with_a_positive_class_are_one_score():
+    both = np.column_stack([1 - np.array(SCORE), SCORE])
+    assert evaluate(TRUTH, both, classes=[0, 1], positive=1).confusion == evaluate(TRUTH, SCORE).confusion
+
+
+def test_groups_from_pandas_bins():
+    groups = evaluate(TRUTH, SCORE, groups=pd.cut(pd.Series([1, 1, 9, 9, 9]), [0, 5, 10]), min_group_size=1).groups
+    assert [(own.level, own.n) for own in groups] == [("(0, 5]", 2), ("(5, 10]", 3)]

@@ -27,7 +27,8 @@ def rank_features(sample: Sample, config: Config) -> tuple[tuple[Feature, ...], 
             missing, levels = values < 0, values.astype(int) + 1
         kind = "numeric" if numeric else "categorical"
         count, blanks = int(np.count_nonzero(np.bincount(levels))), design.take(missing).rows
-        if not numeric and count - bool(blanks) > max((design.rows - blanks) / 2, 3):
+        named, rows = count - bool(blanks), design.rows - blanks
+        if not numeric and (named > max(rows / 2, 3) or named >= max(rows / 3, 12)):
             return Feature(name, kind, None, None, None, count, blanks, reason="it has nearly one level a row")
         bits, ratio = gain.gain_and_ratio(levels, truth, classes, design)
         typed = tuple(float(str(values.dtype.type(cut))) for cut in cuts)

@@ -21,6 +21,7 @@ CLEAR_GAP_CONFIDENCE = 0.99  # over all pairs, rates and columns together
 class Level(NamedTuple):
     fields: dict[str, Any]  # of a GroupResult
     tally: Tally
+    held_out: Tally | None = None
 
 
 def breakdowns(sample: Sample, assess: Callable[[Ints], Level], context: Context) -> dict[str, Any]:
@@ -30,7 +31,7 @@ def breakdowns(sample: Sample, assess: Callable[[Ints], Level], context: Context
         levels = in_parallel(assess, grouping.levels.values(), sample.design.length)
         named = dict(zip(grouping.levels, levels, strict=True))
         results = [GroupResult(column=grouping.column, level=name, **own.fields) for name, own in named.items()]
-        return results, {name: own.tally for name, own in named.items()}
+        return results, {name: own.held_out or own.tally for name, own in named.items()}
 
     errors = ["accuracy"] if sample.several else ["tpr", "fpr"]
     strict = replace(context.intervals, confidence=CLEAR_GAP_CONFIDENCE).shared_by(

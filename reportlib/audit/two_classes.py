@@ -70,7 +70,7 @@ def assess_two(sample: Sample, context: Context) -> Assessed:
         cost = {"cost": rates.mean_cost(counts, *rule.costs, context.intervals)} if rule and rule.kind == "cost" else {}
         return rates.matrix_metrics(counts, context.intervals) | cost
 
-    performance, counts = _performance(calls, sample.design, measure, of_scores, context)
+    performance, counts, _ = _performance(calls, sample.design, measure, of_scores, context)
     honest = performance["cross_validated"].metrics if rule else performance["metrics"]
     fields.setdefault("threshold_rule", ThresholdRule("labels"))
     result = ModelResult(
@@ -101,12 +101,13 @@ def _performance(
         "confusion": confusion_of(counts),
         "metrics": metrics | of_scores,
     }
+    honest = None
     if calls.held_out is not None:
         honest = tally(calls.truth, calls.held_out, design)
         # The folds' thresholds differ from the reported one, so an interval must also span that one's.
         spanning = {key: own.spanning(metrics[key]) for key, own in measure(honest).items()}
         fields["cross_validated"] = Rates(confusion_of(honest), spanning)
-    return Level(fields, counts)
+    return Level(fields, counts, honest)
 
 
 def _about_classes(counts: Tally, names: tuple[str, ...], metrics: Metrics, context: Context) -> Fields:

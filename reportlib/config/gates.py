@@ -49,6 +49,8 @@ def parse_gate(value: Any) -> Gate:
     if metric == "band":
         return Gate(rule, scope, metric, bound, comparison, match["limit"])
     limit = as_number(match["limit"])
+    if metric in COUNTS and (limit % 1 or "%" in rule):
+        raise ValueError(f"{quoted(rule)}: {metric} is a number of rows. Write a whole number")
     if metric in METRICS and limit > METRICS[metric].highest:
         highest = METRICS[metric].highest
         raise ValueError(f"{quoted(rule)}: {metric} is never above {highest:g}. Write the limit like 0.8 or 80%")

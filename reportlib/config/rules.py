@@ -65,9 +65,11 @@ def _of_model(place: Place, model: Mapping[str, Any], raw: Mapping[str, Any]) ->
                 yield place, f"has no `{key}`. Name {what}, here or at the top"
         threshold = model.get("threshold")
         is_rule = isinstance(threshold, Mapping) or str(threshold).casefold() == "youden"
-        if threshold is not None and ("score" not in kinds or (is_rule and "predicted" in kinds)):
+        classes = len(model["scores"]) if isinstance(model.get("scores"), Mapping) else None
+        one_score = "score" in kinds or (classes == 2 and ("positive" in model or "positive" in raw))
+        if threshold is not None and (not one_score or (is_rule and "predicted" in kinds)):
             yield (*place, "threshold"), "has no effect, as the classes come from `predicted` or `scores`. Remove it"
-        if isinstance(model.get("scores"), Mapping) and not 2 <= len(model["scores"]) <= limits.CLASSES:
+        if classes is not None and not 2 <= classes <= limits.CLASSES:
             yield (*place, "scores"), f"needs from 2 classes up to the limit of {limits.CLASSES}"
 
 

@@ -4,7 +4,10 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
+
+NATIVE = (pa.types.is_integer, pa.types.is_floating, pa.types.is_boolean, pa.types.is_nested)
 
 
 def to_numpy(column: pa.ChunkedArray | pa.Array) -> NDArray[Any]:
@@ -30,3 +33,18 @@ def cell_text(value: Any) -> str:
 
 def text_column(values: Any) -> pa.ChunkedArray:
     return pa.chunked_array([[cell_text(value) for value in values]], pa.string())
+
+
+def as_number_or_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Other types become the text that a CSV file of the same table would hold."""
+    kind = column.type
+    if is_text(column) or any(test(kind) for test in NATIVE):
+        return column
+    if pa.types.is_fixed_size_binary(kind):
+        return text_column(own and own.hex() for own in column.to_pylist())
+    text = column.cast(pa.string())
+    if pa.types.is_decimal(kind):
+        text = pc.replace_substring_regex(text, r"^0E-\d+$", "0")
+    if pa.types.is_decimal(kind) or pa.types.is_timestamp(kind):
+        text = pc.replace_substring_regex(text, r"( 00:00:00)?(\.0+)?$|(\.\d*[1-9])0+$", r"\3")
+    return text

@@ -30,7 +30,7 @@ def read_classes(view: View, model: Model) -> Classes:
     place = f"{view.holder(model.truth).table.name}, column {quoted(model.truth)}"
     limits.enforce(len(real), limits.CLASSES, place, "classes", "Is this the column with the real class?")
     for key in filter(TOTAL.fullmatch, real):
-        if (rows := truth.among({key})).sum() == 1 and key not in view.parts[0].table.request.keep_labels:
+        if (rows := truth.among({key})).sum() == 1 and key not in view.parts[0].table.request.kept(model.truth):
             view.refuse(model.truth, rows, "{} looks like a sum and not a class. Remove that row.")
     called = view.labels(model.predicted) if model.predicted else None
     unnamed = not model.positive and not model.score
@@ -54,7 +54,7 @@ def _several(view: View, model: Model, truth: Labels, called: Labels | None, rea
         estimated = called.present()
         unknown = estimated.keys() - names.keys()
         # A label that is only ever estimated may be a typo or another coding, unless the config names it.
-        named = view.parts[0].table.request.keep_labels
+        named = view.parts[0].table.request.kept(model.predicted)
         advice = "Use the same labels in both columns or, if it is a class that never occurs, list it in `keep_labels`."
         view.refuse(model.predicted, called.among(unknown - named), f"{{}} is not a real class. {choices} {advice}")
         names |= {key: estimated[key] for key in sorted(unknown)}
@@ -74,6 +74,13 @@ def _two(view: View, model: Model, truth: Labels, called: Labels | None, real: d
             f"scores point to with `positive`{several}, such as `positive: {first}`."
         )
     positive = label_key(model.positive) if model.positive else pair[0]  # type: ignore[index]
+    if (
+        pair
+        and positive in POLARITY
+        and not any({positive, *truth.keys} <= set(own) for own in PAIRS)
+        and not {positive, *pair} >= {"0", "-1"}
+    ):
+        positive = pair[POLARITY[positive] == "0"]  # `positive: 1` for true and false
     is_rest = [label_key(name) for name in model.negative or ()] == ["rest"] and "rest" not in real
     named = {} if is_rest else {label_key(name): name for name in model.negative or ()}
     if positive in named:
@@ -107,9 +114,10 @@ def _two(view: View, model: Model, truth: Labels, called: Labels | None, real: d
     other = next(iter(negatives.values())) if len(negatives) == 1 else f"Not {name}"
     predicted = None
     if called and model.predicted:
-        predicted = _predicted(
-            view, model.predicted, called, positive, set(negatives), f"{quoted(name)} or {quoted(other)}"
-        )
+        # With `rest`, any other label is negative, once some label shows that the two columns are coded alike.
+        accepted = estimated if is_rest and not estimated.keys().isdisjoint(truth.keys) else negatives
+        choices = f"one of {listed([name, *negatives.values()])}"
+        predicted = _predicted(view, model.predicted, called, positive, set(accepted), choices)
     return Classes((real.get(positive, name), other), truth.among({positive}), predicted)
 
 

@@ -5,6 +5,7 @@ import pyarrow.compute as pc
 
 from reportlib import limits
 from reportlib.data.arrow import is_text
+from reportlib.data.ids import sorted_codes
 from reportlib.data.names import fold
 from reportlib.data.view import View
 from reportlib.stats.arrays import Floats, Ints
@@ -22,5 +23,5 @@ def read_feature(view: View, name: str, categorical: list[str]) -> Floats | Ints
             view.refuse(name, text, "{} is not a finite number. Mend the cell, or list the column in `categorical`.")
             return values
     if table.length > limits.DISTINCT_LABELS and len(pc.unique(table.columns[name])) > limits.DISTINCT_LABELS:
-        return holder.take(table.codes(name))
+        return holder.take(sorted_codes(table, name))
     return view.categories(name).codes

@@ -36,8 +36,10 @@ def grouping(
         code for code, name in enumerate(names) if sizes[code] >= max(smallest, 1) or (name == BLANK and sizes[code])
     ]
     kept = [code for code in kept if names[code] != POOLED]
-    advice = "Cut a number with {column: [40, 65]}, or raise `min_group_size`."
-    limits.enforce(len(kept), limits.GROUP_LEVELS, f"groups, {quoted(column)}", "levels", advice)
+    advice = (
+        "For a group, cut a number as in {age: [40, 65]} or raise `min_group_size`. For so many folds, remove `fold`."
+    )
+    limits.enforce(len(kept), limits.GROUP_LEVELS, f"column {quoted(column)}", "levels", advice)
     place = np.full(len(names), len(kept))
     place[kept] = np.arange(len(kept))
     rows = split_by(place[codes], len(kept) + 1)

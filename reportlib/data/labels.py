@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportlib import limits
-from reportlib.data.arrow import cell_text, is_text, to_numpy
+from reportlib.data.arrow import cell_text, to_numpy
 from reportlib.data.names import MISSING_LABELS, label_key, natural_order
 from reportlib.stats.arrays import Flags, Ints, chunks
 
@@ -52,10 +52,10 @@ def encode_labels(column: pa.ChunkedArray, keep: frozenset[str], place: str) -> 
         dictionary = dictionary.cast(pa.string())  # 0.1, not its value as a double
     spellings = [" ".join(unicodedata.normalize("NFC", cell_text(value)).split()) for value in dictionary.to_pylist()]
     keys = [label_key(spelling) for spelling in spellings]
-    ordered = sorted(
-        {key for key in keys if key and (key in keep or key not in MISSING_LABELS)},
-        key=lambda key: (natural_order(key), key),
-    )
+    real = {key for key in keys if key and (key in keep or key not in MISSING_LABELS)}
+    if len(real) > 2 and "+" not in real:  # otherwise a dash may be the negative class
+        real -= {"-", "–", "—"} - keep
+    ordered = sorted(real, key=lambda key: (natural_order(key), key))
     code_of = {key: code for code, key in enumerate(ordered)}
     table = np.array([code_of.get(key, MISSING) for key in keys], np.min_scalar_type(-len(ordered) - 2))
     indices = [to_numpy(chunk.indices) for chunk in encoded.chunks]
@@ -68,17 +68,3 @@ def encode_labels(column: pa.ChunkedArray, keep: frozenset[str], place: str) -> 
     }
     names = tuple(key if key.lstrip("-").isdigit() else name_of[key] for key in ordered)
     return Labels(np.concatenate([table[part] for part in indices]), tuple(ordered), names)
-
-
-def identifiers(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Ids as text, null where blank. 7 and 7.0 are one id; 007 is another."""
-    if pa.types.is_floating(column.type):
-        column = pa.chunked_array([[cell_text(v) if v == v else "" for v in column.to_pylist()]], pa.string())
-    text = pc.utf8_trim_whitespace(column if is_text(column) else column.cast(pa.string()))
-    if pc.all(pc.string_is_ascii(text)).as_py() is False:
-        text = pa.chunked_array([[v and unicodedata.normalize("NFC", v) for v in text.to_pylist()]], pa.string())
-    if pc.any(pc.ends_with(text, ".0")).as_py():
-        text = pc.replace_substring_regex(text, r"^(-?(?:0|[1-9]\d*))\.0$", r"\1")
-    if pc.min(pc.binary_length(text)).as_py() == 0:
-        text = pc.if_else(pc.equal(text, ""), None, text)
-    return text.cast(pa.large_string())

@@ -8,10 +8,12 @@ from collections.abc import Callable, Collection, Sequence
 from reportlib.errors import InputError, quoted
 
 NOT_AVAILABLE = ("NA", "N/A", "NaN", "-NaN", "null", "#N/A", "<NA>", "NaT", "\\N")
-MISSING_LABELS = frozenset(map(str.casefold, NOT_AVAILABLE))
+MISSING_LABELS = frozenset(map(str.casefold, (*NOT_AVAILABLE, ".", "?")))
 INVISIBLE = dict.fromkeys(map(ord, "\u200b\u2060\ufeff"))
 WHOLE_NUMBER = re.compile(r"[-+]?(0|[1-9]\d*)(\.0*|,0{1,2})?")
-SCIENTIFIC = re.compile(r"[-+]?\d\.\d+e[-+]\d\d")
+SCIENTIFIC = re.compile(r"[-+]?\d(\.\d+)?e[-+]\d\d")
+DECIMAL_COMMA = re.compile(r"-?(0,\d+|\d+,(\d\d?|\d{4,}))")  # and not a separator of thousands
+FORMULA_ERROR = re.compile(r"#(div/0!|value!|ref!|name\?|num!|null!)")
 TOTAL = re.compile(r"(grand |sub ?)?totals?:?")
 
 
@@ -29,7 +31,7 @@ def label_key(text: str) -> str:
         return str(int(key[: whole.end(1)]))
     if SCIENTIFIC.fullmatch(key) and float(key).is_integer():
         return str(int(float(key)))
-    return key
+    return key.replace(",", ".") if DECIMAL_COMMA.fullmatch(key) else key
 
 
 def natural_order(key: str) -> tuple[float, list[str]]:
@@ -59,7 +61,7 @@ def find_columns(header: Sequence[str], names: Collection[str] | None, place: st
 
 
 def _header_keys(cells: Sequence[str]) -> list[tuple[str, ...]]:
-    keys: list[tuple[str, ...]] = [(fold(cell),) for cell in cells]
+    keys: list[tuple[str, ...]] = [(fold(cell), fold(cell.strip().strip('"'))) for cell in cells]
     if cells and cells[0].startswith("#"):  # NumPy writes its header as a comment
         keys[0] += (fold(cells[0][1:]),)
     return keys
@@ -84,10 +86,8 @@ def find_header(rows: Sequence[Sequence[str]], names: Collection[str] | None) ->
     )
 
 
-def refuse_total(cells: Sequence[str], before: Sequence[str], place: Callable[[], str]) -> None:
-    """A last row that sums the others would be counted as one of them."""
-    for cell, above in zip(cells, before, strict=False):
-        if cell.strip():
-            if TOTAL.fullmatch(fold(cell)) and fold(above) != fold(cell):
-                raise InputError(f"{place()}: the last row, {quoted(cell.strip())}, is a sum and not data. Remove it.")
-            return
+def refuse_total(row: Sequence[str], others: Sequence[Sequence[str]], place: Callable[[], str]) -> None:
+    """A first or last row that sums the others would be counted as one of them."""
+    for column, cell in enumerate(row):
+        if TOTAL.fullmatch(fold(cell)) and not any(other[column : column + 1] == [cell] for other in others):
+            raise InputError(f"{place()}: this row, {quoted(cell.strip())}, is a sum and not data. Remove it.")

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from reportlib.data.names import MISSING_LABELS
 from reportlib.stats.arrays import Floats
 
-MISSING_NUMBERS = sorted({"", "none", ".", "-", "–", "—", "?", *MISSING_LABELS})
+MISSING_NUMBERS = sorted({"", "none", "-", "–", "—", *MISSING_LABELS})
 PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 GROUPED = r"^[-+]?[1-9]\d{{0,2}}(?:[{}]\d{{3}})+(?:[.,]\d*)?%?$"
 EITHER_WAY = r"^[-+]?[1-9]\d{{0,2}}[{}]\d{{3}}%?$"  # 1,234 and 1.234 can be read in two ways

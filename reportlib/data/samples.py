@@ -9,11 +9,11 @@ import numpy as np
 from reportlib import limits
 from reportlib.config.schema import Config, Model
 from reportlib.config.values import THRESHOLD_CHOICES
-from reportlib.data.classes import Classes, read_classes
+from reportlib.data.classes import PAIRS, Classes, read_classes
 from reportlib.data.groupings import Grouping, grouping
-from reportlib.data.joins import DROP_HINT
-from reportlib.data.table import Table
-from reportlib.data.view import View
+from reportlib.data.ids import sorted_codes
+from reportlib.data.names import FORMULA_ERROR
+from reportlib.data.view import DROP_HINT, Part, View
 from reportlib.errors import InputError, quoted
 from reportlib.stats.arrays import Flags, Floats, Ints
 from reportlib.stats.design import Design
@@ -49,7 +49,7 @@ class Sampler:
 
     def __init__(self, config: Config) -> None:
         self.config = config
-        self._cluster_codes = cache(Table.codes)
+        self._cluster_codes = cache(sorted_codes)
         self._design = cache(self._make_design)
         self._grouping = cache(self._make_grouping)
         self._classes: dict[Hashable, Classes] = {}
@@ -58,14 +58,8 @@ class Sampler:
         idle = self._idle(model, view)
         gaps = self._gaps(model, view, idle)
         own = view.parts[0].table
-        copies = (
-            np.nan_to_num(own.numbers(model.count), nan=1, posinf=1) if model.count and model.count in own else None
-        )
-        filtered = (
-            view.filtered.size if copies is None else int(copies[view.filtered].clip(0, limits.LARGEST_COUNT).sum())
-        )
-        filtered += _rows(model, view, idle)
-        dropped = view.unmatched + _rows(model, view, gaps)
+        filtered = _rows(model, view, idle) + (_copies(model, view.filtered) if view.filtered else 0)
+        dropped = _rows(model, view, gaps) + sum(_copies(model, part) for part in view.unmatched)
         view = view.keep(~(idle | gaps))
         if not view.length:
             raise InputError(
@@ -155,19 +149,30 @@ class Sampler:
 
 
 def _missing_labels(view: View, name: str, model: Model) -> Flags:
-    """Python writes a missing value as None, but that is also a common name for a class."""
-    labels = view.labels(name)
-    if "none" not in labels.keys or "none" in view.holder(name).table.request.keep_labels:
+    labels, kept = view.labels(name), view.holder(name).table.request.kept(name)
+    if errors := set(filter(FORMULA_ERROR.fullmatch, labels.keys)) - kept:
+        view.refuse(name, labels.among(errors), "{} is a formula's error and not a class. Mend the cell.")
+    if "none" not in labels.keys or "none" in kept:
         return labels.codes < 0
-    is_none = labels.among({"none"})
-    two_others = len(labels.keys) == 3 and (model.score or model.positive) and not model.negative
-    if not two_others and not model.scores:
+    # Python writes a missing value as None, but that is also a common name for a class.
+    is_none, others = labels.among({"none"}), set(labels.keys) - {"none"}
+    if not model.scores and others not in map(set, PAIRS):
         advice = "If it is a class, list it in `keep_labels`; if not, empty those cells."
         view.refuse(name, is_none, f"{{}} may be a class or a missing value. {advice}")
     return (labels.codes < 0) | is_none
 
 
 def _rows(model: Model, view: View, chosen: Flags) -> int:
-    if not model.count:
-        return int(np.count_nonzero(chosen))
-    return int(np.nan_to_num(view.numbers(model.count)[chosen], nan=1).sum(dtype=float))
+    return (
+        _copies(model, view.holder(model.count).keep(np.flatnonzero(chosen)))
+        if model.count
+        else int(np.count_nonzero(chosen))
+    )
+
+
+def _copies(model: Model, part: Part) -> int:
+    """How many rows these stand for. One with no usable count stands for itself."""
+    if not model.count or model.count not in part.table:
+        return part.length
+    counts = part.numbers(model.count).astype(float)
+    return int(np.where((counts >= 0) & (counts <= limits.LARGEST_COUNT), counts, 1).sum())

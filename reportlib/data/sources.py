@@ -86,10 +86,11 @@ class Sources:
         return table
 
 
-def _named_labels(plan: Plan, models: Sequence[Model]) -> frozenset[str]:
-    """A label that the config names is a real one, even if it is spelled NA."""
-    named = list(plan.config.keep_labels)
+def _named_labels(plan: Plan, models: Sequence[Model]) -> dict[str | None, set[str]]:
+    named: dict[str | None, set[str]] = {None: set(map(label_key, plan.config.keep_labels))}
     for model in models:
-        named += [model.positive or "", *(model.negative or ()), *(model.scores or ())]
-        named += [value for values in model.where.values() for value in values]
-    return frozenset(map(label_key, named))
+        classes = [model.positive or "", *(model.negative or ()), *(model.scores or ())]
+        for column, labels in (*model.where.items(), (model.truth, classes), (model.predicted, classes)):
+            if column:
+                named.setdefault(column, set()).update(map(label_key, labels))
+    return named

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportlib.config.load import Plan
-from reportlib.config.schema import Model
+from reportlib.config.schema import Config, Model
 from reportlib.data.classes import disagreements
 from reportlib.data.joins import Joiner
+from reportlib.data.names import label_key
 from reportlib.data.samples import Sample, Sampler
 from reportlib.data.sources import Input, Sources, shared_columns
 from reportlib.data.view import Part, View
@@ -25,23 +26,20 @@ class Study:
 
 def load_study(plan: Plan, digests: bool = True) -> Study:
     config = plan.config
-    models = [model for model in plan.models if not model.counts]
-    # Features belong to no model, so they are read as the top-level keys describe.
-    own_rows = config.features and config.file is not None and config.truth
-    extra = [config.with_defaults(Model.model_validate({"name": "features"}))] if own_rows else []
+    models = [_as_two_classes(model) for model in plan.models if not model.counts]
+    extra = [_for_features(config, models)] if config.features and config.file is not None else []
     sources = Sources(plan, models + extra, digests)
-    if (
-        extra
-        and models
-        and not all(name in sources.table(config) for name in [*config.features, *shared_columns(plan, extra[0])])
-    ):
-        extra = []
+    if extra and models:
+        wanted = [*config.features, *shared_columns(plan, extra[0])]
+        # If the top-level file cannot serve alone, the features are ranked on the first model's rows.
+        extra = extra if extra[0].truth and all(name in sources.table(config) for name in wanted) else []
+    models = _sharing_ids(models, sources)
     joiner, sampler = Joiner(plan, sources, models + extra), Sampler(config)
     samples: list[Sample] = []
     problems: list[str] = []
     for model in models + extra:
         try:
-            view = joiner.with_peers(model, models)
+            view = joiner.view(model)
             if len(view.parts) > 1:
                 names = [name for name in (*shared_columns(plan, model), *config.features) if name != model.fold]
                 _require_agreement(names, view.parts[0], view.parts[1], view.keys if model.id else None, joiner)
@@ -56,6 +54,37 @@ def load_study(plan: Plan, digests: bool = True) -> Study:
         raise InputError(*map(features.view.parts[-1].table.lacks, absent))
     by_name = {model.name: sample for model, sample in zip(models, samples, strict=False)}
     return Study(by_name, features, tuple(sources.inputs))
+
+
+def _as_two_classes(model: Model) -> Model:
+    """Two columns of scores with a positive class are one score."""
+    positive = [name for name in model.scores or () if label_key(name) == label_key(model.positive or "")]
+    if not model.scores or len(model.scores) != 2 or len(positive) != 1:
+        return model
+    negative = [name for name in model.scores if name not in positive]
+    return model.model_copy(update={"score": model.scores[positive[0]], "scores": None, "negative": negative})
+
+
+def _for_features(config: Config, models: Sequence[Model]) -> Model:
+    """A model without predictions, whose rows are those that the top-level keys and all the models agree on."""
+    keys = ("truth", "positive", "negative", "missing", "weight", "count", "where")
+    agreed = {key: getattr(models[0], key) for key in keys if len({repr(getattr(own, key)) for own in models}) == 1}
+    if models and "where" not in agreed:
+        first = models[0].where
+        common = {name: own for name, own in first.items() if all(other.where.get(name) == own for other in models)}
+        is_long = all(model.id and model.file is config.file for model in models) and config.paired is not False
+        agreed["where"] = first if is_long else common
+    return config.with_defaults(Model.model_validate({"name": "features"})).model_copy(update=agreed)
+
+
+def _sharing_ids(models: Sequence[Model], sources: Sources) -> list[Model]:
+    """An id that one model names for a file identifies the rows of every model that reads that file."""
+    named = {sources.table(model): model.id for model in models if model.id}
+    if named and sources.plan.config.file is not None:
+        base, first = sources.table(sources.plan.config), next(iter(named.values()))
+        if all(name in base for name in first):
+            named.setdefault(base, first)
+    return [own if own.id else own.model_copy(update={"id": named.get(sources.table(own))}) for own in models]
 
 
 def common_rows(a: View, b: View) -> tuple[Ints, Ints] | None:

@@ -5,16 +5,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from reportlib.data.arrow import cell_text, is_text, to_numpy
-from reportlib.data.labels import MISSING, Labels, encode_labels, identifiers
-from reportlib.data.names import NOT_AVAILABLE
+from reportlib.data.arrow import as_number_or_text, cell_text, is_text, text_column, to_numpy
+from reportlib.data.labels import Labels, encode_labels
 from reportlib.data.numbers import AmbiguousNumberError, decimal_marks, parse_numbers
 from reportlib.errors import InputError, did_you_mean, listed, quoted
-from reportlib.stats.arrays import Floats, Ints
+from reportlib.stats.arrays import Floats
 
 
 @dataclass
@@ -28,7 +25,11 @@ class Request:
     delimiter: str | None = None
     encoding: str | None = None
     decimal: str | None = None
-    keep_labels: frozenset[str] = frozenset()
+    named_labels: dict[str | None, set[str]] = field(default_factory=dict)  # by column; under None, for all
+
+    def kept(self, column: str) -> frozenset[str]:
+        """The labels that the config names for a column. They are real, even if spelled NA."""
+        return frozenset().union(*(self.named_labels.get(key, ()) for key in (None, column)))
 
 
 class Table:
@@ -38,7 +39,9 @@ class Table:
         header: list[str],
         columns: dict[str, pa.ChunkedArray],
         locate: Callable[[int], str] = lambda row: f"row {row + 1}",
+        points_in_doubt: bool = False,  # whether 1.200 needs evidence to be read as 1.2
     ) -> None:
+        self._possible_marks = {".", ","} if points_in_doubt else set()
         self.request, self.name, self.header, self.locate = request, request.name, header, locate
         self.columns = {name: self._plain(name, column) for name, column in columns.items()}
         self.length = len(next(iter(columns.values()), ()))
@@ -52,13 +55,14 @@ class Table:
         if pa.types.is_nested(kind) and self.request.columns is not None:
             raise InputError(
                 f"{self.name}, column {quoted(name)}: each cell holds a list or a record. "
-                "Save the value that you need, such as the positive class's probability, as a column of its own."
+                "Save the value that you need, such as the positive class's probability, as a column of its "
+                "own. From pandas, save JSON with orient='records'."
             )
+        if isinstance(kind, pa.BaseExtensionType):
+            return text_column(column.to_pylist())
         if pa.types.is_dictionary(column.type):
             column = column.cast(kind)
-        if pa.types.is_integer(kind) or pa.types.is_floating(kind) or kind == pa.bool_() or pa.types.is_nested(kind):
-            return column
-        return column if is_text(column) else column.cast(pa.string())
+        return as_number_or_text(column)
 
     def __contains__(self, name: str) -> bool:
         return name in self.columns
@@ -84,7 +88,7 @@ class Table:
         if name not in self._labels:
             column = self.columns[name]
             column = column.cast(pa.float32()) if column.type == pa.float16() else column
-            self._labels[name] = encode_labels(column, self.request.keep_labels, f"{self.name}, column {quoted(name)}")
+            self._labels[name] = encode_labels(column, self.request.kept(name), f"{self.name}, column {quoted(name)}")
         return self._labels[name]
 
     def categories(self, name: str) -> Labels:
@@ -92,18 +96,7 @@ class Table:
         labels = self.labels(name)
         if sum(own.isalpha() and own.isupper() and 2 <= len(own) <= 5 for own in labels.names) < 2:
             return labels
-        return encode_labels(self.columns[name], self.request.keep_labels | {"na"}, self.name)
-
-    def codes(self, name: str) -> Ints:
-        """For a column of many ids, such as clusters: numbered in sorted order, so that row order plays no part."""
-        text = identifiers(self.columns[name]).combine_chunks()
-        encoded = pc.dictionary_encode(text, null_encoding="encode")
-        values = encoded.dictionary
-        code_of = np.argsort(to_numpy(pc.sort_indices(values))).astype(np.int32)
-        absent = [word for word in (*NOT_AVAILABLE, "nan", "NULL") if word.casefold() not in self.request.keep_labels]
-        missing = pc.or_(values.is_null(), pc.match_substring_regex(values, _any_of(absent)).fill_null(True))
-        code_of[to_numpy(missing)] = MISSING
-        return code_of[to_numpy(encoded.indices)]
+        return encode_labels(self.columns[name], self.request.kept(name) | {"na"}, self.name)
 
     def numbers(self, name: str) -> Floats:
         """At the column's own precision. NaN is a missing value, and infinity anything that is no finite number."""
@@ -138,10 +131,5 @@ class Table:
     @cached_property
     def _decimal_marks(self) -> set[str]:
         columns: list[Any] = [self.columns.get(name) for name in self.request.numbers]
-        return {
-            mark for own in columns if own is not None and is_text(own) for mark in decimal_marks(own.slice(0, 1000))
-        }
-
-
-def _any_of(words: list[str]) -> str:
-    return "^(" + "|".join(word.replace("\\", "\\\\") for word in words) + ")$"
+        texts = [own.slice(0, 1000) for own in columns if own is not None and is_text(own)]
+        return set().union(*map(decimal_marks, texts)) or self._possible_marks

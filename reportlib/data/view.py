@@ -1,6 +1,6 @@
 """The rows that one model is judged on, drawn from its own file and from the top-level one."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,8 @@ from reportlib.data.labels import Labels
 from reportlib.data.table import Table
 from reportlib.errors import InputError
 from reportlib.stats.arrays import Flags, Floats, Ints
+
+DROP_HINT = "or set `missing: drop` to leave such rows out"
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,8 +42,8 @@ class Part:
 class View:
     parts: tuple[Part, ...]  # the model's own file first
     keys: Ints | None = None  # ascending; equal keys mean the same case. None counts from 0
-    filtered: Ints = field(default_factory=lambda: np.zeros(0, int))  # rows of the own file that `where` left out
-    unmatched: int = 0  # ids without a partner
+    filtered: Part | None = None  # rows of the own file that `where` left out
+    unmatched: tuple[Part, ...] = ()  # rows of any file whose id is blank or has no partner
 
     @property
     def length(self) -> int:

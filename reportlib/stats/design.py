@@ -104,8 +104,9 @@ class Design:
         return replace(part, cluster=codes, clusters=present.size)
 
     def same_as(self, other: "Design") -> bool:
-        pairs = (self.weight, other.weight), (self.count, other.count), (self.cluster, other.cluster)
-        return all(a is b or (a is not None and b is not None and np.array_equal(a, b)) for a, b in pairs)
+        """Up to the rounding with which two files may hold one weight."""
+        pairs = (self.weight, other.weight, 1e-6), (self.count, other.count, 0), (self.cluster, other.cluster, 0)
+        return all(a is b or (a is not None and b is not None and np.allclose(a, b, slack, 0)) for a, b, slack in pairs)
 
     def sum(self, values: NDArray[Any]) -> float:
         return float(values.sum()) if self.mass is None else dot(self.mass, values)

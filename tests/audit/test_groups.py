@@ -15,7 +15,7 @@ def test_each_level_is_the_same_audit_on_its_rows():
         rows = site == own.level
         assert own.metrics["auc"].value == approx(metrics.roc_auc_score(truth[rows], score[rows]))
         assert own.metrics["tpr"].value == approx(metrics.recall_score(truth[rows], score[rows] >= result.threshold))
-    rates = [own.metrics["tpr"].value for own in result.groups]
+    rates = [own.cross_validated.metrics["tpr"].value for own in result.groups]
     assert result.gaps[0].difference.value == approx(max(rates) - min(rates))
 
 

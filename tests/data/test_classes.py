@@ -34,6 +34,9 @@ def test_well_known_pairs(truth, expected):
         (["a", "b", "c"], {"positive": "a", "negative": "rest"}, 1),
         (["a", "b", "c"], {"positive": "a", "negative": ["b", "c"]}, 1),
         (["ok", "ok"], {"positive": "ill", "negative": "ok"}, 0),
+        ([True, False, False], {"positive": 1}, 1),
+        (["+", "-", "-"], {"positive": "+"}, 1),
+        (["a", "b", "c"], {"positive": "a", "negative": "rest", "predicted": ["a", "d", "c"]}, 1),
         (["1", "0", "None"], {"missing": "drop"}, 1),
     ],
 )
@@ -52,6 +55,8 @@ def test_named_classes(truth, options, count):
         (["a", "b", "c"], {"positive": "a", "negative": "b"}, "row 3"),
         (["a", "b", "Total"], {"positive": "a", "negative": "rest"}, "sum"),
         (["Severe", "None"], {"positive": "Severe", "missing": "drop"}, "keep_labels"),
+        (["Severe", "Mild", "None"], {"positive": "Severe", "missing": "drop"}, "keep_labels"),
+        (["a", "#DIV/0!"], {"positive": "a", "negative": "rest"}, "formula"),
         ([1, 0], {"predicted": [0.8, 0.1]}, "'0.8' is not a class"),
         ([1, 0], {"predicted": [1, -1]}, "'-1' is not a class"),
         ([*range(300)], {}, "limit of 200 classes"),

@@ -1,3 +1,5 @@
+from decimal import Decimal
+
 import pandas as pd
 import pytest
 
@@ -75,3 +77,51 @@ def test_a_long_file_is_paired_on_its_ids(write, audit):
     models = ", ".join(f"{{name: {name}, score: p, where: {{m: {name}}}}}" for name in "ab")
     (found,) = audit(f"file: d.csv\ntruth: y\nid: id\nmodels: [{models}]").comparisons
     assert (found.n, found.metrics["accuracy"].value) == (2, 0.5)
+
+
+@pytest.mark.parametrize("top", ["file: base.csv\n", ""])
+def test_a_row_lost_from_a_long_file_is_a_stray(write, audit, refusal, top):
+    write("base.csv", "id,y\n1,1\n2,0\n3,1\n")
+    write("d.csv", "id,m,y,p\n1,a,1,0.9\n2,a,0,0.1\n3,a,1,0.8\n2,b,0,0.1\n1,b,1,0.9\n")
+    models = ", ".join(f"{{name: {name}, file: d.csv, score: p, where: {{m: {name}}}}}" for name in "ab")
+    config = f"{top}truth: y\nid: id\nmodels: [{models}]\n"
+    assert "1 id ('3')" in refusal(config)
+    assert [*map(outcome, audit(config + "missing: drop").models)] == [(3, 0, 1), (2, 1, 1)]
+
+
+@pytest.mark.parametrize("pairing", ["id: id", "paired: true"])
+def test_files_must_agree_on_the_split(write, refusal, pairing):
+    write("p.csv", "id,p,split\n1,0.9,test\n2,0.1,test\n3,0.9,train\n4,0.1,train\n")
+    assert "disagrees" in refusal(f"{JOIN}{pairing}\nwhere: {{split: test}}")
+
+
+def test_missing_ids_are_counted_and_never_joined(write, audit):
+    write("base.csv", "id,y,n\n100000,1,10\n2,0,10\nNA,1,10\n,0,10\n5,0,10\n")
+    write("p.csv", "id,p\n1e+05,0.9\nNA,0.1\n2,0.1\n")
+    assert outcome(audit(JOIN + "id: id\ncount: n\nmissing: drop").models[0]) == (20, 31, 1)
+
+
+def test_typed_columns_match_their_text(write, audit):
+    days = pd.to_datetime(["2024-01-01", "2024-01-02"])
+    pd.DataFrame({"id": [Decimal("10.000"), Decimal("2.000")], "day": days, "p": [0.9, 0.1]}).to_parquet("p.parquet")
+    write("base.csv", "id,day,y\n2,2024-01-02,0\n10,2024-01-01,1\n")
+    assert outcome(audit(JOIN.replace("p.csv", "p.parquet") + "id: [id, day]").models[0]) == (2, 0, 1)
+
+
+def test_an_id_on_one_model_pairs_it_with_the_top_level_file(write, audit):
+    write("base.csv", "id,y,p\n1,1,0.9\n2,0,0.1\n")
+    write("p.csv", "id,p\n2,0.9\n1,0.9\n")
+    report = audit("file: base.csv\ntruth: y\nmodels: [{name: a, score: p}, {name: b, file: p.csv, id: id, score: p}]")
+    assert report.comparisons[0].metrics["accuracy"].value == 0.5
+
+
+def test_features_follow_the_models_rows(write, audit):
+    write("d.csv", "y,p,x,s,year\n1,0.9,a,test,2024\n0,0.1,b,test,2024\n0,0.1,a,train,2024\n")
+    model = "{name: m, score: p, where: {s: test, year: [2024, 2025]}}"
+    assert audit(f"file: d.csv\ntruth: y\nfeatures: x\nmodels: [{model}]").features[0].gain == 1
+
+
+def test_a_label_named_for_one_column_is_still_missing_in_another(write, audit):
+    write("d.csv", "y,p,r\na,0.9,NA\nb,0.1,NA\nNA,0.9,NA\n?,0.9,NA\n")
+    keys = "positive: a\nnegative: rest\nmissing: drop\nwhere: {r: NA}"
+    assert outcome(audit(f"file: d.csv\ntruth: y\nmodels: [{{name: m, score: p}}]\n{keys}").models[0]) == (2, 2, 1)

@@ -69,6 +69,14 @@ SAVERS = {
     "d.json": lambda frame, path: frame.to_json(path, orient="records", indent=1),
     "d.xlsx": write_workbook,
     "numpy.txt": lambda frame, path: np.savetxt(path, frame[["y", "p"]], delimiter=",", header="y,p"),
+    "numpy_spaces.txt": lambda frame, path: np.savetxt(path, frame[["y", "p"]], header="y p"),
+    "quotes.tsv": lambda frame, path: path.write_text(
+        "t\ty\tp\n" + "".join(f'"So" so\t{y}\t{p}\n\n' for _, y, p in frame.values)
+    ),
+    "spaced.csv": lambda frame, path: path.write_text(
+        '"p", "y"\n' + "".join(f'{p}, "{y}"\n' for _, y, p in frame.values)
+    ),
+    "d.parquet.gzip": pd.DataFrame.to_parquet,
     "r_table.txt": lambda frame, path: frame.to_csv(path, sep=" ", index_label=False, quoting=csv.QUOTE_NONNUMERIC),
     "spark.csv": lambda frame, path: (
         frame.assign(note='say \\"a, b\\" twice').to_csv(path, quotechar="'")
@@ -101,6 +109,9 @@ def test_a_truncated_file_stops_the_build(name, tmp_path, write, refusal):
         ('y,p,n\n1,0.9,"about\n0,0.1,ok\n1,0.8,5"\n0,0.2,ok\n', ["line 2", "quote"]),
         ('y,p\n1,0.9\n0,"0.1', ["line 3", "quote"]),
         ("id,y,p\na,1,0.3\nb,0,0.1\nTotal,1,0.4\n", ["line 4", "'Total'"]),
+        ("id,site,y,p\n1,a,1,0.3\n2,b,0,0.1\n3,Total,1,0.4\n", ["line 4", "'Total'"]),
+        ('t,y,p\n"he said,a,a\nok,b,b\nbye",b,a\nz,a,a\nx,b,b\n', ["line 2", "quote"]),
+        ("y;p\n1;1.000\n0;15\n", ["line 2", "`decimal"]),
         ("y,p,p\n1,0.9,0.1\n", ["columns 2 and 3", "'p'"]),
         ("y,p\n1,0.9\n\n0,see note\n", ["line 4", "column 'p'", "'see note'"]),
         ("y,p\n1,0.9\n0,-inf\n", ["line 3", "finite"]),

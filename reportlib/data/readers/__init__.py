@@ -1,6 +1,7 @@
 """One reader for each kind of file. Each is imported when its kind is met."""
 
 import hashlib
+import re
 from importlib import import_module
 from pathlib import Path
 
@@ -19,7 +20,7 @@ UNREADABLE = (".xls", ".xlsb", ".ods", ".zip", ".bz2", ".xz", ".zst", ".pkl", ".
 
 
 def read(path: Path, request: Request) -> Table:
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    suffix = Path(re.sub(r"\.gz$|(?<=\.parquet)\.(gzip|snappy|zstd)$", "", path.name.lower())).suffix
     try:
         if not path.is_file() and not path.is_dir():
             near = did_you_mean(path.name, (file.name for file in path.parent.glob("*")))

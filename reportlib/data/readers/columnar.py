@@ -16,6 +16,10 @@ from reportlib.errors import InputError, quoted
 
 
 def read(path: Path, request: Request) -> Table:
+    if any((path / log).is_dir() for log in ("_delta_log", ".hoodie")):
+        raise InputError(
+            f"{request.name}: a Delta or Hudi table keeps rows that were replaced. Export it as plain Parquet."
+        )
     parts = parts_of(path)
     if not parts:
         raise InputError(f"{request.name}: this folder has no Parquet files.")
@@ -47,6 +51,10 @@ def _read_part(part: Path, root: Path, request: Request) -> tuple[list[str], pa.
     folders = [step.partition("=") for step in part.relative_to(root).parts[:-1] if "=" in step]
     constants = {unquote(key): None if "__HIVE_DEFAULT" in value else unquote(value) for key, _, value in folders}
     with pa.OSFile(str(part)) as file:
+        if part != root and (file.read(4) not in (b"PAR1", b"ARRO")):
+            raise InputError(
+                f"{request.name}: {part.name} is not a Parquet file. Keep only the table's parts in the folder."
+            )
         is_parquet = part.suffix.lower() not in (".feather", ".arrow", ".ipc")
         source = pyarrow.parquet.ParquetFile(file, pre_buffer=False) if is_parquet else pyarrow.ipc.open_file(file)
         stored = (source.schema_arrow if is_parquet else source.schema).names

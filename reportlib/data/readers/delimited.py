@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from reportlib.data.arrow import is_text
-from reportlib.data.names import find_columns, refuse_total
+from reportlib.data.names import DECIMAL_COMMA, find_columns, refuse_total
 from reportlib.data.readers.layout import Layout, check_rows, find_layout, is_blank, records
 from reportlib.data.readers.text import BLOCK, TextFile
 from reportlib.data.table import Request, Table
@@ -41,10 +41,20 @@ def read(path: Path, request: Request) -> Table:
     def locate(row: int) -> str:
         return f"line {next(islice(records(file, layout, request.name), row, None))[0]}"
 
-    last = [row for row in csv.reader(ending, delimiter=layout.delimiter) if not is_blank(row)]
-    if table.num_rows > 1 and len(last) > 1:
-        refuse_total(last[-1], last[-2], lambda: f"{request.name}, {locate(table.num_rows - 1)}")
-    return Table(request, layout.header, {name: table[str(position)] for name, position in found.items()}, locate)
+    last = [row for row in csv.reader(ending, delimiter=layout.delimiter) if not is_blank(row)][-table.num_rows :]
+    if len(last) > 1 and len(layout.sample) > 1:
+        refuse_total(layout.sample[0], layout.sample[1:], lambda: f"{request.name}, {locate(0)}")
+        refuse_total(last[-1], last[:-1], lambda: f"{request.name}, {locate(table.num_rows - 1)}")
+    columns = {name: table[str(position)] for name, position in found.items()}
+    if any(cell.startswith(' "') for cell in layout.header):  # after a space, a quote is no quote to Arrow
+        columns = {name: pc.utf8_trim(own, ' "') if is_text(own) else own for name, own in columns.items()}
+    return Table(request, layout.header, columns, locate, _points_in_doubt(layout))
+
+
+def _points_in_doubt(layout: Layout) -> bool:
+    """Semicolons come from places where 1.200 is twelve hundred, unless some cell has a clear decimal point."""
+    cells = (cell.strip() for row in layout.sample for cell in row if "," not in cell)
+    return layout.delimiter == ";" and not any(DECIMAL_COMMA.fullmatch(cell.replace(".", ",")) for cell in cells)
 
 
 def _likely_types(layout: Layout, found: dict[str, int], request: Request) -> tuple[dict[int, pa.DataType], str]:
@@ -52,12 +62,15 @@ def _likely_types(layout: Layout, found: dict[str, int], request: Request) -> tu
     as_text = {position for name, position in found.items() if name not in request.numbers}
     rows = [row for row in layout.sample if len(row) == len(layout.header)]
     cells = {position: [row[position].strip() for row in rows] for position in set(found.values()) - as_text}
-    has_commas = any(re.fullmatch(r"-?(0,\d+|\d+,(\d\d?|\d{4,}))", cell) for own in cells.values() for cell in own)
+    has_commas = any(DECIMAL_COMMA.fullmatch(cell) for own in cells.values() for cell in own)
     mark = request.decimal or ("," if has_commas else ".")
+    undecided = not request.decimal and not has_commas and _points_in_doubt(layout)
     number = re.compile(rf"[-+]?[\d{mark}]+([eE][-+]?\d+)?|NA|nan|NaN|")
     plain = {position for position, own in cells.items() if all(map(number.fullmatch, own))}
     # What one column's digits mean may depend on the marks in another, so those are all read together.
-    if any(position not in plain and re.search(r"\d[.,]\d", " ".join(own)) for position, own in cells.items()):
+    if undecided or any(
+        position not in plain and re.search(r"\d[.,]\d", " ".join(own)) for position, own in cells.items()
+    ):
         plain = set()
     return {position: pa.float64() if position in plain else pa.string() for position in found.values()}, mark
 

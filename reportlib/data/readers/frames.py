@@ -41,6 +41,8 @@ def _column(values: Any, place: str) -> pa.ChunkedArray:
         column = pa.array(values, from_pandas=True)
     except (pa.ArrowException, OverflowError):  # mixed types
         return text_column(values)
+    if isinstance(getattr(column.type, "value_type", column.type), pa.BaseExtensionType):  # intervals and periods
+        return text_column(values)
     return column if isinstance(column, pa.ChunkedArray) else pa.chunked_array([column])
 
 

@@ -3,9 +3,10 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
 from reportlib import limits
 from reportlib.data.names import find_header
@@ -14,6 +15,7 @@ from reportlib.data.table import Request
 from reportlib.errors import InputError, counted, quoted
 
 DELIMITERS = ("\t", ";", ",", "|", " ")
+PADDING = re.compile(r'" +(?=[,;|\t\r\n]|$)')  # harmless after a closing quote
 NUMBER = re.compile(r"\s*[-+]?[\d.,]+([eE][-+]?\d+)?%?\s*")
 
 
@@ -44,7 +46,7 @@ def find_layout(file: TextFile, request: Request) -> Layout:
         end = index + records.line_num
         body = [row for row in islice(records, 50) if not is_blank(row)]
         hits = max(hits, find_header([header], request.columns)[0])
-        header = _with_unnamed_column(header, body, lines[index : end + 1], delimiter)
+        header = _mended_header(header, body, lines[index : end + 1], delimiter)
         fits = len(header) > 1 and all(len(row) == len(header) for row in body)
         candidates.append(((hits, fits, len(header) > 1 and (hits or delimiter != " ")), delimiter, header, end, body))
     _, delimiter, header, end, body = max(candidates, key=lambda candidate: candidate[0])
@@ -53,20 +55,20 @@ def find_layout(file: TextFile, request: Request) -> Layout:
     return Layout(delimiter, header, end, mark + len("".join(lines[:end]).encode()), body)
 
 
-def _with_unnamed_column(
-    header: list[str], body: Sequence[list[str]], lines: Sequence[str], delimiter: str
-) -> list[str]:
-    """Rows may have one more cell than the header: R's row names before, or an empty one after."""
-    if body and all(len(row) == len(header) + 1 for row in body):
-        if not any(row[-1].strip() for row in body):
-            return [*header, ""]
-        # An unquoted decimal comma also adds a cell, so with commas only R's quotes are evidence.
-        names = [row[0] for row in body]
-        numbered = names[0] in ("0", "1") and names == [str(int(names[0]) + n) for n in range(len(body))]
-        in_quotes = all(line.startswith('"') for line in lines) and len(set(names)) == len(body)
-        if len(body) > 2 and (in_quotes and numbered if delimiter == "," else in_quotes or numbered):
-            return ["", *header]
-    return header
+def _mended_header(header: list[str], body: Sequence[list[str]], lines: Sequence[str], delimiter: str) -> list[str]:
+    """Rows may have one more cell than the header (R's row names before, or an empty one after), or one fewer."""
+    if header[:1] == ["#"] and delimiter == " ":  # NumPy's comment mark
+        return header[1:]
+    if not body or any(len(row) != len(header) + 1 for row in body):
+        return header
+    if not any(row[-1].strip() for row in body):
+        return [*header, ""]
+    names = [row[0] for row in body]
+    numbered = names[0] in ("0", "1") and names == [str(int(names[0]) + n) for n in range(len(body))]
+    in_quotes = all(line.startswith('"') for line in lines)
+    # An unquoted decimal comma also adds a cell, so with commas only R's quoted row numbers are evidence.
+    evident = in_quotes and all(map(str.isdigit, names)) if delimiter == "," else in_quotes or numbered
+    return ["", *header] if evident and len(set(names)) == len(body) > 2 else header
 
 
 def is_blank(row: Sequence[str]) -> bool:
@@ -75,28 +77,41 @@ def is_blank(row: Sequence[str]) -> bool:
 
 def records(file: TextFile, layout: Layout, name: str) -> Iterator[tuple[int, list[str]]]:
     """Each row that is not blank, with the line on which it starts. Raises at the first malformed one."""
+    line = layout.header_line + 1
+    try:
+        for row, end in _parsed(file, layout):
+            if not is_blank(row):
+                if len(row) != len(layout.header):
+                    raise InputError(_ragged(f"{name}, line {line}", row, layout))
+                yield line, row
+            line = layout.header_line + end + 1
+    except csv.Error as error:
+        if "field limit" not in str(error):
+            raise InputError(unclosed_quote(name, line)) from None
+        limit = f"past the limit of {limits.LINE_BYTES:,} bytes in a line"
+        raise InputError(f"{name}, line {line}: {limit}. Is a quote left open here?") from None
+
+
+def _parsed(file: TextFile, layout: Layout) -> Iterator[tuple[list[str], int]]:
+    """Rows with the line on which each ends. Quotes must be strictly right in a row of several lines."""
+    dialect: dict[str, Any] = {"delimiter": layout.delimiter, "escapechar": layout.escape}
+    pending: list[str] = []
+
+    def lines(text: Iterable[str]) -> Iterator[str]:
+        for line in text:
+            pending.append(line)
+            yield line
+        yield "\n"  # shows up a quote that is still open on the last line
+        pending.append("")
+
     with file.open() as binary:
         binary.seek(layout.body_start)
-        text = io.TextIOWrapper(binary, "utf-8", "replace", newline="")
-        # Spaces after a closing quote are harmless, though the strict reader would refuse them.
-        padding = re.compile(f'" +(?=[{re.escape(layout.delimiter)}\r\n]|$)')
-        lines = text if layout.delimiter == " " else (padding.sub('"', line) if '" ' in line else line for line in text)
-        reader = csv.reader(lines, delimiter=layout.delimiter, escapechar=layout.escape, strict=True)
-        line = layout.header_line + 1
-        try:
-            for row in reader:
-                if not is_blank(row):
-                    if len(row) != len(layout.header):
-                        raise InputError(_ragged(f"{name}, line {line}", row, layout))
-                    yield line, row
-                line = layout.header_line + reader.line_num + 1
-        except csv.Error as error:
-            if "field limit" in str(error):
-                raise InputError(
-                    f"{name}, line {line}: past the limit of {limits.LINE_BYTES:,} bytes in a line. "
-                    "Is a quote left open here?"
-                ) from None
-            raise InputError(unclosed_quote(name, line)) from None
+        reader = csv.reader(lines(io.TextIOWrapper(binary, "utf-8", "replace", newline="")), **dialect)
+        for row in reader:
+            if len(pending) > 1:
+                next(csv.reader((PADDING.sub('"', line) for line in pending), strict=True, **dialect))
+            pending.clear()
+            yield row, reader.line_num
 
 
 def _ragged(place: str, row: list[str], layout: Layout) -> str:
@@ -119,10 +134,15 @@ def unclosed_quote(name: str, line: int) -> str:
 
 def check_rows(file: TextFile, layout: Layout, name: str) -> None:
     """Raise at a ragged row or a stray quote. Two stray quotes make valid CSV, with whole rows inside one cell."""
+    known = {cell for row in layout.sample for cell in enumerate(row) if cell[1].strip()}
     for line, row in records(file, layout, name):
         if "\n" not in (joined := "".join(row)) and "\r" not in joined:
             continue
+        first, *rest = (part.split(layout.delimiter) for part in layout.delimiter.join(row).splitlines() or [""])
         numeric = [index for index, cell in enumerate(row) if NUMBER.fullmatch(cell)]
-        for inside in (part.split(layout.delimiter) for part in layout.delimiter.join(row).splitlines()[1:]):
-            if len(inside) == len(row) and numeric and all(NUMBER.fullmatch(inside[index]) for index in numeric):
+        for inside in (own for own in rest if len(own) == len(row)):
+            if numeric and all(NUMBER.fullmatch(inside[index]) for index in numeric):
                 raise InputError(unclosed_quote(name, line))
+        # With no numbers to go by: every line has a row's cells, and one that the column has elsewhere too.
+        if rest and all(len(own) == len(row) and known.intersection(enumerate(own)) for own in (first, *rest)):
+            raise InputError(unclosed_quote(name, line))

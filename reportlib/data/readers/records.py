@@ -20,7 +20,7 @@ from reportlib.errors import InputError, quoted
 
 ARROW_TYPES = {float: pa.float64(), int: pa.int64(), bool: pa.bool_(), str: pa.string()}
 SAMPLE = 1000
-SHAPE = 'Write one {"column": value} record a line, or an array of such records.'
+SHAPE = 'Write one {"column": value} record a line, or an array of such records, as orient="records" does.'
 
 
 def read(path: Path, request: Request) -> Table:

@@ -3,6 +3,7 @@
 import re
 import zipfile
 import zlib
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -39,8 +40,9 @@ def read(path: Path, request: Request) -> Table:
     def locate(row: int) -> str:
         return f"sheet {quoted(sheet)}, row {kept[row] + 1}"
 
-    if len(kept) > 1:
-        refuse_total(_texts(rows[kept[-1]]), _texts(rows[kept[-2]]), lambda: f"{request.name}, {locate(-1)}")
+    for end, others in ((0, kept[1:50]), (-1, kept[-50:-1])) if len(kept) > 1 else ():
+        nearby = [_texts(rows[number]) for number in others]
+        refuse_total(_texts(rows[kept[end]]), nearby, partial(lambda row: f"{request.name}, {locate(row)}", end))
     columns = {name: text_column(_value(rows[number][position]) for number in kept) for name, position in found.items()}
     return Table(request, header, columns, locate)
 
