@@ -115,4 +115,7 @@ def average_precision(steps: Steps, intervals: Intervals) -> Estimate:
     of_negatives = running_total(pull * -precision)
     of_positives = (precision - value) / positives.total + np.cumsum(pull) + of_negatives[1:]
     variance = steps.variance(of_positives, steps.with_ties(of_negatives, 1.0))
-    return intervals.bounded(value, variance.value, positives.design.size)
+    # With few positives the step sum runs high and its variance low, by about this much.
+    size = positives.design.size
+    cautious = intervals.bounded(value - 2 * (1 - value) / (size.rows + 2), variance.value * (1 + 4 / size.rows), size)
+    return intervals.bounded(value, variance.value, size).spanning(cautious)

@@ -114,7 +114,7 @@ def _recalibrate(ranking: Ranking, with_slope: bool, design: Design, intervals: 
     size = design.size
     sandwich = (inverse @ cross @ inverse)[-1, -1] * bessel(size.units)
     se = math.sqrt(max(sandwich, inverse[-1, -1] * design.total / size.rows))
-    half = intervals.critical(size) * se
+    half = intervals.t(min(side.design.freedom for side in ranking.sides)) * se
     return Estimate(float(value), float(value - half), float(value + half), se, method="wald")
 
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from operator import mul
 from typing import NamedTuple
 
@@ -108,20 +107,29 @@ def _ratio(tally: Tally, top: int, bottom: int, if_infinite: str, intervals: Int
 
 
 def predictive_values(metrics: Mapping[str, Estimate], prevalence: float) -> dict[str, Estimate]:
-    """PPV and NPV at another prevalence, through the likelihood ratios and their intervals."""
-    odds = prevalence / (1 - prevalence)
-    ppv = metrics["lr_positive"].mapped(lambda ratio: odds * ratio / (1 + odds * ratio))
-    npv = metrics["lr_negative"].mapped(lambda ratio: 1 / (1 + odds * ratio))
-    # An infinite likelihood ratio still gives a predictive value, bounded through the two rates' own intervals.
-    tpr, fpr, fnr, tnr = (metrics[key] for key in ("tpr", "fpr", "fnr", "tnr"))
-    if fpr.value == 0 and fpr.high and tpr.low:
-        ppv = Estimate(1.0, odds * tpr.low / (odds * tpr.low + fpr.high), 1.0, method=tpr.method)
-    if tnr.value == 0 and tnr.high and fnr.low:
-        npv = Estimate(0.0, 0.0, tnr.high / (odds * fnr.low + tnr.high), method=tnr.method)
+    """PPV and NPV at another prevalence, by Bayes' rule."""
     return {
-        key: replace(value, reason=metrics[key].reason) if metrics[key].reason and value.reason else value
-        for key, value in (("ppv", ppv), ("npv", npv))
+        "ppv": _share_right(metrics["tpr"], metrics["fpr"], prevalence, PROPORTIONS["ppv"][2]),
+        "npv": _share_right(metrics["tnr"], metrics["fnr"], 1 - prevalence, PROPORTIONS["npv"][2]),
     }
+
+
+def _share_right(right: Estimate, wrong: Estimate, share: float, if_empty: str) -> Estimate:
+    """share·right / (share·right + (1 − share)·wrong), with the two rates' intervals combined by MOVER."""
+    if right.value is None or wrong.value is None or not right.value + wrong.value:
+        return undefined(right.reason or wrong.reason or if_empty)
+    odds = share / (1 - share)
+    low = odds * _lowest_ratio(right, wrong)
+    value = odds * right.value / (odds * right.value + wrong.value)
+    high = odds / (odds + _lowest_ratio(wrong, right))
+    return Estimate(value, min(low / (1 + low), value), max(high, value), method="mover")
+
+
+def _lowest_ratio(a: Estimate, b: Estimate) -> float:
+    """The R at which the interval of a − R·b just reaches 0."""
+    assert a.value is not None and a.low is not None and b.value is not None and b.high is not None
+    product, own = a.value * b.value, a.low * (2 * a.value - a.low)
+    return own / (product + math.sqrt(max(product**2 - own * b.high * (2 * b.value - b.high), 0))) if own > 0 else 0.0
 
 
 def net_benefit(tally: Tally, threshold: float, intervals: Intervals) -> Estimate:
