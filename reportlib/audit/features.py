@@ -22,9 +22,11 @@ def rank_features(sample: Sample, config: Config) -> tuple[tuple[Feature, ...], 
             missing = np.isnan(values)
             known = ~missing if missing.any() else slice(None)
             cuts = gain.mdl_cuts(values[known], truth[known], classes, design.take(known))  # type: ignore[arg-type]
-            levels = np.where(missing, 0, np.searchsorted(cuts, values, "right") + 1)
+            levels = (~missing).astype(np.int32)
+            for cut in cuts:  # there are few, so this beats a search
+                levels += values >= cut
         else:
-            missing, levels = values < 0, values.astype(int) + 1
+            missing, levels = values < 0, values.astype(np.int32) + 1
         kind = "numeric" if numeric else "categorical"
         count, blanks = int(np.count_nonzero(np.bincount(levels))), design.take(missing).rows
         named, rows = count - bool(blanks), design.rows - blanks

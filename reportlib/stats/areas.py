@@ -87,10 +87,13 @@ def partial_auc(steps: Steps, intervals: Intervals) -> Estimate:
     counted[steps.tied] = inside * steps.mass[steps.tied]
     scale = positives * allowed
     mean_tpr = dot(steps.mass, height) / scale
-    of_negatives = steps.with_ties(running_total(counted) / -scale, inside / 2)
-    negative_mass = np.diff(steps.ranking.negatives.mass_before(steps.negative_edges))
-    of_negatives -= dot(negative_mass, of_negatives) / negatives
-    variance = steps.variance(height / scale - mean_tpr / positives, of_negatives)
+    of_negatives = steps.with_ties(running_total(counted), inside / 2)
+    del counted
+    of_negatives -= dot(np.diff(steps.ranking.negatives.mass_before(steps.negative_edges)), of_negatives) / negatives
+    of_negatives /= -scale
+    height -= mean_tpr * allowed
+    height /= scale
+    variance = steps.variance(height, of_negatives)
     # Only the negatives inside the limit shape this part of the curve.
     own, other = (side.design.size for side in steps.ranking.sides)
     size = own._replace(
@@ -111,9 +114,15 @@ def average_precision(steps: Steps, intervals: Intervals) -> Estimate:
     flagged[flagged == 0] = 1  # a weight too small to move the running total
     precision = steps.tp[:-1] / flagged
     value = dot(steps.mass, precision) / positives.total
-    pull = steps.mass / flagged / positives.total
-    of_negatives = running_total(pull * -precision)
-    of_positives = (precision - value) / positives.total + np.cumsum(pull) + of_negatives[1:]
+    # In place from here: at millions of steps, temporaries set the audit's peak memory.
+    pull = np.divide(steps.mass, flagged, out=flagged)
+    of_negatives = running_total(pull * precision)
+    of_negatives /= -positives.total
+    of_positives = np.cumsum(pull, out=pull)
+    of_positives += precision
+    of_positives -= value
+    of_positives /= positives.total
+    of_positives += of_negatives[1:]
     variance = steps.variance(of_positives, steps.with_ties(of_negatives, 1.0))
     # With few positives the step sum runs high and its variance low, by about this much.
     size = positives.design.size

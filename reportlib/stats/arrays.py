@@ -30,11 +30,14 @@ def chunks(size: int) -> list[slice]:
 
 def in_parallel(work: Callable[[Item], Result], items: Iterable[Item], rows: int) -> list[Result]:
     """Map over `items`, in threads if `rows` is large enough: NumPy releases the interpreter's lock."""
-    if rows < LARGE:
-        return [work(item) for item in items]
+    todo = list(items)
+    if rows < LARGE or len(todo) < 2:
+        return [work(item) for item in todo]
     pool = ThreadPoolExecutor(min(4, os.cpu_count() or 1))
     try:
-        return list(pool.map(work, items))
+        # The first runs here, where it can reuse memory that this thread has freed.
+        others = pool.map(work, todo[1:])
+        return [work(todo[0]), *others]
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 
@@ -63,7 +66,8 @@ def sort_with_order(values: Floats) -> tuple[Floats, Ints]:
         leading = keys[part.start : part.stop + 1] >> np.uint64(position_bits)
         alike[part.start + 1 : part.start + leading.size] = leading[1:] == leading[:-1]
     del keys
-    ascending = values[order]
+    ascending = np.empty_like(values)
+    in_parallel(lambda part: values.take(order[part], out=ascending[part], mode="clip"), chunks(order.size), order.size)
     if (ascending[1:] < ascending[:-1]).any():
         unsure = np.flatnonzero(alike[1:] | alike[:-1])
         mended = unsure[np.argsort(ascending[unsure])]

@@ -61,16 +61,20 @@ class Side:
     def spread(self, edges: Ints, influence: Floats) -> Spread:
         """For an influence that is constant between consecutive `edges`."""
         if self.design.plain:
-            return Spread(self.design, dot(np.diff(edges) * influence, influence), None)
+            parts = ((np.diff(edges[part.start : part.stop + 1]), influence[part]) for part in chunks(influence.size))
+            return Spread(self.design, sum(dot(rows * own, own) for rows, own in parts), None)
         return self.design.spread(np.repeat(influence, np.diff(edges)))
 
     def by_row(self, edges: Ints, values: Floats) -> Floats:
         """Such values for each row, in the order in which the rows came."""
-        assert self.order is not None
         rows = np.empty(self.scores.size)
-        for part in chunks(values.size):
+
+        def fill(part: slice) -> None:
+            assert self.order is not None
             own = edges[part.start : part.stop + 1]
-            rows[self.order[own[0] : own[-1]]] = np.repeat(values[part], np.diff(own))
+            rows[self.order[own[0] : own[-1]].astype(int)] = np.repeat(values[part], np.diff(own))
+
+        in_parallel(fill, chunks(values.size), rows.size)
         return rows
 
 
@@ -112,7 +116,8 @@ def rank(truth: Flags, scores: Floats, design: Design, keep_order: bool = False)
         ascending, order = sort_with_order(own)
         return Side(ascending, design.take(rows).take(order), order)
 
-    return Ranking(*in_parallel(side, (truth, ~truth), scores.size))
+    negatives, positives = in_parallel(side, (~truth, truth), scores.size)
+    return Ranking(positives, negatives)
 
 
 class Steps:
@@ -121,10 +126,11 @@ class Steps:
     def __init__(self, ranking: Ranking) -> None:
         self.ranking = ranking
         positives, negatives = ranking.sides
-        self.positive_edges = run_edges(positives.scores)
+        index: Any = np.int32 if ranking.length < 1 << 31 else np.int64
+        self.positive_edges = run_edges(positives.scores).astype(index)
         distinct = self.positive_edges.size - 1 == positives.scores.size
         self.scores = positives.scores if distinct else positives.scores[self.positive_edges[:-1]]
-        self.first_flagged = _positions(negatives.scores, self.scores)
+        self.first_flagged = _positions(negatives.scores, self.scores).astype(index)
         # Few steps tie with a negative as a rule, so only those get a second search.
         self.tied = np.zeros(0, int)
         if negatives.scores.size:
@@ -140,7 +146,9 @@ class Steps:
 
     @cached_property
     def negative_edges(self) -> Ints:
-        edges = np.concatenate(([0], self.first_flagged, [self.ranking.negatives.scores.size]))
+        edges = np.concatenate(
+            ([0], self.first_flagged, [self.ranking.negatives.scores.size]), dtype=self.first_flagged.dtype
+        )
         return np.insert(edges, self.tied + 2, self.tie_ends) if self.tied.size else edges
 
     def with_ties(self, between: Floats, share: float | Floats) -> Floats:
