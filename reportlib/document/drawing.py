@@ -63,15 +63,18 @@ def render(chart: Chart, kind: str, fonts: Sequence[str] = ()) -> bytes:
         draw: Any = {Lines: _lines, Forest: _forest, Bars: _bars, Distributions: _distributions}[type(chart)]
         picture = io.BytesIO()
         draw(chart).savefig(picture, format=kind, dpi=300, metadata=NO_METADATA[kind])
-    if kind != "svg":
-        return picture.getvalue()
-    svg = picture.getvalue().decode()
-    svg = re.sub(r'(style="[^"]*?)\'DejaVu Sans\'', rf"\1{SCREEN_FONTS}", svg[svg.index("<svg") :])
-    # Hundredths of a point are as fine as any screen or printer.
-    svg = re.sub(
-        r'(?<= )(d|x|y|transform)="[^"<>]*"(?=[^<>]*>)', lambda own: re.sub(r"(\.\d\d)\d+|\n", r"\1", own[0]), svg
-    )
-    return re.sub(r">\n *<", "><", svg).encode()
+    return _compact(picture.getvalue().decode()).encode() if kind == "svg" else picture.getvalue()
+
+
+def _compact(svg: str) -> str:
+    """With the fonts named once, and coordinates to a hundredth of a point. Only tags change, never their text."""
+
+    def tag(match: re.Match[str]) -> str:
+        text = re.sub(r"(; font-family:)? 'DejaVu Sans'", "", match[0].rstrip()).replace("font: ", "font-size: ")
+        return re.sub(r'(?<= )(d|x|y|transform)="[^"]*"', lambda own: re.sub(r"(\.\d\d)\d+|\n", r"\1", own[0]), text)
+
+    body = re.sub(r"<[^<>]*>(\n *)?", tag, svg[svg.index("<svg") :])
+    return body.replace("<svg", f'<svg font-family="{SCREEN_FONTS}"', 1)
 
 
 def _wrapped(text: str, width: int, lines: int = 3) -> str:
@@ -239,7 +242,7 @@ def _bars(chart: Bars) -> Figure:
 
 def _distributions(chart: Distributions) -> Figure:
     labels = [_wrapped(row.label, 50, 2) for row in chart.rows]
-    key = _wrapped(f"Above the line: {chart.above}. Below, in grey: {chart.below}.", 54)
+    key = _wrapped(f"Upwards: {chart.above}. Downwards: {chart.below}.", 54)
     half = 0.36 if len(labels) > 1 else 0.8
     top = sum(_height(label) + 2 * half + 0.22 for label in labels) + _height(key) + 0.08
     figure = Figure((COLUMN, top))

@@ -19,7 +19,7 @@ from reportlib.writers.latex_text import SYMBOLS
 def write(document: Document, kit: Kit, scripts: bool = True) -> Files:
     def picture(figure: Figure) -> dict[str, Any]:
         svg = kit.picture(figure, "svg")
-        width, height = (round(float(size) * 1.6) for size in re.findall(rb'([\d.]+)pt"', svg[:400]))
+        width, height = (round(float(size) * 1.6) for size in re.findall(rb'([\d.]+)pt"', svg[: svg.index(b">")]))
         return {"source": f"data:image/svg+xml;base64,{b64encode(svg).decode()}", "width": width, "height": height}
 
     page = render_page(

@@ -8,7 +8,7 @@ from reportlib.document.blocks import Cell, Table
 
 CHARACTER = 0.5  # em, on average
 GAP = 1.0  # em between columns
-NOTE_SIZE = 0.88
+NOTE_SIZE = 0.92
 LONGEST_WORD = 11.0  # em; a longer one is broken
 
 
@@ -51,6 +51,6 @@ def _lines(table: Table) -> Iterator[tuple[int, float, str, bool]]:
 
 def _width(text: str) -> float:
     return sum(
-        1 if unicodedata.east_asian_width(own) in "WF" else 0.7 if own.isupper() or own in "<+−%mw" else CHARACTER
+        1 if unicodedata.east_asian_width(own) in "WF" else 0.7 if own.isupper() or own in "<+−=%mw" else CHARACTER
         for own in text
     )

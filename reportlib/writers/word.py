@@ -145,6 +145,9 @@ class _Writer:
         size = STYLES["Table Text"][0] * min(ROOM / sum(widths), 1)
         table = self.file.add_table(0, block.width)
         table.autofit = False
+        margins = _element("tblCellMar")
+        margins.extend(_element(side, w=60, type="dxa") for side in ("left", "right"))
+        table._tbl.tblPr.find(qn("w:tblLook")).addprevious(margins)
         for column, width in zip(table.columns, widths, strict=True):
             column.width = int(TEXT_WIDTH * width / sum(widths))
         rows: Sequence[Sequence[Cell]] = [*block.head, *block.rows, *block.foot]

@@ -27,7 +27,9 @@ def groups(context: Context) -> Iterator[Block]:
     models = [model for model in context.audit.models if model.groups]
     if not models:
         return
-    sentences = ["A model has one threshold for all groups. Small groups can differ by chance, so go by the intervals."]
+    sentences = [
+        "A model decides by one rule in all groups. Small groups can differ by chance, so go by the intervals."
+    ]
     sentences += map(_worst_level, models if len(models) <= MOST_DESCRIBED else ())
     if uneven := [f"{model.name} (by {model.clear_gap.column})" for model in models if model.clear_gap]:
         sentences.append(f"Error rates differ by more than chance explains for {joined(uneven)}.")
@@ -52,14 +54,14 @@ def groups(context: Context) -> Iterator[Block]:
 def _worst_level(model: ModelResult) -> str:
     """By the interval's upper end, so that a tiny level does not come last by luck."""
     key = "accuracy" if model.classes else "tpr"
-    defined = [own for own in model.groups if own.honest_metrics[key].value is not None]
-    if len(defined) < 2:
+    overall = model.honest_metrics[key].value or 0
+    below = [own for own in model.groups if (own.honest_metrics[key].high or 1) < overall]
+    if not below:
         return ""
-    worst = min(defined, key=lambda own: own.honest_metrics[key].high or 0)
+    worst = min(below, key=lambda own: own.honest_metrics[key].high or 0)
     return (
-        f"For {model.name}, {METRICS[key].short if key == 'tpr' else key} is most surely low where {worst.column} is "
-        f"“{worst.level}”: {with_interval(worst.honest_metrics[key])}, against "
-        f"{number(model.honest_metrics[key].value)} overall."
+        f"{model.name} fares worst where {worst.column} is “{worst.level}”: its {key.replace('tpr', 'TPR')} is "
+        f"{with_interval(worst.honest_metrics[key])} there, against {number(overall)} overall."
     )
 
 
@@ -83,7 +85,9 @@ def _forest(context: Context, models: Sequence[ModelResult], column: str) -> Fig
     drawn, most = list(levels), max(MOST_MARKERS // len(models), 4) if len(models) > 1 else 30
     if len(levels) > most:
         drawn = sorted(levels, key=lambda level: lowest(level, "high"))[:most]
-        caption += f" Of {len(levels)} levels, the {most} whose {METRICS[key].short} is most surely low are drawn."
+        caption += (
+            f" Of {len(levels)} levels, the {most} with the lowest upper bound of {METRICS[key].short} are drawn."
+        )
     panels = [
         Panel(
             METRICS[own].short,
