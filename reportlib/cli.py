@@ -4,6 +4,7 @@ import argparse
 import gc
 import os
 import shlex
+import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -24,6 +25,7 @@ def run(arguments: Sequence[str] | None = None) -> NoReturn:
     """The program's entry point."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the audit has threads of its own, and no large products
     gc.set_threshold(100_000)  # importing makes many objects and little garbage
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # a cancelled CI job also rolls back
     status = main(arguments)
     try:
         sys.stdout.flush()

@@ -3,6 +3,7 @@
 import sys
 import threading
 import time
+from contextlib import suppress
 from types import TracebackType
 from typing import TextIO
 
@@ -13,7 +14,10 @@ def say(text: str, stream: TextIO | None = None) -> None:
     """Users' text must not steer the terminal, nor fail on one that lacks its characters."""
     stream = stream or sys.stdout
     safe = "".join(own if own.isprintable() or own == "\xa0" else ascii(own)[1:-1] for own in text)
-    print(safe.encode(stream.encoding or "utf-8", "backslashreplace").decode(stream.encoding or "utf-8"), file=stream)
+    with suppress(BrokenPipeError):  # a reader that has had enough must not change the exit status
+        print(
+            safe.encode(stream.encoding or "utf-8", "backslashreplace").decode(stream.encoding or "utf-8"), file=stream
+        )
 
 
 class Progress:

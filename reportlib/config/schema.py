@@ -17,6 +17,7 @@ from pydantic import (
 )
 
 from reportlib.config.gates import Gate, parse_gate
+from reportlib.config.sections import SECTIONS
 from reportlib.config.values import (
     Breakdown,
     Count,
@@ -33,10 +34,7 @@ from reportlib.config.values import (
 from reportlib.errors import quoted
 
 Format = Literal["html", "md", "json", "summary", "pdf", "docx", "latex"]
-Section = Literal[
-    "summary", "notes", "model_card", "roc", "comparisons", "matrices", "measures", "thresholds", "calibration",
-    "groups", "folds", "features", "guide", "methods", "checklist", "provenance",
-]  # fmt: skip
+Section = Literal[*SECTIONS]  # type: ignore[valid-type]
 
 
 def _delimiter(text: Any) -> str:

@@ -1,59 +1,30 @@
 """The sections, in order, as one document."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Sequence
 from datetime import UTC, datetime
+from importlib import import_module
 
+from reportlib.config.sections import SECTIONS
 from reportlib.document.blocks import Block, Document, Heading, finished
 from reportlib.document.context import Context
-from reportlib.document.sections import (
-    author,
-    calibration,
-    checklist,
-    comparisons,
-    features,
-    groups,
-    guide,
-    matrices,
-    measures,
-    methods,
-    provenance,
-    roc,
-    summary,
-    thresholds,
-)
+from reportlib.document.sections.checklist import checklist
 from reportlib.errors import InputError
 
-# A section that yields no block does not apply, and gets no heading.
-SECTIONS: dict[str, tuple[str, Callable[[Context], Iterable[Block]]]] = {
-    "summary": ("Summary", summary.summary),
-    "notes": ("Notes", author.notes),
-    "model_card": ("Model card", author.model_card),
-    "roc": ("ROC curves and AUC", roc.roc),
-    "comparisons": ("Comparisons", comparisons.comparisons),
-    "matrices": ("Confusion matrices", matrices.matrices),
-    "measures": ("Measures", measures.measures),
-    "thresholds": ("Thresholds", thresholds.thresholds),
-    "calibration": ("Calibration and usefulness", calibration.calibration),
-    "groups": ("Groups", groups.groups),
-    "folds": ("Folds", groups.folds),
-    "features": ("Information gain", features.features),
-    "guide": ("Reading the measures", guide.guide),
-    "methods": ("Methods", methods.methods),
-    "checklist": ("Reporting checklist", lambda context: ()),
-    "provenance": ("Data and provenance", provenance.provenance),
-}
 
-
-def assemble(context: Context, names: Iterable[str] | None = None) -> Document:
+def assemble(context: Context, names: Sequence[str] | None = None) -> Document:
     config = context.config
-    chosen = names or config.sections or [name for name in SECTIONS if name != "checklist"]
-    content = {name: list(SECTIONS[name][1](context)) for name in chosen}
-    if "checklist" in content or (config.checklist and not names):
-        # The one section that speaks of the others.
-        content["checklist"] = list(checklist.checklist({name: SECTIONS[name][0] for name in content if content[name]}))
-    blocks = [block for name, own in content.items() if own for block in (Heading(SECTIONS[name][0]), *own)]
+    chosen = list(names or config.sections or (name for name in SECTIONS if name != "checklist" or config.checklist))
+    content = {name: [] if name == "checklist" else _section(name, context) for name in chosen}
+    if "checklist" in content or config.checklist:  # the one section that speaks of the others
+        content["checklist"] = list(checklist({name: SECTIONS[name] for name in content if content[name]}))
+    # A section that yields no block does not apply, and gets no heading.
+    blocks = [block for name, own in content.items() if own for block in (Heading(SECTIONS[name]), *own)]
     return document_of(context, blocks)
+
+
+def _section(name: str, context: Context) -> list[Block]:
+    return list(getattr(import_module(f"reportlib.document.sections.{name}"), name)(context))
 
 
 def document_of(context: Context, blocks: list[Block]) -> Document:

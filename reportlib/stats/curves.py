@@ -82,7 +82,8 @@ def histogram(ranking: Ranking) -> Histogram:
     first, median = ranking.negatives.scores[
         ranking.negatives.position_at(np.array([0.01, 0.5]) * ranking.negatives.total)
     ]
-    if logarithmic := bool(low >= 0 and 0 < median < edges[1] and median < high / 30):
+    typical_positive = ranking.positives.scores[ranking.positives.position_at(ranking.positives.total / 2)]
+    if logarithmic := bool(low >= 0 and 0 < median < high / 30 and typical_positive < high / 2):
         edges = np.geomspace(max(float(first), float(median) / 1000), high, HISTOGRAM_BINS + 1)
     inner = [-np.inf, *edges[1:-1], np.inf]
     positives, negatives = (-np.diff(side.flagged(inner)) / side.total for side in ranking.sides)

@@ -1,10 +1,6 @@
-from typing import get_args
-
 import numpy as np
 import pytest
 
-from reportlib.config.schema import Section
-from reportlib.document.assemble import SECTIONS
 from reportlib.metrics import BANDS
 from reportlib.notation import interval, number, percent, with_interval
 from reportlib.stats.estimate import Estimate
@@ -34,10 +30,6 @@ def test_narrow_intervals_and_extreme_shares_stay_visible():
     assert (percent(0.9996), percent(0.00001), percent(1)) == ("99.96%", "0.001%", "100%")
 
 
-def test_the_config_knows_every_section():
-    assert get_args(Section) == tuple(SECTIONS)
-
-
 def page_of(report):
     return Page(Page(report._repr_html_()).tags[0][1]["srcdoc"])
 
@@ -45,7 +37,7 @@ def page_of(report):
 def test_a_lead_is_claimed_only_where_the_test_bears_it_out():
     truth, a, b = simulate(0, 2000)
     assert "a has the highest AUC here" in (text := page_of(two_models({"y": truth, "a": a, "b": b})).text)
-    assert "It is clearly ahead of b" in text
+    assert "In AUC it is clearly ahead of b" in text
     close = page_of(two_models({"y": truth, "a": a, "b": a.round(3)})).text
     assert "cannot be told apart" in close and "clearly ahead" not in close and "may still be real" in close
 

@@ -109,7 +109,7 @@ def standing(context: Context, model: ModelResult, key: str) -> str:
     parts += [f"cannot be told apart from {named(close)} on these data"] if close else []
     if untested := [name for name in rivals if name not in beaten + close]:
         parts.append(f"was not tested against {named(untested)}")
-    return f"It {joined(parts, 'but' if beaten else 'and')}." if parts else ""
+    return f"In {MEASURES[key]} it {joined(parts, 'but' if beaten else 'and')}." if parts else ""
 
 
 def _table(context: Context, keys: list[str], note: str) -> Table:

@@ -1,7 +1,6 @@
-"""Whom does a model fail? Results by group, and by cross-validation fold."""
+"""Whom does a model fail? Results by group."""
 
 from collections.abc import Iterator, Sequence
-from statistics import mean, stdev
 
 from reportlib.audit.results import GroupResult, ModelResult
 from reportlib.document.blocks import Block, Cell, Figure, Table, paragraph
@@ -48,7 +47,7 @@ def groups(context: Context) -> Iterator[Block]:
     for kind in kinds:
         for column in columns:
             levels = [[own for own in model.groups if own.column == column] for model in kind]
-            yield _table(context, kind, levels, f"groups {column}", f"Results by {column}")
+            yield level_table(context, kind, levels, f"groups {column}", f"Results by {column}")
 
 
 def _worst_level(model: ModelResult) -> str:
@@ -65,7 +64,7 @@ def _worst_level(model: ModelResult) -> str:
     )
 
 
-def _keys(models: Sequence[ModelResult]) -> list[str]:
+def shown_metrics(models: Sequence[ModelResult]) -> list[str]:
     keys = ["auc", "accuracy", "balanced_accuracy"] if models[0].classes else ["auc", "tpr", "fpr", "ppv"]
     return [key for key in keys if any(key in model.metrics for model in models)]
 
@@ -73,7 +72,7 @@ def _keys(models: Sequence[ModelResult]) -> list[str]:
 def _forest(context: Context, models: Sequence[ModelResult], column: str) -> Figure:
     by_model = [{own.level: own for own in model.groups if own.column == column} for model in models]
     levels = {level: own for found in by_model for level, own in found.items()}
-    keys = _keys(models)[:3]
+    keys = shown_metrics(models)[:3]
     key = "accuracy" if models[0].classes else "tpr"
 
     def lowest(level: str, bound: str = "value") -> float:
@@ -140,10 +139,10 @@ def _gaps(context: Context, models: Sequence[ModelResult]) -> Table:
     return Table("gaps", caption, heads("Model", "<By", *(METRICS[key].short for key in keys)), rows, note=note.strip())
 
 
-def _table(
+def level_table(
     context: Context, models: Sequence[ModelResult], levels: Sequence[Sequence[GroupResult]], key: str, title: str
 ) -> Table:
-    keys, binary = _keys(models), not models[0].classes
+    keys, binary = shown_metrics(models), not models[0].classes
     head = heads("Level", "n", *["Positives"] * binary, *(METRICS[own].short for own in keys))
     rows = []
     for model, found in zip(models, levels, strict=True):
@@ -159,41 +158,4 @@ def _table(
         notes.append("At a tuned threshold the rates are cross-validated.")
     return Table(
         key, f"{title}, with {context.level} intervals.", head, rows, note=" ".join(filter(None, notes)), folded=True
-    )
-
-
-def folds(context: Context) -> Iterator[Block]:
-    for kind in (context.binary, context.several):
-        if models := [model for model in kind if model.folds]:
-            yield _spread(context, models)
-            yield _table(context, models, [model.folds for model in models], "folds", "Results by fold")
-
-
-def _spread(context: Context, models: Sequence[ModelResult]) -> Table:
-    rows = []
-    for model in models:
-        for index, key in enumerate(key for key in _keys([model])[:3]):
-            values = [value for own in model.folds if (value := own.honest_metrics[key].value) is not None]
-            edges = context.edges(key)
-            texts = [
-                number(model.honest_metrics[key].value, edges),
-                number(mean(values) if values else None, edges),
-                number(stdev(values) if len(values) > 1 else None),
-                f"{number(min(values), edges)} to {number(max(values), edges)}" if values else "–",
-                str(len(values)),
-            ]
-            rows.append(
-                [
-                    Cell() if index else context.name_cell(model),
-                    Cell(METRICS[key].short),
-                    *(Cell(text, align="right") for text in texts),
-                ]
-            )
-    note = (
-        "Folds share training data, so their spread is no standard error. A fold where a measure is undefined "
-        "is left out."
-    )
-    head = heads("Model", "<Measure", "Pooled", "Mean", "SD", "Range", "Folds")
-    return Table(
-        "fold spread", "The pooled figure beside the spread over cross-validation folds.", head, rows, note=note
     )

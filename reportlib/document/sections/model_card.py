@@ -1,24 +1,14 @@
-"""The author's own text."""
+"""The author's model card."""
 
 from collections.abc import Iterator
 
 from reportlib.document.blocks import Block, Heading
 from reportlib.document.context import Context
-
-
-def notes(context: Context) -> Iterator[Block]:
-    if context.config.notes:
-        yield from _markdown(context.config.notes)
+from reportlib.document.sections.notes import from_markdown
 
 
 def model_card(context: Context) -> Iterator[Block]:
     for key, text in context.config.model_card.items():
         if key:
             yield Heading(key.replace("_", " ").capitalize() if key.islower() else key, 2)
-        yield from _markdown(text)
-
-
-def _markdown(text: str) -> list[Block]:
-    from reportlib.document.prose import prose  # most reports have no Markdown to parse
-
-    return prose(text)
+        yield from from_markdown(text)
