@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
+TESTS = ("stats", "audit", "data", "writers/test_formats.py")
 MUTANTS = (
     ("stats/tally.py", "tp, positives - tp, flagged - tp,", "tp, flagged - tp, positives - tp,"),
     ("audit/two_classes.py", "scores >= at_precision", "scores > at_precision"),
@@ -30,7 +31,7 @@ MUTANTS = (
     ("stats/multiclass.py", "column > best", "column >= best"),
     ("metrics.py", "if auc >= bound", "if auc > bound or not bound"),
     ("audit/gates.py", "own.honest_metrics.get", "own.metrics.get"),
-    ("data/joins.py", "_or_all(place[keys], table)", "_or_all(np.sort(place[keys]), table)"),
+    ("data/joins.py", "_or_all(file.rows[keys],", "_or_all(np.sort(file.rows[keys]),"),
     ("document/sections/matrices.py", 'count("tp"), count("fp")', 'count("tp"), count("fn")'),
 )
 
@@ -39,13 +40,14 @@ def main():
     survivors = 0
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(shutil.copytree(ROOT, Path(folder, "copy"), ignore=shutil.ignore_patterns(".*", "__pycache__")))
+        command = [sys.executable, "-B", "-m", "pytest", "-xq", *(f"tests/{own}" for own in TESTS)]
+        subprocess.run(command, cwd=copy, capture_output=True, check=True)  # or every mutant would look caught
         for name, right, wrong in MUTANTS:
             path = copy / "reportlib" / name
             source = path.read_text("utf-8")
             assert right in source, f"{name} no longer has {right}"
             path.write_text(source.replace(right, wrong, 1), "utf-8")
-            tests = [f"tests/{own}" for own in ("stats", "audit", "data", "writers/test_formats.py")]
-            done = subprocess.run([sys.executable, "-B", "-m", "pytest", "-xq", *tests], cwd=copy, capture_output=True)
+            done = subprocess.run(command, cwd=copy, capture_output=True)
             path.write_text(source, "utf-8")
             survivors += done.returncode != 1
             print("caught  " if done.returncode == 1 else "SURVIVED", name, wrong, flush=True)

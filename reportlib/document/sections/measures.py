@@ -1,13 +1,21 @@
-"""Tables with a row for each metric and a column for each model."""
+"""Every measure of each model, and its predictive values at other prevalences."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from reportlib.audit.results import ModelResult
 from reportlib.document.blocks import Block, Cell, Table
-from reportlib.document.context import Context, batches, decision_phrase, heads, undefined_in
+from reportlib.document.context import (
+    Context,
+    batches,
+    decision_phrase,
+    estimate_cell,
+    heads,
+    undefined_in,
+    undefined_note,
+)
 from reportlib.metrics import METRICS
-from reportlib.notation import number
+from reportlib.notation import number, stated_percent
 
 MOST_COLUMNS = 5
 
@@ -21,6 +29,8 @@ def measures(context: Context) -> Iterator[Block]:
                 baseline = [Cell("the accuracy to beat"), *baseline, Cell()]
             rows = [table.rows[0], [Cell("Always guessing the largest class"), *baseline], *table.rows[1:]]
             yield replace(table, rows=rows, note=" ".join(filter(None, (_decisions(batch), table.note))))
+    if context.config.prevalence and context.binary:
+        yield _at_prevalence(context)
 
 
 def metric_table(
@@ -71,3 +81,25 @@ def _decisions(models: Sequence[ModelResult]) -> str:
     if len(by_decision) == 1:
         return " ".join([*parts, f"Estimates come from {next(iter(by_decision))}."])
     return " ".join(parts + [f"{', '.join(names)}: {phrase}." for phrase, names in by_decision.items()])
+
+
+def _at_prevalence(context: Context) -> Table:
+    rows, entries = [], []
+    for model in context.binary:
+        for index, own in enumerate(model.at_prevalence):
+            name = Cell() if index else context.name_cell(model)
+            rows.append(
+                [name, Cell(stated_percent(own.prevalence), align="right"), *map(estimate_cell, own.metrics.values())]
+            )
+            entries += [(f"{key.upper()} of {model.name}", estimate) for key, estimate in own.metrics.items()]
+    caption = (
+        f"Predictive values at other prevalences, with {context.level} intervals, if sensitivity and specificity "
+        "stay as they are here."
+    )
+    return Table(
+        "prevalence",
+        caption,
+        heads("Model", "Prevalence", "Precision (PPV)", "NPV"),
+        rows,
+        note=undefined_note(entries),
+    )

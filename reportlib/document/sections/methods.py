@@ -37,7 +37,7 @@ def _estimates(context: Context, cite: Citations) -> Iterator[str]:
             "Other bounded measures have score intervals at the effective sample size that their delta-method "
             "variance implies."
         )
-    if config.prevalence and context.binary and context.shows("thresholds"):
+    if config.prevalence and context.binary and context.shows("measures"):
         yield f"Intervals of predictive values at other prevalences combine those of the two rates {cite('zou')}."
     if any(model.band for model in models):
         method = f"DeLong’s method {cite('delong')}"

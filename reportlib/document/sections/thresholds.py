@@ -1,4 +1,4 @@
-"""What other thresholds, and other prevalences, would give."""
+"""What other thresholds would give."""
 
 from collections.abc import Iterator, Sequence
 
@@ -16,9 +16,8 @@ from reportlib.document.context import (
     heads,
     rule_phrase,
     some,
-    undefined_note,
 )
-from reportlib.notation import exact, number, percent, stated_percent, with_interval
+from reportlib.notation import exact, number, percent, with_interval
 from reportlib.stats.curves import Histogram
 
 MOST_DISTRIBUTIONS = 6
@@ -35,8 +34,6 @@ def thresholds(context: Context) -> Iterator[Block]:
         for batch in batches(models, MOST_DISTRIBUTIONS):
             yield _distributions(context, batch)
         yield _operating_points(context, models)
-    if context.config.prevalence and context.binary:
-        yield _at_prevalence(context)
 
 
 def _cost(context: Context, model: ModelResult) -> Paragraph:
@@ -114,26 +111,4 @@ def _operating_points(context: Context, models: Sequence[ModelResult]) -> Table:
     caption = f"Operating points, with {context.level} intervals."
     return Table(
         "operating points", caption, heads("Target", "<Threshold", *columns.values()), rows, note=note, folded=True
-    )
-
-
-def _at_prevalence(context: Context) -> Table:
-    rows, entries = [], []
-    for model in context.binary:
-        for index, own in enumerate(model.at_prevalence):
-            name = Cell() if index else context.name_cell(model)
-            rows.append(
-                [name, Cell(stated_percent(own.prevalence), align="right"), *map(estimate_cell, own.metrics.values())]
-            )
-            entries += [(f"{key.upper()} of {model.name}", estimate) for key, estimate in own.metrics.items()]
-    caption = (
-        f"Predictive values at other prevalences, with {context.level} intervals, if sensitivity and specificity "
-        "stay as they are here."
-    )
-    return Table(
-        "prevalence",
-        caption,
-        heads("Model", "Prevalence", "Precision (PPV)", "NPV"),
-        rows,
-        note=undefined_note(entries),
     )
