@@ -14,7 +14,7 @@ from reportlib.writers.widths import GAP, column_widths, lines_of
 
 ROOM = 54  # the text's width, in a table's em
 COLUMN = 30  # a wider table spans both columns of a two-column page
-PAGE_LINES = 44
+PAGE_LINES = 50
 ALIGNMENTS = {"left": r"\raggedright", "center": r"\centering", "right": r"\raggedleft"}
 # Tried in this order, where the document is compiled, for what Latin Modern lacks.
 FALLBACK_FONTS = ("CMU Serif", "Noto Serif", "DejaVu Serif", "Times New Roman", "DejaVu Sans", "FandolSong")

@@ -33,7 +33,8 @@ def column_widths(table: Table, room: float, stretch: bool = True) -> list[float
 
 
 def lines_of(cell: Cell, width: float) -> int:
-    return sum(math.ceil(_width(text) / max(width - GAP, 1)) for text in (cell.text, *cell.notes))
+    lengths = (_width(cell.text), *(_width(note) * NOTE_SIZE for note in cell.notes))
+    return sum(math.ceil(length / max(width - GAP, 1)) for length in lengths)
 
 
 def _lines(table: Table) -> Iterator[tuple[int, float, str, bool]]:

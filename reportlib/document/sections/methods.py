@@ -15,8 +15,9 @@ def methods(context: Context) -> Iterator[Block]:
     sentences = [sentence for part in parts for sentence in part(context, cite)]
     version = context.audit.provenance.versions["reportlib"]
     yield paragraph(" ".join([*sentences, f"The analysis used reportlib {version}."]))
-    yield Heading("References", 2)
-    yield bullets([paragraph(text) for text in cite.references()], ordered=True, role="references")
+    if cite.references():
+        yield Heading("References", 2)
+        yield bullets([paragraph(text) for text in cite.references()], ordered=True, role="references")
 
 
 def _estimates(context: Context, cite: Citations) -> Iterator[str]:
