@@ -16,7 +16,6 @@ from reportlib.config.load import Plan, load_file, load_mapping
 from reportlib.config.schema import Config, Model
 from reportlib.data.study import load_study
 from reportlib.errors import InputError, did_you_mean
-from reportlib.notation import with_interval
 
 COLUMN_OPTIONS = ("predicted", "weight", "count", "cluster", "fold", "id")
 MODEL_OPTIONS = ("name", "counts")
@@ -53,13 +52,7 @@ class Evaluation(ModelResult):
         return self._report.passed
 
     def __repr__(self) -> str:
-        auc = (
-            f"AUC {with_interval(self.metrics['auc'], self._report.bands.values())}, {self.band}; " if self.band else ""
-        )
-        return (
-            f"<Evaluation {self.name!r}: {auc}accuracy {with_interval(self.honest_metrics['accuracy'])}; n "
-            f"= {self.n:,}>"
-        )
+        return f"<Evaluation {self.name!r}: {self.headline(self._report.bands)}>"
 
     def _repr_html_(self) -> str:
         return _in_notebook(self._report, self._report._plan.config.sections or NOTEBOOK_SECTIONS)
@@ -88,13 +81,10 @@ def evaluate(truth: Any = None, score: Any = None, **options: Any) -> Evaluation
     """
     if options.keys() & set(CELLS) or not isinstance(options.get("counts", {}), Mapping | None):
         raise InputError("evaluate: give a matrix's cells by name, as counts=dict(tp=45, fn=5, fp=12, tn=138).")
-    for key in options.keys() - {*Config.model_fields, *Model.model_fields, "classes"} | options.keys() & {
-        "file",
-        "models",
-    }:
-        raise InputError(
-            f"evaluate: there is no option {key!r}.{did_you_mean(key, [*Config.model_fields, *COLUMN_OPTIONS])}"
-        )
+    known = {*Config.model_fields, *Model.model_fields, "classes"} - {"file", "models"}
+    if key := next((key for key in options if key not in known), None):
+        hint = did_you_mean(key, [*Config.model_fields, *COLUMN_OPTIONS])
+        raise InputError(f"evaluate: there is no option {key!r}.{hint}")
     options = {key: value for key, value in options.items() if value is not None}
     model: dict[str, Any] = {"name": "Model"} | {key: options.pop(key) for key in MODEL_OPTIONS if key in options}
     columns = {key: options.pop(key) for key in COLUMN_OPTIONS if key in options}

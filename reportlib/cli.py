@@ -129,14 +129,9 @@ def _formats(given: list[str] | None) -> list[str] | None:
 
 
 def _tell(audit: "Audit", prefix: str) -> None:
-    from reportlib.notation import with_interval
-
     if not prefix:
         for model in audit.models:
-            auc = (
-                f"AUC {with_interval(model.metrics['auc'], audit.bands.values())}, {model.band}; " if model.band else ""
-            )
-            say(f"{model.name}: {auc}accuracy {with_interval(model.honest_metrics['accuracy'])}; n = {model.n:,}")
+            say(f"{model.name}: {model.headline(audit.bands)}")
     for finding in audit.findings:
         if finding.severity == "serious" or (finding.severity == "warning" and not prefix):
             say(f"{prefix}{finding.severity}{f', {finding.model}' if finding.model else ''}: {finding.message}")

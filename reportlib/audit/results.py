@@ -7,6 +7,7 @@ from typing import Any
 
 from reportlib.data.samples import RowFlow
 from reportlib.data.sources import Input
+from reportlib.notation import with_interval
 from reportlib.stats.curves import CalibrationBin, Curve, Histogram
 from reportlib.stats.estimate import Estimate
 
@@ -139,6 +140,10 @@ class ModelResult(Performance):
     label_check: LabelCheck | None = None
     clear_gap: Gap | None = field(default=None, metadata=DRAWN_ONLY)  # one that chance cannot explain
     histogram: Histogram | None = field(default=None, metadata=DRAWN_ONLY, repr=False)
+
+    def headline(self, bands: Mapping[str, float]) -> str:
+        auc = f"AUC {with_interval(self.metrics['auc'], bands.values())}, {self.band}; " if self.band else ""
+        return f"{auc}accuracy {with_interval(self.honest_metrics['accuracy'])}; n = {self.n:,}"
 
     def to_dict(self) -> dict[str, Any]:
         """One entry of `models` in report.json."""

@@ -70,7 +70,8 @@ def assess_several(sample: Sample, context: Context) -> Assessed:
         band=context.band(metrics),
         majority_accuracy=float(matrix.sum(axis=1).max() / matrix.sum()),
     )
-    return Assessed(model, accuracy, sample, truth == estimate, means.row_influence())
+    evidence = (truth == estimate, means.row_influence()) if context.paired_tests else (None, None)
+    return Assessed(model, accuracy, sample, *evidence)
 
 
 def mean_aucs(truth: Ints, scores: Sequence[Floats], design: Design) -> multiclass.MeanAucs:

@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 from reportlib import limits
 from reportlib.data.arrow import is_text
 from reportlib.data.ids import sorted_codes
-from reportlib.data.names import fold
+from reportlib.data.names import is_listed
 from reportlib.data.view import View
 from reportlib.stats.arrays import Floats, Ints
 
@@ -15,7 +15,7 @@ def read_feature(view: View, name: str, categorical: list[str]) -> Floats | Ints
     """Floats, with NaN where missing; or category codes, with -1."""
     holder = view.holder(name)
     table = holder.table
-    if fold(name) not in map(fold, categorical) and (table.holds_numbers(name) or is_text(table.columns[name])):
+    if not is_listed(name, categorical) and (table.holds_numbers(name) or is_text(table.columns[name])):
         values = view.numbers(name)
         text = np.isinf(values)
         if table.holds_numbers(name) or text.sum() <= 0.1 * np.isfinite(values).sum():

@@ -34,6 +34,10 @@ def label_key(text: str) -> str:
     return key.replace(",", ".") if DECIMAL_COMMA.fullmatch(key) else key
 
 
+def is_listed(name: str, names: Collection[str]) -> bool:
+    return fold(name) in map(fold, names)
+
+
 def natural_order(key: str) -> tuple[float, list[str]]:
     """Numbers by value, then text with its digits by value: site 2 before site 10."""
     number = float(key) if re.fullmatch(r"-?\d+(\.\d+)?", key) else float("inf")

@@ -9,7 +9,7 @@ from typing import Any
 from reportlib.config.load import Plan
 from reportlib.config.schema import Model, Shared
 from reportlib.data import readers
-from reportlib.data.names import fold, label_key
+from reportlib.data.names import fold, is_listed, label_key
 from reportlib.data.readers import frames
 from reportlib.data.table import Request, Table
 
@@ -32,7 +32,7 @@ class Sources:
         self.plan = plan
         self._requests: dict[Hashable, tuple[Any, Request]] = {}
         self._keep = _named_labels(plan, models)
-        as_text: set[str] = {name for name in plan.config.features if fold(name) in map(fold, plan.config.categorical)}
+        as_text: set[str] = {name for name in plan.config.features if is_listed(name, plan.config.categorical)}
         as_text |= {column for breakdown in plan.config.groups for column, cuts in breakdown if not cuts}
         for model in models:
             as_text |= {name for name in (model.truth, model.predicted, model.cluster, model.fold) if name}

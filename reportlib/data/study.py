@@ -9,7 +9,7 @@ from reportlib.config.load import Plan
 from reportlib.config.schema import Config, Model
 from reportlib.data.classes import disagreements
 from reportlib.data.joins import Joiner
-from reportlib.data.names import label_key
+from reportlib.data.names import is_listed, label_key
 from reportlib.data.samples import Sample, Sampler
 from reportlib.data.sources import Input, Sources, shared_columns
 from reportlib.data.view import Part, View
@@ -114,7 +114,7 @@ def _require_agreement(names: Sequence[str], a: Part, b: Part, keys: Ints | None
         if name not in a.table or name not in b.table:
             continue
         is_quantity = name in a.table.request.numbers
-        if name in joiner.plan.config.features and name not in joiner.plan.config.categorical:
+        if name in joiner.plan.config.features and not is_listed(name, joiner.plan.config.categorical):
             is_quantity = not np.isinf(a.numbers(name)).any()
         if is_quantity:  # files may round them differently
             first, second = a.numbers(name), b.numbers(name)
