@@ -16,19 +16,19 @@ lint: .venv/.installed-lint
 	$(BIN)/lint-imports
 
 bench: .venv/.installed-test
-	$(BIN)/python tests/benchmarks/speed.py $(ROWS)
+	$(BIN)/python tools/speed.py $(ROWS)
 
 bench-scaling: .venv/.installed-test
-	$(BIN)/python tests/benchmarks/scaling.py
+	$(BIN)/python tools/scaling.py
 
 simulation: .venv/.installed-test
-	OPENBLAS_NUM_THREADS=1 $(BIN)/python tests/benchmarks/simulation.py
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python tools/simulation.py
 
 fuzz: .venv/.installed-test
-	$(BIN)/python tests/benchmarks/fuzz.py
+	$(BIN)/python tools/fuzz.py
 
 mutants: .venv/.installed-test
-	$(BIN)/python tests/benchmarks/mutants.py
+	$(BIN)/python tools/mutants.py
 
 # Needs Java 17 or newer.
 test-spark: .venv/.installed-test .venv/.installed-spark
@@ -36,7 +36,7 @@ test-spark: .venv/.installed-test .venv/.installed-spark
 
 test-lowest:
 	$(PYTHON) -m venv --clear .venv-lowest
-	$(PYTHON) tests/lowest_versions.py > .venv-lowest/constraints.txt
+	$(PYTHON) tools/lowest_versions.py > .venv-lowest/constraints.txt
 	.venv-lowest/bin/pip install -q -c .venv-lowest/constraints.txt -e '.[test]'
 	.venv-lowest/bin/python -m pytest -q -n auto -W ignore::DeprecationWarning
 

@@ -144,10 +144,10 @@ def _in_notebook(report: Report, sections: Sequence[str] | None) -> str:
     from reportlib.document.assemble import assemble
     from reportlib.document.context import Context
     from reportlib.writers import html
-    from reportlib.writers.kit import Kit
+    from reportlib.writers.assets import Assets
 
     document = assemble(Context(report, report._plan), sections)
-    page = html.write(document, Kit(report._plan.templates), scripts=False)["index.html"].decode()
+    page = html.write(document, Assets(report._plan.templates), scripts=False)["index.html"].decode()
     # A frame keeps the page's styles and the notebook's apart. Where scripts may run, it grows to fit.
     fit = "this.style.height=this.contentDocument.documentElement.scrollHeight+20+'px'"
     return (

@@ -86,7 +86,7 @@ def plans_at(source: Path) -> dict[str, Plan]:
 def build_site(
     source: Path, output: Path, chosen: Sequence[str] | None = None, progress: Progress = quiet
 ) -> dict[str, Audit]:
-    from reportlib.writers.kit import Kit
+    from reportlib.writers.assets import Assets
     from reportlib.writers.site import write_index
 
     plans = plans_at(source)
@@ -101,8 +101,8 @@ def build_site(
         raise InputError(*problems)
     audits = {stem: built.audit for stem, built in reports.items()}
     styles = {plan.templates for plan in plans.values()}
-    kit = Kit(styles.pop() if len(styles) == 1 else None)
-    files = write_index(audits, {stem: list(built.files) for stem, built in reports.items()}, kit)
+    assets = Assets(styles.pop() if len(styles) == 1 else None)
+    files = write_index(audits, {stem: list(built.files) for stem, built in reports.items()}, assets)
     files[folder.MANIFEST] = folder.manifest_of(files, reports=list(reports))
     files |= {f"{stem}/{name}": content for stem, built in reports.items() for name, content in built.files.items()}
     folder.publish(output, files, {path for built in reports.values() for path in built.inputs})

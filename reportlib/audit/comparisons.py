@@ -7,18 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from reportlib.audit.context import Assessed, Context, oriented
 from reportlib.audit.results import Comparison
+from reportlib.audit.settings import Assessed, Settings, oriented
 from reportlib.audit.several_classes import mean_aucs
 from reportlib.config.schema import Config
 from reportlib.data.names import label_key
-from reportlib.data.samples import Sample
+from reportlib.data.sampler import Sample
 from reportlib.data.study import common_rows
 from reportlib.stats import areas, compare
 from reportlib.stats.arrays import Ints, in_parallel, split_by
 from reportlib.stats.design import Design
 from reportlib.stats.estimate import Estimate
-from reportlib.stats.ranking import Steps, rank
+from reportlib.stats.ranking import RocSteps, rank
 from reportlib.stats.rates import PROPORTIONS, share_of
 
 ALL_PAIRS_UP_TO = 6
@@ -32,12 +32,12 @@ def reference_of(config: Config) -> str | None:
     return with_rows[0].name if len(config.models) > ALL_PAIRS_UP_TO else None
 
 
-def compare_models(models: Sequence[Assessed], config: Config, context: Context) -> tuple[Comparison, ...]:
+def compare_models(models: Sequence[Assessed], config: Config, settings: Settings) -> tuple[Comparison, ...]:
     reference = reference_of(config)
     pairs = [pair for pair in combinations(models, 2) if reference in (None, pair[0].result.name, pair[1].result.name)]
     test = _independent if config.paired is False else _paired
     rows = max((model.sample.design.length for model in models if model.sample), default=0)
-    found = [own for own in in_parallel(lambda pair: test(*pair, context), pairs, rows) if own]
+    found = [own for own in in_parallel(lambda pair: test(*pair, settings), pairs, rows) if own]
     for key in ("auc", "accuracy"):
         places = [index for index, own in enumerate(found) if key in own.metrics]
         for index, adjusted in zip(places, compare.holm([found[index].metrics[key] for index in places]), strict=True):
@@ -45,20 +45,20 @@ def compare_models(models: Sequence[Assessed], config: Config, context: Context)
     return tuple(found)
 
 
-def _independent(a: Assessed, b: Assessed, context: Context) -> Comparison | None:
+def _independent(a: Assessed, b: Assessed, settings: Settings) -> Comparison | None:
     if bool(a.result.classes) != bool(b.result.classes):
         return None
     metrics = {}
     if a.sample and a.sample.scores and b.sample and b.sample.scores:
         first, second = a.result.metrics["auc"], b.result.metrics["auc"]
         freedom = min(_freedom(own.classes.truth, own.design) for own in (a.sample, b.sample))
-        metrics["auc"] = compare.unpaired_aucs(first, second, freedom, context.intervals)
-    shares = (share_of(own.accuracy, *PROPORTIONS["accuracy"][:2], context.intervals) for own in (a, b))
-    metrics["accuracy"] = compare.unpaired_shares(*shares, context.intervals)  # type: ignore[call-arg, arg-type]
+        metrics["auc"] = compare.unpaired_aucs(first, second, freedom, settings.intervals)
+    shares = (share_of(own.accuracy, *PROPORTIONS["accuracy"][:2], settings.intervals) for own in (a, b))
+    metrics["accuracy"] = compare.unpaired_shares(*shares, settings.intervals)  # type: ignore[call-arg, arg-type]
     return Comparison(a.result.name, b.result.name, a.result.n + b.result.n, False, metrics)
 
 
-def _paired(a: Assessed, b: Assessed, context: Context) -> Comparison | None:
+def _paired(a: Assessed, b: Assessed, settings: Settings) -> Comparison | None:
     if not a.sample or not b.sample or a.sample.frame != b.sample.frame or a.sample.several != b.sample.several:
         return None
     rows: tuple[Any, Any] = common_rows(a.sample.view, b.sample.view) or (slice(None), slice(None))
@@ -72,7 +72,7 @@ def _paired(a: Assessed, b: Assessed, context: Context) -> Comparison | None:
     metrics = {}
     if a.sample.scores and b.sample.scores:
         (first, of_first), (second, of_second) = (
-            (own.result.metrics["auc"], own.influence) if on_all_rows else _auc_on(sample, i, design, context)
+            (own.result.metrics["auc"], own.influence) if on_all_rows else _auc_on(sample, i, design, settings)
             for own, sample, i in zip((a, b), (a.sample, b.sample), rows, strict=True)
         )
         truth: Any = a.sample.classes.truth[rows[0]]
@@ -80,8 +80,8 @@ def _paired(a: Assessed, b: Assessed, context: Context) -> Comparison | None:
         if of_first and of_second:
             strata = [design] if a.sample.several else [design.take(truth), design.take(~truth)]
             variance = compare.paired_variance(of_first, of_second, strata)
-        metrics["auc"] = compare.auc_difference(first, second, variance, _freedom(truth, design), context.intervals)
-    metrics["accuracy"] = compare.paired_accuracy(a.right[rows[0]], b.right[rows[1]], design, context.intervals)
+        metrics["auc"] = compare.auc_difference(first, second, variance, _freedom(truth, design), settings.intervals)
+    metrics["accuracy"] = compare.paired_accuracy(a.right[rows[0]], b.right[rows[1]], design, settings.intervals)
     return Comparison(a.result.name, b.result.name, design.rows, True, metrics)
 
 
@@ -103,11 +103,15 @@ def _same_truth(a: Sample, b: Sample, rows_of_a: Any, rows_of_b: Any) -> bool:
     return np.array_equal(first, second)
 
 
-def _auc_on(sample: Sample, rows: Ints, design: Design, context: Context) -> tuple[Estimate, compare.Influence | None]:
+def _auc_on(
+    sample: Sample, rows: Ints, design: Design, settings: Settings
+) -> tuple[Estimate, compare.Influence | None]:
     truth: Any = sample.classes.truth[rows]
     scores = [column[rows] for column in oriented(sample)]
     if sample.several:
         means = mean_aucs(truth, scores, design)
-        return means.metrics(context.intervals)["auc"], means.row_influence()
-    steps = Steps(rank(truth, scores[0], design, keep_order=True))
-    return areas.auc(steps, context.intervals), None if steps.ranking.lacks else compare.row_influence(steps)
+        return means.metrics(settings.intervals)["auc"], means.row_influence()
+    steps = RocSteps(rank(truth, scores[0], design, keep_order=True))
+    return areas.auc(steps, settings.intervals), None if steps.ranking.undefined_reason else compare.row_influence(
+        steps
+    )

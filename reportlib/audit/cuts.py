@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from reportlib.audit.context import Context, confusion_of
 from reportlib.audit.results import OperatingPoint, ThresholdRule
+from reportlib.audit.settings import Settings, confusion_of
 from reportlib.config.schema import Model
 from reportlib.stats import curves, rates
-from reportlib.stats.ranking import Ranking, Steps
+from reportlib.stats.ranking import Ranking, RocSteps
 from reportlib.stats.tally import tallies
 from reportlib.stats.thresholds import NOBODY, Rule, choose, shortened
 
@@ -39,7 +39,7 @@ def within_0_and_1(ranking: Ranking, model: Model) -> bool:
     return all(0 <= end * _sign(model) <= 1 for end in ranking.extremes)
 
 
-def own_cut(steps: Steps, model: Model) -> tuple[float, dict[str, Any]]:
+def own_cut(steps: RocSteps, model: Model) -> tuple[float, dict[str, Any]]:
     """The model's cut, and the fields of its result that describe it."""
     if rule := tuning_rule(model):
         cut = choose(steps, rule)
@@ -54,8 +54,8 @@ def curve_of(ranking: Ranking, cut: float, model: Model) -> curves.Curve:
     return replace(curve, thresholds=shortened(ranking, curve.thresholds) * _sign(model))
 
 
-def operating_points(steps: Steps, model: Model, context: Context) -> tuple[OperatingPoint, ...]:
-    positives, negatives = (side.total for side in steps.ranking.sides)
+def operating_points(steps: RocSteps, model: Model, settings: Settings) -> tuple[OperatingPoint, ...]:
+    positives, negatives = (side.total for side in steps.ranking.classes)
     rules = [*USUAL_RULES, *(RARE_RULES if positives < RARE * (positives + negatives) else ()), tuning_rule(model)]
     chosen = {rule: choose(steps, rule) for rule in rules if rule}
     ascending = sorted(chosen, key=chosen.__getitem__)
@@ -64,7 +64,7 @@ def operating_points(steps: Steps, model: Model, context: Context) -> tuple[Oper
     keys = "tpr", "tnr", "ppv", "selection_rate"
     return tuple(
         OperatingPoint(
-            _described(rule), *shown, confusion_of(counts), rates.proportions(counts, context.intervals, keys)
+            _described(rule), *shown, confusion_of(counts), rates.proportions(counts, settings.intervals, keys)
         )
         for rule, shown, counts in rows
     )

@@ -5,7 +5,7 @@ import numpy as np
 from reportlib.audit.results import Feature, Outcome
 from reportlib.config.schema import Config
 from reportlib.data.features import read_feature
-from reportlib.data.samples import Sample
+from reportlib.data.sampler import Sample
 from reportlib.stats import gain
 from reportlib.stats.arrays import in_parallel
 

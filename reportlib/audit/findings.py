@@ -80,7 +80,7 @@ def _ranking(model: ModelResult) -> Raised:
 
 
 def _threshold(model: ModelResult) -> Raised:
-    honest = model.honest_metrics
+    honest = model.reported_metrics
     if model.threshold_rule.tuned and model.threshold is None:
         why = (
             "Flagging nobody is cheapest at these costs" if model.threshold_rule.costs else "No score meets the target"
@@ -136,7 +136,7 @@ def _calibration(model: ModelResult) -> Raised:
 
 def _groups(model: ModelResult) -> Raised:
     if gap := model.clear_gap:
-        rates = {own.level: own.honest_metrics[gap.metric].value for own in model.groups if own.column == gap.column}
+        rates = {own.level: own.reported_metrics[gap.metric].value for own in model.groups if own.column == gap.column}
         message = (
             f"By {gap.column}, {METRICS[gap.metric].short} is {number(rates[gap.higher])} for “{gap.higher}” but "
             f"{number(rates[gap.lower])} for “{gap.lower}”, more than chance explains; find out why before using "

@@ -87,7 +87,7 @@ def _read(gate: Gate, own: Performance, prefix: str, bands: list[str]) -> Readin
         return subject, getattr(own, gate.metric, None), "it does not apply to this model"
     if own.cross_validated and gate.metric in own.cross_validated.metrics:
         subject = f"{prefix}{'cross' if prefix else 'Cross'}-validated {_subject(gate)}"
-    estimate = own.honest_metrics.get(gate.metric)
+    estimate = own.reported_metrics.get(gate.metric)
     if estimate is None:
         return subject, None, "it does not apply to this model"
     return subject, getattr(estimate, gate.bound), estimate.reason or ""

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from reportlib.audit.context import Context
 from reportlib.audit.results import Gap, GroupResult
+from reportlib.audit.settings import Settings
 from reportlib.data.groupings import Grouping
-from reportlib.data.samples import Sample
+from reportlib.data.sampler import Sample
 from reportlib.stats.arrays import Ints, in_parallel
 from reportlib.stats.compare import extreme_gaps
 from reportlib.stats.intervals import Intervals
@@ -24,7 +24,7 @@ class Level(NamedTuple):
     held_out: Tally | None = None
 
 
-def breakdowns(sample: Sample, assess: Callable[[Ints], Level], context: Context) -> dict[str, Any]:
+def breakdowns(sample: Sample, assess: Callable[[Ints], Level], settings: Settings) -> dict[str, Any]:
     """The fields of a model's result that hold its groups and folds."""
 
     def levels_of(grouping: Grouping) -> tuple[list[GroupResult], dict[str, Tally]]:
@@ -34,7 +34,7 @@ def breakdowns(sample: Sample, assess: Callable[[Ints], Level], context: Context
         return results, {name: own.held_out or own.tally for name, own in named.items()}
 
     errors = ["accuracy"] if sample.several else ["tpr", "fpr"]
-    strict = replace(context.intervals, confidence=CLEAR_GAP_CONFIDENCE).shared_by(
+    strict = replace(settings.intervals, confidence=CLEAR_GAP_CONFIDENCE).shared_by(
         len(errors) * len(sample.groups) or 1
     )
     groups, gaps, clear = [], [], []
@@ -42,7 +42,7 @@ def breakdowns(sample: Sample, assess: Callable[[Ints], Level], context: Context
         results, tallies = levels_of(grouping)
         groups += results
         for metric in errors if sample.several else [*errors, "selection_rate"]:
-            gaps += _gaps(grouping.column, metric, tallies, context.intervals)[:1]
+            gaps += _gaps(grouping.column, metric, tallies, settings.intervals)[:1]
         for metric in errors:
             clear += _gaps(grouping.column, metric, tallies, strict)
     clear = [gap for gap in clear if (gap.difference.low or 0) > 0 and (gap.difference.value or 0) >= CLEAR_GAP]

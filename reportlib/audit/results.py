@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields, is_dataclass
 from functools import cache
 from typing import Any
 
-from reportlib.data.samples import RowFlow
+from reportlib.data.sample import RowFlow
 from reportlib.data.sources import Input
 from reportlib.notation import with_interval
 from reportlib.stats.curves import CalibrationBin, Curve, Histogram
@@ -47,7 +47,7 @@ class Performance:
     curve: Curve | None = field(default=None, metadata=DRAWN_ONLY, repr=False)
 
     @property
-    def honest_metrics(self) -> Metrics:
+    def reported_metrics(self) -> Metrics:
         """With cross-validated rates in place of those that a tuned threshold flatters."""
         return {**self.metrics, **self.cross_validated.metrics} if self.cross_validated else self.metrics
 
@@ -143,7 +143,7 @@ class ModelResult(Performance):
 
     def headline(self, bands: Mapping[str, float]) -> str:
         auc = f"AUC {with_interval(self.metrics['auc'], bands.values())}, {self.band}; " if self.band else ""
-        return f"{auc}accuracy {with_interval(self.honest_metrics['accuracy'])}; n = {self.n:,}"
+        return f"{auc}accuracy {with_interval(self.reported_metrics['accuracy'])}; n = {self.n:,}"
 
     def to_dict(self) -> dict[str, Any]:
         """One entry of `models` in report.json."""

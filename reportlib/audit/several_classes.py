@@ -5,35 +5,37 @@ from typing import Any
 
 import numpy as np
 
-from reportlib.audit.context import Assessed, Context, confusion_of, oriented, sample_fields, whole
 from reportlib.audit.groups import Level, breakdowns
 from reportlib.audit.results import ClassResult, ModelResult, ThresholdRule
-from reportlib.data.samples import Sample
+from reportlib.audit.settings import Assessed, Settings, confusion_of, oriented, sample_fields, whole
+from reportlib.data.sampler import Sample
 from reportlib.stats import areas, curves, multiclass, rates
 from reportlib.stats.arrays import Floats, Ints, in_parallel
 from reportlib.stats.design import Design
 from reportlib.stats.estimate import Estimate
-from reportlib.stats.ranking import Steps, rank
+from reportlib.stats.ranking import RocSteps, rank
 from reportlib.stats.tally import Tally, tally
 
 
-def assess_several(sample: Sample, context: Context) -> Assessed:
+def assess_several(sample: Sample, settings: Settings) -> Assessed:
     names, design, scores = sample.classes.names, sample.design, oriented(sample)
     truth: Any = sample.classes.truth
     estimate: Any = multiclass.highest(scores) if sample.classes.predicted is None else sample.classes.predicted
     means = multiclass.MeanAucs(truth, len(names), design)
 
-    def one_class(number: int) -> tuple[ClassResult, Steps | None]:
+    def one_class(number: int) -> tuple[ClassResult, RocSteps | None]:
         is_own = truth == number
         counts = tally(is_own, estimate == number, design)
-        metrics, steps, curve = rates.matrix_metrics(counts, context.intervals), None, None
+        metrics, steps, curve = rates.matrix_metrics(counts, settings.intervals), None, None
         if number < len(scores):
-            steps = Steps(rank(is_own, scores[number], design, keep_order=True))
-            metrics["auc"] = areas.auc(steps, context.intervals)
-            metrics["average_precision"] = areas.average_precision(steps, context.intervals)
-            curve = None if steps.ranking.lacks else curves.curve(steps.ranking)
+            steps = RocSteps(rank(is_own, scores[number], design, keep_order=True))
+            metrics["auc"] = areas.auc(steps, settings.intervals)
+            metrics["average_precision"] = areas.average_precision(steps, settings.intervals)
+            curve = None if steps.ranking.undefined_reason else curves.curve(steps.ranking)
         fields = {"name": names[number], "n": design.rows, "positives": design.take(is_own).rows, "curve": curve}
-        return ClassResult(**fields, band=context.band(metrics), confusion=confusion_of(counts), metrics=metrics), steps  # type: ignore[arg-type]
+        return ClassResult(
+            **fields, band=settings.band(metrics), confusion=confusion_of(counts), metrics=metrics
+        ), steps  # type: ignore[arg-type]
 
     classes = []
     for first in range(0, len(names), 2):  # two at a time, so that memory does not grow with the classes
@@ -42,24 +44,24 @@ def assess_several(sample: Sample, context: Context) -> Assessed:
             classes.append(result)
             if steps:
                 means.add(number, steps)
-    matrix, accuracy, metrics = _overall(truth, estimate, len(names), design, context)
+    matrix, accuracy, metrics = _overall(truth, estimate, len(names), design, settings)
     if scores:
-        metrics |= means.metrics(context.intervals)
+        metrics |= means.metrics(settings.intervals)
         if sample.model.direction == "higher" and all(own.min() >= 0 and own.max() <= 1 for own in scores):
-            metrics |= multiclass.class_probability_metrics(truth, scores, design, context.intervals)
+            metrics |= multiclass.class_probability_metrics(truth, scores, design, settings.intervals)
 
     def level(rows: Ints) -> Level:
         part = design.subset(rows)
-        _, own_accuracy, own = _overall(truth[rows], estimate[rows], len(names), part, context)
+        _, own_accuracy, own = _overall(truth[rows], estimate[rows], len(names), part, settings)
         if scores:
-            own["auc"] = mean_aucs(truth[rows], [column[rows] for column in scores], part).metrics(context.intervals)[
+            own["auc"] = mean_aucs(truth[rows], [column[rows] for column in scores], part).metrics(settings.intervals)[
                 "auc"
             ]
-        return Level({"n": part.rows, "metrics": own, "band": context.band(own)}, own_accuracy)
+        return Level({"n": part.rows, "metrics": own, "band": settings.band(own)}, own_accuracy)
 
     model = ModelResult(
         **sample_fields(sample),
-        **breakdowns(sample, level, context),
+        **breakdowns(sample, level, settings),
         threshold_rule=ThresholdRule("highest" if sample.classes.predicted is None else "labels"),
         matrix={
             real: dict(zip(names, map(whole, row), strict=True))
@@ -67,24 +69,24 @@ def assess_several(sample: Sample, context: Context) -> Assessed:
         },
         classes=tuple(classes),
         metrics=metrics,
-        band=context.band(metrics),
+        band=settings.band(metrics),
         majority_accuracy=float(matrix.sum(axis=1).max() / matrix.sum()),
     )
-    evidence = (truth == estimate, means.row_influence()) if context.paired_tests else (None, None)
+    evidence = (truth == estimate, means.row_influence()) if settings.paired_tests else (None, None)
     return Assessed(model, accuracy, sample, *evidence)
 
 
 def mean_aucs(truth: Ints, scores: Sequence[Floats], design: Design) -> multiclass.MeanAucs:
     means = multiclass.MeanAucs(truth, max(len(scores), int(truth.max()) + 1), design)
     for number in np.unique(truth).tolist():
-        means.add(number, Steps(rank(truth == number, scores[number], design, keep_order=True)))
+        means.add(number, RocSteps(rank(truth == number, scores[number], design, keep_order=True)))
     return means
 
 
 def _overall(
-    truth: Ints, estimate: Ints, classes: int, design: Design, context: Context
+    truth: Ints, estimate: Ints, classes: int, design: Design, settings: Settings
 ) -> tuple[Floats, Tally, dict[str, Estimate]]:
     matrix = multiclass.class_matrix(truth, estimate, classes, design)
     accuracy = tally(np.ones(truth.size, bool), truth == estimate, design)
-    metrics = rates.proportions(accuracy, context.intervals, ["accuracy"])
-    return matrix, accuracy, metrics | multiclass.matrix_summaries(truth, estimate, matrix, design, context.intervals)
+    metrics = rates.proportions(accuracy, settings.intervals, ["accuracy"])
+    return matrix, accuracy, metrics | multiclass.matrix_summaries(truth, estimate, matrix, design, settings.intervals)

@@ -5,11 +5,11 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from reportlib.audit import cuts
-from reportlib.audit.context import Assessed, Context, confusion_of, oriented, sample_fields
 from reportlib.audit.groups import Level, breakdowns
 from reportlib.audit.results import AtPrevalence, LabelCheck, ModelResult, NetBenefit, Rates, ThresholdRule
+from reportlib.audit.settings import Assessed, Settings, confusion_of, oriented, sample_fields
 from reportlib.config.schema import Model
-from reportlib.data.samples import Sample
+from reportlib.data.sampler import Sample
 from reportlib.metrics import GROUP_METRICS
 from reportlib.stats import areas, curves, rates
 from reportlib.stats.arrays import Flags, Floats, Ints, in_parallel
@@ -18,7 +18,7 @@ from reportlib.stats.crossval import held_out_calls
 from reportlib.stats.design import Design
 from reportlib.stats.estimate import Estimate
 from reportlib.stats.probability import probability_metrics
-from reportlib.stats.ranking import Ranking, Steps, at_precision, rank
+from reportlib.stats.ranking import Ranking, RocSteps, at_precision, rank
 from reportlib.stats.tally import Tally, tallies, tally
 
 DECISION_THRESHOLDS = [percent / 100 for percent in range(1, 100)]
@@ -42,10 +42,10 @@ class Calls(NamedTuple):
         return Calls(*parts)
 
 
-def assess_counts(model: Model, context: Context, names: tuple[str, ...]) -> Assessed:
+def assess_counts(model: Model, settings: Settings, names: tuple[str, ...]) -> Assessed:
     assert model.counts
     counts = Tally.of_counts(model.counts.tp, model.counts.fn, model.counts.fp, model.counts.tn)
-    metrics = rates.matrix_metrics(counts, context.intervals)
+    metrics = rates.matrix_metrics(counts, settings.intervals)
     result = ModelResult(
         name=model.name,
         n=int(counts.mass()),
@@ -53,51 +53,53 @@ def assess_counts(model: Model, context: Context, names: tuple[str, ...]) -> Ass
         threshold_rule=ThresholdRule("counts"),
         confusion=confusion_of(counts),
         metrics=metrics,
-        **_about_classes(counts, names, metrics, context),
+        **_about_classes(counts, names, metrics, settings),
     )
     return Assessed(result, counts)
 
 
-def assess_two(sample: Sample, context: Context) -> Assessed:
+def assess_two(sample: Sample, settings: Settings) -> Assessed:
     truth: Any = sample.classes.truth
     labels: Any = sample.classes.predicted
     calls, of_scores, fields, influence = (
-        _from_scores(truth, labels, sample, context) if sample.scores else (Calls(truth, labels), {}, {}, None)
+        _from_scores(truth, labels, sample, settings) if sample.scores else (Calls(truth, labels), {}, {}, None)
     )
     rule = cuts.tuning_rule(sample.model)
 
     def measure(counts: Tally) -> Metrics:
-        cost = {"cost": rates.mean_cost(counts, *rule.costs, context.intervals)} if rule and rule.kind == "cost" else {}
-        return rates.matrix_metrics(counts, context.intervals) | cost
+        cost = (
+            {"cost": rates.mean_cost(counts, *rule.costs, settings.intervals)} if rule and rule.kind == "cost" else {}
+        )
+        return rates.matrix_metrics(counts, settings.intervals) | cost
 
-    performance, counts, _ = _performance(calls, sample.design, measure, of_scores, context)
+    performance, counts, _ = _performance(calls, sample.design, measure, of_scores, settings)
     honest = performance["cross_validated"].metrics if rule else performance["metrics"]
     fields.setdefault("threshold_rule", ThresholdRule("labels"))
     result = ModelResult(
         **sample_fields(sample) | performance | fields,
-        **_about_classes(counts, sample.classes.names, honest, context),
-        **breakdowns(sample, lambda rows: _level(calls.take(rows), sample.design.subset(rows), context), context),
+        **_about_classes(counts, sample.classes.names, honest, settings),
+        **breakdowns(sample, lambda rows: _level(calls.take(rows), sample.design.subset(rows), settings), settings),
     )
-    return Assessed(result, counts, sample, calls.called == truth if context.paired_tests else None, influence)
+    return Assessed(result, counts, sample, calls.called == truth if settings.paired_tests else None, influence)
 
 
-def _level(calls: Calls, design: Design, context: Context) -> Level:
+def _level(calls: Calls, design: Design, settings: Settings) -> Level:
     of_scores = {}
     if calls.scores is not None:
-        of_scores["auc"] = areas.auc(Steps(rank(calls.truth, calls.scores, design)), context.intervals)
-    measure = partial(rates.proportions, intervals=context.intervals, keys=GROUP_RATES)
-    return _performance(calls, design, measure, of_scores, context)
+        of_scores["auc"] = areas.auc(RocSteps(rank(calls.truth, calls.scores, design)), settings.intervals)
+    measure = partial(rates.proportions, intervals=settings.intervals, keys=GROUP_RATES)
+    return _performance(calls, design, measure, of_scores, settings)
 
 
 def _performance(
-    calls: Calls, design: Design, measure: Callable[[Tally], Metrics], of_scores: Metrics, context: Context
+    calls: Calls, design: Design, measure: Callable[[Tally], Metrics], of_scores: Metrics, settings: Settings
 ) -> Level:
     counts = tally(calls.truth, calls.called, design)
     metrics = measure(counts)
     fields: Fields = {
         "n": design.rows,
         "positives": design.take(calls.truth).rows,
-        "band": context.band(of_scores),
+        "band": settings.band(of_scores),
         "confusion": confusion_of(counts),
         "metrics": metrics | of_scores,
     }
@@ -110,23 +112,25 @@ def _performance(
     return Level(fields, counts, honest)
 
 
-def _about_classes(counts: Tally, names: tuple[str, ...], metrics: Metrics, context: Context) -> Fields:
+def _about_classes(counts: Tally, names: tuple[str, ...], metrics: Metrics, settings: Settings) -> Fields:
     return {
         "positive": names[0],
         "negative": names[1],
         "majority_accuracy": max(counts.mass(rates.POSITIVES), counts.mass(rates.NEGATIVES)) / counts.mass(),
-        "at_prevalence": tuple(AtPrevalence(own, rates.predictive_values(metrics, own)) for own in context.prevalences),
+        "at_prevalence": tuple(
+            AtPrevalence(own, rates.predictive_values(metrics, own)) for own in settings.prevalences
+        ),
     }
 
 
 def _from_scores(
-    truth: Flags, labels: Flags | None, sample: Sample, context: Context
+    truth: Flags, labels: Flags | None, sample: Sample, settings: Settings
 ) -> tuple[Calls, Metrics, Fields, Influence | None]:
     """Everything that needs the ranking, which is large and is let go on return."""
-    model, intervals, rule = sample.model, context.intervals, cuts.tuning_rule(sample.model)
+    model, intervals, rule = sample.model, settings.intervals, cuts.tuning_rule(sample.model)
     (scores,) = oriented(sample)
-    ranking = rank(truth, scores, sample.design, keep_order=context.paired_tests or bool(rule))
-    steps = Steps(ranking)
+    ranking = rank(truth, scores, sample.design, keep_order=settings.paired_tests or bool(rule))
+    steps = RocSteps(ranking)
     cut, fields = cuts.own_cut(steps, model)
     flagged = scores >= at_precision(cut, scores)
     if labels is not None:
@@ -136,18 +140,18 @@ def _from_scores(
 
     def of_order() -> tuple[Metrics, Influence | None]:
         metrics = {area.__name__: area(steps, intervals) for area in AREAS}
-        if ranking.lacks:
+        if ranking.undefined_reason:
             return metrics, None
         fields["curve"] = cuts.curve_of(ranking, cut, model)
         fields["histogram"] = curves.histogram(ranking)
-        fields["operating_points"] = cuts.operating_points(steps, model, context)
-        return metrics, row_influence(steps) if context.paired_tests else None
+        fields["operating_points"] = cuts.operating_points(steps, model, settings)
+        return metrics, row_influence(steps) if settings.paired_tests else None
 
     def of_probabilities() -> Metrics:
         if model.direction == "lower" or not cuts.within_0_and_1(ranking, model):
             return {}
         fields["calibration"] = curves.calibration_bins(ranking, intervals)
-        fields["net_benefit"] = _net_benefit(ranking, context)
+        fields["net_benefit"] = _net_benefit(ranking, settings)
         return probability_metrics(ranking, sample.design, intervals)
 
     jobs: list[Callable[[], Any]] = [of_order, of_probabilities]
@@ -161,11 +165,11 @@ def _from_scores(
     )
 
 
-def _net_benefit(ranking: Ranking, context: Context) -> tuple[NetBenefit, ...]:
+def _net_benefit(ranking: Ranking, settings: Settings) -> tuple[NetBenefit, ...]:
     prevalence = ranking.positives.total / (ranking.positives.total + ranking.negatives.total)
     found = []
     for threshold, counts in zip(DECISION_THRESHOLDS, tallies(ranking, DECISION_THRESHOLDS), strict=True):
-        own: Any = rates.net_benefit(counts, threshold, context.intervals)
+        own: Any = rates.net_benefit(counts, threshold, settings.intervals)
         treat_all = prevalence - (1 - prevalence) * threshold / (1 - threshold)
         found.append(NetBenefit(threshold, own.value, own.low, own.high, treat_all))
     return tuple(found)

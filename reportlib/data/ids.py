@@ -13,20 +13,20 @@ from reportlib.config.schema import Model
 from reportlib.data.arrow import cell_text, is_text, to_numpy
 from reportlib.data.labels import MISSING
 from reportlib.data.names import NOT_AVAILABLE
-from reportlib.data.table import Table
+from reportlib.data.table import InputTable
 from reportlib.data.view import DROP_HINT, Part, View
 from reportlib.data.where import conditions, meeting_all
 from reportlib.errors import InputError, counted, listed
 from reportlib.stats.arrays import Flags, Ints
 
-IdColumns = tuple[Table, tuple[str, ...]]
+IdColumns = tuple[InputTable, tuple[str, ...]]
 ROUND_NUMBER = r"^\d(\.\d+)?e\+[01]\d$"  # R writes 100000 as 1e+05
 
 
 class Placed(NamedTuple):
     """One file's rows by id. `rows`, `failed` and `met` have an entry for each id of any file."""
 
-    table: Table
+    table: InputTable
     rows: Ints  # -1 where the id is absent or filtered out
     met: dict[str, Flags]
     failed: dict[str, Flags]
@@ -86,7 +86,7 @@ class Ids:
         return Placed(table, by_id, meeting, failing, np.flatnonzero(~kept), np.flatnonzero(blank))
 
 
-def sorted_codes(table: Table, name: str) -> Ints:
+def sorted_codes(table: InputTable, name: str) -> Ints:
     """A column of many ids, such as clusters, numbered in sorted order so that row order plays no part."""
     encoded = pc.dictionary_encode(_text(table, name).combine_chunks(), null_encoding="encode")
     code_of = np.argsort(to_numpy(pc.sort_indices(encoded.dictionary))).astype(np.int32)
@@ -95,12 +95,12 @@ def sorted_codes(table: Table, name: str) -> Ints:
     return code_of[to_numpy(encoded.indices)]
 
 
-def _joined_text(table: Table, names: tuple[str, ...]) -> pa.ChunkedArray:
+def _joined_text(table: InputTable, names: tuple[str, ...]) -> pa.ChunkedArray:
     parts = [_text(table, name) for name in names]
     return pc.binary_join_element_wise(*parts, pa.scalar("\x1f", pa.large_string())) if parts[1:] else parts[0]
 
 
-def _text(table: Table, name: str) -> pa.ChunkedArray:
+def _text(table: InputTable, name: str) -> pa.ChunkedArray:
     """Null where missing. 7 and 7.0 are one id; 007 is another."""
     column = table.columns[name]
     if pa.types.is_floating(column.type):

@@ -9,7 +9,7 @@ from reportlib.config.load import Plan
 from reportlib.config.schema import Model
 from reportlib.data.ids import IdColumns, Ids, Placed
 from reportlib.data.sources import Sources, shared_columns
-from reportlib.data.table import Table
+from reportlib.data.table import InputTable
 from reportlib.data.view import DROP_HINT, Part, View
 from reportlib.data.where import conditions, meeting_all
 from reportlib.errors import InputError, counted, quoted
@@ -45,16 +45,18 @@ class Joiner:
 
     def _lacking(self, model: Model) -> list[str]:
         own = self.sources.table(model)
-        problems = [own.lacks(name) for name in (*model.score_columns, model.predicted) if name and name not in own]
+        problems = [
+            own.no_such_column(name) for name in (*model.score_columns, model.predicted) if name and name not in own
+        ]
         problems += [
-            table.lacks(name) + ID_HINT
+            table.no_such_column(name) + ID_HINT
             for table, names in self._id_holders(model)
             for name in names
             if name not in table
         ]
         for name in shared_columns(self.plan, model):
             if name not in own and (self.base is None or name not in self.base):
-                problems.append((self.base or own).lacks(name))
+                problems.append((self.base or own).no_such_column(name))
             elif name not in own and self.base and not self._joins(model):
                 problems.append(
                     f"{own.name}: there is no column {quoted(name)}, and nothing says which row of {self.base.name} "
@@ -142,7 +144,7 @@ class Joiner:
         return View(parts, keys, Part(own.table, filtered), tuple(lost))
 
 
-def _filtered_unlike(a: Table, b: Table, name: str, which: str) -> str:
+def _filtered_unlike(a: InputTable, b: InputTable, name: str, which: str) -> str:
     return (
         f"{a.name}, column {quoted(name)}: it disagrees with {b.name} on whether `where` keeps {which}. "
         "Mend one of them; if this is the split, the model may have been trained on those rows."
@@ -157,5 +159,5 @@ def require_equal_lengths(a: Part, b: Part) -> None:
         )
 
 
-def _or_all(rows: Ints, table: Table) -> Ints | None:
+def _or_all(rows: Ints, table: InputTable) -> Ints | None:
     return None if rows.size == table.length and (rows[1:] > rows[:-1]).all() else rows

@@ -17,7 +17,7 @@ FORMULA_ERROR = re.compile(r"#(div/0!|value!|ref!|name\?|num!|null!)")
 TOTAL = re.compile(r"(grand |sub ?)?totals?:?")
 
 
-def fold(text: str) -> str:
+def normalised(text: str) -> str:
     """Without regard to letter case, spacing or Unicode form."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).translate(INVISIBLE).replace("−", "-")
@@ -26,7 +26,7 @@ def fold(text: str) -> str:
 
 def label_key(text: str) -> str:
     """Also makes 1, 1.0 and +1 one label, while 010 stays apart from 10 and 1.10 from 1.1."""
-    key = fold(text)
+    key = normalised(text)
     if len(key) < 100 and (whole := WHOLE_NUMBER.fullmatch(key)):
         return str(int(key[: whole.end(1)]))
     if SCIENTIFIC.fullmatch(key) and float(key).is_integer():
@@ -35,7 +35,7 @@ def label_key(text: str) -> str:
 
 
 def is_listed(name: str, names: Collection[str]) -> bool:
-    return fold(name) in map(fold, names)
+    return normalised(name) in map(normalised, names)
 
 
 def natural_order(key: str) -> tuple[float, list[str]]:
@@ -51,7 +51,7 @@ def find_columns(header: Sequence[str], names: Collection[str] | None, place: st
         names = [name.strip() for name in header if name.strip()]
     found = {}
     for name in names:
-        wanted = fold(name)
+        wanted = normalised(name)
         near = [index for index, key in enumerate(keys) if wanted in key]
         exact = [index for index in near if header[index].strip() == name.strip()]
         if len(near) > 1 and len(exact) != 1:
@@ -65,15 +65,15 @@ def find_columns(header: Sequence[str], names: Collection[str] | None, place: st
 
 
 def _header_keys(cells: Sequence[str]) -> list[tuple[str, ...]]:
-    keys: list[tuple[str, ...]] = [(fold(cell), fold(cell.strip().strip('"'))) for cell in cells]
+    keys: list[tuple[str, ...]] = [(normalised(cell), normalised(cell.strip().strip('"'))) for cell in cells]
     if cells and cells[0].startswith("#"):  # NumPy writes its header as a comment
-        keys[0] += (fold(cells[0][1:]),)
+        keys[0] += (normalised(cells[0][1:]),)
     return keys
 
 
 def find_header(rows: Sequence[Sequence[str]], names: Collection[str] | None) -> tuple[int, int]:
     """How many of the names the likeliest header row has, and that row's index."""
-    wanted = set(map(fold, names or ()))
+    wanted = set(map(normalised, names or ()))
     best = (0, False, 0)
     for index, row in enumerate(rows if wanted else ()):
         hits = len(wanted.intersection(key for keys in _header_keys(row) for key in keys))
@@ -93,5 +93,5 @@ def find_header(rows: Sequence[Sequence[str]], names: Collection[str] | None) ->
 def refuse_total(row: Sequence[str], others: Sequence[Sequence[str]], place: Callable[[], str]) -> None:
     """A first or last row that sums the others would be counted as one of them."""
     for column, cell in enumerate(row):
-        if TOTAL.fullmatch(fold(cell)) and not any(other[column : column + 1] == [cell] for other in others):
+        if TOTAL.fullmatch(normalised(cell)) and not any(other[column : column + 1] == [cell] for other in others):
             raise InputError(f"{place()}: this row, {quoted(cell.strip())}, is a sum and not data. Remove it.")

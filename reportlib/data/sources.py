@@ -9,9 +9,9 @@ from typing import Any
 from reportlib.config.load import Plan
 from reportlib.config.schema import Model, Shared
 from reportlib.data import readers
-from reportlib.data.names import fold, is_listed, label_key
+from reportlib.data.names import is_listed, label_key, normalised
 from reportlib.data.readers import frames
-from reportlib.data.table import Request, Table
+from reportlib.data.table import InputTable, ReadRequest
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ def shared_columns(plan: Plan, model: Model) -> list[str]:
 class Sources:
     def __init__(self, plan: Plan, models: Sequence[Model], digests: bool = True) -> None:
         self.plan = plan
-        self._requests: dict[Hashable, tuple[Any, Request]] = {}
+        self._requests: dict[Hashable, tuple[Any, ReadRequest]] = {}
         self._keep = _named_labels(plan, models)
         as_text: set[str] = {name for name in plan.config.features if is_listed(name, plan.config.categorical)}
         as_text |= {column for breakdown in plan.config.groups for column, cuts in breakdown if not cuts}
@@ -41,13 +41,13 @@ class Sources:
             self._want(model, [*shared, *model.score_columns, model.predicted, *(model.id or ())])
             if plan.config.file is not None:
                 self._want(plan.config, [*shared, *(plan.config.id or model.id or ())])
-        self._tables: dict[Hashable, Table] = {}
+        self._tables: dict[Hashable, InputTable] = {}
         self.inputs: list[Input] = []
         for key, (source, request) in self._requests.items():
             request.numbers = (request.columns or set()) - as_text
             self._tables[key] = self._read(source, request, digests)
 
-    def table(self, settings: Shared) -> Table:
+    def table(self, settings: Shared) -> InputTable:
         return self._tables[self._key(settings)]
 
     def _key(self, settings: Shared) -> Hashable:
@@ -55,7 +55,7 @@ class Sources:
             return id(settings.file)
         path = self.plan.locate(settings.file)
         place = path.resolve() if path.exists() else path
-        return place, fold(settings.sheet or ""), settings.delimiter, settings.encoding, settings.decimal
+        return place, normalised(settings.sheet or ""), settings.delimiter, settings.encoding, settings.decimal
 
     def _want(self, settings: Shared, columns: Sequence[str | None]) -> None:
         key, file = self._key(settings), settings.file
@@ -64,12 +64,12 @@ class Sources:
             name = file if isinstance(file, str) else f"data frame {frames_so_far + 1}" if frames_so_far else "data"
             options = settings.sheet, settings.delimiter, settings.encoding, settings.decimal
             source = self.plan.locate(file) if isinstance(file, str) else file
-            self._requests[key] = source, Request(name, set(), set(), *options, self._keep)
+            self._requests[key] = source, ReadRequest(name, set(), set(), *options, self._keep)
         wanted = self._requests[key][1].columns
         assert wanted is not None
         wanted.update(filter(None, columns))
 
-    def _read(self, source: Any, request: Request, digest: bool) -> Table:
+    def _read(self, source: Any, request: ReadRequest, digest: bool) -> InputTable:
         if not isinstance(source, Path):
             table = frames.read(source, request)
             if digest:

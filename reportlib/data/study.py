@@ -10,7 +10,7 @@ from reportlib.config.schema import Config, Model
 from reportlib.data.classes import disagreements
 from reportlib.data.joins import Joiner
 from reportlib.data.names import is_listed, label_key
-from reportlib.data.samples import Sample, Sampler
+from reportlib.data.sampler import Sample, Sampler
 from reportlib.data.sources import Input, Sources, shared_columns
 from reportlib.data.view import Part, View
 from reportlib.errors import InputError, counted, quoted
@@ -51,7 +51,7 @@ def load_study(plan: Plan, digests: bool = True) -> Study:
     _require_one_truth(samples[: len(models)], joiner)
     features = (samples[-1] if extra else samples[0]) if config.features else None
     if features and (absent := [name for name in config.features if name not in features.view]):
-        raise InputError(*map(features.view.parts[-1].table.lacks, absent))
+        raise InputError(*map(features.view.parts[-1].table.no_such_column, absent))
     by_name = {model.name: sample for model, sample in zip(models, samples, strict=False)}
     return Study(by_name, features, tuple(sources.inputs))
 

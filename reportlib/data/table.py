@@ -15,7 +15,7 @@ from reportlib.stats.arrays import Floats
 
 
 @dataclass
-class Request:
+class ReadRequest:
     """What to read from a file."""
 
     name: str  # for messages
@@ -32,10 +32,10 @@ class Request:
         return frozenset().union(*(self.named_labels.get(key, ()) for key in (None, column)))
 
 
-class Table:
+class InputTable:
     def __init__(
         self,
-        request: Request,
+        request: ReadRequest,
         header: list[str],
         columns: dict[str, pa.ChunkedArray],
         locate: Callable[[int], str] = lambda row: f"row {row + 1}",
@@ -72,7 +72,7 @@ class Table:
         column = self.columns[name]
         return column is None or not (is_text(column) or column.type == pa.bool_())
 
-    def lacks(self, name: str) -> str:
+    def no_such_column(self, name: str) -> str:
         names = [cell.strip() for cell in self.header if cell.strip()]
         found = f"Its columns are {listed(names, 30)}." if names else "It has no header and no rows."
         return f"{self.name}: there is no column {quoted(name)}.{did_you_mean(name, names)} {found}"

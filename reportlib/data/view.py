@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from reportlib.data.labels import Labels
-from reportlib.data.table import Table
+from reportlib.data.table import InputTable
 from reportlib.errors import InputError
 from reportlib.stats.arrays import Flags, Floats, Ints
 
@@ -15,7 +15,7 @@ DROP_HINT = "or set `missing: drop` to leave such rows out"
 
 @dataclass(frozen=True, eq=False)
 class Part:
-    table: Table
+    table: InputTable
     rows: Ints | None = None  # None stands for all, in order, and spares large inputs a copy
 
     def row(self, index: int) -> int:

@@ -4,21 +4,21 @@ import numpy as np
 
 from reportlib.config.schema import Model
 from reportlib.data.names import label_key
-from reportlib.data.table import Table
+from reportlib.data.table import InputTable
 from reportlib.errors import InputError, did_you_mean, listed, quoted
 from reportlib.stats.arrays import Flags
 
 
-def conditions(table: Table, model: Model) -> dict[str, Flags]:
+def conditions(table: InputTable, model: Model) -> dict[str, Flags]:
     """For each condition whose column the table has, the rows that meet it."""
     return {name: _meeting(table, name, values) for name, values in model.where.items() if name in table}
 
 
-def meeting_all(table: Table, met: dict[str, Flags]) -> Flags:
+def meeting_all(table: InputTable, met: dict[str, Flags]) -> Flags:
     return np.logical_and.reduce(list(met.values())) if met else np.ones(table.length, bool)
 
 
-def _meeting(table: Table, name: str, values: list[str]) -> Flags:
+def _meeting(table: InputTable, name: str, values: list[str]) -> Flags:
     labels, keys = table.labels(name), set(map(label_key, values))
     others = [own for key, own in zip(labels.keys, labels.names, strict=True) if key not in keys][:1000]
     for value in values:

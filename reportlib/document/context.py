@@ -74,7 +74,7 @@ class Context:
         return self.audit.bands.values() if key == "auc" else ()
 
     def cell(self, own: Performance, key: str) -> Cell:
-        return estimate_cell(own.honest_metrics.get(key), self.edges(key))
+        return estimate_cell(own.reported_metrics.get(key), self.edges(key))
 
     def auc(self, own: Performance) -> str:
         return with_interval(own.metrics["auc"], self.edges("auc"))
@@ -124,7 +124,7 @@ def undefined_note(entries: Iterable[tuple[str, Estimate | None]]) -> str:
 
 def undefined_in(rows: Iterable[tuple[str, Performance]], keys: Sequence[str]) -> str:
     return undefined_note(
-        (f"{METRICS[key].short}{f' of {name}' if name else ''}", own.honest_metrics.get(key))
+        (f"{METRICS[key].short}{f' of {name}' if name else ''}", own.reported_metrics.get(key))
         for name, own in rows
         for key in keys
     )

@@ -11,8 +11,8 @@ import pyarrow.compute as pc
 from reportlib import limits
 from reportlib.data import readers
 from reportlib.data.labels import Labels
-from reportlib.data.names import fold
-from reportlib.data.table import Request, Table
+from reportlib.data.names import normalised
+from reportlib.data.table import InputTable, ReadRequest
 from reportlib.errors import InputError
 from reportlib.stats.arrays import Floats
 
@@ -54,22 +54,22 @@ class File:
 
 
 def words_of(name: str) -> list[str]:
-    return re.findall(r"[^\W\d_]+|\d+", fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)))
+    return re.findall(r"[^\W\d_]+|\d+", normalised(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)))
 
 
 def profile(path: Path, relative: str, encoding: str | None, sheet: str | None) -> File:
-    whole = readers.read(path, Request(str(path), sheet=sheet, encoding=encoding))
+    whole = readers.read(path, ReadRequest(str(path), sheet=sheet, encoding=encoding))
     if not whole.columns:
         raise InputError(f"{path}: there is no header and there are no rows. Export the predictions again.")
     rows = np.sort(np.random.default_rng(0).choice(whole.length, min(whole.length, SAMPLE), replace=False))
     flat = {name: column.take(rows) for name, column in whole.columns.items() if not pa.types.is_nested(column.type)}
-    table = Table(whole.request, whole.header, flat)
+    table = InputTable(whole.request, whole.header, flat)
     return File(
         relative, [_column(table, name) for name in flat if not re.fullmatch(r"Unnamed: \d+|__index_level_\d+__", name)]
     )
 
 
-def _column(table: Table, name: str) -> Column:
+def _column(table: InputTable, name: str) -> Column:
     try:
         numbers: Floats | None = table.numbers(name)
     except InputError:  # the build will ask about it

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from reportlib.config.values import THRESHOLD_CHOICES
 from reportlib.data.classes import PAIRS
-from reportlib.data.names import fold
+from reportlib.data.names import normalised
 from reportlib.starter import roles
 from reportlib.starter.columns import Column, File
 from reportlib.starter.settings import Setting
@@ -98,7 +98,10 @@ def _models(file: File, truth: Column | None, positive: str | None) -> Iterator[
     labels = [
         own
         for own in file.columns
-        if truth and fold(own.name) != fold(truth.name) and own not in scores and roles.same_classes(own, truth)
+        if truth
+        and normalised(own.name) != normalised(truth.name)
+        and own not in scores
+        and roles.same_classes(own, truth)
     ]
     stored = {source: own for own in reversed(labels) if (source := roles.source_of(own, scores))}
     rest = list(scores)
@@ -153,7 +156,7 @@ def _named(
     models: Sequence[tuple[File, tuple[str, list[Setting]]]], base: File, ids: dict[File, str]
 ) -> list[list[Setting]]:
     def own_id(file: File) -> list[Setting]:
-        return [Setting("id", ids[file])] if ids and fold(ids[file]) != fold(ids[base]) else []
+        return [Setting("id", ids[file])] if ids and normalised(ids[file]) != normalised(ids[base]) else []
 
     files = [file for file, _ in models]
     taken: list[str] = []

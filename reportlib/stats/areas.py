@@ -10,14 +10,14 @@ from reportlib.stats.arrays import NOISE, Floats, dot, running_total
 from reportlib.stats.design import Size, Variance, balanced_size
 from reportlib.stats.estimate import Estimate, undefined
 from reportlib.stats.intervals import Intervals, newcombe, on_logit_scale
-from reportlib.stats.ranking import Steps
+from reportlib.stats.ranking import RocSteps
 
 PARTIAL_FPR = 0.2
 
 
-def auc_influence(steps: Steps) -> tuple[float, Floats, Floats]:
+def auc_influence(steps: RocSteps) -> tuple[float, Floats, Floats]:
     """The AUC, and the influence on it of each run of positives and of negatives."""
-    positives, negatives = (side.total for side in steps.ranking.sides)
+    positives, negatives = (side.total for side in steps.ranking.classes)
     outranked = negatives - steps.fp
     outranked[steps.tied] += steps.tied_mass / 2
     # One division of two exact sums, so that 97 pairs of 100 is the same float as 0.97.
@@ -35,12 +35,12 @@ def without_noise(value: float) -> float:
     return round(value, 4) if abs(value - round(value, 4)) < NOISE else value
 
 
-def auc(steps: Steps, intervals: Intervals) -> Estimate:
-    if steps.ranking.lacks:
-        return undefined(steps.ranking.lacks)
+def auc(steps: RocSteps, intervals: Intervals) -> Estimate:
+    if steps.ranking.undefined_reason:
+        return undefined(steps.ranking.undefined_reason)
     value, *influence = auc_influence(steps)
     return auc_interval(
-        value, steps.variance(*influence), [side.design.size for side in steps.ranking.sides], intervals
+        value, steps.variance(*influence), [side.design.size for side in steps.ranking.classes], intervals
     )
 
 
@@ -72,11 +72,11 @@ def _effective_rows(size: Size, value: float, variance: Variance | None) -> floa
     return min(max(size.rows / effect, size.units), size.rows)
 
 
-def partial_auc(steps: Steps, intervals: Intervals) -> Estimate:
+def partial_auc(steps: RocSteps, intervals: Intervals) -> Estimate:
     """The area for specificity 0.8 to 1, rescaled after McClish so that chance is 0.5 and perfection 1."""
-    if steps.ranking.lacks:
-        return undefined(steps.ranking.lacks)
-    positives, negatives = (side.total for side in steps.ranking.sides)
+    if steps.ranking.undefined_reason:
+        return undefined(steps.ranking.undefined_reason)
+    positives, negatives = (side.total for side in steps.ranking.classes)
     allowed = PARTIAL_FPR * negatives
     height = np.maximum(allowed - steps.fp, 0)
     counted = np.where(steps.fp < allowed, steps.mass, 0)
@@ -95,7 +95,7 @@ def partial_auc(steps: Steps, intervals: Intervals) -> Estimate:
     height /= scale
     variance = steps.variance(height, of_negatives)
     # Only the negatives inside the limit shape this part of the curve.
-    own, other = (side.design.size for side in steps.ranking.sides)
+    own, other = (side.design.size for side in steps.ranking.classes)
     size = own._replace(
         rows=min(own.rows, max(other.rows * PARTIAL_FPR, 1)), units=min(own.units, max(other.units * PARTIAL_FPR, 1))
     )
@@ -105,10 +105,10 @@ def partial_auc(steps: Steps, intervals: Intervals) -> Estimate:
     return replace(standardised, se=math.sqrt(variance.value) / (2 * (1 - chance)))
 
 
-def average_precision(steps: Steps, intervals: Intervals) -> Estimate:
+def average_precision(steps: RocSteps, intervals: Intervals) -> Estimate:
     """The precision at each positive, averaged: the step sum, with no interpolation."""
-    if steps.ranking.lacks:
-        return undefined(steps.ranking.lacks)
+    if steps.ranking.undefined_reason:
+        return undefined(steps.ranking.undefined_reason)
     positives = steps.ranking.positives
     flagged = np.maximum(steps.tp[:-1] + steps.fp, steps.mass)
     flagged[flagged == 0] = 1  # a weight too small to move the running total

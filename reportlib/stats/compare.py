@@ -11,15 +11,15 @@ from reportlib.stats.arrays import NOISE, Flags, Floats, chunks, dot
 from reportlib.stats.design import Design, Spread, bessel, variance
 from reportlib.stats.estimate import Estimate, undefined
 from reportlib.stats.intervals import Intervals, difference
-from reportlib.stats.ranking import Steps
+from reportlib.stats.ranking import RocSteps
 from reportlib.stats.rates import Share
 
 Influence = tuple[Floats, ...]  # each row's influence on an AUC, in the rows' own order: an array for each stratum
 
 
-def row_influence(steps: Steps) -> Influence:
+def row_influence(steps: RocSteps) -> Influence:
     _, of_positives, of_negatives = auc_influence(steps)
-    positives, negatives = steps.ranking.sides
+    positives, negatives = steps.ranking.classes
     return positives.by_row(steps.positive_edges, of_positives), negatives.by_row(steps.negative_edges, of_negatives)
 
 

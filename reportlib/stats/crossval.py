@@ -6,7 +6,7 @@ import numpy as np
 
 from reportlib.stats.arrays import Flags, Floats, Ints, in_parallel, run_edges, running_total
 from reportlib.stats.design import Design
-from reportlib.stats.ranking import Ranking, Side, Steps
+from reportlib.stats.ranking import ClassScores, Ranking, RocSteps
 from reportlib.stats.thresholds import Rule, choose
 
 FOLDS = 10
@@ -22,17 +22,17 @@ def held_out_calls(truth: Flags, ranking: Ranking, rule: Rule) -> Flags | Floats
     """
     random = np.random.default_rng(SEED)
     if ranking.positives.design.cluster is None:
-        folds = [_folds_of_rows(side, random) for side in ranking.sides]
+        folds = [_folds_of_rows(side, random) for side in ranking.classes]
     else:
         folds = _folds_of_clusters(ranking, random)
 
     def tune(fold: int) -> float:
-        sides = (_without(side, held_out(fold)) for side, held_out in zip(ranking.sides, folds, strict=True))
-        return choose(Steps(Ranking(*sides)), rule)
+        sides = (_without(side, held_out(fold)) for side, held_out in zip(ranking.classes, folds, strict=True))
+        return choose(RocSteps(Ranking(*sides)), rule)
 
     thresholds = in_parallel(tune, range(FOLDS), ranking.length)
     calls = np.empty(truth.size)
-    for side, held_out, rows in zip(ranking.sides, folds, (truth, ~truth), strict=True):
+    for side, held_out, rows in zip(ranking.classes, folds, (truth, ~truth), strict=True):
         starts = side.position(thresholds)
         called = np.zeros(side.scores.size)
         for fold, start in enumerate(starts):
@@ -44,15 +44,15 @@ def held_out_calls(truth: Flags, ranking: Ranking, rule: Rule) -> Flags | Floats
 
 def _folds_of_clusters(ranking: Ranking, random: "np.random.Generator") -> list[HeldOut]:
     """Clusters with positives are dealt out first, so that rare positives reach every fold."""
-    has_positives, has_negatives = (side.design.by_cluster(None) > 0 for side in ranking.sides)
+    has_positives, has_negatives = (side.design.by_cluster(None) > 0 for side in ranking.classes)
     kinds = np.flatnonzero(has_positives), np.flatnonzero(has_negatives & ~has_positives)
     dealt = np.concatenate([random.permutation(kind) for kind in kinds])
     fold_of = np.zeros(has_positives.size, np.int8)
     fold_of[dealt] = np.arange(dealt.size) % FOLDS
-    return [fold_of[side.design.cluster].__eq__ for side in ranking.sides]
+    return [fold_of[side.design.cluster].__eq__ for side in ranking.classes]
 
 
-def _folds_of_rows(side: Side, random: "np.random.Generator") -> HeldOut:
+def _folds_of_rows(side: ClassScores, random: "np.random.Generator") -> HeldOut:
     edges = run_edges(side.scores)
     lengths = np.diff(edges)
     copies: Ints = lengths
@@ -73,10 +73,10 @@ def _folds_of_rows(side: Side, random: "np.random.Generator") -> HeldOut:
     return held_out
 
 
-def _without(side: Side, held_out: Flags | Floats) -> Side:
+def _without(side: ClassScores, held_out: Flags | Floats) -> ClassScores:
     kept = held_out < 1
     mass = side.design.mass
     if held_out.dtype != bool:
         mass = np.subtract(1.0, held_out) * (1.0 if mass is None else mass)
     scores = side.scores[kept]
-    return Side(scores, Design(scores.size, None if mass is None else mass[kept]))
+    return ClassScores(scores, Design(scores.size, None if mass is None else mass[kept]))

@@ -8,7 +8,7 @@ import numpy as np
 from reportlib.stats.arrays import Floats, run_edges
 from reportlib.stats.estimate import Estimate
 from reportlib.stats.intervals import Intervals
-from reportlib.stats.ranking import Ranking, Side, at_precision
+from reportlib.stats.ranking import ClassScores, Ranking, at_precision
 from reportlib.stats.rates import proportions
 from reportlib.stats.tally import tallies
 
@@ -51,7 +51,9 @@ class CalibrationBin:
 def curve(ranking: Ranking, including: float | None = None) -> Curve:
     extra = [] if including is None or np.isinf(including) else [including]
     thresholds = _distinct(_stops(ranking), at_precision(extra, ranking.positives.scores))[::-1]
-    return Curve(thresholds, *(side.flagged(thresholds, strict) for strict in (False, True) for side in ranking.sides))
+    return Curve(
+        thresholds, *(side.flagged(thresholds, strict) for strict in (False, True) for side in ranking.classes)
+    )
 
 
 def _distinct(*scores: Floats) -> Floats:
@@ -60,10 +62,10 @@ def _distinct(*scores: Floats) -> Floats:
 
 
 def _stops(ranking: Ranking) -> Floats:
-    return _distinct(*map(_stops_of, ranking.sides))
+    return _distinct(*map(_stops_of, ranking.classes))
 
 
-def _stops_of(side: Side) -> Floats:
+def _stops_of(side: ClassScores) -> Floats:
     if np.count_nonzero(side.scores[1:] != side.scores[:-1]) < STOPS_PER_CLASS:
         return side.scores[run_edges(side.scores)[:-1]]
     # Even shares of the class, and more at the top, where rare positives are found.
@@ -73,7 +75,7 @@ def _stops_of(side: Side) -> Floats:
 
 def histogram(ranking: Ranking) -> Histogram:
     """The outer bins take the extreme thousandths."""
-    ends = [side.scores[side.position_at(np.array([0.001, 0.999]) * side.total)] for side in ranking.sides]
+    ends = [side.scores[side.position_at(np.array([0.001, 0.999]) * side.total)] for side in ranking.classes]
     low, high = float(np.min(ends)), float(np.max(ends))
     if not high / 2 - low / 2 > 1e-9 * abs(high):
         low, high = low - max(0.5, abs(low) / 100), high + max(0.5, abs(high) / 100)
@@ -86,13 +88,13 @@ def histogram(ranking: Ranking) -> Histogram:
     if logarithmic := bool(low >= 0 and 0 < median < high / 30 and typical_positive < high / 2):
         edges = np.geomspace(max(float(first), float(median) / 1000), high, HISTOGRAM_BINS + 1)
     inner = [-np.inf, *edges[1:-1], np.inf]
-    positives, negatives = (-np.diff(side.flagged(inner)) / side.total for side in ranking.sides)
+    positives, negatives = (-np.diff(side.flagged(inner)) / side.total for side in ranking.classes)
     return Histogram(edges, positives, negatives, logarithmic)
 
 
 def calibration_bins(ranking: Ranking, intervals: Intervals) -> tuple[CalibrationBin, ...]:
     """Bins of about equal mass that never split a tie. For a rare class the top bin is split further."""
-    rows = sum(side.design.rows for side in ranking.sides)
+    rows = sum(side.design.rows for side in ranking.classes)
     mass = ranking.positives.total + ranking.negatives.total
     bins = min(max(rows // 25, 2), 10)
     shares = [number / bins for number in range(1, bins)]
@@ -103,8 +105,11 @@ def calibration_bins(ranking: Ranking, intervals: Intervals) -> tuple[Calibratio
     nearest = np.abs(np.round(below, 9) - np.array(shares)[:, None]).argmin(axis=1)
     found = []
     for low, high in pairwise([-np.inf, *_distinct(stops[nearest]), np.inf]):
-        parts = [slice(*side.position([low, high])) for side in ranking.sides]
-        sides = [Side(side.scores[own], side.design.take(own)) for side, own in zip(ranking.sides, parts, strict=True)]
+        parts = [slice(*side.position([low, high])) for side in ranking.classes]
+        sides = [
+            ClassScores(side.scores[own], side.design.take(own))
+            for side, own in zip(ranking.classes, parts, strict=True)
+        ]
         if any(side.scores.size for side in sides):
             everyone = tallies(Ranking(*sides), [-np.inf])[0]
             predicted = sum(side.design.sum(side.scores.astype(float, copy=False)) for side in sides) / everyone.mass()

@@ -12,7 +12,7 @@ from reportlib.stats.design import Design, Size, variance
 from reportlib.stats.estimate import Estimate, undefined
 from reportlib.stats.intervals import Intervals
 from reportlib.stats.probability import CERTAIN_AND_WRONG, mean_loss
-from reportlib.stats.ranking import Steps
+from reportlib.stats.ranking import RocSteps
 
 
 def class_matrix(truth: Ints, estimate: Ints, classes: int, design: Design) -> Floats:
@@ -53,10 +53,10 @@ class MeanAucs:
         self.sums = np.zeros(2)
         self.influence = np.zeros((2, truth.size))
 
-    def add(self, number: int, steps: Steps) -> None:
-        if steps.ranking.lacks:
+    def add(self, number: int, steps: RocSteps) -> None:
+        if steps.ranking.undefined_reason:
             return
-        positives, negatives = steps.ranking.sides
+        positives, negatives = steps.ranking.classes
         is_own = self.truth == number
         own, others = np.flatnonzero(is_own)[positives.order], np.flatnonzero(~is_own)[negatives.order]
         value, of_positives, of_negatives = auc_influence(steps)

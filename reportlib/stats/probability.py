@@ -10,7 +10,7 @@ from reportlib.stats.arrays import LARGE, Floats, chunks, dot, in_parallel
 from reportlib.stats.design import Design, Size, bessel
 from reportlib.stats.estimate import Estimate, undefined
 from reportlib.stats.intervals import Intervals
-from reportlib.stats.ranking import Ranking, Side
+from reportlib.stats.ranking import ClassScores, Ranking
 
 CLIP = 1e-6
 SURPRISE = 3.0  # the loss, in nats, of a wrong call made with 95% certainty
@@ -21,7 +21,7 @@ Terms = Callable[[Floats, bool], Sequence[Floats]]  # from probabilities and the
 
 def probability_metrics(ranking: Ranking, design: Design, intervals: Intervals) -> dict[str, Estimate]:
     size, mass = design.size, design.total
-    positives, negatives = ranking.sides
+    positives, negatives = ranking.classes
     infinite = (positives.scores[:1] == 0).any() or (negatives.scores[-1:] == 1).any()
 
     def terms(p: Floats, positive: bool) -> list[Floats]:
@@ -63,7 +63,7 @@ def _sums(ranking: Ranking, terms: Terms, varied: int) -> tuple[Floats, Floats]:
     """Each term's total, and the sums of products that give the covariance of the first `varied` totals."""
     clusters = ranking.positives.design.clusters
 
-    def of_chunk(job: tuple[Side, slice]) -> tuple[list[float], Floats, list[Floats]]:
+    def of_chunk(job: tuple[ClassScores, slice]) -> tuple[list[float], Floats, list[Floats]]:
         side, part = job
         design = side.design.take(part)
         values = terms(side.scores[part].astype(float, copy=False), side is ranking.positives)
@@ -76,7 +76,7 @@ def _sums(ranking: Ranking, terms: Terms, varied: int) -> tuple[Floats, Floats]:
             cross[i, j] = cross[j, i] = dot(weighted[i], values[j])
         return [design.sum(term) for term in values], cross, []
 
-    jobs = [(side, part) for side in ranking.sides for part in chunks(side.scores.size)]
+    jobs = [(side, part) for side in ranking.classes for part in chunks(side.scores.size)]
     results = in_parallel(of_chunk, jobs, ranking.length)
     totals, cross = np.sum([own[0] for own in results], axis=0), np.sum([own[1] for own in results], axis=0)
     if clusters:
@@ -95,9 +95,9 @@ def _logit(p: Floats) -> Floats:
 
 def _recalibrate(ranking: Ranking, with_slope: bool, design: Design, intervals: Intervals) -> Estimate:
     """The slope of a logistic fit on logit(p), or the intercept with the slope held at 1."""
-    if ranking.lacks:
-        return undefined(ranking.lacks)
-    (low, high), (other_low, other_high) = (_logit(side.scores[[0, -1]].astype(float)) for side in ranking.sides)
+    if ranking.undefined_reason:
+        return undefined(ranking.undefined_reason)
+    (low, high), (other_low, other_high) = (_logit(side.scores[[0, -1]].astype(float)) for side in ranking.classes)
     if with_slope and (low >= other_high or high <= other_low):
         constant = low == high == other_low == other_high
         return undefined("all probabilities are equal" if constant else "the scores separate the classes completely")
@@ -114,7 +114,7 @@ def _recalibrate(ranking: Ranking, with_slope: bool, design: Design, intervals: 
     size = design.size
     sandwich = (inverse @ cross @ inverse)[-1, -1] * bessel(size.units)
     se = math.sqrt(max(sandwich, inverse[-1, -1] * design.total / size.rows))
-    half = intervals.t(min(side.design.freedom for side in ranking.sides)) * se
+    half = intervals.t(min(side.design.freedom for side in ranking.classes)) * se
     return Estimate(float(value), float(value - half), float(value + half), se, method="wald")
 
 
@@ -158,7 +158,7 @@ def _fit(ranking: Ranking, start: Floats, with_slope: bool, centre: float) -> tu
 def _coarse(ranking: Ranking, blocks: int = 16_000) -> Ranking:
     """Neighbouring scores merged into blocks, which are smallest at the ends, where logits change fastest."""
     sides = []
-    for side in ranking.sides:
+    for side in ranking.classes:
         starts = np.unique((np.sin(np.linspace(0, np.pi / 2, blocks)) ** 2 * (side.scores.size - 1)).astype(int))
         if side.design.mass is None:
             mass, sums = (
@@ -167,5 +167,5 @@ def _coarse(ranking: Ranking, blocks: int = 16_000) -> Ranking:
             )
         else:
             mass, sums = (np.add.reduceat(own, starts) for own in (side.design.mass, side.design.mass * side.scores))
-        sides.append(Side(sums / mass, Design(starts.size, count=mass)))
+        sides.append(ClassScores(sums / mass, Design(starts.size, count=mass)))
     return Ranking(*sides)

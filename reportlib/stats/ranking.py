@@ -27,7 +27,7 @@ from reportlib.stats.estimate import NO_NEGATIVES, NO_POSITIVES
 
 
 @dataclass(frozen=True, eq=False)
-class Side:
+class ClassScores:
     """The rows of one class, by ascending score."""
 
     scores: Floats
@@ -80,11 +80,11 @@ class Side:
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    positives: Side
-    negatives: Side
+    positives: ClassScores
+    negatives: ClassScores
 
     @property
-    def sides(self) -> tuple[Side, Side]:
+    def classes(self) -> tuple[ClassScores, ClassScores]:
         return self.positives, self.negatives
 
     @property
@@ -92,13 +92,13 @@ class Ranking:
         return self.positives.scores.size + self.negatives.scores.size
 
     @property
-    def lacks(self) -> str | None:
+    def undefined_reason(self) -> str | None:
         """Why there is no ROC curve, if there is none."""
         return NO_POSITIVES if not self.positives.scores.size else None if self.negatives.scores.size else NO_NEGATIVES
 
     @property
     def extremes(self) -> tuple[float, float]:
-        ends = [float(side.scores[end]) for side in self.sides if side.scores.size for end in (0, -1)]
+        ends = [float(side.scores[end]) for side in self.classes if side.scores.size for end in (0, -1)]
         return min(ends), max(ends)
 
 
@@ -108,24 +108,24 @@ def at_precision(thresholds: Any, scores: Floats) -> Any:
 
 
 def rank(truth: Flags, scores: Floats, design: Design, keep_order: bool = False) -> Ranking:
-    def side(rows: Flags) -> Side:
+    def side(rows: Flags) -> ClassScores:
         own = np.compress(rows, scores)
         if design.plain and not keep_order:
             own.sort()
-            return Side(own, Design(own.size))
+            return ClassScores(own, Design(own.size))
         ascending, order = sort_with_order(own)
-        return Side(ascending, design.take(rows).take(order), order)
+        return ClassScores(ascending, design.take(rows).take(order), order)
 
     negatives, positives = in_parallel(side, (~truth, truth), scores.size)
     return Ranking(positives, negatives)
 
 
-class Steps:
+class RocSteps:
     """The distinct scores of the positives, ascending, with the mass on either side of each."""
 
     def __init__(self, ranking: Ranking) -> None:
         self.ranking = ranking
-        positives, negatives = ranking.sides
+        positives, negatives = ranking.classes
         index: Any = np.int32 if ranking.length < 1 << 31 else np.int64
         self.positive_edges = run_edges(positives.scores).astype(index)
         distinct = self.positive_edges.size - 1 == positives.scores.size
@@ -159,7 +159,7 @@ class Steps:
         return np.insert(between, self.tied + 1, below + share * (above - below))
 
     def variance(self, of_positives: Floats, of_negatives: Floats) -> Variance:
-        positives, negatives = self.ranking.sides
+        positives, negatives = self.ranking.classes
         return variance(
             positives.spread(self.positive_edges, of_positives), negatives.spread(self.negative_edges, of_negatives)
         )

@@ -62,12 +62,12 @@ def tally(truth: Flags, called: Flags | Floats, design: Design) -> Tally:
 
 def tallies(ranking: Ranking, thresholds: Sequence[float]) -> list[Tally]:
     """The tally at each of the ascending `thresholds`, in one sweep."""
-    cuts = [side.position(thresholds).tolist() for side in ranking.sides]
+    cuts = [side.position(thresholds).tolist() for side in ranking.classes]
     if ranking.positives.design.plain:
-        positives, negatives = (side.scores.size for side in ranking.sides)
+        positives, negatives = (side.scores.size for side in ranking.classes)
         return [Tally.of_counts(positives - fn, fn, negatives - tn, tn) for fn, tn in zip(*cuts, strict=True)]
     totals, squares, slices = [], [], []
-    for side, positions in zip(ranking.sides, cuts, strict=True):
+    for side, positions in zip(ranking.classes, cuts, strict=True):
         edges = [0, *positions, side.scores.size]
         parts = [side.design.take(slice(start, stop)) for start, stop in pairwise(edges)]
         slices.append(parts)
@@ -83,7 +83,7 @@ def _above_and_below(parts: Sequence[float]) -> list[list[float]]:
 
 def _crosses(ranking: Ranking, slices: list[list[Design]]) -> list[Floats]:
     by_cluster = np.zeros((4, ranking.positives.design.clusters))
-    by_cluster[TP], by_cluster[FP] = (side.design.by_cluster(None) for side in ranking.sides)
+    by_cluster[TP], by_cluster[FP] = (side.design.by_cluster(None) for side in ranking.classes)
     crosses = []
     for parts in zip(slices[0][:-1], slices[1][:-1], strict=True):
         for part, (flagged, passed) in zip(parts, ((TP, FN), (FP, TN)), strict=True):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reportlib.stats.arrays import NOISE, Floats
-from reportlib.stats.ranking import Ranking, Steps, at_precision
+from reportlib.stats.ranking import Ranking, RocSteps, at_precision
 
 NOBODY = math.inf
 
@@ -17,11 +17,13 @@ class Rule(NamedTuple):
     costs: tuple[float, float] = (1.0, 1.0)  # of a false positive and of a false negative
 
 
-def choose(steps: Steps, rule: Rule) -> float:
-    positives, negatives = (side.total for side in steps.ranking.sides)
+def choose(steps: RocSteps, rule: Rule) -> float:
+    positives, negatives = (side.total for side in steps.ranking.classes)
     match rule.kind:
         case "youden":
-            return NOBODY if steps.ranking.lacks else _cheapest(steps, positives, negatives, may_abstain=False)
+            return (
+                NOBODY if steps.ranking.undefined_reason else _cheapest(steps, positives, negatives, may_abstain=False)
+            )
         case "cost":
             return _cheapest(steps, *rule.costs, may_abstain=True)
         case "sensitivity":
@@ -36,7 +38,7 @@ def choose(steps: Steps, rule: Rule) -> float:
             return _laxest(steps, rule.target * (positives + negatives) - steps.tp)
 
 
-def _cheapest(steps: Steps, fp_cost: float, fn_cost: float, may_abstain: bool) -> float:
+def _cheapest(steps: RocSteps, fp_cost: float, fn_cost: float, may_abstain: bool) -> float:
     positives = steps.ranking.positives.total
     cost = fn_cost * (positives - steps.tp)
     cost[:-1] += fp_cost * steps.fp
@@ -46,7 +48,7 @@ def _cheapest(steps: Steps, fp_cost: float, fn_cost: float, may_abstain: bool) -
     return float(steps.scores[strictest]) if strictest < steps.scores.size else NOBODY
 
 
-def _laxest(steps: Steps, allowed_fp: Floats) -> float:
+def _laxest(steps: RocSteps, allowed_fp: Floats) -> float:
     """The lowest score at which the false positives stay within what is allowed at that step."""
     negatives = steps.ranking.negatives
     slack = NOISE / 10 * (negatives.total + steps.ranking.positives.total)
@@ -68,7 +70,7 @@ def shortened(ranking: Ranking, cuts: Floats) -> Floats:
     """For each finite cut, a number with few digits that flags exactly the same rows."""
     exact = at_precision(cuts, ranking.positives.scores)
     next_lower = np.full(exact.size, -np.inf)
-    for side in ranking.sides:
+    for side in ranking.classes:
         if side.scores.size:
             place = side.position(exact)
             next_lower = np.maximum(next_lower, np.where(place > 0, side.scores[place - 1], -np.inf))

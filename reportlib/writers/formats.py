@@ -35,15 +35,15 @@ def render(audit: Audit, plan: Plan, formats: Sequence[str], progress: Callable[
     from reportlib.document.assemble import assemble
     from reportlib.document.context import Context
     from reportlib.document.digest import digest
-    from reportlib.writers.kit import Kit
+    from reportlib.writers.assets import Assets
 
     context = Context(audit, plan)
-    kit = Kit(plan.templates)
+    assets = Assets(plan.templates)
     document = assemble(context)
     for name, module in WRITERS.items():
         if name in formats:
             progress(f"writing {name}")
-            files |= import_module(f"reportlib.writers.{module}").write(document, kit)
+            files |= import_module(f"reportlib.writers.{module}").write(document, assets)
     if "summary" in formats:
-        files |= import_module("reportlib.writers.markdown").write_comment(digest(context), kit)
+        files |= import_module("reportlib.writers.markdown").write_comment(digest(context), assets)
     return files

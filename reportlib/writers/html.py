@@ -12,20 +12,20 @@ from markupsafe import Markup
 
 from reportlib.document.blocks import Block, Document, Figure
 from reportlib.document.charts import COLOURS
-from reportlib.writers.kit import Files, Kit
+from reportlib.writers.assets import Assets, Files
 from reportlib.writers.latex_text import SYMBOLS
 
 
-def write(document: Document, kit: Kit, scripts: bool = True) -> Files:
+def write(document: Document, assets: Assets, scripts: bool = True) -> Files:
     def picture(figure: Figure) -> dict[str, Any]:
-        svg = kit.picture(figure, "svg")
+        svg = assets.picture(figure, "svg")
         width, height = (round(float(size) * 1.6) for size in re.findall(rb'([\d.]+)pt"', svg[: svg.index(b">")]))
         return {"source": f"data:image/svg+xml;base64,{b64encode(svg).decode()}", "width": width, "height": height}
 
     page = render_page(
-        kit,
+        assets,
         "html/report.html.j2",
-        kit.source("html/script.js") if scripts else "",
+        assets.source("html/script.js") if scripts else "",
         document=document,
         runs=_runs(document.blocks),
         picture=picture,
@@ -35,15 +35,15 @@ def write(document: Document, kit: Kit, scripts: bool = True) -> Files:
     return {"index.html": page}
 
 
-def render_page(kit: Kit, template: str, script: str, **values: Any) -> bytes:
+def render_page(assets: Assets, template: str, script: str, **values: Any) -> bytes:
     colours = "".join(f".m{number}{{--model:{colour}}}" for number, colour in enumerate(COLOURS))
-    style = f"{kit.source('html/style.css')}{colours}\n{kit.source('html/custom.css')}"
+    style = f"{assets.source('html/style.css')}{colours}\n{assets.source('html/custom.css')}"
     # Only this very style and script may run, and nothing may be fetched.
     policy = f"default-src 'none'; img-src data:; style-src {_hash(style)}; base-uri 'none'; form-action 'none'"
     if script:
         policy += f"; script-src {_hash(script)}"
-    assets = {"style": Markup(style), "script": Markup(script), "policy": Markup(policy), "colours": len(COLOURS)}
-    return kit.render(template, **assets, **values).encode()
+    inlined = {"style": Markup(style), "script": Markup(script), "policy": Markup(policy), "colours": len(COLOURS)}
+    return assets.render(template, **inlined, **values).encode()
 
 
 def _hash(text: str) -> str:

@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from reportlib.document.blocks import Cell, Document, Paragraph, Table
 from reportlib.writers import fonts
-from reportlib.writers.kit import Files, Kit
+from reportlib.writers.assets import Assets, Files
 from reportlib.writers.latex_text import beyond_pdflatex, escape, escape_link
 from reportlib.writers.widths import GAP, column_widths, lines_of
 
@@ -20,12 +20,12 @@ ALIGNMENTS = {"left": r"\raggedright", "center": r"\centering", "right": r"\ragg
 FALLBACK_FONTS = ("CMU Serif", "Noto Serif", "DejaVu Serif", "Times New Roman", "DejaVu Sans", "FandolSong")
 
 
-def write(document: Document, kit: Kit) -> Files:
+def write(document: Document, assets: Assets) -> Files:
     extra = list(fonts.extra_fonts([figure.chart for figure in document.figures], "latex"))
-    files = {f"figures/{figure.key}.pdf": kit.picture(figure, "pdf", extra) for figure in document.figures}
+    files = {f"figures/{figure.key}.pdf": assets.picture(figure, "pdf", extra) for figure in document.figures}
 
     def render(template: str, **values: Any) -> str:
-        return kit.render(f"latex/{template}.tex.j2", escape, spans=_spans, **values)
+        return assets.render(f"latex/{template}.tex.j2", escape, spans=_spans, **values)
 
     tables = {table.key: render("table", table=table, **_layout(table)) for table in document.tables}
     for key, text in tables.items():

@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from reportlib.document.blocks import Block, Bullets, Cell, Code, Document, Paragraph, Span, Table
 from reportlib.notation import printable
-from reportlib.writers.kit import Files, Kit
+from reportlib.writers.assets import Assets, Files
 
 ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 SPECIAL = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])")
@@ -16,17 +16,19 @@ SPECIAL = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])")
 AUTOMATIC = re.compile(r"@(?=\w)|#(?=\d)|:(?=//|[a-z_+]\w*:)|www(?=\.)")
 
 
-def write(document: Document, kit: Kit) -> Files:
-    figures = {f"figures/{figure.key}.svg": kit.picture(figure, "svg") for figure in document.figures}
-    return {"report.md": _render(document, kit, comment=False), **figures}
+def write(document: Document, assets: Assets) -> Files:
+    figures = {f"figures/{figure.key}.svg": assets.picture(figure, "svg") for figure in document.figures}
+    return {"report.md": _render(document, assets, comment=False), **figures}
 
 
-def write_comment(document: Document, kit: Kit) -> Files:
-    return {"summary.md": _render(document, kit, comment=True)}
+def write_comment(document: Document, assets: Assets) -> Files:
+    return {"summary.md": _render(document, assets, comment=True)}
 
 
-def _render(document: Document, kit: Kit, comment: bool) -> bytes:
-    text = kit.render("markdown/report.md.j2", escape, document=document, comment=comment, text_of=_text_of, grid=_grid)
+def _render(document: Document, assets: Assets, comment: bool) -> bytes:
+    text = assets.render(
+        "markdown/report.md.j2", escape, document=document, comment=comment, text_of=_text_of, grid=_grid
+    )
     return (text.rstrip() + "\n").encode()
 
 

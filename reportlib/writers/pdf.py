@@ -15,23 +15,23 @@ from reportlib.document.charts import COLOURS
 from reportlib.errors import InputError
 from reportlib.notation import printable
 from reportlib.writers import fonts
-from reportlib.writers.kit import Files, Kit
+from reportlib.writers.assets import Assets, Files
 from reportlib.writers.widths import column_widths
 
 ROOM = 52  # the text's width, in a table's em
 
 
-def write(document: Document, kit: Kit) -> Files:
+def write(document: Document, assets: Assets) -> Files:
     extra = fonts.extra_fonts(document, "pdf")
     data = {
         "title": printable(document.title),
-        "authors": _plain(document.authors, kit),
+        "authors": _plain(document.authors, assets),
         "byline": printable(document.byline),
-        "blocks": [_plain(block, kit) for block in document.blocks if not isinstance(block, Explorer)],
+        "blocks": [_plain(block, assets) for block in document.blocks if not isinstance(block, Explorer)],
         "fonts": ["DejaVu Sans", *extra],
         "colours": COLOURS,
     }
-    source = kit.source("typst/report.typ")
+    source = assets.source("typst/report.typ")
     if re.search(r'"@\w+/', source):
         raise InputError("typst/report.typ: importing a package would use the network. Put its code in the template.")
     with tempfile.TemporaryDirectory() as root:  # all that a template can read
@@ -48,24 +48,24 @@ def write(document: Document, kit: Kit) -> Files:
                 sys_inputs={"document": json.dumps(data)},
             )
         except typst.TypstError as error:
-            if not kit.overrides:
+            if not assets.overrides:
                 raise
-            raise InputError(f"{kit.overrides}: the template typst/report.typ fails: {error}") from None
+            raise InputError(f"{assets.overrides}: the template typst/report.typ fails: {error}") from None
     return {"report.pdf": content}
 
 
-def _plain(value: Any, kit: Kit) -> Any:
+def _plain(value: Any, assets: Assets) -> Any:
     if isinstance(value, str):
         return printable(value)
     if isinstance(value, Code):
         return {"kind": value.kind, "text": value.text}
     if isinstance(value, list | tuple):
-        return [_plain(item, kit) for item in value]
+        return [_plain(item, assets) for item in value]
     if not is_dataclass(value):
         return value
-    own = {field.name: _plain(getattr(value, field.name), kit) for field in fields(value) if field.name != "chart"}
+    own = {field.name: _plain(getattr(value, field.name), assets) for field in fields(value) if field.name != "chart"}
     if isinstance(value, Figure):
-        own |= {"svg": kit.picture(value, "svg").decode(), "wide": value.chart.wide}
+        own |= {"svg": assets.picture(value, "svg").decode(), "wide": value.chart.wide}
     elif isinstance(value, Table):
         widths = column_widths(value, ROOM)
         own |= {"widths": widths, "scale": min(ROOM / sum(widths), 1)}

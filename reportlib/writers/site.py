@@ -5,13 +5,13 @@ from urllib.parse import quote
 
 from reportlib.audit.results import Audit
 from reportlib.notation import interval, point
+from reportlib.writers.assets import Assets, Files
 from reportlib.writers.html import render_page
-from reportlib.writers.kit import Files, Kit
 
 ENTRY_POINTS = ("index.html", "report.pdf", "report.md", "report.docx", "report.tex", "summary.md", "report.json")
 
 
-def write_index(audits: Mapping[str, Audit], files: Mapping[str, Sequence[str]], kit: Kit) -> Files:
+def write_index(audits: Mapping[str, Audit], files: Mapping[str, Sequence[str]], assets: Assets) -> Files:
     reports = []
     for stem, audit in audits.items():
         links = {name: f"./{quote(stem)}/{name}" for name in ENTRY_POINTS if name in files[stem]}
@@ -30,7 +30,7 @@ def write_index(audits: Mapping[str, Audit], files: Mapping[str, Sequence[str]],
                 }
             )
         reports.append({"title": audit.title, "links": links, "models": models, "features": len(audit.features)})
-    return {"index.html": render_page(kit, "html/site.html.j2", "", reports=reports)}
+    return {"index.html": render_page(assets, "html/site.html.j2", "", reports=reports)}
 
 
 def _verdict(gates: list[bool]) -> str:

@@ -16,7 +16,7 @@ from docx.shared import Mm, Pt, RGBColor
 from reportlib.document.blocks import Block, Bullets, Cell, Code, Document, Figure, Heading, Paragraph, Table
 from reportlib.notation import printable
 from reportlib.writers import fonts
-from reportlib.writers.kit import Files, Kit
+from reportlib.writers.assets import Assets, Files
 from reportlib.writers.widths import column_widths
 
 TEXT_WIDTH, TALLEST = Mm(166), Mm(215)
@@ -37,8 +37,8 @@ STYLES = {
 }
 
 
-def write(document: Document, kit: Kit) -> Files:
-    writer = _Writer(kit, list(fonts.extra_fonts([figure.chart for figure in document.figures], "docx")))
+def write(document: Document, assets: Assets) -> Files:
+    writer = _Writer(assets, list(fonts.extra_fonts([figure.chart for figure in document.figures], "docx")))
     writer.file.add_paragraph(printable(document.title), "Title")
     if document.byline:
         writer.file.add_paragraph(printable(document.byline), "Subtitle")
@@ -59,8 +59,8 @@ def _field(paragraph: Any, instruction: str, shown: str) -> None:
 
 
 class _Writer:
-    def __init__(self, kit: Kit, extra_fonts: list[str]) -> None:
-        self.kit, self.extra_fonts = kit, extra_fonts
+    def __init__(self, assets: Assets, extra_fonts: list[str]) -> None:
+        self.assets, self.extra_fonts = assets, extra_fonts
         self.file: Any = docx.Document()
         page = self.file.sections[0]
         page.page_width, page.page_height = Mm(210), Mm(297)
@@ -133,7 +133,7 @@ class _Writer:
     def _figure(self, block: Figure) -> None:
         paragraph = self.file.add_paragraph()
         paragraph.alignment, paragraph.paragraph_format.keep_with_next = ALIGNMENTS["center"], True
-        picture = paragraph.add_run().add_picture(io.BytesIO(self.kit.picture(block, "png", self.extra_fonts)))
+        picture = paragraph.add_run().add_picture(io.BytesIO(self.assets.picture(block, "png", self.extra_fonts)))
         shrink = min(1, TALLEST / picture.height)
         picture.width, picture.height = int(picture.width * shrink), int(picture.height * shrink)
         picture._inline.docPr.set("descr", printable(block.alt))

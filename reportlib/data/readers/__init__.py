@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from reportlib.data.table import Request, Table
+from reportlib.data.table import InputTable, ReadRequest
 from reportlib.errors import InputError, did_you_mean
 
 # Anything else is read as delimited text.
@@ -19,7 +19,7 @@ READERS = {
 UNREADABLE = (".xls", ".xlsb", ".ods", ".zip", ".bz2", ".xz", ".zst", ".pkl", ".pickle", ".npy", ".npz", ".rds", ".sav")
 
 
-def read(path: Path, request: Request) -> Table:
+def read(path: Path, request: ReadRequest) -> InputTable:
     suffix = Path(re.sub(r"\.gz$|(?<=\.parquet)\.(gzip|snappy|zstd)$", "", path.name.lower())).suffix
     try:
         if not path.is_file() and not path.is_dir():
@@ -40,7 +40,7 @@ def read(path: Path, request: Request) -> Table:
         ) from None
 
 
-def not_text(request: Request) -> InputError:
+def not_text(request: ReadRequest) -> InputError:
     return InputError(
         f"{request.name}: this is not {request.encoding or 'UTF-8'} text. Name its encoding, such as "
         "`encoding: cp1252` for a Western European file from Excel, or save it as CSV UTF-8."

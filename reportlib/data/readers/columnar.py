@@ -11,11 +11,11 @@ import pyarrow.parquet
 
 from reportlib.data.names import find_columns
 from reportlib.data.readers import parts_of
-from reportlib.data.table import Request, Table
+from reportlib.data.table import InputTable, ReadRequest
 from reportlib.errors import InputError, quoted
 
 
-def read(path: Path, request: Request) -> Table:
+def read(path: Path, request: ReadRequest) -> InputTable:
     if any((path / log).is_dir() for log in ("_delta_log", ".hoodie")):
         raise InputError(
             f"{request.name}: a Delta or Hudi table keeps rows that were replaced. Export it as plain Parquet."
@@ -43,10 +43,10 @@ def read(path: Path, request: Request) -> Table:
         part = bisect_right(starts, row) - 1
         return f"{parts[part].name}, row {row - starts[part] + 1}" if path.is_dir() else f"row {row + 1}"
 
-    return Table(request, headers[0], dict(zip(whole.schema.names, whole.columns, strict=True)), locate)
+    return InputTable(request, headers[0], dict(zip(whole.schema.names, whole.columns, strict=True)), locate)
 
 
-def _read_part(part: Path, root: Path, request: Request) -> tuple[list[str], pa.Table]:
+def _read_part(part: Path, root: Path, request: ReadRequest) -> tuple[list[str], pa.Table]:
     # Spark keeps the columns that it partitions by in folder names: region=north/.
     folders = [step.partition("=") for step in part.relative_to(root).parts[:-1] if "=" in step]
     constants = {unquote(key): None if "__HIVE_DEFAULT" in value else unquote(value) for key, _, value in folders}

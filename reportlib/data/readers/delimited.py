@@ -17,15 +17,15 @@ from reportlib.data.arrow import is_text
 from reportlib.data.names import DECIMAL_COMMA, find_columns, refuse_total
 from reportlib.data.readers.layout import Layout, check_rows, find_layout, is_blank, records
 from reportlib.data.readers.text import BLOCK, TextFile
-from reportlib.data.table import Request, Table
+from reportlib.data.table import InputTable, ReadRequest
 
 
-def read(path: Path, request: Request) -> Table:
+def read(path: Path, request: ReadRequest) -> InputTable:
     file = TextFile(path, request)
     layout = find_layout(file, request)
     found = find_columns(layout.header, request.columns, f"{request.name}, line {layout.header_line}")
     if not found:
-        return Table(request, layout.header, {})
+        return InputTable(request, layout.header, {})
     layout = _survey(file, layout)
     types, mark = _likely_types(layout, found, request)
     try:
@@ -48,7 +48,7 @@ def read(path: Path, request: Request) -> Table:
     columns = {name: table[str(position)] for name, position in found.items()}
     if any(cell.startswith(' "') for cell in layout.header):  # after a space, a quote is no quote to Arrow
         columns = {name: pc.utf8_trim(own, ' "') if is_text(own) else own for name, own in columns.items()}
-    return Table(request, layout.header, columns, locate, _points_in_doubt(layout))
+    return InputTable(request, layout.header, columns, locate, _points_in_doubt(layout))
 
 
 def _points_in_doubt(layout: Layout) -> bool:
@@ -57,7 +57,7 @@ def _points_in_doubt(layout: Layout) -> bool:
     return layout.delimiter == ";" and not any(DECIMAL_COMMA.fullmatch(cell.replace(".", ",")) for cell in cells)
 
 
-def _likely_types(layout: Layout, found: dict[str, int], request: Request) -> tuple[dict[int, pa.DataType], str]:
+def _likely_types(layout: Layout, found: dict[str, int], request: ReadRequest) -> tuple[dict[int, pa.DataType], str]:
     """Which columns Arrow can turn into numbers itself, going by the first rows, and with which decimal mark."""
     as_text = {position for name, position in found.items() if name not in request.numbers}
     rows = [row for row in layout.sample if len(row) == len(layout.header)]

@@ -9,11 +9,11 @@ import pyarrow as pa
 
 from reportlib.data.arrow import is_text, text_column, to_numpy
 from reportlib.data.names import find_columns
-from reportlib.data.table import Request, Table
+from reportlib.data.table import InputTable, ReadRequest
 from reportlib.errors import InputError, quoted
 
 
-def read(frame: Any, request: Request) -> Table:
+def read(frame: Any, request: ReadRequest) -> InputTable:
     keys = list(frame if isinstance(frame, Mapping) else getattr(frame, "column_names", None) or frame.columns)
     header = [str(key) for key in keys]
     found = find_columns(header, request.columns, request.name)
@@ -23,7 +23,7 @@ def read(frame: Any, request: Request) -> Table:
         lengths = ", ".join(f"{name} has {len(column):,}" for name, column in sorted(columns.items()))
         raise InputError(f"{request.name}: the columns differ in length: {lengths}. Give one value a row in each.")
     _require_one_order(given, request.name)
-    return Table(request, header, columns)
+    return InputTable(request, header, columns)
 
 
 def _column(values: Any, place: str) -> pa.ChunkedArray:
@@ -57,7 +57,7 @@ def _require_one_order(given: dict[str, Any], name: str) -> None:
             )
 
 
-def sha256(table: Table) -> str:
+def sha256(table: InputTable) -> str:
     """Of the columns that are read, by name."""
     digest = hashlib.sha256()
     for name, column in sorted(table.columns.items()):

@@ -11,7 +11,7 @@ from typing import Any
 from reportlib import limits
 from reportlib.data.names import find_header
 from reportlib.data.readers.text import TextFile
-from reportlib.data.table import Request
+from reportlib.data.table import ReadRequest
 from reportlib.errors import InputError, counted, quoted
 
 DELIMITERS = ("\t", ";", ",", "|", " ")
@@ -30,7 +30,7 @@ class Layout:
     lines: int | None = None  # under the header; counted only where quotes could hide some
 
 
-def find_layout(file: TextFile, request: Request) -> Layout:
+def find_layout(file: TextFile, request: ReadRequest) -> Layout:
     """The separator and the header row are those that show most of the config's columns."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
     lines = list(islice(io.StringIO(file.head, newline=""), limits.LINES_ABOVE_HEADER + 1))

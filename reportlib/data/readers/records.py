@@ -15,7 +15,7 @@ from reportlib import limits
 from reportlib.data.arrow import text_column
 from reportlib.data.names import find_columns
 from reportlib.data.readers.text import BLOCK, TextFile
-from reportlib.data.table import Request, Table
+from reportlib.data.table import InputTable, ReadRequest
 from reportlib.errors import InputError, quoted
 
 ARROW_TYPES = {float: pa.float64(), int: pa.int64(), bool: pa.bool_(), str: pa.string()}
@@ -23,7 +23,7 @@ SAMPLE = 1000
 SHAPE = 'Write one {"column": value} record a line, or an array of such records, as orient="records" does.'
 
 
-def read(path: Path, request: Request) -> Table:
+def read(path: Path, request: ReadRequest) -> InputTable:
     file = TextFile(path, request)
     is_array = file.head.lstrip().startswith("[")
 
@@ -33,7 +33,7 @@ def read(path: Path, request: Request) -> Table:
     if not is_array and not file.whole:
         with suppress(pa.ArrowInvalid):  # mixed types, or a fault that the loop below will place
             if quick := _with_arrow(file, request):
-                return Table(request, *quick, locate)
+                return InputTable(request, *quick, locate)
     if is_array:
         records = _decode(b"".join(file.blocks()).decode("utf-8-sig"), request.name, 1)
         _require_records(records, request.name)
@@ -42,10 +42,10 @@ def read(path: Path, request: Request) -> Table:
     header = list({key: None for record in records for key in record})
     found = find_columns(header, request.columns, request.name)
     columns = {name: _column([record.get(header[position]) for record in records]) for name, position in found.items()}
-    return Table(request, header, columns, locate)
+    return InputTable(request, header, columns, locate)
 
 
-def _with_arrow(file: TextFile, request: Request) -> tuple[list[str], dict[str, pa.ChunkedArray]] | None:
+def _with_arrow(file: TextFile, request: ReadRequest) -> tuple[list[str], dict[str, pa.ChunkedArray]] | None:
     """The quick way through a large file whose first records show each column's type."""
     sample = [record for _, record in islice(_lines(file, request.name), SAMPLE)]
     header = list({key: None for record in sample for key in record})

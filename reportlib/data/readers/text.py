@@ -7,7 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from reportlib import limits
-from reportlib.data.table import Request
+from reportlib.data.table import ReadRequest
 
 BLOCK = 1 << 22
 BYTE_ORDER_MARKS = {
@@ -22,7 +22,7 @@ BYTE_ORDER_MARKS = {
 class TextFile:
     """Plain UTF-8 stays on disk. Anything else is unpacked or decoded once, into memory."""
 
-    def __init__(self, path: Path, request: Request) -> None:
+    def __init__(self, path: Path, request: ReadRequest) -> None:
         self.path = path
         self.content: pa.Buffer | None = None
         if path.suffix.lower() == ".gz":

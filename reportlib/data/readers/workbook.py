@@ -11,14 +11,14 @@ from python_calamine import CalamineError, CalamineWorkbook, CellError
 
 from reportlib import limits
 from reportlib.data.arrow import cell_text, text_column
-from reportlib.data.names import find_columns, find_header, fold, refuse_total
-from reportlib.data.table import Request, Table
+from reportlib.data.names import find_columns, find_header, normalised, refuse_total
+from reportlib.data.table import InputTable, ReadRequest
 from reportlib.errors import InputError, listed, quoted
 
 CELL = re.compile(rb'<(?:\w+:)?c [^>]*?r="([A-Z]+)(\d+)"[^>]*?(?<!/)>')
 
 
-def read(path: Path, request: Request) -> Table:
+def read(path: Path, request: ReadRequest) -> InputTable:
     try:
         _enforce_limits(path, request.name)
         with path.open("rb") as file:
@@ -44,7 +44,7 @@ def read(path: Path, request: Request) -> Table:
         nearby = [_texts(rows[number]) for number in others]
         refuse_total(_texts(rows[kept[end]]), nearby, partial(lambda row: f"{request.name}, {locate(row)}", end))
     columns = {name: text_column(_value(rows[number][position]) for number in kept) for name, position in found.items()}
-    return Table(request, header, columns, locate)
+    return InputTable(request, header, columns, locate)
 
 
 def _value(cell: Any) -> Any:
@@ -55,11 +55,11 @@ def _texts(row: list[Any]) -> list[str]:
     return [cell_text(cell) for cell in row]
 
 
-def _choose_sheet(book: CalamineWorkbook, request: Request) -> tuple[str, int]:
+def _choose_sheet(book: CalamineWorkbook, request: ReadRequest) -> tuple[str, int]:
     """The one sheet that holds most of the named columns, and its header row."""
     names = book.sheet_names
     if request.sheet:
-        names = [name for name in names if fold(name) == fold(request.sheet)]
+        names = [name for name in names if normalised(name) == normalised(request.sheet)]
     if not names:
         raise InputError(
             f"{request.name}: no sheet is called {quoted(request.sheet)}. It has {listed(book.sheet_names)}."

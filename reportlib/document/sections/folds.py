@@ -25,10 +25,10 @@ def _spread(context: Context, models: Sequence[ModelResult]) -> Table:
     rows = []
     for model in models:
         for index, key in enumerate(key for key in shown_metrics([model])[:3]):
-            values = [value for own in model.folds if (value := own.honest_metrics[key].value) is not None]
+            values = [value for own in model.folds if (value := own.reported_metrics[key].value) is not None]
             edges = context.edges(key)
             texts = [
-                number(model.honest_metrics[key].value, edges),
+                number(model.reported_metrics[key].value, edges),
                 number(mean(values) if values else None, edges),
                 number(stdev(values) if len(values) > 1 else None),
                 f"{number(min(values), edges)} to {number(max(values), edges)}" if values else "–",

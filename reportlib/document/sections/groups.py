@@ -53,14 +53,14 @@ def groups(context: Context) -> Iterator[Block]:
 def _worst_level(model: ModelResult) -> str:
     """By the interval's upper end, so that a tiny level does not come last by luck."""
     key = "accuracy" if model.classes else "tpr"
-    overall = model.honest_metrics[key].value or 0
-    below = [own for own in model.groups if (own.honest_metrics[key].high or 1) < overall]
+    overall = model.reported_metrics[key].value or 0
+    below = [own for own in model.groups if (own.reported_metrics[key].high or 1) < overall]
     if not below:
         return ""
-    worst = min(below, key=lambda own: own.honest_metrics[key].high or 0)
+    worst = min(below, key=lambda own: own.reported_metrics[key].high or 0)
     return (
         f"{model.name} fares worst where {worst.column} is “{worst.level}”: its {key.replace('tpr', 'TPR')} is "
-        f"{with_interval(worst.honest_metrics[key])} there, against {number(overall)} overall."
+        f"{with_interval(worst.reported_metrics[key])} there, against {number(overall)} overall."
     )
 
 
@@ -76,7 +76,7 @@ def _forest(context: Context, models: Sequence[ModelResult], column: str) -> Fig
     key = "accuracy" if models[0].classes else "tpr"
 
     def lowest(level: str, bound: str = "value") -> float:
-        values = [getattr(found[level].honest_metrics[key], bound) for found in by_model if level in found]
+        values = [getattr(found[level].reported_metrics[key], bound) for found in by_model if level in found]
         return min((value for value in values if value is not None), default=2)
 
     caption = f"Results by {column}, with {context.level} intervals."
@@ -92,11 +92,11 @@ def _forest(context: Context, models: Sequence[ModelResult], column: str) -> Fig
             METRICS[own].short,
             {
                 context.style(model): [
-                    found[level].honest_metrics.get(own) if level in found else None for level in drawn
+                    found[level].reported_metrics.get(own) if level in found else None for level in drawn
                 ]
                 for model, found in zip(models, by_model, strict=True)
             },
-            models[0].honest_metrics[own].value if len(models) == 1 else None,
+            models[0].reported_metrics[own].value if len(models) == 1 else None,
         )
         for own in keys
     ]

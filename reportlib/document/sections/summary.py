@@ -58,15 +58,15 @@ def leader(models: Sequence[ModelResult]) -> tuple[ModelResult, str]:
     """The model with the highest AUC or, if none has one, the highest accuracy."""
     scored = [model for model in models if model.band]
     key = "auc" if scored else "accuracy"
-    return max(scored or models, key=lambda model: model.honest_metrics[key].value or 0), key
+    return max(scored or models, key=lambda model: model.reported_metrics[key].value or 0), key
 
 
 def _lead(context: Context) -> Paragraph:
     models = context.audit.models
     model, key = leader(models)
-    estimate = model.honest_metrics[key]
+    estimate = model.reported_metrics[key]
     value = f"{point(estimate, context.edges(key))} ({context.level} interval {interval(estimate, context.edges(key))})"
-    rivals = [own.honest_metrics[key].value for own in models if own is not model and key in own.metrics]
+    rivals = [own.reported_metrics[key].value for own in models if own is not model and key in own.metrics]
     measure = "accuracy" if key == "accuracy" else "mean AUC" if model.classes else "AUC"
     if rivals:
         claim = f"{'shares' if estimate.value in rivals else 'has'} the highest {measure} here, {value}"
@@ -81,7 +81,7 @@ def _lead(context: Context) -> Paragraph:
 
 def _outcome(context: Context, model: ModelResult) -> str:
     def of_all(key: str, own: Performance, verb: str, kind: str = "") -> str:
-        rate = own.honest_metrics[key]
+        rate = own.reported_metrics[key]
         if rate.value is None:
             return ""
         if model.weighted:

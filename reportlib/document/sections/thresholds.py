@@ -39,7 +39,7 @@ def thresholds(context: Context) -> Iterator[Block]:
 def _cost(context: Context, model: ModelResult) -> Paragraph:
     costs, prevalence = model.threshold_rule.costs or {}, model.metrics["prevalence"].value or 0
     return paragraph(
-        f"At its threshold, {model.name} costs {with_interval(model.honest_metrics['cost'])} per {context.unit}, "
+        f"At its threshold, {model.name} costs {with_interval(model.reported_metrics['cost'])} per {context.unit}, "
         f"cross-validated. Flagging none would cost {number(costs['fn'] * prevalence)}, and flagging all "
         f"{number(costs['fp'] * (1 - prevalence))}."
     )
@@ -55,7 +55,7 @@ def _precision_recall(context: Context, models: Sequence[ModelResult]) -> Figure
         ppv = model.metrics["ppv"].value
         point = None if ppv is None else (model.metrics["tpr"].value or 0, ppv)
         label = f"{model.name}, AP {number(model.metrics['average_precision'].value)}"
-        # Steps, so that the area drawn is the average precision.
+        # RocSteps, so that the area drawn is the average precision.
         lines.append(
             Line(label, context.style(model), np.append(0, np.repeat(recall, 2)[:-1]), np.repeat(precision, 2), point)
         )

@@ -21,7 +21,7 @@ _PACKAGE = Path(__file__).resolve().parent.parent
 BUILT_IN = _PACKAGE / "templates" if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent / "templates"
 
 
-class Kit:
+class Assets:
     def __init__(self, overrides: Path | None = None) -> None:
         self.overrides = overrides
         self._pictures: dict[tuple[str, str], bytes] = {}

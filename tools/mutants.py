@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[1]
 TESTS = ("stats", "audit", "data", "writers/test_formats.py")
 MUTANTS = (
     ("stats/tally.py", "tp, positives - tp, flagged - tp,", "tp, flagged - tp, positives - tp,"),
@@ -30,7 +30,7 @@ MUTANTS = (
     ("stats/gain.py", "math.log2(rows - 1) +", "0 +"),
     ("stats/multiclass.py", "column > best", "column >= best"),
     ("metrics.py", "if auc >= bound", "if auc > bound or not bound"),
-    ("audit/gates.py", "own.honest_metrics.get", "own.metrics.get"),
+    ("audit/gates.py", "own.reported_metrics.get", "own.metrics.get"),
     ("data/joins.py", "_or_all(file.rows[keys],", "_or_all(np.sort(file.rows[keys]),"),
     ("document/sections/matrices.py", 'count("tp"), count("fp")', 'count("tp"), count("fn")'),
 )

@@ -5,7 +5,7 @@ from typing import Any
 
 from reportlib.audit.results import Confusion, ModelResult
 from reportlib.config.schema import Config
-from reportlib.data.samples import Sample
+from reportlib.data.sampler import Sample
 from reportlib.metrics import band_of, band_scale
 from reportlib.stats.arrays import Flags
 from reportlib.stats.compare import Influence
@@ -14,7 +14,7 @@ from reportlib.stats.intervals import Intervals
 from reportlib.stats.tally import Tally
 
 
-class Context:
+class Settings:
     def __init__(self, config: Config) -> None:
         self.intervals = Intervals(config.confidence, config.auc_interval, config.rate_interval)
         self.bands = band_scale(config.bands)

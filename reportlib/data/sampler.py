@@ -13,18 +13,11 @@ from reportlib.data.classes import PAIRS, Classes, read_classes
 from reportlib.data.groupings import Grouping, grouping
 from reportlib.data.ids import sorted_codes
 from reportlib.data.names import FORMULA_ERROR
+from reportlib.data.sample import RowFlow
 from reportlib.data.view import DROP_HINT, Part, View
 from reportlib.errors import InputError, quoted
 from reportlib.stats.arrays import Flags, Floats, Ints
 from reportlib.stats.design import Design
-
-
-@dataclass(frozen=True)
-class RowFlow:
-    read: int
-    filtered: int  # by `where`, or by a weight of 0
-    dropped: int
-    used: int
 
 
 @dataclass(frozen=True, eq=False)

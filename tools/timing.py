@@ -34,7 +34,7 @@ def predictions(rows, models=3, seed=0):
 
 def measure(commands, repeats=1):
     """The median seconds and peak gigabytes of each command. They take turns, so that drift hits all alike."""
-    compileall.compile_dir(Path(__file__).parents[2] / "reportlib", quiet=1)  # as an installed package is
+    compileall.compile_dir(Path(__file__).parents[1] / "reportlib", quiet=1)  # as an installed package is
     runs = {name: [] for name in commands}
     quiet = os.environ | {"DO_NOT_TRACK": "1", "EVIDENTLY_DISABLE_TELEMETRY": "1"}
     for _ in range(repeats):

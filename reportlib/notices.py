@@ -1,0 +1,38 @@
+"""What was merged, skipped or not found while the data were read. The report states each one."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class MergedSpellings:
+    """Spellings that differ only in letter case were taken as one label."""
+
+    column: str
+    spellings: tuple[tuple[str, ...], ...]  # for each such label, the spelling that names it and then the others
+
+
+@dataclass(frozen=True)
+class UnmatchedValues:
+    """`where` lists values that no row has, and that are no typos."""
+
+    column: str
+    values: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class UnplacedRows:
+    """Rows that are blank in a column with a range in `where`, and so were filtered out."""
+
+    column: str
+    rows: int
+
+
+@dataclass(frozen=True)
+class ErrorCells:
+    """A spreadsheet's errors, such as #REF!, in a group or a feature. They were taken as missing."""
+
+    column: str
+    rows: int
+
+
+Notice = MergedSpellings | UnmatchedValues | UnplacedRows | ErrorCells
