@@ -66,8 +66,8 @@ def test_the_ci_recipes_build(cli, write):
 def test_the_lists_are_complete():
     findings = (ROOT / "reportlib/audit/findings.py").read_text("utf-8")
     wanted = {
-        "config": [f"`{key}`" for key in (*Config.model_fields, *Model.model_fields, *get_args(Format))]
-        + [f"| `{own.key}` | {own.name} | {own.formula} |" for own in METRICS.values()],
+        "config": [f"`{key}`" for key in (*Config.model_fields, *Model.model_fields, *get_args(Format))],
+        "metrics": [f"| `{own.key}` | {own.name} | {own.formula} |" for own in METRICS.values()],
         "publishing": [f"`{name}`" for name in get_args(Section)],
         "methods": [f"`{code}`" for code in re.findall(r'yield \(?\s*"(\w+)"', findings)],
         "inputs": [f"| {value:,} |" for value in vars(limits).values() if type(value) is int],

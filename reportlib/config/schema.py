@@ -16,6 +16,7 @@ from pydantic import (
     model_validator,
 )
 
+from reportlib.conditions import Condition
 from reportlib.config.gates import Gate, parse_gate
 from reportlib.config.sections import SECTIONS
 from reportlib.config.values import (
@@ -31,6 +32,7 @@ from reportlib.config.values import (
     Threshold,
     as_list,
 )
+from reportlib.config.where import Wanted, as_conditions, as_wanted, combined
 from reportlib.errors import quoted
 
 Format = Literal["html", "md", "json", "summary", "pdf", "docx", "latex"]
@@ -101,7 +103,13 @@ class Shared(Strict):
     positive: Text | None = Field(None, description="The positive class.")
     negative: Texts | None = Field(None, description="The classes that count as negative, or `rest`.")
     id: Texts | None = Field(None, description="The column or columns that identify a row. Files are joined on them.")
-    where: dict[Text, Texts] = Field({}, description="Keep the rows with these values.")
+    where: dict[Text, Annotated[Wanted, PlainValidator(as_wanted), WithJsonSchema({})]] = Field(
+        {}, description="Keep the rows with these values, or within a range such as {from: 18, below: 65}."
+    )
+    letter_case: Literal["ignore", "keep"] | None = Field(
+        None, description="Whether labels that differ only in letter case are one label."
+    )
+    date_format: Text | None = Field(None, description="How dates are written, such as %d/%m/%Y.")
     missing: Literal["stop", "drop"] = Field("stop", description="What a missing value or an unmatched id does.")
     direction: Literal["higher", "lower"] = Field("higher", description="Which scores mean positive.")
     threshold: Threshold | None = Field(None, description="A number, or a rule that picks one.")
@@ -109,6 +117,11 @@ class Shared(Strict):
     count: Text | None = Field(None, description="The column that says how many identical rows a row stands for.")
     cluster: Text | None = Field(None, description="The column whose values mark rows that are not independent.")
     fold: Text | None = Field(None, description="The column with the cross-validation fold.")
+
+    @property
+    def conditions(self) -> tuple[Condition, ...]:
+        """What `where` asks for."""
+        return as_conditions(self.where)
 
 
 class Model(Shared):
@@ -156,6 +169,7 @@ class Config(Shared):
     prevalence: Shares = Field([], description="Prevalences at which to restate the predictive values.")
     gates: Gates = Field([], description="Rules that every model must meet, such as `auc >= 0.8`.")
     baseline: PathText | None = Field(None, description="An earlier report.json to measure change against.")
+    same_cases: bool = Field(True, description="false lets `change.` gates judge a baseline measured on other cases.")
     formats: Annotated[list[Format], BeforeValidator(_comma_list)] = Field(
         ["html", "md", "json"], min_length=1, description="What to write."
     )
@@ -167,9 +181,9 @@ class Config(Shared):
 
     def with_defaults(self, model: Model) -> Model:
         inherited = (self.model_fields_set & Shared.model_fields.keys()) - model.model_fields_set
-        return model.model_copy(
-            update={key: getattr(self, key) for key in inherited} | {"gates": self.gates + model.gates}
-        )
+        defaults = {key: getattr(self, key) for key in inherited}
+        added_up = {"gates": self.gates + model.gates, "where": combined(self.where, model.where)}
+        return model.model_copy(update=defaults | added_up)
 
 
 def json_schema() -> str:

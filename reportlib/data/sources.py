@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from reportlib.conditions import OneOf
 from reportlib.config.load import Plan
 from reportlib.config.schema import Model, Shared
 from reportlib.data import readers
@@ -45,6 +46,7 @@ class Sources:
         self.inputs: list[Input] = []
         for key, (source, request) in self._requests.items():
             request.numbers = (request.columns or set()) - as_text
+            request.counts = {model.count for model in models if model.count}
             self._tables[key] = self._read(source, request, digests)
 
     def table(self, settings: Shared) -> InputTable:
@@ -90,7 +92,8 @@ def _named_labels(plan: Plan, models: Sequence[Model]) -> dict[str | None, set[s
     named: dict[str | None, set[str]] = {None: set(map(label_key, plan.config.keep_labels))}
     for model in models:
         classes = [model.positive or "", *(model.negative or ()), *(model.scores or ())]
-        for column, labels in (*model.where.items(), (model.truth, classes), (model.predicted, classes)):
+        listed = [(wanted.column, wanted.values) for wanted in model.conditions if isinstance(wanted, OneOf)]
+        for column, labels in (*listed, (model.truth, classes), (model.predicted, classes)):
             if column:
                 named.setdefault(column, set()).update(map(label_key, labels))
     return named

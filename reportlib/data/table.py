@@ -26,6 +26,8 @@ class ReadRequest:
     encoding: str | None = None
     decimal: str | None = None
     named_labels: dict[str | None, set[str]] = field(default_factory=dict)  # by column; under None, for all
+    counts: set[str] = field(default_factory=set)  # the columns that say how many rows a row stands for
+    keep_case: set[str] = field(default_factory=set)  # the columns in whose labels letter case counts
 
     def kept(self, column: str) -> frozenset[str]:
         """The labels that the config names for a column. They are real, even if spelled NA."""
