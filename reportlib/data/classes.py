@@ -7,7 +7,8 @@ import numpy as np
 from reportlib import limits
 from reportlib.config.schema import Model
 from reportlib.data.labels import Labels
-from reportlib.data.names import TOTAL, label_key
+from reportlib.data.names import label_key
+from reportlib.data.readers.sums import TOTAL
 from reportlib.data.view import View
 from reportlib.errors import InputError, did_you_mean, listed, quoted
 from reportlib.stats.arrays import Flags, Ints

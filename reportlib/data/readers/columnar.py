@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.ipc
 import pyarrow.parquet
 
-from reportlib.data.names import find_columns
 from reportlib.data.readers import parts_of
+from reportlib.data.readers.header import find_columns
 from reportlib.data.table import InputTable, ReadRequest
 from reportlib.errors import InputError, quoted
 

@@ -14,8 +14,10 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from reportlib.data.arrow import is_text
-from reportlib.data.names import DECIMAL_COMMA, find_columns, refuse_total
+from reportlib.data.names import DECIMAL_COMMA
+from reportlib.data.readers.header import find_columns
 from reportlib.data.readers.layout import Layout, check_rows, find_layout, is_blank, records
+from reportlib.data.readers.sums import refuse_total
 from reportlib.data.readers.text import BLOCK, TextFile
 from reportlib.data.table import InputTable, ReadRequest
 

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from reportlib.data.arrow import is_text, text_column, to_numpy
-from reportlib.data.names import find_columns
+from reportlib.data.readers.header import find_columns
 from reportlib.data.table import InputTable, ReadRequest
 from reportlib.errors import InputError, quoted
 

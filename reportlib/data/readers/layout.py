@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any
 
 from reportlib import limits
-from reportlib.data.names import find_header
+from reportlib.data.readers.header import find_header
 from reportlib.data.readers.text import TextFile
 from reportlib.data.table import ReadRequest
 from reportlib.errors import InputError, counted, quoted

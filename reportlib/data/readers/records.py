@@ -13,7 +13,7 @@ import pyarrow.json
 
 from reportlib import limits
 from reportlib.data.arrow import text_column
-from reportlib.data.names import find_columns
+from reportlib.data.readers.header import find_columns
 from reportlib.data.readers.text import BLOCK, TextFile
 from reportlib.data.table import InputTable, ReadRequest
 from reportlib.errors import InputError, quoted

@@ -11,7 +11,9 @@ from python_calamine import CalamineError, CalamineWorkbook, CellError
 
 from reportlib import limits
 from reportlib.data.arrow import cell_text, text_column
-from reportlib.data.names import find_columns, find_header, normalised, refuse_total
+from reportlib.data.names import normalised
+from reportlib.data.readers.header import find_columns, find_header
+from reportlib.data.readers.sums import refuse_total
 from reportlib.data.table import InputTable, ReadRequest
 from reportlib.errors import InputError, listed, quoted
 
