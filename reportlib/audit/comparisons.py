@@ -52,7 +52,8 @@ def _independent(a: Assessed, b: Assessed, settings: Settings) -> Comparison | N
     if a.sample and a.sample.scores and b.sample and b.sample.scores:
         first, second = a.result.metrics["auc"], b.result.metrics["auc"]
         freedom = min(_freedom(own.classes.truth, own.design) for own in (a.sample, b.sample))
-        metrics["auc"] = compare.unpaired_aucs(first, second, freedom, settings.intervals)
+        units = a.sample.design.size.units, b.sample.design.size.units
+        metrics["auc"] = compare.unpaired_aucs(first, second, units, freedom, settings.intervals)
     shares = (share_of(own.accuracy, *PROPORTIONS["accuracy"][:2], settings.intervals) for own in (a, b))
     metrics["accuracy"] = compare.unpaired_shares(*shares, settings.intervals)  # type: ignore[call-arg, arg-type]
     return Comparison(a.result.name, b.result.name, a.result.n + b.result.n, False, metrics)

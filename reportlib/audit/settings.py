@@ -19,6 +19,7 @@ class Settings:
         self.intervals = Intervals(config.confidence, config.auc_interval, config.rate_interval)
         self.bands = band_scale(config.bands)
         self.prevalences = config.prevalence
+        self.min_group_size = config.min_group_size
         self.paired_tests = len(config.models) > 1 and config.paired is not False
 
     def band(self, metrics: dict[str, Estimate]) -> str | None:

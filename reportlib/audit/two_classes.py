@@ -150,7 +150,7 @@ def _from_scores(
     def of_probabilities() -> Metrics:
         if model.direction == "lower" or not cuts.within_0_and_1(ranking, model):
             return {}
-        fields["calibration"] = curves.calibration_bins(ranking, intervals)
+        fields["calibration"] = curves.calibration_bins(ranking, intervals, settings.min_group_size)
         fields["net_benefit"] = _net_benefit(ranking, settings)
         return probability_metrics(ranking, sample.design, intervals)
 

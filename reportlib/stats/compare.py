@@ -49,8 +49,22 @@ def auc_difference(a: Estimate, b: Estimate, variance: float, freedom: float, in
     return Estimate(value, low, high, se, method="delong", p=_two_sided(value / se, freedom))
 
 
-def unpaired_aucs(a: Estimate, b: Estimate, freedom: float, intervals: Intervals) -> Estimate:
-    return auc_difference(a, b, (a.se or 0) ** 2 + (b.se or 0) ** 2, freedom, intervals)
+def unpaired_aucs(a: Estimate, b: Estimate, units: Sequence[float], freedom: float, intervals: Intervals) -> Estimate:
+    """DeLong's test for independent samples, with Student's t as in pROC (Robin et al. 2011).
+
+    `units` are the two samples' effective numbers of independent units. The degrees of freedom are Welch's, but at
+    most `freedom`, which is what weights or clusters leave.
+    """
+    variances = [(a.se or 0) ** 2, (b.se or 0) ** 2]
+    return auc_difference(a, b, sum(variances), min(_welch_freedom(variances, units), freedom), intervals)
+
+
+def _welch_freedom(variances: Sequence[float], units: Sequence[float]) -> float:
+    """(Σv)² / Σ(v²/(n − 1)), for variances v that were each estimated from n units (Welch 1947)."""
+    if not any(variances):
+        return math.inf
+    shares = [part / sum(variances) for part in variances]
+    return 1 / sum(share**2 / max(count - 1, 1) for share, count in zip(shares, units, strict=True))
 
 
 def _two_sided(statistic: float, freedom: float = math.inf) -> float:

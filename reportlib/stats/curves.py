@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from reportlib.stats.arrays import Floats, run_edges
+from reportlib.stats.arrays import Floats, Ints, run_edges
 from reportlib.stats.estimate import Estimate
 from reportlib.stats.intervals import Intervals
 from reportlib.stats.ranking import ClassScores, Ranking, at_precision
@@ -25,6 +25,7 @@ class Curve:
     fp: Floats
     tp_above: Floats
     fp_above: Floats
+    rows: Ints  # how many meet each threshold, with counts applied and weights not
 
     def path(self) -> tuple[Floats, Floats]:
         """TP and FP along the curve, with both ends of each tie's diagonal."""
@@ -51,8 +52,14 @@ class CalibrationBin:
 def curve(ranking: Ranking, including: float | None = None) -> Curve:
     extra = [] if including is None or np.isinf(including) else [including]
     thresholds = _distinct(_stops(ranking), at_precision(extra, ranking.positives.scores))[::-1]
+    positives, negatives = ranking.classes
     return Curve(
-        thresholds, *(side.flagged(thresholds, strict) for strict in (False, True) for side in ranking.classes)
+        thresholds=thresholds,
+        tp=positives.flagged(thresholds),
+        fp=negatives.flagged(thresholds),
+        tp_above=positives.flagged(thresholds, strict=True),
+        fp_above=negatives.flagged(thresholds, strict=True),
+        rows=positives.rows_flagged(thresholds) + negatives.rows_flagged(thresholds),
     )
 
 
@@ -92,8 +99,11 @@ def histogram(ranking: Ranking) -> Histogram:
     return Histogram(edges, positives, negatives, logarithmic)
 
 
-def calibration_bins(ranking: Ranking, intervals: Intervals) -> tuple[CalibrationBin, ...]:
-    """Bins of about equal mass that never split a tie. For a rare class the top bin is split further."""
+def calibration_bins(ranking: Ranking, intervals: Intervals, least_rows: int) -> tuple[CalibrationBin, ...]:
+    """Bins of about equal mass that never split a tie. For a rare class the top bin is split further.
+
+    A bin of fewer than `least_rows` rows joins a neighbour, so that none shows a single person's outcome.
+    """
     rows = sum(side.design.rows for side in ranking.classes)
     mass = ranking.positives.total + ranking.negatives.total
     bins = min(max(rows // 25, 2), 10)
@@ -104,7 +114,7 @@ def calibration_bins(ranking: Ranking, intervals: Intervals) -> tuple[Calibratio
     below = 1 - (ranking.positives.flagged(stops) + ranking.negatives.flagged(stops)) / mass
     nearest = np.abs(np.round(below, 9) - np.array(shares)[:, None]).argmin(axis=1)
     found = []
-    for low, high in pairwise([-np.inf, *_distinct(stops[nearest]), np.inf]):
+    for low, high in pairwise(_without_small_bins(ranking, _distinct(stops[nearest]), least_rows)):
         parts = [slice(*side.position([low, high])) for side in ranking.classes]
         sides = [
             ClassScores(side.scores[own], side.design.take(own))
@@ -116,3 +126,19 @@ def calibration_bins(ranking: Ranking, intervals: Intervals) -> tuple[Calibratio
             observed = proportions(everyone, intervals, ["prevalence"])["prevalence"]
             found.append(CalibrationBin(sum(side.design.rows for side in sides), predicted, observed))
     return tuple(found)
+
+
+def _without_small_bins(ranking: Ranking, inner_edges: Floats, least_rows: int) -> list[float]:
+    """The edges that remain when the smallest bin joins its smaller neighbour, until all are large enough."""
+    edges = np.array([-np.inf, *inner_edges, np.inf])
+    rows_above = ranking.positives.rows_flagged(edges) + ranking.negatives.rows_flagged(edges)
+    while edges.size > 2:
+        rows = -np.diff(rows_above)
+        smallest = int(rows.argmin())
+        if rows[smallest] >= least_rows:
+            break
+        below = rows[smallest - 1] if smallest > 0 else np.inf
+        above = rows[smallest + 1] if smallest + 1 < rows.size else np.inf
+        shared_edge = smallest if below <= above else smallest + 1
+        edges, rows_above = np.delete(edges, shared_edge), np.delete(rows_above, shared_edge)
+    return edges.tolist()

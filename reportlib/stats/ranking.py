@@ -52,6 +52,14 @@ class ClassScores:
     def flagged(self, thresholds: Any, strict: bool = False) -> Any:
         return self.total - self.mass_before(self.position(thresholds, strict))
 
+    def rows_flagged(self, thresholds: Floats) -> Ints:
+        """The number of rows that meet each threshold, with counts applied and weights not."""
+        if self.design.count is None:
+            return self.scores.size - self.position(thresholds)
+        if self.design.weight is None:
+            return self.flagged(thresholds).astype(int)
+        return self.design.rows - running_total(self.design.count)[self.position(thresholds)].astype(int)
+
     def position_at(self, mass: Any) -> Any:
         """The row in which the running mass passes `mass`."""
         if self._running_mass is None:

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from pytest import approx
-from scipy.stats import norm
+from scipy.stats import norm, t, ttest_ind_from_stats
 from statsmodels.stats.contingency_tables import mcnemar
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import confint_proportions_2indep
@@ -49,9 +49,14 @@ def test_independent_samples():
     assert reportlib.build({"truth": "y", "models": models}).comparisons == ()
     (got,) = reportlib.build({"truth": "y", "models": models, "paired": False}).comparisons
     first, second = wins(y1, a), wins(y2, b)
-    assert got.metrics["auc"].p == approx(
-        2 * norm.sf(abs(first.mean() - second.mean()) / np.hypot(delong(first), delong(second)))
+    welch = ttest_ind_from_stats(
+        first.mean(), delong(first) * 300**0.5, 300, second.mean(), delong(second) * 200**0.5, 200, equal_var=False
     )
+    auc = got.metrics["auc"]
+    assert auc.p == approx(welch.pvalue, rel=1e-9)
+    variances = np.array([delong(first), delong(second)]) ** 2
+    freedom = variances.sum() ** 2 / (variances**2 / [299, 199]).sum()
+    assert (auc.low, auc.high) == approx(t.interval(0.95, freedom, auc.value, variances.sum() ** 0.5))
     bounds = confint_proportions_2indep(sum((a >= 0.5) == y1), 300, sum((b >= 0.5) == y2), 200, method="newcomb")
     assert (got.metrics["accuracy"].low, got.metrics["accuracy"].high) == approx(bounds)
 
