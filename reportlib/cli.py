@@ -186,7 +186,7 @@ def _verify(options: argparse.Namespace) -> int:
 
 
 def _schema(options: argparse.Namespace) -> int:
-    from reportlib.config.schema import json_schema
+    from reportlib.config.json_schema import json_schema
 
     print(json_schema(), end="")
     return DONE

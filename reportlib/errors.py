@@ -27,6 +27,8 @@ def listed(values: Iterable[object], most: int = 12) -> str:
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
     """A sentence that suggests the nearest choice, with a leading space; empty if none is near."""
     folded = {choice.casefold(): choice for choice in choices}
+    if "," in word and all(part.strip().casefold() in folded for part in word.split(",")):
+        return f" For a list, write [{word}] in brackets."
     nearest = difflib.get_close_matches(word.casefold()[:100], folded, n=1)
     return f" Did you mean {quoted(folded[nearest[0]])}?" if nearest else ""
 

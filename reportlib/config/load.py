@@ -6,15 +6,15 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from reportlib import limits
-from reportlib.config.rules import Problem, broken_rules
+from reportlib.config.rules import broken_rules
 from reportlib.config.schema import Config, Counts, Model
-from reportlib.config.yaml_text import Parsed, Place
+from reportlib.config.unset import without_unset
+from reportlib.config.yaml_text import Parsed, Place, Problem
 from reportlib.errors import InputError, did_you_mean, listed, quoted
 
 
@@ -30,20 +30,26 @@ class Plan:
 
     @property
     def templates(self) -> Path | None:
+        """The folder of the user's templates, if there is one."""
         return self.locate(self.config.templates).resolve() if self.config.templates else None
 
     @property
     def inputs(self) -> list[Path]:
         """Every path that a build reads."""
-        named = (self.config.file, self.config.baseline, *(model.file for model in self.models))
-        return [*(self.locate(name) for name in named if isinstance(name, str)), *([self.path] if self.path else [])]
+        named = [self.config.file, self.config.baseline, *(model.file for model in self.models)]
+        paths = [self.locate(name) for name in named if isinstance(name, str)]
+        if self.path:
+            paths.append(self.path)
+        return paths
 
     def locate(self, file: str) -> Path:
+        """Where a file that the config names is."""
         # Backslashes are Windows' separator, and a config should build anywhere.
         return self.folder / os.path.expanduser(file.replace("\\", "/"))  # noqa: PTH111 (pathlib raises on "~name")
 
 
 def load_file(path: Path) -> Plan:
+    """The plan in a YAML file. Raises `InputError` with all that is wrong with it."""
     try:
         with path.open("rb") as file:
             content = file.read(limits.CONFIG_BYTES + 1)
@@ -53,13 +59,26 @@ def load_file(path: Path) -> Plan:
         ) from None
     limits.enforce(len(content), limits.CONFIG_BYTES, str(path), "bytes in a config", "Is this a data file?")
     parsed = Parsed(content, str(path))
-    config = _validate(parsed.data, str(path), parsed.lines, parsed.problems)
+    if not isinstance(parsed.data, Mapping):
+        raise InputError(
+            f"{path}: a config is made of `key: value` lines. `reportlib init FILE` writes one for a data file."
+        )
+    raw = without_unset(parsed.data)
+    config, problems = _validate(raw)
+    # What is left of a value that a comma cut short is often wrong too, but saying so would only mislead.
+    problems = [problem for problem in problems if not _concerns_any(problem, parsed.cut_short)]
+    problems = [*parsed.problems, *problems]
+    if config is None or problems:
+        raise _refusal(problems, raw, str(path), parsed.lines)
     return _plan(config, path.parent, content, path)
 
 
-def load_mapping(raw: Mapping[str, Any]) -> Plan:
-    raw = _without_none(raw)
-    config = _validate(raw, "config", {}, [])
+def load_mapping(mapping: Mapping[str, object]) -> Plan:
+    """The plan in a mapping with a config's keys. Its paths are relative to the working directory."""
+    raw = without_unset(mapping)
+    config, problems = _validate(raw)
+    if config is None or problems:
+        raise _refusal(problems, raw, "config", lines={})
     return _plan(config, Path(), json.dumps(_describable(raw), sort_keys=True).encode())
 
 
@@ -73,76 +92,94 @@ def _plan(config: Config, folder: Path, content: bytes, path: Path | None = None
     return plan
 
 
-def _without_none(raw: Mapping[str, Any]) -> dict[str, Any]:
-    kept = {key: value for key, value in raw.items() if value is not None}
-    if isinstance(kept.get("models"), list | tuple):
-        kept["models"] = [_without_none(model) if isinstance(model, Mapping) else model for model in kept["models"]]
-    return kept
-
-
-def _describable(value: Any, key: Any = None) -> Any:
+def _describable(value: object, key: object = None) -> object:
     """The mapping as text, with data left out: inputs have digests of their own."""
     if key == "file" and not isinstance(value, str | Path):
         return "data frame"
     if isinstance(value, Mapping):
-        return {str(key): _describable(item, key) for key, item in value.items()}
-    return [_describable(item) for item in value] if isinstance(value, list | tuple) else str(value)
+        return {str(name): _describable(item, name) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_describable(item) for item in value]
+    return str(value)
 
 
-def _validate(raw: Any, name: str, lines: dict[Place, int], problems: list[Problem]) -> Config:
-    if not isinstance(raw, Mapping):
-        raise InputError(
-            f"{name}: a config is made of `key: value` lines. `reportlib init FILE` writes one for a data file."
-        )
-    problems = [*problems, *broken_rules(raw)]
+def _validate(raw: Mapping[str, object]) -> tuple[Config | None, list[Problem]]:
+    """The config, if each value is valid in itself, and every problem."""
+    problems = list(broken_rules(raw))
     try:
-        config = Config.model_validate(raw)
+        return Config.model_validate(raw), problems
     except ValidationError as error:
-        problems += map(_explain, error.errors())
-    if not problems:
-        return config
+        return None, problems + [Problem(details["loc"], _explain(details)) for details in error.errors()]
 
-    def line_of(place: Place) -> int:
-        return next((lines[place[:length]] for length in range(len(place), 0, -1) if place[:length] in lines), 0)
 
+def _concerns_any(problem: Problem, places: list[Place]) -> bool:
+    """Whether the problem is with a value at one of these places, or with one that holds it."""
+    return bool(problem.place) and any(place[: len(problem.place)] == problem.place for place in places)
+
+
+def _refusal(problems: list[Problem], raw: Mapping[str, object], name: str, lines: Mapping[Place, int]) -> InputError:
     messages = []
-    for place, text in sorted(problems, key=lambda problem: line_of(problem[0])):
-        where = f"{name}, line {line_of(place)}" if line_of(place) else name
-        subject = _subject(place, raw)
-        messages.append(f"{where}: {subject}{text}{'' if text.endswith(('?', '.')) else '.'}")
-    raise InputError(*messages)
+    for place, text in sorted(problems, key=lambda problem: _line_of(problem.place, lines)):
+        line = _line_of(place, lines)
+        location = f"{name}, line {line}" if line else name
+        sentence = text if text.endswith(("?", ".")) else f"{text}."
+        messages.append(f"{location}: {_subject(place, raw)}{sentence}")
+    return InputError(*messages)
 
 
-def _subject(place: Place, raw: Mapping[str, Any]) -> str:
+def _line_of(place: Place, lines: Mapping[Place, int]) -> int:
+    """The line of the value, or of the nearest one that holds it; 0 if there is none."""
+    for length in range(len(place), 0, -1):
+        if place[:length] in lines:
+            return lines[place[:length]]
+    return 0
+
+
+def _subject(place: Place, raw: Mapping[str, object]) -> str:
+    """The start of a message, such as "model 'Forest', `threshold`: "."""
     words = [f"`{step}`" for step in place if isinstance(step, str) and step not in ("", "[key]")]
-    if place[:1] == ("models",) and len(place) > 1 and isinstance(place[1], int):
-        model = raw["models"][place[1]]
-        named = isinstance(model, Mapping) and model.get("name")
-        words[0] = f"model {quoted(model['name']) if named else place[1] + 1}"
+    match place, raw.get("models"):
+        case ("models", int(index), *_), [*models]:
+            model = models[index]
+            name = model.get("name") if isinstance(model, Mapping) else None
+            words[0] = f"model {quoted(name) if name else index + 1}"
     return ", ".join(words) + ": " if words else ""
 
 
-def _explain(error: ErrorDetails) -> Problem:
+def _explain(error: ErrorDetails) -> str:
+    """One of pydantic's errors, in our words."""
     place, given = error["loc"], error["input"]
     if error["type"] == "extra_forbidden":
-        keys = (Counts if "counts" in place[:-1] else Model if len(place) > 1 else Config).model_fields
-        hint = did_you_mean(str(place[-1]), keys)
-        if place[-1] in Config.model_fields.keys() ^ Model.model_fields.keys():
-            hint = " It belongs at the top." if place[-1] in Config.model_fields else " It belongs in a model."
-        return place, f"unknown key.{hint or f' The keys here are {listed(keys, 60)}'}"
+        return _explain_unknown_key(place)
     if error["type"] == "missing":
-        return place, "is missing. Add it"
+        return "is missing. Add it"
     if isinstance(given, str) and not given.strip() and "delimiter" not in place:
-        return place, "is blank. Fill it in or remove it"
+        return "is blank. Fill it in or remove it"
     match error["type"]:
         case "value_error":
-            return place, str(error["ctx"]["error"])
+            return str(error["ctx"]["error"])
         case "literal_error":
-            return place, f"{quoted(given)} is not a choice. Write {error['ctx']['expected']}"
+            return f"{quoted(given)} is not a choice. Write {error['ctx']['expected']}"
         case "bool_parsing" | "bool_type":
-            return place, f"{quoted(given)} must be true or false"
+            return f"{quoted(given)} must be true or false"
         case "list_type":
-            return place, "must be a list. Start each item on a line with `- `, or write [a, b]"
+            return "must be a list. Start each item on a line with `- `, or write [a, b]"
         case "dict_type" | "model_type":
-            return place, "must be made of `key: value` pairs, with a space after each colon"
-    return place, error["msg"].replace(" after validation", "")
+            return "must be made of `key: value` pairs, with a space after each colon"
+    return error["msg"].replace(" after validation", "")
+
+
+def _explain_unknown_key(place: Place) -> str:
+    key = str(place[-1])
+    if key in Config.model_fields and key not in Model.model_fields:
+        return "unknown key. It belongs at the top."
+    if key in Model.model_fields and key not in Config.model_fields:
+        return "unknown key. It belongs in a model."
+    if "counts" in place[:-1]:
+        keys = Counts.model_fields
+    elif len(place) > 1:
+        keys = Model.model_fields
+    else:
+        keys = Config.model_fields
+    hint = did_you_mean(key, keys) or f" The keys here are {listed(keys, 60)}"
+    return f"unknown key.{hint}"

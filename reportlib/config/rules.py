@@ -1,86 +1,130 @@
-"""What must hold between keys. These read the raw mapping, so that they are reported along with all else."""
+"""What must hold between keys. These read the raw mapping, so that they are reported along with all else.
+
+A value that is wrong in itself is passed over here, since its own kind reports it. `json_schema.py` states the same
+rules for editors.
+"""
 
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
-from typing import Any
 
 from reportlib import limits
 from reportlib.config.gates import parse_gate
 from reportlib.config.values import as_list, as_number
-from reportlib.config.yaml_text import Place
+from reportlib.config.yaml_text import Place, Problem
 from reportlib.errors import did_you_mean, listed, quoted
 from reportlib.metrics import band_scale
 
-Problem = tuple[Place, str]
+Keys = Mapping[str, object]  # the top of a config, or one model
+
 KINDS = ("score", "predicted", "scores", "counts")
 COMBINATIONS = ({"score"}, {"predicted"}, {"scores"}, {"counts"}, {"score", "predicted"}, {"scores", "predicted"})
+NEEDED_FOR_ROWS = {"file": "the prediction file", "truth": "the column with the real class"}
+USELESS_FOR_COUNTS = ("cluster", "count", "file", "fold", "threshold", "weight", "where")
+NEEDED_BY_GATE_SCOPE = {"group": "groups", "gap": "groups", "change": "baseline"}
 
 
-def broken_rules(raw: Mapping[str, Any]) -> Iterator[Problem]:
-    listing = raw["models"] if isinstance(raw.get("models"), list | tuple) else []
-    models: dict[Place, Mapping[str, Any]] = {
-        ("models", index): model for index, model in enumerate(listing) if isinstance(model, Mapping)
-    }
+def broken_rules(top: Keys) -> Iterator[Problem]:
+    """Each way in which the keys of a config do not fit together."""
+    models = _models_in(top)
     if len(models) > limits.MODELS:
-        yield ("models",), f"past the limit of {limits.MODELS} models. Split the config"
+        yield Problem(("models",), f"past the limit of {limits.MODELS} models. Split the config")
         return
-    if not raw.get("models") and not raw.get("features"):
-        yield (), "there is nothing to audit. Add `models`, each with a name and a score column, or `features`"
-    if raw.get("features") and all("counts" in model for model in models.values()):
-        yield from ((("features",), f"needs `{key}` at the top") for key in ("file", "truth") if key not in raw)
+    yield from _something_to_audit(top, models)
+    yield from _names(top, models)
+    for place, model in models.items():
+        yield from _predictions(place, model, top)
+    yield from _categorical(top)
+    for place, keys in [((), top), *models.items()]:
+        for index, rule in enumerate(as_list(keys.get("gates", []))):
+            yield from _gate((*place, "gates", index), rule, top)
+
+
+def _models_in(top: Keys) -> dict[Place, Keys]:
+    models = top.get("models")
+    if not isinstance(models, list | tuple):
+        return {}
+    return {("models", index): model for index, model in enumerate(models) if isinstance(model, Mapping)}
+
+
+def _something_to_audit(top: Keys, models: Mapping[Place, Keys]) -> Iterator[Problem]:
+    has_features = bool(as_list(top.get("features", [])))
+    if not top.get("models") and not has_features:
+        yield Problem((), "there is nothing to audit. Add `models`, each with a name and a score column, or `features`")
+    if has_features and all("counts" in model for model in models.values()):
+        for key in NEEDED_FOR_ROWS:
+            if key not in top:
+                yield Problem(("features",), f"needs `{key}` at the top")
+
+
+def _names(top: Keys, models: Mapping[Place, Keys]) -> Iterator[Problem]:
     names: list[str] = []
     for place, model in models.items():
-        name = " ".join(str(model.get("name", place)).split())
+        name = _as_printed(model.get("name", place))
         if name in names:
-            yield (*place, "name"), f"two models are called {quoted(name)}. Give each its own name"
+            yield Problem((*place, "name"), f"two models are called {quoted(name)}. Give each its own name")
         names.append(name)
-        yield from _of_model(place, model, raw)
-    if "reference" in raw and " ".join(str(raw["reference"]).split()) not in names:
-        yield ("reference",), f"no model is called {quoted(raw['reference'])}. The models are {listed(names)}"
-    features = [str(name).casefold() for name in as_list(raw.get("features", []))]
-    for name in as_list(raw.get("categorical", [])):
-        if str(name).casefold() not in features:
-            yield ("categorical",), f"{quoted(name)} is not among `features`.{did_you_mean(str(name), features)}"
-    with suppress(ValueError):
-        if 0 < as_number(raw.get("confidence", 0.95)) < 0.5:
-            yield ("confidence",), "must be at least 0.5. For a 95% interval write 0.95"
-    for owner, holder in [((), raw), *models.items()]:
-        yield from _of_gates((*owner, "gates"), as_list(holder.get("gates", [])), raw)
+    if "reference" in top and _as_printed(top["reference"]) not in names:
+        yield Problem(("reference",), f"no model is called {quoted(top['reference'])}. The models are {listed(names)}")
 
 
-def _of_model(place: Place, model: Mapping[str, Any], raw: Mapping[str, Any]) -> Iterator[Problem]:
+def _as_printed(name: object) -> str:
+    return " ".join(str(name).split())
+
+
+def _predictions(place: Place, model: Keys, top: Keys) -> Iterator[Problem]:
     kinds = {kind for kind in KINDS if kind in model}
     if kinds not in COMBINATIONS:
         found = f"has {' and '.join(sorted(kinds))}" if kinds else "has no predictions"
-        yield place, f"{found}. Give one of `score`, `predicted` (or both), `scores` or `counts`"
+        yield Problem(place, f"{found}. Give one of `score`, `predicted` (or both), `scores` or `counts`")
     elif "counts" in kinds:
-        with suppress(ValueError, AttributeError):
-            if not sum(map(as_number, model["counts"].values())):
-                yield (*place, "counts"), "are all 0. Fill in the matrix"
-        for key in sorted(model.keys() & {"file", "threshold", "where", "weight", "count", "cluster", "fold"}):
-            yield (*place, key), "has no effect on a model given as `counts`. Remove it"
+        for key in USELESS_FOR_COUNTS:
+            if model.get(key) is not None:
+                yield Problem((*place, key), "has no effect on a model given as `counts`. Remove it")
     else:
-        for key, what in (("file", "the prediction file"), ("truth", "the column with the real class")):
-            if key not in model and key not in raw:
-                yield place, f"has no `{key}`. Name {what}, here or at the top"
-        threshold = model.get("threshold")
-        is_rule = isinstance(threshold, Mapping) or str(threshold).casefold() == "youden"
-        classes = len(model["scores"]) if isinstance(model.get("scores"), Mapping) else None
-        one_score = "score" in kinds or (classes == 2 and ("positive" in model or "positive" in raw))
-        if threshold is not None and (not one_score or (is_rule and "predicted" in kinds)):
-            yield (*place, "threshold"), "has no effect, as the classes come from `predicted` or `scores`. Remove it"
-        if classes is not None and not 2 <= classes <= limits.CLASSES:
-            yield (*place, "scores"), f"needs from 2 classes up to the limit of {limits.CLASSES}"
+        for key, meaning in NEEDED_FOR_ROWS.items():
+            if key not in model and key not in top:
+                yield Problem(place, f"has no `{key}`. Name {meaning}, here or at the top")
+        if model.get("threshold") is not None and not _uses_threshold(model, top):
+            yield Problem(
+                (*place, "threshold"), "has no effect, as the classes come from `predicted` or `scores`. Remove it"
+            )
 
 
-def _of_gates(place: Place, rules: list[Any], raw: Mapping[str, Any]) -> Iterator[Problem]:
-    for index, rule in enumerate(rules):
-        # A rule or a scale that does not parse is reported by the schema.
-        with suppress(ValueError, AttributeError):
-            gate = parse_gate(rule)
-            needs = {"group": "groups", "gap": "groups", "change": "baseline"}.get(gate.scope)
-            if needs and not raw.get(needs):
-                yield (*place, index), f"{quoted(rule)} needs `{needs}` in the config"
-            bands = band_scale({str(name): as_number(bound) for name, bound in (raw.get("bands") or {}).items()})
-            if gate.metric == "band" and str(gate.limit).casefold() not in map(str.casefold, bands):
-                yield (*place, index), f"{quoted(gate.limit)} is not a band. The bands are {listed(bands)}"
+def _uses_threshold(model: Keys, top: Keys) -> bool:
+    """Beside `predicted`, a number says where the labels were cut, but a rule would have nothing to pick."""
+    threshold, scores = model["threshold"], model.get("scores")
+    is_rule = isinstance(threshold, Mapping) or str(threshold).strip().casefold() == "youden"
+    if is_rule and "predicted" in model:
+        return False
+    has_two_classes = isinstance(scores, Mapping) and len(scores) == 2
+    return "score" in model or (has_two_classes and ("positive" in model or "positive" in top))
+
+
+def _categorical(top: Keys) -> Iterator[Problem]:
+    features = {str(name).casefold() for name in as_list(top.get("features", []))}
+    for name in map(str, as_list(top.get("categorical", []))):
+        if name.casefold() not in features:
+            yield Problem(("categorical",), f"{quoted(name)} is not among `features`.{did_you_mean(name, features)}")
+
+
+def _gate(place: Place, rule: object, top: Keys) -> Iterator[Problem]:
+    try:
+        gate = parse_gate(rule)
+    except ValueError:
+        return
+    needed = NEEDED_BY_GATE_SCOPE.get(gate.scope)
+    if needed and not top.get(needed):
+        yield Problem(place, f"{quoted(rule)} needs `{needed}` in the config")
+    bands = _band_names(top) if gate.metric == "band" else []
+    if bands and str(gate.limit).casefold() not in map(str.casefold, bands):
+        yield Problem(place, f"{quoted(gate.limit)} is not a band. The bands are {listed(bands)}")
+
+
+def _band_names(top: Keys) -> list[str]:
+    """The names on the config's AUC scale, or none if that cannot be read."""
+    bands = top.get("bands", {})
+    if not isinstance(bands, Mapping):
+        return []
+    try:
+        return list(band_scale({str(name): as_number(bound) for name, bound in bands.items()}))
+    except ValueError:
+        return []

@@ -1,9 +1,8 @@
-"""Every key of a config."""
+"""Every key of a config. The kinds of value that several keys share are in `values.py`."""
 
 import codecs
-import json
-from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import (
     AfterValidator,
@@ -16,37 +15,50 @@ from pydantic import (
     model_validator,
 )
 
+from reportlib import limits
 from reportlib.conditions import Condition
+from reportlib.config import forms
 from reportlib.config.gates import Gate, parse_gate
+from reportlib.config.number_lists import GROUPS_FORM, Breakdown, Shares
 from reportlib.config.sections import SECTIONS
 from reportlib.config.values import (
-    Breakdown,
+    COUNT_FORM,
+    PROSE_FORM,
+    SMALLEST_SHARE,
     Count,
     File,
+    Flag,
     Number,
     PathText,
+    Prose,
     Share,
-    Shares,
     Text,
     Texts,
     Threshold,
     as_list,
+    is_unset,
 )
-from reportlib.config.where import Wanted, as_conditions, as_wanted, combined
+from reportlib.config.where import Where, as_conditions, combined
+from reportlib.config.yaml_text import Bracketed
 from reportlib.errors import quoted
+from reportlib.numerals import parse_number
 
 Format = Literal["html", "md", "json", "summary", "pdf", "docx", "latex"]
 Section = Literal[*SECTIONS]  # type: ignore[valid-type]
 
+CELLS = ("tp", "fn", "fp", "tn")
+DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
+LOWEST_CONFIDENCE = 0.5  # anything lower is likely the significance level, typed by mistake
 
-def _delimiter(text: Any) -> str:
-    delimiter = {"tab": "\t", "\\t": "\t", "space": " "}.get(str(text), str(text))
+
+def _as_delimiter(value: object) -> str:
+    delimiter = DELIMITER_NAMES.get(str(value), str(value))
     if len(delimiter) != 1 or not delimiter.isascii() or delimiter in '"\r\n\0':
-        raise ValueError(f"{quoted(text)} must be one character, such as ';', or the word tab or space")
+        raise ValueError(f"{quoted(value)} must be one character, such as ';', or the word tab or space")
     return delimiter
 
 
-def _encoding(name: str) -> str:
+def _known_encoding(name: str) -> str:
     try:
         "a".encode(name)
     except (LookupError, ValueError):
@@ -54,31 +66,132 @@ def _encoding(name: str) -> str:
     return codecs.lookup(name).name
 
 
-def _bands(bands: dict[str, float]) -> dict[str, float]:
-    if not bands or len({*bands.values()}) < len(bands) or not all(0 <= bound <= 1 for bound in bands.values()):
-        raise ValueError("needs names with different lower bounds from 0 to 1, such as {Weak: 0.5, Strong: 0.8}")
+def _check_bands(bands: dict[str, float]) -> dict[str, float]:
+    bounds = set(bands.values())
+    if not bands or min(bounds) < 0 or max(bounds) > 1:
+        raise ValueError("needs names with lower bounds from 0 to 1, such as {Weak: 0.5, Strong: 0.8}")
+    if len(bounds) < len(bands):
+        raise ValueError("two bands start at the same AUC. Give each its own lower bound")
     return bands
 
 
-def _comma_list(value: Any) -> Any:
-    return [part.strip() for part in value.split(",")] if isinstance(value, str) else value
+def _check_confidence(level: float) -> float:
+    if level < LOWEST_CONFIDENCE:
+        raise ValueError(f"must be at least {LOWEST_CONFIDENCE}. For a 95% interval write 0.95")
+    return level
 
 
-def _headed(card: Any) -> Any:
-    return card if isinstance(card, Mapping) else {"": card}
+def _check_classes(columns: dict[str, str]) -> dict[str, str]:
+    if not 2 <= len(columns) <= limits.CLASSES:
+        raise ValueError(f"needs from 2 classes up to the limit of {limits.CLASSES}")
+    return columns
 
 
-Prose = Annotated[Text, BeforeValidator(lambda v: "\n".join(f"- {item}" for item in v) if isinstance(v, list) else v)]
-Gates = Annotated[
-    list[Annotated[Gate, PlainValidator(parse_gate), WithJsonSchema({"type": "string"})]], BeforeValidator(as_list)
+def _check_unit(words: list[str]) -> list[str]:
+    if not 1 <= len(words) <= 2 or (len(words) == 1 and "," in words[0]):
+        raise ValueError("must be one noun, or a noun and its plural in brackets, like [biopsy, biopsies]")
+    return words
+
+
+def _split_at_commas(value: object) -> object:
+    if isinstance(value, str):
+        return [part.strip() for part in value.split(",")]
+    return value
+
+
+def _by_heading(card: object) -> object:
+    """A model card's parts. Markdown alone is one part, with no heading."""
+    if isinstance(card, Mapping):
+        return {heading: text for heading, text in card.items() if not is_unset(text)}
+    return {"": card}
+
+
+def _as_rules(value: object) -> list[object]:
+    """The rules in `gates`, once it is sure that no comma has cut one in two or run two together."""
+    rules = as_list(value)
+    if isinstance(value, Bracketed) and any(parse_number(str(rule)) is not None for rule in rules[1:]):
+        raise ValueError(f"inside [ ], each comma in {quoted(value.typed)} ends a rule. Write numbers like 0.8 or 1200")
+    if isinstance(value, str) and any(sign in value.partition(",")[2] for sign in "<>=≥≤"):
+        raise ValueError(f"{quoted(value)} holds several rules. Put them in brackets, like [auc >= 0.8, tpr >= 0.7]")
+    return rules
+
+
+def _choices_form(choices: Sequence[str]) -> forms.Form:
+    """Some of the choices, as a list or as text with commas."""
+    choice = f"(?:{'|'.join(choices)})"
+    return forms.any_of(
+        forms.list_of({"enum": list(choices)}, minItems=1), forms.spelled(rf"{choice}(?:\s*,\s*{choice})*")
+    )
+
+
+def _counts_form() -> forms.Form:
+    """Each of the four cells once, in any letter case, and not all 0."""
+    spellings = [f"^{forms.in_any_case([cell])}$" for cell in CELLS]
+    return {
+        "type": "object",
+        "properties": dict.fromkeys(CELLS, COUNT_FORM),
+        "additionalProperties": COUNT_FORM,
+        "maxProperties": len(CELLS),
+        "allOf": [{"not": {"propertyNames": {"not": {"pattern": spelling}}}} for spelling in spellings],
+        "not": {"additionalProperties": {"const": 0}},
+    }
+
+
+_DELIMITER_FORM = forms.any_of(
+    {"enum": [*DELIMITER_NAMES, *range(10)]},
+    {"type": "string", "maxLength": 1, "pattern": r"^[\x01-\x09\x0b\x0c\x0e-\x21\x23-\x7f]"},
+)
+_UNIT_FORM = forms.any_of(
+    forms.one_or_list(forms.TEXT | {"not": {"type": "string", "pattern": ","}}, minItems=1, maxItems=1),
+    forms.list_of(forms.TEXT, minItems=2, maxItems=2, uniqueItems=True),
+)
+
+Delimiter = Annotated[str, PlainValidator(_as_delimiter), WithJsonSchema(_DELIMITER_FORM)]
+Encoding = Annotated[Text, AfterValidator(_known_encoding)]
+Unit = Annotated[Texts, AfterValidator(_check_unit), WithJsonSchema(_UNIT_FORM)]
+Groups = Annotated[list[Breakdown], BeforeValidator(as_list), WithJsonSchema(GROUPS_FORM)]
+Formats = Annotated[
+    list[Format],
+    Field(min_length=1),
+    BeforeValidator(_split_at_commas),
+    WithJsonSchema(_choices_form(get_args(Format))),
 ]
+Sections = Annotated[
+    list[Section], Field(min_length=1), BeforeValidator(_split_at_commas), WithJsonSchema(_choices_form([*SECTIONS]))
+]
+ClassColumns = Annotated[
+    dict[Text, Text],
+    AfterValidator(_check_classes),
+    WithJsonSchema(forms.mapping_to(forms.TEXT, minProperties=2, maxProperties=limits.CLASSES)),
+]
+ModelCard = Annotated[
+    dict[str, Prose],
+    BeforeValidator(_by_heading),
+    WithJsonSchema(forms.any_of(PROSE_FORM, {"type": "object", "additionalProperties": PROSE_FORM})),
+]
+Bands = Annotated[
+    dict[Text, Number],
+    AfterValidator(_check_bands),
+    WithJsonSchema(forms.mapping_to(forms.number(minimum=0, maximum=1), minProperties=1)),
+]
+Confidence = Annotated[
+    Share,
+    AfterValidator(_check_confidence),
+    WithJsonSchema(forms.number(minimum=LOWEST_CONFIDENCE, maximum=1 - SMALLEST_SHARE)),
+]
+# A gate's form takes time to work out, so `json_schema.py` fills it in.
+Gates = Annotated[list[Annotated[Gate, PlainValidator(parse_gate)]], BeforeValidator(_as_rules), WithJsonSchema({})]
 
 
 class Strict(BaseModel):
+    """A mapping in which an unknown key is an error."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 
 class Counts(Strict):
+    """The cells of a confusion matrix of two classes."""
+
     tp: Count
     fn: Count
     fp: Count
@@ -86,9 +199,20 @@ class Counts(Strict):
 
     @model_validator(mode="before")
     @classmethod
-    def _in_any_case(cls, cells: Any) -> Any:
-        lowered = {str(key).lower(): value for key, value in cells.items()} if isinstance(cells, Mapping) else {}
-        return lowered if lowered and len(lowered) == len(cells) else cells
+    def _in_any_case(cls, cells: object) -> object:
+        if not isinstance(cells, Mapping):
+            return cells
+        lowered = {str(key).lower(): count for key, count in cells.items()}
+        return lowered if len(lowered) == len(cells) else cells
+
+    @model_validator(mode="after")
+    def _not_empty(self) -> Self:
+        if self.tp + self.fn + self.fp + self.tn == 0:
+            raise ValueError("are all 0. Fill in the matrix")
+        return self
+
+
+Matrix = Annotated[Counts, WithJsonSchema(_counts_form())]
 
 
 class Shared(Strict):
@@ -96,14 +220,14 @@ class Shared(Strict):
 
     file: File = Field(None, description="The prediction file, relative to this config.")
     sheet: Text | None = Field(None, description="A workbook's sheet, where several hold the columns.")
-    delimiter: Annotated[str, BeforeValidator(_delimiter)] | None = Field(None, description="A text file's separator.")
-    encoding: Annotated[Text, AfterValidator(_encoding)] | None = Field(None, description="Such as cp1252.")
+    delimiter: Delimiter | None = Field(None, description="A text file's separator.")
+    encoding: Encoding | None = Field(None, description="Such as cp1252.")
     decimal: Literal[".", ","] | None = Field(None, description="The decimal mark, where 1,234 could mean either.")
     truth: Text | None = Field(None, description="The column with the real class.")
     positive: Text | None = Field(None, description="The positive class.")
     negative: Texts | None = Field(None, description="The classes that count as negative, or `rest`.")
     id: Texts | None = Field(None, description="The column or columns that identify a row. Files are joined on them.")
-    where: dict[Text, Annotated[Wanted, PlainValidator(as_wanted), WithJsonSchema({})]] = Field(
+    where: Where = Field(
         {}, description="Keep the rows with these values, or within a range such as {from: 18, below: 65}."
     )
     letter_case: Literal["ignore", "keep"] | None = Field(
@@ -125,16 +249,21 @@ class Shared(Strict):
 
 
 class Model(Shared):
+    """One entry of `models`."""
+
     name: Text = Field(description="A unique name.")
     score: Text | None = Field(None, description="The column of scores.")
     predicted: Text | None = Field(None, description="The column of predicted classes.")
-    scores: dict[Text, Text] | None = Field(None, description="For several classes: each class's column of scores.")
-    counts: Counts | None = Field(None, description="A confusion matrix, in place of a file.")
+    scores: ClassColumns | None = Field(None, description="For several classes: each class's column of scores.")
+    counts: Matrix | None = Field(None, description="A confusion matrix, in place of a file.")
     gates: Gates = Field([], description="Rules for this model, on top of those for all.")
 
     @property
     def score_columns(self) -> list[str]:
-        return list(self.scores.values()) if self.scores else [self.score] if self.score else []
+        """The columns that `score` or `scores` names."""
+        if self.scores:
+            return list(self.scores.values())
+        return [self.score] if self.score else []
 
 
 class Config(Shared):
@@ -143,51 +272,35 @@ class Config(Shared):
     title: Text = Field("Classifier audit", description="The report's title.")
     authors: Texts = Field([], description="The authors' names.")
     date: Text | None = Field(None, description="The date, printed as typed.")
-    unit: Texts = Field(
-        ["row"], min_length=1, max_length=2, description="What a row is: `pillar`, `[biopsy, biopsies]`."
-    )
+    unit: Unit = Field(["row"], description="What a row is: `pillar`, `[biopsy, biopsies]`.")
     notes: Prose | None = Field(None, description="The author's notes, in Markdown.")
-    model_card: Annotated[
-        dict[str, Prose], BeforeValidator(_headed), WithJsonSchema({"type": ["string", "object"]})
-    ] = Field({}, description="Markdown, or a mapping from headings such as intended_use to Markdown.")
-    models: list[Model] = Field([], description="The models to audit.")
-    paired: bool | None = Field(None, description="true pairs files by position; false declares independent samples.")
-    reference: Text | None = Field(None, description="The model that each other one is compared with.")
-    groups: Annotated[list[Breakdown], BeforeValidator(as_list)] = Field(
-        [], description="Columns to break results down by."
+    model_card: ModelCard = Field(
+        {}, description="Markdown, or a mapping from headings such as intended_use to Markdown."
     )
+    models: list[Model] = Field([], description="The models to audit.", json_schema_extra={"maxItems": limits.MODELS})
+    paired: Flag | None = Field(None, description="true pairs files by position; false declares independent samples.")
+    reference: Text | None = Field(None, description="The model that each other one is compared with.")
+    groups: Groups = Field([], description="Columns to break results down by.")
     min_group_size: Count = Field(10, description="Smaller levels are pooled as (other).")
     features: Texts = Field([], description="Input variables to rank by information gain.")
     categorical: Texts = Field([], description="Features that are categories although they look like numbers.")
     keep_labels: Texts = Field([], description="Labels such as NA or None that are real values, not missing ones.")
-    bands: Annotated[dict[Text, Number], AfterValidator(_bands)] | None = Field(
-        None, description="Another AUC scale: each band's name and lower bound."
-    )
-    confidence: Share = Field(0.95, description="The level of every interval.")
+    bands: Bands | None = Field(None, description="Another AUC scale: each band's name and lower bound.")
+    confidence: Confidence = Field(0.95, description="The level of every interval.")
     auc_interval: Literal["robust", "delong"] = Field("robust", description="The AUC's interval.")
     rate_interval: Literal["wilson", "exact"] = Field("wilson", description="The interval of proportions.")
     prevalence: Shares = Field([], description="Prevalences at which to restate the predictive values.")
     gates: Gates = Field([], description="Rules that every model must meet, such as `auc >= 0.8`.")
     baseline: PathText | None = Field(None, description="An earlier report.json to measure change against.")
-    same_cases: bool = Field(True, description="false lets `change.` gates judge a baseline measured on other cases.")
-    formats: Annotated[list[Format], BeforeValidator(_comma_list)] = Field(
-        ["html", "md", "json"], min_length=1, description="What to write."
-    )
-    sections: Annotated[list[Section], BeforeValidator(_comma_list)] | None = Field(
-        None, min_length=1, description="Which sections, in which order."
-    )
-    checklist: bool = Field(False, description="Add a table of TRIPOD+AI and STARD items.")
+    same_cases: Flag = Field(True, description="false lets `change.` gates judge a baseline measured on other cases.")
+    formats: Formats = Field(["html", "md", "json"], description="What to write.")
+    sections: Sections | None = Field(None, description="Which sections, in which order.")
+    checklist: Flag = Field(False, description="Add a table of TRIPOD+AI and STARD items.")
     templates: PathText | None = Field(None, description="A folder whose templates override the built-in ones.")
 
     def with_defaults(self, model: Model) -> Model:
+        """The model with what it inherits from the top. Gates and conditions add up."""
         inherited = (self.model_fields_set & Shared.model_fields.keys()) - model.model_fields_set
         defaults = {key: getattr(self, key) for key in inherited}
         added_up = {"gates": self.gates + model.gates, "where": combined(self.where, model.where)}
         return model.model_copy(update=defaults | added_up)
-
-
-def json_schema() -> str:
-    return (
-        json.dumps({"$schema": "https://json-schema.org/draft/2020-12/schema", **Config.model_json_schema()}, indent=1)
-        + "\n"
-    )

@@ -1,8 +1,11 @@
-"""The kinds of value that a config holds. YAML hands every scalar over as text, and these give it its type."""
+"""The common kinds of value in a config. YAML hands every scalar over as text, and these give it its type.
 
-import math
+A kind is a function that reads it, with the JSON Schema of what that function accepts beside it.
+"""
+
 import re
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from datetime import date
 from numbers import Real
 from os import PathLike
@@ -10,16 +13,23 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, PlainValidator, WithJsonSchema
 
+from reportlib import limits
+from reportlib.config import forms
+from reportlib.config.yaml_text import Null
 from reportlib.errors import did_you_mean, quoted
+from reportlib.numerals import parse_number
 from reportlib.stats.thresholds import Rule
 
-THRESHOLD_CHOICES = (
-    "a number, youden, {sensitivity: 0.9}, {specificity: 0.9}, {precision: 0.9}, {top: 0.05} or {cost: {fp: 1, fn: 5}}"
-)
-TARGETS = ("sensitivity", "specificity", "precision", "top")
+# Text
 
 
-def as_text(value: Any) -> str:
+def is_unset(value: object) -> bool:
+    """Whether this is Python's None, or YAML's unquoted `null` or `~`."""
+    return value is None or isinstance(value, Null)
+
+
+def as_text(value: object) -> str:
+    """One value that is not blank, as it was typed."""
     if hasattr(value, "item") and not isinstance(value, Mapping):
         value = value.item()  # a NumPy scalar
     if not isinstance(value, str | Real | PathLike | date):
@@ -29,133 +39,165 @@ def as_text(value: Any) -> str:
     return str(value)
 
 
-def as_number(value: Any) -> float:
-    text = as_text(value).strip().replace("−", "-")
-    if re.fullmatch(r"[-+]?\d+,\d+ ?%?", text) and not re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", text):
-        text = text.replace(",", ".")
-    try:
-        number = float(text[:-1].strip() + "e-2" if text.endswith("%") else text)
-    except ValueError:
-        number = math.nan
-    if not math.isfinite(number):
-        raise ValueError(f"{quoted(value)} is not a number. Write it like 0.25 or 1200")
-    return number
-
-
-def as_count(value: Any) -> int:
-    number = as_number(value)
-    if number < 0 or number % 1 or number > 1e15:
-        raise ValueError(f"{quoted(value)} is not a count. Write a whole number from 0 to 1e15")
-    return int(number)
-
-
-def as_share(value: Any, closed: bool = False) -> float:
-    number = as_number(value)
-    if not (1e-9 <= number <= 1 - 1e-9 or (closed and number == 1)):
-        raise ValueError(f"{quoted(value)} must lie between 0 and 1. Write it like 0.9 or 90%")
-    return number
-
-
-def as_list(value: Any) -> Any:
+def as_list(value: object) -> list[object]:
+    """The items of a list or an array. Anything else is a list of one."""
     is_array = bool(getattr(value, "shape", ()))
-    return list(value) if is_array or isinstance(value, list | tuple | set | range) else [value]
-
-
-def as_threshold(value: Any) -> float | Rule:
-    if not isinstance(value, Mapping):
-        if str(value).strip().casefold() == "youden":
-            return Rule("youden")
-        try:
-            return as_number(value)
-        except ValueError:
-            raise ValueError(f"{quoted(value)} is not a threshold. Write {THRESHOLD_CHOICES}") from None
-    kind, target = next(iter(value.items()), ("", None))
-    if len(value) == 1 and kind in TARGETS:
-        return Rule(kind, as_share(target, closed=True))
-    if len(value) == 1 and kind == "cost" and isinstance(target, Mapping) and set(target) == {"fp", "fn"}:
-        costs = as_number(target["fp"]), as_number(target["fn"])
-        if min(costs) < 0 or not 0 < max(costs) <= 1e30:
-            raise ValueError("needs costs from 0 to 1e30, and not both 0")
-        return Rule("cost", costs=costs)
-    hint = "" if kind in (*TARGETS, "cost") else did_you_mean(str(kind), (*TARGETS, "cost"))
-    raise ValueError(f"is not one of the rules.{hint} Write {THRESHOLD_CHOICES}")
-
-
-def as_groups(value: Any) -> tuple[tuple[str, tuple[float, ...]], ...]:
-    """One breakdown: its columns, each with the numbers at which to cut it, if any."""
-    parts: list[tuple[str, tuple[float, ...]]] = []
-    for part in as_list(value):
-        if isinstance(part, Mapping):
-            parts += [(as_text(name), tuple(sorted({*map(as_number, as_list(cuts))}))) for name, cuts in part.items()]
-        else:
-            parts.append((as_text(part), ()))
-    if not 1 <= len(parts) <= 5:
-        raise ValueError("needs from one to five columns")
-    return tuple(parts)
-
-
-def as_file(value: Any) -> Any:
-    """A path, or from Python a data frame or a mapping of columns."""
-    if hasattr(value, "columns") or (
-        isinstance(value, Mapping) and not any(isinstance(v, str) for v in value.values())
-    ):
-        return value
-    return as_path(value)
-
-
-def as_path(value: Any) -> str:
-    path = as_text(value)
-    if re.match(r"[a-zA-Z][\w+.-]+://|[/\\]{2}\w", path.strip()):
-        raise ValueError(f"{quoted(path)} is a URL or a network path, and nothing is fetched. Download the file first")
-    if re.search(r"[\x00-\x1f]", path):
-        raise ValueError(f"{quoted(path)} holds a control character. Write the path with / and without double quotes")
-    return path
+    if isinstance(value, Iterable) and (is_array or isinstance(value, list | tuple | set | range)):
+        return list(value)
+    return [value]
 
 
 def _distinct(names: list[str]) -> list[str]:
-    if repeated := [name for name in names if names.count(name) > 1]:
-        raise ValueError(f"lists {quoted(repeated[0])} twice. Remove one")
+    for name, times in Counter(names).items():
+        if times > 1:
+            raise ValueError(f"lists {quoted(name)} twice. Remove one")
     return names
 
 
-def _one_of(*schemas: dict[str, Any]) -> WithJsonSchema:
-    return WithJsonSchema({"anyOf": list(schemas)})
+def _as_prose(value: object) -> str:
+    """Markdown. A list becomes its bullet points."""
+    if isinstance(value, list):
+        value = "\n".join(f"- {_bullet_point(item)}" for item in value)
+    return as_text(value)
 
 
-def _record(**properties: Any) -> dict[str, Any]:
-    return {"type": "object", "properties": properties, "required": [*properties], "additionalProperties": False}
+def _bullet_point(item: object) -> str:
+    if isinstance(item, Mapping):  # YAML takes "- Caveat: small" for a mapping
+        return ", ".join(f"{before}: {after}" for before, after in item.items())
+    return str(item)
 
 
-# An editor's YAML parser does type scalars, so the schema allows what it will see.
-_SCALAR = {"type": ["string", "number", "boolean"]}
-_NUMBER = {"anyOf": [{"type": "number"}, {"type": "string", "pattern": r"^[-+−]?[\d.,]+([eE][-+]?\d+)? ?%?$"}]}
-_CUTS = {"type": "object", "additionalProperties": {"anyOf": [_NUMBER, {"type": "array", "items": _NUMBER}]}}
+PROSE_FORM = forms.any_of(forms.TEXT, forms.list_of({}, minItems=1))
 
-Text = Annotated[str, PlainValidator(as_text), WithJsonSchema(_SCALAR)]
-Number = Annotated[float, PlainValidator(as_number), WithJsonSchema(_NUMBER)]
-Share = Annotated[float, PlainValidator(lambda value: as_share(value)), WithJsonSchema(_NUMBER)]
-Count = Annotated[int, PlainValidator(as_count), WithJsonSchema({"type": "integer", "minimum": 0})]
-PathText = Annotated[str, PlainValidator(as_path), WithJsonSchema({"type": "string"})]
-File = Annotated[Any, PlainValidator(as_file), WithJsonSchema({"type": "string"})]
+Text = Annotated[str, PlainValidator(as_text), WithJsonSchema(forms.TEXT)]
 Texts = Annotated[
     list[Text],
     BeforeValidator(as_list),
     AfterValidator(_distinct),
-    _one_of(_SCALAR, {"type": "array", "items": _SCALAR}),
+    WithJsonSchema(forms.one_or_list(forms.TEXT, uniqueItems=True)),
 ]
-Shares = Annotated[list[Share], BeforeValidator(as_list), _one_of(_NUMBER, {"type": "array", "items": _NUMBER})]
+Prose = Annotated[str, PlainValidator(_as_prose), WithJsonSchema(PROSE_FORM)]
+
+# The words that pydantic reads as a bool.
+_FLAG_WORDS = forms.in_any_case(["true", "false", "yes", "no", "on", "off", "t", "f", "y", "n", "1", "0"])
+Flag = Annotated[
+    bool,
+    WithJsonSchema(forms.any_of({"enum": [True, False, 1, 0]}, {"type": "string", "pattern": f"^{_FLAG_WORDS}$"})),
+]
+
+# Numbers
+
+# A share stays this far from 0 and 1, so that its logit and its normal quantile are finite.
+SMALLEST_SHARE = 1e-9
+
+
+def as_number(value: object) -> float:
+    """A finite number, in any spelling of `numerals.TYPED`."""
+    number = parse_number(as_text(value))
+    if number is None:
+        raise ValueError(f"{quoted(value)} is not a number. Write it like 0.25 or 1200")
+    return number
+
+
+def as_count(value: object) -> int:
+    """A whole number of rows."""
+    number = as_number(value)
+    if not number.is_integer() or not 0 <= number <= limits.LARGEST_COUNT:
+        raise ValueError(f"{quoted(value)} is not a count. Write a whole number from 0 to 1e15")
+    return int(number)
+
+
+def as_share(value: object) -> float:
+    """A number strictly between 0 and 1."""
+    number = as_number(value)
+    if not SMALLEST_SHARE <= number <= 1 - SMALLEST_SHARE:
+        raise ValueError(f"{quoted(value)} must lie between 0 and 1. Write it like 0.9 or 90%")
+    return number
+
+
+COUNT_FORM = forms.number(minimum=0, maximum=limits.LARGEST_COUNT, multipleOf=1)
+SHARE_FORM = forms.number(minimum=SMALLEST_SHARE, maximum=1 - SMALLEST_SHARE)
+
+Number = Annotated[float, PlainValidator(as_number), WithJsonSchema(forms.number())]
+Count = Annotated[int, PlainValidator(as_count), WithJsonSchema(COUNT_FORM)]
+Share = Annotated[float, PlainValidator(as_share), WithJsonSchema(SHARE_FORM)]
+
+# Thresholds
+
+THRESHOLD_CHOICES = (
+    "a number, youden, {sensitivity: 0.9}, {specificity: 0.9}, {precision: 0.9}, {top: 0.05} or {cost: {fp: 1, fn: 5}}"
+)
+TARGETS = ("sensitivity", "specificity", "precision", "top")
+LARGEST_COST = 1e30  # times any count, still far from overflow
+
+
+def as_threshold(value: object) -> float | Rule:
+    """A number, or the rule that picks one."""
+    if isinstance(value, Mapping):
+        return _as_rule(value)
+    if str(value).strip().casefold() == "youden":
+        return Rule("youden")
+    try:
+        return as_number(value)
+    except ValueError:
+        raise ValueError(f"{quoted(value)} is not a threshold. Write {THRESHOLD_CHOICES}") from None
+
+
+def _as_rule(rule: Mapping[str, object]) -> Rule:
+    kind, target = next(iter(rule.items()), ("", None))
+    if len(rule) == 1 and kind in TARGETS:
+        return Rule(kind, 1.0 if as_number(target) == 1 else as_share(target))
+    if len(rule) == 1 and kind == "cost" and isinstance(target, Mapping) and set(target) == {"fp", "fn"}:
+        costs = as_number(target["fp"]), as_number(target["fn"])
+        if min(costs) < 0 or not 0 < max(costs) <= LARGEST_COST:
+            raise ValueError("needs costs from 0 to 1e30, and not both 0")
+        return Rule("cost", costs=costs)
+    kinds = (*TARGETS, "cost")
+    hint = "" if kind in kinds else did_you_mean(str(kind), kinds)
+    raise ValueError(f"is not one of the rules.{hint} Write {THRESHOLD_CHOICES}")
+
+
+_COST_FORM = forms.number(minimum=0, maximum=LARGEST_COST)
+_COSTS_FORM = forms.record(fp=_COST_FORM, fn=_COST_FORM) | {"not": {"const": {"fp": 0, "fn": 0}}}
+THRESHOLD_RULE_FORM = forms.any_of(
+    {"const": "youden"},  # for an editor to offer
+    forms.spelled(forms.in_any_case(["youden"])),
+    *(forms.record(**{kind: forms.number(minimum=SMALLEST_SHARE, maximum=1)}) for kind in TARGETS),
+    forms.record(cost=_COSTS_FORM),
+)
+
 Threshold = Annotated[
-    float | Rule,
-    PlainValidator(as_threshold),
-    _one_of(
-        _NUMBER,
-        {"const": "youden"},
-        *(_record(**{kind: _NUMBER}) for kind in TARGETS),
-        _record(cost=_record(fp=_NUMBER, fn=_NUMBER)),
-    ),
+    float | Rule, PlainValidator(as_threshold), WithJsonSchema(forms.any_of(forms.number(), THRESHOLD_RULE_FORM))
 ]
-Breakdown = Annotated[
-    tuple[tuple[str, tuple[float, ...]], ...],
-    PlainValidator(as_groups),
-    _one_of(_SCALAR, _CUTS, {"type": "array", "items": {"anyOf": [_SCALAR, _CUTS]}}),
-]
+
+# Files
+
+_REMOTE = r"^\s*(?:[a-zA-Z][\w+.-]+://|[/\\]{2}\w)"
+_CONTROL_CHARACTER = r"[\x00-\x1f]"
+
+
+def as_path(value: object) -> str:
+    """A path on this machine."""
+    path = as_text(value)
+    if re.search(_REMOTE, path):
+        raise ValueError(f"{quoted(path)} is a URL or a network path, and nothing is fetched. Download the file first")
+    if re.search(_CONTROL_CHARACTER, path):
+        raise ValueError(f"{quoted(path)} holds a control character. Write the path with / and without double quotes")
+    return path
+
+
+def as_file(value: object) -> object:
+    """A path, a data frame, or a mapping from each column's name to its values."""
+    if hasattr(value, "columns"):
+        return value
+    if isinstance(value, Mapping) and not any(isinstance(column, str) for column in value.values()):
+        return value
+    return as_path(value)
+
+
+_PATH_FORM = forms.TEXT | {"not": {"type": "string", "pattern": f"{_REMOTE}|{_CONTROL_CHARACTER}"}}
+_COLUMNS_FORM: forms.Form = {"type": "object", "additionalProperties": {"type": ["array", "object"]}}
+
+PathText = Annotated[str, PlainValidator(as_path), WithJsonSchema(_PATH_FORM)]
+# Any, because a data frame may come from any library.
+File = Annotated[Any, PlainValidator(as_file), WithJsonSchema(forms.any_of(_PATH_FORM, _COLUMNS_FORM))]

@@ -1,14 +1,20 @@
 """The syntax of `where`: for each column, its values or a range."""
 
+import re
 from collections.abc import Mapping
 from datetime import datetime
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
+
+from pydantic import PlainValidator, WithJsonSchema
 
 from reportlib.conditions import Bound, Condition, OneOf, Range
-from reportlib.config.values import as_list, as_number, as_text
+from reportlib.config import forms
+from reportlib.config.values import Text, as_list, as_text, is_unset
 from reportlib.errors import quoted
+from reportlib.numerals import parse_number
 
-RANGE_FORM = "Write a range like {from: 18, below: 65}, where `from` is included and `below` is not"
+RANGE_HINT = "Write a range like {from: 18, below: 65}, where `from` is included and `below` is not"
+ISO_DATE = r"\d{4}-\d\d(?:-\d\d(?:[T ]\d.*)?)?"  # a month, a day, or a day and a time
 
 
 class Bounds(NamedTuple):
@@ -51,28 +57,54 @@ def combined(general: Mapping[str, Wanted], particular: Mapping[str, Wanted]) ->
 
 def _as_bounds(ends: Mapping[object, object]) -> Bounds:
     if not ends or not ends.keys() <= {"from", "below"}:
-        raise ValueError(f"is not a range. {RANGE_FORM}")
+        raise ValueError(f"is not a range. {RANGE_HINT}")
     start, below = _as_bound(ends.get("from")), _as_bound(ends.get("below"))
     if start is None and below is None:
-        raise ValueError(f"has no bounds. {RANGE_FORM}")
-    if start is not None and below is not None:
-        if type(start) is not type(below):
-            raise ValueError("mixes a number and a date. Write both bounds in one way")
-        if start >= below:  # type: ignore[operator]
-            raise ValueError(f"holds no value, as `from` is not under `below`. {RANGE_FORM}")
+        raise ValueError(f"has no bounds. {RANGE_HINT}")
+    if start is not None and below is not None and not _is_under(start, below):
+        raise ValueError(f"holds no value, as `from` is not under `below`. {RANGE_HINT}")
     return Bounds(start, below)
 
 
+def _is_under(start: Bound, below: Bound) -> bool:
+    if isinstance(start, datetime) and isinstance(below, datetime):
+        return start < below
+    if isinstance(start, float) and isinstance(below, float):
+        return start < below
+    raise ValueError("mixes a number and a date. Write both bounds in one way")
+
+
 def _as_bound(value: object) -> Bound | None:
-    if value is None:
+    if is_unset(value):
         return None
-    try:
-        return as_number(value)
-    except ValueError:
-        pass
     text = as_text(value).strip()
+    number = parse_number(text)
+    if number is not None:
+        return number
+    if not re.fullmatch(ISO_DATE, text):
+        raise ValueError(f"{quoted(text)} is neither a number nor a date. Write a date like 2024-03-31")
     is_month = len(text) == len("2024-03")
     try:
         return datetime.fromisoformat(f"{text}-01" if is_month else text).replace(tzinfo=None)
     except ValueError:
-        raise ValueError(f"{quoted(text)} is neither a number nor a date. Write a date like 2024-03-31") from None
+        raise ValueError(f"{quoted(text)} is not in the calendar. Write the year, the month and the day") from None
+
+
+def _range_form(bound: forms.Form) -> forms.Form:
+    """A range with one or two bounds of this form."""
+    end = forms.any_of(bound, forms.NULL)
+    return {
+        "type": "object",
+        "properties": {"from": end, "below": end},
+        "additionalProperties": False,
+        "not": {"additionalProperties": forms.NULL},
+    }
+
+
+_WANTED_FORM = forms.any_of(
+    forms.one_or_list(forms.TEXT, minItems=1), _range_form(forms.number()), _range_form(forms.spelled(ISO_DATE))
+)
+
+Where = Annotated[
+    dict[Text, Annotated[Wanted, PlainValidator(as_wanted)]], WithJsonSchema(forms.mapping_to(_WANTED_FORM))
+]

@@ -4,8 +4,8 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from reportlib.config.json_schema import json_schema
 from reportlib.config.load import load_mapping
-from reportlib.config.schema import json_schema
 from reportlib.errors import InputError
 from reportlib.starter.columns import profile
 from reportlib.starter.guesses import guess

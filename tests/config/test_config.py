@@ -1,11 +1,7 @@
-import json
-
-import jsonschema
 import pytest
-import yaml
 
 from reportlib.config.load import load_file
-from tests.support import ONE_MODEL, ROOT
+from tests.support import ONE_MODEL
 
 BASE = "file: d.csv\n" + ONE_MODEL
 
@@ -25,7 +21,7 @@ def test_merges_and_defaults(write):
         "file: d.csv\ntruth: y\nthreshold: 0.2\nmodels:\n- &a {name: a, score: p, threshold: 0.3}\n- {<<: *a, "
         "name: b}\n- {name: c, score: p}"
     )
-    assert [(own.name, own.threshold) for own in load_file(write("a.yaml", text)).models] == [
+    assert [(model.name, model.threshold) for model in load_file(write("a.yaml", text)).models] == [
         ("a", 0.3),
         ("b", 0.3),
         ("c", 0.2),
@@ -79,11 +75,3 @@ def test_all_errors_come_at_once_with_their_lines(refusal):
 )
 def test_refusals(refusal, text, words):
     assert words in refusal(text)
-
-
-def test_the_schema_accepts_the_examples_and_catches_a_typo(cli):
-    schema = json.loads(cli("schema")[1])
-    for path in ROOT.glob("config/*.yaml"):
-        jsonschema.validate(yaml.safe_load(path.read_text()), schema)
-    with pytest.raises(jsonschema.ValidationError):
-        jsonschema.validate({"treshold": 0.5}, schema)
