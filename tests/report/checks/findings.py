@@ -1,0 +1,64 @@
+"""The findings' numbers, and the words that say which way they point."""
+
+from tests.report.claims import phrase
+from tests.report.names import key_of
+
+
+@phrase(r"too high \(intercept #, ideally #\)")
+def risks_too_high(study, model, intercept, ideal):
+    assert (intercept, ideal) == (model["calibration_intercept"].value, 0)
+    assert model.design.mean(model.scores) > model.prevalence
+
+
+@phrase(r"too low \(intercept #, ideally #\)")
+def risks_too_low(study, model, intercept, ideal):
+    assert (intercept, ideal) == (model["calibration_intercept"].value, 0)
+    assert model.design.mean(model.scores) < model.prevalence
+
+
+@phrase(r"too extreme \(slope #, ideally #\)")
+def risks_too_extreme(study, model, slope, ideal):
+    assert (slope, ideal) == (model["calibration_slope"].value, 1)
+    assert slope.value < 0.8
+
+
+@phrase(r"too timid \(slope #, ideally #\)")
+def risks_too_timid(study, model, slope, ideal):
+    assert (slope, ideal) == (model["calibration_slope"].value, 1)
+    assert slope.value > 1.25
+
+
+@phrase(r"tuned on these data\D+TPR is # and FPR #\D+cross-validated # and #")
+def tuned_threshold(study, model, tpr, fpr, held_out_tpr, held_out_fpr):
+    assert (tpr, fpr) == (model.at_threshold["tpr"].value, model.at_threshold["fpr"].value)
+    assert (held_out_tpr, held_out_fpr) == (model["tpr"].value, model["fpr"].value)
+
+
+@phrase(r"By (\w+), (\w+) is # for “(\w+)” but # for “(\w+)”")
+def group_gap(study, model, column, measure, high, higher, low, lower):
+    levels, key = model.levels(column), key_of(measure)
+    assert (high, low) == (levels[higher][key].value, levels[lower][key].value)
+    assert high.value - low.value >= 0.1
+
+
+@phrase(r"Accuracy is #, no better than the #")
+def no_better_than_majority(study, model, accuracy, majority):
+    assert (accuracy, majority) == (model["accuracy"].value, model.majority_accuracy)
+    assert accuracy.value <= majority.value
+
+
+@phrase(r"class “(\w+)” has only #")
+def few_events(study, model, label, count):
+    assert count == (model.positives if label == study.class_names[0] else model.n - model.positives)
+    assert count.value < 30
+
+
+@phrase(r"# clusters")
+def clusters(study, model, count):
+    assert count == len(set(model.design.clusters))
+
+
+@phrase(r"cost # of # rows \(#\)")
+def rows_dropped(study, model, dropped, total, share):
+    chosen = len(study.chosen_rows(model.name))
+    assert (dropped, total, share) == (chosen - model.n, chosen, 1 - model.n / chosen)

@@ -1,0 +1,77 @@
+"""Confusion matrices: the estimated class in the rows, and the real one in the columns."""
+
+from tests.report.claims import phrase, table
+from tests.report.names import key_of, measures_in
+from tests.report.reference.models import band_of
+
+
+@table("matrix-.+")
+def confusion_matrix(study, table):
+    (name,) = study.names_in(table.caption)
+    model = study.models[name]
+    assert table.columns[0] == "Estimated condition"
+    if model.is_binary:
+        _two_classes(study, model.at_threshold, table)
+    else:
+        _several_classes(model, table)
+
+
+def _two_classes(study, decisions, table):
+    positive, negative = study.class_names
+    rows = {row.name: row for row in table.rows}
+    for estimated, real, count, words in (
+        (positive, positive, decisions.tp, "true positive"),
+        (positive, negative, decisions.fp, "false positive (Type I error)"),
+        (negative, positive, decisions.fn, "false negative (Type II error)"),
+        (negative, negative, decisions.tn, "true negative"),
+    ):
+        cell = rows[estimated][f"Real condition: {real}"]
+        assert cell.number == count
+        assert cell.text.endswith(words)
+    for real, keys in ((positive, ["tpr", "fnr"]), (negative, ["fpr", "tnr"])):
+        for row, key in zip(table.foot, keys, strict=True):
+            cell, rate = row[f"Real condition: {real}"], decisions.proportion(key)
+            value, low, high = rate.estimate
+            assert key_of(cell.text.partition(",")[0]) == key
+            assert cell.numbers == (rate.numerator, rate.denominator, value, study.confidence, low, high)
+
+
+def _several_classes(model, table):
+    assert table.names() == model.names
+    (recalls,) = table.foot
+    for real in model.names:
+        column = f"Real condition: {real}"
+        for row in table.rows:
+            assert row[column].number == model.count(real=real, estimated=row.name)
+        assert recalls[column].number == model.classes[real][key_of(recalls.name)].value
+
+
+@table("classes-.+")
+def each_class_against_the_rest(study, table):
+    (name,) = study.names_in(table.caption)
+    classes = study.models[name].classes
+    assert table.names() == list(classes)
+    for row in table.rows:
+        one = classes[row.name]
+        assert row["n"].number == one.positives
+        assert row["Band"].text == band_of(one["auc"].value)
+        for key, cell in measures_in(row):
+            assert cell.numbers == one[key]
+
+
+@phrase(r"Cross-validated, TPR is # and FPR #")
+def cross_validated_rates_under_the_matrix(study, model, tpr, fpr):
+    assert model.is_tuned
+    assert (tpr, fpr) == (model["tpr"].value, model["fpr"].value)
+
+
+@phrase(r"positive class is “(\w+)”")
+def positive_class(study, model, label):
+    assert label == study.class_names[0]
+
+
+@phrase(r"(\w+) and (\w+) share the real (positives|negatives) and add up to #")
+def rates_that_add_up(study, model, first, second, real, total):
+    rates = [model.proportion(key_of(name)) for name in (first, second)]
+    assert total == rates[0].value + rates[1].value
+    assert rates[0].denominator == model.design.weights[model.truth == (real == "positives")].sum()

@@ -1,0 +1,53 @@
+"""The level of the intervals, the constants of the methods, and what became of the rows."""
+
+from tests.report.claims import phrase, table
+
+
+@phrase(r"# intervals?|two-sided at #")
+def confidence_level(study, model, before, after):
+    assert (before or after) == study.confidence
+
+
+@phrase(r"p-value.{0,8} is below #")
+def significance_level(study, model, level):
+    assert level == 1 - study.confidence
+
+
+@phrase(r"specificities from # to #")
+def range_of_the_partial_auc(study, model, low, high):
+    assert (low, high) == (0.8, 1)
+
+
+@phrase(r"#-fold cross-validation")
+def folds_of_the_tuning(study, model, folds):
+    assert folds == 10
+
+
+@phrase(r"Newcombe’s method #")
+def newcombes_method(study, model, number):
+    assert number == 5
+
+
+@phrase(r"away from # and #")
+def ends_that_are_clipped(study, model, low, high):
+    assert (low, high) == (0, 1)
+
+
+@phrase(r"^(Table|Figure) #(?=\. (.+))")
+def numbering(study, model, kind, number, caption):
+    parts = study.page.tables if kind == "Table" else study.page.figures
+    assert parts[int(number.value) - 1].caption == f"{kind} {number}. {caption}"
+
+
+@table("rows")
+def row_counts(study, table):
+    assert table.names() == list(study.models)
+    for row in table.rows:
+        read, chosen, used = len(study.data), len(study.chosen_rows(row.name)), study.models[row.name].n
+        assert (row["Read"].number, row["Filtered out"].number) == (read, read - chosen)
+        assert (row["Dropped"].number, row["Used"].number) == (chosen - used, used)
+
+
+@phrase(r"filtered out\D+a weight of #")
+def weight_that_filters(study, model, weight):
+    assert weight == 0

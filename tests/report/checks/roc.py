@@ -1,0 +1,63 @@
+"""ROC curves and the AUC scale."""
+
+from itertools import pairwise
+
+import numpy as np
+from sklearn.metrics import roc_curve
+
+from tests.report.claims import figure, phrase, table
+from tests.report.geometry import HAIR, apart, distance, near
+from tests.report.names import interval_column
+from tests.report.reader.numbers import numbers_in
+from tests.report.reference.models import BANDS, band_of
+
+
+def curve_owners(study):
+    """The models or, with several classes, the classes."""
+    return study.models if study.first.is_binary else study.first.classes
+
+
+@figure("roc(-.+)?")
+def roc_curves(study, figure):
+    (panel,) = figure.drawing.panels
+    assert panel.x_label.startswith("False positive rate")
+    assert panel.y_label.startswith("True positive rate")
+    assert panel.named_lines("Chance")[0] == near([[0, 0], [1, 1]])
+    for name, model in curve_owners(study).items():
+        fpr, tpr, _ = roc_curve(model.truth, model.scores, sample_weight=model.design.weights)
+        expected = np.column_stack((fpr, tpr))
+        (drawn,) = panel.named_lines(name)
+        assert distance(drawn, expected) < HAIR
+        assert apart(drawn, expected) < 0.01  # a long curve is thinned
+        assert panel.markers(name) == near([[model.at_threshold["fpr"].value, model.at_threshold["tpr"].value]])
+        assert numbers_in(figure.drawing.entry(name)) == (model["auc"].value,)
+
+
+@phrase(r"(?<=[:;] )([\w ]+), AUC #")
+def roc_alt_text(study, model, name, auc):
+    assert auc == curve_owners(study)[name]["auc"].value
+
+
+@table("auc-scale")
+def auc_scale(study, table):
+    edges = [*BANDS.values(), 1]
+    ranges = {row.name: row["AUC range"].numbers for row in table.rows if row["AUC range"].text}
+    assert list(ranges) == list(BANDS)
+    assert [(low.value, high.value) for low, high in ranges.values()] == list(pairwise(edges))
+    placed = {row["Model"].text: row for row in table.rows if row["Model"].text}
+    assert placed.keys() == study.models.keys()
+    for name, row in placed.items():
+        auc, bounds = study.models[name]["auc"], row[interval_column(study)]
+        band, lowest, highest = auc.mapped(band_of)
+        assert row["AUC"].numbers + bounds.numbers == auc
+        assert row.name == band
+        assert bounds.text.partition("spans ")[2] == ("" if lowest == highest else f"{lowest} to {highest}")
+
+
+@phrase(r"(?:For # of # models the|For every model the|The) interval spans more than one band")
+def bands_left_open(study, model, count, total):
+    spanning = [band_of(one["auc"].low) != band_of(one["auc"].high) for one in study.models.values()]
+    if count is None:
+        assert all(spanning)
+    else:
+        assert (count, total) == (sum(spanning), len(spanning))

@@ -1,0 +1,100 @@
+"""The first screen: the lead, the main table and the change from a baseline."""
+
+from tests.report.claims import phrase, table
+from tests.report.names import key_of, measures_in
+from tests.report.reference.models import band_of
+
+
+def assert_flags_the_same_rows(model, sign, threshold):
+    """A printed threshold may be shorter than the true one."""
+    assert sign == ("≥" if model.sign == 1 else "≤")
+    assert (model.cut_at(threshold.value).called == model.at_threshold.called).all()
+
+
+@table("summary")
+def summary_table(study, table):
+    assert table.names() == list(study.models)
+    for row in table.rows:
+        model, label = study.models[row.name], row["Model"]
+        for key, cell in measures_in(row):
+            assert cell.numbers == model[key]
+        if model.has_scores:
+            assert row["Band"].text == band_of(model["auc"].value)
+        if model.has_scores and model.is_binary:
+            assert_flags_the_same_rows(model, label.text.partition("score ")[2][0], label.numbers[-1])
+            assert label.numbers[:-1] == (() if study.is_paired else (model.n,))
+        assert ("tuned" in label.text) == model.is_tuned
+
+
+@table("changes")
+def changes_table(study, table):
+    assert table.names() == list(study.models)
+    for row in table.rows:
+        now, then = study.models[row.name], study.baseline.models[row.name]
+        for key, cell in measures_in(row):
+            assert cell.numbers == (now[key].value - then[key].value, then[key].value)
+        thresholds = then.threshold_for(then.rule), now.threshold_for(now.rule)
+        assert row["Model"].numbers == (thresholds if thresholds[0] != thresholds[1] else ())
+
+
+@phrase(r"has (the highest|an?) (AUC|mean AUC|accuracy)\D+# \(# interval # to #\)")
+def headline(study, model, rank, measure, value, level, low, high):
+    key = key_of(measure)
+    assert (value, low, high) == model[key]
+    assert level == study.confidence
+    assert model is max(study.models.values(), key=lambda rival: rival[key].value)
+    assert (rank == "the highest") == (len(study.models) > 1)
+
+
+@phrase(r"in the band (\w+)(?:, \D*?spans (\w+) to (\w+))?")
+def headline_band(study, model, band, lowest, highest):
+    assert (band, lowest or band, highest or band) == model["auc"].mapped(band_of)
+
+
+RATE_OF_VERB = {"missed": "fnr", "wrongly flagged": "fpr"}
+
+
+@phrase(r"(missed|wrongly flagged) # of # “(\w+)” \w+ \(#\)")
+def errors_counted(study, model, verb, count, total, label, share):
+    rate = model.proportion(RATE_OF_VERB[verb])
+    assert (count, total, share) == (rate.numerator, rate.denominator, rate.value)
+    assert label == study.class_names[verb != "missed"]
+
+
+@phrase(r"(missed|wrongly flagged) # of the “(\w+)”")
+def errors_by_weight(study, model, verb, share, label):
+    assert share == model[RATE_OF_VERB[verb]].value
+    assert label == study.class_names[verb != "missed"]
+
+
+@phrase(r"rightly classed # of # \w+ \(#\)")
+def rightly_classed(study, model, count, total, share):
+    assert (count, total, share) == (model.right.sum(), model.n, model.right.mean())
+
+
+@phrase(r"lowest recall\D+# of # “(\w+)” \w+ \(#\)")
+def weakest_class(study, model, count, total, label, share):
+    weakest = min(model.classes.values(), key=lambda one: one["tpr"].value)
+    assert (label, count, total, share) == (weakest.name, weakest.reported.tp, weakest.positives, weakest["tpr"].value)
+
+
+@phrase(r"Results on # \w+(?: \(# “(\w+)”)?")
+def rows_in_the_caption(study, model, rows, positives, label):
+    assert rows == model.n
+    if model.is_binary:
+        assert (positives, label) == (model.positives, study.class_names[0])
+
+
+@phrase(r"score ([≥≤]) #")
+def threshold_in_words(study, model, sign, threshold):
+    assert_flags_the_same_rows(model, sign, threshold)
+
+
+@phrase(r"for (sensitivity|specificity) of at least #")
+def target_of_the_rule(study, model, kind, target):
+    assert target == model.rule[kind]
+
+
+@phrase(r"# × FP \+ # × FN")
+def costs_of_the_rule(study, model, fp, fn):
+    assert {"fp": fp, "fn": fn} == model.costs

@@ -1,0 +1,44 @@
+"""What the report calls each measure."""
+
+NAMES = {
+    "accuracy": ["Accuracy"],
+    "tpr": ["TPR", "Sensitivity", "Recall", "Recall (TPR, sensitivity)"],
+    "tnr": ["TNR", "Specificity", "Specificity (TNR)"],
+    "fpr": ["FPR"],
+    "fnr": ["FNR"],
+    "ppv": ["PPV", "Precision", "Precision (PPV)"],
+    "npv": ["NPV", "Negative predictive value"],
+    "selection_rate": ["Selection rate", "Flagged"],
+    "balanced_accuracy": ["Balanced accuracy"],
+    "f1": ["F1 score"],
+    "macro_f1": ["Macro F1"],
+    "mcc": ["Matthews correlation"],
+    "kappa": ["Cohen’s kappa"],
+    "lr_positive": ["Positive likelihood ratio"],
+    "lr_negative": ["Negative likelihood ratio"],
+    "dor": ["Diagnostic odds ratio"],
+    "cost": ["Cost per case"],
+    "auc": ["AUC", "Mean AUC"],
+    "auc_hand_till": ["Hand and Till’s AUC"],
+    "partial_auc": ["Partial AUC"],
+    "average_precision": ["Average precision", "AP"],
+    "brier": ["Brier score"],
+    "log_loss": ["Log loss"],
+    "calibration_intercept": ["Calibration intercept"],
+    "calibration_slope": ["Calibration slope"],
+    "observed_expected": ["Observed over expected"],
+}
+KEYS = {name.casefold(): key for key, names in NAMES.items() for name in names}
+
+
+def key_of(name):
+    return KEYS[name.casefold()]
+
+
+def measures_in(row):
+    """The key and the cell for each of a row's columns that is headed by a measure's name."""
+    return [(key_of(column), cell) for column, cell in row.cells.items() if column.casefold() in KEYS]
+
+
+def interval_column(study):
+    return f"{study.confidence:.0%} interval"

@@ -1,0 +1,73 @@
+"""Differences between models, and between the levels of a group."""
+
+from itertools import combinations
+from math import comb
+from typing import NamedTuple
+
+import numpy as np
+from scipy import stats
+from statsmodels.stats.contingency_tables import mcnemar
+from statsmodels.stats.multitest import multipletests
+
+from tests.report.reference.intervals import Estimate, mover
+
+
+class Difference(NamedTuple):
+    estimate: Estimate
+    p: float
+
+
+def compare(models, key, paired):
+    """Each pair's difference, with Holm's p-value, by the pair's names."""
+    tests = {"auc": _delong, "accuracy": _mcnemar} if paired else {"auc": _unpaired_delong, "accuracy": _chi_squared}
+    found = {(a.name, b.name): tests[key](a, b) for a, b in combinations(models, 2)}
+    adjusted = multipletests([difference.p for difference in found.values()], method="holm")[1]
+    return {pair: found[pair]._replace(p=p) for pair, p in zip(found, adjusted, strict=True)}
+
+
+def _delong(a, b):
+    freedom = min(a.design[a.truth == name].freedom for name in np.unique(a.truth))
+    return _t_test(a, b, a.auc_variance(a.auc_influence() - b.auc_influence()), freedom)
+
+
+def _unpaired_delong(a, b):
+    """On Welch's degrees of freedom, as pROC has it."""
+    of_a, of_b = (model.auc_variance(model.auc_influence()) for model in (a, b))
+    return _t_test(a, b, of_a + of_b, (of_a + of_b) ** 2 / (of_a**2 / (a.n - 1) + of_b**2 / (b.n - 1)))
+
+
+def _t_test(a, b, variance, freedom):
+    value, error = a["auc"].value - b["auc"].value, np.sqrt(variance)
+    half = a.design.t(freedom) * error
+    return Difference(Estimate(value, value - half, value + half), 2 * stats.t.sf(abs(value) / error, freedom))
+
+
+def _mcnemar(a, b):
+    """With Bonett and Price's interval. Weights and clusters divide the counts by their design effect."""
+    design, lead = a.design, a.right.astype(int) - b.right
+    wins, losses, total = design.weights[lead > 0].sum(), design.weights[lead < 0].sum(), design.weights.sum()
+    if design.is_clustered:
+        effect = max(design.variance(lead), ((design.weights * lead) ** 2).sum()) / (wins + losses)
+        wins, losses, total = wins / effect, losses / effect, total / effect
+        p = min(1, 2 * stats.beta.cdf(0.5, max(wins, losses), min(wins, losses) + 1))  # the binomial, for fractions
+    else:
+        p = mcnemar([[0, wins], [losses, 0]], exact=True).pvalue
+    first, second = (wins + 1) / (total + 2), (losses + 1) / (total + 2)
+    half = design.critical(design.size) * np.sqrt((first + second - (first - second) ** 2) / (total + 2))
+    return Difference(Estimate(design.mean(lead), first - second - half, first - second + half), p)
+
+
+def _chi_squared(a, b):
+    """Pearson's statistic times (N − 1)/N."""
+    table = [np.bincount(model.right) for model in (a, b)]
+    statistic = stats.chi2_contingency(table, correction=False).statistic * (1 - 1 / (a.n + b.n))
+    return Difference(mover(a["accuracy"], b["accuracy"]), stats.chi2.sf(statistic, 1))
+
+
+def largest_gap(model, column, key):
+    """The gap, and the levels with the highest and the lowest rate."""
+    rates = {name: level.proportion(key) for name, level in model.levels(column).items()}
+    higher, lower = (pick(rates, key=lambda name: rates[name].value) for pick in (max, min))
+    pairs = comb(len(rates), 2)
+    exact = [model.design.binomial(rates[name].value, rates[name].rows, "beta", pairs) for name in (higher, lower)]
+    return mover(*exact), higher, lower

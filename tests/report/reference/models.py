@@ -1,0 +1,187 @@
+"""One model on one set of rows. `model["auc"]` is the estimate that the report should print."""
+
+from functools import cache
+from itertools import permutations
+
+import numpy as np
+from sklearn import metrics
+
+from tests.report.reference import scores as of_scores
+from tests.report.reference.decisions import Decisions, Proportion, matrix_summary
+from tests.report.reference.intervals import robust_auc
+
+BANDS = {"Fail": 0.5, "Poor": 0.6, "Fair": 0.75, "Good": 0.9, "Excellent": 0.97}
+
+
+def band_of(auc):
+    return [name for name, lowest in BANDS.items() if auc >= lowest][-1]
+
+
+class Model:
+    """What two classes and several have in common. `rows` is a data frame, and `stored` the entry in report.json."""
+
+    def __init__(self, name, rows, truth, design, stored):
+        self.name, self.rows, self.truth, self.design, self.stored = name, rows, truth, design, stored
+        self.n = len(truth)
+        self.majority_accuracy = np.bincount(truth, design.weights).max() / design.weights.sum()
+        self._estimate = cache(self.estimate)
+        self.levels = cache(self._levels)
+
+    def __getitem__(self, key):
+        return self._estimate(key)
+
+    def _levels(self, column):
+        """The model on each level of a group's column or of the folds'."""
+        entries = [*self.stored.get("groups", []), *self.stored.get("folds", [])]
+        stored = {entry["level"]: entry for entry in entries if entry["column"] == column}
+        values = self.rows[column].to_numpy()
+        return {level: self.take(values == level, stored[level]) for level in sorted(set(values))}
+
+
+class TwoClasses(Model):
+    """`scores` are negated where lower means positive, which `sign` undoes."""
+
+    is_binary = True
+
+    def __init__(self, name, rows, truth, design, stored, called, scores=None, sign=1, rule=None):
+        super().__init__(name, rows, truth, design, stored)
+        self.scores, self.sign, self.rule = scores, sign, rule
+        self.positives = truth.sum()
+        self.prevalence = design.mean(truth)
+        self.right = called == truth
+        self.is_tuned = not isinstance(rule, float | None)
+        self.has_scores = scores is not None
+        self.has_probabilities = self.has_scores and sign == 1 and 0 <= scores.min() <= scores.max() <= 1
+        self.costs = rule.get("cost") if isinstance(rule, dict) else None
+        self.at_threshold = Decisions(truth, called, design, self.costs)
+        self.reported = self._held_out() if self.is_tuned else self.at_threshold
+
+    def _held_out(self):
+        """The folds are reportlib's own, so their four counts are taken as given, and all else is worked out."""
+        counts = self.stored["cross_validated"]["confusion"]
+        called = np.zeros(self.n, bool)
+        called[np.flatnonzero(self.truth)[: int(counts["tp"])]] = True
+        called[np.flatnonzero(~self.truth)[: int(counts["fp"])]] = True
+        return Decisions(self.truth, called, self.design, self.costs)
+
+    def estimate(self, key):
+        if key in of_scores.MEASURES:
+            return of_scores.MEASURES[key](self.truth, self.scores, self.design)
+        if self.is_tuned:
+            return self.reported[key].spanning(self.at_threshold[key])
+        return self.reported[key]
+
+    def proportion(self, key):
+        return self.reported.proportion(key)
+
+    def take(self, rows, stored):
+        called, scores = self.at_threshold.called[rows], self.scores[rows]
+        return TwoClasses(
+            self.name,
+            self.rows[rows],
+            self.truth[rows],
+            self.design[rows],
+            stored,
+            called,
+            scores,
+            self.sign,
+            self.rule,
+        )
+
+    def cut_at(self, threshold):
+        """The decisions at a threshold in the score's own units."""
+        return Decisions(self.truth, self.scores >= self.sign * threshold, self.design)
+
+    def threshold_for(self, rule):
+        if isinstance(rule, float):
+            return rule
+        return self.sign * of_scores.pick_threshold(rule, self.truth, self.scores, self.design.weights)
+
+    def net_benefit(self, risk):
+        decisions = self.cut_at(risk)
+        return (decisions.tp - decisions.fp * risk / (1 - risk)) / self.design.weights.sum()
+
+    def net_benefit_of_all(self, risk):
+        return self.prevalence - (1 - self.prevalence) * risk / (1 - risk)
+
+    def calibration_bins(self):
+        """Each bin's mean probability and share positive. Its size is taken as given, if it is about a tenth."""
+        sizes = [entry["n"] for entry in self.stored["calibration"]]
+        assert sum(sizes) == self.n
+        assert len(sizes) == min(10, self.n // 25)
+        edges = [*np.sort(self.scores)[np.cumsum([0, *sizes[:-1]])], np.inf]
+        for size, low, high in zip(sizes, edges[:-1], edges[1:], strict=True):
+            rows = (low <= self.scores) & (self.scores < high)
+            assert rows.sum() == size, "a tie is split"
+            assert 0.7 < self.design.mean(rows) * len(sizes) < 1.3
+            yield self.design[rows].mean(self.scores[rows]), Proportion(self.truth, rows, self.design)
+
+    def auc_influence(self):
+        return of_scores.auc_influence(self.truth, self.scores, self.design.weights)
+
+    def auc_variance(self, influence):
+        return self.design.variance_by_class(influence, self.truth)
+
+
+class SeveralClasses(Model):
+    """`truth` holds positions in `names`, and `scores` a column for each."""
+
+    is_binary = is_tuned = False
+    has_scores = has_probabilities = True
+
+    def __init__(self, name, rows, truth, design, stored, names, scores):
+        super().__init__(name, rows, truth, design, stored)
+        self.names, self.scores = names, scores
+        self.estimated = scores.argmax(axis=1)
+        self.right = self.estimated == truth
+        self.classes = {
+            label: TwoClasses(label, rows, truth == k, design, {}, self.estimated == k, scores[:, k])
+            for k, label in enumerate(names)
+        }
+
+    def count(self, real, estimated):
+        return np.sum((self.truth == self.names.index(real)) & (self.estimated == self.names.index(estimated)))
+
+    def estimate(self, key):
+        is_real = np.eye(len(self.names), dtype=bool)[self.truth]
+        match key:
+            case "accuracy":
+                return self.proportion(key).estimate
+            case "auc":
+                return self._mean_auc("ovr", self.auc_influence())
+            case "auc_hand_till":
+                return self._mean_auc("ovo", self._pairwise_influence())
+            case "brier":
+                return self.design.bounded_mean(((self.scores - is_real) ** 2).sum(axis=1), highest=2)
+            case "log_loss":
+                return self.design.log_loss(-np.log(self.scores[is_real]))
+        return matrix_summary(key, self.truth, self.estimated, self.design)
+
+    def proportion(self, key):
+        assert key == "accuracy"
+        return Proportion(self.right, np.ones(self.n, bool), self.design)
+
+    def take(self, rows, stored):
+        return SeveralClasses(
+            self.name, self.rows[rows], self.truth[rows], self.design[rows], stored, self.names, self.scores[rows]
+        )
+
+    def _mean_auc(self, kind, influence):
+        value = metrics.roc_auc_score(self.truth, self.scores, multi_class=kind)
+        half = self.design.balanced_size(self.truth).rows / 2
+        return robust_auc(value, self.auc_variance(influence), half, half, self.design.z)
+
+    def auc_influence(self):
+        return np.mean([one.auc_influence() for one in self.classes.values()], axis=0)
+
+    def _pairwise_influence(self):
+        pairs = list(permutations(range(len(self.names)), 2))
+        influence = np.zeros(self.n)
+        for first, second in pairs:
+            rows = np.isin(self.truth, (first, second))
+            truth, scores = self.truth[rows] == first, self.scores[rows, first]
+            influence[rows] += of_scores.auc_influence(truth, scores, self.design.weights[rows])
+        return influence / len(pairs)
+
+    def auc_variance(self, influence):
+        return self.design.variance(influence)

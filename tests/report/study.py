@@ -1,0 +1,107 @@
+"""A config and its data, with the report built from them beside the values that it should show."""
+
+import json
+from functools import cache, cached_property
+
+import numpy as np
+import pandas as pd
+import yaml
+
+import reportlib
+from tests.report.reader.page import Page
+from tests.report.reference.differences import compare
+from tests.report.reference.gain import gain_of
+from tests.report.reference.intervals import Design
+from tests.report.reference.models import SeveralClasses, TwoClasses
+from tests.report.reference.scores import pick_threshold
+
+
+class Study:
+    def __init__(self, folder, config, data=None, baseline=None):
+        self.folder, self.config, self.data, self.baseline = folder, config, data, baseline
+        self.confidence = config.get("confidence", 0.95)
+        self.is_paired = config.get("paired", True)
+        self.output = folder / "report"
+        self._build()
+        stored = json.loads((self.output / "report.json").read_text("utf-8"))["models"]
+        self.models = {
+            model["name"]: self._reference(self.settings(model["name"]), entry)
+            for model, entry in zip(config["models"], stored, strict=True)
+        }
+        self.first = next(iter(self.models.values()))
+        self.differences = cache(lambda key: compare(self.models.values(), key, self.is_paired))
+
+    def _build(self):
+        self.folder.mkdir(exist_ok=True)
+        config = dict(self.config)
+        if self.data is not None:
+            self.data.to_csv(self.folder / "data.csv", index=False)
+            config["file"] = "data.csv"
+        if self.baseline:
+            config["baseline"] = str(self.baseline.output / "report.json")
+        path = self.folder / "config.yaml"
+        path.write_text(yaml.safe_dump(config, sort_keys=False), "utf-8")
+        reportlib.build(path, self.output)
+
+    @cached_property
+    def page(self):
+        return Page((self.output / "index.html").read_text("utf-8"))
+
+    def settings(self, name):
+        """A model's keys over those at the top."""
+        (model,) = [model for model in self.config["models"] if model["name"] == name]
+        return self.config | model | {"gates": self.config.get("gates", []) + model.get("gates", [])}
+
+    def chosen_rows(self, name):
+        """The rows that meet a model's conditions."""
+        rows = self.data
+        for column, value in self.settings(name).get("where", {}).items():
+            rows = rows[rows[column] == value]
+        return rows
+
+    def _reference(self, settings, stored):
+        name = settings["name"]
+        if "counts" in settings:
+            counts = [settings["counts"][cell] for cell in ("tp", "fn", "fp", "tn")]
+            truth, called = np.repeat([True, True, False, False], counts), np.repeat([True, False, True, False], counts)
+            design = Design(np.ones(len(truth)), None, self.confidence)
+            return TwoClasses(name, None, truth, design, stored, called)
+
+        rows = self.chosen_rows(name).dropna(subset=settings["truth"])
+        weights = rows[settings["weight"]].to_numpy() if "weight" in settings else np.ones(len(rows))
+        clusters = pd.factorize(rows[settings["cluster"]])[0] if "cluster" in settings else None
+        design = Design(weights, clusters, self.confidence)
+        if "scores" in settings:
+            names = list(settings["scores"])
+            truth = rows[settings["truth"]].map(names.index).to_numpy(int)
+            scores = rows[list(settings["scores"].values())].to_numpy()
+            return SeveralClasses(name, rows, truth, design, stored, names, scores)
+
+        truth = (rows[settings["truth"]] == settings["positive"]).to_numpy()
+        sign = -1 if settings.get("direction") == "lower" else 1
+        scores, rule = sign * rows[settings["score"]].to_numpy(), settings.get("threshold", 0.5)
+        cut = sign * rule if isinstance(rule, float) else pick_threshold(rule, truth, scores, weights)
+        return TwoClasses(name, rows, truth, design, stored, scores >= cut, scores, sign, rule)
+
+    @property
+    def class_names(self):
+        """The positive class and the negative one."""
+        return self.config["positive"], self.config["negative"]
+
+    @cached_property
+    def gains(self):
+        """By feature, the largest first."""
+        gains = {name: gain_of(self.first.rows[name], self.first.truth) for name in self.config["features"]}
+        return dict(sorted(gains.items(), key=lambda item: -item[1].bits))
+
+    def is_clear(self, difference):
+        return difference.p < 1 - self.confidence
+
+    def clear_leads(self, key):
+        """The pairs of names in which the first is clearly ahead."""
+        clear = {pair: found for pair, found in self.differences(key).items() if self.is_clear(found)}
+        return {pair if found.estimate.value > 0 else pair[::-1] for pair, found in clear.items()}
+
+    def names_in(self, text):
+        """The models that a text names, in its order."""
+        return sorted((name for name in self.models if name in text), key=text.index)
