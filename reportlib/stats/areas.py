@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,50 +13,70 @@ from reportlib.stats.estimate import Estimate, undefined
 from reportlib.stats.intervals import Intervals, newcombe, on_logit_scale
 from reportlib.stats.ranking import RocSteps
 
-PARTIAL_FPR = 0.2
+PARTIAL_FPR = 0.2  # the partial AUC covers specificity 0.8 to 1, where screening tests are run
+BAND_DECIMALS = 4  # enough for any usual edge of a band
 
 
-def auc_influence(steps: RocSteps) -> tuple[float, Floats, Floats]:
-    """The AUC, and the influence on it of each run of positives and of negatives."""
-    positives, negatives = (side.total for side in steps.ranking.classes)
+class AucInfluence(NamedTuple):
+    """An AUC, and the influence on it of each run of positives and of negatives."""
+
+    value: float
+    of_positives: Floats
+    of_negatives: Floats
+
+
+def auc_influence(steps: RocSteps) -> AucInfluence:
+    """The share of positive–negative pairs in the right order, with ties counted half (Bamber 1975).
+
+    A row's influence is its placement value (DeLong et al. 1988) less the AUC, over its class's mass.
+    """
+    positives, negatives = steps.ranking.positives.total, steps.ranking.negatives.total
     outranked = negatives - steps.fp
     outranked[steps.tied] += steps.tied_mass / 2
     # One division of two exact sums, so that 97 pairs of 100 is the same float as 0.97.
     value = dot(steps.mass, outranked) / (positives * negatives)
     if steps.ranking.positives.design.weight is not None:
         value = without_noise(value)
-    outranked -= value * negatives
-    outranked /= positives * negatives
-    outranking = (steps.tp - value * positives) / (positives * negatives)
-    return value, outranked, steps.with_ties(outranking, 0.5)
+    of_positives = outranked  # changed in place, to spare memory
+    of_positives -= value * negatives
+    of_positives /= positives * negatives
+    of_negatives = (steps.tp - value * positives) / (positives * negatives)
+    return AucInfluence(value, of_positives, steps.with_ties(of_negatives, share=0.5))
 
 
 def without_noise(value: float) -> float:
     """Sums of weights carry rounding, which must not move a value off a band's edge, 0 or 1."""
-    return round(value, 4) if abs(value - round(value, 4)) < NOISE else value
+    rounded = round(value, BAND_DECIMALS)
+    return rounded if abs(value - rounded) < NOISE else value
 
 
 def auc(steps: RocSteps, intervals: Intervals) -> Estimate:
+    """The area under the ROC curve, with DeLong's (1988) standard error."""
     if steps.ranking.undefined_reason:
         return undefined(steps.ranking.undefined_reason)
-    value, *influence = auc_influence(steps)
-    return auc_interval(
-        value, steps.variance(*influence), [side.design.size for side in steps.ranking.classes], intervals
-    )
+    value, of_positives, of_negatives = auc_influence(steps)
+    sizes = [class_scores.design.size for class_scores in steps.ranking.classes]
+    return auc_interval(value, steps.variance(of_positives, of_negatives), sizes, intervals)
 
 
 def auc_interval(value: float, variance: Variance, classes: Sequence[Size], intervals: Intervals) -> Estimate:
-    """For two classes, or for a mean of AUCs over several."""
+    """The interval of an AUC of two classes, or of a mean of AUCs over several.
+
+    `delong` is AUC ± z·SE. `robust`, a combination that is reportlib's own, takes the outer bounds of that interval
+    on the logit scale and of Newcombe's (2006).
+    """
     size = balanced_size(classes)
     critical = intervals.critical(size)
     se = None
-    if min(own.units for own in classes) > 1 + NOISE:
+    if all(class_size.units > 1 + NOISE for class_size in classes):
         se = math.sqrt(variance.value) if variance.value > NOISE**2 else 0.0
     if intervals.auc_method == "delong" and se is not None:
         return Estimate(value, max(value - critical * se, 0.0), min(value + critical * se, 1.0), se, method="delong")
     if len(classes) > 2:
-        classes = [Size(size.rows / 2, size.units / 2, size.clustered)] * 2
-    positives, negatives = (_effective_rows(own, value, variance if se else None) for own in classes)
+        # Newcombe's formula knows two classes, so each gets half the balanced size.
+        half = Size(size.rows / 2, size.units / 2, size.clustered)
+        classes = [half, half]
+    positives, negatives = (_effective_rows(class_size, value, variance if se else None) for class_size in classes)
     low, high = newcombe(value, positives, negatives, critical if se else intervals.z)
     if se and 0 < value < 1:
         logit_low, logit_high = on_logit_scale(value, critical * se)
@@ -64,49 +85,73 @@ def auc_interval(value: float, variance: Variance, classes: Sequence[Size], inte
 
 
 def _effective_rows(size: Size, value: float, variance: Variance | None) -> float:
-    """Rows over the design effect, drawn towards one row a cluster where few rows are out of order."""
+    """A class's rows over the design effect of its clusters (Kish 1965).
+
+    Where few rows are out of order the measured effect is unsure. So reportlib averages it, at a weight of
+    n·AUC·(1 − AUC), with the worst case at a weight of 1: that each cluster is worth one row.
+    """
     if not size.clustered or variance is None or not variance.of_rows:
         return size.units
-    events = size.rows * value * (1 - value)
-    effect = (events * variance.value / variance.of_rows + size.rows / size.units) / (events + 1)
-    return min(max(size.rows / effect, size.units), size.rows)
+    evidence = size.rows * value * (1 - value)
+    design_effect = (evidence * variance.value / variance.of_rows + size.rows / size.units) / (evidence + 1)
+    return min(max(size.rows / design_effect, size.units), size.rows)
 
 
 def partial_auc(steps: RocSteps, intervals: Intervals) -> Estimate:
-    """The area for specificity 0.8 to 1, rescaled after McClish so that chance is 0.5 and perfection 1."""
+    """The area for false positive rates up to `PARTIAL_FPR`, standardised after McClish (1989).
+
+    That is (1 + (T − c)/(1 − c)) / 2, where T is the mean TPR over the range and c its value by chance. So chance
+    gives 0.5 and perfection 1. T gets the score interval.
+    """
     if steps.ranking.undefined_reason:
         return undefined(steps.ranking.undefined_reason)
-    positives, negatives = (side.total for side in steps.ranking.classes)
-    allowed = PARTIAL_FPR * negatives
-    height = np.maximum(allowed - steps.fp, 0)
-    counted = np.where(steps.fp < allowed, steps.mass, 0)
-    # A tie is a diagonal, and one of them may be cut by the limit.
-    room = allowed - (steps.fp[steps.tied] - steps.tied_mass)
-    inside = np.clip(room / np.maximum(steps.tied_mass, NOISE * negatives), 0, 1)
-    height[steps.tied] = inside * (room - inside * steps.tied_mass / 2)
-    counted[steps.tied] = inside * steps.mass[steps.tied]
-    scale = positives * allowed
-    mean_tpr = dot(steps.mass, height) / scale
-    of_negatives = steps.with_ties(running_total(counted), inside / 2)
-    del counted
-    of_negatives -= dot(np.diff(steps.ranking.negatives.mass_before(steps.negative_edges)), of_negatives) / negatives
-    of_negatives /= -scale
-    height -= mean_tpr * allowed
-    height /= scale
-    variance = steps.variance(height, of_negatives)
-    # Only the negatives inside the limit shape this part of the curve.
-    own, other = (side.design.size for side in steps.ranking.classes)
-    size = own._replace(
-        rows=min(own.rows, max(other.rows * PARTIAL_FPR, 1)), units=min(own.units, max(other.units * PARTIAL_FPR, 1))
+    mean_tpr, variance = _mean_tpr(steps)
+    # Only the negatives inside the range shape this part of the curve.
+    positives, negatives = steps.ranking.positives.design.size, steps.ranking.negatives.design.size
+    size = Size(
+        rows=min(positives.rows, max(negatives.rows * PARTIAL_FPR, 1)),
+        units=min(positives.units, max(negatives.units * PARTIAL_FPR, 1)),
+        clustered=positives.clustered,
     )
     chance = PARTIAL_FPR / 2
-    estimate = intervals.bounded(mean_tpr, variance.value, size)
-    standardised = estimate.mapped(lambda share: (1 + (share - chance) / (1 - chance)) / 2)
-    return replace(standardised, se=math.sqrt(variance.value) / (2 * (1 - chance)))
+    standardised = intervals.bounded(mean_tpr, variance, size).mapped(
+        lambda tpr: (1 + (tpr - chance) / (1 - chance)) / 2
+    )
+    return replace(standardised, se=math.sqrt(variance) / (2 * (1 - chance)))
+
+
+def _mean_tpr(steps: RocSteps) -> tuple[float, float]:
+    """The mean height of the ROC curve up to `PARTIAL_FPR`, and its variance by the delta method."""
+    positives, negatives = steps.ranking.classes
+    allowed_fp = PARTIAL_FPR * negatives.total
+    # Each step adds a strip to the area, as high as its mass and as wide as the false positives still allowed.
+    width = np.maximum(allowed_fp - steps.fp, 0)
+    mass_inside = np.where(steps.fp < allowed_fp, steps.mass, 0)
+    # A tie is a diagonal, and one of them may be cut by the limit.
+    width_at_tie = allowed_fp - (steps.fp[steps.tied] - steps.tied_mass)
+    share_inside = np.clip(width_at_tie / np.maximum(steps.tied_mass, NOISE * negatives.total), 0, 1)
+    width[steps.tied] = share_inside * (width_at_tie - share_inside * steps.tied_mass / 2)
+    mass_inside[steps.tied] = share_inside * steps.mass[steps.tied]
+    whole_area = positives.total * allowed_fp
+    mean_tpr = dot(steps.mass, width) / whole_area
+
+    # In place from here: at millions of steps, temporaries set the audit's peak memory.
+    of_negatives = steps.with_ties(running_total(mass_inside), share=share_inside / 2)
+    del mass_inside
+    of_negatives -= dot(np.diff(negatives.mass_before(steps.negative_edges)), of_negatives) / negatives.total
+    of_negatives /= -whole_area
+    of_positives = width
+    of_positives -= mean_tpr * allowed_fp
+    of_positives /= whole_area
+    return mean_tpr, steps.variance(of_positives, of_negatives).value
 
 
 def average_precision(steps: RocSteps, intervals: Intervals) -> Estimate:
-    """The precision at each positive, averaged: the step sum, with no interpolation."""
+    """The precision at each positive, averaged: the step sum, with no interpolation (Boyd et al. 2013).
+
+    With few positives, m, the sum runs high and its delta-method variance low. So the interval, which is reportlib's
+    own, spans the score interval and one centred 2(1 − AP)/(m + 2) lower with 1 + 4/m times the variance.
+    """
     if steps.ranking.undefined_reason:
         return undefined(steps.ranking.undefined_reason)
     positives = steps.ranking.positives
@@ -114,17 +159,19 @@ def average_precision(steps: RocSteps, intervals: Intervals) -> Estimate:
     flagged[flagged == 0] = 1  # a weight too small to move the running total
     precision = steps.tp[:-1] / flagged
     value = dot(steps.mass, precision) / positives.total
+
+    # Any row dilutes the precision at each step that flags it. A positive also adds to that precision, and to the sum.
     # In place from here: at millions of steps, temporaries set the audit's peak memory.
-    pull = np.divide(steps.mass, flagged, out=flagged)
-    of_negatives = running_total(pull * precision)
+    share_of_flagged = np.divide(steps.mass, flagged, out=flagged)
+    of_negatives = running_total(share_of_flagged * precision)
     of_negatives /= -positives.total
-    of_positives = np.cumsum(pull, out=pull)
+    of_positives = np.cumsum(share_of_flagged, out=share_of_flagged)
     of_positives += precision
     of_positives -= value
     of_positives /= positives.total
     of_positives += of_negatives[1:]
-    variance = steps.variance(of_positives, steps.with_ties(of_negatives, 1.0))
-    # With few positives the step sum runs high and its variance low, by about this much.
+    variance = steps.variance(of_positives, steps.with_ties(of_negatives, share=1.0)).value
+
     size = positives.design.size
-    cautious = intervals.bounded(value - 2 * (1 - value) / (size.rows + 2), variance.value * (1 + 4 / size.rows), size)
-    return intervals.bounded(value, variance.value, size).spanning(cautious)
+    cautious = intervals.bounded(value - 2 * (1 - value) / (size.rows + 2), variance * (1 + 4 / size.rows), size)
+    return intervals.bounded(value, variance, size).spanning(cautious)

@@ -11,20 +11,23 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
+Numbers = Floats | Ints | Flags
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 CHUNK = 1 << 16  # rows whose temporaries stay in the processor's cache
 LARGE = 100_000  # rows from which threads and packed sorting pay
 NOISE = 1e-12  # relative differences below this are rounding, not data
+MOST_THREADS = 4  # each holds temporaries as large as its input, so more would raise the peak memory
 
 
-def dot(a: NDArray[Any], b: NDArray[Any]) -> float:
-    """Not BLAS, whose last digits depend on the number of threads."""
+def dot(a: Numbers, b: Numbers) -> float:
+    """Σa·b, without BLAS, whose last digits depend on the number of threads."""
     return float(np.einsum("i,i", a, b))
 
 
 def chunks(size: int) -> list[slice]:
+    """Slices of at most `CHUNK` rows that cover `size` rows."""
     return [slice(start, min(start + CHUNK, size)) for start in range(0, size, CHUNK)]
 
 
@@ -33,7 +36,7 @@ def in_parallel(work: Callable[[Item], Result], items: Iterable[Item], rows: int
     todo = list(items)
     if rows < LARGE or len(todo) < 2:
         return [work(item) for item in todo]
-    pool = ThreadPoolExecutor(min(4, os.cpu_count() or 1))
+    pool = ThreadPoolExecutor(min(MOST_THREADS, os.cpu_count() or 1))
     try:
         # The first runs here, where it can reuse memory that this thread has freed.
         others = pool.map(work, todo[1:])
@@ -49,46 +52,57 @@ def sort_with_order(values: Floats) -> tuple[Floats, Ints]:
     position into one integer, and the few values that those bits cannot tell apart are put right afterwards.
     """
     if values.size < LARGE:
-        order = np.argsort(values)
+        order: Ints = np.argsort(values)
         return values[order], order
-    position_bits = values.size.bit_length()
-    lowest, highest = map(int, _ordinals(np.array([values.min(), values.max()])))
-    shift = max(0, (highest - lowest).bit_length() + position_bits - 64)
-    keys = np.empty(values.size, np.uint64)
-    for part in chunks(values.size):
-        leading = (_ordinals(values[part]) - np.uint64(lowest)) >> np.uint64(shift)
-        keys[part] = leading << np.uint64(position_bits) | np.arange(part.start, part.stop, dtype=np.uint64)
-    keys.sort()
-    order = np.empty(values.size, np.int32 if position_bits < 32 else np.int64)
-    alike = np.zeros(values.size + 1, bool)
-    for part in chunks(values.size):
-        order[part] = keys[part] & np.uint64((1 << position_bits) - 1)
-        leading = keys[part.start : part.stop + 1] >> np.uint64(position_bits)
-        alike[part.start + 1 : part.start + leading.size] = leading[1:] == leading[:-1]
-    del keys
+    order, same_bits = _order_by_leading_bits(values)
     ascending = np.empty_like(values)
     in_parallel(lambda part: values.take(order[part], out=ascending[part], mode="clip"), chunks(order.size), order.size)
     if (ascending[1:] < ascending[:-1]).any():
-        unsure = np.flatnonzero(alike[1:] | alike[:-1])
+        unsure = np.flatnonzero(same_bits[1:] | same_bits[:-1])
         mended = unsure[np.argsort(ascending[unsure])]
         ascending[unsure], order[unsure] = ascending[mended], order[mended]
     return ascending, order
 
 
+def _order_by_leading_bits(values: Floats) -> tuple[Ints, Flags]:
+    """The positions in that order, and for each place in it whether its bits equal those of the place before."""
+    position_bits = values.size.bit_length()
+    lowest, highest = map(int, _ordinals(np.array([values.min(), values.max()])))
+    dropped_bits = max(0, (highest - lowest).bit_length() + position_bits - 64)
+    keys = np.empty(values.size, np.uint64)
+    for part in chunks(values.size):
+        leading = (_ordinals(values[part]) - np.uint64(lowest)) >> np.uint64(dropped_bits)
+        keys[part] = leading << np.uint64(position_bits) | np.arange(part.start, part.stop, dtype=np.uint64)
+    keys.sort()
+    order = np.empty(values.size, index_type(values.size))
+    same_bits = np.zeros(values.size + 1, bool)
+    for part in chunks(values.size):
+        order[part] = keys[part] & np.uint64((1 << position_bits) - 1)
+        leading = keys[part.start : part.stop + 1] >> np.uint64(position_bits)
+        same_bits[part.start + 1 : part.start + leading.size] = leading[1:] == leading[:-1]
+    return order, same_bits
+
+
+def index_type(size: int) -> type[np.int32] | type[np.int64]:
+    """The type for positions among `size` rows: 32 bits where they suffice, which halves the memory."""
+    return np.int32 if size < 1 << 31 else np.int64
+
+
 def _ordinals(values: Floats) -> NDArray[np.uint64]:
     """Unsigned integers in the same order as the floats."""
     bits = np.add(values, 0.0, dtype=np.float64).view(np.int64)  # adding zero turns -0.0 into 0.0
+    # Flip the sign bit of a positive float, and every bit of a negative one.
     return (bits ^ (bits >> 63 | np.int64(-(1 << 63)))).view(np.uint64)
 
 
-def run_edges(ascending: NDArray[Any]) -> Ints:
+def run_edges(ascending: Numbers) -> Ints:
     """Where each run of equal values starts, followed by the length."""
     starts = np.ones(ascending.size + 1, bool)
     np.not_equal(ascending[1:], ascending[:-1], out=starts[1:-1])
     return np.flatnonzero(starts)
 
 
-def running_total(values: NDArray[Any]) -> Floats:
+def running_total(values: Numbers) -> Floats:
     """Cumulative sums with a leading zero."""
     totals = np.zeros(values.size + 1)
     np.cumsum(values, out=totals[1:])

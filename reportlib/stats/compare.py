@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,29 +13,40 @@ from reportlib.stats.design import Design, Spread, bessel, variance
 from reportlib.stats.estimate import Estimate, undefined
 from reportlib.stats.intervals import Intervals, difference
 from reportlib.stats.ranking import RocSteps
-from reportlib.stats.rates import Share
+from reportlib.stats.shares import Share
 
 Influence = tuple[Floats, ...]  # each row's influence on an AUC, in the rows' own order: an array for each stratum
 
+MOST_COUNTED_TRIALS = 10_000  # past this, a binomial tail in whole numbers gets slow
+
 
 def row_influence(steps: RocSteps) -> Influence:
+    """The influence on the AUC of each positive and of each negative. The ranking needs `keep_order`."""
     _, of_positives, of_negatives = auc_influence(steps)
     positives, negatives = steps.ranking.classes
     return positives.by_row(steps.positive_edges, of_positives), negatives.by_row(steps.negative_edges, of_negatives)
 
 
 def paired_variance(a: Influence, b: Influence, designs: Sequence[Design]) -> float:
+    """The variance of the difference of two AUCs on the same rows, from the differences of their influences.
+
+    This equals DeLong's (1988) var(a) + var(b) − 2·cov(a, b). `designs` are those of the strata.
+    """
     return variance(*map(_spread_between, designs, a, b)).value
 
 
 def _spread_between(design: Design, a: Floats, b: Floats) -> Spread:
     if not design.plain:
         return design.spread(a - b)
-    return Spread(design, sum(dot(gap := a[part] - b[part], gap) for part in chunks(a.size)), None)
+    squares = 0.0
+    for part in chunks(a.size):
+        gap = a[part] - b[part]
+        squares += dot(gap, gap)
+    return Spread(design, squares, by_cluster=None)
 
 
 def auc_difference(a: Estimate, b: Estimate, variance: float, freedom: float, intervals: Intervals) -> Estimate:
-    """DeLong's test, given the variance of the difference."""
+    """DeLong's (1988) test of (a − b) / SE, given the difference's variance and its degrees of freedom."""
     if a.value is None or b.value is None:
         return undefined(a.reason or b.reason or "")
     value = a.value - b.value
@@ -44,8 +56,8 @@ def auc_difference(a: Estimate, b: Estimate, variance: float, freedom: float, in
             return replace(difference(a, b), value=0.0, p=1.0)
         return replace(difference(a, b), reason="the difference has no variance to test it against")
     se = math.sqrt(variance)
-    half = intervals.t(freedom) * se
-    low, high = max(value - half, -1.0), min(value + half, 1.0)
+    half_width = intervals.t(freedom) * se
+    low, high = max(value - half_width, -1.0), min(value + half_width, 1.0)
     return Estimate(value, low, high, se, method="delong", p=_two_sided(value / se, freedom))
 
 
@@ -68,6 +80,7 @@ def _welch_freedom(variances: Sequence[float], units: Sequence[float]) -> float:
 
 
 def _two_sided(statistic: float, freedom: float = math.inf) -> float:
+    """The p-value of a statistic that follows Student's t, or by default the normal distribution."""
     if freedom == math.inf:
         return math.erfc(abs(statistic) / math.sqrt(2))
     from scipy.special import stdtr
@@ -76,30 +89,43 @@ def _two_sided(statistic: float, freedom: float = math.inf) -> float:
 
 
 def paired_accuracy(a_right: Flags, b_right: Flags, design: Design, intervals: Intervals) -> Estimate:
-    """The exact McNemar test, with Bonett and Price's interval. Weights and clusters shrink the counts."""
+    """The difference in accuracy on the same rows, with the exact McNemar (1947) test.
+
+    The interval is Bonett and Price's (2012): p₁ − p₂ ± z·√((p₁ + p₂ − (p₁ − p₂)²) / (n + 2)), where p₁ is
+    (wins + 1)/(n + 2) and p₂ is (losses + 1)/(n + 2). A win is a row that only `a` has right. Weights and clusters
+    divide all counts by their design effect.
+    """
     only_a, only_b = a_right & ~b_right, b_right & ~a_right
     if design.plain:
-        wins, losses = float(np.count_nonzero(only_a)), float(np.count_nonzero(only_b))
+        won_mass, lost_mass = float(np.count_nonzero(only_a)), float(np.count_nonzero(only_b))
     else:
-        wins, losses = design.sum(only_a), design.sum(only_b)
-    size, value = design.size, (wins - losses) / design.total
-    unit = design.total / size.rows  # the mass that counts as one independent row
-    if wins + losses and (design.weight is not None or size.clustered):
-        spread = design.spread(only_a.astype(float) - only_b)
-        squares = spread.squares
-        if spread.by_cluster is not None:
-            squares = max(squares, dot(spread.by_cluster, spread.by_cluster) * bessel(size.units))
-        unit = squares / (wins + losses)
-    rows = design.total / unit + 2
-    first, second = (wins / unit + 1) / rows, (losses / unit + 1) / rows
-    half = intervals.critical(size) * math.sqrt((first + second - (first - second) ** 2) / rows)
-    low, high = max(min(first - second - half, value), -1.0), min(max(first - second + half, value), 1.0)
-    return Estimate(value, low, high, method="mcnemar", p=_sign_test(wins / unit, losses / unit))
+        won_mass, lost_mass = design.sum(only_a), design.sum(only_b)
+    value = (won_mass - lost_mass) / design.total
+    mass_per_row = design.total / design.size.rows  # the mass that counts as one independent row
+    if won_mass + lost_mass and (design.weight is not None or design.size.clustered):
+        mass_per_row = _discordant_variance(only_a, only_b, design) / (won_mass + lost_mass)
+    wins, losses = won_mass / mass_per_row, lost_mass / mass_per_row
+
+    rows = design.total / mass_per_row + 2
+    win_rate, loss_rate = (wins + 1) / rows, (losses + 1) / rows
+    centre = win_rate - loss_rate
+    half_width = intervals.critical(design.size) * math.sqrt((win_rate + loss_rate - centre**2) / rows)
+    low, high = max(min(centre - half_width, value), -1.0), min(max(centre + half_width, value), 1.0)
+    return Estimate(value, low, high, method="mcnemar", p=_sign_test(wins, losses))
+
+
+def _discordant_variance(only_a: Flags, only_b: Flags, design: Design) -> float:
+    """The null variance of wins less losses: over rows, or over clusters (Eliasziw and Donner 1991) if larger."""
+    spread = design.spread(only_a.astype(float) - only_b)
+    if spread.by_cluster is None:
+        return spread.squares
+    return max(spread.squares, dot(spread.by_cluster, spread.by_cluster) * bessel(design.size.units))
 
 
 def _sign_test(wins: float, losses: float) -> float:
+    """The two-sided p-value 2·P(X ≤ the fewer), for X binomial with a chance of one half."""
     fewer, trials = min(wins, losses), wins + losses
-    if fewer % 1 or trials % 1 or trials > 10_000:
+    if fewer % 1 or trials % 1 or trials > MOST_COUNTED_TRIALS:
         from scipy.special import betainc
 
         return min(1.0, 2 * float(betainc(trials - fewer, fewer + 1, 0.5)))
@@ -112,7 +138,11 @@ def _sign_test(wins: float, losses: float) -> float:
 
 
 def unpaired_shares(a: Share, b: Share, intervals: Intervals) -> Estimate:
-    """The 'N − 1' chi-squared test of two independent proportions, with Newcombe's interval."""
+    """The difference of two independent proportions, with Newcombe's (1998) interval.
+
+    The 'N − 1' chi-squared test (Campbell 2007) gives it the variance p(1 − p)·(1/n₁ + 1/n₂)·N/(N − 1), for the
+    pooled proportion p of all N rows.
+    """
     estimates = (Estimate(share.value, *intervals.rate(share.value, share.rows)) for share in (a, b))
     rows = a.rows + b.rows
     pooled = (a.value * a.rows + b.value * b.rows) / rows
@@ -122,6 +152,7 @@ def unpaired_shares(a: Share, b: Share, intervals: Intervals) -> Estimate:
 
 
 def holm(tests: Sequence[Estimate]) -> list[Estimate]:
+    """Holm's (1979) adjustment: the i-th smallest of m p-values is multiplied by m − i + 1, and their order is kept."""
     ranked = sorted((test.p, index) for index, test in enumerate(tests) if test.p is not None)
     adjusted, highest = list(tests), 0.0
     for place, (p, index) in enumerate(ranked):
@@ -130,20 +161,29 @@ def holm(tests: Sequence[Estimate]) -> list[Estimate]:
     return adjusted
 
 
-def extreme_gaps(shares: Sequence[Share], intervals: Intervals) -> list[tuple[int, int, Estimate]]:
+class Gap(NamedTuple):
+    """The difference between two shares, which are given by their places in a list."""
+
+    higher: int
+    lower: int
+    difference: Estimate
+
+
+def extreme_gaps(shares: Sequence[Share], intervals: Intervals) -> list[Gap]:
     """The largest gap between two shares, and the one whose interval lies farthest above 0.
 
-    Both were picked for their size, so the intervals are made to hold for all pairs at once.
+    Both were picked for their size, so the intervals are made to hold for all pairs at once: exact intervals at
+    Bonferroni's level, combined by MOVER (Zou and Donner 2008).
     """
     joint = intervals.shared_by(math.comb(len(shares), 2))
-    values = np.array([share.value for share in shares])
-    lows, highs = np.array([joint.exact(share.value, share.rows) for share in shares]).T
+    estimates = [Estimate(share.value, *joint.exact(share.value, share.rows)) for share in shares]
+    values, lows, highs = np.array([(estimate.value, estimate.low, estimate.high) for estimate in estimates]).T
     gaps = np.subtract.outer(values, values)
-    floors = gaps - np.hypot.outer(values - lows, highs - values)
-    np.fill_diagonal(gaps, -np.inf)
-    np.fill_diagonal(floors, -np.inf)
-    found = []
-    for table in (gaps, floors):
-        pair = divmod(int(table.argmax()), len(shares))
-        found.append((*pair, difference(*(Estimate(values[i].item(), lows[i].item(), highs[i].item()) for i in pair))))
-    return found
+    lower_bounds = gaps - np.hypot.outer(values - lows, highs - values)
+
+    def largest(by_pair: Floats) -> Gap:
+        np.fill_diagonal(by_pair, -np.inf)
+        higher, lower = divmod(int(by_pair.argmax()), len(shares))
+        return Gap(higher, lower, difference(estimates[higher], estimates[lower]))
+
+    return [largest(gaps), largest(lower_bounds)]

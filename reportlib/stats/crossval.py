@@ -9,8 +9,9 @@ from reportlib.stats.design import Design
 from reportlib.stats.ranking import ClassScores, Ranking, RocSteps
 from reportlib.stats.thresholds import Rule, choose
 
-FOLDS = 10
-SEED = 1
+FOLDS = 10  # the usual balance of bias and variance (Kohavi 1995)
+SEED = 1  # any fixed number, so that the same rows give the same report
+SEVERAL_FOLDS = -1  # in place of a fold's number, for equal scores that are spread over folds
 
 HeldOut = Callable[[int], Flags | Floats]  # for a fold, the share of each sorted row that lies in it
 
@@ -22,61 +23,75 @@ def held_out_calls(truth: Flags, ranking: Ranking, rule: Rule) -> Flags | Floats
     """
     random = np.random.default_rng(SEED)
     if ranking.positives.design.cluster is None:
-        folds = [_folds_of_rows(side, random) for side in ranking.classes]
+        positive_folds = _folds_of_rows(ranking.positives, random)
+        negative_folds = _folds_of_rows(ranking.negatives, random)
     else:
-        folds = _folds_of_clusters(ranking, random)
+        positive_folds, negative_folds = _folds_of_clusters(ranking, random)
 
-    def tune(fold: int) -> float:
-        sides = (_without(side, held_out(fold)) for side, held_out in zip(ranking.classes, folds, strict=True))
-        return choose(RocSteps(Ranking(*sides)), rule)
+    def tune_without(fold: int) -> float:
+        positives = _without(ranking.positives, positive_folds(fold))
+        negatives = _without(ranking.negatives, negative_folds(fold))
+        return choose(RocSteps(Ranking(positives, negatives)), rule)
 
-    thresholds = in_parallel(tune, range(FOLDS), ranking.length)
+    thresholds = in_parallel(tune_without, range(FOLDS), ranking.length)
     calls = np.empty(truth.size)
-    for side, held_out, rows in zip(ranking.classes, folds, (truth, ~truth), strict=True):
-        starts = side.position(thresholds)
-        called = np.zeros(side.scores.size)
-        for fold, start in enumerate(starts):
-            called[start:] += held_out(fold)[start:]
-        called[starts.max() :] = 1
-        calls[np.flatnonzero(rows)[side.order]] = called
-    return calls == 1 if ((calls == 0) | (calls == 1)).all() else calls
+    calls[np.flatnonzero(truth)[ranking.positives.order]] = _called(ranking.positives, positive_folds, thresholds)
+    calls[np.flatnonzero(~truth)[ranking.negatives.order]] = _called(ranking.negatives, negative_folds, thresholds)
+    all_whole = ((calls == 0) | (calls == 1)).all()
+    return calls == 1 if all_whole else calls
+
+
+def _called(class_scores: ClassScores, held_out: HeldOut, thresholds: list[float]) -> Floats:
+    """The share of each sorted row that meets the threshold of its fold."""
+    starts = class_scores.position(thresholds)
+    called = np.zeros(class_scores.scores.size)
+    for fold, start in enumerate(starts):
+        called[start:] += held_out(fold)[start:]
+    called[starts.max() :] = 1  # exactly, which a sum of shares may miss
+    return called
+
+
+def _in_one_fold_each(fold_of_row: Ints) -> HeldOut:
+    return lambda fold: fold_of_row == fold
 
 
 def _folds_of_clusters(ranking: Ranking, random: "np.random.Generator") -> list[HeldOut]:
-    """Clusters with positives are dealt out first, so that rare positives reach every fold."""
-    has_positives, has_negatives = (side.design.by_cluster(None) > 0 for side in ranking.classes)
-    kinds = np.flatnonzero(has_positives), np.flatnonzero(has_negatives & ~has_positives)
-    dealt = np.concatenate([random.permutation(kind) for kind in kinds])
-    fold_of = np.zeros(has_positives.size, np.int8)
-    fold_of[dealt] = np.arange(dealt.size) % FOLDS
-    return [fold_of[side.design.cluster].__eq__ for side in ranking.classes]
+    """The folds of each class. Clusters with positives are dealt out first, so that rare positives reach every fold."""
+    has_positives = ranking.positives.design.cluster_mass() > 0
+    only_negatives = (ranking.negatives.design.cluster_mass() > 0) & ~has_positives
+    dealt = np.concatenate([random.permutation(np.flatnonzero(kind)) for kind in (has_positives, only_negatives)])
+    fold_of_cluster = np.zeros(has_positives.size, np.int8)
+    fold_of_cluster[dealt] = np.arange(dealt.size) % FOLDS
+    return [_in_one_fold_each(fold_of_cluster[class_scores.design.cluster]) for class_scores in ranking.classes]
 
 
-def _folds_of_rows(side: ClassScores, random: "np.random.Generator") -> HeldOut:
-    edges = run_edges(side.scores)
-    lengths = np.diff(edges)
-    copies: Ints = lengths
-    if side.design.count is not None:
-        copies = np.diff(running_total(side.design.count)[edges]).astype(int)
+def _folds_of_rows(class_scores: ClassScores, random: "np.random.Generator") -> HeldOut:
+    """The folds of one class. Scores that occur once are dealt out evenly, and the copies of others at random."""
+    edges = run_edges(class_scores.scores)
+    run_lengths = np.diff(edges)
+    copies: Ints = run_lengths
+    if class_scores.design.count is not None:
+        copies = np.diff(running_total(class_scores.design.count)[edges]).astype(int)
     single = copies == 1
-    fold_of = np.full(copies.size, -1, np.int8)
-    fold_of[single] = random.permutation(np.count_nonzero(single)) % FOLDS
+    fold_of_run = np.full(copies.size, SEVERAL_FOLDS, np.int8)
+    fold_of_run[single] = random.permutation(np.count_nonzero(single)) % FOLDS
     if single.all():
-        return fold_of.__eq__
+        return _in_one_fold_each(fold_of_run)
     shares = random.multinomial(copies[~single], [1 / FOLDS] * FOLDS) / copies[~single, None]
 
     def held_out(fold: int) -> Floats:
-        share = (fold_of == fold).astype(float)
+        share = (fold_of_run == fold).astype(float)
         share[~single] = shares[:, fold]
-        return np.repeat(share, lengths)
+        return np.repeat(share, run_lengths)
 
     return held_out
 
 
-def _without(side: ClassScores, held_out: Flags | Floats) -> ClassScores:
+def _without(class_scores: ClassScores, held_out: Flags | Floats) -> ClassScores:
+    """The rows that are left to tune on. Tuning needs only their mass, which stands as their weight."""
     kept = held_out < 1
-    mass = side.design.mass
+    mass = class_scores.design.mass
     if held_out.dtype != bool:
         mass = np.subtract(1.0, held_out) * (1.0 if mass is None else mass)
-    scores = side.scores[kept]
-    return ClassScores(scores, Design(scores.size, None if mass is None else mass[kept]))
+    scores = class_scores.scores[kept]
+    return ClassScores(scores, Design(scores.size, weight=None if mass is None else mass[kept]))

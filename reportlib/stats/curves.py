@@ -12,8 +12,21 @@ from reportlib.stats.ranking import ClassScores, Ranking, at_precision
 from reportlib.stats.rates import proportions
 from reportlib.stats.tally import tallies
 
-STOPS_PER_CLASS = 120
-HISTOGRAM_BINS = 30
+# A curve stops at each percentile of each class, and more often at the top, where rare positives are found.
+STOP_SHARES = np.concatenate((np.linspace(0, 1, 101), 1 - np.geomspace(1e-5, 0.04, 19)))
+
+HISTOGRAM_BINS = 30  # enough to show a shape, and each still a visible bar
+HISTOGRAM_RANGE = (0.001, 0.999)  # quantiles, so that an outlier does not squeeze the rest into one bar
+NARROWEST_RANGE = 1e-9  # relative to the scores: a narrower one is drawn as a single value
+LOG_RANGE_START = 0.01  # the negatives' quantile at which logarithmic bins start
+LOG_RANGE_DEPTH = 1000  # but they start at most this factor under the negatives' median, since scores may be 0
+
+MOST_CALIBRATION_BINS = 10  # the customary deciles of risk (Hosmer and Lemeshow 1980)
+ROWS_PER_CALIBRATION_BIN = 25  # smaller samples get fewer bins, whose rates would otherwise be mostly noise
+RARE = 0.05  # under this prevalence, most positives may lie in the top decile
+TOP_SHARES = (0.03, 0.01, 0.003, 0.001)  # at which that decile is then split, each about a third of the last
+ROWS_PER_TOP_BIN = 50  # twice the usual, since such a bin holds few positives
+SHARE_DECIMALS = 9  # rounding in sums of weights must not decide which of two equally near stops is an edge
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,12 +57,15 @@ class Histogram:
 
 @dataclass(frozen=True)
 class CalibrationBin:
+    """Some rows' number, their mean probability, and the share of them that is positive."""
+
     n: int
     predicted: float
     observed: Estimate
 
 
 def curve(ranking: Ranking, including: float | None = None) -> Curve:
+    """The curve at a bounded number of observed scores, and at the threshold `including`."""
     extra = [] if including is None or np.isinf(including) else [including]
     thresholds = _distinct(_stops(ranking), at_precision(extra, ranking.positives.scores))[::-1]
     positives, negatives = ranking.classes
@@ -59,7 +75,7 @@ def curve(ranking: Ranking, including: float | None = None) -> Curve:
         fp=negatives.flagged(thresholds),
         tp_above=positives.flagged(thresholds, strict=True),
         fp_above=negatives.flagged(thresholds, strict=True),
-        rows=positives.rows_flagged(thresholds) + negatives.rows_flagged(thresholds),
+        rows=ranking.rows_flagged(thresholds),
     )
 
 
@@ -69,34 +85,46 @@ def _distinct(*scores: Floats) -> Floats:
 
 
 def _stops(ranking: Ranking) -> Floats:
-    return _distinct(*map(_stops_of, ranking.classes))
+    return _distinct(_stops_of(ranking.positives), _stops_of(ranking.negatives))
 
 
-def _stops_of(side: ClassScores) -> Floats:
-    if np.count_nonzero(side.scores[1:] != side.scores[:-1]) < STOPS_PER_CLASS:
-        return side.scores[run_edges(side.scores)[:-1]]
-    # Even shares of the class, and more at the top, where rare positives are found.
-    shares = np.concatenate((np.linspace(0, 1, 101), 1 - np.geomspace(1e-5, 0.04, STOPS_PER_CLASS - 101)))
-    return side.scores[side.position_at(shares * side.total)]
+def _stops_of(class_scores: ClassScores) -> Floats:
+    """Every distinct score if they are few, or else the quantiles at `STOP_SHARES`."""
+    scores = class_scores.scores
+    if np.count_nonzero(scores[1:] != scores[:-1]) < STOP_SHARES.size:
+        return scores[run_edges(scores)[:-1]]
+    return class_scores.quantiles(STOP_SHARES)
 
 
 def histogram(ranking: Ranking) -> Histogram:
-    """The outer bins take the extreme thousandths."""
-    ends = [side.scores[side.position_at(np.array([0.001, 0.999]) * side.total)] for side in ranking.classes]
-    low, high = float(np.min(ends)), float(np.max(ends))
-    if not high / 2 - low / 2 > 1e-9 * abs(high):
-        low, high = low - max(0.5, abs(low) / 100), high + max(0.5, abs(high) / 100)
-    edges = np.linspace(low, high, HISTOGRAM_BINS + 1)
+    """The distribution of each class's scores. The outer bins also take the scores beyond the edges."""
+    positives, negatives = ranking.classes
+    low, high = _histogram_range(ranking)
+    log_start, negative_median = negatives.quantiles([LOG_RANGE_START, 0.5])
+    (positive_median,) = positives.quantiles([0.5])
     # The risks of a rare class crowd against 0, where equal bins would show one bar.
-    first, median = ranking.negatives.scores[
-        ranking.negatives.position_at(np.array([0.01, 0.5]) * ranking.negatives.total)
-    ]
-    typical_positive = ranking.positives.scores[ranking.positives.position_at(ranking.positives.total / 2)]
-    if logarithmic := bool(low >= 0 and 0 < median < high / 30 and typical_positive < high / 2):
-        edges = np.geomspace(max(float(first), float(median) / 1000), high, HISTOGRAM_BINS + 1)
-    inner = [-np.inf, *edges[1:-1], np.inf]
-    positives, negatives = (-np.diff(side.flagged(inner)) / side.total for side in ranking.classes)
-    return Histogram(edges, positives, negatives, logarithmic)
+    logarithmic = bool(low >= 0 and 0 < negative_median < high / HISTOGRAM_BINS and positive_median < high / 2)
+    if logarithmic:
+        start = max(float(log_start), float(negative_median) / LOG_RANGE_DEPTH)
+        edges = np.geomspace(start, high, HISTOGRAM_BINS + 1)
+    else:
+        edges = np.linspace(low, high, HISTOGRAM_BINS + 1)
+    open_edges = [-np.inf, *edges[1:-1], np.inf]
+    return Histogram(
+        edges,
+        positives=-np.diff(positives.flagged(open_edges)) / positives.total,
+        negatives=-np.diff(negatives.flagged(open_edges)) / negatives.total,
+        logarithmic=logarithmic,
+    )
+
+
+def _histogram_range(ranking: Ranking) -> tuple[float, float]:
+    ends = [class_scores.quantiles(HISTOGRAM_RANGE) for class_scores in ranking.classes]
+    low, high = float(np.min(ends)), float(np.max(ends))
+    if high / 2 - low / 2 > NARROWEST_RANGE * abs(high):  # halved first, since the difference may overflow
+        return low, high
+    # One value gets half a unit of room on either side, or a hundredth of itself if it is large.
+    return low - max(0.5, abs(low) / 100), high + max(0.5, abs(high) / 100)
 
 
 def calibration_bins(ranking: Ranking, intervals: Intervals, least_rows: int) -> tuple[CalibrationBin, ...]:
@@ -104,34 +132,42 @@ def calibration_bins(ranking: Ranking, intervals: Intervals, least_rows: int) ->
 
     A bin of fewer than `least_rows` rows joins a neighbour, so that none shows a single person's outcome.
     """
-    rows = sum(side.design.rows for side in ranking.classes)
+    bins = []
+    for low, high in pairwise(_without_small_bins(ranking, _calibration_edges(ranking), least_rows)):
+        inside = Ranking(ranking.positives.between(low, high), ranking.negatives.between(low, high))
+        if inside.length:
+            bins.append(_calibration_bin(inside, intervals))
+    return tuple(bins)
+
+
+def _calibration_bin(inside: Ranking, intervals: Intervals) -> CalibrationBin:
+    (all_flagged,) = tallies(inside, [-np.inf])
+    expected = sum(part.design.sum(part.scores.astype(float, copy=False)) for part in inside.classes)
+    return CalibrationBin(
+        n=inside.positives.design.rows + inside.negatives.design.rows,
+        predicted=expected / all_flagged.mass(),
+        observed=proportions(all_flagged, intervals, ["prevalence"])["prevalence"],
+    )
+
+
+def _calibration_edges(ranking: Ranking) -> Floats:
+    """The edges between bins: the curve's stops that lie nearest to the wanted shares of the mass."""
+    rows = ranking.positives.design.rows + ranking.negatives.design.rows
     mass = ranking.positives.total + ranking.negatives.total
-    bins = min(max(rows // 25, 2), 10)
-    shares = [number / bins for number in range(1, bins)]
-    if ranking.positives.total < 0.05 * mass:
-        shares += [1 - top for top in (0.03, 0.01, 0.003, 0.001) if top * rows >= 50]
+    bins = min(max(rows // ROWS_PER_CALIBRATION_BIN, 2), MOST_CALIBRATION_BINS)
+    wanted = [number / bins for number in range(1, bins)]
+    if ranking.positives.total < RARE * mass:
+        wanted += [1 - top for top in TOP_SHARES if top * rows >= ROWS_PER_TOP_BIN]
     stops = _stops(ranking)
-    below = 1 - (ranking.positives.flagged(stops) + ranking.negatives.flagged(stops)) / mass
-    nearest = np.abs(np.round(below, 9) - np.array(shares)[:, None]).argmin(axis=1)
-    found = []
-    for low, high in pairwise(_without_small_bins(ranking, _distinct(stops[nearest]), least_rows)):
-        parts = [slice(*side.position([low, high])) for side in ranking.classes]
-        sides = [
-            ClassScores(side.scores[own], side.design.take(own))
-            for side, own in zip(ranking.classes, parts, strict=True)
-        ]
-        if any(side.scores.size for side in sides):
-            everyone = tallies(Ranking(*sides), [-np.inf])[0]
-            predicted = sum(side.design.sum(side.scores.astype(float, copy=False)) for side in sides) / everyone.mass()
-            observed = proportions(everyone, intervals, ["prevalence"])["prevalence"]
-            found.append(CalibrationBin(sum(side.design.rows for side in sides), predicted, observed))
-    return tuple(found)
+    share_below = np.round(1 - ranking.flagged(stops) / mass, SHARE_DECIMALS)
+    nearest = np.abs(share_below - np.array(wanted)[:, None]).argmin(axis=1)
+    return _distinct(stops[nearest])
 
 
 def _without_small_bins(ranking: Ranking, inner_edges: Floats, least_rows: int) -> list[float]:
     """The edges that remain when the smallest bin joins its smaller neighbour, until all are large enough."""
     edges = np.array([-np.inf, *inner_edges, np.inf])
-    rows_above = ranking.positives.rows_flagged(edges) + ranking.negatives.rows_flagged(edges)
+    rows_above = ranking.rows_flagged(edges)
     while edges.size > 2:
         rows = -np.diff(rows_above)
         smallest = int(rows.argmin())

@@ -8,16 +8,17 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from reportlib.stats.arrays import NOISE, Flags, Floats, Ints, dot
+from reportlib.stats.arrays import NOISE, Flags, Floats, Ints, Numbers, dot
+
+WEIGHT_TOLERANCE = 1e-6  # one file may hold a weight as a float32, or to seven digits, and another in full
 
 
 class Size(NamedTuple):
-    """Kish's effective numbers of rows and of independent units. Without clusters the units are the rows."""
+    """Kish's (1965) effective numbers, (Σw)² / Σw², of rows and of independent units: clusters, or else rows."""
 
     rows: float
     units: float
@@ -25,7 +26,7 @@ class Size(NamedTuple):
 
 
 def balanced_size(sizes: Sequence[Size]) -> Size:
-    """The size behind an unweighted mean over classes, which the smallest class dominates."""
+    """The size behind an unweighted mean over K classes, K² / Σ(1/n), which the smallest class dominates."""
     rows = len(sizes) ** 2 / sum(1 / size.rows for size in sizes)
     units = len(sizes) ** 2 / sum(1 / size.units for size in sizes)
     return Size(rows, units, sizes[0].clustered)
@@ -33,6 +34,8 @@ def balanced_size(sizes: Sequence[Size]) -> Size:
 
 @dataclass(frozen=True, eq=False)
 class Design:
+    """The weight, count and cluster of each of `length` stored rows. None stands for none given."""
+
     length: int
     weight: Floats | None = None
     count: Floats | None = None
@@ -41,10 +44,12 @@ class Design:
 
     @property
     def plain(self) -> bool:
+        """Whether every stored row is one independent, unweighted case."""
         return self.weight is None and self.count is None and self.cluster is None
 
     @cached_property
     def mass(self) -> Floats | None:
+        """Each row's weight times its count, or None if that is 1 throughout."""
         return _product(self.weight, self.count)
 
     @cached_property
@@ -54,32 +59,41 @@ class Design:
 
     @cached_property
     def total(self) -> float:
+        """The mass of all rows."""
         return float(self.length if self.mass is None else self.mass.sum())
 
     @cached_property
     def rows(self) -> int:
+        """The number of rows, with counts applied and weights not."""
         return int(self.length if self.count is None else self.count.sum())
 
     @cached_property
     def size(self) -> Size:
+        """The effective size."""
         if not self.length:
             return Size(0, 0)
-        rows = self.rows if self.weight is None or self.square is None else self.total**2 / float(self.square.sum())
+        rows: float = self.rows
+        if self.weight is not None and self.square is not None:
+            rows = self.total**2 / float(self.square.sum())
         if self.cluster is None:
             return Size(rows, rows)
-        masses = self.by_cluster(None)
-        return Size(rows, self.total**2 / dot(masses, masses), True)
+        masses = self.cluster_mass()
+        return Size(rows, self.total**2 / dot(masses, masses), clustered=True)
 
     @cached_property
     def units(self) -> float:
         """What counts as the sample size in the n/(n − 1) correction of a variance."""
-        return self.size.rows if self.cluster is None else int(np.count_nonzero(self.by_cluster(None)))
+        return self.size.rows if self.cluster is None else int(np.count_nonzero(self.cluster_mass()))
 
     @property
     def freedom(self) -> float:
-        """Satterthwaite's degrees of freedom of a variance. Equal independent rows count as infinitely many."""
+        """Satterthwaite's (1946) degrees of freedom of a variance, from each unit's share s of the squared masses.
+
+        Clusters have 1/Σs² − 1. Weighted rows have 1 / (Σs² − 1/n), which is reportlib's own form: it counts only
+        what unequal weights add, so that equal weights give the normal quantile, as no weights do.
+        """
         if self.cluster is not None:
-            squares = (self.by_cluster(None) / self.total) ** 2
+            squares = (self.cluster_mass() / self.total) ** 2
             return max(float(squares.sum()) ** 2 / dot(squares, squares) - 1, 1.0)
         if self.weight is None or self.square is None:
             return math.inf
@@ -88,12 +102,20 @@ class Design:
         return 1 / excess if excess > NOISE else math.inf
 
     def take(self, rows: Ints | Flags | slice) -> "Design":
+        """The design of some rows. Clusters keep their codes."""
         if isinstance(rows, slice):
             length = len(range(self.length)[rows])
+        elif rows.dtype == bool:
+            length = int(np.count_nonzero(rows))
         else:
-            length = int(np.count_nonzero(rows)) if rows.dtype == bool else rows.size
-        weight, count, cluster = (None if a is None else a[rows] for a in (self.weight, self.count, self.cluster))
-        return Design(length, weight, count, cluster, self.clusters)  # type: ignore[arg-type]
+            length = rows.size
+        return Design(
+            length,
+            weight=None if self.weight is None else self.weight[rows],
+            count=None if self.count is None else self.count[rows],
+            cluster=None if self.cluster is None else self.cluster[rows],
+            clusters=self.clusters,
+        )
 
     def subset(self, rows: Ints) -> "Design":
         """Like `take`, with clusters numbered afresh so that a small subset is cheap."""
@@ -104,54 +126,80 @@ class Design:
         return replace(part, cluster=codes, clusters=present.size)
 
     def same_as(self, other: "Design") -> bool:
-        """Up to the rounding with which two files may hold one weight."""
-        pairs = (self.weight, other.weight, 1e-6), (self.count, other.count, 0), (self.cluster, other.cluster, 0)
-        return all(a is b or (a is not None and b is not None and np.allclose(a, b, slack, 0)) for a, b, slack in pairs)
+        """Whether both agree, up to the rounding with which two files may hold one weight."""
+        return (
+            _equal(self.weight, other.weight, WEIGHT_TOLERANCE)
+            and _equal(self.count, other.count)
+            and _equal(self.cluster, other.cluster)
+        )
 
-    def sum(self, values: NDArray[Any]) -> float:
+    def sum(self, values: Numbers) -> float:
+        """Σ mass·value."""
         return float(values.sum()) if self.mass is None else dot(self.mass, values)
 
-    def sum_by(self, codes: Ints, levels: int, values: NDArray[Any] | None = None) -> Floats:
-        return np.bincount(codes, _product(self.mass, values), levels).astype(float, copy=False)
+    def sum_by(self, codes: Ints, levels: int, values: Floats | None = None) -> Floats:
+        """Σ mass·value for each of the `levels` codes, or without `values` the mass of each."""
+        return np.bincount(codes, weights=_product(self.mass, values), minlength=levels).astype(float, copy=False)
 
-    def by_cluster(self, values: NDArray[Any] | None) -> Floats:
+    def cluster_mass(self) -> Floats:
+        """The mass of each cluster."""
         assert self.cluster is not None
-        return self.sum_by(self.cluster, self.clusters, values)
+        return self.sum_by(self.cluster, self.clusters)
 
     def spread(self, influence: Floats) -> "Spread":
+        """What a variance needs of each row's influence."""
         squares = dot(influence if self.square is None else self.square * influence, influence)
-        return Spread(self, squares, None if self.cluster is None else self.by_cluster(influence))
+        by_cluster = None if self.cluster is None else self.sum_by(self.cluster, self.clusters, influence)
+        return Spread(self, squares, by_cluster)
 
 
 class Spread(NamedTuple):
-    """One stratum's influence values, reduced to what a variance needs."""
+    """One stratum's influence values u, reduced to what a variance needs."""
 
     design: Design
-    squares: float
-    by_cluster: Floats | None
+    squares: float  # Σ(w·u)²
+    by_cluster: Floats | None  # Σw·u in each cluster
 
 
 class Variance(NamedTuple):
+    """A statistic's variance."""
+
     value: float
     of_rows: float  # what it would be if clusters were ignored
 
 
 def variance(*strata: Spread) -> Variance:
-    """DeLong's variance for the strata of an AUC, and Obuchowski's where they share clusters."""
+    """The sum over one or two strata of n/(n − 1)·Σ(w·u)². For the two classes of an AUC it is DeLong's (1988).
+
+    With clusters, w·u is summed within each before squaring, and two strata that share clusters add twice their
+    covariance (Obuchowski 1997).
+    """
     of_rows = sum(stratum.squares * bessel(stratum.design.size.rows) for stratum in strata)
-    sums = [stratum.by_cluster for stratum in strata if stratum.by_cluster is not None]
-    if not sums:
+    cluster_sums = [stratum.by_cluster for stratum in strata if stratum.by_cluster is not None]
+    if not cluster_sums:
         return Variance(of_rows, of_rows)
-    value = sum(dot(own, own) * bessel(stratum.design.units) for own, stratum in zip(sums, strata, strict=True))
-    if len(sums) == 2:
-        units = np.count_nonzero(strata[0].design.by_cluster(None) + strata[1].design.by_cluster(None))
-        value += 2 * dot(*sums) * bessel(int(units))
+    value = 0.0
+    for sums, stratum in zip(cluster_sums, strata, strict=True):
+        value += dot(sums, sums) * bessel(stratum.design.units)
+    if len(strata) == 2:
+        clusters = np.count_nonzero(strata[0].design.cluster_mass() + strata[1].design.cluster_mass())
+        value += 2 * dot(*cluster_sums) * bessel(int(clusters))
     return Variance(max(value, 0.0), of_rows)
 
 
 def bessel(units: float) -> float:
+    """Bessel's correction n/(n − 1). Under two units it stays at 2, where it would grow without bound."""
     return units / (units - 1) if units >= 2 else 2.0
 
 
-def _product(a: NDArray[Any] | None, b: NDArray[Any] | None) -> Floats | None:
-    return b if a is None else a if b is None else a * b
+def _product(a: Floats | None, b: Floats | None) -> Floats | None:
+    """a·b, where None stands for all ones."""
+    if a is None:
+        return b
+    return a if b is None else a * b
+
+
+def _equal(a: Numbers | None, b: Numbers | None, tolerance: float = 0) -> bool:
+    if a is None or b is None:
+        return a is b
+    return a is b or np.allclose(a, b, rtol=tolerance, atol=0)

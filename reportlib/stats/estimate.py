@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 
 @dataclass(frozen=True, slots=True)
 class Estimate:
+    """A measure or a difference. Where `value` is None, `reason` says why."""
+
     value: float | None
     low: float | None = None
     high: float | None = None
@@ -32,8 +34,10 @@ class Estimate:
 
 
 def undefined(reason: str) -> Estimate:
+    """An estimate that has no value, for this reason."""
     return Estimate(None, reason=reason)
 
 
 NO_POSITIVES = "there are no real positives"
 NO_NEGATIVES = "there are no real negatives"
+ONE_CLASS = "only one class occurs"

@@ -7,58 +7,88 @@ import numpy as np
 from reportlib.stats.arrays import NOISE, Floats, Ints, run_edges, running_total, sort_with_order
 from reportlib.stats.design import Design
 
+TINY = 1e-300  # stands in for 0 inside a logarithm, so that 0·log 0 is 0
+
 
 def entropy(masses: Floats) -> float:
+    """Shannon's (1948) entropy −Σp·log₂p of the shares p of `masses`."""
     shares = masses[masses > 0] / masses.sum()
-    return float(-(shares * np.log2(shares)).sum()) + 0.0
+    return float(-(shares * np.log2(shares)).sum()) + 0.0  # adding 0 turns -0.0 into 0.0
 
 
 def gain_and_ratio(levels: Ints, truth: Ints, classes: int, design: Design) -> tuple[float, float]:
-    """The gain, and the gain over the variable's own entropy (0 for a variable with one level)."""
-    table = design.sum_by(levels.astype(int) * classes + truth, (int(levels.max()) + 1) * classes).reshape(-1, classes)
-    own = entropy(table.sum(axis=1))
-    gain = own + entropy(table.sum(axis=0)) - entropy(table.ravel())
-    return (gain, gain / own) if gain > NOISE else (0.0, 0.0)
+    """The gain H(variable) + H(class) − H(both), and the gain ratio: gain / H(variable) (Quinlan 1986)."""
+    cells = (int(levels.max()) + 1) * classes
+    table = design.sum_by(levels.astype(int) * classes + truth, cells).reshape(-1, classes)
+    variable_entropy = entropy(table.sum(axis=1))
+    gain = variable_entropy + entropy(table.sum(axis=0)) - entropy(table.ravel())
+    return (gain, gain / variable_entropy) if gain > NOISE else (0.0, 0.0)
 
 
 def mdl_cuts(values: Floats, truth: Ints, classes: int, design: Design) -> list[float]:
-    """The lowest value of each interval but the first."""
+    """Cut `values` by Fayyad and Irani's (1993) rule, and return the lowest value of each interval but the first.
+
+    The cut with the most gain is made if it passes the test of minimum description length, and each part is then
+    cut in the same way.
+    """
     if not values.size:
         return []
     ascending, order = sort_with_order(values)
     labels = truth[order]
-    edges = run_edges(ascending)
-    # The best cut never lies between two values whose rows all share one class.
-    changes = running_total(labels[1:] != labels[:-1])
-    keep = np.ones(edges.size, bool)
-    keep[1:-1] = changes[edges[2:] - 1] != changes[edges[:-2]]
-    edges = edges[keep]
+    edges = _boundaries(ascending, labels)
     # In effective rows, so that rescaling the weights changes no cut.
     mass = 1.0 if design.mass is None else design.mass[order] * (design.size.rows / design.total)
-    running = np.array([running_total((labels == number) * mass)[edges] for number in range(classes)])
+    mass_below = np.array([running_total((labels == number) * mass)[edges] for number in range(classes)])
     cuts, stretches = [], [(0, edges.size - 1)]
     while stretches:
         start, stop = stretches.pop()
-        if place := _accepted_cut(running[:, start : stop + 1]):
+        place = _accepted_cut(mass_below[:, start : stop + 1])
+        if place is not None:
             cuts.append(float(ascending[edges[start + place]]))
             stretches += [(start, start + place), (start + place, stop)]
     return sorted(cuts)
 
 
-def _accepted_cut(running: Floats) -> int | None:
-    whole = running[:, -1] - running[:, 0]
+def _boundaries(ascending: Floats, labels: Ints) -> Ints:
+    """Both ends, and the places worth a cut. The best never lies between two values whose rows all share one class."""
+    edges = run_edges(ascending)
+    label_changes = running_total(labels[1:] != labels[:-1])
+    keep = np.ones(edges.size, bool)
+    keep[1:-1] = label_changes[edges[2:] - 1] != label_changes[edges[:-2]]
+    return edges[keep]
+
+
+def _accepted_cut(mass_below: Floats) -> int | None:
+    """The best inner boundary of a stretch, if it is worth its cost. `mass_below` is by class and then boundary.
+
+    For N rows of k classes with the entropy H, and parts with k₁, H₁ and k₂, H₂, the gain must exceed
+    (log₂(N − 1) + log₂(3ᵏ − 2) − (k·H − k₁·H₁ − k₂·H₂)) / N.
+    """
+    whole = mass_below[:, -1] - mass_below[:, 0]
     rows = float(whole.sum())
-    if running.shape[1] < 3 or rows < 2:
+    has_inner_boundary = mass_below.shape[1] > 2
+    if not has_inner_boundary or rows < 2:
         return None
-    left = running[:, 1:-1] - running[:, :1]
-    right = running[:, -1:] - running[:, 1:-1]
-    cost = sum(_x_log_x(side.sum(axis=0)) - _x_log_x(side).sum(axis=0) for side in (left, right)) / rows
-    best = int(np.argmax(cost <= np.min(cost) + NOISE))
-    gain = entropy(whole) - cost[best]  # type: ignore[index]
-    before, below, above = (np.count_nonzero(part) * entropy(part) for part in (whole, left[:, best], right[:, best]))
-    description = math.log2(rows - 1) + math.log2(3 ** int(np.count_nonzero(whole)) - 2) - (before - below - above)
-    return best + 1 if gain > max(description / rows, NOISE) else None
+    left = mass_below[:, 1:-1] - mass_below[:, :1]
+    right = mass_below[:, -1:] - mass_below[:, 1:-1]
+    entropy_after = (_total_entropy(left) + _total_entropy(right)) / rows
+    best = int(np.argmax(entropy_after <= entropy_after.min() + NOISE))  # the first among equals
+    gain = entropy(whole) - entropy_after[best]
+    saved = (
+        _classes_times_entropy(whole) - _classes_times_entropy(left[:, best]) - _classes_times_entropy(right[:, best])
+    )
+    cost = math.log2(rows - 1) + math.log2(3 ** int(np.count_nonzero(whole)) - 2) - saved
+    return best + 1 if gain > max(cost / rows, NOISE) else None
+
+
+def _classes_times_entropy(masses: Floats) -> float:
+    return int(np.count_nonzero(masses)) * entropy(masses)
+
+
+def _total_entropy(masses: Floats) -> Floats:
+    """Each column's entropy times its mass."""
+    return _x_log_x(masses.sum(axis=0)) - _x_log_x(masses).sum(axis=0)
 
 
 def _x_log_x(values: Floats) -> Floats:
-    return values * np.log2(np.maximum(values, 1e-300))
+    return values * np.log2(np.maximum(values, TINY))

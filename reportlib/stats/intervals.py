@@ -1,4 +1,4 @@
-"""Confidence intervals. docs/methods.md gives their sources and measured coverage."""
+"""Confidence intervals. docs/methods.md says which measure gets which, and gives their measured coverage."""
 
 import math
 from dataclasses import dataclass, replace
@@ -10,18 +10,26 @@ from reportlib.stats.estimate import Estimate
 
 Bounds = tuple[float, float]
 
+FEWEST_UNITS = 1.5  # an effective size under this rounds to one unit, from which no variance can be estimated
+BISECTIONS = 54  # each gains a bit, and a float has 53
+WIDEST_LOGIT = 500  # exp overflows at 710
+
 
 @dataclass(frozen=True)
 class Intervals:
+    """A confidence level, and the chosen methods for AUCs and for proportions."""
+
     confidence: float = 0.95
     auc_method: str = "robust"
     rate_method: str = "wilson"
 
     @cached_property
     def z(self) -> float:
+        """The two-sided normal quantile."""
         return -NormalDist().inv_cdf((1 - self.confidence) / 2)
 
     def t(self, freedom: float) -> float:
+        """The two-sided quantile of Student's t, on these degrees of freedom."""
         if freedom == math.inf:
             return self.z
         from scipy.special import stdtrit  # slow to import, and most audits never need it
@@ -39,68 +47,100 @@ class Intervals:
     def effective_size(self, share: float, variance: float, size: Size) -> float:
         """The number of independent yes-or-no rows that would pin `share` down as well.
 
-        A variance estimated from few events is usually too small, so one event's worth of the worst case is
-        mixed in. For a plain proportion the result is exactly the number of rows.
+        Korn and Graubard (1998) take θ(1 − θ)/v · (z/t)². A variance v estimated from few events is usually too
+        small, so reportlib mixes in one worst-case row: (θ(1 − θ) + 1/n) / (v + 1/(n·g)), for n rows in g units.
+        For a plain proportion the result is exactly n.
         """
-        if size.units < 1.5:
+        if size.units < FEWEST_UNITS:
             return size.units
         effective = (share * (1 - share) + 1 / size.rows) / (variance + 1 / (size.rows * size.units))
         return effective * (self.z / self.critical(size)) ** 2
 
     def rate(self, share: float, rows: float) -> Bounds:
+        """The interval of a proportion, by the chosen method."""
         return wilson(share, rows, self.z) if self.rate_method == "wilson" else self.exact(share, rows)
 
     def exact(self, share: float, rows: float) -> Bounds:
-        """Clopper and Pearson's interval."""
+        """Clopper and Pearson's (1934) interval: quantiles of Beta(hits, misses + 1) and Beta(hits + 1, misses)."""
         from scipy.special import betaincinv
 
-        tail, hits, misses = (1 - self.confidence) / 2, share * rows, (1 - share) * rows
+        tail = (1 - self.confidence) / 2
+        hits, misses = share * rows, (1 - share) * rows
         low = float(betaincinv(hits, misses + 1, tail)) if hits > 0 else 0.0
         high = 1 - float(betaincinv(misses, hits + 1, tail)) if misses > 0 else 1.0
         return min(low, share), max(high, share)
 
     def bounded(self, value: float, variance: float, size: Size, lowest: float = 0, highest: float = 1) -> Estimate:
-        """Wilson's interval for any statistic with a known range and a delta-method variance."""
+        """The score interval, reportlib's own, for any statistic with a known range and a delta-method variance.
+
+        The range is mapped onto [0, 1], where the statistic gets Wilson's interval at its effective size.
+        """
         width = highest - lowest
         value = min(max(value, lowest), highest)
         share = (value - lowest) / width
-        low, high = wilson(share, self.effective_size(share, variance / width**2, size), self.z)
-        low, high = min(lowest + low * width, value), max(min(lowest + high * width, highest), value)
-        return Estimate(value, low, high, math.sqrt(variance), method="score")
+        low_share, high_share = wilson(share, self.effective_size(share, variance / width**2, size), self.z)
+        low, high = lowest + low_share * width, min(lowest + high_share * width, highest)
+        return Estimate(value, min(low, value), max(high, value), se=math.sqrt(variance), method="score")
 
 
 def wilson(share: float, rows: float, z: float) -> Bounds:
-    pull = z * z / rows
-    centre, half = share + pull / 2, math.sqrt(pull * (share * (1 - share) + pull / 4))
+    """Wilson's (1927) interval: every θ with (θ − share)² ≤ z²·θ(1 − θ)/n."""
+    z2_per_row = z * z / rows
+    upper_numerator = share + z2_per_row / 2 + math.sqrt(z2_per_row * (share * (1 - share) + z2_per_row / 4))
+    high = 1.0 if share == 1 else min(upper_numerator / (1 + z2_per_row), 1.0)
     # The bounds' product is known, which spares the lower one a cancellation.
-    return share * share / (centre + half), 1.0 if share == 1 else min((centre + half) / (1 + pull), 1.0)
+    return share * share / upper_numerator, high
 
 
 def newcombe(auc: float, positives: float, negatives: float, z: float) -> Bounds:
-    """Newcombe's 2006 method 5: every θ within z standard errors, taken at θ, of the AUC."""
-    others = (positives + negatives) / 2 - 1
+    """Newcombe's (2006) method 5: every θ with (AUC − θ)² ≤ z²·V(θ). For m positives and n negatives,
 
-    def edge(inside: float, outside: float) -> float:
-        for _ in range(54):
+    V(θ) = θ(1 − θ)·[1 + ((m + n)/2 − 1)·((1 − θ)/(2 − θ) + θ/(1 + θ))] / (mn).
+    """
+    mean_size_less_one = (positives + negatives) / 2 - 1
+
+    def bisect(inside: float, outside: float) -> float:
+        for _ in range(BISECTIONS):
             theta = (inside + outside) / 2
             shape = (1 - theta) / (2 - theta) + theta / (1 + theta)
-            variance = theta * (1 - theta) * (1 + others * shape) / (positives * negatives)
-            inside, outside = (theta, outside) if (auc - theta) ** 2 <= z * z * variance else (inside, theta)
+            variance = theta * (1 - theta) * (1 + mean_size_less_one * shape) / (positives * negatives)
+            if (auc - theta) ** 2 <= z * z * variance:
+                inside = theta
+            else:
+                outside = theta
         return inside
 
-    return edge(auc, 0.0), edge(auc, 1.0)
+    return bisect(inside=auc, outside=0.0), bisect(inside=auc, outside=1.0)
 
 
 def on_logit_scale(share: float, half_width: float) -> Bounds:
-    """The interval whose half-width is `half_width` to first order, made symmetric in log odds."""
-    factor = math.exp(min(half_width / (share * (1 - share)), 500))
-    return share / (share + (1 - share) * factor), share / (share + (1 - share) / factor)
+    """An interval made symmetric in log odds by the delta method: logit(θ) ± half_width / (θ(1 − θ))."""
+    odds_factor = math.exp(min(half_width / (share * (1 - share)), WIDEST_LOGIT))
+    return share / (share + (1 - share) * odds_factor), share / (share + (1 - share) / odds_factor)
 
 
 def difference(a: Estimate, b: Estimate) -> Estimate:
-    """a − b for independent estimates, from their own intervals (Zou and Donner's MOVER)."""
+    """a − b for independent estimates, from their intervals (MOVER: Zou and Donner 2008).
+
+    The distance to each bound is the root sum of squares of the two distances that lead that way.
+    """
     assert a.value is not None and a.low is not None and a.high is not None
     assert b.value is not None and b.low is not None and b.high is not None
     value = a.value - b.value
-    below, above = math.hypot(a.value - a.low, b.high - b.value), math.hypot(a.high - a.value, b.value - b.low)
+    below = math.hypot(a.value - a.low, b.high - b.value)
+    above = math.hypot(a.high - a.value, b.value - b.low)
     return Estimate(value, max(value - below, -1.0), min(value + above, 1.0), method="mover")
+
+
+def lowest_ratio(a: Estimate, b: Estimate) -> float:
+    """The lower bound of a / b: the R at which the MOVER interval of a − R·b just reaches 0 (Donner and Zou 2012).
+
+    That is the smaller root of R²·u(2b − u) − 2R·ab + l(2a − l), for a's lower bound l and b's upper bound u.
+    """
+    assert a.value is not None and a.low is not None and b.value is not None and b.high is not None
+    constant_term = a.low * (2 * a.value - a.low)
+    if constant_term <= 0:
+        return 0.0
+    product = a.value * b.value
+    discriminant = product**2 - constant_term * b.high * (2 * b.value - b.high)
+    return constant_term / (product + math.sqrt(max(discriminant, 0)))

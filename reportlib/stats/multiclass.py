@@ -1,6 +1,7 @@
 """Overall measures for several classes. Each class against the rest is a two-class problem, and lives elsewhere."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,26 +10,29 @@ from reportlib.stats.areas import auc_influence, auc_interval, without_noise
 from reportlib.stats.arrays import Floats, Ints, dot, running_total, split_by
 from reportlib.stats.compare import Influence
 from reportlib.stats.design import Design, Size, variance
-from reportlib.stats.estimate import Estimate, undefined
+from reportlib.stats.estimate import ONE_CLASS, Estimate, undefined
 from reportlib.stats.intervals import Intervals
 from reportlib.stats.probability import CERTAIN_AND_WRONG, mean_loss
 from reportlib.stats.ranking import RocSteps
 
+WORST_BRIER = 2  # for probabilities that sum to 1: all on one wrong class
+
 
 def class_matrix(truth: Ints, estimate: Ints, classes: int, design: Design) -> Floats:
-    """Rows are the real class."""
+    """The confusion matrix, with the real class in rows."""
     return design.sum_by(truth.astype(int) * classes + estimate, classes**2).reshape(classes, classes)
 
 
 def matrix_summaries(
     truth: Ints, estimate: Ints, matrix: Floats, design: Design, intervals: Intervals
 ) -> dict[str, Estimate]:
+    """Balanced accuracy, kappa, MCC and macro F1 of `matrix`, which is that of these rows."""
     cell = truth.astype(int) * len(matrix) + estimate
 
     def variance_of(influence: Floats) -> float:
         return variance(design.spread(influence[cell])).value
 
-    summaries = agreement.balanced_accuracy, agreement.kappa, agreement.mcc, agreement.macro_f1
+    summaries = agreement.BALANCED_ACCURACY, agreement.KAPPA, agreement.MCC, agreement.MACRO_F1
     sizes = [design.subset(rows).size for rows in split_by(truth, len(matrix)) if rows.size]
     return agreement.summarise(summaries, matrix, variance_of, sizes, intervals)
 
@@ -42,69 +46,105 @@ def highest(scores: Sequence[Floats]) -> Ints:
     return estimate
 
 
+@dataclass
+class _AucSum:
+    """A sum of AUCs, and each row's influence on it."""
+
+    value: float
+    influence: Floats
+
+
 class MeanAucs:
-    """The mean of one-against-rest AUCs, and Hand and Till's mean over pairs, gathered a class at a time."""
+    """Two means of AUCs over the classes that occur, gathered a class at a time.
+
+    One is the unweighted mean of each class against the rest. The other is Hand and Till's (2001) mean over pairs of
+    classes, which equals the first if every class in "the rest" is given the same total mass.
+    """
 
     def __init__(self, truth: Ints, classes: int, design: Design) -> None:
-        self.truth, self.design = truth, design
-        self.class_mass = design.sum_by(truth, classes)
-        self.row_share = 1 / self.class_mass[truth]
-        self.sizes: list[Size] = []
-        self.sums = np.zeros(2)
-        self.influence = np.zeros((2, truth.size))
+        self._truth, self._design = truth, design
+        self._class_mass = design.sum_by(truth, classes)
+        self._share_of_class = 1 / self._class_mass[truth]  # for one unit of each row's mass
+        self._sizes: list[Size] = []
+        self._against_rest = _AucSum(0.0, np.zeros(truth.size))
+        self._hand_till = _AucSum(0.0, np.zeros(truth.size))
 
     def add(self, number: int, steps: RocSteps) -> None:
+        """Take in class `number`, given its ROC curve against the rest, ranked with `keep_order`."""
         if steps.ranking.undefined_reason:
             return
         positives, negatives = steps.ranking.classes
-        is_own = self.truth == number
-        own, others = np.flatnonzero(is_own)[positives.order], np.flatnonzero(~is_own)[negatives.order]
+        in_class = self._truth == number
+        class_rows, rest_rows = np.flatnonzero(in_class)[positives.order], np.flatnonzero(~in_class)[negatives.order]
         value, of_positives, of_negatives = auc_influence(steps)
-        of_others = np.repeat(of_negatives, np.diff(steps.negative_edges))
-        self.influence[0, own] += np.repeat(of_positives, np.diff(steps.positive_edges))
-        self.influence[0, others] += of_others
-        # Hand and Till's term is the same AUC with every other class given the same total mass.
-        other_class, share = self.truth[others], self.row_share[others] / (np.count_nonzero(self.class_mass) - 1)
-        running = running_total(share if negatives.design.mass is None else share * negatives.design.mass)
-        outranked = running[steps.first_flagged]
-        outranked[steps.tied] = (outranked[steps.tied] + running[steps.tie_ends]) / 2
-        balanced = dot(steps.mass, outranked) / positives.total
-        class_means = negatives.design.sum_by(other_class, self.class_mass.size, of_others * self.row_share[others])
-        self.influence[1, own] += np.repeat(outranked - balanced, np.diff(steps.positive_edges)) / positives.total
-        self.influence[1, others] += (of_others - class_means[other_class]) * negatives.total * share
-        self.sums += value, balanced
-        self.sizes.append(positives.design.size)
+        of_rest = np.repeat(of_negatives, np.diff(steps.negative_edges))
+        self._against_rest.value += value
+        self._against_rest.influence[class_rows] += np.repeat(of_positives, np.diff(steps.positive_edges))
+        self._against_rest.influence[rest_rows] += of_rest
+        self._add_pairs(steps, class_rows, rest_rows, of_rest)
+        self._sizes.append(positives.design.size)
+
+    def _add_pairs(self, steps: RocSteps, class_rows: Ints, rest_rows: Ints, of_rest: Floats) -> None:
+        """Add Hand and Till's term. `of_rest` is the influence of `rest_rows` on the plain AUC against the rest."""
+        positives, negatives = steps.ranking.classes
+        other_classes = np.count_nonzero(self._class_mass) - 1
+        share_of_rest = self._share_of_class[rest_rows] / other_classes
+        mass = negatives.design.mass
+        share_below = running_total(share_of_rest if mass is None else share_of_rest * mass)
+        outranked = share_below[steps.first_flagged]
+        outranked[steps.tied] = (outranked[steps.tied] + share_below[steps.tie_ends]) / 2
+        value = dot(steps.mass, outranked) / positives.total
+
+        # A row's mass also counts in its class's total, so its influence is centred within its class.
+        rest_class = self._truth[rest_rows]
+        class_means = negatives.design.sum_by(
+            rest_class, self._class_mass.size, of_rest * self._share_of_class[rest_rows]
+        )
+        influence = self._hand_till.influence
+        influence[class_rows] += np.repeat(outranked - value, np.diff(steps.positive_edges)) / positives.total
+        influence[rest_rows] += (of_rest - class_means[rest_class]) * negatives.total * share_of_rest
+        self._hand_till.value += value
 
     def metrics(self, intervals: Intervals) -> dict[str, Estimate]:
-        keys = "auc", "auc_hand_till"
-        if not self.sizes:
-            return dict.fromkeys(keys, undefined("only one class occurs"))
-        count = len(self.sizes)
+        """Both means, with their intervals."""
         return {
-            key: auc_interval(
-                without_noise(float(total) / count), variance(self.design.spread(rows / count)), self.sizes, intervals
-            )
-            for key, total, rows in zip(keys, self.sums, self.influence, strict=True)
+            "auc": self._mean(self._against_rest, intervals),
+            "auc_hand_till": self._mean(self._hand_till, intervals),
         }
 
+    def _mean(self, total: _AucSum, intervals: Intervals) -> Estimate:
+        classes = len(self._sizes)
+        if not classes:
+            return undefined(ONE_CLASS)
+        spread = self._design.spread(total.influence / classes)
+        return auc_interval(without_noise(total.value / classes), variance(spread), self._sizes, intervals)
+
     def row_influence(self) -> Influence | None:
-        return (self.influence[0] / len(self.sizes),) if self.sizes else None
+        """Each row's influence on the mean against the rest, if there is such a mean."""
+        return (self._against_rest.influence / len(self._sizes),) if self._sizes else None
 
 
 def class_probability_metrics(
     truth: Ints, scores: Sequence[Floats], design: Design, intervals: Intervals
 ) -> dict[str, Estimate]:
-    errors, given = np.zeros(truth.size), np.zeros(truth.size)
+    """Brier's (1950) score, the mean of Σₖ(pₖ − yₖ)², and log loss (Good 1952), the mean of −ln p of the real class."""
+    squared_error, p_of_real_class = np.zeros(truth.size), np.zeros(truth.size)
     for number, column in enumerate(scores):
-        is_own = truth == number
-        errors += (column.astype(float) - is_own) ** 2
-        given[is_own] = column[is_own]
+        in_class = truth == number
+        squared_error += (column.astype(float) - in_class) ** 2
+        p_of_real_class[in_class] = column[in_class]
 
-    def mean(values: Floats) -> tuple[float, float]:
-        value = design.sum(values) / design.total
-        return value, variance(design.spread((values - value) / design.total)).value
+    log_loss = undefined(CERTAIN_AND_WRONG)
+    if p_of_real_class.all():
+        loss, loss_variance = _mean_and_variance(-np.log(p_of_real_class), design)
+        log_loss = mean_loss(loss, loss_variance, design.size, intervals)
+    # Scores are used as given, so they may sum to more than 1.
+    worst = WORST_BRIER if squared_error.max() <= WORST_BRIER else len(scores)
+    brier, brier_variance = _mean_and_variance(squared_error, design)
+    return {"brier": intervals.bounded(brier, brier_variance, design.size, highest=worst), "log_loss": log_loss}
 
-    # Probabilities that sum to 1 cannot score above 2, but scores are used as given.
-    worst = 2 if errors.max() <= 2 else len(scores)
-    loss = mean_loss(*mean(-np.log(given)), design.size, intervals) if given.all() else undefined(CERTAIN_AND_WRONG)
-    return {"brier": intervals.bounded(*mean(errors), design.size, 0, worst), "log_loss": loss}
+
+def _mean_and_variance(values: Floats, design: Design) -> tuple[float, float]:
+    """The mean of `values`, and that mean's variance."""
+    mean = design.sum(values) / design.total
+    return mean, variance(design.spread((values - mean) / design.total)).value

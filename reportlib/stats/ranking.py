@@ -5,9 +5,10 @@ positive has, so statistics of the curve work on those *steps*, and all negative
 one value.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from itertools import pairwise
 
 import numpy as np
 
@@ -18,12 +19,17 @@ from reportlib.stats.arrays import (
     chunks,
     dot,
     in_parallel,
+    index_type,
     run_edges,
     running_total,
     sort_with_order,
 )
 from reportlib.stats.design import Design, Spread, Variance, variance
 from reportlib.stats.estimate import NO_NEGATIVES, NO_POSITIVES
+
+SEARCH_STRETCH = 4096  # values sought at a time, so that the part searched stays in the processor's cache
+
+Thresholds = Floats | Sequence[float]
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,18 +44,21 @@ class ClassScores:
     def _running_mass(self) -> Floats | None:
         return None if self.design.mass is None else running_total(self.design.mass)
 
-    @property
+    @cached_property
     def total(self) -> float:
-        return float(self.mass_before(self.scores.size))
+        """The mass of the class."""
+        return float(self.scores.size if self._running_mass is None else self._running_mass[-1])
 
-    def mass_before(self, position: Any) -> Any:
-        return position * 1.0 if self._running_mass is None else self._running_mass[position]
+    def mass_before(self, positions: Ints) -> Floats:
+        """The mass of the rows before each position."""
+        return positions * 1.0 if self._running_mass is None else self._running_mass[positions]
 
-    def position(self, thresholds: Any, strict: bool = False) -> Any:
-        """The first row that meets each threshold, compared at the scores' own precision."""
+    def position(self, thresholds: Thresholds, strict: bool = False) -> Ints:
+        """The first row that meets each threshold, or if `strict` exceeds it, at the scores' own precision."""
         return self.scores.searchsorted(at_precision(thresholds, self.scores), "right" if strict else "left")
 
-    def flagged(self, thresholds: Any, strict: bool = False) -> Any:
+    def flagged(self, thresholds: Thresholds, strict: bool = False) -> Floats:
+        """The mass of the rows that meet each threshold, or if `strict` exceed it."""
         return self.total - self.mass_before(self.position(thresholds, strict))
 
     def rows_flagged(self, thresholds: Floats) -> Ints:
@@ -60,27 +69,40 @@ class ClassScores:
             return self.flagged(thresholds).astype(int)
         return self.design.rows - running_total(self.design.count)[self.position(thresholds)].astype(int)
 
-    def position_at(self, mass: Any) -> Any:
-        """The row in which the running mass passes `mass`."""
+    def score_at(self, masses: Floats) -> Floats:
+        """The score of the row in which the running mass passes each of `masses`."""
         if self._running_mass is None:
-            return np.clip(np.floor(mass), 0, self.scores.size - 1).astype(int)
-        return np.clip(self._running_mass.searchsorted(mass, "right") - 1, 0, self.scores.size - 1)
+            return self.scores.take(np.floor(masses).astype(int), mode="clip")
+        return self.scores.take(self._running_mass.searchsorted(masses, "right") - 1, mode="clip")
+
+    def quantiles(self, shares: Floats | Sequence[float]) -> Floats:
+        """The scores below which these shares of the class's mass lie, with no interpolation."""
+        return self.score_at(np.asarray(shares) * self.total)
+
+    def between(self, low: float, high: float) -> "ClassScores":
+        """The rows with low ≤ score < high."""
+        rows = slice(*self.position([low, high]))
+        return ClassScores(self.scores[rows], self.design.take(rows))
 
     def spread(self, edges: Ints, influence: Floats) -> Spread:
-        """For an influence that is constant between consecutive `edges`."""
-        if self.design.plain:
-            parts = ((np.diff(edges[part.start : part.stop + 1]), influence[part]) for part in chunks(influence.size))
-            return Spread(self.design, sum(dot(rows * own, own) for rows, own in parts), None)
-        return self.design.spread(np.repeat(influence, np.diff(edges)))
+        """What a variance needs of an influence that is constant between consecutive `edges`."""
+        if not self.design.plain:
+            return self.design.spread(np.repeat(influence, np.diff(edges)))
+        squares = 0.0
+        for part in chunks(influence.size):
+            run_lengths = np.diff(edges[part.start : part.stop + 1])
+            squares += dot(run_lengths * influence[part], influence[part])
+        return Spread(self.design, squares, by_cluster=None)
 
     def by_row(self, edges: Ints, values: Floats) -> Floats:
-        """Such values for each row, in the order in which the rows came."""
+        """Values that are constant between consecutive `edges`, for each row in the order in which the rows came."""
         rows = np.empty(self.scores.size)
 
         def fill(part: slice) -> None:
             assert self.order is not None
-            own = edges[part.start : part.stop + 1]
-            rows[self.order[own[0] : own[-1]].astype(int)] = np.repeat(values[part], np.diff(own))
+            part_edges = edges[part.start : part.stop + 1]
+            places = self.order[part_edges[0] : part_edges[-1]].astype(int)
+            rows[places] = np.repeat(values[part], np.diff(part_edges))
 
         in_parallel(fill, chunks(values.size), rows.size)
         return rows
@@ -88,75 +110,103 @@ class ClassScores:
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
+    """The sorted scores of both classes."""
+
     positives: ClassScores
     negatives: ClassScores
 
     @property
     def classes(self) -> tuple[ClassScores, ClassScores]:
+        """The positives, then the negatives."""
         return self.positives, self.negatives
 
     @property
     def length(self) -> int:
+        """The number of stored rows."""
         return self.positives.scores.size + self.negatives.scores.size
 
     @property
     def undefined_reason(self) -> str | None:
         """Why there is no ROC curve, if there is none."""
-        return NO_POSITIVES if not self.positives.scores.size else None if self.negatives.scores.size else NO_NEGATIVES
+        if not self.positives.scores.size:
+            return NO_POSITIVES
+        return None if self.negatives.scores.size else NO_NEGATIVES
 
     @property
     def extremes(self) -> tuple[float, float]:
-        ends = [float(side.scores[end]) for side in self.classes if side.scores.size for end in (0, -1)]
-        return min(ends), max(ends)
+        """The lowest and the highest score."""
+        occurring = [class_scores.scores for class_scores in self.classes if class_scores.scores.size]
+        return min(float(scores[0]) for scores in occurring), max(float(scores[-1]) for scores in occurring)
+
+    def flagged(self, thresholds: Thresholds) -> Floats:
+        """The mass of the rows of either class that meet each threshold."""
+        return self.positives.flagged(thresholds) + self.negatives.flagged(thresholds)
+
+    def rows_flagged(self, thresholds: Floats) -> Ints:
+        """The number of those rows, with counts applied and weights not."""
+        return self.positives.rows_flagged(thresholds) + self.negatives.rows_flagged(thresholds)
 
 
-def at_precision(thresholds: Any, scores: Floats) -> Any:
+def at_precision(thresholds: Thresholds | float, scores: Floats) -> Floats:
+    """The thresholds in the scores' type, so that a float32 score of 0.7 meets a threshold of 0.7."""
+    if scores.dtype == np.float64:
+        return np.asarray(thresholds, np.float64)
     with np.errstate(over="ignore"):  # past the type's range, infinity compares as the number would
         return np.asarray(thresholds, scores.dtype)
 
 
 def rank(truth: Flags, scores: Floats, design: Design, keep_order: bool = False) -> Ranking:
-    def side(rows: Flags) -> ClassScores:
-        own = np.compress(rows, scores)
+    """Sort each class's scores. `keep_order` records where each row came from, which takes time and memory."""
+
+    def sort_class(rows: Flags) -> ClassScores:
+        selected = np.compress(rows, scores)
         if design.plain and not keep_order:
-            own.sort()
-            return ClassScores(own, Design(own.size))
-        ascending, order = sort_with_order(own)
+            selected.sort()
+            return ClassScores(selected, Design(selected.size))
+        ascending, order = sort_with_order(selected)
         return ClassScores(ascending, design.take(rows).take(order), order)
 
-    negatives, positives = in_parallel(side, (~truth, truth), scores.size)
+    negatives, positives = in_parallel(sort_class, (~truth, truth), scores.size)
     return Ranking(positives, negatives)
 
 
 class RocSteps:
     """The distinct scores of the positives, ascending, with the mass on either side of each."""
 
+    scores: Floats  # of each step
+    mass: Floats  # of the positives at each step
+    tp: Floats  # the positives' mass at or above each step, and then a 0 for flagging nobody
+    fp: Floats  # the negatives' mass at or above each step
+    positive_edges: Ints  # where each step starts among the positives, and then their number
+    first_flagged: Ints  # the first negative at or above each step
+    tied: Ints  # the steps whose score a negative has too
+    tie_ends: Ints  # the first negative above each of those
+    tied_mass: Floats  # of the negatives at each of those
+
     def __init__(self, ranking: Ranking) -> None:
         self.ranking = ranking
         positives, negatives = ranking.classes
-        index: Any = np.int32 if ranking.length < 1 << 31 else np.int64
-        self.positive_edges = run_edges(positives.scores).astype(index)
-        distinct = self.positive_edges.size - 1 == positives.scores.size
-        self.scores = positives.scores if distinct else positives.scores[self.positive_edges[:-1]]
-        self.first_flagged = _positions(negatives.scores, self.scores).astype(index)
+        self.positive_edges = run_edges(positives.scores).astype(index_type(ranking.length))
+        all_distinct = self.positive_edges.size - 1 == positives.scores.size
+        self.scores = positives.scores if all_distinct else positives.scores[self.positive_edges[:-1]]
+        self.first_flagged = _search_ascending(negatives.scores, self.scores).astype(index_type(ranking.length))
         # Few steps tie with a negative as a rule, so only those get a second search.
         self.tied = np.zeros(0, int)
         if negatives.scores.size:
             self.tied = np.flatnonzero(negatives.scores.take(self.first_flagged, mode="clip") == self.scores)
         self.tie_ends = negatives.position(self.scores[self.tied], strict=True)
-        running = positives.mass_before(self.positive_edges)
-        self.mass: Floats = np.diff(running)
-        self.tp: Floats = positives.total - running  # one longer: nothing is flagged above the last step
-        self.fp: Floats = negatives.total - negatives.mass_before(self.first_flagged)
-        self.tied_mass: Floats = negatives.mass_before(self.tie_ends) - negatives.mass_before(
-            self.first_flagged[self.tied]
-        )
+        mass_below = positives.mass_before(self.positive_edges)
+        self.mass = np.diff(mass_below)
+        self.tp = positives.total - mass_below
+        self.fp = negatives.total - negatives.mass_before(self.first_flagged)
+        self.tied_mass = negatives.mass_before(self.tie_ends) - negatives.mass_before(self.first_flagged[self.tied])
 
     @cached_property
     def negative_edges(self) -> Ints:
-        edges = np.concatenate(
-            ([0], self.first_flagged, [self.ranking.negatives.scores.size]), dtype=self.first_flagged.dtype
-        )
+        """The edges of the runs of negatives that lie between the same two steps, or tie with the same one."""
+        end = self.ranking.negatives.scores.size
+        edges = np.concatenate(([0], self.first_flagged, [end]), dtype=self.first_flagged.dtype)
+        # Step i starts at edges[i + 1], and the end of its tie comes next.
         return np.insert(edges, self.tied + 2, self.tie_ends) if self.tied.size else edges
 
     def with_ties(self, between: Floats, share: float | Floats) -> Floats:
@@ -167,18 +217,18 @@ class RocSteps:
         return np.insert(between, self.tied + 1, below + share * (above - below))
 
     def variance(self, of_positives: Floats, of_negatives: Floats) -> Variance:
+        """That of a statistic of the curve, given the influence of each run of positives and of negatives."""
         positives, negatives = self.ranking.classes
         return variance(
             positives.spread(self.positive_edges, of_positives), negatives.spread(self.negative_edges, of_negatives)
         )
 
 
-def _positions(haystack: Floats, ascending: Floats) -> Ints:
-    """searchsorted, a stretch at a time so that the part searched stays in the cache."""
-    stretch = 4096
-    fences = [*haystack.searchsorted(ascending[::stretch]).tolist(), haystack.size]
-    found = np.empty(ascending.size, int)
-    for number, start in enumerate(range(0, ascending.size, stretch)):
-        part = slice(start, start + stretch)
-        found[part] = haystack[fences[number] : fences[number + 1]].searchsorted(ascending[part]) + fences[number]
-    return found
+def _search_ascending(haystack: Floats, needles: Floats) -> Ints:
+    """`haystack.searchsorted(needles)` for ascending needles, a stretch at a time."""
+    fences = [*haystack.searchsorted(needles[::SEARCH_STRETCH]).tolist(), haystack.size]
+    positions = np.empty(needles.size, int)
+    for number, (low, high) in enumerate(pairwise(fences)):
+        stretch = slice(number * SEARCH_STRETCH, (number + 1) * SEARCH_STRETCH)
+        positions[stretch] = haystack[low:high].searchsorted(needles[stretch]) + low
+    return positions

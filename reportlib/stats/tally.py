@@ -8,88 +8,129 @@ import numpy as np
 
 from reportlib.stats.arrays import Flags, Floats, dot
 from reportlib.stats.design import Design, Size, bessel
-from reportlib.stats.ranking import Ranking
+from reportlib.stats.ranking import ClassScores, Ranking
 
-TP, FN, FP, TN = CELLS = range(4)
+TP, FN, FP, TN = CELLS = (0, 1, 2, 3)  # the matrix row by row, with the real class in rows
+POSITIVES, NEGATIVES = (TP, FN), (FP, TN)
 
 
 @dataclass(frozen=True, eq=False)
 class Tally:
+    """A two-class confusion matrix."""
+
     totals: tuple[float, ...]  # the mass in TP, FN, FP and TN
     squares: tuple[float, ...]  # their sums of squared weights
     cross: Floats | None = None  # with clusters: sums over clusters of the products of two cells' totals
 
     @classmethod
     def of_counts(cls, *counts: float) -> "Tally":
+        """For these numbers of independent, unweighted rows in TP, FN, FP and TN."""
         return cls(counts, counts)
 
     def mass(self, cells: Sequence[int] = CELLS) -> float:
-        return sum(self.totals[cell] for cell in cells)
+        """The total of these cells."""
+        return sum([self.totals[cell] for cell in cells])
 
     def size(self, cells: Sequence[int] = CELLS) -> Size:
+        """Kish's (1965) effective size (Σw)² / Σw² of these cells, over rows and over clusters."""
         mass = self.mass(cells)
-        rows = mass * (mass / sum(self.squares[cell] for cell in cells))
+        rows = mass * (mass / sum([self.squares[cell] for cell in cells]))
         if self.cross is None:
             return Size(rows, rows)
-        return Size(rows, mass**2 / float(self.cross[np.ix_(cells, cells)].sum()), True)
+        return Size(rows, mass**2 / float(self.cross[np.ix_(cells, cells)].sum()), clustered=True)
 
     def covariance(self, a: Sequence[float], b: Sequence[float]) -> float:
-        """Of two statistics, given each cell's influence on them."""
+        """That of two statistics by the delta method, given each cell's influence on them: Σw²·a·b over units."""
         if self.cross is None:
-            return sum(square * x * y for square, x, y in zip(self.squares, a, b, strict=True))
+            return sum([self.squares[cell] * a[cell] * b[cell] for cell in CELLS])
         return float(np.einsum("i,ij,j", a, self.cross, b))
 
     def variance(self, influence: Sequence[float], size: Size) -> float:
-        return max(self.covariance(influence, influence), 0.0) * (bessel(size.units) if size.clustered else 1)
+        """That of a statistic, given each cell's influence on it. Only clusters get the g/(g − 1) correction."""
+        variance = max(self.covariance(influence, influence), 0.0)
+        return variance * bessel(size.units) if size.clustered else variance
 
 
 def tally(truth: Flags, called: Flags | Floats, design: Design) -> Tally:
-    """`called` may be a share, for a counted row whose copies were not all called alike."""
+    """The matrix of some calls. A call may be a share, for a counted row whose copies were not all called alike."""
     if called.dtype != bool:
-        shares = (truth * called, truth * (1 - called), ~truth * called, ~truth * (1 - called))
-        squares = (float(share.sum()) if design.square is None else dot(design.square, share) for share in shares)
-        return Tally(tuple(map(design.sum, shares)), tuple(squares))
+        return _tally_of_shares(truth, called.astype(float, copy=False), design)
     if design.plain:
-        tp, positives, flagged = (int(np.count_nonzero(rows)) for rows in (truth & called, truth, called))  # type: ignore[operator]
-        return Tally.of_counts(tp, positives - tp, flagged - tp, truth.size - positives - flagged + tp)
-    cell = 3 - 2 * truth.view(np.int8) - called.view(np.int8)
+        tp = int(np.count_nonzero(np.logical_and(truth, called)))
+        fn = int(np.count_nonzero(truth)) - tp
+        fp = int(np.count_nonzero(called)) - tp
+        return Tally.of_counts(tp, fn, fp, truth.size - tp - fn - fp)
+    cell = TN - 2 * truth.view(np.int8) - called.view(np.int8)
+    cells = len(CELLS)
     cross = None
     if design.cluster is not None:
-        by_cluster = design.sum_by(design.cluster.astype(int) * 4 + cell, design.clusters * 4).reshape(-1, 4)
+        cluster_and_cell = design.cluster.astype(int) * cells + cell
+        by_cluster = design.sum_by(cluster_and_cell, design.clusters * cells).reshape(-1, cells)
+        del cluster_and_cell
         cross = np.einsum("gi,gj->ij", by_cluster, by_cluster)
-    return Tally(tuple(design.sum_by(cell, 4).tolist()), tuple(np.bincount(cell, design.square, 4).tolist()), cross)
+    totals, squares = design.sum_by(cell, cells), np.bincount(cell, weights=design.square, minlength=cells)
+    return Tally(tuple(totals.tolist()), tuple(squares.tolist()), cross)
+
+
+def _tally_of_shares(truth: Flags, called: Floats, design: Design) -> Tally:
+    in_cells = (truth * called, truth * (1 - called), ~truth * called, ~truth * (1 - called))
+    totals = [design.sum(share) for share in in_cells]
+    squares = [float(share.sum()) if design.square is None else dot(design.square, share) for share in in_cells]
+    return Tally(tuple(totals), tuple(squares))
 
 
 def tallies(ranking: Ranking, thresholds: Sequence[float]) -> list[Tally]:
     """The tally at each of the ascending `thresholds`, in one sweep."""
-    cuts = [side.position(thresholds).tolist() for side in ranking.classes]
-    if ranking.positives.design.plain:
-        positives, negatives = (side.scores.size for side in ranking.classes)
-        return [Tally.of_counts(positives - fn, fn, negatives - tn, tn) for fn, tn in zip(*cuts, strict=True)]
-    totals, squares, slices = [], [], []
-    for side, positions in zip(ranking.classes, cuts, strict=True):
-        edges = [0, *positions, side.scores.size]
-        parts = [side.design.take(slice(start, stop)) for start, stop in pairwise(edges)]
-        slices.append(parts)
-        totals += _above_and_below([part.total for part in parts])
-        squares += _above_and_below([part.length if part.square is None else part.square.sum() for part in parts])
-    crosses = [None] * len(thresholds) if ranking.positives.design.cluster is None else _crosses(ranking, slices)
-    return list(map(Tally, zip(*totals, strict=True), zip(*squares, strict=True), crosses))
+    positives, negatives = ranking.classes
+    if positives.design.plain:
+        missed, cleared = positives.position(thresholds).tolist(), negatives.position(thresholds).tolist()
+        return [
+            Tally.of_counts(positives.scores.size - fn, fn, negatives.scores.size - tn, tn)
+            for fn, tn in zip(missed, cleared, strict=True)
+        ]
+    positive_bands, negative_bands = _bands(positives, thresholds), _bands(negatives, thresholds)
+    totals = _cells([band.total for band in positive_bands], [band.total for band in negative_bands])
+    squares = _cells([_squares(band) for band in positive_bands], [_squares(band) for band in negative_bands])
+    if positives.design.cluster is None:
+        return list(map(Tally, totals, squares))
+    return list(map(Tally, totals, squares, _cluster_products(ranking, positive_bands, negative_bands)))
 
 
-def _above_and_below(parts: Sequence[float]) -> list[list[float]]:
-    return [np.cumsum(parts[:0:-1], dtype=float)[::-1].tolist(), np.cumsum(parts[:-1], dtype=float).tolist()]
+def _bands(class_scores: ClassScores, thresholds: Sequence[float]) -> list[Design]:
+    """The rows below the first threshold, between each two, and from the last one up."""
+    edges = [0, *class_scores.position(thresholds).tolist(), class_scores.scores.size]
+    return [class_scores.design.take(slice(start, stop)) for start, stop in pairwise(edges)]
 
 
-def _crosses(ranking: Ranking, slices: list[list[Design]]) -> list[Floats]:
-    by_cluster = np.zeros((4, ranking.positives.design.clusters))
-    by_cluster[TP], by_cluster[FP] = (side.design.by_cluster(None) for side in ranking.classes)
-    crosses = []
-    for parts in zip(slices[0][:-1], slices[1][:-1], strict=True):
-        for part, (flagged, passed) in zip(parts, ((TP, FN), (FP, TN)), strict=True):
-            assert part.cluster is not None
-            mass = 1.0 if part.mass is None else part.mass
-            np.subtract.at(by_cluster[flagged], part.cluster, mass)
-            np.add.at(by_cluster[passed], part.cluster, mass)
-        crosses.append(np.einsum("ig,jg->ij", by_cluster, by_cluster))
-    return crosses
+def _squares(band: Design) -> float:
+    return band.length if band.square is None else float(band.square.sum())
+
+
+def _cells(of_positives: Sequence[float], of_negatives: Sequence[float]) -> list[tuple[float, ...]]:
+    """TP, FN, FP and TN at each threshold, from a sum for each band of each class."""
+    columns = []
+    for bands in (of_positives, of_negatives):
+        above = np.cumsum(bands[:0:-1], dtype=float)[::-1]
+        below = np.cumsum(bands[:-1], dtype=float)
+        columns += [above.tolist(), below.tolist()]
+    return list(zip(*columns, strict=True))
+
+
+def _cluster_products(ranking: Ranking, positive_bands: list[Design], negative_bands: list[Design]) -> list[Floats]:
+    """`Tally.cross` at each threshold. At first all rows are flagged, and each threshold lets one more band go."""
+    by_cluster = np.zeros((len(CELLS), ranking.positives.design.clusters))
+    by_cluster[TP] = ranking.positives.design.cluster_mass()
+    by_cluster[FP] = ranking.negatives.design.cluster_mass()
+
+    def move(band: Design, source: int, target: int) -> None:
+        assert band.cluster is not None
+        mass = 1.0 if band.mass is None else band.mass
+        np.subtract.at(by_cluster[source], band.cluster, mass)
+        np.add.at(by_cluster[target], band.cluster, mass)
+
+    products = []
+    for positive_band, negative_band in zip(positive_bands[:-1], negative_bands[:-1], strict=True):
+        move(positive_band, source=TP, target=FN)
+        move(negative_band, source=FP, target=TN)
+        products.append(np.einsum("ig,jg->ij", by_cluster, by_cluster))
+    return products
