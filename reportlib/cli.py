@@ -5,20 +5,24 @@ import gc
 import os
 import shlex
 import signal
-import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 from reportlib.errors import InputError, counted, did_you_mean, listed, quoted
-from reportlib.terminal import Progress, say
+from reportlib.memory import ran_out
+from reportlib.terminal import Progress, complain, deliver, say
 from reportlib.version import __version__
 
 if TYPE_CHECKING:
     from reportlib.audit.results import Audit
 
 DONE, FAILED, BAD_INPUT, OUR_FAULT, INTERRUPTED = 0, 1, 2, 70, 130
-MOST_DIFFERENCES = 20
+MOST_DIFFERENCES = 20  # a screenful
+OUT_OF_MEMORY = (
+    "error: there is not enough memory. Raise the cap on this process (ulimit -v, or the job's or container's limit), "
+    "or use a machine with more."
+)
 
 
 def run(arguments: Sequence[str] | None = None) -> NoReturn:
@@ -26,31 +30,36 @@ def run(arguments: Sequence[str] | None = None) -> NoReturn:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the audit has threads of its own, and no large products
     gc.set_threshold(100_000)  # importing makes many objects and little garbage
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a cancelled CI job also rolls back
-    status = main(arguments)
-    try:
-        sys.stdout.flush()
-        sys.stderr.flush()
-    finally:
-        os._exit(status)  # without unloading every module, or waiting for threads after a Ctrl-C
+    # Without unloading every module, or waiting for threads after a Ctrl-C. Each line was flushed as it was printed.
+    os._exit(main(arguments))
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit status."""
     options = _parser().parse_args(arguments)
     try:
         return options.command(options)
-    except InputError as error:
-        for problem in error.problems:
-            say(f"error: {problem}", sys.stderr)
-        return BAD_INPUT
     except KeyboardInterrupt:
-        say("Interrupted. No report was left half written.", sys.stderr)
+        complain("Interrupted. No report was left half written.")
         return INTERRUPTED
     except Exception as error:
-        if os.environ.get("REPORTLIB_DEBUG"):
-            raise
-        say(f"internal error: {type(error).__name__}: {error}", sys.stderr)
-        say("This is a fault in reportlib. Please report it; REPORTLIB_DEBUG=1 shows where it happened.", sys.stderr)
-        return OUR_FAULT
+        return _explain(error)
+
+
+def _explain(error: Exception) -> int:
+    """Say whose fault it is, and return the exit status for that."""
+    if ran_out(error):
+        complain(OUT_OF_MEMORY)
+        return BAD_INPUT
+    if isinstance(error, InputError):
+        for problem in error.problems:
+            complain(f"error: {problem}")
+        return BAD_INPUT
+    if os.environ.get("REPORTLIB_DEBUG"):
+        raise error
+    complain(f"internal error: {type(error).__name__}: {error}")
+    complain("This is a fault in reportlib. Please report it; REPORTLIB_DEBUG=1 shows where it happened.")
+    return OUR_FAULT
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -64,10 +73,10 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"reportlib {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    def command(action: object, name: str, text: str) -> argparse.ArgumentParser:
-        own = commands.add_parser(name, help=text, description=text)
-        own.set_defaults(command=action)
-        return own
+    def command(action: Callable[[argparse.Namespace], int], name: str, text: str) -> argparse.ArgumentParser:
+        subparser = commands.add_parser(name, help=text, description=text)
+        subparser.set_defaults(command=action)
+        return subparser
 
     build = command(_build, "build", "write a report from a config, or a site from a folder of configs")
     build.add_argument(
@@ -134,10 +143,11 @@ def _tell(audit: "Audit", prefix: str) -> None:
             say(f"{model.name}: {model.headline(audit.bands)}")
     for finding in audit.findings:
         if finding.severity == "serious" or (finding.severity == "warning" and not prefix):
-            say(f"{prefix}{finding.severity}{f', {finding.model}' if finding.model else ''}: {finding.message}")
+            subject = f"{finding.severity}, {finding.model}" if finding.model else finding.severity
+            say(f"{prefix}{subject}: {finding.message}")
     for gate in audit.gates:
         if not gate.passed:
-            say(f"{prefix}gate failed, {gate.model}: {gate.message} ({gate.rule})", sys.stderr)
+            complain(f"{prefix}gate failed, {gate.model}: {gate.message} ({gate.rule})")
 
 
 def _init(options: argparse.Namespace) -> int:
@@ -169,24 +179,35 @@ def _check(options: argparse.Namespace) -> int:
 
 def _verify(options: argparse.Namespace) -> int:
     from reportlib.pipeline import plans_at
-    from reportlib.verify import differences
+    from reportlib.verify import differences, index_differences
 
+    plans, is_site = plans_at(options.config), options.config.is_dir()
     status = DONE
-    for stem, plan in plans_at(options.config).items():
-        folder = options.folder / stem if options.config.is_dir() else options.folder
+    for stem, plan in plans.items():
+        folder = options.folder / stem if is_site else options.folder
         with Progress() as progress:
             found = differences(plan, folder, progress)
-        say(f"{folder} {'does not match' if found else 'matches'} {plan.path} and its inputs{':' if found else '.'}")
-        for difference in found[:MOST_DIFFERENCES]:
-            say(f"  {difference}")
-        if len(found) > MOST_DIFFERENCES:
-            say(f"  and {len(found) - MOST_DIFFERENCES:,} more")
-        status = FAILED if found else status
+        if found:
+            _list_differences(f"{folder} does not match {plan.path} and its inputs:", found)
+            status = FAILED
+        else:
+            say(f"{folder} matches {plan.path} and its inputs.")
+    if is_site and (found := index_differences(plans, options.folder)):
+        _list_differences(f"The index of {options.folder} does not match {options.config}:", found)
+        status = FAILED
     return status
+
+
+def _list_differences(heading: str, found: Sequence[str]) -> None:
+    say(heading)
+    for difference in found[:MOST_DIFFERENCES]:
+        say(f"  {difference}")
+    if len(found) > MOST_DIFFERENCES:
+        say(f"  and {len(found) - MOST_DIFFERENCES:,} more")
 
 
 def _schema(options: argparse.Namespace) -> int:
     from reportlib.config.json_schema import json_schema
 
-    print(json_schema(), end="")
+    deliver(json_schema())
     return DONE

@@ -1,6 +1,8 @@
 """Config, data, audit, document, writers: the whole way from a plan to files."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,37 +13,49 @@ from reportlib.config.load import Plan, load_file
 from reportlib.data.features import read_feature
 from reportlib.data.study import Study, load_study
 from reportlib.errors import InputError
-from reportlib.writers import folder, formats
+from reportlib.memory import as_memory_error
+from reportlib.writers import folder, formats, site
+from reportlib.writers.manifest import MANIFEST, manifest_of
 
 
 class Built(NamedTuple):
+    """A report in memory."""
+
     audit: Audit
     files: dict[str, bytes]
-    inputs: list[Path]
+    listing: site.Listing
 
 
 def quiet(step: str) -> None:
     """Progress that nobody watches."""
 
 
+@as_memory_error()
 def audit_plan(plan: Plan, progress: Progress = quiet) -> Audit:
+    """Read the data and compute every result."""
     progress("reading data")
     return run_audit(plan, load_study(plan), progress)
 
 
+@as_memory_error()
 def prepare(plan: Plan, chosen: Sequence[str] | None = None, progress: Progress = quiet) -> Built:
     """A report in memory. Nothing is written until all of it exists."""
     chosen = chosen or plan.config.formats
     formats.require_extras(chosen)
     audit = audit_plan(plan, progress)
     files = formats.render(audit, plan, chosen, progress)
-    files[folder.MANIFEST] = folder.manifest_of(files, provenance=plain(audit.provenance))
-    return Built(audit, files, plan.inputs)
+    report_json = formats.report_json(audit)
+    if "json" in chosen:
+        files["report.json"] = report_json
+    listing = site.listing_of(report_json)
+    files[MANIFEST] = manifest_of(files, provenance=plain(audit.provenance), listing=asdict(listing))
+    return Built(audit, files, listing)
 
 
 def build_report(plan: Plan, output: Path, chosen: Sequence[str] | None = None, progress: Progress = quiet) -> Audit:
+    """Write one report into `output`, in the `chosen` formats or else the config's."""
     built = prepare(plan, chosen, progress)
-    folder.publish(output, built.files, built.inputs)
+    folder.publish_report(output, built.files, built.listing, plan.inputs, plan.templates)
     return built.audit
 
 
@@ -86,24 +100,31 @@ def plans_at(source: Path) -> dict[str, Plan]:
 def build_site(
     source: Path, output: Path, chosen: Sequence[str] | None = None, progress: Progress = quiet
 ) -> dict[str, Audit]:
-    from reportlib.writers.assets import Assets
-    from reportlib.writers.site import write_index
-
+    """Write a report for each config in `source`, and their index. If any config is bad, nothing is written."""
     plans = plans_at(source)
     formats.require_extras(chosen or [name for plan in plans.values() for name in plan.config.formats])
     reports, problems = {}, []
     for stem, plan in plans.items():
         try:
-            reports[stem] = prepare(plan, chosen, lambda step, stem=stem: progress(f"{stem}: {step}"))  # type: ignore[misc]
+            reports[stem] = prepare(plan, chosen, partial(_step_of, stem, progress))
         except InputError as error:
             problems += [f"{plan.path}: {problem}" for problem in error.problems]
     if problems:
         raise InputError(*problems)
-    audits = {stem: built.audit for stem, built in reports.items()}
-    styles = {plan.templates for plan in plans.values()}
-    assets = Assets(styles.pop() if len(styles) == 1 else None)
-    files = write_index(audits, {stem: list(built.files) for stem, built in reports.items()}, assets)
-    files[folder.MANIFEST] = folder.manifest_of(files, reports=list(reports))
-    files |= {f"{stem}/{name}": content for stem, built in reports.items() for name, content in built.files.items()}
-    folder.publish(output, files, {path for built in reports.values() for path in built.inputs})
-    return audits
+    listings = {stem: site.linked(built.listing, stem, built.files) for stem, built in reports.items()}
+    index = site.index_files(listings, *site_templates(plans))
+    inputs = {path for plan in plans.values() for path in plan.inputs}
+    folder.publish_site(output, index, {stem: built.files for stem, built in reports.items()}, inputs)
+    return {stem: built.audit for stem, built in reports.items()}
+
+
+def site_templates(plans: Mapping[str, Plan]) -> tuple[Path | None, bool]:
+    """The templates of a site's index, and whether they are those of every config."""
+    folders = {plan.templates for plan in plans.values()}
+    if len(folders) == 1:
+        return folders.pop(), True
+    return None, False
+
+
+def _step_of(report: str, progress: Progress, step: str) -> None:
+    progress(f"{report}: {step}")

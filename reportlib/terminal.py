@@ -1,23 +1,52 @@
 """What the command line prints, and its line of progress."""
 
+import io
 import sys
 import threading
 import time
 from contextlib import suppress
 from types import TracebackType
-from typing import TextIO
+
+from reportlib.errors import InputError
 
 PATIENCE = 1.0  # seconds before progress shows
+REFRESH = 0.2  # seconds between its updates
+LONGEST_STEP = 60  # characters, which leaves room for the time on a narrow terminal
 
 
-def say(text: str, stream: TextIO | None = None) -> None:
+def say(text: str) -> None:
+    """Print a line on standard output. If it cannot be written, say so once; the work and its status stand."""
+    try:
+        deliver(_safe(text, getattr(sys.stdout, "encoding", None)) + "\n")
+    except InputError as error:
+        sys.stdout = io.StringIO()
+        complain(f"warning: {error}")
+
+
+def deliver(text: str) -> None:
+    """Print what a command exists to print, so that failing to is an error."""
+    try:
+        print(text, end="", flush=True)
+    except BrokenPipeError:
+        pass  # the reader has had enough
+    except OSError as error:
+        raise InputError(f"cannot write to standard output: {error.strerror}.") from None
+
+
+def complain(text: str) -> None:
+    """Print a line on standard error."""
+    with suppress(OSError):  # there is nowhere left to say so
+        print(_safe(text, getattr(sys.stderr, "encoding", None)), file=sys.stderr, flush=True)
+
+
+def _safe(text: str, encoding: str | None) -> str:
     """Users' text must not steer the terminal, nor fail on one that lacks its characters."""
-    stream = stream or sys.stdout
-    safe = "".join(own if own.isprintable() or own == "\xa0" else ascii(own)[1:-1] for own in text)
-    with suppress(BrokenPipeError):  # a reader that has had enough must not change the exit status
-        print(
-            safe.encode(stream.encoding or "utf-8", "backslashreplace").decode(stream.encoding or "utf-8"), file=stream
-        )
+    encoding = encoding or "utf-8"
+    return "".join(map(_visible, text)).encode(encoding, "backslashreplace").decode(encoding)
+
+
+def _visible(character: str) -> str:
+    return character if character.isprintable() or character == "\xa0" else ascii(character)[1:-1]
 
 
 class Progress:
@@ -29,10 +58,10 @@ class Progress:
         self._thread = threading.Thread(target=self._show, daemon=True)
 
     def __call__(self, step: str) -> None:
-        self._step = "".join(filter(str.isprintable, step))[-60:]
+        self._step = "".join(filter(str.isprintable, step))[-LONGEST_STEP:]
 
     def __enter__(self) -> "Progress":
-        if sys.stderr.isatty():
+        if sys.stderr and sys.stderr.isatty():
             self._thread.start()
         return self
 
@@ -43,7 +72,7 @@ class Progress:
 
     def _show(self) -> None:
         start, width = time.monotonic(), 0
-        while not self._done.wait(0.2 if width else PATIENCE):
+        while not self._done.wait(REFRESH if width else PATIENCE):
             line = f"{self._step} ({time.monotonic() - start:.0f} s)"
             width = max(width, len(line))
             print(f"\r{line:{width}}", end="", file=sys.stderr, flush=True)

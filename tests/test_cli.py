@@ -1,10 +1,14 @@
+import errno
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
 
+import pyarrow as pa
 import pytest
 
+import reportlib
 from reportlib import pipeline
 from tests.support import ONE_MODEL, ROOT, files_in
 
@@ -79,3 +83,36 @@ def test_a_stored_report_still_serves_as_a_baseline(audit):
     stored = ROOT / "tests/stored/report-1.json"
     report = audit(f"baseline: {stored}\nmodels: [{{name: m, counts: {{tp: 3, fn: 0, fp: 1, tn: 2}}}}]")
     assert next(own.baseline for own in report.changes if own.metric == "tpr") == 2 / 3
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize(("arguments", "status"), [(["build", "a.yaml", "--format", "json"], 0), (["schema"], 2)])
+def test_a_full_standard_output_is_named(arguments, status):
+    with Path("/dev/full").open("w") as full:
+        command = [sys.executable, "-m", "reportlib", *arguments]
+        environment = os.environ | {"PYTHONPATH": str(ROOT)}
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True, env=environment)
+    assert done.returncode == status and done.stderr.count("cannot write to standard output: No space") == 1
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        MemoryError(),
+        pa.ArrowMemoryError("malloc of size 64 failed"),
+        pa.ArrowException("Unknown error: Failed to launch worker thread: Resource temporarily unavailable"),
+        OSError(errno.ENOMEM, "Cannot allocate memory"),
+        RuntimeError("can't start new thread"),
+        ImportError("libarrow.so: failed to map segment from shared object"),
+    ],
+)
+def test_a_lack_of_memory_is_blamed_on_nobody(cli, monkeypatch, error):
+    def refuse(*arguments):
+        raise error
+
+    monkeypatch.setattr("reportlib.data.readers.delimited.read", refuse)
+    for command in ("build", "check"):
+        status, said = cli(command, "a.yaml")
+        assert status == 2 and "not enough memory" in said and "damaged" not in said
+    with pytest.raises(MemoryError):
+        reportlib.build("a.yaml")

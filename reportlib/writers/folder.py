@@ -1,50 +1,56 @@
-"""Put files into an output folder: all or none, and never over what someone else wrote.
+"""Put a report or a site into an output folder, and never over what someone else wrote.
 
-Each report's folder keeps a manifest of the files that were written there, with their digests. Only a file
-that still has its digest is ever replaced or removed.
+Only a file that still has the digest in its folder's manifest is ever replaced or removed.
 """
 
-import hashlib
-import json
-import shutil
-import tempfile
-from collections.abc import Collection, Mapping
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 from reportlib.errors import InputError
+from reportlib.writers import site, transaction
+from reportlib.writers.manifest import MANIFEST, digest, read_manifest, stays_inside
 
-MANIFEST = ".reportlib.json"
-
-
-def digest(content: bytes) -> str:
-    # Git may change a published file's line ends, and that is no edit.
-    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
+MOST_PROBLEMS = 10  # enough to show the pattern
 
 
-def manifest_of(files: Mapping[str, bytes], **more: Any) -> bytes:
-    return (
-        json.dumps({"files": {name: digest(files[name]) for name in sorted(files)}, **more}, indent=1).encode() + b"\n"
-    )
+def publish_report(
+    folder: Path, files: Mapping[str, bytes], listing: site.Listing, inputs: Collection[Path], templates: Path | None
+) -> None:
+    """Write one report. If its folder belongs to a site, the site's index changes with it."""
+    parent = folder.resolve().parent
+    name = _name_in_site(folder)
+    with _writing(folder if name is None else parent):
+        _refuse_a_site(folder)
+        if name is None:
+            _replace(folder, files, _written_in(folder), inputs)
+            return
+        listings = site.stored_listings(parent, changed={name: site.linked(listing, name, files)})
+        shared_templates = read_manifest(parent).shared_templates
+        index = site.index_files(listings, templates if shared_templates else None, shared_templates)
+        _replace(parent, _under(name, files) | index, _written_in(parent, [name]), inputs)
 
 
-def read_manifest(folder: Path) -> dict[str, Any]:
-    """Anyone could have edited it, so names that lead out of the folder are ignored."""
+def publish_site(
+    folder: Path, index: Mapping[str, bytes], reports: Mapping[str, Mapping[str, bytes]], inputs: Collection[Path]
+) -> None:
+    """Write each report into the subfolder of its name, and remove the reports that the site has lost."""
+    with _writing(folder):
+        before = read_manifest(folder)
+        if before.files and not before.reports:
+            raise InputError(f"{folder}: this holds a single report, which a site would replace. Use another folder.")
+        files: dict[str, bytes] = {}
+        for name, report_files in reports.items():
+            _refuse_a_site(folder / name)
+            files |= _under(name, report_files)
+        _replace(folder, files | dict(index), _written_in(folder, [*before.reports, *reports]), inputs)
+
+
+@contextmanager
+def _writing(folder: Path) -> Iterator[None]:
     try:
-        manifest = json.loads((folder / MANIFEST).read_bytes())
-        files = {name: own for name, own in manifest["files"].items() if _stays_inside(folder, name)}
-        reports = [name for name in manifest.get("reports", []) if _stays_inside(folder, name)]
-    except (OSError, ValueError, KeyError, TypeError, AttributeError):
-        return {"files": {}, "reports": []}
-    return {**manifest, "files": files, "reports": reports}
-
-
-def publish(folder: Path, files: Mapping[str, bytes], inputs: Collection[Path]) -> None:
-    """`files` includes the manifests, the root's and those of any reports under it."""
-    try:
-        written, stale = _plan(folder, files, [path.resolve() for path in inputs])
-        _swap(folder, written, stale)
+        with transaction.exclusive(folder):
+            yield
     except OSError as error:
         place = error.filename or folder
         raise InputError(
@@ -52,86 +58,77 @@ def publish(folder: Path, files: Mapping[str, bytes], inputs: Collection[Path]) 
         ) from None
 
 
-def _stays_inside(folder: Path, name: str) -> bool:
-    return (
-        (folder / name).resolve() == folder.resolve() / name and not Path(name).is_absolute() and name not in ("", ".")
-    )
+def _name_in_site(folder: Path) -> str | None:
+    """The name under which the site above `folder` lists it, if there is one."""
+    folder = folder.resolve()
+    for name in read_manifest(folder.parent).reports:
+        if name == folder.name or _is_respelling(folder.parent, name, folder.name):
+            return name
+    return None
 
 
-def _plan(folder: Path, files: Mapping[str, bytes], inputs: list[Path]) -> tuple[dict[str, bytes], list[str]]:
-    before = read_manifest(folder)
-    reports = {
-        *before["reports"],
-        *(name.removesuffix(f"/{MANIFEST}") for name in files if name.endswith(f"/{MANIFEST}")),
-    }
-    ours = dict(before["files"])
+def _is_respelling(folder: Path, name: str, other: str) -> bool:
+    """Whether two names differ in letter case alone, and this disk takes them for one."""
+    if name == other or name.casefold() != other.casefold():
+        return False
+    return (folder / name).exists() and (folder / other).exists() and (folder / name).samefile(folder / other)
+
+
+def _refuse_a_site(folder: Path) -> None:
+    if reports := read_manifest(folder).reports:
+        raise InputError(
+            f"{folder}: this holds a site, which one report would replace. Build the whole folder of configs, or "
+            f"build into the report's own subfolder, such as {folder / reports[0]}."
+        )
+
+
+def _under(subfolder: str, files: Mapping[str, bytes]) -> dict[str, bytes]:
+    return {f"{subfolder}/{name}": content for name, content in files.items()}
+
+
+def _written_in(folder: Path, reports: Iterable[str] = ()) -> dict[str, str]:
+    """The digest of each file that earlier builds wrote into `folder` and these subfolders."""
+    digests = dict(read_manifest(folder).files)
     for report in reports:
-        ours |= {f"{report}/{name}": own for name, own in read_manifest(folder / report)["files"].items()}
+        digests |= {f"{report}/{name}": sha256 for name, sha256 in read_manifest(folder / report).files.items()}
+        digests[f"{report}/{MANIFEST}"] = ""  # a manifest is known by its name
+    return digests
 
-    def is_input(name: str) -> bool:
-        path = (folder / name).resolve()
-        return any(path == source or source in path.parents for source in inputs)
 
-    def is_ours(name: str) -> bool:
-        path = folder / name
-        return path.is_file() and (path.name == MANIFEST or digest(path.read_bytes()) == ours.get(name))
-
+def _replace(folder: Path, files: Mapping[str, bytes], earlier: Mapping[str, str], inputs: Collection[Path]) -> None:
+    """Put `files` in the place of the `earlier` ones, or say what stands in the way."""
+    sources = {path.resolve() for path in inputs}
+    stale = [
+        name
+        for name in earlier
+        if name not in files and _is_unedited(folder / name, earlier[name]) and not _is_input(folder / name, sources)
+    ]
+    stale_spellings = {name.casefold(): name for name in stale}
     written, problems = {}, []
     for name, content in files.items():
         path = folder / name
-        if is_input(name):
-            problems.append(
-                f"{path}: this is an input, or lies in one, and is never overwritten. Build into another folder."
-            )
-        elif not _stays_inside(folder, name):
-            problems.append(
-                f"{path}: a link leads out of the output folder here. Remove it, or build into another folder."
-            )
+        if _is_input(path, sources):
+            problems.append(f"{path}: this is an input, or lies in one, and is never overwritten. Use another folder.")
+        elif not stays_inside(folder, name):
+            problems.append(f"{path}: a link leads out of the output folder here. Remove it, or use another folder.")
+        elif not path.exists() or _is_respelling(folder, name, stale_spellings.get(name.casefold(), name)):
+            written[name] = content
         elif path.is_file() and path.read_bytes() == content:
             continue
-        elif path.exists() and not is_ours(name):
-            how = "was edited after reportlib wrote it" if name in ours else "was not written by reportlib"
-            problems.append(
-                f"{path}: this {how}, so it is not overwritten. Move it away, or build into another folder."
-            )
-        written[name] = content
+        elif _is_unedited(path, earlier.get(name)) or (path.is_file() and digest(path.read_bytes()) == digest(content)):
+            written[name] = content
+        else:
+            how = "was edited after reportlib wrote it" if name in earlier else "was not written by reportlib"
+            problems.append(f"{path}: this {how}, so it is not overwritten. Move it away, or use another folder.")
     if problems:
-        raise InputError(*problems[:10])
-    candidates = [*ours, *(f"{report}/{MANIFEST}" for report in reports)]
-    return written, [name for name in candidates if name not in files and is_ours(name) and not is_input(name)]
+        raise InputError(*problems[:MOST_PROBLEMS])
+    transaction.change(folder, written, stale)
 
 
-def _swap(folder: Path, written: Mapping[str, bytes], stale: list[str]) -> None:
-    """Write everything aside first, so that a full disk shows before anything moves; undo if a move fails."""
-    is_new = not folder.exists()
-    folder.mkdir(parents=True, exist_ok=True)
-    staging = Path(tempfile.mkdtemp(prefix=".reportlib-", dir=folder))
-    names = sorted([*written, *stale], key=lambda name: name.endswith(MANIFEST))
-    begun: list[tuple[Path, Path, Path]] = []
-    try:
-        moves = [(folder / name, staging / f"new-{n}", staging / f"old-{n}") for n, name in enumerate(names)]
-        for name, (target, new, old) in zip(names, moves, strict=True):
-            if name in written:
-                new.write_bytes(written[name])
-            if target.exists():
-                shutil.copy2(target, old)
-        for name, (target, new, old) in zip(names, moves, strict=True):
-            target.parent.mkdir(parents=True, exist_ok=True)
-            begun.append((target, new, old))
-            if name in written:
-                new.replace(target)
-            else:
-                target.unlink()
-    except BaseException:
-        for target, _, old in begun:
-            if old.exists():
-                old.replace(target)
-            else:
-                target.unlink(missing_ok=True)
-        raise
-    finally:
-        shutil.rmtree(staging, ignore_errors=True)
-        emptied = {parent for name in names for parent in Path(name).parents if parent.name or is_new}
-        for parent in sorted(emptied, reverse=True):
-            with suppress(OSError):  # it is not empty
-                (folder / parent).rmdir()
+def _is_input(path: Path, sources: set[Path]) -> bool:
+    path = path.resolve()
+    return not sources.isdisjoint((path, *path.parents))
+
+
+def _is_unedited(path: Path, expected: str | None) -> bool:
+    return path.is_file() and (path.name == MANIFEST or digest(path.read_bytes()) == expected)

@@ -10,10 +10,21 @@ from reportlib.config.load import Plan
 from reportlib.errors import InputError
 
 WRITERS = {"html": "html", "md": "markdown", "pdf": "pdf", "docx": "word", "latex": "latex"}
+# The file to open for each format, in the order in which a site's index offers them.
+MAIN_FILES = {
+    "html": "index.html",
+    "pdf": "report.pdf",
+    "md": "report.md",
+    "docx": "report.docx",
+    "latex": "report.tex",
+    "summary": "summary.md",
+    "json": "report.json",
+}
 EXTRAS = {"pdf": ("typst", "typst"), "docx": ("docx", "python-docx")}  # the module, and what installs it
 
 
 def require_extras(formats: Sequence[str]) -> None:
+    """Refuse a format whose optional package is not installed."""
     absent = {name: package for name, (module, package) in EXTRAS.items() if name in formats and not find_spec(module)}
     if absent:
         raise InputError(
@@ -22,14 +33,16 @@ def require_extras(formats: Sequence[str]) -> None:
         )
 
 
+def report_json(audit: Audit) -> bytes:
+    """The content of report.json."""
+    text = json.dumps(audit.to_dict(), indent=1, ensure_ascii=False, allow_nan=False)
+    return f"{text}\n".encode(errors="replace")
+
+
 def render(audit: Audit, plan: Plan, formats: Sequence[str], progress: Callable[[str], None]) -> dict[str, bytes]:
-    """Every file of a report, by its path in the output folder."""
-    files = {}
-    if "json" in formats:
-        files["report.json"] = (
-            json.dumps(audit.to_dict(), indent=1, ensure_ascii=False, allow_nan=False) + "\n"
-        ).encode(errors="replace")
-    if set(formats) == {"json"}:
+    """The files of every format but json, by their paths in the output folder."""
+    files: dict[str, bytes] = {}
+    if set(formats) <= {"json"}:
         return files
     # Imported here, so that a build of report.json alone loads no templates.
     from reportlib.document.assemble import assemble

@@ -1,0 +1,91 @@
+"""Whether a written report still follows from its config and data."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from reportlib.audit.baseline import read_report
+from reportlib.audit.results import Audit
+from reportlib.audit.run import Progress
+from reportlib.config.load import Plan
+from reportlib.errors import InputError
+from reportlib.pipeline import audit_plan, site_templates
+from reportlib.verify.provenance import Stored, changed_inputs, read_provenance
+from reportlib.verify.values import changed_values
+from reportlib.version import __version__
+from reportlib.writers import formats, site
+from reportlib.writers.manifest import MANIFEST, digest, read_manifest
+
+EDITED = "was edited after it was built"
+NOT_REPRODUCED = (
+    f"is not what a build writes now. It was edited, or made with other packages or another date; {MANIFEST}, which "
+    "would tell, is missing"
+)
+
+
+def differences(plan: Plan, folder: Path, progress: Progress) -> list[str]:
+    """Each way in which the report in `folder` is not what `plan` gives. None means that it matches."""
+    manifest = read_manifest(folder)
+    present = [name for name, file in formats.MAIN_FILES.items() if (folder / file).is_file()]
+    if manifest.reports:
+        raise InputError(f"{folder}: this holds a site. Name the folder of configs, or one report's subfolder.")
+    if not present and not manifest.files:
+        raise InputError(f"{folder}: there is no report here. Name the folder that `reportlib build` wrote.")
+    report = read_report(folder / "report.json")[0] if "json" in present else None
+    stored = read_provenance(report.get("provenance") if report else manifest.provenance)
+    audit = audit_plan(plan, progress)
+
+    found: list[str] = []
+    if stored:
+        found += changed_inputs(stored, audit, plan)
+    elif report or manifest.files:
+        found.append("the report has no provenance")
+    is_other_release = stored is not None and stored.release != __version__
+    if report:
+        # Installs from Git share a version number, so an unedited report of the same inputs may also lack new keys.
+        is_intact = not found and manifest.files.get("report.json") == digest((folder / "report.json").read_bytes())
+        changed = list(changed_values(report, audit.to_dict(), only_stored=is_other_release or is_intact))
+        if changed and stored and is_other_release:
+            found.append(f"reportlib {stored.release} wrote it, and {__version__} may compute some numbers otherwise")
+        found += changed
+    if manifest.files:
+        return [*found, *_changed_files(folder, manifest.files, EDITED)]
+    pages = [name for name in present if name != "json"]
+    formats.require_extras(pages)
+    rendered = formats.render(_as_stored(audit, stored), plan, pages, progress)
+    digests = {name: digest(content) for name, content in rendered.items()}
+    return [*found, *_changed_files(folder, digests, NOT_REPRODUCED)]
+
+
+def index_differences(plans: Mapping[str, Plan], folder: Path) -> list[str]:
+    """Each way in which a site's index is not that of its reports, which `differences` checks one by one."""
+    manifest = read_manifest(folder)
+    listings = {name: site.stored_listing(folder / name) for name in plans}
+    if not manifest.reports:
+        if not (folder / "index.html").is_file():
+            return []  # the reports were built one by one
+        index = site.index_files(listings, *site_templates(plans))["index.html"]
+        return list(_changed_files(folder, {"index.html": digest(index)}, NOT_REPRODUCED))
+    found = list(_changed_files(folder, manifest.files, EDITED))
+    found += [f"the index lists {name}, which has no config" for name in manifest.reports if name not in plans]
+    found += [f"the index does not list {name}" for name in plans if name not in manifest.reports]
+    return found
+
+
+def _changed_files(folder: Path, digests: Mapping[str, str], complaint: str) -> Iterator[str]:
+    for name, expected in digests.items():
+        if not (folder / name).is_file():
+            yield f"{name} is gone"
+        elif digest((folder / name).read_bytes()) != expected:
+            yield f"{name} {complaint}"
+
+
+def _as_stored(audit: Audit, stored: Stored | None) -> Audit:
+    """With the digests and versions that the written pages print, which other line ends or another Python change."""
+    if stored is None or len(stored.inputs) != len(audit.provenance.inputs):
+        return audit
+    pairs = zip(audit.provenance.inputs, stored.inputs, strict=True)
+    inputs = tuple(replace(fresh, sha256=sha256) for fresh, (_, sha256) in pairs)
+    versions = {name: stored.versions.get(name, version) for name, version in audit.provenance.versions.items()}
+    provenance = replace(audit.provenance, inputs=inputs, config_sha256=stored.config_sha256, versions=versions)
+    return replace(audit, provenance=provenance)

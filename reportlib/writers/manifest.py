@@ -1,0 +1,53 @@
+"""The dotfile that lists what a build wrote into a folder, with digests."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+MANIFEST = ".reportlib.json"
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """What a folder says of itself. That of a folder without the dotfile is empty."""
+
+    files: Mapping[str, str] = field(default_factory=dict)  # digests, by path in the folder
+    reports: tuple[str, ...] = ()  # a site's subfolders
+    shared_templates: bool = True  # whether all of a site's configs name the same `templates`
+    provenance: object = None  # a report's, as in report.json
+    listing: object = None  # a report's part of a site's index
+
+
+def digest(content: bytes) -> str:
+    """A written file's SHA-256. Git may change its line ends, and that is no edit."""
+    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
+
+
+def manifest_of(files: Mapping[str, bytes], **fields: object) -> bytes:
+    """The dotfile for these files, with any other fields of `Manifest`."""
+    digests = {name: digest(files[name]) for name in sorted(files)}
+    return json.dumps({"files": digests, **fields}, indent=1).encode() + b"\n"
+
+
+def read_manifest(folder: Path) -> Manifest:
+    """Anyone could have edited it, so names that lead out of the folder are ignored."""
+    try:
+        stored = json.loads((folder / MANIFEST).read_bytes())
+        return Manifest(
+            files={name: sha256 for name, sha256 in stored["files"].items() if stays_inside(folder, name)},
+            reports=tuple(name for name in stored.get("reports", []) if stays_inside(folder, name)),
+            shared_templates=stored.get("shared_templates", True),
+            provenance=stored.get("provenance"),
+            listing=stored.get("listing"),
+        )
+    except (OSError, ValueError, KeyError, TypeError, AttributeError):
+        return Manifest()
+
+
+def stays_inside(folder: Path, name: str) -> bool:
+    """Whether `name` is a place in `folder` that is reached through no link and no `..`."""
+    if name in ("", ".") or Path(name).is_absolute():
+        return False
+    return (folder / name).resolve() == folder.resolve() / name

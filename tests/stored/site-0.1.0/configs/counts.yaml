@@ -1,0 +1,3 @@
+models: [{name: m, counts: {tp: 2, fn: 1, fp: 1, tn: 2}}]
+gates: [tpr >= 0.5]
+formats: [json]
