@@ -70,9 +70,9 @@ def test_weighted_standard_errors_match_numerical_derivatives(key, reference, de
     base = reference(truth, score, sample_weight=weight)
     nudged = np.array([reference(truth, score, sample_weight=weight * (1 + 1e-7 * row)) for row in np.eye(70)])
     variance = 0
-    for side in (truth, ~truth):
-        rows = weight[side].sum() ** 2 / (weight[side] ** 2).sum()
-        variance += (((nudged[side] - base) / 1e-7) ** 2).sum() * rows / (rows - 1)
+    for in_class in (truth, ~truth):
+        rows = weight[in_class].sum() ** 2 / (weight[in_class] ** 2).sum()
+        variance += (((nudged[in_class] - base) / 1e-7) ** 2).sum() * rows / (rows - 1)
     assert evaluate(truth, score, weight=weight).metrics[key].se == approx(variance**0.5, rel=1e-4)
 
 

@@ -26,7 +26,7 @@ def test_measures_match_scikit_learn_and_statsmodels(rows, weighted, distort):
 
 
 def test_slope_interval_allows_for_clusters():
-    truth, score, _ = (np.repeat(own, 4) for own in simulate(2, 400))
+    truth, score, _ = (np.repeat(column, 4) for column in simulate(2, 400))
     cluster = np.arange(1600) // 4
     fit = sm.GLM(truth, sm.add_constant(logit(score)), sm.families.Binomial()).fit(
         cov_type="cluster", cov_kwds={"groups": cluster}
@@ -38,20 +38,20 @@ def test_net_benefit_by_its_definition():
     truth, score, weight = simulate(3, decimals=2)
     curve = evaluate(truth, score, weight=weight).net_benefit
     assert len(curve) == 99
-    for own in curve:
-        worth = np.where(truth, 1, -own.threshold / (1 - own.threshold))
-        assert own.model == approx(np.average(worth * (score >= own.threshold), weights=weight))
-        assert own.treat_all == approx(np.average(worth, weights=weight))
-        assert own.low < own.model < own.high
+    for point in curve:
+        worth = np.where(truth, 1, -point.threshold / (1 - point.threshold))
+        assert point.model == approx(np.average(worth * (score >= point.threshold), weights=weight))
+        assert point.treat_all == approx(np.average(worth, weights=weight))
+        assert point.low < point.model < point.high
 
 
 @pytest.mark.parametrize("shape", [lambda p: p, lambda p: p**12, lambda p: p.round(), lambda p: p * 0 + 0.3])
 def test_bins_hold_every_row_once(shape):
     truth, score, _ = simulate(4, 1000)
     bins = evaluate(truth, shape(score)).calibration
-    assert sum(own.n for own in bins) == 1000 and sum(own.observed.numerator for own in bins) == truth.sum()
-    assert sum(own.n * own.predicted for own in bins) == approx(shape(score).sum())
-    assert len({own.predicted for own in bins}) == len(bins)
+    assert sum(found.n for found in bins) == 1000 and sum(found.observed.numerator for found in bins) == truth.sum()
+    assert sum(found.n * found.predicted for found in bins) == approx(shape(score).sum())
+    assert len({found.predicted for found in bins}) == len(bins)
 
 
 def test_what_cannot_be_estimated_says_why():

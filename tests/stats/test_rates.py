@@ -64,12 +64,15 @@ def test_summaries_match_scikit_learn(weighted):
 def test_every_small_table_gives_sound_intervals_or_a_reason():
     for counts in itertools.islice(itertools.product((0, 1, 7), repeat=4), 1, None):
         result = of_counts(*counts, prevalence=0.1)
-        for key, own in [*result.metrics.items(), *result.at_prevalence[0].metrics.items()]:
-            if own.value is None:
-                assert own.reason, (counts, key)
+        for key, estimate in [*result.metrics.items(), *result.at_prevalence[0].metrics.items()]:
+            if estimate.value is None:
+                assert estimate.reason, (counts, key)
             else:
-                assert METRICS[key].lowest <= own.low <= own.value <= own.high <= METRICS[key].highest, (counts, key)
-                assert own.low < own.high, (counts, key)
+                assert METRICS[key].lowest <= estimate.low <= estimate.value <= estimate.high <= METRICS[key].highest, (
+                    counts,
+                    key,
+                )
+                assert estimate.low < estimate.high, (counts, key)
 
 
 def test_undefined_is_not_zero():
@@ -93,5 +96,5 @@ def test_copies_in_one_cluster_add_no_certainty():
     truth, score, _ = simulate(3, 600)
     once = evaluate(truth, score).metrics
     copied = evaluate(np.repeat(truth, 6), np.repeat(score, 6), cluster=np.repeat(np.arange(600), 6)).metrics
-    for key, own in once.items():
-        assert copied[key].high - copied[key].low == approx(own.high - own.low, rel=0.15), key
+    for key, estimate in once.items():
+        assert copied[key].high - copied[key].low == approx(estimate.high - estimate.low, rel=0.15), key
