@@ -1,7 +1,9 @@
 """What a file's columns look like, by name and by value."""
 
 import re
+from collections.abc import Iterable, Set
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -10,78 +12,119 @@ import pyarrow.compute as pc
 
 from reportlib import limits
 from reportlib.data import readers
+from reportlib.data.classes import POLARITY
 from reportlib.data.labels import Labels
 from reportlib.data.names import normalised
 from reportlib.data.table import InputTable, ReadRequest
 from reportlib.errors import InputError
+from reportlib.starter import vocabulary
 from reportlib.stats.arrays import Floats
 
-SAMPLE = 100_000
+SAMPLED_ROWS = 100_000  # enough to tell what a column is, and quick on any file
+STRAY_WORDS_PER_NUMBER = 0.1  # a few do not make a column of scores any less one
+NAMES_IN_A_COMMENT = 8  # about what fits on a line
+PANDAS_INDEX = re.compile(r"Unnamed: \d+|__index_level_\d+__")
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
+    """A column, as a sample of its rows shows it."""
+
     name: str
     labels: Labels | None  # if it could hold classes
-    numbers: Floats | None  # if every value is one
-    unique: bool
-    fractional: bool
+    numbers: Floats  # empty, unless nearly every value is one
+    is_unique: bool
+    is_fractional: bool
 
-    @property
+    @cached_property
     def words(self) -> list[str]:
+        """The words of its name."""
         return words_of(self.name)
 
-    def says(self, words: str) -> bool:
-        return bool(set(self.words) & set(words.split()))
+    @cached_property
+    def classes(self) -> dict[str, str]:
+        """The key and the name of each class in it, if it could hold classes."""
+        return self.labels.present() if self.labels else {}
+
+    @property
+    def is_numeric(self) -> bool:
+        """Whether it holds numbers."""
+        return self.numbers.size > 0
 
     @property
     def is_probability(self) -> bool:
-        return (
-            self.fractional
-            and self.numbers is not None
-            and bool(np.nanmin(self.numbers) >= 0 and np.nanmax(self.numbers) <= 1)
-        )
+        """Whether it holds fractions from 0 to 1."""
+        return self.is_fractional and bool(np.nanmin(self.numbers) >= 0 and np.nanmax(self.numbers) <= 1)
 
     @property
-    def classes(self) -> dict[str, str]:
-        return self.labels.present() if self.labels else {}
+    def is_split(self) -> bool:
+        """Whether it tells training rows from held-out ones."""
+        return len(self.classes) > 1 and self.classes.keys() <= {*vocabulary.HELD_OUT, *vocabulary.TRAINING}
+
+    def says(self, words: Set[str]) -> bool:
+        """Whether its name has one of these words."""
+        return not words.isdisjoint(self.words)
+
+    def has_classes_of(self, other: "Column") -> bool:
+        """Whether its classes are among the other's, or both spell yes and no in some way."""
+        if not self.classes:
+            return False
+        keys, other_keys = self.classes.keys(), other.classes.keys()
+        return keys <= other_keys or (keys | other_keys) <= POLARITY.keys()
 
 
 @dataclass(frozen=True, eq=False)
 class File:
+    """A prediction file."""
+
     path: str  # as the config will name it
     columns: list[Column]
 
+    @property
+    def stem(self) -> str:
+        """Its name without any suffix."""
+        return Path(self.path).name.partition(".")[0]
+
 
 def words_of(name: str) -> list[str]:
-    return re.findall(r"[^\W\d_]+|\d+", normalised(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)))
+    """The words and numbers in a name, in lower case: `predProb_1` has pred, prob and 1."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    return re.findall(r"[^\W\d_]+|\d+", normalised(spaced))
 
 
-def profile(path: Path, relative: str, encoding: str | None, sheet: str | None) -> File:
+def names_of(columns: Iterable[Column]) -> str:
+    """The first few columns' names, for a comment."""
+    return ", ".join([column.name for column in columns][:NAMES_IN_A_COMMENT])
+
+
+def profile(path: Path, from_config: str, encoding: str | None, sheet: str | None) -> File:
+    """Read a file and describe its columns. `from_config` is its path as the config will give it."""
     whole = readers.read(path, ReadRequest(str(path), sheet=sheet, encoding=encoding))
     if not whole.columns:
         raise InputError(f"{path}: there is no header and there are no rows. Export the predictions again.")
-    rows = np.sort(np.random.default_rng(0).choice(whole.length, min(whole.length, SAMPLE), replace=False))
+    rows = np.sort(np.random.default_rng(0).choice(whole.length, min(whole.length, SAMPLED_ROWS), replace=False))
     flat = {name: column.take(rows) for name, column in whole.columns.items() if not pa.types.is_nested(column.type)}
-    table = InputTable(whole.request, whole.header, flat)
-    return File(
-        relative, [_column(table, name) for name in flat if not re.fullmatch(r"Unnamed: \d+|__index_level_\d+__", name)]
-    )
+    sample = InputTable(whole.request, whole.header, flat)
+    return File(from_config, [_describe(sample, name) for name in flat if not PANDAS_INDEX.fullmatch(name)])
 
 
-def _column(table: InputTable, name: str) -> Column:
-    try:
-        numbers: Floats | None = table.numbers(name)
-    except InputError:  # the build will ask about it
-        numbers = None
-    # A stray word does not make a column of scores any less one.
-    if numbers is not None and np.isinf(numbers).sum() >= 0.1 * np.isfinite(numbers).sum():
-        numbers = None
-    if numbers is not None:
-        numbers = np.where(np.isinf(numbers), np.nan, numbers)
-    fractional = numbers is not None and bool((np.floor(numbers) < numbers).any())
+def _describe(table: InputTable, name: str) -> Column:
+    numbers = _numbers_in(table, name)
+    if (np.floor(numbers) < numbers).any():
+        return Column(name, labels=None, numbers=numbers, is_unique=False, is_fractional=True)
     distinct = pc.count_distinct(table.columns[name].cast(pa.string()), "all").as_py()
-    few = not fractional and distinct <= min(limits.CLASSES, max(table.length / 2, 3))
-    return Column(
-        name, table.labels(name) if few else None, numbers, distinct == table.length and not fractional, fractional
-    )
+    # Classes repeat, except in a file of very few rows.
+    could_be_classes = distinct <= min(limits.CLASSES, max(table.length / 2, 3))
+    labels = table.labels(name) if could_be_classes else None
+    return Column(name, labels, numbers, is_unique=distinct == table.length, is_fractional=False)
+
+
+def _numbers_in(table: InputTable, name: str) -> Floats:
+    try:
+        numbers = table.numbers(name)
+    except InputError:  # the build will ask about it
+        return np.empty(0)
+    is_word = np.isinf(numbers)
+    if is_word.sum() >= STRAY_WORDS_PER_NUMBER * np.isfinite(numbers).sum():
+        return np.empty(0)
+    return np.where(is_word, np.nan, numbers)

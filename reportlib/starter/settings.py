@@ -2,46 +2,78 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
+from reportlib.config.yaml_text import NULL_SPELLINGS
 from reportlib.notation import printable
+
+COMMENT_COLUMN = 28  # wide enough for most settings, so that their comments line up
+NEEDS_NO_QUOTES = re.compile(r"[\w./]([\w./ -]*[\w.])?")
+
+
+@dataclass(frozen=True)
+class Entries:
+    """A list whose items have settings of their own, as `models` is."""
+
+    items: Sequence[Sequence["Setting"]]
 
 
 class Setting(NamedTuple):
+    """One key of a config. None is a blank for the user to fill in."""
+
     key: str
-    value: Any  # text; a list of texts; a mapping; a list of lists of settings; or None for a blank
+    value: str | list[str] | Mapping[str, str | None] | Entries | None
     comment: str = ""
     suggested: bool = False  # written as a comment
 
 
 def as_yaml(settings: Sequence[Setting]) -> str:
+    """The text of a config."""
     return "".join(f"{line}\n" for line in _lines(settings))
 
 
 def blanks(settings: Sequence[Setting]) -> Iterator[str]:
-    for setting in settings:
-        if setting.key == "models":
-            yield from (key for model in setting.value for key in blanks(model))
-        elif setting.value is None or (isinstance(setting.value, dict) and None in setting.value.values()):
-            yield f"`{setting.key}`"
+    """The keys that the user must fill in, in backticks."""
+    for key, value, *_ in settings:
+        if isinstance(value, Entries):
+            for entry in value.items:
+                yield from blanks(entry)
+        elif value is None or (isinstance(value, Mapping) and None in value.values()):
+            yield f"`{key}`"
 
 
 def _lines(settings: Sequence[Setting]) -> Iterator[str]:
-    for key, value, comment, suggested in settings:
-        nested: list[str] = []
-        if key == "models" and isinstance(value, list):
-            nested = [("  - " if not n else "    ") + line for model in value for n, line in enumerate(_lines(model))]
-        elif isinstance(value, dict):
-            nested = [f"  {_scalar(name)}: {_scalar(own)}".rstrip() for name, own in value.items()]
-        line = f"{'# ' * suggested}{key}: {'' if nested else _scalar(value)}".rstrip()
-        yield f"{line:28}  # {printable(comment)}" if comment else line
-        yield from nested
+    for setting in settings:
+        yield _first_line(setting)
+        if isinstance(setting.value, Mapping):
+            for key, value in setting.value.items():
+                yield f"  {_scalar(key)}: {_scalar(value)}".rstrip()
+        elif isinstance(setting.value, Entries):
+            for entry in setting.value.items:
+                first, *others = _lines(entry)
+                yield f"  - {first}"
+                yield from (f"    {line}" for line in others)
 
 
-def _scalar(value: Any) -> str:
-    if isinstance(value, list):
-        return f"[{', '.join(map(_scalar, value))}]"
-    if value is None or re.fullmatch(r"[\w./]([\w./ -]*[\w.])?", value):
-        return value or ""
-    return json.dumps(value, ensure_ascii=printable(value) != value)
+def _first_line(setting: Setting) -> str:
+    line = f"{setting.key}:"
+    if isinstance(setting.value, str):
+        line += f" {_scalar(setting.value)}"
+    elif isinstance(setting.value, list):
+        line += f" [{', '.join(map(_scalar, setting.value))}]"
+    if setting.suggested:
+        line = f"# {line}"
+    if setting.comment:
+        line = f"{line:{COMMENT_COLUMN}}  # {printable(setting.comment)}"
+    return line
+
+
+def _scalar(text: str | None) -> str:
+    """The text as YAML that reads back as the same text."""
+    if text is None:
+        return ""
+    if NEEDS_NO_QUOTES.fullmatch(text) and text not in NULL_SPELLINGS:
+        return text
+    return json.dumps(text, ensure_ascii=printable(text) != text)

@@ -96,3 +96,27 @@ def test_nothing_is_overwritten_and_editors_find_the_schema(init, cli):
     before = init({"y": ONE, "p": A}).read_text()
     assert Path(before.splitlines()[0].partition("$schema=")[2]).is_file()
     assert cli("init", "f0.csv")[0] == 2 and Path("f0.yaml").read_text() == before
+
+
+@pytest.mark.parametrize("name", ["null", "~"])
+def test_a_column_that_is_spelt_like_an_unset_key(init, name):
+    (model,) = reportlib.build(init({"y": ONE, name: A})).models
+    assert (model.name, model.metrics["auc"].value) == (name, approx(AUC_A))
+
+
+def test_spare_columns_are_only_suggested(init):
+    rows = np.arange(300)
+    spare = {"fold": rows % 5, "wt": 1 + B, "freq": 1 + rows % 4, "patient": rows // 2, "site": [*"abc"] * 100}
+    lines = init({"y": ONE, "p": A} | spare).read_text().splitlines()
+    assert [line.split("#")[1].strip() for line in lines[-5:]] == [
+        "fold: fold",
+        "weight: wt",
+        "count: freq",
+        "cluster: patient",
+        "groups: [site]",
+    ]
+
+
+def test_a_column_goes_to_one_model_only(init):
+    text = init({"y": ONE, "left": A, "right": 1 - A, "again": 1 - A}).read_text()
+    assert "column: left or right" in text and "score: again" in text and text.count("- name:") == 2

@@ -1,0 +1,56 @@
+"""Keys that are offered as comments, because only the user knows whether they apply."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from reportlib.starter import vocabulary
+from reportlib.starter.columns import Column
+from reportlib.starter.settings import Setting
+from reportlib.starter.survey import Survey
+
+# A breakdown with more levels, or more breakdowns, would be a long read for a first report.
+MOST_LEVELS = 30
+MOST_GROUPS = 5
+
+
+class Suggestion(NamedTuple):
+    """A key that names one column, and how to tell that a column fits it."""
+
+    key: str
+    fits: Callable[[Column], bool]
+    comment: str
+
+
+def _is_repeated_id(column: Column) -> bool:
+    return column.says(vocabulary.CLUSTER) and not column.is_unique and not column.is_fractional
+
+
+# Each takes the first column that fits it and that none before it took.
+SUGGESTIONS = (
+    Suggestion("fold", lambda column: column.says(vocabulary.FOLD), "to show each fold"),
+    Suggestion("weight", lambda column: column.says(vocabulary.WEIGHT), "if this is a sampling weight"),
+    Suggestion("count", lambda column: column.says(vocabulary.COUNT), "if a row stands for this many"),
+    Suggestion("cluster", _is_repeated_id, "its values repeat: set this if those rows are not independent"),
+)
+
+
+def suggest(survey: Survey) -> Iterator[Setting]:
+    """Uses for the main file's columns that no setting names."""
+    spare = _spare_columns(survey)
+    for key, fits, comment in SUGGESTIONS:
+        column = next(filter(fits, spare), None)
+        if column:
+            spare.remove(column)
+            yield Setting(key, column.name, comment, suggested=True)
+    groups = [column.name for column in spare if 2 <= len(column.classes) <= MOST_LEVELS]
+    if groups:
+        yield Setting("groups", groups[:MOST_GROUPS], "to break the results down", suggested=True)
+
+
+def _spare_columns(survey: Survey) -> list[Column]:
+    used = {setting.value for setting in survey.model_settings if isinstance(setting.value, str)}
+    return [
+        column
+        for column in survey.main_file.columns
+        if column is not survey.truth and column.name not in used and not column.is_split
+    ]

@@ -1,0 +1,28 @@
+"""The words by which people and tools name their columns, in lower case."""
+
+TRUTH = {"truth", "true", "actual", "obs", "observed", "gold", "real", "reference", "gt", "ytrue"}
+# These name the real class in some files, and a model's answer in others.
+LABEL = {"label", "labels", "class"}
+OUTCOME = {"y", "target", "outcome", "condition", "diagnosis", "status", "response", "event", *LABEL}
+PREDICTION = {
+    *("pred", "preds", "predict", "predicted", "prediction", "predictions"),
+    *("hat", "yhat", "ypred", "estimate", "estimated", "verdict", "decision"),
+}
+SCORE = {
+    *("score", "scores", "p", "prob", "probs", "proba", "probability"),
+    *("risk", "logit", "logits", "margin", "confidence", *PREDICTION),
+}
+# Whole numbers under these names are scores, even if they look like classes.
+POINTS = {"score", "rating"}
+# What is left of a name such as `prob_cat` without its class, where that names no model.
+PROBABILITY_STEMS = {"p", "pred", "prob", "proba", "probability", "prob class", "p class", "probability class"}
+
+ID = {"id", "key", "uuid", "index", "idx", "row", "case", "sample"}
+CLUSTER = {"id", "patient", "customer", "subject", "user"}
+FOLD = {"fold", "kfold", "resample"}
+WEIGHT = {"weight", "weights", "wt"}
+COUNT = {"count", "freq", "frequency"}
+
+# The values of a column that splits the rows. The first held-out one that occurs is audited.
+HELD_OUT = ("test", "testing", "holdout", "eval", "validation", "valid", "val", "dev")
+TRAINING = ("train", "training")
