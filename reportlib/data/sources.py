@@ -1,7 +1,6 @@
 """Read each input once, with every column that any model wants from it."""
 
 from collections.abc import Hashable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,6 +11,7 @@ from reportlib.config.schema import Model, Shared
 from reportlib.data import readers
 from reportlib.data.names import is_listed, label_key, normalised
 from reportlib.data.readers import frames
+from reportlib.data.readers.digests import read_with_digest
 from reportlib.data.table import InputTable, ReadRequest
 
 
@@ -79,11 +79,8 @@ class Sources:
             return table
         if not digest or not (source.is_file() or source.is_dir()):
             return readers.read(source, request)
-        pool = ThreadPoolExecutor(1)
-        hashing = pool.submit(readers.sha256, source)
-        pool.shutdown(wait=False)  # a refusal or a Ctrl-C should not wait for the digest
-        table = readers.read(source, request)
-        if (entry := Input(source.name, hashing.result())) not in self.inputs:
+        table, sha256 = read_with_digest(source, request)
+        if (entry := Input(source.name, sha256)) not in self.inputs:
             self.inputs.append(entry)
         return table
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from reportlib.data.arrow import as_number_or_text, cell_text, is_text, text_column, to_numpy
+from reportlib.data.arrow import cell_text, is_text, plain, to_numpy
 from reportlib.data.labels import Labels, encode_labels
 from reportlib.data.numbers import AmbiguousNumberError, decimal_marks, parse_numbers
 from reportlib.errors import InputError, did_you_mean, listed, quoted
@@ -53,18 +53,14 @@ class InputTable:
             raise InputError(f"{self.name}: there are no rows under the header. Export the predictions again.")
 
     def _plain(self, name: str, column: pa.ChunkedArray) -> pa.ChunkedArray:
-        kind = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
-        if pa.types.is_nested(kind) and self.request.columns is not None:
+        column = plain(column)
+        if pa.types.is_nested(column.type) and self.request.columns is not None:
             raise InputError(
                 f"{self.name}, column {quoted(name)}: each cell holds a list or a record. "
                 "Save the value that you need, such as the positive class's probability, as a column of its "
                 "own. From pandas, save JSON with orient='records'."
             )
-        if isinstance(kind, pa.BaseExtensionType):
-            return text_column(column.to_pylist())
-        if pa.types.is_dictionary(column.type):
-            column = column.cast(kind)
-        return as_number_or_text(column)
+        return column
 
     def __contains__(self, name: str) -> bool:
         return name in self.columns

@@ -1,67 +1,47 @@
 """One reader for each kind of file. Each is imported when its kind is met."""
 
-import hashlib
+import errno
 import re
 from importlib import import_module
 from pathlib import Path
 
 import pyarrow as pa
 
+from reportlib.data.readers.formats import reader_for
 from reportlib.data.table import InputTable, ReadRequest
 from reportlib.errors import InputError, did_you_mean
 
-# Anything else is read as delimited text.
-READERS = {
-    "columnar": (".parquet", ".pq", ".parq", ".feather", ".arrow", ".ipc"),
-    "records": (".json", ".jsonl", ".ndjson"),
-    "workbook": (".xlsx", ".xlsm"),
-}
-UNREADABLE = (".xls", ".xlsb", ".ods", ".zip", ".bz2", ".xz", ".zst", ".pkl", ".pickle", ".npy", ".npz", ".rds", ".sav")
+# Arrow passes these on from its codecs and its thread pool under other types than MemoryError.
+OUT_OF_MEMORY = re.compile(
+    r"out of memory|bad_alloc|cannot allocate|allocation (error|failed)|launch worker thread|temporarily unavailable",
+    re.IGNORECASE,
+)
 
 
 def read(path: Path, request: ReadRequest) -> InputTable:
-    suffix = Path(re.sub(r"\.gz$|(?<=\.parquet)\.(gzip|snappy|zstd)$", "", path.name.lower())).suffix
+    """The wanted columns of a file, or of a folder of parts."""
     try:
         if not path.is_file() and not path.is_dir():
             near = did_you_mean(path.name, (file.name for file in path.parent.glob("*")))
             raise InputError(f"{request.name}: there is no such file.{near} Paths are relative to the config.")
-        if suffix in UNREADABLE:
-            raise InputError(f"{request.name}: {suffix} files are not read. Save it as CSV, Parquet or xlsx.")
-        kind = "columnar" if path.is_dir() else next((k for k, ends in READERS.items() if suffix in ends), "delimited")
-        return import_module(f"{__name__}.{kind}").read(path, request)
-    except UnicodeError:
-        raise not_text(request) from None
-    except (OSError, pa.ArrowException) as error:
-        if "UTF8" in str(error):
-            raise not_text(request) from None
-        cause = getattr(error, "strerror", None) or str(error).partition("\n")[0][:200]
-        raise InputError(
-            f"{request.name}: cannot be read ({cause}). If it is truncated or damaged, export it again."
-        ) from None
+        return import_module(f"{__name__}.{reader_for(path, request.name)}").read(path, request)
+    except (UnicodeError, OSError, pa.ArrowException) as error:
+        raise explained(error, request) from None
 
 
-def not_text(request: ReadRequest) -> InputError:
-    return InputError(
-        f"{request.name}: this is not {request.encoding or 'UTF-8'} text. Name its encoding, such as "
-        "`encoding: cp1252` for a Western European file from Excel, or save it as CSV UTF-8."
-    )
-
-
-def parts_of(path: Path) -> list[Path]:
-    """A file itself, or a folder's data files. Spark's _SUCCESS and .crc files are none."""
-    if not path.is_dir():
-        return [path]
-    found = (file for file in path.rglob("*") if file.is_file())
-    return sorted(file for file in found if not any(step[0] in "._" for step in file.relative_to(path).parts))
-
-
-def sha256(path: Path) -> str:
-    """A file's digest. A folder's is that of the lines `sha256sum` prints for its parts."""
-    if path.is_dir():
-        lines = (f"{sha256(part)}  {part.relative_to(path).as_posix()}\n" for part in parts_of(path))
-        return hashlib.sha256("".join(lines).encode(errors="surrogateescape")).hexdigest()
-    digest, block = hashlib.sha256(), bytearray(1 << 22)
-    with path.open("rb", buffering=0) as file:
-        while size := file.readinto(block):
-            digest.update(memoryview(block)[:size])
-    return digest.hexdigest()
+def explained(error: Exception, request: ReadRequest) -> Exception:
+    """What to raise for a library's error. The file is blamed only for what is its fault."""
+    cause = str(error).partition("\n")[0][:200]
+    code = error.errno if isinstance(error, OSError) else None
+    if isinstance(error, MemoryError) or code == errno.ENOMEM or OUT_OF_MEMORY.search(cause):
+        return MemoryError(cause)
+    if isinstance(error, UnicodeError) or "UTF8" in cause:
+        return InputError(
+            f"{request.name}: this is not {request.encoding or 'UTF-8'} text. Name its encoding, such as "
+            "`encoding: cp1252` for a Western European file from Excel, or save it as CSV UTF-8."
+        )
+    if isinstance(error, OSError) and code:
+        return InputError(f"{request.name}: cannot be read ({error.strerror}).")
+    if isinstance(error, pa.ArrowNotImplementedError | pa.ArrowTypeError):
+        return InputError(f"{request.name}: it uses a type or a feature that is not read ({cause}). Save it as CSV.")
+    return InputError(f"{request.name}: cannot be read ({cause}). If it is truncated or damaged, export it again.")

@@ -15,42 +15,79 @@ import pyarrow.csv
 
 from reportlib.data.arrow import is_text
 from reportlib.data.names import DECIMAL_COMMA
-from reportlib.data.readers.header import find_columns
+from reportlib.data.readers import escapes
+from reportlib.data.readers.formats import refuse_foreign_text
+from reportlib.data.readers.header import Selection
 from reportlib.data.readers.layout import Layout, check_rows, find_layout, is_blank, records
-from reportlib.data.readers.sums import refuse_total
+from reportlib.data.readers.sums import EDGE, refuse_sums, sum_word
 from reportlib.data.readers.text import BLOCK, TextFile
 from reportlib.data.table import InputTable, ReadRequest
+from reportlib.errors import InputError
+
+PREAMBLE = 20_000  # characters; room for the comments with which ARFF files begin
 
 
 def read(path: Path, request: ReadRequest) -> InputTable:
+    """The wanted columns. Every row under the header is read, is blank, or stops the build."""
     file = TextFile(path, request)
+    refuse_foreign_text(file.head[:PREAMBLE], request.name)
     layout = find_layout(file, request)
-    found = find_columns(layout.header, request.columns, f"{request.name}, line {layout.header_line}")
-    if not found:
+    selection = Selection(layout.header, request, f"{request.name}, line {layout.header_line}")
+    if not selection.named:
         return InputTable(request, layout.header, {})
     layout = _survey(file, layout)
-    types, mark = _likely_types(layout, found, request)
+    last_lines = re.split("[\r\n]+", file.tail())[-EDGE:]
+    last_rows = [row for row in csv.reader(last_lines, delimiter=layout.delimiter) if not is_blank(row)]
+    if not file.whole:
+        selection.unnamed = [at for at in selection.unnamed if _may_label_sums(at, layout.sample, last_rows)]
+    cells = _cells(file, layout, selection, request, ends_in_quote="".join(last_lines[-2:]).count('"') % 2 == 1)
+    quotes_follow_spaces = any(name.startswith(' "') for name in layout.header)  # where Arrow takes them for text
+
+    def column_at(position: int) -> pa.ChunkedArray:
+        column = cells[str(position)]
+        return pc.utf8_trim(column, ' "') if quotes_follow_spaces and is_text(column) else column
+
+    def locate(row: int) -> str:
+        lines = (f"line {line}" for line, _ in records(file, layout, request.name))
+        return next(islice(lines, row, None), f"row {row + 1}")
+
+    table = InputTable(request, layout.header, selection.named_columns(column_at), locate, _points_in_doubt(layout))
+    _refuse_second_header(table, layout, selection)
+    edges = dict(enumerate(layout.sample[: table.length]))
+    edges.update(zip(reversed(range(table.length)), reversed(last_rows), strict=False))
+    refuse_sums(table, selection.unnamed_columns(column_at), edges)
+    return table
+
+
+def _cells(file: TextFile, layout: Layout, selection: Selection, request: ReadRequest, ends_in_quote: bool) -> pa.Table:
+    """The selected columns, each named by its position."""
+    numbers, decimal = _likely_numbers(layout, selection, request)
+    types = {at: pa.float64() if at in numbers else pa.string() for at in selection.named + selection.unnamed}
     try:
-        table = _parse(file, layout, types, mark)
+        table = _parse(file, layout, types, decimal)
     except pa.ArrowInvalid:
         table = _parse_as_text(file, layout, types, request.name)
     # With quotes about, fewer rows than lines may mean that one swallowed some.
-    ending = re.split("[\r\n]+", file.tail())[-50:]
-    if layout.lines is not None and (layout.lines != table.num_rows or "".join(ending[-2:]).count('"') % 2):
+    if layout.lines is not None and (layout.lines != table.num_rows or ends_in_quote):
         check_rows(file, layout, request.name)
-    table = _without_blank_rows(table, file, layout, request.name)
+    return _without_blank_rows(table, file, layout, request.name)
 
-    def locate(row: int) -> str:
-        return f"line {next(islice(records(file, layout, request.name), row, None))[0]}"
 
-    last = [row for row in csv.reader(ending, delimiter=layout.delimiter) if not is_blank(row)][-table.num_rows :]
-    if len(last) > 1 and len(layout.sample) > 1:
-        refuse_total(layout.sample[0], layout.sample[1:], lambda: f"{request.name}, {locate(0)}")
-        refuse_total(last[-1], last[:-1], lambda: f"{request.name}, {locate(table.num_rows - 1)}")
-    columns = {name: table[str(position)] for name, position in found.items()}
-    if any(cell.startswith(' "') for cell in layout.header):  # after a space, a quote is no quote to Arrow
-        columns = {name: pc.utf8_trim(own, ' "') if is_text(own) else own for name, own in columns.items()}
-    return InputTable(request, layout.header, columns, locate, _points_in_doubt(layout))
+def _may_label_sums(position: int, first_rows: list[list[str]], last_rows: list[list[str]]) -> bool:
+    """A large file's ids and measurements would take much memory, and no sum is labelled in them."""
+    cells = [row[position] for row in first_rows + last_rows if position < len(row)]
+    return len(set(cells)) < len(cells) or any(map(sum_word, cells))
+
+
+def _refuse_second_header(table: InputTable, layout: Layout, selection: Selection) -> None:
+    """Files that were joined end to end repeat their header, whose names would become classes."""
+    if table.request.columns is None or len(table.columns) < 2 or not all(map(is_text, table.columns.values())):
+        return
+    names = {name: layout.header[positions[0]].strip() for name, positions in selection.positions.items()}
+    alike = reduce(pc.and_, (pc.ends_with(table.columns[name], spelling) for name, spelling in names.items()))
+    for row in pc.indices_nonzero(alike)[:EDGE].to_pylist():
+        if all(table.cell(row, name).strip("\ufeff ") == spelling for name, spelling in names.items()):
+            raise InputError(f"{table.name}, {table.locate(row)}: this row repeats the header. Remove it.")
 
 
 def _points_in_doubt(layout: Layout) -> bool:
@@ -59,38 +96,38 @@ def _points_in_doubt(layout: Layout) -> bool:
     return layout.delimiter == ";" and not any(DECIMAL_COMMA.fullmatch(cell.replace(".", ",")) for cell in cells)
 
 
-def _likely_types(layout: Layout, found: dict[str, int], request: ReadRequest) -> tuple[dict[int, pa.DataType], str]:
+def _likely_numbers(layout: Layout, selection: Selection, request: ReadRequest) -> tuple[set[int], str]:
     """Which columns Arrow can turn into numbers itself, going by the first rows, and with which decimal mark."""
-    as_text = {position for name, position in found.items() if name not in request.numbers}
+    labels = {at for name, found in selection.positions.items() if name not in request.numbers for at in found}
     rows = [row for row in layout.sample if len(row) == len(layout.header)]
-    cells = {position: [row[position].strip() for row in rows] for position in set(found.values()) - as_text}
-    has_commas = any(DECIMAL_COMMA.fullmatch(cell) for own in cells.values() for cell in own)
-    mark = request.decimal or ("," if has_commas else ".")
-    undecided = not request.decimal and not has_commas and _points_in_doubt(layout)
-    number = re.compile(rf"[-+]?[\d{mark}]+([eE][-+]?\d+)?|NA|nan|NaN|")
-    plain = {position for position, own in cells.items() if all(map(number.fullmatch, own))}
+    samples = {at: [row[at].strip() for row in rows] for at in selection.named if at not in labels}
+    has_commas = any(DECIMAL_COMMA.fullmatch(cell) for cells in samples.values() for cell in cells)
+    decimal = request.decimal or ("," if has_commas else ".")
+    if not request.decimal and not has_commas and _points_in_doubt(layout):
+        return set(), decimal
+    number = re.compile(rf"[-+]?[\d{decimal}]+([eE][-+]?\d+)?|NA|nan|NaN|")
+    plain = {at for at, cells in samples.items() if all(map(number.fullmatch, cells))}
     # What one column's digits mean may depend on the marks in another, so those are all read together.
-    if undecided or any(
-        position not in plain and re.search(r"\d[.,]\d", " ".join(own)) for position, own in cells.items()
-    ):
-        plain = set()
-    return {position: pa.float64() if position in plain else pa.string() for position in found.values()}, mark
+    if any(re.search(r"\d[.,]\d", " ".join(cells)) for at, cells in samples.items() if at not in plain):
+        return set(), decimal
+    return plain, decimal
 
 
 def _survey(file: TextFile, layout: Layout) -> Layout:
-    """If any row has a quote, add the number of lines and the escape character."""
+    """If any row has a quote, add the number of lines and the escape character, and make the file fit the latter."""
     if not any(b'"' in block for block in file.blocks(layout.body_start)):
         return layout
-    # In ordinary CSV, a quote after a backslash either ends its cell or is doubled.
-    escaped = re.compile(rb'\\"[^"\r\n ' + re.escape(layout.delimiter.encode()) + b"]")
     feeds = returns = 0
     for block in file.blocks(layout.body_start):
         codes = np.frombuffer(block, np.uint8)
-        feeds += int(np.count_nonzero(codes == 10))
-        returns += int(np.count_nonzero(codes == 13))
-        if b"\\" in block and escaped.search(block):
+        feeds += int(np.count_nonzero(codes == ord("\n")))
+        returns += int(np.count_nonzero(codes == ord("\r")))
+        if b"\\" in block and escapes.has_escaped_quote(block, layout.delimiter):
             layout = replace(layout, escape="\\")
-    return replace(layout, lines=max(feeds, returns) + (block[-1] not in b"\r\n"))
+    if layout.escape and any(map(escapes.has_literal_backslash, file.blocks(layout.body_start))):
+        file.rewrite(layout.body_start, escapes.with_literal_backslashes_doubled)
+    last_line_is_open = block[-1] not in b"\r\n"
+    return replace(layout, lines=max(feeds, returns) + last_line_is_open)
 
 
 def _parse(

@@ -1,29 +1,90 @@
 """Which row of a file is its header, and where in it the wanted columns stand."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 
+import pyarrow as pa
+
+from reportlib.data.arrow import as_text, plain
 from reportlib.data.names import normalised
+from reportlib.data.table import ReadRequest
 from reportlib.errors import InputError, quoted
 
+Columns = dict[str, pa.ChunkedArray]
 
-def find_columns(header: Sequence[str], names: Collection[str] | None, place: str) -> dict[str, int]:
-    """The position of each name that the header has. With no names, of every named column."""
+
+class Selection:
+    """The columns to read from a file with this header."""
+
+    def __init__(self, header: Sequence[str], request: ReadRequest, place: str) -> None:
+        self._header, self._place = header, place
+        self.positions = _find_columns(header, request.columns)  # several for a name that is repeated
+        self.named = sorted({position for found in self.positions.values() for position in found})
+        # In a table of counts, the label of a sum may stand in any column.
+        is_count_table = not request.counts.isdisjoint(self.positions)
+        self.unnamed = sorted(set(range(len(header))) - set(self.named)) if is_count_table else []
+
+    def named_columns(self, column_at: Callable[[int], pa.ChunkedArray]) -> Columns:
+        """The wanted columns, by the config's names. One that is repeated must hold the same values each time."""
+        columns = {}
+        for name, (first, *repeats) in self.positions.items():
+            columns[name] = column_at(first)
+            for position in repeats:
+                if not _same_values(columns[name], column_at(position)):
+                    raise InputError(
+                        f"{self._place}: columns {first + 1} and {position + 1} are both called {quoted(name)}, "
+                        "and their values differ. Rename or remove one."
+                    )
+        return columns
+
+    def unnamed_columns(self, column_at: Callable[[int], pa.ChunkedArray]) -> Columns:
+        """The columns that are read only to look for sums, each under a name of its own."""
+        uses = Counter(self._header)
+        columns = {}
+        for position in self.unnamed:
+            name = self._header[position]
+            columns[name if name and uses[name] == 1 else f"{name}#{position + 1}"] = column_at(position)
+        return columns
+
+
+def find_header(rows: Sequence[Sequence[str]], names: Collection[str] | None) -> tuple[int, int]:
+    """How many of the names the likeliest header row has, and that row's index."""
+    wanted = set(map(normalised, names or ()))
+    best_rank, best_index = (0, False), 0
+    for index, row in enumerate(rows if wanted else ()):
+        hits = len(wanted.intersection(key for keys in _header_keys(row) for key in keys))
+        rank = hits, hits > 0 and not row[0].startswith("#")  # a comment may list the names too
+        if rank > best_rank:
+            best_rank, best_index = rank, index
+        if best_rank == (len(wanted), True):
+            break
+    if best_rank[0]:
+        return best_rank[0], best_index
+    return 0, _first_full_row(rows)
+
+
+def _first_full_row(rows: Sequence[Sequence[str]]) -> int:
+    """With no name to go by, the header is the first row that is about as full as most."""
+    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    if not any(filled):
+        return 0
+    usual = Counter(count for count in reversed(filled) if count).most_common(1)[0][0]
+    enough = usual - 1 if usual > 2 else usual  # an index column has no name
+    return next(index for index, count in enumerate(filled) if count >= enough)
+
+
+def _find_columns(header: Sequence[str], names: Collection[str] | None) -> dict[str, list[int]]:
+    """The positions of each name that the header has, in its exact spelling if possible. With no names, of all."""
     keys = _header_keys(header)
     if names is None:
         names = [name.strip() for name in header if name.strip()]
     found = {}
     for name in names:
         wanted = normalised(name)
-        near = [index for index, key in enumerate(keys) if wanted in key]
-        exact = [index for index in near if header[index].strip() == name.strip()]
-        if len(near) > 1 and len(exact) != 1:
-            raise InputError(
-                f"{place}: columns {near[0] + 1} and {near[1] + 1} are both called {quoted(name)}. "
-                "Rename or remove one."
-            )
+        near = [position for position, key in enumerate(keys) if wanted in key]
+        exact = [position for position in near if header[position].strip() == name.strip()]
         if near:
-            found[name] = (exact or near)[0]
+            found[name] = exact or near
     return found
 
 
@@ -34,20 +95,10 @@ def _header_keys(cells: Sequence[str]) -> list[tuple[str, ...]]:
     return keys
 
 
-def find_header(rows: Sequence[Sequence[str]], names: Collection[str] | None) -> tuple[int, int]:
-    """How many of the names the likeliest header row has, and that row's index."""
-    wanted = set(map(normalised, names or ()))
-    best = (0, False, 0)
-    for index, row in enumerate(rows if wanted else ()):
-        hits = len(wanted.intersection(key for keys in _header_keys(row) for key in keys))
-        best = max(best, (hits, bool(hits) and not row[0].startswith("#"), -index))
-        if best[:2] == (len(wanted), True):
-            break
-    if best[0]:
-        return best[0], -best[2]
-    # No name to go by: the first row that is about as full as most.
-    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
-    usual = Counter(count for count in reversed(filled) if count).most_common(1)
-    return 0, next(
-        (i for i, count in enumerate(filled) if usual and count >= max(usual[0][0] - 1, min(usual[0][0], 2))), 0
-    )
+def _same_values(first: pa.ChunkedArray, second: pa.ChunkedArray) -> bool:
+    if first.equals(second):
+        return True
+    first, second = plain(first), plain(second)
+    if pa.types.is_nested(first.type) or pa.types.is_nested(second.type):
+        return False
+    return bool(as_text(first).equals(as_text(second)))  # as text, NaN equals NaN and 1 equals 1.0

@@ -9,6 +9,7 @@ from itertools import islice
 from typing import Any
 
 from reportlib import limits
+from reportlib.data.readers.formats import refuse_orange
 from reportlib.data.readers.header import find_header
 from reportlib.data.readers.text import TextFile
 from reportlib.data.table import ReadRequest
@@ -50,6 +51,7 @@ def find_layout(file: TextFile, request: ReadRequest) -> Layout:
         fits = len(header) > 1 and all(len(row) == len(header) for row in body)
         candidates.append(((hits, fits, len(header) > 1 and (hits or delimiter != " ")), delimiter, header, end, body))
     _, delimiter, header, end, body = max(candidates, key=lambda candidate: candidate[0])
+    refuse_orange(list(csv.reader(lines[end : end + 2], delimiter=delimiter)), request.name)
     with file.open() as start:
         mark = 3 if start.read(3) == b"\xef\xbb\xbf" else 0
     return Layout(delimiter, header, end, mark + len("".join(lines[:end]).encode()), body)

@@ -2,68 +2,93 @@
 
 import io
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 import pyarrow.json
 
 from reportlib import limits
-from reportlib.data.arrow import text_column
-from reportlib.data.readers.header import find_columns
+from reportlib.data.arrow import cell_text, text_column
+from reportlib.data.readers.header import Selection
+from reportlib.data.readers.sums import edge_rows, refuse_sums
 from reportlib.data.readers.text import BLOCK, TextFile
 from reportlib.data.table import InputTable, ReadRequest
 from reportlib.errors import InputError, quoted
 
 ARROW_TYPES = {float: pa.float64(), int: pa.int64(), bool: pa.bool_(), str: pa.string()}
-SAMPLE = 1000
+SAMPLE = 1000  # the records of a large file that show its keys and their types
 SHAPE = 'Write one {"column": value} record a line, or an array of such records, as orient="records" does.'
+
+Record = dict[str, object]
 
 
 def read(path: Path, request: ReadRequest) -> InputTable:
+    """The wanted keys as columns. A record that lacks one has a missing value there."""
     file = TextFile(path, request)
-    is_array = file.head.lstrip().startswith("[")
+    if file.head.lstrip().startswith("["):
+        array = _decode(b"".join(file.blocks()).decode("utf-8-sig"), request.name, 1)
+        assert isinstance(array, list)
+        records = [_as_record(value, request.name) for value in array]
+        return _from_records(records, request, lambda row: f"record {row + 1}")
 
     def locate(row: int) -> str:
-        return f"record {row + 1}" if is_array else f"line {next(islice(_lines(file, request.name), row, None))[0]}"
+        lines = (f"line {number}" for number, _ in _lines(file, request.name))
+        return next(islice(lines, row, None), f"record {row + 1}")
 
-    if not is_array and not file.whole:
-        with suppress(pa.ArrowInvalid):  # mixed types, or a fault that the loop below will place
-            if quick := _with_arrow(file, request):
-                return InputTable(request, *quick, locate)
-    if is_array:
-        records = _decode(b"".join(file.blocks()).decode("utf-8-sig"), request.name, 1)
-        _require_records(records, request.name)
-    else:
-        records = [record for _, record in _lines(file, request.name)]
-    header = list({key: None for record in records for key in record})
-    found = find_columns(header, request.columns, request.name)
-    columns = {name: _column([record.get(header[position]) for record in records]) for name, position in found.items()}
-    return InputTable(request, header, columns, locate)
+    if not file.whole:
+        with suppress(pa.ArrowInvalid):  # mixed types, or a fault that reading line by line will place
+            if table := _with_arrow(file, request, locate):
+                return table
+    return _from_records([record for _, record in _lines(file, request.name)], request, locate)
 
 
-def _with_arrow(file: TextFile, request: ReadRequest) -> tuple[list[str], dict[str, pa.ChunkedArray]] | None:
+def _from_records(records: Sequence[Record], request: ReadRequest, locate: Callable[[int], str]) -> InputTable:
+    header = _keys(records)
+    selection = Selection(header, request, request.name)
+
+    def column_at(position: int) -> pa.ChunkedArray:
+        return _column([record.get(header[position]) for record in records])
+
+    table = InputTable(request, header, selection.named_columns(column_at), locate)
+    edges = {row: [cell_text(records[row].get(key)) for key in header] for row in edge_rows(len(records))}
+    refuse_sums(table, selection.unnamed_columns(column_at), edges)
+    return table
+
+
+def _with_arrow(file: TextFile, request: ReadRequest, locate: Callable[[int], str]) -> InputTable | None:
     """The quick way through a large file whose first records show each column's type."""
     sample = [record for _, record in islice(_lines(file, request.name), SAMPLE)]
-    header = list({key: None for record in sample for key in record})
-    keys = {name: header[position] for name, position in find_columns(header, request.columns, request.name).items()}
-    kinds = {key: {type(record.get(key)) for record in sample} - {type(None)} for key in keys.values()}
-    types = {
-        key: ARROW_TYPES.get(float if own == {int, float} else next(iter(own), list)) for key, own in kinds.items()
-    }
-    if not types or None in types.values():
+    header = _keys(sample)
+    selection = Selection(header, request, request.name)
+    types = [_arrow_type([record.get(key) for record in sample]) for key in header]
+    if not selection.named or any(types[position] is None for position in selection.named):
         return None
+    selection.unnamed = [position for position in selection.unnamed if types[position] is not None]
+    schema = pa.schema({header[position]: types[position] for position in selection.named + selection.unnamed})
     with file.open() as stream:
-        options = pyarrow.json.ParseOptions(pa.schema(types), unexpected_field_behavior="ignore")
-        table = pyarrow.json.read_json(stream, pyarrow.json.ReadOptions(block_size=BLOCK), options)
-    table.validate(full=True)
-    return header, {name: table[key] for name, key in keys.items()}
+        options = pyarrow.json.ParseOptions(schema, unexpected_field_behavior="ignore")
+        cells = pyarrow.json.read_json(stream, pyarrow.json.ReadOptions(block_size=BLOCK), options)
+    cells.validate(full=True)
+    table = InputTable(request, header, selection.named_columns(lambda at: cells[header[at]]), locate)
+    refuse_sums(table, selection.unnamed_columns(lambda at: cells[header[at]]))
+    return table
 
 
-def _column(values: list[Any]) -> pa.ChunkedArray:
+def _keys(records: Sequence[Record]) -> list[str]:
+    return list(dict.fromkeys(key for record in records for key in record))
+
+
+def _arrow_type(values: Sequence[object]) -> pa.DataType | None:
+    kinds = {type(value) for value in values if value is not None}
+    if kinds == {int, float}:
+        return pa.float64()
+    return ARROW_TYPES.get(kinds.pop()) if len(kinds) == 1 else None
+
+
+def _column(values: Sequence[object]) -> pa.ChunkedArray:
     if any(isinstance(value, list | dict) for value in values):
         return pa.chunked_array([pa.nulls(len(values), pa.list_(pa.string()))])
     if all(isinstance(value, float) for value in values):
@@ -71,17 +96,16 @@ def _column(values: list[Any]) -> pa.ChunkedArray:
     return text_column(values)
 
 
-def _lines(file: TextFile, name: str) -> Iterator[tuple[int, dict[str, Any]]]:
+def _lines(file: TextFile, name: str) -> Iterator[tuple[int, Record]]:
     with io.TextIOWrapper(file.open(), "utf-8-sig") as text:
         for number, line in enumerate(iter(lambda: text.readline(limits.LINE_BYTES + 1), ""), 1):
             if line.strip():
-                limits.enforce(len(line), limits.LINE_BYTES, f"{name}, line {number}", "bytes in a line", SHAPE)
-                record = _decode(line.rstrip(), name, number)
-                _require_records([record], f"{name}, line {number}")
-                yield number, record
+                place = f"{name}, line {number}"
+                limits.enforce(len(line), limits.LINE_BYTES, place, "bytes in a line", SHAPE)
+                yield number, _as_record(_decode(line.rstrip(), name, number), place)
 
 
-def _decode(text: str, name: str, first_line: int) -> Any:
+def _decode(text: str, name: str, first_line: int) -> object:
     try:
         return DECODER.decode(text)
     except json.JSONDecodeError as error:
@@ -90,17 +114,19 @@ def _decode(text: str, name: str, first_line: int) -> Any:
         raise InputError(f"{name}, from line {first_line}: {error}. {SHAPE}") from None
 
 
-def _record(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _as_record(value: object, place: str) -> Record:
+    if not isinstance(value, dict):
+        raise InputError(f"{place}: this is not a record. {SHAPE}")
+    return value
+
+
+def _without_repeats(pairs: list[tuple[str, object]]) -> Record:
     record = dict(pairs)
     if len(record) < len(pairs):
-        keys = [key for key, _ in pairs]
-        raise ValueError(f"a record has the key {quoted(max(keys, key=keys.count))} twice")
+        for key, value in pairs:
+            if value is not record[key] and value != record[key]:  # NaN is itself, but does not equal itself
+                raise ValueError(f"a record has the key {quoted(key)} twice, with different values")
     return record
 
 
-def _require_records(records: list[Any], place: str) -> None:
-    if not all(isinstance(record, dict) for record in records):
-        raise InputError(f"{place}: this is not a record. {SHAPE}")
-
-
-DECODER = json.JSONDecoder(object_pairs_hook=_record)
+DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats)

@@ -1,7 +1,7 @@
 """A text file as UTF-8 bytes that Arrow can read, more than once."""
 
 import codecs
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import pyarrow as pa
@@ -55,6 +55,11 @@ class TextFile:
             file.seek(start)
             while block := file.read(BLOCK):
                 yield block
+
+    def rewrite(self, start: int, change: Callable[[bytes], bytes]) -> None:
+        """Go on with a copy in memory, changed from the byte `start` on."""
+        with self.open() as file:
+            self.content = pa.py_buffer(file.read(start) + change(file.read()))
 
     def tail(self) -> str:
         with self.open() as file:

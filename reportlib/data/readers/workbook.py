@@ -1,97 +1,138 @@
-"""Excel workbooks, through calamine."""
+"""Excel and OpenDocument workbooks, through calamine."""
 
-import re
 import zipfile
 import zlib
-from functools import partial
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple, cast
+from xml.etree.ElementTree import ParseError
 
-from python_calamine import CalamineError, CalamineWorkbook, CellError
+import pyarrow as pa
+import python_calamine as calamine
 
 from reportlib import limits
 from reportlib.data.arrow import cell_text, text_column
 from reportlib.data.names import normalised
-from reportlib.data.readers.header import find_columns, find_header
-from reportlib.data.readers.sums import refuse_total
+from reportlib.data.readers.formats import refuse_orange
+from reportlib.data.readers.formulas import cells_spanned, uncalculated_formulas
+from reportlib.data.readers.header import Selection, find_header
+from reportlib.data.readers.sums import edge_rows, refuse_sums
 from reportlib.data.table import InputTable, ReadRequest
 from reportlib.errors import InputError, listed, quoted
 
-CELL = re.compile(rb'<(?:\w+:)?c [^>]*?r="([A-Z]+)(\d+)"[^>]*?(?<!/)>')
+UNREADABLE = (calamine.CalamineError, zipfile.BadZipFile, zlib.error, ParseError, EOFError, KeyError, RuntimeError)
+
+
+class Fit(NamedTuple):
+    """How likely a sheet is to be the one that is meant. The largest wins."""
+
+    hits: int  # how many of the named columns it has
+    is_visible: bool
+    height: int  # counts only where no name was found
 
 
 def read(path: Path, request: ReadRequest) -> InputTable:
+    """The wanted columns of the sheet that has them."""
     try:
-        _enforce_limits(path, request.name)
-        with path.open("rb") as file:
-            book = CalamineWorkbook.from_filelike(file)
-        sheet, index = _choose_sheet(book, request)
-        cells = book.get_sheet_by_name(sheet, load_merged_cells=True)
-        rows: list[list[Any]] = cells.to_python(skip_empty_area=False, preserve_errors=True)
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError) as error:
+        return _read(path, request)
+    except calamine.PasswordError:
+        raise InputError(f"{request.name}: this workbook has a password. Save a copy without one.") from None
+    except UNREADABLE as error:
         raise InputError(
             f"{request.name}: not a readable workbook ({error}). If it is damaged or has a password, save it again."
         ) from None
-    header = _texts(rows[index]) if rows else []
-    found = find_columns(header, request.columns, f"{request.name}, sheet {quoted(sheet)}, row {index + 1}")
-    kept = [number for number in range(index + 1, len(rows)) if any(str(cell).strip() for cell in rows[number])]
-    for (top, column), (bottom, _) in cells.merged_cell_ranges:  # a label merged down a column is each row's
-        for row in rows[top + 1 : bottom + 1] if top > index and column < len(header) else ():
-            row[column] = rows[top][column]
+
+
+def _read(path: Path, request: ReadRequest) -> InputTable:
+    _enforce_limits(path, request.name)
+    with path.open("rb") as file:
+        book = calamine.CalamineWorkbook.from_filelike(file)
+    sheet, header_row = _choose_sheet(book, request)
+    rows, filled = _rows(book, sheet, header_row)
+    header = _texts(rows[header_row]) if rows else []
+    refuse_orange([_texts(row) for row in rows[header_row + 1 : header_row + 3]], request.name)
+    place = f"{request.name}, sheet {quoted(sheet)}"
+    selection = Selection(header, request, f"{place}, row {header_row + 1}")
+    if request.columns is not None and zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            _refuse_formulas(uncalculated_formulas(archive, sheet, header_row), selection, place)
+
+    def column_at(position: int) -> pa.ChunkedArray:
+        return text_column(_value(rows[number][position]) for number in filled)
 
     def locate(row: int) -> str:
-        return f"sheet {quoted(sheet)}, row {kept[row] + 1}"
+        return f"sheet {quoted(sheet)}, row {filled[row] + 1}"
 
-    for end, others in ((0, kept[1:50]), (-1, kept[-50:-1])) if len(kept) > 1 else ():
-        nearby = [_texts(rows[number]) for number in others]
-        refuse_total(_texts(rows[kept[end]]), nearby, partial(lambda row: f"{request.name}, {locate(row)}", end))
-    columns = {name: text_column(_value(rows[number][position]) for number in kept) for name, position in found.items()}
-    return InputTable(request, header, columns, locate)
-
-
-def _value(cell: Any) -> Any:
-    return cell.value if isinstance(cell, CellError) else cell
+    table = InputTable(request, header, selection.named_columns(column_at), locate)
+    edges = {row: _texts(rows[filled[row]]) for row in edge_rows(len(filled))}
+    refuse_sums(table, selection.unnamed_columns(column_at), edges)
+    return table
 
 
-def _texts(row: list[Any]) -> list[str]:
-    return [cell_text(cell) for cell in row]
+def _rows(book: calamine.CalamineWorkbook, name: str, header_row: int) -> tuple[Sequence[Sequence[object]], list[int]]:
+    """A sheet's rows, and the numbers of those under the header that are not blank."""
+    sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+    rows = cast("list[list[object]]", sheet.to_python(skip_empty_area=False, preserve_errors=True))
+    filled = [number for number in range(header_row + 1, len(rows)) if any(str(cell).strip() for cell in rows[number])]
+    with suppress(calamine.MergedCellsNotSupported):  # in OpenDocument
+        for (top, column), (bottom, _) in sheet.merged_cell_ranges:
+            if header_row < top < len(rows) and column < len(rows[top]):
+                for row in rows[top + 1 : bottom + 1]:  # a label merged down a column is each row's
+                    row[column] = rows[top][column]
+    return rows, filled
 
 
-def _choose_sheet(book: CalamineWorkbook, request: ReadRequest) -> tuple[str, int]:
-    """The one sheet that holds most of the named columns, and its header row."""
-    names = book.sheet_names
+def _refuse_formulas(first_rows: dict[int, int], selection: Selection, place: str) -> None:
+    for name, positions in sorted(selection.positions.items()):
+        for position in first_rows.keys() & positions:
+            raise InputError(
+                f"{place}, row {first_rows[position] + 1}, column {quoted(name)}: this formula has never been "
+                "calculated, so the file does not hold its result. Open the workbook in Excel and save it, or have "
+                "the script write values."
+            )
+
+
+def _value(cell: object) -> object:
+    return cell.value if isinstance(cell, calamine.CellError) else cell
+
+
+def _texts(row: Sequence[object]) -> list[str]:
+    return [cell_text(_value(cell)) for cell in row]
+
+
+def _choose_sheet(book: calamine.CalamineWorkbook, request: ReadRequest) -> tuple[str, int]:
+    """The one sheet that holds most of the named columns, and its header row. A hidden sheet loses a tie."""
+    sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
     if request.sheet:
-        names = [name for name in names if normalised(name) == normalised(request.sheet)]
-    if not names:
+        sheets = [sheet for sheet in sheets if normalised(sheet.name) == normalised(request.sheet)]
+    if not sheets:
         raise InputError(
             f"{request.name}: no sheet is called {quoted(request.sheet)}. It has {listed(book.sheet_names)}."
         )
-    headers = {}
-    for name in names:
-        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-        top = sheet.to_python(skip_empty_area=False, nrows=limits.LINES_ABOVE_HEADER + 1)
-        hits, index = find_header([_texts(row) for row in top], request.columns)
-        headers[name] = hits, sheet.height if not hits else 0, index
-    best = max(headers, key=lambda name: headers[name][:2])
-    rivals = [name for name in names if headers[name][0] == headers[best][0] > 0]
-    if len(rivals) > 1:
+    fits, header_rows = {}, {}
+    for sheet in sheets:
+        cells = book.get_sheet_by_name(sheet.name, load_merged_cells=False)
+        top = cells.to_python(skip_empty_area=False, nrows=limits.LINES_ABOVE_HEADER + 1)
+        hits, header_rows[sheet.name] = find_header([_texts(row) for row in top], request.columns)
+        fits[sheet.name] = Fit(hits, sheet.visible == calamine.SheetVisibleEnum.Visible, 0 if hits else cells.height)
+    best = max(fits.values())
+    rivals = [name for name, fit in fits.items() if fit == best]
+    if len(rivals) > 1 and best.hits:
         raise InputError(
             f"{request.name}: the sheets {listed(rivals)} all have these columns. Choose one with `sheet`."
         )
-    return best, headers[best][2]
+    return rivals[0], header_rows[rivals[0]]
 
 
 def _enforce_limits(path: Path, name: str) -> None:
+    if not zipfile.is_zipfile(path):  # xls, which is not packed and has at most 256 columns
+        return
     with zipfile.ZipFile(path) as archive:
         unpacked = sum(entry.file_size for entry in archive.infolist())
         limits.enforce(unpacked, limits.WORKBOOK_BYTES, name, "bytes in an unpacked workbook", "Save it as CSV.")
         # calamine lays a sheet out as one rectangle, so a single far-off cell could exhaust the memory.
         for entry in archive.namelist():
             if "worksheets/" in entry and entry.endswith(".xml"):
-                content = archive.read(entry)
-                if re.search(rb' r="[A-Z]{2,}\d', content):
-                    cells = CELL.findall(content) or [(b"A", b"1")]
-                    letters = max((column for column, _ in cells), key=lambda column: (len(column), column))
-                    width = sum((letter - 64) * 26**power for power, letter in enumerate(reversed(letters)))
-                    advice = "Delete stray cells far from the table."
-                    limits.enforce(width * int(cells[-1][1]), limits.WORKBOOK_CELLS, name, "cells in a sheet", advice)
+                cells, advice = cells_spanned(archive.read(entry)), "Delete stray cells far from the table."
+                limits.enforce(cells, limits.WORKBOOK_CELLS, name, "cells in a sheet", advice)

@@ -2,28 +2,10 @@ import csv
 import gzip
 import io
 import random
-import zipfile
 
-import numpy as np
-import openpyxl
-import pandas as pd
 import pytest
-from pytest import approx
-from sklearn.metrics import brier_score_loss, roc_auc_score
 
-from reportlib import limits
-from tests.support import ONE_MODEL, simulate
-
-TRUTH, SCORE, _ = simulate(0, 40, 2)
-FRAME = pd.DataFrame({"id": [f"{n:03}" for n in range(40)], "y": TRUTH.astype(int), "p": SCORE})
-CSV = "file: d.csv\n" + ONE_MODEL
-
-
-def assert_clean_result(report):
-    (model,) = report.models
-    assert (model.n, model.confusion.tp) == (40, sum(TRUTH & (SCORE >= 0.5)))
-    assert model.metrics["auc"].value == approx(roc_auc_score(TRUTH, SCORE))
-    assert model.metrics["brier"].value == approx(brier_score_loss(TRUTH, SCORE))
+from tests.data.readers.samples import CSV, FRAME, SCORE, TRUTH, assert_clean_result, levels
 
 
 @pytest.mark.parametrize("seed", range(150))
@@ -52,51 +34,6 @@ def test_any_dialect_gives_the_same_result(seed, write, audit):
     name = choose(["d.csv", "d.txt", "d.csv.gz"])
     write(name, gzip.compress(content) if name.endswith("gz") else content)
     assert_clean_result(audit(f"file: {name}\ntruth: outcome\npositive: Dañado\nmodels: [{{name: m, score: risk}}]"))
-
-
-def write_workbook(frame, path):
-    with pd.ExcelWriter(path) as book:
-        pd.DataFrame({"about": ["p"]}).to_excel(book, sheet_name="Read me")
-        frame.to_excel(book, sheet_name="Data", startrow=3, startcol=2)
-
-
-SAVERS = {
-    "d.parquet": pd.DataFrame.to_parquet,
-    "parts": lambda frame, path: frame.to_parquet(path, partition_cols=["y"]),
-    "d.feather": pd.DataFrame.to_feather,
-    "d.jsonl": lambda frame, path: frame.to_json(path, orient="records", lines=True),
-    "d.jsonl.gz": lambda frame, path: frame.to_json(path, orient="records", lines=True),
-    "d.json": lambda frame, path: frame.to_json(path, orient="records", indent=1),
-    "d.xlsx": write_workbook,
-    "numpy.txt": lambda frame, path: np.savetxt(path, frame[["y", "p"]], delimiter=",", header="y,p"),
-    "numpy_spaces.txt": lambda frame, path: np.savetxt(path, frame[["y", "p"]], header="y p"),
-    "quotes.tsv": lambda frame, path: path.write_text(
-        "t\ty\tp\n" + "".join(f'"So" so\t{y}\t{p}\n\n' for _, y, p in frame.values)
-    ),
-    "spaced.csv": lambda frame, path: path.write_text(
-        '"p", "y"\n' + "".join(f'{p}, "{y}"\n' for _, y, p in frame.values)
-    ),
-    "d.parquet.gzip": pd.DataFrame.to_parquet,
-    "r_table.txt": lambda frame, path: frame.to_csv(path, sep=" ", index_label=False, quoting=csv.QUOTE_NONNUMERIC),
-    "spark.csv": lambda frame, path: (
-        frame.assign(note='say \\"a, b\\" twice').to_csv(path, quotechar="'")
-        or path.write_text(path.read_text().replace("'", '"'))
-    ),
-    "large.jsonl": lambda frame, path: frame.assign(text="x" * 200_000).to_json(path, orient="records", lines=True),
-}
-
-
-@pytest.mark.parametrize("name", SAVERS)
-def test_every_format(name, tmp_path, audit):
-    SAVERS[name](FRAME, tmp_path / name)
-    assert_clean_result(audit(f"file: {name}\n{ONE_MODEL}"))
-
-
-@pytest.mark.parametrize("name", ["d.parquet", "d.feather", "d.jsonl.gz", "d.json", "d.xlsx"])
-def test_a_truncated_file_stops_the_build(name, tmp_path, write, refusal):
-    SAVERS[name](FRAME, tmp_path / name)
-    write(name, (tmp_path / name).read_bytes()[:-12])
-    assert name in refusal(f"file: {name}\n{ONE_MODEL}")
 
 
 @pytest.mark.parametrize(
@@ -168,41 +105,30 @@ def test_the_flow_of_rows_adds_up(write, audit):
     assert (flow.read, flow.filtered, flow.dropped, flow.used) == (4, 1, 1, 2)
 
 
-def test_two_sheets_that_fit_need_a_choice(tmp_path, audit, refusal):
-    with pd.ExcelWriter(tmp_path / "d.xlsx") as book:
-        FRAME[:9].to_excel(book, sheet_name="Train")
-        FRAME.to_excel(book, sheet_name="Test")
-    assert "`sheet`" in refusal(f"file: d.xlsx\n{ONE_MODEL}")
-    assert_clean_result(audit(f"file: d.xlsx\nsheet: test\n{ONE_MODEL}"))
+@pytest.mark.parametrize(
+    ("written", "level"),
+    [
+        (r"EU\north", r"EU\north"),
+        (r"\\server\share", r"\\server\share"),
+        (r'"a,b\\c"', r"a,b\c"),
+        (r'"ends,\\"', "ends,\\"),
+        (r'"C:\new \"x\""', r'C:\new "x"'),
+        ("dir\\", "dir\\"),
+    ],
+)
+def test_only_an_escape_loses_its_backslash(written, level, write, audit):
+    rows = [r'1,0.9,US,"said \"hi\" twice"', r"\N,0.5,US,x", f"0,0.1,{written},x", f"1,0.8,{written},x"]
+    write("d.csv", "\n".join(["y,p,g,note", *rows]))
+    report = audit(f"{CSV}missing: drop\ngroups: g\nmin_group_size: 1")
+    assert levels(report) == {"US": 1, level: 2}
 
 
-def test_a_formula_error_is_no_missing_value(tmp_path, refusal):
-    book = openpyxl.Workbook()
-    for row in (["y", "p"], [1, 0.9], [0, "#DIV/0!"], [0, 0.2]):
-        book.active.append(row)
-    book.save(tmp_path / "d.xlsx")
-    message = refusal(f"file: d.xlsx\nmissing: drop\n{ONE_MODEL}")
-    assert "row 3" in message and "#DIV/0!" in message
+def test_a_file_that_doubles_every_backslash(tmp_path, audit):
+    frame = FRAME.assign(g=['a "b" c', "EU\\north"] * 20)
+    frame.to_csv(tmp_path / "d.csv", escapechar="\\", doublequote=False, quoting=csv.QUOTE_NONNUMERIC)
+    assert levels(audit(f"{CSV}groups: g")) == {'a "b" c': 20, "EU\\north": 20}
 
 
-def test_a_merged_label_belongs_to_each_of_its_rows(tmp_path, audit):
-    book = openpyxl.Workbook()
-    for row in (["site", "y", "p"], ["North", 1, 0.9], [None, 0, 0.1], ["South", 0, 0.2]):
-        book.active.append(row)
-    book.active.merge_cells("A2:A3")
-    book.save(tmp_path / "d.xlsx")
-    groups = audit(f"file: d.xlsx\ngroups: site\nmin_group_size: 1\n{ONE_MODEL}").models[0].groups
-    assert [(own.level, own.n) for own in groups] == [("North", 2), ("South", 1)]
-
-
-def test_limits_on_unpacking(tmp_path, write, refusal, monkeypatch):
-    book = openpyxl.Workbook()
-    book.active["A1"] = book.active["XFD1048576"] = "p"
-    book.save(tmp_path / "far.xlsx")
-    assert "cells in a sheet" in refusal(f"file: far.xlsx\n{ONE_MODEL}")
-    monkeypatch.setattr(limits, "WORKBOOK_BYTES", 1000)
-    monkeypatch.setattr(limits, "UNPACKED_BYTES", 1000)
-    with zipfile.ZipFile(tmp_path / "d.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("a", b"0" * 2000)
-    write("d.csv.gz", gzip.compress(b"0" * 2000))
-    assert all("limit of 1,000 bytes" in refusal(f"file: {name}\n{ONE_MODEL}") for name in ("d.xlsx", "d.csv.gz"))
+def test_a_second_header_is_no_class(write, refusal):
+    write("d.csv", "y,c\na,a\nb,c\ny,c\nc,c\n")
+    assert "line 4: this row repeats the header" in refusal("file: d.csv\ntruth: y\nmodels: [{name: m, predicted: c}]")

@@ -1,0 +1,138 @@
+import csv
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.feather
+import pyarrow.parquet as pq
+import pytest
+
+import reportlib
+from tests.data.readers.samples import CSV, FRAME, SCORE, assert_clean_result
+from tests.support import ONE_MODEL
+
+
+def write_workbook(frame, path):
+    with pd.ExcelWriter(path) as book:
+        pd.DataFrame({"about": ["p"]}).to_excel(book, sheet_name="Read me")
+        frame.to_excel(book, sheet_name="Data", startrow=3, startcol=2)
+
+
+SAVERS = {
+    "d.parquet": pd.DataFrame.to_parquet,
+    "parts": lambda frame, path: frame.to_parquet(path, partition_cols=["y"]),
+    "d.feather": pd.DataFrame.to_feather,
+    "d.jsonl": lambda frame, path: frame.to_json(path, orient="records", lines=True),
+    "d.jsonl.gz": lambda frame, path: frame.to_json(path, orient="records", lines=True),
+    "d.json": lambda frame, path: frame.to_json(path, orient="records", indent=1),
+    "d.xlsx": write_workbook,
+    "numpy.txt": lambda frame, path: np.savetxt(path, frame[["y", "p"]], delimiter=",", header="y,p"),
+    "numpy_spaces.txt": lambda frame, path: np.savetxt(path, frame[["y", "p"]], header="y p"),
+    "quotes.tsv": lambda frame, path: path.write_text(
+        "t\ty\tp\n" + "".join(f'"So" so\t{y}\t{p}\n\n' for _, y, p in frame.values)
+    ),
+    "spaced.csv": lambda frame, path: path.write_text(
+        '"p", "y"\n' + "".join(f'{p}, "{y}"\n' for _, y, p in frame.values)
+    ),
+    "d.parquet.gzip": pd.DataFrame.to_parquet,
+    "r_table.txt": lambda frame, path: frame.to_csv(path, sep=" ", index_label=False, quoting=csv.QUOTE_NONNUMERIC),
+    "spark.csv": lambda frame, path: (
+        frame.assign(note='say \\"a, b\\" twice').to_csv(path, quotechar="'")
+        or path.write_text(path.read_text().replace("'", '"'))
+    ),
+    "large.jsonl": lambda frame, path: frame.assign(text="x" * 200_000).to_json(path, orient="records", lines=True),
+}
+
+
+@pytest.mark.parametrize("name", SAVERS)
+def test_every_format(name, tmp_path, audit):
+    SAVERS[name](FRAME, tmp_path / name)
+    assert_clean_result(audit(f"file: {name}\n{ONE_MODEL}"))
+
+
+@pytest.mark.parametrize("name", ["d.parquet", "d.feather", "d.jsonl.gz", "d.json", "d.xlsx"])
+def test_a_truncated_file_stops_the_build(name, tmp_path, write, refusal):
+    SAVERS[name](FRAME, tmp_path / name)
+    write(name, (tmp_path / name).read_bytes()[:-12])
+    assert name in refusal(f"file: {name}\n{ONE_MODEL}")
+
+
+def write_twice(frame, path):
+    """With its last two columns both called p."""
+    header = ["y", "p", "p"]
+    table = pa.table([pa.array(frame[name]) for name in frame], names=header)
+    if path.suffix == ".parquet":
+        pq.write_table(table, path)
+    elif path.suffix == ".feather":
+        pyarrow.feather.write_feather(table, path)
+    elif path.suffix == ".jsonl":
+        path.write_text("".join(f'{{"y": {y}, "p": {p}, "p": {q}}}\n' for y, p, q in frame.values))
+    elif path.suffix == ".xlsx":
+        frame.to_excel(path, header=header)
+    else:
+        frame.to_csv(path, header=header)
+
+
+@pytest.mark.parametrize("name", ["d.csv", "d.parquet", "d.feather", "d.jsonl", "d.xlsx"])
+def test_a_repeated_column_must_agree_with_itself(name, tmp_path, audit, refusal):
+    write_twice(FRAME[["y", "p"]].assign(again=SCORE), tmp_path / name)
+    assert_clean_result(audit(f"file: {name}\n{ONE_MODEL}"))
+    write_twice(FRAME[["y", "p"]].assign(again=1 - SCORE), tmp_path / name)
+    assert "differ" in refusal(f"file: {name}\n{ONE_MODEL}")
+
+
+def test_a_repeated_column_in_a_frame():
+    config = {"truth": "y", "models": [{"name": "m", "score": "p"}]}
+    assert_clean_result(reportlib.build({"file": FRAME[["y", "p", "p"]], **config}))
+    with pytest.raises(reportlib.InputError, match="differ"):
+        reportlib.build({"file": pd.concat([FRAME, 1 - FRAME.p], axis=1), **config})
+
+
+@pytest.mark.parametrize("saved_as", ["d.parquet", "d.xlsx"])
+def test_content_counts_for_more_than_the_name(saved_as, tmp_path, audit):
+    SAVERS[saved_as](FRAME, tmp_path / saved_as)
+    (tmp_path / saved_as).rename(tmp_path / "d.csv")
+    assert_clean_result(audit(CSV))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "words"),
+    [
+        ("d.arff", "", "ARFF"),
+        ("d.txt", "% A long comment, as ARFF files have.\n" * 5 + "\n@RELATION r\n@data\n1,0.9\n", "ARFF"),
+        ("d.dta", "", "export delimited"),
+        ("d.sav", "", "SPSS"),
+        ("d.sas7bdat", "", "PROC EXPORT"),
+        ("d.RData", "", "write.csv"),
+        ("d.txt", "=== Predictions ===\n\n inst#     actual  predicted error prediction\n  1 1:a 1:a 0.9\n", "Weka"),
+        ("d.tab", "y\tp\nno yes\tcontinuous\nclass\tmeta\nno\t0.1\n", "Orange"),
+        ("d.csv", "y,p\ndiscrete,continuous\n,\nno,0.1\n", "Orange"),
+        ("d.parquet", "version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
+        ("d.parquet", "y,p\n1,0.9\n", "not a Parquet"),
+        ("d.xls", "<html><table>", "no workbook"),
+    ],
+)
+def test_another_format_is_named_and_not_called_damaged(name, content, words, write, refusal):
+    write(name, content)
+    message = refusal(f"file: {name}\n{ONE_MODEL}")
+    assert words in message and "damaged" not in message
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        MemoryError(),
+        pa.ArrowMemoryError("malloc of size 4194304 failed"),
+        pa.ArrowException("Unknown error: Failed to launch worker thread: Resource temporarily unavailable"),
+        OSError("ZSTD decompression failed: Allocation error : not enough memory"),
+        OSError(12, "Cannot allocate memory"),
+    ],
+)
+def test_a_memory_cap_is_not_the_fault_of_the_file(error, tmp_path, audit, monkeypatch):
+    def fail(*arguments, **options):
+        raise error
+
+    FRAME.to_parquet(tmp_path / "d.parquet")
+    monkeypatch.setattr(pq.ParquetFile, "read", fail)
+    with pytest.raises(MemoryError):
+        audit(f"file: d.parquet\n{ONE_MODEL}")
