@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
-from reportlib.document.charts import Chart
+from reportlib.figures.charts import Chart
 
 DECIMAL = re.compile(r"[<+−]?[\d,]+(\.\d+)?")
 

@@ -28,7 +28,7 @@ class Assets:
 
     def picture(self, figure: Figure, kind: str, fonts: Sequence[str] = ()) -> bytes:
         if (figure.key, kind) not in self._pictures:
-            from reportlib.document.drawing import render  # matplotlib, which a report without figures never needs
+            from reportlib.figures.drawing.pictures import render  # a report without figures needs no matplotlib
 
             self._pictures[figure.key, kind] = render(figure.chart, kind, fonts)
         return self._pictures[figure.key, kind]

@@ -11,7 +11,7 @@ from typing import Any
 from markupsafe import Markup
 
 from reportlib.document.blocks import Block, Document, Figure
-from reportlib.document.charts import COLOURS
+from reportlib.figures.charts import COLOURS
 from reportlib.writers.assets import Assets, Files
 from reportlib.writers.latex_text import SYMBOLS
 

@@ -7,7 +7,7 @@ from typing import Any
 from markupsafe import Markup
 
 from reportlib.document.blocks import Cell, Document, Paragraph, Table
-from reportlib.writers import fonts
+from reportlib.figures.drawing import fonts
 from reportlib.writers.assets import Assets, Files
 from reportlib.writers.latex_text import beyond_pdflatex, escape, escape_link
 from reportlib.writers.widths import GAP, column_widths, lines_of

@@ -11,10 +11,10 @@ from typing import Any
 import typst
 
 from reportlib.document.blocks import Code, Document, Explorer, Figure, Table
-from reportlib.document.charts import COLOURS
 from reportlib.errors import InputError
+from reportlib.figures.charts import COLOURS
+from reportlib.figures.drawing import fonts
 from reportlib.notation import printable
-from reportlib.writers import fonts
 from reportlib.writers.assets import Assets, Files
 from reportlib.writers.widths import column_widths
 

@@ -14,8 +14,8 @@ from docx.oxml.ns import qn
 from docx.shared import Mm, Pt, RGBColor
 
 from reportlib.document.blocks import Block, Bullets, Cell, Code, Document, Figure, Heading, Paragraph, Table
+from reportlib.figures.drawing import fonts
 from reportlib.notation import printable
-from reportlib.writers import fonts
 from reportlib.writers.assets import Assets, Files
 from reportlib.writers.widths import column_widths
 

@@ -16,7 +16,8 @@ from pypdf import PdfReader
 from sklearn.metrics import confusion_matrix, roc_auc_score
 
 import reportlib
-from reportlib.writers import fonts, formats
+from reportlib.figures.drawing import fonts
+from reportlib.writers import formats
 from tests.support import AWKWARD_NAMES, ROOT, Page, files_in, program, require, simulate
 
 EVERY_FORMAT = ["html", "md", "json", "summary", "pdf", "docx", "latex"]

@@ -5,9 +5,9 @@ from itertools import groupby
 
 from reportlib.audit.results import ModelResult
 from reportlib.document.blocks import Block, Cell, Figure, Table, paragraph
-from reportlib.document.charts import Axis, Line, Lines
 from reportlib.document.context import Context, batches, estimate_cell, group_row, heads, some
 from reportlib.document.sections.measures import MOST_COLUMNS, metric_table
+from reportlib.figures.charts import Axis, Line, Lines
 from reportlib.notation import amount, number
 
 MOST_PLOTTED = 4  # more models' intervals would hide each other
@@ -41,9 +41,11 @@ def _plot(context: Context, models: Sequence[ModelResult]) -> Figure:
     for model in models:
         observed = [own.observed for own in model.calibration]
         predicted = [own.predicted for own in model.calibration]
-        lows, highs = [own.low for own in observed], [own.high or 0 for own in observed]
+        lows, highs = [own.low or 0 for own in observed], [own.high or 0 for own in observed]
         lines.append(
-            Line(model.name, context.style(model), predicted, [own.value for own in observed], bounds=(lows, highs))
+            Line(
+                model.name, context.style(model), predicted, [own.value or 0 for own in observed], bounds=(lows, highs)
+            )
         )
         reach = max(reach, *predicted, *highs)
     rare = min(model.metrics["prevalence"].value or 0 for model in models) < 0.05

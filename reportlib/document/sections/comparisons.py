@@ -6,8 +6,8 @@ from math import comb
 from reportlib.audit.comparisons import reference_of
 from reportlib.audit.results import Comparison, ModelResult
 from reportlib.document.blocks import Block, Cell, Figure, Table, paragraph
-from reportlib.document.charts import Forest, Panel
 from reportlib.document.context import NOT_APPLICABLE, Context, count_cell, estimate_cell, heads, some, undefined_note
+from reportlib.figures.charts import Forest, Panel
 from reportlib.notation import joined, p_value, with_interval
 
 MEASURES = {"auc": "AUC", "accuracy": "accuracy"}

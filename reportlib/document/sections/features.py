@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from reportlib.audit.results import Feature
 from reportlib.document.blocks import Block, Cell, Figure, Table, paragraph
-from reportlib.document.charts import Bars
 from reportlib.document.context import Context, count_cell, heads, some
 from reportlib.errors import counted
+from reportlib.figures.charts import Bars
 from reportlib.notation import joined, number, percent
 
 MOST_BARS = 15

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from reportlib.audit.results import GroupResult, ModelResult
 from reportlib.document.blocks import Block, Cell, Figure, Table, paragraph
-from reportlib.document.charts import Forest, Panel
 from reportlib.document.context import (
     NOT_APPLICABLE,
     Context,
@@ -15,6 +14,7 @@ from reportlib.document.context import (
     some,
     undefined_in,
 )
+from reportlib.figures.charts import Forest, Panel
 from reportlib.metrics import METRICS
 from reportlib.notation import joined, number, with_interval
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from reportlib.audit.results import ClassResult, ModelResult
 from reportlib.document.blocks import Block, Cell, Figure, Table, paragraph
-from reportlib.document.charts import Axis, Line, Lines
 from reportlib.document.context import Context, heads, some
+from reportlib.figures.charts import Axis, Line, Lines
 from reportlib.notation import exact, joined, number
 
 MOST_CLASSES = 10

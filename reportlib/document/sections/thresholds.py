@@ -6,7 +6,6 @@ import numpy as np
 
 from reportlib.audit.results import ModelResult
 from reportlib.document.blocks import Block, Cell, Figure, Paragraph, Table, paragraph
-from reportlib.document.charts import Axis, Distribution, Distributions, Line, Lines
 from reportlib.document.context import (
     Context,
     batches,
@@ -17,6 +16,7 @@ from reportlib.document.context import (
     rule_phrase,
     some,
 )
+from reportlib.figures.charts import Axis, Distribution, Distributions, Line, Lines
 from reportlib.notation import exact, number, percent, with_interval
 from reportlib.stats.curves import Histogram
 

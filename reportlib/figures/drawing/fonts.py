@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping
 from dataclasses import fields, is_dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import matplotlib
 from matplotlib import font_manager
@@ -17,7 +16,7 @@ from reportlib.notation import printable
 BUILT_IN = Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")
 
 
-def texts(value: Any) -> Iterator[str]:
+def texts(value: object) -> Iterator[str]:
     """All text in a block, a chart or a document."""
     if isinstance(value, str):
         yield value
@@ -30,10 +29,10 @@ def texts(value: Any) -> Iterator[str]:
             yield from texts(item)
 
 
-def extra_fonts(content: Any, format_name: str) -> dict[str, str]:
+def extra_fonts(content: object, format_name: str) -> dict[str, str]:
     """The family and the file of each installed font that `content` needs."""
     characters = set(printable("".join(texts(content))))
-    needed = {own for own in characters if unicodedata.category(own) != "Cf" and not "\ufe00" <= own <= "\ufe0f"}
+    needed = set(filter(_has_a_glyph, characters))
     needed -= _characters(str(BUILT_IN))
     found = {}
     while needed:
@@ -47,6 +46,11 @@ def extra_fonts(content: Any, format_name: str) -> dict[str, str]:
         found[FT2Font(best).family_name] = best
         needed -= _characters(best)
     return found
+
+
+def _has_a_glyph(character: str) -> bool:
+    is_variation_selector = "\ufe00" <= character <= "\ufe0f"
+    return unicodedata.category(character) != "Cf" and not is_variation_selector
 
 
 @cache

@@ -1,0 +1,160 @@
+"""What a figure shows, as data. `drawing` turns these into pictures."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import ClassVar, Literal
+
+from reportlib.stats.arrays import Floats
+from reportlib.stats.curves import Histogram
+from reportlib.stats.estimate import Estimate
+
+# Okabe and Ito's colours, less the yellow, which is too pale for lines.
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#b8569a", "#c98a00", "#3fa2d9", "#4d4d4d")
+
+Style = int | str  # a model's or a class's number; or `dotted`, `grey` or `ink` for a reference
+Values = Sequence[float] | Floats  # NaN leaves a gap
+
+
+@dataclass(frozen=True, eq=False)
+class Axis:
+    """An axis's words and range."""
+
+    label: str
+    low: float = 0
+    high: float = 1
+    root: bool = False  # a square-root scale spreads out small values
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    """One curve. With no label, it has no entry in the legend."""
+
+    label: str
+    style: Style
+    x: Values
+    y: Values
+    point: tuple[float, float] | None = None  # marks one place on it
+    bounds: tuple[Values, Values] | None = None  # lows and highs, drawn as markers with vertical intervals
+    band: tuple[Values, Values] | None = None  # lows and highs, drawn as a shaded band
+
+
+@dataclass(frozen=True, eq=False)
+class Lines:
+    """Curves on square axes."""
+
+    x: Axis
+    y: Axis
+    lines: Sequence[Line]
+    wide: ClassVar = False
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    """One measure's column in a forest plot."""
+
+    label: str
+    series: Mapping[Style, Sequence[Estimate | None]]  # one estimate a row
+    reference: float | None = None
+    dots: Mapping[Style, Sequence[Sequence[float]]] = field(default_factory=dict)  # for each row, its runs' values
+
+
+@dataclass(frozen=True, eq=False)
+class Forest:
+    """Estimates with their intervals, in named rows."""
+
+    rows: Sequence[str]
+    panels: Sequence[Panel]
+    legend: Mapping[Style, str]
+    wide: ClassVar = True
+
+
+@dataclass(frozen=True, eq=False)
+class Bars:
+    """A horizontal bar for each name."""
+
+    label: str
+    bars: Mapping[str, float]
+    wide: ClassVar = False
+
+
+@dataclass(frozen=True, eq=False)
+class Distribution:
+    """One model's scores: the positives' upwards and the negatives' downwards."""
+
+    label: str
+    style: int
+    histogram: Histogram
+    threshold: float | None
+    span: tuple[float, float] | None = None  # the axis's range, where it is wider than the histogram's
+
+
+@dataclass(frozen=True, eq=False)
+class Distributions:
+    """Histograms of scores, one under another.
+
+    For rows with no truth, leave `below` out. Only each histogram's `positives` is then drawn, and `above` names it.
+    """
+
+    rows: Sequence[Distribution]
+    above: str
+    below: str | None = None
+    wide: ClassVar = False
+
+
+@dataclass(frozen=True, eq=False)
+class Note:
+    """A few words inside a panel of curves, in a line's colour."""
+
+    text: str
+    style: Style = "ink"
+
+
+@dataclass(frozen=True, eq=False)
+class Facet:
+    """One titled panel among small multiples."""
+
+    title: str
+    chart: Lines | Distributions
+    notes: Sequence[Note] = ()
+    corner: Literal["lower right", "upper left", "upper right", "lower left"] = "lower right"  # where the notes go
+
+
+@dataclass(frozen=True, eq=False)
+class Panels:
+    """Small multiples, in a grid at page width, with one legend.
+
+    Curves share their axes if every panel's have the same labels and scales. A model's histograms share their range.
+    """
+
+    facets: Sequence[Facet]
+    columns: int | None = None  # by default, what fills the grid best
+    wide: ClassVar = True
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """One measure over time. Each line's x counts periods from 0."""
+
+    y: Axis
+    lines: Sequence[Line]
+
+
+@dataclass(frozen=True, eq=False)
+class Volume:
+    """A bar for each period."""
+
+    label: str
+    counts: Sequence[float]
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    """Tracks one under another, over the same periods."""
+
+    periods: Sequence[str]
+    tracks: Sequence[Track | Volume]
+    label: str = ""  # of the time axis
+    wide: ClassVar = True
+
+
+Chart = Lines | Forest | Bars | Distributions | Panels | Timeline

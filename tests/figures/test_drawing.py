@@ -1,0 +1,159 @@
+import os
+import subprocess
+import sys
+import threading
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+from xml.etree import ElementTree
+
+import matplotlib
+import numpy as np
+import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from pytest import approx
+
+from reportlib.figures.charts import (
+    COLOURS,
+    Axis,
+    Distribution,
+    Distributions,
+    Facet,
+    Forest,
+    Line,
+    Lines,
+    Note,
+    Panel,
+    Panels,
+    Timeline,
+    Track,
+    Volume,
+)
+from reportlib.figures.drawing import lines
+from reportlib.figures.drawing.pictures import figure_of, render
+from reportlib.figures.drawing.settings import house_style
+from reportlib.stats.curves import Histogram
+from reportlib.stats.estimate import Estimate
+from tests.support import ROOT
+
+CURVE = Lines(Axis("x"), Axis("y"), [Line("模型", 0, [0, 1], [0, 1])])
+
+
+def texts(figure):
+    return [text.get_text() for text in figure.texts]
+
+
+def histogram(low, high):
+    return Histogram(np.linspace(low, high, 3), np.array([0.25, 0.75]), np.array([0.6, 0.4]))
+
+
+def test_a_marker_stays_on_its_curve_under_a_root_scale():
+    chart = Lines(Axis("x"), Axis("y", root=True), [Line("m", 0, [0, 0.5], [1, 0.09], point=(0.5, 0.09))])
+    axes = Figure().add_subplot()
+    lines.draw(chart, axes)
+    curve, marker = axes.lines
+    assert marker.get_xydata()[0] == approx([0.5, 0.3]) and curve.get_xydata()[1] == approx([0.5, 0.3])
+
+
+def test_panels_share_their_axes_and_one_legend():
+    facets = [
+        Facet(
+            f"Site {top}",
+            Lines(Axis("x"), Axis("y", 0, top), [Line("m", 1, [0, 1], [0, top])]),
+            [Note(f"AUC {top}", 1)],
+        )
+        for top in (1, 2, 3)
+    ]
+    figure = figure_of(Panels(facets))
+    assert len({axes.get_ylim() for axes in figure.axes}) == 1 and figure.axes[0].get_ylim()[1] >= 3
+    assert [axes.lines[0].get_ydata()[-1] for axes in figure.axes] == [1, 2, 3]
+    assert [texts(figure).count(text) for text in ("m", "y", "x", "Site 2")] == [1, 1, 3, 1]
+    note = figure.texts[texts(figure).index("AUC 2")]
+    assert note.get_color() == COLOURS[1]
+    assert figure.axes[1].bbox.contains(*note.get_transform().transform(note.get_position()))
+
+
+def test_panels_of_different_things_keep_their_axes():
+    other = Lines(Axis("risk"), Axis("benefit", 0, 0.2), [])
+    figure = figure_of(Panels([Facet("A", CURVE), Facet("B", other)]))
+    assert figure.axes[1].get_ylim()[1] < 0.21 and {"y", "benefit"} <= set(texts(figure))
+
+
+def test_a_models_histograms_share_their_range_and_may_show_one_class():
+    labelled = Distributions([Distribution("m", 0, histogram(0, 1), None)], "Ill", "Well")
+    unlabelled = Distributions([Distribution("m", 0, histogram(0.5, 1), None)], "All rows")
+    figure = figure_of(Panels([Facet("Test", labelled), Facet("Live", unlabelled)]))
+    assert [len(axes.patches) for axes in figure.axes] == [2, 1]
+    whole, half = (np.ptp(axes.patches[0].get_xy()[:, 0]) for axes in figure.axes)
+    assert half == approx(whole / 2)
+    assert "Test. Upwards: Ill. Downwards: Well.\nLive. All rows." in texts(figure)
+
+
+@pytest.mark.parametrize("count", [1, 24, 61, 240])
+def test_periods_are_named_rightly_and_never_overlap(count):
+    periods = [f"{2000 + month // 12}-{month % 12 + 1:02}" for month in range(count)]
+    with house_style():
+        figure = figure_of(Timeline(periods, [Volume("Rows", [5] * count)]))
+        renderer = FigureCanvasAgg(figure).get_renderer()
+        labels = figure.axes[0].get_xticklabels()
+        boxes = [label.get_window_extent(renderer) for label in labels]
+    assert [label.get_text() for label in labels] == [periods[tick] for tick in figure.axes[0].get_xticks()]
+    assert len(labels) >= min(count, 4) and all(left.x1 < right.x0 for left, right in pairwise(boxes))
+
+
+def test_a_missing_period_leaves_a_gap_and_a_lone_one_still_shows():
+    values = np.array([0.7, 0.8, np.nan, 0.6, np.nan])
+    track = Track(Axis("AUC"), [Line("m", 0, range(5), values, band=(values - 0.1, values + 0.1))])
+    top, bottom = figure_of(Timeline(list("abcde"), [track, Volume("Rows", [30, 40, 0, 20, 0])])).axes
+    assert top.lines[0].get_ydata() == approx(values, nan_ok=True)
+    assert [line.get_xydata().tolist() for line in top.lines if line.get_marker() == "o"] == [[[3, 0.6]]]
+    band = top.collections[0].get_paths()[0].vertices
+    assert (band.min(0), band.max(0)) == (approx([0, 0.6]), approx([1, 0.9]))
+    bars = bottom.patches[0].get_path()
+    assert bars.contains_point((1, 39)) and not bars.contains_point((3, 21)) and top.get_xlim() == bottom.get_xlim()
+
+
+def test_a_forest_shows_each_runs_value():
+    panel = Panel("AUC", {0: [Estimate(0.8, 0.75, 0.85), None]}, dots={0: [[0.7, 0.9], []]})
+    axes = figure_of(Forest(["a", "b"], [panel], {})).axes[0]
+    assert [0.7, 0.9] in [list(line.get_xdata()) for line in axes.lines]
+    assert axes.get_xlim()[0] < 0.7 and axes.get_xlim()[1] > 0.9
+
+
+def test_drawing_in_threads_leaves_the_callers_settings_alone():
+    expected = render(CURVE, "svg")
+    with matplotlib.rc_context({"font.size": 21, "lines.solid_capstyle": "round"}):
+        settings, filters = dict(dict.items(matplotlib.rcParams)), list(warnings.filters)
+        with ThreadPoolExecutor(4) as pool:
+            assert set(pool.map(render, [CURVE] * 8, ["svg"] * 8)) == {expected}
+        assert dict(dict.items(matplotlib.rcParams)) == settings and warnings.filters == filters
+
+
+def test_another_thread_keeps_its_settings_while_a_figure_is_drawn():
+    seen = []
+
+    def caller():
+        seen.append(matplotlib.rcParams["font.size"])
+        matplotlib.rcParams["font.size"] = 22
+
+    with matplotlib.rc_context({"font.size": 21}):
+        with house_style():
+            thread = threading.Thread(target=caller)
+            thread.start()
+            thread.join()
+            assert matplotlib.rcParams["font.size"] == 8
+        assert seen == [21] and matplotlib.rcParams["font.size"] == 22
+
+
+@pytest.mark.parametrize(("backend", "kept"), [("module://matplotlib_inline.backend_inline", False), ("pdf", True)])
+def test_the_callers_backend_does_not_matter(backend, kept):
+    script = (
+        "import os; from reportlib.figures.charts import Bars; from reportlib.figures.drawing.pictures import render;"
+        "open('bars.svg', 'wb').write(render(Bars('Gain', {'age': 1}), 'svg'));"
+        "import matplotlib; print(os.environ['MPLBACKEND'], dict.get(matplotlib.rcParams, 'backend'))"
+    )
+    environment = os.environ | {"MPLBACKEND": backend, "PYTHONPATH": str(ROOT)}
+    printed = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True).split()
+    assert "Gain" in "".join(ElementTree.parse("bars.svg").getroot().itertext())
+    assert printed[0] == backend and (printed[1] == backend or not kept)
