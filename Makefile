@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: report test lint bench bench-scaling simulation test-spark test-lowest fuzz mutants
+.PHONY: report test lint bench bench-scaling simulation test-spark test-lowest fuzz mutants golden
 
 report: .venv/.installed
 	$(BIN)/python generate.py
@@ -27,8 +27,12 @@ simulation: .venv/.installed-test
 fuzz: .venv/.installed-test
 	$(BIN)/python tools/fuzz.py
 
+# For example: make mutants OPTIONS="--sample 300 --seed 2". OPTIONS=--help lists them.
 mutants: .venv/.installed-test
-	$(BIN)/python tools/mutants.py
+	$(BIN)/python tools/mutants.py $(OPTIONS)
+
+golden: .venv/.installed-test
+	REPORTLIB_REWRITE_GOLDEN=1 $(BIN)/python -m pytest -q tests/golden
 
 # Needs Java 17 or newer.
 test-spark: .venv/.installed-test .venv/.installed-spark

@@ -1,0 +1,83 @@
+"""Faults that would mislead a reader while every statistic stays plausible. tests/report/ must catch each alone."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Fault(NamedTuple):
+    name: str
+    file: str  # under reportlib/
+    right: str  # occurs exactly once in that file
+    wrong: str
+
+    @property
+    def path(self):
+        return Path("reportlib", self.file)
+
+    def apply(self, source):
+        """The module's source with the fault in it."""
+        return source.replace(self.right, self.wrong)
+
+
+FAULTS = (
+    Fault(
+        "the summary's Sensitivity and Specificity swapped",
+        "document/sections/summary.py",
+        '"tpr": "Sensitivity", "tnr": "Specificity"',
+        '"tnr": "Sensitivity", "tpr": "Specificity"',
+    ),
+    Fault(
+        "the ROC curve's axes swapped",
+        "document/sections/roc.py",
+        "tp, fp = own.curve.path()",
+        "fp, tp = own.curve.path()",
+    ),
+    Fault(
+        "the several-class matrix transposed",
+        "document/sections/matrices.py",
+        "model.matrix[real][estimated]",
+        "model.matrix[estimated][real]",
+    ),
+    Fault(
+        "'missed N' showing those found",
+        "document/sections/summary.py",
+        '"fnr", model, "missed"',
+        '"tpr", model, "missed"',
+    ),
+    Fault(
+        "raw p-values printed as adjusted",
+        "document/sections/comparisons.py",
+        "p_value(estimate.p_adjusted)",
+        "p_value(estimate.p)",
+    ),
+    Fault(
+        "tuned rates printed as cross-validated",
+        "document/sections/matrices.py",
+        "number(honest.metrics[key].value)",
+        "number(model.metrics[key].value)",
+    ),
+    Fault(
+        "'too high' and 'too low' swapped",
+        "audit/findings.py",
+        '"too high", "too low"',
+        '"too low", "too high"',
+    ),
+    Fault(
+        "the paired accuracy interval halved",
+        "stats/compare.py",
+        "half_width = intervals.critical(design.size) *",
+        "half_width = intervals.critical(design.size) / 2 *",
+    ),
+    Fault(
+        "average precision's interval not widened",
+        "stats/areas.py",
+        ".spanning(cautious)",
+        "",
+    ),
+    Fault(
+        "cross-validated intervals not widened",
+        "audit/two_classes.py",
+        ".spanning(metrics[key])",
+        "",
+    ),
+)
