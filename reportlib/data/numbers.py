@@ -13,9 +13,12 @@ MISSING_NUMBERS = sorted({"", "none", "-", "–", "—", *MISSING_LABELS})
 PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 GROUPED = r"^[-+]?[1-9]\d{{0,2}}(?:[{}]\d{{3}})+(?:[.,]\d*)?%?$"
 EITHER_WAY = r"^[-+]?[1-9]\d{{0,2}}[{}]\d{{3}}%?$"  # 1,234 and 1.234 can be read in two ways
+SAMPLE = 1000  # the cells that usually settle the decimal mark, which spares a search of them all
 
 
 class AmbiguousNumberError(Exception):
+    """The cell in this row may have a decimal mark or a thousands separator."""
+
     def __init__(self, row: int) -> None:
         self.row = row
 
@@ -63,18 +66,28 @@ def _tidy(text: pa.ChunkedArray) -> pa.ChunkedArray:
 def _with_decimal_point(
     text: pa.ChunkedArray, decimal: str | None, elsewhere: Callable[[], set[str]]
 ) -> pa.ChunkedArray:
-    marks = {decimal} if decimal else decimal_marks(text.slice(0, 1000))
+    marks = {decimal} if decimal else decimal_marks(text.slice(0, SAMPLE))
     for mark, other in (",.", ".,"):
         if marks == {mark} and not _anywhere(pc.match_substring(text, other)):
             return pc.replace_substring(text, ",", ".")
     marks = {decimal} if decimal else decimal_marks(text) or elsewhere()
-    # A comma among decimal points may group thousands, but 1.234 among decimal commas may be a pasted value.
-    doubtful = "" if decimal or marks == {"."} else "." if marks == {","} else ",." if marks else ","
-    if doubtful and _anywhere(unclear := pc.match_substring_regex(text, EITHER_WAY.format(doubtful))):
-        raise AmbiguousNumberError(pc.index(unclear, True).as_py())
+    doubtful = "" if decimal else _doubtful_marks(marks)
+    if doubtful:
+        unclear = pc.match_substring_regex(text, EITHER_WAY.format(doubtful))
+        if _anywhere(unclear):
+            raise AmbiguousNumberError(pc.index(unclear, True).as_py())
     if len(marks) == 1:
         text = _ungrouped(text, "," if marks == {"."} else ".")
     return text if decimal == "." else pc.replace_substring(text, ",", ".")
+
+
+def _doubtful_marks(decimals: set[str]) -> str:
+    """The marks that could be either, before three digits, where other cells have these decimal marks."""
+    if decimals == {"."}:  # a comma among decimal points groups thousands
+        return ""
+    if decimals == {","}:  # but 1.234 among decimal commas may be a pasted value
+        return "."
+    return ",." if decimals else ","
 
 
 def _ungrouped(text: pa.ChunkedArray, separators: str) -> pa.ChunkedArray:

@@ -68,8 +68,14 @@ def _read_part(path: Path, root: Path, request: ReadRequest) -> Part:
         partitions = partition_values(path, root)
         header = [*schema.names, *(key for key in {**indexes, **partitions} if key not in schema.names)]
         selection = Selection(header, request, request.name)
-        selection.unnamed = [at for at in selection.unnamed if at >= len(schema) or _may_hold_labels(schema[at].type)]
-        stored, length = _stored(file, schema, [at for at in selection.named + selection.unnamed if at < len(schema)])
+        selection.unnamed = [
+            position
+            for position in selection.unnamed
+            if position >= len(schema) or _may_hold_labels(schema[position].type)
+        ]
+        stored, length = _stored(
+            file, schema, [position for position in selection.named + selection.unnamed if position < len(schema)]
+        )
 
     def column_at(position: int) -> pa.ChunkedArray:
         key = header[position]
@@ -84,7 +90,9 @@ def _read_part(path: Path, root: Path, request: ReadRequest) -> Part:
             )
         return pa.chunked_array([pa.array(indexes[key], pa.int64())])
 
-    selection.unnamed = [at for at in selection.unnamed if at in stored or header[at] in partitions]
+    selection.unnamed = [
+        position for position in selection.unnamed if position in stored or header[position] in partitions
+    ]
     return Part(name, header, length, selection.named_columns(column_at), selection.unnamed_columns(column_at))
 
 

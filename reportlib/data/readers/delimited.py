@@ -22,7 +22,6 @@ from reportlib.data.readers.layout import Layout, check_rows, find_layout, is_bl
 from reportlib.data.readers.sums import EDGE, refuse_sums, sum_word
 from reportlib.data.readers.text import BLOCK, TextFile
 from reportlib.data.table import InputTable, ReadRequest
-from reportlib.errors import InputError
 
 PREAMBLE = 20_000  # characters; room for the comments with which ARFF files begin
 
@@ -35,11 +34,14 @@ def read(path: Path, request: ReadRequest) -> InputTable:
     selection = Selection(layout.header, request, f"{request.name}, line {layout.header_line}")
     if not selection.named:
         return InputTable(request, layout.header, {})
+    selection.refuse_rows_above(layout.above, layout.sample)
     layout = _survey(file, layout)
     last_lines = re.split("[\r\n]+", file.tail())[-EDGE:]
     last_rows = [row for row in csv.reader(last_lines, delimiter=layout.delimiter) if not is_blank(row)]
     if not file.whole:
-        selection.unnamed = [at for at in selection.unnamed if _may_label_sums(at, layout.sample, last_rows)]
+        selection.unnamed = [
+            position for position in selection.unnamed if _may_label_sums(position, layout.sample, last_rows)
+        ]
     cells = _cells(file, layout, selection, request, ends_in_quote="".join(last_lines[-2:]).count('"') % 2 == 1)
     quotes_follow_spaces = any(name.startswith(' "') for name in layout.header)  # where Arrow takes them for text
 
@@ -52,7 +54,7 @@ def read(path: Path, request: ReadRequest) -> InputTable:
         return next(islice(lines, row, None), f"row {row + 1}")
 
     table = InputTable(request, layout.header, selection.named_columns(column_at), locate, _points_in_doubt(layout))
-    _refuse_second_header(table, layout, selection)
+    selection.refuse_second_header(table)
     edges = dict(enumerate(layout.sample[: table.length]))
     edges.update(zip(reversed(range(table.length)), reversed(last_rows), strict=False))
     refuse_sums(table, selection.unnamed_columns(column_at), edges)
@@ -62,7 +64,10 @@ def read(path: Path, request: ReadRequest) -> InputTable:
 def _cells(file: TextFile, layout: Layout, selection: Selection, request: ReadRequest, ends_in_quote: bool) -> pa.Table:
     """The selected columns, each named by its position."""
     numbers, decimal = _likely_numbers(layout, selection, request)
-    types = {at: pa.float64() if at in numbers else pa.string() for at in selection.named + selection.unnamed}
+    types = {
+        position: pa.float64() if position in numbers else pa.string()
+        for position in selection.named + selection.unnamed
+    }
     try:
         table = _parse(file, layout, types, decimal)
     except pa.ArrowInvalid:
@@ -79,17 +84,6 @@ def _may_label_sums(position: int, first_rows: list[list[str]], last_rows: list[
     return len(set(cells)) < len(cells) or any(map(sum_word, cells))
 
 
-def _refuse_second_header(table: InputTable, layout: Layout, selection: Selection) -> None:
-    """Files that were joined end to end repeat their header, whose names would become classes."""
-    if table.request.columns is None or len(table.columns) < 2 or not all(map(is_text, table.columns.values())):
-        return
-    names = {name: layout.header[positions[0]].strip() for name, positions in selection.positions.items()}
-    alike = reduce(pc.and_, (pc.ends_with(table.columns[name], spelling) for name, spelling in names.items()))
-    for row in pc.indices_nonzero(alike)[:EDGE].to_pylist():
-        if all(table.cell(row, name).strip("\ufeff ") == spelling for name, spelling in names.items()):
-            raise InputError(f"{table.name}, {table.locate(row)}: this row repeats the header. Remove it.")
-
-
 def _points_in_doubt(layout: Layout) -> bool:
     """Semicolons come from places where 1.200 is twelve hundred, unless some cell has a clear decimal point."""
     cells = (cell.strip() for row in layout.sample for cell in row if "," not in cell)
@@ -98,17 +92,21 @@ def _points_in_doubt(layout: Layout) -> bool:
 
 def _likely_numbers(layout: Layout, selection: Selection, request: ReadRequest) -> tuple[set[int], str]:
     """Which columns Arrow can turn into numbers itself, going by the first rows, and with which decimal mark."""
-    labels = {at for name, found in selection.positions.items() if name not in request.numbers for at in found}
+    labels = {
+        position for name, found in selection.positions.items() if name not in request.numbers for position in found
+    }
     rows = [row for row in layout.sample if len(row) == len(layout.header)]
-    samples = {at: [row[at].strip() for row in rows] for at in selection.named if at not in labels}
+    samples = {
+        position: [row[position].strip() for row in rows] for position in selection.named if position not in labels
+    }
     has_commas = any(DECIMAL_COMMA.fullmatch(cell) for cells in samples.values() for cell in cells)
     decimal = request.decimal or ("," if has_commas else ".")
     if not request.decimal and not has_commas and _points_in_doubt(layout):
         return set(), decimal
     number = re.compile(rf"[-+]?[\d{decimal}]+([eE][-+]?\d+)?|NA|nan|NaN|")
-    plain = {at for at, cells in samples.items() if all(map(number.fullmatch, cells))}
+    plain = {position for position, cells in samples.items() if all(map(number.fullmatch, cells))}
     # What one column's digits mean may depend on the marks in another, so those are all read together.
-    if any(re.search(r"\d[.,]\d", " ".join(cells)) for at, cells in samples.items() if at not in plain):
+    if any(re.search(r"\d[.,]\d", " ".join(cells)) for position, cells in samples.items() if position not in plain):
         return set(), decimal
     return plain, decimal
 

@@ -76,4 +76,4 @@ def _stamps(path: Path, name: str) -> list[Stamp]:
         statuses += [(step, step.lstat()) for step in sorted(steps) if step.is_symlink()]
     except OSError:
         return []
-    return [Stamp(file, at.st_ino, at.st_size, at.st_mtime_ns, at.st_ctime_ns) for file, at in statuses]
+    return [Stamp(file, stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for file, stat in statuses]

@@ -35,7 +35,7 @@ def read(frame: Frame, request: ReadRequest) -> InputTable:
     if isinstance(frame, Mapping):
         _require_one_order({name: values_at(found[0]) for name, found in selection.positions.items()}, request.name)
     table = InputTable(request, header, columns)
-    selection.unnamed = [at for at in selection.unnamed if _is_column(values_at(at), table.length)]
+    selection.unnamed = [position for position in selection.unnamed if _is_column(values_at(position), table.length)]
     refuse_sums(table, selection.unnamed_columns(column_at))
     return table
 

@@ -1,14 +1,19 @@
 """Which row of a file is its header, and where in it the wanted columns stand."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
+from functools import reduce
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from reportlib.data.arrow import as_text, plain
+from reportlib.data.arrow import as_text, is_text, plain
 from reportlib.data.names import normalised
-from reportlib.data.table import ReadRequest
+from reportlib.data.table import InputTable, ReadRequest
 from reportlib.errors import InputError, quoted
+
+NUMBER = re.compile(r"\s*[-+]?[\d.,]+([eE][-+]?\d+)?%?\s*")
 
 Columns = dict[str, pa.ChunkedArray]
 
@@ -45,6 +50,28 @@ class Selection:
             name = self._header[position]
             columns[name if name and uses[name] == 1 else f"{name}#{position + 1}"] = column_at(position)
         return columns
+
+    def refuse_rows_above(self, above: Sequence[Sequence[str]], below: Sequence[Sequence[str]]) -> None:
+        """What is over the header is skipped, which is harmless for a title but not after a sort that moved it."""
+        below = [row for row in below if len(row) == len(self._header)]
+        if not above or len(above[-1]) != len(self._header) or len(self.named) < 2:
+            return
+        cells = [cell.strip() for cell in above[-1]]
+        if any(cells == [str(first + step) for step in range(len(cells))] for first in (0, 1)):  # column numbers
+            return
+        rest = [row for row in (*above[:-1], *below) if len(row) == len(cells)]
+        if all(_fits_in(cells[position], [row[position].strip() for row in rest]) for position in self.named):
+            raise InputError(f"{self._place}: there are rows of data above this header. Move it to the top.")
+
+    def refuse_second_header(self, table: InputTable) -> None:
+        """Tables that were joined end to end repeat their header, whose names would become classes."""
+        if table.request.columns is None or len(table.columns) < 2 or not all(map(is_text, table.columns.values())):
+            return
+        spellings = {name: self._header[found[0]].strip() for name, found in self.positions.items()}
+        alike = reduce(pc.and_, (pc.ends_with(table.columns[name], text) for name, text in spellings.items()))
+        for row in pc.indices_nonzero(alike).to_pylist():
+            if all(table.cell(row, name).strip("\ufeff ") == text for name, text in spellings.items()):
+                raise InputError(f"{table.name}, {table.locate(row)}: this row repeats the header. Remove it.")
 
 
 def find_header(rows: Sequence[Sequence[str]], names: Collection[str] | None) -> tuple[int, int]:
@@ -93,6 +120,13 @@ def _header_keys(cells: Sequence[str]) -> list[tuple[str, ...]]:
     if cells and cells[0].startswith("#"):  # NumPy writes its header as a comment
         keys[0] += (normalised(cells[0][1:]),)
     return keys
+
+
+def _fits_in(cell: str, column: Sequence[str]) -> bool:
+    """Whether a cell is one of a column's labels, or a number among its numbers."""
+    if NUMBER.fullmatch(cell):
+        return any(map(NUMBER.fullmatch, column))
+    return bool(cell) and cell in column
 
 
 def _same_values(first: pa.ChunkedArray, second: pa.ChunkedArray) -> bool:

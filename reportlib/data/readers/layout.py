@@ -1,34 +1,47 @@
 """How a delimited file is laid out, and where in it a row stands. Python's csv module does this slow, exact work."""
 
+import codecs
 import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
-from typing import Any
+from typing import NamedTuple
 
 from reportlib import limits
 from reportlib.data.readers.formats import refuse_orange
-from reportlib.data.readers.header import find_header
+from reportlib.data.readers.header import NUMBER, find_header
 from reportlib.data.readers.text import TextFile
 from reportlib.data.table import ReadRequest
 from reportlib.errors import InputError, counted, quoted
 
 DELIMITERS = ("\t", ";", ",", "|", " ")
 PADDING = re.compile(r'" +(?=[,;|\t\r\n]|$)')  # harmless after a closing quote
-NUMBER = re.compile(r"\s*[-+]?[\d.,]+([eE][-+]?\d+)?%?\s*")
+SAMPLE_ROWS = 50  # enough to tell how many cells a row has, and which hold numbers
 
 
 @dataclass(frozen=True)
 class Layout:
+    """What must be known of a file before its rows can be read."""
+
     delimiter: str
     header: list[str]
     header_line: int  # the line on which the header ends
     body_start: int  # in bytes
     sample: list[list[str]]  # the first rows
+    above: list[list[str]]  # the titles and comments over the header
     escape: str | None = None  # Spark writes \" for a quote
     lines: int | None = None  # under the header; counted only where quotes could hide some
+
+
+class Fit(NamedTuple):
+    """How well a separator suits a file. The largest wins."""
+
+    hits: int  # how many of the named columns the header has
+    is_rectangular: bool
+    splits_header: bool
 
 
 def find_layout(file: TextFile, request: ReadRequest) -> Layout:
@@ -37,24 +50,31 @@ def find_layout(file: TextFile, request: ReadRequest) -> Layout:
     lines = list(islice(io.StringIO(file.head, newline=""), limits.LINES_ABOVE_HEADER + 1))
     longest = max(map(len, lines), default=0)
     limits.enforce(longest, limits.LINE_BYTES, request.name, "bytes in a line", "Is this a table?")
-    candidates = []
-    for delimiter in [request.delimiter] if request.delimiter else DELIMITERS:
-        # Line by line, so that a stray quote in a title cannot swallow the header.
-        rows = [next(csv.reader([line], delimiter=delimiter), []) for line in lines]
-        hits, index = find_header(rows, request.columns)
-        records = csv.reader(lines[index:], delimiter=delimiter)
-        header = next(records, [])
-        end = index + records.line_num
-        body = [row for row in islice(records, 50) if not is_blank(row)]
-        hits = max(hits, find_header([header], request.columns)[0])
-        header = _mended_header(header, body, lines[index : end + 1], delimiter)
-        fits = len(header) > 1 and all(len(row) == len(header) for row in body)
-        candidates.append(((hits, fits, len(header) > 1 and (hits or delimiter != " ")), delimiter, header, end, body))
-    _, delimiter, header, end, body = max(candidates, key=lambda candidate: candidate[0])
-    refuse_orange(list(csv.reader(lines[end : end + 2], delimiter=delimiter)), request.name)
     with file.open() as start:
-        mark = 3 if start.read(3) == b"\xef\xbb\xbf" else 0
-    return Layout(delimiter, header, end, mark + len("".join(lines[:end]).encode()), body)
+        mark_size = len(codecs.BOM_UTF8) if start.read(3) == codecs.BOM_UTF8 else 0
+    delimiters = [request.delimiter] if request.delimiter else DELIMITERS
+    candidates = [_layout_with(delimiter, lines, mark_size, request) for delimiter in delimiters]
+    _, layout = max(candidates, key=lambda candidate: candidate[0])
+    under_header = lines[layout.header_line : layout.header_line + 2]
+    refuse_orange(list(csv.reader(under_header, delimiter=layout.delimiter)), request.name)
+    return layout
+
+
+def _layout_with(delimiter: str, lines: Sequence[str], mark_size: int, request: ReadRequest) -> tuple[Fit, Layout]:
+    # Line by line, so that a stray quote in a title cannot swallow the header.
+    rows = [next(csv.reader([line], delimiter=delimiter), []) for line in lines]
+    hits, index = find_header(rows, request.columns)
+    reader = csv.reader(lines[index:], delimiter=delimiter)
+    header = next(reader, [])
+    header_line = index + reader.line_num
+    sample = [row for row in islice(reader, SAMPLE_ROWS) if not is_blank(row)]
+    hits = max(hits, find_header([header], request.columns)[0])  # a name may hold a line break
+    header = _mended_header(header, sample, lines[index : header_line + 1], delimiter)
+    is_split = len(header) > 1
+    is_rectangular = is_split and all(len(row) == len(header) for row in sample)
+    fit = Fit(hits, is_rectangular, is_split and (hits > 0 or delimiter != " "))  # spaces split any sentence
+    body_start = mark_size + len("".join(lines[:header_line]).encode())
+    return fit, Layout(delimiter, header, header_line, body_start, sample, rows[:index])
 
 
 def _mended_header(header: list[str], body: Sequence[list[str]], lines: Sequence[str], delimiter: str) -> list[str]:
@@ -65,15 +85,22 @@ def _mended_header(header: list[str], body: Sequence[list[str]], lines: Sequence
         return header
     if not any(row[-1].strip() for row in body):
         return [*header, ""]
-    names = [row[0] for row in body]
-    numbered = names[0] in ("0", "1") and names == [str(int(names[0]) + n) for n in range(len(body))]
+    if _are_row_names([row[0] for row in body], lines, delimiter):
+        return ["", *header]
+    return header
+
+
+def _are_row_names(cells: list[str], lines: Sequence[str], delimiter: str) -> bool:
+    if len(cells) < 3 or len(set(cells)) < len(cells):
+        return False
     in_quotes = all(line.startswith('"') for line in lines)
-    # An unquoted decimal comma also adds a cell, so with commas only R's quoted row numbers are evidence.
-    evident = in_quotes and all(map(str.isdigit, names)) if delimiter == "," else in_quotes or numbered
-    return ["", *header] if evident and len(set(names)) == len(body) > 2 else header
+    if delimiter == ",":  # an unquoted decimal comma also adds a cell, so only R's quoted row numbers are evidence
+        return in_quotes and all(map(str.isdigit, cells))
+    return in_quotes or any(cells == [str(first + row) for row in range(len(cells))] for first in (0, 1))
 
 
 def is_blank(row: Sequence[str]) -> bool:
+    """Whether no cell holds more than spaces."""
     return not "".join(row).strip()
 
 
@@ -89,14 +116,14 @@ def records(file: TextFile, layout: Layout, name: str) -> Iterator[tuple[int, li
             line = layout.header_line + end + 1
     except csv.Error as error:
         if "field limit" not in str(error):
-            raise InputError(unclosed_quote(name, line)) from None
+            raise InputError(_unclosed_quote(name, line)) from None
         limit = f"past the limit of {limits.LINE_BYTES:,} bytes in a line"
         raise InputError(f"{name}, line {line}: {limit}. Is a quote left open here?") from None
 
 
 def _parsed(file: TextFile, layout: Layout) -> Iterator[tuple[list[str], int]]:
     """Rows with the line on which each ends. Quotes must be strictly right in a row of several lines."""
-    dialect: dict[str, Any] = {"delimiter": layout.delimiter, "escapechar": layout.escape}
+    read_csv = partial(csv.reader, delimiter=layout.delimiter, escapechar=layout.escape)
     pending: list[str] = []
 
     def lines(text: Iterable[str]) -> Iterator[str]:
@@ -108,10 +135,10 @@ def _parsed(file: TextFile, layout: Layout) -> Iterator[tuple[list[str], int]]:
 
     with file.open() as binary:
         binary.seek(layout.body_start)
-        reader = csv.reader(lines(io.TextIOWrapper(binary, "utf-8", "replace", newline="")), **dialect)
+        reader = read_csv(lines(io.TextIOWrapper(binary, "utf-8", "replace", newline="")))
         for row in reader:
             if len(pending) > 1:
-                next(csv.reader((PADDING.sub('"', line) for line in pending), strict=True, **dialect))
+                next(read_csv((PADDING.sub('"', line) for line in pending), strict=True))
             pending.clear()
             yield row, reader.line_num
 
@@ -127,7 +154,7 @@ def _ragged(place: str, row: list[str], layout: Layout) -> str:
     )
 
 
-def unclosed_quote(name: str, line: int) -> str:
+def _unclosed_quote(name: str, line: int) -> str:
     return (
         f'{name}, line {line}: a quote (") opens here and is not closed where its cell ends, so it would swallow '
         'what follows. Close it, or write a quote inside a quoted cell as "".'
@@ -136,15 +163,20 @@ def unclosed_quote(name: str, line: int) -> str:
 
 def check_rows(file: TextFile, layout: Layout, name: str) -> None:
     """Raise at a ragged row or a stray quote. Two stray quotes make valid CSV, with whole rows inside one cell."""
-    known = {cell for row in layout.sample for cell in enumerate(row) if cell[1].strip()}
+    known = {(position, cell) for row in layout.sample for position, cell in enumerate(row) if cell.strip()}
     for line, row in records(file, layout, name):
-        if "\n" not in (joined := "".join(row)) and "\r" not in joined:
-            continue
-        first, *rest = (part.split(layout.delimiter) for part in layout.delimiter.join(row).splitlines() or [""])
-        numeric = [index for index, cell in enumerate(row) if NUMBER.fullmatch(cell)]
-        for inside in (own for own in rest if len(own) == len(row)):
-            if numeric and all(NUMBER.fullmatch(inside[index]) for index in numeric):
-                raise InputError(unclosed_quote(name, line))
-        # With no numbers to go by: every line has a row's cells, and one that the column has elsewhere too.
-        if rest and all(len(own) == len(row) and known.intersection(enumerate(own)) for own in (first, *rest)):
-            raise InputError(unclosed_quote(name, line))
+        text = layout.delimiter.join(row)
+        if "\n" in text or "\r" in text:
+            lines = [part.split(layout.delimiter) for part in text.splitlines()]
+            if _swallows_rows(row, lines, known):
+                raise InputError(_unclosed_quote(name, line))
+
+
+def _swallows_rows(row: list[str], lines: list[list[str]], known: set[tuple[int, str]]) -> bool:
+    """Whether the lines of one row look like rows themselves."""
+    numeric = [position for position, cell in enumerate(row) if NUMBER.fullmatch(cell)]
+    for cells in lines[1:]:
+        if numeric and len(cells) == len(row) and all(NUMBER.fullmatch(cells[position]) for position in numeric):
+            return True
+    # With no numbers to go by: every line has a row's cells, and one that the column has elsewhere too.
+    return len(lines) > 1 and all(len(cells) == len(row) and known.intersection(enumerate(cells)) for cells in lines)

@@ -72,8 +72,8 @@ def _with_arrow(file: TextFile, request: ReadRequest, locate: Callable[[int], st
         options = pyarrow.json.ParseOptions(schema, unexpected_field_behavior="ignore")
         cells = pyarrow.json.read_json(stream, pyarrow.json.ReadOptions(block_size=BLOCK), options)
     cells.validate(full=True)
-    table = InputTable(request, header, selection.named_columns(lambda at: cells[header[at]]), locate)
-    refuse_sums(table, selection.unnamed_columns(lambda at: cells[header[at]]))
+    table = InputTable(request, header, selection.named_columns(lambda position: cells[header[position]]), locate)
+    refuse_sums(table, selection.unnamed_columns(lambda position: cells[header[position]]))
     return table
 
 

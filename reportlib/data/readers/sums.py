@@ -1,7 +1,6 @@
 """Rows that add up other rows, and would be counted twice. A sum is known by its label and by its numbers."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -172,7 +171,10 @@ def _margin_message(table: InputTable, column: _Column, row: int) -> str:
 
 def _edges_of(table: InputTable) -> Rows:
     texts = [column for column in table.columns.values() if is_text(column)]
-    return {row: [column[row].as_py() or "" for column in texts] for row in edge_rows(table.length)}
+    rows = edge_rows(table.length)
+    last = max(EDGE, table.length - EDGE)
+    cells = [column[:EDGE].to_pylist() + column[last:].to_pylist() for column in texts]
+    return dict(zip(rows, zip(*cells, strict=True), strict=False))
 
 
 def _refuse_lone_sum(table: InputTable, edges: Rows) -> None:
@@ -187,10 +189,11 @@ def _refuse_lone_sum(table: InputTable, edges: Rows) -> None:
 
 def _lone_labels(table: InputTable, edges: Rows) -> Iterator[tuple[int, str]]:
     """The rows with a sum's label that no row near has too: at the ends, or anywhere in a short table's labels."""
-    uses = Counter(cell for cells in edges.values() for cell in enumerate(cells))
     for row in (0, *range(max(table.length - FOOTER, 1), table.length)):
         for position, label in enumerate(edges.get(row, ())):
-            if uses[position, label] == 1 and sum_word(label):
+            if not label or not sum_word(label):
+                continue
+            if sum(label in cells[position : position + 1] for cells in edges.values()) == 1:
                 yield row, label
     for column in table.columns.values():
         if table.length <= SHORT_TABLE and is_text(column):

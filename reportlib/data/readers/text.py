@@ -9,7 +9,7 @@ import pyarrow as pa
 from reportlib import limits
 from reportlib.data.table import ReadRequest
 
-BLOCK = 1 << 22
+BLOCK = 1 << 22  # bytes read at a time; the longest line allowed fits in one
 BYTE_ORDER_MARKS = {
     codecs.BOM_UTF8: "utf-8",
     codecs.BOM_UTF32_LE: "utf-32",
@@ -26,31 +26,37 @@ class TextFile:
         self.path = path
         self.content: pa.Buffer | None = None
         if path.suffix.lower() == ".gz":
-            unpacked = bytearray()
-            with pa.CompressedInputStream(self.open(), "gzip") as stream:
-                while block := stream.read(BLOCK):
-                    unpacked += block
-                    advice = "Unpack it first, or use Parquet."
-                    limits.enforce(len(unpacked), limits.UNPACKED_BYTES, request.name, "bytes unpacked", advice)
-            self.content = pa.py_buffer(unpacked)
-        with self.open() as file:
-            start = file.read(4)
-        marked = (encoding for mark, encoding in BYTE_ORDER_MARKS.items() if start.startswith(mark))
-        if (encoding := next(marked, request.encoding or "utf-8")) != "utf-8":
-            with self.open() as file:
-                self.content = pa.py_buffer(file.read().decode(encoding).encode())
+            self.content = self._unpacked(request.name)
+        encoding = self._marked_encoding() or request.encoding or "utf-8"
+        if encoding != "utf-8":
+            self.rewrite(0, lambda content: content.decode(encoding).encode())
         with self.open() as file:
             start = file.read(BLOCK)
-        self.whole = len(start) < BLOCK
+        self.whole = len(start) < BLOCK  # whether `head` is all of the file
         self.head = codecs.getincrementaldecoder("utf-8-sig")().decode(start, final=self.whole)
-        if "\0" in self.head[:1000]:
+        if "\0" in self.head[:1000]:  # UTF-16 with no byte-order mark, or no text at all
             raise UnicodeError
 
+    def _unpacked(self, name: str) -> pa.Buffer:
+        unpacked = bytearray()
+        with pa.CompressedInputStream(self.open(), "gzip") as stream:
+            while block := stream.read(BLOCK):
+                unpacked += block
+                advice = "Unpack it first, or use Parquet."
+                limits.enforce(len(unpacked), limits.UNPACKED_BYTES, name, "bytes unpacked", advice)
+        return pa.py_buffer(unpacked)
+
+    def _marked_encoding(self) -> str | None:
+        with self.open() as file:
+            start = file.read(4)
+        return next((encoding for mark, encoding in BYTE_ORDER_MARKS.items() if start.startswith(mark)), None)
+
     def open(self) -> pa.NativeFile:
-        # An open file, because Arrow takes some paths for URIs.
+        """The bytes, as an open file, because Arrow takes some paths for URIs."""
         return pa.OSFile(str(self.path)) if self.content is None else pa.BufferReader(self.content)
 
     def blocks(self, start: int = 0) -> Iterator[bytes]:
+        """The bytes from `start` on, a block at a time."""
         with self.open() as file:
             file.seek(start)
             while block := file.read(BLOCK):
@@ -62,6 +68,7 @@ class TextFile:
             self.content = pa.py_buffer(file.read(start) + change(file.read()))
 
     def tail(self) -> str:
+        """The end of the text, long enough for the last few rows."""
         with self.open() as file:
             file.seek(max(file.size() - 100_000, 0))
             return file.read().decode(errors="replace")

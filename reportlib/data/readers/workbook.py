@@ -17,7 +17,7 @@ from reportlib.data.names import normalised
 from reportlib.data.readers.formats import refuse_orange
 from reportlib.data.readers.formulas import cells_spanned, uncalculated_formulas
 from reportlib.data.readers.header import Selection, find_header
-from reportlib.data.readers.sums import edge_rows, refuse_sums
+from reportlib.data.readers.sums import EDGE, edge_rows, refuse_sums
 from reportlib.data.table import InputTable, ReadRequest
 from reportlib.errors import InputError, listed, quoted
 
@@ -54,6 +54,9 @@ def _read(path: Path, request: ReadRequest) -> InputTable:
     refuse_orange([_texts(row) for row in rows[header_row + 1 : header_row + 3]], request.name)
     place = f"{request.name}, sheet {quoted(sheet)}"
     selection = Selection(header, request, f"{place}, row {header_row + 1}")
+    selection.refuse_rows_above(
+        [_texts(row) for row in rows[:header_row]], [_texts(rows[position]) for position in filled[:EDGE]]
+    )
     if request.columns is not None and zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
             _refuse_formulas(uncalculated_formulas(archive, sheet, header_row), selection, place)
@@ -65,6 +68,7 @@ def _read(path: Path, request: ReadRequest) -> InputTable:
         return f"sheet {quoted(sheet)}, row {filled[row] + 1}"
 
     table = InputTable(request, header, selection.named_columns(column_at), locate)
+    selection.refuse_second_header(table)
     edges = {row: _texts(rows[filled[row]]) for row in edge_rows(len(filled))}
     refuse_sums(table, selection.unnamed_columns(column_at), edges)
     return table

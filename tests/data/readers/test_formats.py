@@ -136,3 +136,11 @@ def test_a_memory_cap_is_not_the_fault_of_the_file(error, tmp_path, audit, monke
     monkeypatch.setattr(pq.ParquetFile, "read", fail)
     with pytest.raises(MemoryError):
         audit(f"file: d.parquet\n{ONE_MODEL}")
+
+
+@pytest.mark.parametrize("save", [pd.DataFrame.to_csv, pd.DataFrame.to_excel])
+def test_a_header_that_a_sort_moved_down(save, tmp_path, refusal):
+    name = "d.csv" if save is pd.DataFrame.to_csv else "d.xlsx"
+    rows = FRAME.values.tolist()
+    save(pd.DataFrame([*rows[:15], list(FRAME), *rows[15:]]), tmp_path / name, header=False, index=False)
+    assert "16: there are rows of data above" in refusal(f"file: {name}\n{ONE_MODEL}")
