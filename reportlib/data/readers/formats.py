@@ -61,6 +61,8 @@ def reader_for(path: Path, name: str) -> str:
     if start.startswith((ZIP, OLD_OFFICE)):
         return "workbook"
     refuse_foreign_text(start.decode(errors="replace"), name)
+    if not start:
+        return "delimited"  # which says that it has no header and no rows
     if suffix in SUFFIXES["workbook"]:
         raise InputError(
             f"{name}: this is no workbook, despite its name. If Excel opens it, save it from there as xlsx or CSV."

@@ -15,7 +15,7 @@ from reportlib.data.arrow import cell_text, decoded
 TIME_UNITS = {"Y": "Y", "A": "Y", "M": "M", "D": "D", "H": "m", "h": "m", "T": "m", "min": "m", "S": "s", "s": "s"}
 TIME_UNITS |= {"L": "ms", "ms": "ms", "U": "us", "us": "us", "N": "ns", "ns": "ns"}
 WEEK_ENDS = ("SUN", "MON", "TUE", "WED", "THU", "FRI", "SAT")
-BRACKETS = {"left": "[)", "right": "(]", "both": "[]", "neither": "()"}
+BRACKETS = {"left": ("[", ")"), "right": ("(", "]"), "both": ("[", "]"), "neither": ("(", ")")}
 
 
 def range_indexes(schema: pa.Schema) -> dict[str, range]:

@@ -27,6 +27,7 @@ BLANK = ""  # the label that SQL's CUBE gives a margin
 EDGE = 50  # rows at each end of a table, among which the label of its one sum must be alone
 FOOTER = 3  # a sum may have a mean or a note under it
 SHORT_TABLE = 10_000  # up to this many rows, looking through all of them takes no time to speak of
+LONG_TABLE = 100_000  # past this, matching cells is slow, and is done only for margins of the whole table
 ADVICE = "If {} is an ordinary value, list it under `keep_labels`."
 
 Rows = Mapping[int, Sequence[str]]
@@ -124,6 +125,8 @@ def _is_margin(word: str, sums: Flags, parts: Flags, counts: Floats, columns: Se
         return True
     if covers_all and sums.sum() == 1 < parts.sum() and word != BLANK:
         return True
+    if counts.size > LONG_TABLE and counts[parts].sum() % counts[sums].sum():
+        return False
     # A margin repeats the values of the columns that it is broken down by. In the others, it has blanks or means.
     shared = [column for column in columns if np.isin(column.codes[sums], column.codes[parts]).all()]
     named = [column for column in shared if column.is_named]

@@ -109,6 +109,7 @@ def test_content_counts_for_more_than_the_name(saved_as, tmp_path, audit):
         ("d.csv", "y,p\ndiscrete,continuous\n,\nno,0.1\n", "Orange"),
         ("d.parquet", "version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
         ("d.parquet", "y,p\n1,0.9\n", "not a Parquet"),
+        ("d.xlsx", "", "no header and no rows"),
         ("d.xls", "<html><table>", "no workbook"),
     ],
 )

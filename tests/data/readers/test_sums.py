@@ -112,3 +112,9 @@ def test_one_total_at_an_end_is_data(row, name, audit):
 def test_a_last_row_that_sums_up_the_truth(score, name, refusal):
     SAVERS[name](with_row(FRAME.astype({"y": str}), y="Total", p=score), name)
     assert "'Total', is a sum" in refusal(f"file: {name}\npositive: 1\nnegative: rest\nmissing: drop\n{ONE_MODEL}")
+
+
+def test_margins_of_a_long_table(monkeypatch):
+    monkeypatch.setattr("reportlib.data.readers.sums.LONG_TABLE", 1)
+    with pytest.raises(reportlib.InputError, match="'Sum' are sums"):
+        build(MARGINS["every margin"].sample(frac=1, random_state=0))
