@@ -118,7 +118,8 @@ def _build(options: argparse.Namespace) -> int:
             audits = {"": pipeline.build_report(load_file(options.config), output, formats, progress)}
     for stem, audit in audits.items():
         _tell(audit, f"{stem}: " if stem else "")
-    say(f"Wrote {output / 'index.html' if (output / 'index.html').exists() else output}")
+    page = output / "index.html"
+    say(f"Wrote {page if page.exists() else output}")
     return DONE if all(audit.passed for audit in audits.values()) else FAILED
 
 

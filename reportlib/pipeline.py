@@ -1,5 +1,6 @@
 """Config, data, audit, document, writers: the whole way from a plan to files."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from functools import partial
@@ -75,17 +76,12 @@ def plans_at(source: Path) -> dict[str, Plan]:
     """One config, or each config in a folder, by the name of its report."""
     if not source.is_dir():
         return {source.stem: load_file(source)}
-    paths = sorted(
-        path for path in source.iterdir() if path.suffix.lower() in (".yaml", ".yml") and path.name[0] != "."
-    )
-    stems = [path.stem.casefold() for path in paths]
-    problems = [
-        f"{path}: another config has the same name. Rename one."
-        for path in paths
-        if stems.count(path.stem.casefold()) > 1
-    ]
+    paths = sorted(filter(_is_config, source.iterdir()))
     if not paths:
-        problems.append(f"{source}: there is no .yaml file here. `reportlib init FILE` writes one.")
+        raise InputError(f"{source}: there is no .yaml file here. `reportlib init FILE` writes one.")
+    stems = Counter(path.stem.casefold() for path in paths)  # some disks ignore letter case
+    namesakes = [path for path in paths if stems[path.stem.casefold()] > 1]
+    problems = [f"{path}: another config has the same name. Rename one." for path in namesakes]
     plans = {}
     for path in paths:
         try:
@@ -95,6 +91,10 @@ def plans_at(source: Path) -> dict[str, Plan]:
     if problems:
         raise InputError(*problems)
     return plans
+
+
+def _is_config(path: Path) -> bool:
+    return path.suffix.lower() in (".yaml", ".yml") and not path.name.startswith(".")
 
 
 def build_site(

@@ -82,7 +82,7 @@ def test_light_commands_import_little(arguments, unwanted):
 def test_a_stored_report_still_serves_as_a_baseline(audit):
     stored = ROOT / "tests/stored/report-1.json"
     report = audit(f"baseline: {stored}\nmodels: [{{name: m, counts: {{tp: 3, fn: 0, fp: 1, tn: 2}}}}]")
-    assert next(own.baseline for own in report.changes if own.metric == "tpr") == 2 / 3
+    assert next(change.baseline for change in report.changes if change.metric == "tpr") == 2 / 3
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")

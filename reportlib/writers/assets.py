@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import jinja2
 from jinja2.sandbox import SandboxedEnvironment
@@ -22,11 +21,14 @@ BUILT_IN = _PACKAGE / "templates" if (_PACKAGE / "templates").is_dir() else _PAC
 
 
 class Assets:
+    """A file in the folder `overrides` takes the place of the built-in template of the same name."""
+
     def __init__(self, overrides: Path | None = None) -> None:
         self.overrides = overrides
         self._pictures: dict[tuple[str, str], bytes] = {}
 
     def picture(self, figure: Figure, kind: str, fonts: Sequence[str] = ()) -> bytes:
+        """The figure as svg, pdf or png."""
         if (figure.key, kind) not in self._pictures:
             from reportlib.figures.drawing.pictures import render  # a report without figures needs no matplotlib
 
@@ -40,7 +42,7 @@ class Assets:
         with self._blaming_overrides(name):
             return environment.loader.get_source(environment, name)[0]
 
-    def render(self, name: str, escape: Callable[[str], str] | None = None, /, **values: Any) -> str:
+    def render(self, name: str, escape: Callable[[str], str] | None = None, /, **values: object) -> str:
         """Every value is escaped, as HTML unless `escape` is given. Only `Markup` passes as it is."""
         with self._blaming_overrides(name):
             return _environment(self.overrides, escape).get_template(name).render(values)
@@ -54,25 +56,26 @@ class Assets:
         except Exception as error:
             if not self.overrides:
                 raise
-            line = f", line {error.lineno}" if isinstance(error, jinja2.TemplateSyntaxError) else ""
-            culprit = getattr(error, "name", None) if line else name
-            raise InputError(
-                f"{self.overrides}: the template {culprit}{line} fails: {error}. Mend or remove it."
-            ) from None
+            culprit = name
+            if isinstance(error, jinja2.TemplateSyntaxError):
+                culprit = f"{error.name}, line {error.lineno}"
+            raise InputError(f"{self.overrides}: the template {culprit} fails: {error}. Mend or remove it.") from None
 
 
 @cache
 def _environment(overrides: Path | None, escape: Callable[[str], str] | None) -> jinja2.Environment:
-    def finalize(value: Any) -> Any:
-        return value if isinstance(value, Markup) else Markup((escape or Markup.escape)(printable(str(value))))
+    escaped = escape or Markup.escape
+
+    def finalize(value: object) -> Markup:
+        return value if isinstance(value, Markup) else Markup(escaped(printable(str(value))))
 
     built_in = jinja2.FileSystemLoader(BUILT_IN)
-    loaders = [
-        *([jinja2.FileSystemLoader(overrides)] if overrides else []),
-        built_in,
-        jinja2.PrefixLoader({"base": built_in}),
-    ]
-    return (SandboxedEnvironment if overrides else jinja2.Environment)(
+    loaders = [built_in, jinja2.PrefixLoader({"base": built_in})]
+    environment_class = jinja2.Environment
+    if overrides:
+        loaders.insert(0, jinja2.FileSystemLoader(overrides))
+        environment_class = SandboxedEnvironment
+    return environment_class(
         loader=jinja2.ChoiceLoader(loaders),
         autoescape=True,
         finalize=finalize,

@@ -25,7 +25,10 @@ EXTRAS = {"pdf": ("typst", "typst"), "docx": ("docx", "python-docx")}  # the mod
 
 def require_extras(formats: Sequence[str]) -> None:
     """Refuse a format whose optional package is not installed."""
-    absent = {name: package for name, (module, package) in EXTRAS.items() if name in formats and not find_spec(module)}
+    absent = {}
+    for name, (module, package) in EXTRAS.items():
+        if name in formats and not find_spec(module):
+            absent[name] = package
     if absent:
         raise InputError(
             f"Writing {' and '.join(absent)} needs more packages. Run: pip install {' '.join(absent.values())} "
@@ -48,6 +51,7 @@ def render(audit: Audit, plan: Plan, formats: Sequence[str], progress: Callable[
     from reportlib.document.assemble import assemble
     from reportlib.document.context import Context
     from reportlib.document.digest import digest
+    from reportlib.writers import markdown
     from reportlib.writers.assets import Assets
 
     context = Context(audit, plan)
@@ -58,5 +62,5 @@ def render(audit: Audit, plan: Plan, formats: Sequence[str], progress: Callable[
             progress(f"writing {name}")
             files |= import_module(f"reportlib.writers.{module}").write(document, assets)
     if "summary" in formats:
-        files |= import_module("reportlib.writers.markdown").write_comment(digest(context), assets)
+        files |= markdown.write_comment(digest(context), assets)
     return files

@@ -3,40 +3,50 @@
 import hashlib
 import json
 import re
+import zlib
 from base64 import b64encode
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import groupby
-from typing import Any
+from typing import NamedTuple
 
 from markupsafe import Markup
 
-from reportlib.document.blocks import Block, Document, Figure
+from reportlib.document.blocks import Block, Document, Explorer, Figure
 from reportlib.figures.charts import COLOURS
+from reportlib.notation import amount, number
 from reportlib.writers.assets import Assets, Files
-from reportlib.writers.latex_text import SYMBOLS
+from reportlib.writers.latex_tables import latex_table
+
+PIXELS_PER_POINT = 1.6  # makes a figure's 8-point text about as large as a table's
+
+
+class _Picture(NamedTuple):
+    source: str
+    width: int
+    height: int
 
 
 def write(document: Document, assets: Assets, scripts: bool = True) -> Files:
-    def picture(figure: Figure) -> dict[str, Any]:
-        svg = assets.picture(figure, "svg")
-        width, height = (round(float(size) * 1.6) for size in re.findall(rb'([\d.]+)pt"', svg[: svg.index(b">")]))
-        return {"source": f"data:image/svg+xml;base64,{b64encode(svg).decode()}", "width": width, "height": height}
-
+    """index.html. Without `scripts` it has no explorer, buttons or contents."""
+    blocks = [_with_texts(block) if isinstance(block, Explorer) else block for block in document.blocks]
     page = render_page(
         assets,
         "html/report.html.j2",
         assets.source("html/script.js") if scripts else "",
         document=document,
-        runs=_runs(document.blocks),
-        picture=picture,
-        latex_symbols=SYMBOLS,
-        as_json=lambda data: json.dumps(data, ensure_ascii=False, separators=(",", ":")),
+        runs=_runs(blocks),
+        picture=partial(_picture, assets),
+        latex_tables=partial(_packed_latex, document, assets),
+        as_json=_as_json,
     )
     return {"index.html": page}
 
 
-def render_page(assets: Assets, template: str, script: str, **values: Any) -> bytes:
-    colours = "".join(f".m{number}{{--model:{colour}}}" for number, colour in enumerate(COLOURS))
+def render_page(assets: Assets, template: str, script: str, **values: object) -> bytes:
+    """A page with its style and script inside it."""
+    colours = "".join(f".m{model}{{--model:{colour}}}" for model, colour in enumerate(COLOURS))
     style = f"{assets.source('html/style.css')}{colours}\n{assets.source('html/custom.css')}"
     # Only this very style and script may run, and nothing may be fetched.
     policy = f"default-src 'none'; img-src data:; style-src {_hash(style)}; base-uri 'none'; form-action 'none'"
@@ -48,6 +58,35 @@ def render_page(assets: Assets, template: str, script: str, **values: Any) -> by
 
 def _hash(text: str) -> str:
     return f"'sha256-{b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
+
+
+def _as_json(data: object) -> str:
+    return json.dumps(data, ensure_ascii=False, separators=(",", ":"))
+
+
+def _picture(assets: Assets, figure: Figure) -> _Picture:
+    svg = assets.picture(figure, "svg")
+    sizes = re.findall(rb'([\d.]+)pt"', svg[: svg.index(b">")])
+    width, height = (round(float(size) * PIXELS_PER_POINT) for size in sizes)
+    return _Picture(f"data:image/svg+xml;base64,{b64encode(svg).decode()}", width, height)
+
+
+def _packed_latex(document: Document, assets: Assets) -> str:
+    """Each table's LaTeX by its id in the page, compressed: as text it would outweigh the tables themselves."""
+    tables = {f"table-{table.key}": latex_table(table, assets) for table in document.tables}
+    return b64encode(zlib.compress(_as_json(tables).encode())).decode()
+
+
+def _with_texts(explorer: Explorer) -> Explorer:
+    """With each stop's numbers as they are printed, so that the script rounds nothing."""
+    found, false_alarms = explorer.data["tp"], explorer.data["fp"]
+    positives, negatives = found[-1], false_alarms[-1]
+    texts = []
+    for tp, fp in zip(found, false_alarms, strict=True):
+        fn, tn = max(positives - tp, 0), max(negatives - fp, 0)  # sums of weights are rounded
+        rates = (tp / positives, fn / positives, fp / negatives, tn / negatives)
+        texts.append(" ".join([*map(amount, (tp, fn, fp, tn)), *map(number, rates)]))  # as SLOTS in script.js
+    return replace(explorer, data=explorer.data | {"texts": texts})
 
 
 def _runs(blocks: Sequence[Block]) -> list[tuple[bool, list[Block]]]:

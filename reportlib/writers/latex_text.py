@@ -4,6 +4,9 @@ import re
 import unicodedata
 from urllib.parse import quote
 
+from markupsafe import Markup
+
+from reportlib.document.blocks import Paragraph
 from reportlib.notation import printable
 
 _GREEK = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"
@@ -23,13 +26,44 @@ SYMBOLS = {
     '"': r"\texttt{\char34}",
     "\xa0": "~",
 }
+_TRANSLATION = str.maketrans(SYMBOLS)
+_LIGATURE = re.compile(r"([-',])(?=\1)")  # TeX would set -- as a dash
+_LONE_GREEK = re.compile(f"(?<![\u0370-\u03ff])[{_GREEK}](?![\u0370-\u03ff])")
+_UNBROKEN = re.compile(r"(\S{22,}|[\u2e80-\ud7a3]{2,})")  # a long name, or Chinese, Japanese or Korean
 
 
 def escape(text: str) -> str:
-    text = unicodedata.normalize("NFC", printable(text))
-    escaped = re.sub(r"([-',])(?=\1)", r"\1{}", "".join(SYMBOLS.get(character, character) for character in text))
+    """Text that TeX prints as it stands."""
+    text = unicodedata.normalize("NFC", printable(text)).translate(_TRANSLATION)
+    text = _LIGATURE.sub(lambda match: match[0] + "{}", text)
     # A Greek letter on its own is a symbol, and needs no other engine.
-    return re.sub(f"(?<![\u0370-\u03ff])[{_GREEK}](?![\u0370-\u03ff])", _greek_symbol, escaped)
+    return _LONE_GREEK.sub(_greek_symbol, text)
+
+
+def breakable(text: str) -> str:
+    """Escaped, and free to break anywhere in a run that TeX would let spill into the next column."""
+    pieces = []
+    for index, piece in enumerate(_UNBROKEN.split(text)):
+        is_unbroken = index % 2 == 1
+        pieces.append(r"\hspace{0pt}".join(map(escape, piece)) if is_unbroken else escape(piece))
+    return "".join(pieces)
+
+
+def spans(paragraph: Paragraph) -> Markup:
+    """A paragraph, with its emphasis and links."""
+    parts = []
+    for span in paragraph.spans:
+        text = breakable(span.text)
+        if span.code:
+            text = f"\\texttt{{{text}}}"
+        if span.italic:
+            text = f"\\emph{{{text}}}"
+        if span.bold:
+            text = f"\\textbf{{{text}}}"
+        if span.link:
+            text = f"\\href{{{_escape_link(span.link)}}}{{{text}}}"
+        parts.append(text)
+    return Markup("".join(parts))
 
 
 def _greek_symbol(match: re.Match[str]) -> str:
@@ -37,7 +71,7 @@ def _greek_symbol(match: re.Match[str]) -> str:
     return f"\\ensuremath{{\\{name.capitalize() if match[0].isupper() else name}}}"
 
 
-def escape_link(link: str) -> str:
+def _escape_link(link: str) -> str:
     return re.sub("[%#&]", r"\\\g<0>", quote(link, ":/?#@&=+%,;").replace("~", "%7E").replace("_", "%5F"))
 
 

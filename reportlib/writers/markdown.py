@@ -14,14 +14,19 @@ ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 SPECIAL = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])")
 # GitHub finds mentions, issue numbers, emoji and addresses after unescaping, so only a word joiner stops them.
 AUTOMATIC = re.compile(r"@(?=\w)|#(?=\d)|:(?=//|[a-z_+]\w*:)|www(?=\.)")
+# A paragraph that starts like a list's item, or like the line under a heading.
+LIST_LIKE = re.compile(r"^(\d+)([.)] )|^([-+=])")
+RULES = {"left": ":--", "center": ":-:", "right": "--:"}
 
 
 def write(document: Document, assets: Assets) -> Files:
+    """report.md and its figures."""
     figures = {f"figures/{figure.key}.svg": assets.picture(figure, "svg") for figure in document.figures}
     return {"report.md": _render(document, assets, comment=False), **figures}
 
 
 def write_comment(document: Document, assets: Assets) -> Files:
+    """summary.md, for a pull request."""
     return {"summary.md": _render(document, assets, comment=True)}
 
 
@@ -33,30 +38,48 @@ def _render(document: Document, assets: Assets, comment: bool) -> bytes:
 
 
 def escape(text: str) -> str:
+    """Text that GitHub shows as it stands."""
     text = AUTOMATIC.sub(lambda match: match[0] + "\u2060", printable(text))
-    return SPECIAL.sub(lambda match: "\\" + match[0], re.sub("[&<>]", lambda match: ENTITIES[match[0]], text))
+    text = re.sub("[&<>]", lambda match: ENTITIES[match[0]], text)
+    return SPECIAL.sub(lambda match: "\\" + match[0], text)
+
+
+def _fence(code: str, shortest: int) -> str:
+    """More backticks than any run of them in `code`."""
+    longest_run = max(map(len, re.findall("`+", code)), default=0)
+    return "`" * max(longest_run + 1, shortest)
+
+
+def _inline_code(code: str) -> str:
+    fence = _fence(code, shortest=1)
+    return f"{fence} {code} {fence}" if "`" in code else f"`{code}`"
 
 
 def _span(span: Span) -> str:
-    core = printable(span.text).strip()
-    if not core:
+    words = printable(span.text).strip()  # emphasis cannot start or end with a space
+    if not words:
         return " "
-    fence = "`" * (max(map(len, re.findall("`+", core)), default=0) + 1)
-    text = (f"{fence} {core} {fence}" if "`" in core else f"`{core}`") if span.code else escape(core)
-    stars = "*" * (2 * span.bold + span.italic)
-    text = f"{stars}{text}{stars}"
+    text = _inline_code(words) if span.code else escape(words)
+    if span.italic:
+        text = f"*{text}*"
+    if span.bold:
+        text = f"**{text}**"
     if span.link:
         text = f"[{text}]({quote(span.link, ':/?#@&=+%,;~')})"
-    return f"{' ' * span.text[:1].isspace()}{text}{' ' * span.text[-1:].isspace()}"
+    if span.text[0].isspace():
+        text = f" {text}"
+    if span.text[-1].isspace():
+        text = f"{text} "
+    return text
 
 
 def _text_of(block: Block) -> Markup:
     """A paragraph, a list or code: the blocks that can stand inside one another."""
     if isinstance(block, Paragraph):
-        text = re.sub(r"^(\d+)([.)] )|^([-+=])", r"\1\\\2\3", "".join(map(_span, block.spans)).strip())
+        text = LIST_LIKE.sub(r"\1\\\2\3", "".join(map(_span, block.spans)).strip())
         return Markup(f"> {text}" if block.role == "quote" else text)
     if isinstance(block, Code):
-        fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", block.text)))
+        fence = _fence(block.text, shortest=3)
         return Markup(f"{fence}\n{block.text}\n{fence}")
     assert isinstance(block, Bullets)
     items = []
@@ -67,17 +90,26 @@ def _text_of(block: Block) -> Markup:
 
 
 def _grid(table: Table) -> Markup:
+    rules = [RULES[cell.align] for cell in table.head[-1]]
+    rows = [_head(table), rules, *map(_row, table.rows), *map(_row, table.foot)]
+    return Markup("\n".join(f"| {' | '.join(row)} |" for row in rows))
+
+
+def _head(table: Table) -> list[str]:
     """Markdown has one header row and no spans, so a spanning header goes in front of each one under it."""
-    above = [cell.text for row in table.head[:-1] for cell in row for _ in range(cell.span)] or [""] * table.width
-    head = [
-        f"{escape(top)}: {_cell(cell)}" if top else _cell(cell) for top, cell in zip(above, table.head[-1], strict=True)
-    ]
-    rule = [{"left": ":--", "center": ":-:", "right": "--:"}[cell.align] for cell in table.head[-1]]
-    return Markup("\n".join(f"| {' | '.join(row)} |" for row in (head, rule, *map(_row, (*table.rows, *table.foot)))))
+    texts = [_cell(cell) for cell in table.head[-1]]
+    for row in reversed(table.head[:-1]):
+        spanning = [cell.text for cell in row for _ in range(cell.span)]
+        texts = [f"{escape(above)}: {text}" if above else text for above, text in zip(spanning, texts, strict=True)]
+    return texts
 
 
 def _row(row: Sequence[Cell]) -> list[str]:
-    return [text for cell in row for text in (_cell(cell), *[""] * (cell.span - 1))]
+    texts = []
+    for cell in row:
+        texts.append(_cell(cell))
+        texts += [""] * (cell.span - 1)
+    return texts
 
 
 def _cell(cell: Cell) -> str:

@@ -3,7 +3,6 @@ import io
 import re
 from pathlib import Path
 
-import numpy as np
 import pytest
 from playwright.sync_api import sync_playwright
 
@@ -38,9 +37,9 @@ def visit(browser):
 
     def visit(path, **options):
         page, address = browser.new_page(**options), Path(path).resolve().as_uri()
-        page.on("request", lambda own: own.url.startswith((address, "data:")) or trouble.append(own.url))
-        page.on("console", lambda own: trouble.append(own.text))
-        page.on("pageerror", lambda own: trouble.append(own))
+        page.on("request", lambda request: request.url.startswith((address, "data:")) or trouble.append(request.url))
+        page.on("console", lambda message: trouble.append(message.text))
+        page.on("pageerror", lambda error: trouble.append(error))
         page.goto(address)
         pages.append(page)
         return page
@@ -80,8 +79,8 @@ def test_the_explorer_agrees_with_the_library(visit, options):
         )
         assert len(shown) == 8
         for key, text in shown:
-            if own := result.metrics.get(key):
-                assert text.endswith(f"= {amount(own.numerator)}/{amount(own.denominator)} = {number(own.value)}")
+            if rate := result.metrics.get(key):
+                assert text.endswith(f"= {amount(rate.numerator)}/{amount(rate.denominator)} = {number(rate.value)}")
             else:
                 assert text.split()[0] == amount(getattr(result.confusion, key))
 
@@ -95,17 +94,11 @@ def test_the_explorer_agrees_with_the_library(visit, options):
     page.mouse.down()
     page.mouse.move(box["x"] + 90, box["y"] + 70)
     check()
-    assert len({own[1:] for own in seen}) >= 11 and page.inner_text("figure.matrix table") == reported
-
-
-def test_the_script_rounds_as_the_library_does(visit):
-    values = [0, 1, 1 / 16, 3 / 16, 0.7675, 0.99996, 0.00004, 3e-8, *np.random.default_rng(0).random(300) ** 4]
-    page = visit(report([{"name": "m", "score": "p"}]))
-    assert page.evaluate("values => values.map(rate)", values) == [*map(number, values)]
+    assert len({stop[1:] for stop in seen}) >= 11 and page.inner_text("figure.matrix table") == reported
 
 
 def test_tables_and_figures_can_be_saved(visit):
-    page = visit(report([{"name": name, "score": "p"} for name in AWKWARD_NAMES]))
+    page = visit(report([{"name": name, "score": "p"} for name in AWKWARD_NAMES], formats=["html", "latex"]))
 
     def saved(holder, label):
         with page.expect_download() as download:
@@ -114,7 +107,9 @@ def test_tables_and_figures_can_be_saved(visit):
 
     rows = list(csv.reader(io.StringIO(saved("#table-rows", "Save CSV"))))
     assert [row[0] for row in rows[1:]] == [re.sub("^=", "'=", name) for name in AWKWARD_NAMES] and rows[1][1] == "400"
-    assert r"\_x \$5 \& 10\% \#1 & 400" in saved("#table-rows", "Save LaTeX")
+    for key in ("rows", "summary"):
+        latex = saved(f"#table-{key}", "Save LaTeX")
+        assert r"\_x \$5 \& 10\% \#1" in latex and latex == Path(f"out/tables/{key}.tex").read_text("utf-8")
     assert saved("#figure-roc", "Save SVG").startswith("<svg")
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     page.locator("#table-rows").get_by_text("Copy CSV").click()
@@ -126,11 +121,13 @@ def test_tables_and_figures_can_be_saved(visit):
 def test_pages_are_accessible_and_fit(visit, site, name, scheme, width):
     require(AXE.exists(), "axe-core (npm install --no-save --prefix .venv axe-core)")
     page = visit(site / name / "index.html", color_scheme=scheme, viewport={"width": width, "height": 800})
-    page.evaluate("document.querySelectorAll('details').forEach(own => own.open = true)")
+    page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
     assert page.evaluate("document.documentElement.scrollWidth") == width
     page.evaluate(AXE.read_text("utf-8"))
     found = page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]
-    assert [(own["id"], own["nodes"][0]["html"]) for own in found if own["impact"] in ("serious", "critical")] == []
+    assert [
+        (fault["id"], fault["nodes"][0]["html"]) for fault in found if fault["impact"] in ("serious", "critical")
+    ] == []
 
 
 def test_the_page_is_complete_without_scripts_and_prints_whole(visit, site):

@@ -79,7 +79,7 @@ def test_a_site(write, cli):
     assert cli("build", "configs", "-o", "site")[0] == 1
     page = Page(Path("site/index.html").read_text("utf-8"))
     assert "<One>" in page.text and page.tables[0][1][-1] == "1 of 1 failed"
-    assert "./first%20%231/index.html" in [own.get("href") for _, own in page.tags]
+    assert "./first%20%231/index.html" in [attributes.get("href") for _, attributes in page.tags]
     published = files_in(Path("site"))
     write("configs/first #1.yaml", CHANGED)
     write("configs/second.yml", "file: absent.csv\ntruth: y\nfeatures: x")

@@ -113,7 +113,7 @@ def test_names_stay_text(out):
         from_markdown(out / "report.md"),
         from_markdown(out / "summary.md"),
     )
-    word = "\n".join(own.text for own in docx.Document(out / "report.docx").paragraphs)
+    word = "\n".join(paragraph.text for paragraph in docx.Document(out / "report.docx").paragraphs)
     figure = "".join(ElementTree.parse(out / "figures/roc.svg").getroot().itertext())
     for name in AWKWARD_NAMES:
         assert all(name in text for text in (*(page.text for page in pages), word, figure)), name
@@ -135,12 +135,12 @@ def test_nothing_private_is_published(out):
 
 def test_links_lead_somewhere(out):
     page = Page((out / "index.html").read_text("utf-8"))
-    ids = [own["id"] for _, own in page.tags if "id" in own]
+    ids = [attributes["id"] for _, attributes in page.tags if "id" in attributes]
     assert len(ids) == len(set(ids)) and {
-        own["href"][1:] for _, own in page.tags if own.get("href", "")[:1] == "#"
+        attributes["href"][1:] for _, attributes in page.tags if attributes.get("href", "")[:1] == "#"
     } <= set(ids)
-    images = [own for tag, own in from_markdown(out / "report.md").tags if tag == "img"]
-    assert images and all((out / own["src"]).is_file() and own["alt"] for own in images)
+    images = [attributes for tag, attributes in from_markdown(out / "report.md").tags if tag == "img"]
+    assert images and all((out / attributes["src"]).is_file() and attributes["alt"] for attributes in images)
 
 
 def test_equal_inputs_give_equal_bytes(tmp_path, monkeypatch):
