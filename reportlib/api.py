@@ -10,12 +10,14 @@ from typing import Any
 import numpy as np
 
 from reportlib import pipeline
-from reportlib.audit.results import Audit, Finding, ModelResult
 from reportlib.audit.run import run_audit
 from reportlib.config.load import Plan, load_file, load_mapping
 from reportlib.config.schema import Config, Model
 from reportlib.data.study import load_study
+from reportlib.document.wording import stated
 from reportlib.errors import InputError, did_you_mean
+from reportlib.results.audit import StatedAudit, StatedFinding
+from reportlib.results.model import ModelResult
 
 COLUMN_OPTIONS = ("predicted", "weight", "count", "cluster", "fold", "id")
 MODEL_OPTIONS = ("name", "counts")
@@ -24,7 +26,7 @@ CELLS = ("tp", "fn", "fp", "tn")
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Report(Audit):
+class Report(StatedAudit):
     """The results of `build`."""
 
     _plan: Plan = field(metadata={"json": False}, compare=False)
@@ -43,7 +45,7 @@ class Evaluation(ModelResult):
     _report: Report = field(metadata={"json": False}, compare=False)
 
     @property
-    def findings(self) -> tuple[Finding, ...]:
+    def findings(self) -> tuple[StatedFinding, ...]:
         return self._report.findings
 
     @property
@@ -105,7 +107,7 @@ def evaluate(truth: Any = None, score: Any = None, **options: Any) -> Evaluation
         options["groups"] = list(groups)
     options.setdefault("title", "Evaluation")
     plan = load_mapping({**options, "models": [model | ({"file": columns} if columns else {})]})
-    audit = run_audit(plan, load_study(plan, digests=False), pipeline.quiet)
+    audit = stated(run_audit(plan, load_study(plan, digests=False), pipeline.quiet))
     # The plan is kept for display only, and must not keep the caller's arrays alive.
     columns.clear()
     return Evaluation(**_fields(audit.models[0]), _report=Report(**_fields(audit), _plan=plan))

@@ -15,7 +15,7 @@ from reportlib.terminal import Progress, complain, deliver, say
 from reportlib.version import __version__
 
 if TYPE_CHECKING:
-    from reportlib.audit.results import Audit
+    from reportlib.results.audit import StatedAudit
 
 DONE, FAILED, BAD_INPUT, OUR_FAULT, INTERRUPTED = 0, 1, 2, 70, 130
 MOST_DIFFERENCES = 20  # a screenful
@@ -138,7 +138,7 @@ def _formats(given: list[str] | None) -> list[str] | None:
     return names or None
 
 
-def _tell(audit: "Audit", prefix: str) -> None:
+def _tell(audit: "StatedAudit", prefix: str) -> None:
     if not prefix:
         for model in audit.models:
             say(f"{model.name}: {model.headline(audit.bands)}")
@@ -167,12 +167,11 @@ def _check(options: argparse.Namespace) -> int:
     for plan in pipeline.plans_at(options.config).values():
         with Progress() as progress:
             study = pipeline.check(plan, progress)
-        for name, sample in study.samples.items():
-            flow, classes = sample.flow, sample.classes.names
-            which = f"{len(classes)} classes" if sample.several else f"{quoted(classes[0])} is positive"
+        for name, predictions in study.predictions.items():
+            flow, task = predictions.flow, predictions.sample.task
             say(
                 f"{name}: {counted(flow.used, 'row')} used, {flow.filtered:,} filtered out, {flow.dropped:,} "
-                f"dropped; {which}"
+                f"dropped; {task}"
             )
         say(f"{plan.path} is valid.")
     return DONE

@@ -1,9 +1,9 @@
 """Sets of rows, described by conditions on their columns. `where` and a group's levels are both made of these."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date
 
-Bound = float | datetime
+Bound = float | date
 
 
 @dataclass(frozen=True)
@@ -38,3 +38,19 @@ class Subset:
     """The rows that meet all of the conditions."""
 
     conditions: tuple[Condition, ...]
+
+
+def as_where(conditions: tuple[Condition, ...]) -> dict[str, object]:
+    """As a config would write them, for report.json."""
+    where: dict[str, object] = {}
+    for condition in conditions:
+        if isinstance(condition, OneOf):
+            where[condition.column] = condition.values
+        elif isinstance(condition, Range):
+            ends = {"from": condition.start, "below": condition.below}
+            where[condition.column] = {key: _as_written(bound) for key, bound in ends.items() if bound is not None}
+    return where
+
+
+def _as_written(bound: Bound) -> float | str:
+    return bound.isoformat() if isinstance(bound, date) else bound

@@ -3,6 +3,8 @@
 import difflib
 from collections.abc import Iterable
 
+MOST_PROBLEMS = 10
+
 
 class InputError(ValueError):
     """A fault in the config or the data. Each problem says where it is, what is wrong and how to mend it."""
@@ -35,3 +37,13 @@ def did_you_mean(word: str, choices: Iterable[str]) -> str:
 
 def counted(number: float, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def first_few(problems: Iterable[str]) -> list[str]:
+    """The first distinct problems. Wording one can be slow, and nobody reads a thousand."""
+    found: dict[str, None] = {}
+    for problem in problems:
+        if len(found) == MOST_PROBLEMS and problem not in found:
+            return [*found, "There are more problems like these."]
+        found[problem] = None
+    return list(found)

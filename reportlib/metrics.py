@@ -1,6 +1,7 @@
 """Every metric, declared once. Tables, gates, the glossary and the manual's list read these."""
 
 import math
+from collections.abc import Mapping
 from typing import NamedTuple
 
 
@@ -69,5 +70,5 @@ def band_scale(bands: dict[str, float] | None) -> dict[str, float]:
     return {WORSE_THAN_CHANCE if lowest <= 0.5 and WORSE_THAN_CHANCE not in scale else f"Below {name}": 0.0, **scale}
 
 
-def band_of(auc: float | None, scale: dict[str, float]) -> str | None:
+def band_of(auc: float | None, scale: Mapping[str, float]) -> str | None:
     return None if auc is None else [name for name, bound in scale.items() if auc >= bound][-1]

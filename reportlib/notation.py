@@ -4,9 +4,11 @@ import math
 import re
 from collections.abc import Collection, Sequence
 
+from reportlib.conditions import Bound, Condition, Missing, OneOf, Subset
 from reportlib.stats.estimate import Estimate
 
 UNDEFINED = "undefined"
+MISSING_LEVEL, POOLED_LEVEL = "(missing)", "(other)"
 UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
@@ -99,6 +101,37 @@ def p_value(p: float | None) -> str:
 
 def joined(items: Sequence[str], last: str = "and") -> str:
     return f"{', '.join(items[:-1])} {last} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def joined_few(items: Sequence[str], most: int, last: str = "and") -> str:
+    """As `joined`, but a long list ends by counting the rest."""
+    if len(items) > most:
+        items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
+    return joined(items, last)
+
+
+def bound_text(bound: Bound) -> str:
+    """One end of a range."""
+    return f"{bound:.15g}" if isinstance(bound, float) else bound.isoformat()
+
+
+def level_name(subset: Subset | None) -> str:
+    """Such as: North × 40 to <65. None stands for the small levels together."""
+    if subset is None:
+        return POOLED_LEVEL
+    return " × ".join(map(_level_name, subset.conditions))
+
+
+def _level_name(condition: Condition) -> str:
+    if isinstance(condition, Missing):
+        return MISSING_LEVEL
+    if isinstance(condition, OneOf):
+        return joined(condition.values, "or")
+    if condition.below is None:
+        return f"≥{bound_text(condition.start or 0.0)}"
+    if condition.start is None:
+        return f"<{bound_text(condition.below)}"
+    return f"{bound_text(condition.start)} to <{bound_text(condition.below)}"
 
 
 def printable(text: str) -> str:

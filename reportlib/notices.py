@@ -9,6 +9,7 @@ class MergedSpellings:
 
     column: str
     spellings: tuple[tuple[str, ...], ...]  # for each such label, the spelling that names it and then the others
+    unnamed: int = 0  # further such labels, too rare to be named
 
 
 @dataclass(frozen=True)

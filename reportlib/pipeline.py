@@ -7,14 +7,14 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from reportlib.audit.baseline import read_baseline
-from reportlib.audit.results import Audit, plain
 from reportlib.audit.run import Progress, run_audit
 from reportlib.config.load import Plan, load_file
-from reportlib.data.features import read_feature
 from reportlib.data.study import Study, load_study
+from reportlib.document.wording import stated
 from reportlib.errors import InputError
 from reportlib.memory import as_memory_error
+from reportlib.results.as_json import as_record
+from reportlib.results.audit import StatedAudit
 from reportlib.writers import folder, formats, site
 from reportlib.writers.manifest import MANIFEST, manifest_of
 
@@ -22,7 +22,7 @@ from reportlib.writers.manifest import MANIFEST, manifest_of
 class Built(NamedTuple):
     """A report in memory."""
 
-    audit: Audit
+    audit: StatedAudit
     files: dict[str, bytes]
     listing: site.Listing
 
@@ -32,10 +32,10 @@ def quiet(step: str) -> None:
 
 
 @as_memory_error()
-def audit_plan(plan: Plan, progress: Progress = quiet) -> Audit:
+def audit_plan(plan: Plan, progress: Progress = quiet) -> StatedAudit:
     """Read the data and compute every result."""
     progress("reading data")
-    return run_audit(plan, load_study(plan), progress)
+    return stated(run_audit(plan, load_study(plan), progress))
 
 
 @as_memory_error()
@@ -49,11 +49,13 @@ def prepare(plan: Plan, chosen: Sequence[str] | None = None, progress: Progress 
     if "json" in chosen:
         files["report.json"] = report_json
     listing = site.listing_of(report_json)
-    files[MANIFEST] = manifest_of(files, provenance=plain(audit.provenance), listing=asdict(listing))
+    files[MANIFEST] = manifest_of(files, provenance=as_record(audit.provenance), listing=asdict(listing))
     return Built(audit, files, listing)
 
 
-def build_report(plan: Plan, output: Path, chosen: Sequence[str] | None = None, progress: Progress = quiet) -> Audit:
+def build_report(
+    plan: Plan, output: Path, chosen: Sequence[str] | None = None, progress: Progress = quiet
+) -> StatedAudit:
     """Write one report into `output`, in the `chosen` formats or else the config's."""
     built = prepare(plan, chosen, progress)
     folder.publish_report(output, built.files, built.listing, plan.inputs, plan.templates)
@@ -65,10 +67,9 @@ def check(plan: Plan, progress: Progress = quiet) -> Study:
     formats.require_extras(plan.config.formats)
     progress("reading data")
     study = load_study(plan, digests=False)
-    for name in plan.config.features if study.features else ():
-        read_feature(study.features.view, name, plan.config.categorical)  # type: ignore[union-attr]
-    if plan.config.baseline:
-        read_baseline(plan.locate(plan.config.baseline))
+    if study.variables:
+        for name in study.variables.names:
+            study.variables.read(name)
     return study
 
 
@@ -99,7 +100,7 @@ def _is_config(path: Path) -> bool:
 
 def build_site(
     source: Path, output: Path, chosen: Sequence[str] | None = None, progress: Progress = quiet
-) -> dict[str, Audit]:
+) -> dict[str, StatedAudit]:
     """Write a report for each config in `source`, and their index. If any config is bad, nothing is written."""
     plans = plans_at(source)
     formats.require_extras(chosen or [name for plan in plans.values() for name in plan.config.formats])

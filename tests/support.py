@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import tempfile
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -88,3 +89,10 @@ class Page(HTMLParser):
             self.tables[-1][-1][-1] += data
         if self._inside[-1:] not in (["script"], ["style"]):
             self.text += data.replace("\u2060", "")
+
+
+def page_text(config):
+    """The visible text of the page that a config gives."""
+    with tempfile.TemporaryDirectory() as folder:
+        reportlib.build(config, folder)
+        return " ".join(Page(Path(folder, "index.html").read_text("utf-8")).text.split())

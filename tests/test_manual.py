@@ -13,6 +13,7 @@ import reportlib
 from reportlib import limits
 from reportlib.config.schema import Config, Format, Model, Section
 from reportlib.metrics import METRICS
+from reportlib.results import findings
 from tests.support import ROOT
 
 PAGES = {path.stem: path for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
@@ -64,12 +65,12 @@ def test_the_ci_recipes_build(cli, write):
 
 
 def test_the_lists_are_complete():
-    findings = (ROOT / "reportlib/audit/findings.py").read_text("utf-8")
+    codes = [kind.code for kind in vars(findings).values() if hasattr(kind, "code")]
     wanted = {
         "config": [f"`{key}`" for key in (*Config.model_fields, *Model.model_fields, *get_args(Format))],
         "metrics": [f"| `{own.key}` | {own.name} | {own.formula} |" for own in METRICS.values()],
         "publishing": [f"`{name}`" for name in get_args(Section)],
-        "methods": [f"`{code}`" for code in re.findall(r'yield \(?\s*"(\w+)"', findings)],
+        "methods": [f"`{code}`" for code in codes],
         "inputs": [f"| {value:,} |" for value in vars(limits).values() if type(value) is int],
     }
     assert [entry for page, entries in wanted.items() for entry in entries if entry not in text_of(page)] == []

@@ -1,1 +1,1 @@
-"""Which statistics apply to a study, and the findings and gates that follow from them."""
+"""Which statistics apply to a study, and the findings and gates that follow. It reads no file and words no sentence."""

@@ -1,58 +1,88 @@
-"""An earlier report.json, and the change since."""
+"""A model's results against those in an earlier report, and whether both are of the same cases."""
 
 import hashlib
-import json
 import math
-from collections.abc import Sequence
-from pathlib import Path
-from typing import Any
+from typing import Literal, NamedTuple
 
-from reportlib.audit.results import FORMAT_VERSION, Change, ModelResult
-from reportlib.config.gates import COUNTS
-from reportlib.data.sources import Input
-from reportlib.errors import InputError
+import numpy as np
 
-Values = dict[str, float | None]
+from reportlib.data.sample import Binary, Predictions
+from reportlib.data.stored import Baseline, StoredModel, stored_model
+from reportlib.results.audit import Change
+from reportlib.results.findings import BaselineDiffers, NotInBaseline
+from reportlib.results.model import ModelResult
+from reportlib.results.provenance import CaseDigest
+from reportlib.stats import gain
+from reportlib.stats.arrays import NOISE
 
-
-def read_report(path: Path) -> tuple[dict[str, Any], Input]:
-    try:
-        content = path.read_bytes()
-        report = json.loads(content)
-        version = report["format_version"]
-    except OSError as error:
-        raise InputError(
-            f"{path}: cannot be read: {error.strerror}. Name the report.json of an earlier build."
-        ) from None
-    except (ValueError, KeyError, TypeError, RecursionError):
-        raise InputError(f"{path}: this is not a report.json. Name the one that an earlier build wrote.") from None
-    if version != FORMAT_VERSION:
-        raise InputError(f"{path}: format version {version!r} is newer than this reportlib. Upgrade reportlib.")
-    return report, Input(path.name, hashlib.sha256(content).hexdigest())
+# The order of the real classes is everyone's outcome. So its digest is cut short, and is given only where a vast
+# number of other orders have the same one.
+ORDER_DIGITS = 4  # hexadecimal: other cases then pass for the same once in 65,536 times
+LEAST_ORDER_BITS = 64
 
 
-def read_baseline(path: Path) -> tuple[dict[str, Values], Input]:
-    report, digest = read_report(path)
-    try:
-        return {model["name"]: _values(model) for model in report["models"]}, digest
-    except (KeyError, TypeError, AttributeError, ValueError):
-        raise InputError(f"{path}: its `models` are not as a build wrote them. Use an unedited report.json.") from None
+class AgainstBaseline(NamedTuple):
+    """The change in each value, and why those changes cannot be judged, if they cannot."""
+
+    changes: list[Change]
+    mismatch: BaselineDiffers | NotInBaseline | None
 
 
-def changes(models: Sequence[ModelResult], baseline: dict[str, Values]) -> tuple[Change, ...]:
-    found = []
-    for model in models:
-        for key, value in _values(model.to_dict()).items():
-            before = baseline.get(model.name, {}).get(key)
-            found.append(Change(model.name, key, before, value, None if None in (before, value) else value - before))  # type: ignore[operator]
-    return tuple(found)
+def case_digest(model: str, predictions: Predictions) -> CaseDigest:
+    """Of the ids; without them, of the real classes in their order. Counted rows have no order to speak of."""
+    if predictions.cases.id_digest:
+        return CaseDigest(model, ids=predictions.cases.id_digest())
+    task = predictions.sample.task
+    if isinstance(task, Binary):
+        positives = np.count_nonzero(task.truth)
+        sizes, order = np.array([positives, task.truth.size - positives]), np.packbits(task.truth).tobytes()
+    else:
+        alphabetical = np.argsort(np.argsort([name.casefold() for name in task.classes], kind="stable"))
+        sizes, order = np.bincount(task.truth), alphabetical.astype("<u2")[task.truth].tobytes()
+    if predictions.sample.design.count is not None or task.truth.size * gain.entropy(sizes * 1.0) < LEAST_ORDER_BITS:
+        return CaseDigest(model)
+    return CaseDigest(model, order=hashlib.sha256(order).hexdigest()[:ORDER_DIGITS])
 
 
-def _values(model: dict[str, Any]) -> Values:
-    metrics = model["metrics"] | model.get("cross_validated", {}).get("metrics", {})
-    values = {key: metric["value"] for key, metric in metrics.items()} | {
-        key: model.get(key) for key in (*COUNTS, "threshold")
-    }
-    if not all(value is None or math.isfinite(value) for value in values.values()):
-        raise ValueError
-    return values
+def against_baseline(
+    result: ModelResult, cases: CaseDigest | None, baseline: Baseline, same_cases: bool
+) -> AgainstBaseline:
+    """Set a model against the baseline's of that name. Other cases are a mismatch unless `same_cases` is false."""
+    now = stored_model(result.to_dict(), cases)
+    then = baseline.models.get(result.name)
+    changes = []
+    for metric, value in now.values.items():
+        before = then.values.get(metric) if then else None
+        change = None if before is None or value is None else value - before
+        changes.append(Change(result.name, metric, before, value, change))
+    if then is None:
+        return AgainstBaseline(changes, NotInBaseline(model=result.name, baseline_models=tuple(baseline.models)))
+    evidence = _sign_of_other_cases(then, now) if same_cases else None
+    if evidence is None:
+        return AgainstBaseline(changes, None)
+    mismatch = BaselineDiffers(model=result.name, evidence=evidence, rows_then=then.rows, rows_now=now.rows)
+    return AgainstBaseline(changes, mismatch)
+
+
+def _sign_of_other_cases(
+    then: StoredModel, now: StoredModel
+) -> Literal["rows", "classes", "weights", "ids", "order"] | None:
+    if then.rows != now.rows:
+        return "rows"
+    if then.class_sizes != now.class_sizes:
+        return "classes"
+    if then.weighted is not None and then.weighted != now.weighted:
+        return "weights"
+    if then.cases is None or now.cases is None:
+        return None
+    if then.cases.ids and now.cases.ids and then.cases.ids != now.cases.ids:
+        return "ids"
+    if then.cases.order and now.cases.order and then.cases.order != now.cases.order:
+        return None if _same_predictions(then, now) else "order"
+    return None
+
+
+def _same_predictions(then: StoredModel, now: StoredModel) -> bool:
+    """An unchanged AUC, or without one an unchanged matrix, shows the same rows in another order."""
+    keys = ["auc"] if now.values.get("auc") is not None else ["accuracy", "balanced_accuracy", "kappa"]
+    return all(math.isclose(then.values.get(key) or 0, now.values.get(key) or 0, rel_tol=NOISE) for key in keys)

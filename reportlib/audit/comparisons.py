@@ -3,116 +3,121 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
-from typing import Any
+from typing import NamedTuple
 
-import numpy as np
-
-from reportlib.audit.results import Comparison
-from reportlib.audit.settings import Assessed, Settings, oriented
-from reportlib.audit.several_classes import mean_aucs
+from reportlib.audit.calls import Assessment, AucEvidence, Calls
+from reportlib.audit.settings import Settings
 from reportlib.config.schema import Config
-from reportlib.data.names import label_key
-from reportlib.data.sampler import Sample
-from reportlib.data.study import common_rows
-from reportlib.stats import areas, compare
-from reportlib.stats.arrays import Ints, in_parallel, split_by
-from reportlib.stats.design import Design
+from reportlib.data.sample import Cases
+from reportlib.results.audit import Comparison
+from reportlib.stats import compare
+from reportlib.stats.arrays import in_parallel
 from reportlib.stats.estimate import Estimate
-from reportlib.stats.ranking import RocSteps, rank
-from reportlib.stats.rates import PROPORTIONS, share_of
+from reportlib.stats.rates import PROPORTIONS
+from reportlib.stats.shares import Share, share_of
 
-ALL_PAIRS_UP_TO = 6
+ALL_PAIRS_UP_TO = 6  # models, which make 15 pairs; more would bury the table and blunt the adjusted tests
+COMPARED_METRICS = ("auc", "accuracy")
+
+
+class Contender(NamedTuple):
+    """A model's assessment, and which cases it rests on."""
+
+    assessment: Assessment
+    cases: Cases | None  # None for a model given as counts
 
 
 def reference_of(config: Config) -> str | None:
     """The model that each other one is compared with, unless all pairs are."""
     if config.reference:
         return next(model.name for model in config.models if model.name.split() == config.reference.split())
-    with_rows = [model for model in config.models if not model.counts] or config.models
-    return with_rows[0].name if len(config.models) > ALL_PAIRS_UP_TO else None
+    if len(config.models) <= ALL_PAIRS_UP_TO:
+        return None
+    with_rows = [model for model in config.models if not model.counts]
+    return (with_rows or config.models)[0].name
 
 
-def compare_models(models: Sequence[Assessed], config: Config, settings: Settings) -> tuple[Comparison, ...]:
+def compare_models(contenders: Sequence[Contender], config: Config, settings: Settings) -> list[Comparison]:
+    """Test each pair that can be tested, and adjust the p-values over the pairs."""
     reference = reference_of(config)
-    pairs = [pair for pair in combinations(models, 2) if reference in (None, pair[0].result.name, pair[1].result.name)]
+    pairs = []
+    for a, b in combinations(contenders, 2):
+        if reference in (None, a.assessment.result.name, b.assessment.result.name):
+            pairs.append((a, b))
     test = _independent if config.paired is False else _paired
-    rows = max((model.sample.design.length for model in models if model.sample), default=0)
-    found = [own for own in in_parallel(lambda pair: test(*pair, settings), pairs, rows) if own]
-    for key in ("auc", "accuracy"):
-        places = [index for index, own in enumerate(found) if key in own.metrics]
-        for index, adjusted in zip(places, compare.holm([found[index].metrics[key] for index in places]), strict=True):
-            found[index] = replace(found[index], metrics={**found[index].metrics, key: adjusted})
-    return tuple(found)
+    rows = max((contender.cases.length for contender in contenders if contender.cases), default=0)
+    comparisons = list(filter(None, in_parallel(lambda pair: test(*pair, settings), pairs, rows)))
+    for key in COMPARED_METRICS:
+        comparisons = _adjusted(comparisons, key)
+    return comparisons
 
 
-def _independent(a: Assessed, b: Assessed, settings: Settings) -> Comparison | None:
-    if bool(a.result.classes) != bool(b.result.classes):
+def _adjusted(comparisons: Sequence[Comparison], key: str) -> list[Comparison]:
+    tests = iter(compare.holm([comparison.metrics[key] for comparison in comparisons if key in comparison.metrics]))
+    adjusted = []
+    for comparison in comparisons:
+        if key in comparison.metrics:
+            comparison = replace(comparison, metrics={**comparison.metrics, key: next(tests)})
+        adjusted.append(comparison)
+    return adjusted
+
+
+def _independent(first: Contender, second: Contender, settings: Settings) -> Comparison | None:
+    a, b = first.assessment, second.assessment
+    if a.result.task is not b.result.task:
         return None
     metrics = {}
-    if a.sample and a.sample.scores and b.sample and b.sample.scores:
-        first, second = a.result.metrics["auc"], b.result.metrics["auc"]
-        freedom = min(_freedom(own.classes.truth, own.design) for own in (a.sample, b.sample))
-        units = a.sample.design.size.units, b.sample.design.size.units
-        metrics["auc"] = compare.unpaired_aucs(first, second, units, freedom, settings.intervals)
-    shares = (share_of(own.accuracy, *PROPORTIONS["accuracy"][:2], settings.intervals) for own in (a, b))
-    metrics["accuracy"] = compare.unpaired_shares(*shares, settings.intervals)  # type: ignore[call-arg, arg-type]
-    return Comparison(a.result.name, b.result.name, a.result.n + b.result.n, False, metrics)
+    if a.calls and a.calls.has_scores and b.calls and b.calls.has_scores:
+        aucs = a.result.metrics["auc"], b.result.metrics["auc"]
+        units = a.calls.design.size.units, b.calls.design.size.units
+        freedom = min(_freedom(a.calls), _freedom(b.calls))
+        metrics["auc"] = compare.unpaired_aucs(*aucs, units, freedom, settings.intervals)
+    metrics["accuracy"] = compare.unpaired_shares(_accuracy(a, settings), _accuracy(b, settings), settings.intervals)
+    return Comparison(a.result.name, b.result.name, a.result.n + b.result.n, paired=False, metrics=metrics)
 
 
-def _paired(a: Assessed, b: Assessed, settings: Settings) -> Comparison | None:
-    if not a.sample or not b.sample or a.sample.frame != b.sample.frame or a.sample.several != b.sample.several:
+def _accuracy(assessment: Assessment, settings: Settings) -> Share:
+    cells = PROPORTIONS["accuracy"]
+    return share_of(assessment.accuracy, cells.above, cells.below, settings.intervals)
+
+
+def _paired(first: Contender, second: Contender, settings: Settings) -> Comparison | None:
+    a, b = first.assessment, second.assessment
+    if not (a.calls and b.calls and first.cases and second.cases) or first.cases.frame != second.cases.frame:
         return None
-    rows: tuple[Any, Any] = common_rows(a.sample.view, b.sample.view) or (slice(None), slice(None))
-    on_all_rows = isinstance(rows[0], slice)
-    design, other = (
-        own.design if on_all_rows else own.design.subset(i) for own, i in zip((a.sample, b.sample), rows, strict=True)
-    )
-    if not design.length or not design.same_as(other) or not _same_truth(a.sample, b.sample, *rows):
+    calls, other_calls = a.calls, b.calls
+    shared = first.cases.shared_with(second.cases)
+    if shared:
+        calls, other_calls = calls.take(shared[0]), other_calls.take(shared[1])
+    design = calls.design
+    # Models that predict different outcomes, or weigh the rows differently, have no common scale.
+    if not design.length or not design.same_as(other_calls.design) or not calls.same_truth(other_calls):
         return None
-    assert a.right is not None and b.right is not None
+
     metrics = {}
-    if a.sample.scores and b.sample.scores:
-        (first, of_first), (second, of_second) = (
-            (own.result.metrics["auc"], own.influence) if on_all_rows else _auc_on(sample, i, design, settings)
-            for own, sample, i in zip((a, b), (a.sample, b.sample), rows, strict=True)
-        )
-        truth: Any = a.sample.classes.truth[rows[0]]
-        variance = 0.0
-        if of_first and of_second:
-            strata = [design] if a.sample.several else [design.take(truth), design.take(~truth)]
-            variance = compare.paired_variance(of_first, of_second, strata)
-        metrics["auc"] = compare.auc_difference(first, second, variance, _freedom(truth, design), settings.intervals)
-    metrics["accuracy"] = compare.paired_accuracy(a.right[rows[0]], b.right[rows[1]], design, settings.intervals)
-    return Comparison(a.result.name, b.result.name, design.rows, True, metrics)
+    if calls.has_scores and other_calls.has_scores:
+        if shared:
+            evidence = calls.auc(settings), other_calls.auc(settings)
+        else:
+            evidence = (
+                AucEvidence(a.result.metrics["auc"], a.influence),
+                AucEvidence(b.result.metrics["auc"], b.influence),
+            )
+        metrics["auc"] = _paired_aucs(*evidence, calls, settings)
+    metrics["accuracy"] = compare.paired_accuracy(calls.right, other_calls.right, design, settings.intervals)
+    return Comparison(a.result.name, b.result.name, design.rows, paired=True, metrics=metrics)
 
 
-def _freedom(truth: Any, design: Design) -> float:
+def _paired_aucs(a: AucEvidence, b: AucEvidence, calls: Calls, settings: Settings) -> Estimate:
+    variance = 0.0
+    if a.influence and b.influence:
+        variance = compare.paired_variance(a.influence, b.influence, calls.strata())
+    return compare.auc_difference(a.estimate, b.estimate, variance, _freedom(calls), settings.intervals)
+
+
+def _freedom(calls: Calls) -> float:
     """That of the class with the least, since it dominates an AUC's variance."""
+    design = calls.design
     if design.weight is None and design.cluster is None:
         return design.freedom
-    return min(
-        design.subset(rows).freedom for rows in split_by(truth.astype(np.int16), int(truth.max()) + 1) if rows.size
-    )
-
-
-def _same_truth(a: Sample, b: Sample, rows_of_a: Any, rows_of_b: Any) -> bool:
-    """Models that predict different outcomes have no common scale."""
-    first, second = a.classes.truth[rows_of_a], b.classes.truth[rows_of_b]
-    if a.several:
-        code_of = {label_key(name): code for code, name in enumerate(a.classes.names)}
-        second = np.array([code_of.get(label_key(name), -1) for name in b.classes.names])[second]
-    return np.array_equal(first, second)
-
-
-def _auc_on(
-    sample: Sample, rows: Ints, design: Design, settings: Settings
-) -> tuple[Estimate, compare.Influence | None]:
-    truth: Any = sample.classes.truth[rows]
-    scores = [column[rows] for column in oriented(sample)]
-    if sample.several:
-        means = mean_aucs(truth, scores, design)
-        return means.metrics(settings.intervals)["auc"], means.row_influence()
-    steps = RocSteps(rank(truth, scores[0], design, keep_order=True))
-    return areas.auc(steps, settings.intervals), None if steps.ranking.undefined_reason else compare.row_influence(
-        steps
-    )
+    return min(part.freedom for part in calls.class_designs())

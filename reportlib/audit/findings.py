@@ -1,177 +1,191 @@
-"""What a reviewer should know before trusting the numbers. docs/methods.md lists what raises each."""
+"""What raises each finding. docs/methods.md has the same list for readers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Literal
 
-from reportlib.audit.results import Feature, Finding, ModelResult, Outcome
-from reportlib.errors import counted
+from reportlib.audit.settings import Settings
 from reportlib.metrics import METRICS
-from reportlib.notation import exact, number, percent, with_interval
+from reportlib.notices import ErrorCells, MergedSpellings, Notice, UnmatchedValues, UnplacedRows
+from reportlib.results import findings as kinds
+from reportlib.results.audit import Feature, Outcome
+from reportlib.results.findings import SEVERITIES, Finding
+from reportlib.results.model import ModelResult, TaskKind
+from reportlib.results.performance import Pooling
+from reportlib.results.provenance import RowFlow
+from reportlib.stats.arrays import NOISE
 
-SEVERITIES = ("serious", "warning", "note")
-FEW_EVENTS = 30
-FEW_CLUSTERS = 20
-LEAK_AUC = 0.995  # for the interval's lower end
-LEAK_ENTROPY = 0.98
-SLOPE_RANGE = (0.8, 1.25)
-INTERCEPT_RANGE = (-0.25, 0.25)
-CALIBRATION_ERRORS = 3  # standard errors from the ideal
+FEW_EVENTS = 30  # a rate's interval is then wider than ±0.1 for all but extreme rates
+FEW_CLUSTERS = 20  # under this, cluster-robust variances are known to be unsteady
+LEAK_AUC = 0.995  # for the interval's lower end; honest models of real outcomes seldom reach it
+LEAK_ROWS = 100  # fewer labels may all be right by luck
+LEAK_ENTROPY = 0.98  # the share that one variable removes
+SLOPE_RANGE = (0.8, 1.25)  # log odds a fifth too narrow or a quarter too wide
+INTERCEPT_RANGE = (-0.25, 0.25)  # odds about a quarter too high or too low
+CALIBRATION_ERRORS = 3  # standard errors from the ideal, so that chance alone seldom raises it
+MANY_DROPPED = 0.05  # the usual bound up to which missing rows are thought harmless
+MOST_POOLED = 0.5  # of the rows; past this, the levels that are left do not speak for the sample
 
-Raised = Iterator[tuple[str, str, str]]  # code, severity, message
+NOTE_FOR_NOTICE = {
+    MergedSpellings: kinds.LabelsMerged,
+    UnmatchedValues: kinds.WhereUnmatched,
+    UnplacedRows: kinds.WhereUnmatched,
+    ErrorCells: kinds.ErrorsAsMissing,
+}
 
 
-def find_all(
-    models: Sequence[ModelResult], features: Sequence[Feature], outcome: Outcome | None
-) -> tuple[Finding, ...]:
-    found = [
-        Finding(code, model.name, severity, message)
-        for model in models
-        for check in (_ranking, _threshold, _calibration, _groups, _rows)
-        for code, severity, message in check(model)
-    ]
+def findings_on_model(model: ModelResult, settings: Settings) -> list[Finding]:
+    """All that one model's results raise."""
+    checks = (_ranking, _few_values, _threshold, _majority, _labels, _calibration, _group_gap, _rows)
+    found = [finding for check in checks for finding in check(model)]
+    found += _pooled_groups(model, settings.least_rows)
+    return [replace(finding, model=model.name) for finding in found]
+
+
+def findings_on_features(features: Sequence[Feature], outcome: Outcome, models: Sequence[ModelResult]) -> list[Finding]:
+    """Variables that give the class away, and dropped rows that no model's finding accounts for."""
+    found: list[Finding] = []
     for feature in features:
-        if (feature.share_of_entropy or 0) >= LEAK_ENTROPY and outcome and outcome.rows.used >= FEW_EVENTS:
-            message = (
-                f"The variable “{feature.name}” alone removes {percent(feature.share_of_entropy or 0)} of the "
-                "uncertainty about the class; check that it is known before the outcome is."
-            )
-            found.append(Finding("possible_leak", None, "warning", message))
-    if outcome and outcome.rows.dropped and not models:
-        found.append(Finding("rows_dropped", None, "warning", _dropped(outcome.rows.dropped, outcome.rows.used)))
-    return tuple(sorted(found, key=lambda finding: SEVERITIES.index(finding.severity)))
+        share = feature.share_of_entropy or 0
+        if share >= LEAK_ENTROPY and outcome.rows.used >= FEW_EVENTS:
+            found.append(kinds.TellingFeature(column=feature.name, share_of_entropy=share))
+    if not any(model.dropped for model in models):
+        found += _dropped(outcome.rows)
+    return found
 
 
-def _distinct_scores(model: ModelResult) -> int | None:
-    """Exact for the few scores at which it matters: the curve then has them all."""
-    curve = model.curve
-    return None if curve is None else int((curve.tp + curve.fp > curve.tp_above + curve.fp_above).sum())
+def findings_on_reading(notices: Iterable[Notice]) -> list[Finding]:
+    """One note for each thing that was noticed, however many models read that column."""
+    return [
+        NOTE_FOR_NOTICE[type(notice)](severity="note", column=notice.column, notice=notice)
+        for notice in dict.fromkeys(notices)
+    ]
 
 
-def _ranking(model: ModelResult) -> Raised:
+def worst_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    """By severity, and otherwise as they came."""
+    return tuple(sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity)))
+
+
+def is_mostly_pooled(pooling: Pooling, rows: int) -> bool:
+    """Whether the levels that are shown leave out most of the sample."""
+    return pooling.pooled_rows > MOST_POOLED * rows
+
+
+def _ranking(model: ModelResult) -> Iterator[Finding]:
     auc, balanced = model.metrics.get("auc"), model.metrics["balanced_accuracy"]
-    leak = "check that the outcome did not leak into the inputs and that these rows were not used in training"
-    if auc is None or auc.value is None:
-        if balanced.value is not None and not model.classes and balanced.value < 0.5:
-            advice = "check which class is `positive`"
-            yield (
-                "worse_than_chance",
-                "serious",
-                f"Balanced accuracy is {with_interval(balanced, [0.5])}, below the 0.5 of guessing; {advice}.",
-            )
-        elif balanced.value == 1 and model.n >= 100:
-            yield "possible_leak", "warning", f"All {model.n:,} estimates are right, which is rare; {leak}."
-        return
-    shown = with_interval(auc, [0.5])
-    if auc.value < 0.5:
-        advice = "check `positive`, `direction` and which class the scores belong to"
-        yield "worse_than_chance", "serious", f"The AUC is {shown}, below the 0.5 of guessing; {advice}."
-    elif auc.value == 1:
-        yield "perfect_separation", "serious", f"The scores separate the classes perfectly, with AUC {shown}; {leak}."
-    if (auc.low or 0) >= LEAK_AUC and auc.value < 1:
-        yield "possible_leak", "warning", f"The AUC of {shown} is all but perfect; {leak}."
-    if _distinct_scores(model) == 2:
-        advice = "give the underlying scores, or name the column with `predicted`"
-        yield (
-            "labels_as_scores",
-            "warning",
-            f"The scores take only 2 values, so the AUC is merely balanced accuracy; {advice}.",
-        )
-    elif _distinct_scores(model) == 1:
-        yield "constant_scores", "serious", f"All {model.n:,} scores are equal, so they rank nothing; check the column."
+    if auc is not None and auc.value is not None:
+        if auc.value < 0.5:
+            yield kinds.ScoresWorseThanChance(severity="serious", auc=auc)
+        elif auc.value == 1:
+            yield kinds.PerfectSeparation(severity="serious", auc=auc)
+        elif (auc.low or 0) >= LEAK_AUC:
+            yield kinds.NearlyPerfectScores(auc=auc)
+    elif balanced.value is not None:
+        if balanced.value < 0.5 and model.task is TaskKind.TWO_CLASSES:
+            yield kinds.LabelsWorseThanChance(severity="serious", balanced_accuracy=balanced)
+        elif balanced.value == 1 and model.n >= LEAK_ROWS:
+            yield kinds.PerfectLabels(rows=model.n)
 
 
-def _threshold(model: ModelResult) -> Raised:
-    honest = model.reported_metrics
+def _few_values(model: ModelResult) -> Iterator[Finding]:
+    if model.distinct_scores == 1:
+        yield kinds.ConstantScores(severity="serious", rows=model.n)
+    elif model.distinct_scores == 2:
+        yield kinds.LabelsAsScores()
+
+
+def _threshold(model: ModelResult) -> Iterator[Finding]:
     if model.threshold_rule.tuned and model.threshold is None:
-        why = (
-            "Flagging nobody is cheapest at these costs" if model.threshold_rule.costs else "No score meets the target"
+        yield kinds.NoThreshold(rows=model.n, by_cost=bool(model.threshold_rule.costs))
+    elif model.cross_validated:
+        yield kinds.TunedThreshold(
+            severity="note",
+            tpr=model.metrics["tpr"].value,
+            fpr=model.metrics["fpr"].value,
+            cross_validated_tpr=model.cross_validated.metrics["tpr"].value,
+            cross_validated_fpr=model.cross_validated.metrics["fpr"].value,
         )
-        yield "no_threshold", "warning", f"{why}, so none of the {model.n:,} is flagged; change the `threshold` rule."
-    elif model.threshold_rule.tuned:
-        tuned, held_out = ([number(own[key].value) for key in ("tpr", "fpr")] for own in (model.metrics, honest))
-        advice = f"quote the cross-validated {held_out[0]} and {held_out[1]} instead"
-        if tuned == held_out:
-            advice = "cross-validation gives the same, but say that it was tuned"
-        message = f"The threshold was tuned on these data, where TPR is {tuned[0]} and FPR {tuned[1]}; {advice}."
-        yield "tuned_threshold", "note", message
-    accuracy, balanced = honest["accuracy"].value or 0, honest["balanced_accuracy"]
-    if accuracy <= model.majority_accuracy + 1e-12 and balanced.value is not None:
-        informative = (balanced.low or 0) > 1 / max(len(model.classes), 2)
-        advice = (
-            "judge the model by its recall and precision instead"
-            if informative
-            else "check the model and its threshold"
-        )
-        message = (
-            f"Accuracy is {number(accuracy)}, no better than the {number(model.majority_accuracy)} of always "
-            f"guessing the largest class; {advice}."
-        )
-        yield "no_better_than_majority", "note" if informative else "warning", message
-    if (check := model.label_check) and check.disagree:
-        message = (
-            f"{check.disagree:,} of {model.n:,} stored labels differ from the scores cut at {exact(check.threshold)}; "
-            "set `threshold` to the cut that made them, or check that both columns come from one model."
-        )
-        yield "labels_disagree", "warning", message
 
 
-def _calibration(model: ModelResult) -> Raised:
-    faults = []
-    for key, (low, high), too_low, too_high in (
-        ("calibration_intercept", INTERCEPT_RANGE, "too high", "too low"),
-        ("calibration_slope", SLOPE_RANGE, "too extreme", "too timid"),
-    ):
-        own = model.metrics.get(key)
-        if own is None or own.value is None or own.se is None or low <= own.value <= high:
-            continue
-        if abs(own.value - METRICS[key].best) > CALIBRATION_ERRORS * own.se:
-            ideal = f"{METRICS[key].short.lower()} {number(own.value)}, ideally {METRICS[key].best:g}"
-            fault = too_low if own.value < low else too_high
-            faults.append(f"{'reversed' if own.value < 0 < low else fault} ({ideal})")
-    if faults and _distinct_scores(model) != 2:
-        message = (
-            f"As probabilities the scores are {' and '.join(faults)}; recalibrate them before reading them as risks."
-        )
-        yield "miscalibrated", "warning", message
-
-
-def _groups(model: ModelResult) -> Raised:
-    if gap := model.clear_gap:
-        rates = {own.level: own.reported_metrics[gap.metric].value for own in model.groups if own.column == gap.column}
-        message = (
-            f"By {gap.column}, {METRICS[gap.metric].short} is {number(rates[gap.higher])} for “{gap.higher}” but "
-            f"{number(rates[gap.lower])} for “{gap.lower}”, more than chance explains; find out why before using "
-            "the model on both."
-        )
-        yield "group_gap", "warning", message
-
-
-def _rows(model: ModelResult) -> Raised:
-    sizes = {own.name: own.positives or 0 for own in model.classes}
-    sizes = sizes or {
-        model.positive or "": model.positives or 0,
-        model.negative or "": model.n - (model.positives or 0),
-    }
-    name = min(sizes, key=sizes.__getitem__)
-    if sizes[name] < FEW_EVENTS:
-        effect = "its rates are uncertain" if sizes[name] else "its rates are undefined"
-        message = (
-            f"The class “{name}” has {'only ' if sizes[name] else ''}{counted(sizes[name], 'case')}, so {effect}; "
-            "go by the intervals, and gather more."
-        )
-        yield "few_events", "warning", message
-    if model.clusters and model.clusters < FEW_CLUSTERS:
-        yield (
-            "few_clusters",
-            "warning",
-            f"With only {model.clusters} clusters the intervals are rough; gather more clusters.",
-        )
-    if model.dropped:
-        serious = model.dropped >= 0.05 * (model.n + model.dropped)
-        yield "rows_dropped", "warning" if serious else "note", _dropped(model.dropped, model.n)
-
-
-def _dropped(dropped: int, used: int) -> str:
-    return (
-        f"Missing values or unmatched ids cost {dropped:,} of {dropped + used:,} rows "
-        f"({percent(dropped / (dropped + used))}); check that those do not differ from the rest."
+def _majority(model: ModelResult) -> Iterator[Finding]:
+    accuracy, balanced = model.reported_metrics["accuracy"].value or 0, model.reported_metrics["balanced_accuracy"]
+    if accuracy > model.majority_accuracy + NOISE or balanced.value is None:
+        return
+    beats_chance = (balanced.low or 0) > 1 / max(len(model.class_sizes), 2)
+    yield kinds.NoBetterThanMajority(
+        severity="note" if beats_chance else "warning",
+        accuracy=accuracy,
+        majority_accuracy=model.majority_accuracy,
+        beats_chance=beats_chance,
     )
+
+
+def _labels(model: ModelResult) -> Iterator[Finding]:
+    check = model.label_check
+    if check and check.disagree:
+        yield kinds.LabelsDisagree(differing=check.disagree, rows=model.n, threshold=check.threshold)
+
+
+def _calibration(model: ModelResult) -> Iterator[Finding]:
+    intercept = _if_clearly_outside(model, "calibration_intercept", INTERCEPT_RANGE)
+    slope = _if_clearly_outside(model, "calibration_slope", SLOPE_RANGE)
+    if (intercept is None and slope is None) or model.distinct_scores == 2:
+        return
+    level: Literal["too high", "too low"] | None = None
+    if intercept is not None:
+        level = "too high" if intercept < 0 else "too low"
+    yield kinds.Miscalibrated(level=level, intercept=intercept, spread=_spread(slope), slope=slope)
+
+
+def _spread(slope: float | None) -> Literal["too extreme", "too timid", "reversed"] | None:
+    if slope is None:
+        return None
+    if slope < 0:
+        return "reversed"
+    return "too extreme" if slope < 1 else "too timid"
+
+
+def _if_clearly_outside(model: ModelResult, key: str, harmless: tuple[float, float]) -> float | None:
+    estimate = model.metrics.get(key)
+    if estimate is None or estimate.value is None or estimate.se is None:
+        return None
+    is_harmless = harmless[0] <= estimate.value <= harmless[1]
+    is_clear = abs(estimate.value - METRICS[key].best) > CALIBRATION_ERRORS * estimate.se
+    return estimate.value if is_clear and not is_harmless else None
+
+
+def _group_gap(model: ModelResult) -> Iterator[Finding]:
+    gap = model.clear_gap
+    if gap:
+        levels = {group.level: group for group in model.groups if group.column == gap.column}
+        yield kinds.GroupGap(
+            column=gap.column,
+            metric=gap.metric,
+            higher=gap.higher,
+            lower=gap.lower,
+            higher_rate=levels[gap.higher].reported_metrics[gap.metric].value,
+            lower_rate=levels[gap.lower].reported_metrics[gap.metric].value,
+        )
+
+
+def _pooled_groups(model: ModelResult, least_rows: int) -> Iterator[Finding]:
+    for pooling in model.pooling:
+        if pooling.pooled_rows and (pooling.levels < 2 or is_mostly_pooled(pooling, model.n)):
+            yield kinds.GroupsPooled(column=pooling.column, pooling=pooling, rows=model.n, least_rows=least_rows)
+
+
+def _rows(model: ModelResult) -> Iterator[Finding]:
+    smallest, rows = min(model.class_sizes.items(), key=lambda item: item[1])
+    if rows < FEW_EVENTS:
+        yield kinds.FewEvents(class_name=smallest, rows=rows, is_absent=not rows)
+    if model.clusters and model.clusters < FEW_CLUSTERS:
+        yield kinds.FewClusters(clusters=model.clusters)
+    if model.rows:
+        yield from _dropped(model.rows)
+
+
+def _dropped(flow: RowFlow) -> Iterator[Finding]:
+    if flow.dropped:
+        is_much = flow.dropped >= MANY_DROPPED * (flow.used + flow.dropped)
+        yield kinds.RowsDropped(severity="warning" if is_much else "note", dropped=flow.dropped, used=flow.used)

@@ -1,93 +1,124 @@
-"""Whether each model meets each rule."""
+"""Whether a model meets a rule. A value that cannot be read fails it."""
 
 import math
 import operator
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
-from reportlib.audit.results import Change, GateResult, ModelResult, Performance
+from reportlib.audit.baseline import AgainstBaseline
+from reportlib.audit.findings import is_mostly_pooled
 from reportlib.config.gates import Gate
 from reportlib.metrics import METRICS
-from reportlib.notation import number
+from reportlib.results.findings import NotInBaseline
+from reportlib.results.gates import Obstacle, Reading, Verdict
+from reportlib.results.model import ModelResult
+from reportlib.results.performance import Performance, Pooling
 from reportlib.stats.arrays import NOISE
 
-# The test, its sign where it holds, and its sign where it fails.
-COMPARISONS = {
-    ">=": (operator.ge, "≥", "<"),
-    ">": (operator.gt, ">", "≤"),
-    "<=": (operator.le, "≤", ">"),
-    "<": (operator.lt, "<", "≥"),
-    "==": (operator.eq, "=", "≠"),
-}
-Reading = tuple[str, float | None, str]  # what was read, its value, and why it has none
+COMPARISONS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt, "==": operator.eq}
+NOISE_AT_ZERO = NOISE / 1000  # a difference of two equal values may be this far from a limit of 0
 
 
-def check_gate(gate: Gate, model: ModelResult, bands: Mapping[str, float], changes: Sequence[Change]) -> GateResult:
-    names = list(bands)
-    limit = gate.limit if isinstance(gate.limit, float) else [*map(str.casefold, names)].index(gate.limit.casefold())
-    holds, sign_if_passed, sign_if_failed = COMPARISONS[gate.comparison]
+@dataclass(frozen=True)
+class Evidence:
+    """All that the gates of one model can read."""
 
-    def meets(value: float | None) -> bool:
-        return value is not None and holds(
-            limit if math.isclose(value, limit, rel_tol=NOISE, abs_tol=NOISE / 1000) else value, limit
-        )
+    model: ModelResult
+    bands: Sequence[str]
+    baseline: AgainstBaseline | None
 
-    def shown(value: float) -> str:
-        if gate.metric == "band":
-            return names[int(value)]
-        if gate.metric not in METRICS:
-            return f"{value:,.15g}"
-        edges = (limit, math.nextafter(limit, math.inf), *(bands.values() if gate.metric == "auc" else ()))
-        return number(limit if math.isclose(value, limit, rel_tol=NOISE) else value, edges)
 
-    readings = _readings(gate, model, names, changes) or [(_subject(gate), None, "it does not apply to this model")]
-    failed = [reading for reading in readings if not meets(reading[1])]
-    worst = min if ">" in gate.comparison else max
-    subject, value, reason = worst(
-        failed or readings, key=lambda own: -worst(-math.inf, math.inf) if own[1] is None else own[1]
-    )
-    if value is None:
-        message = f"{subject} is undefined, as {reason}"
+def judge(gate: Gate, evidence: Evidence) -> Verdict:
+    """Test every value that the rule speaks of."""
+    if isinstance(gate.limit, str):
+        limit: float = [band.casefold() for band in evidence.bands].index(gate.limit.casefold())
     else:
-        message = f"{subject} {shown(value)} {sign_if_failed if failed else sign_if_passed} {shown(limit)}"
-    if len(failed) > 1:
-        others = [own[0].rpartition(": ")[0] for own in failed if own[0] != subject]
-        message += f"; also failing: {', '.join(others[:3])}" + f" and {len(others) - 3} more" * (len(others) > 3)
-    return GateResult(gate.rule, model.name, not failed, message)
+        limit = gate.limit
+    readings = [_without_noise(reading, limit) for reading in READERS[gate.scope](gate, evidence)]
+    readings = sorted(readings, key=_worst_first(gate)) or [Reading(None, Obstacle.NOT_APPLICABLE)]
+    holds = COMPARISONS[gate.comparison]
+    failing = tuple(reading for reading in readings if reading.value is None or not holds(reading.value, limit))
+    return Verdict(gate=gate, model=evidence.model.name, limit=limit, worst=(failing or readings)[0], failing=failing)
 
 
-def _subject(gate: Gate) -> str:
-    name = METRICS[gate.metric].short if gate.metric in METRICS else gate.metric.replace("band", "Band")
-    return name + {"value": "", "low": " lower bound", "high": " upper bound"}[gate.bound]
+def _without_noise(reading: Reading, limit: float) -> Reading:
+    """Rounding in a sum must not decide a gate that is met exactly."""
+    if reading.value is not None and math.isclose(reading.value, limit, rel_tol=NOISE, abs_tol=NOISE_AT_ZERO):
+        return replace(reading, value=limit)
+    return reading
 
 
-def _readings(gate: Gate, model: ModelResult, bands: list[str], changes: Sequence[Change]) -> list[Reading]:
-    subject = _subject(gate)
-    match gate.scope:
-        case "group":
-            return [_read(gate, own, f"{own.column} “{own.level}”: ", bands) for own in model.groups]
-        case "class":
-            return [_read(gate, own, f"Class “{own.name}”: ", bands) for own in model.classes]
-        case "gap":
-            gaps = [gap for gap in model.gaps if gap.metric == gate.metric]
-            return [(f"Gap by {gap.column}: {subject}", getattr(gap.difference, gate.bound), "") for gap in gaps]
-        case "change":
-            own = [change for change in changes if (change.model, change.metric) == (model.name, gate.metric)]
-            return [
-                (f"Change in {subject}", change.change, "this report or the baseline has no such value")
-                for change in own
-            ]
-    return [_read(gate, model, "", bands)]
+def _worst_first(gate: Gate) -> Callable[[Reading], float]:
+    sign = 1 if ">" in gate.comparison else -1
+    return lambda reading: -math.inf if reading.value is None else sign * reading.value
 
 
-def _read(gate: Gate, own: Performance, prefix: str, bands: list[str]) -> Reading:
-    subject = prefix + _subject(gate)
+def _read(gate: Gate, performance: Performance, bands: Sequence[str]) -> Reading:
     if gate.metric == "band":
-        return subject, bands.index(own.band) if own.band else None, "there is no AUC"
+        return Reading(bands.index(performance.band)) if performance.band else Reading(None, Obstacle.NO_AUC)
     if gate.metric not in METRICS:
-        return subject, getattr(own, gate.metric, None), "it does not apply to this model"
-    if own.cross_validated and gate.metric in own.cross_validated.metrics:
-        subject = f"{prefix}{'cross' if prefix else 'Cross'}-validated {_subject(gate)}"
-    estimate = own.reported_metrics.get(gate.metric)
+        count = getattr(performance, gate.metric, None)
+        return Reading(count, Obstacle.NOT_APPLICABLE if count is None else None)
+    estimate = performance.reported_metrics.get(gate.metric)
     if estimate is None:
-        return subject, None, "it does not apply to this model"
-    return subject, getattr(estimate, gate.bound), estimate.reason or ""
+        return Reading(None, Obstacle.NOT_APPLICABLE)
+    is_cross_validated = performance.cross_validated is not None and gate.metric in performance.cross_validated.metrics
+    return Reading(getattr(estimate, gate.bound), estimate.reason, cross_validated=is_cross_validated)
+
+
+def _of_model(gate: Gate, evidence: Evidence) -> Iterator[Reading]:
+    yield _read(gate, evidence.model, evidence.bands)
+
+
+def _of_classes(gate: Gate, evidence: Evidence) -> Iterator[Reading]:
+    for result in evidence.model.classes:
+        yield replace(_read(gate, result, evidence.bands), level=result.name)
+
+
+def _of_groups(gate: Gate, evidence: Evidence) -> Iterator[Reading]:
+    model = evidence.model
+    for pooling in model.pooling:
+        obstacle = _too_pooled(pooling, model)
+        if obstacle:
+            yield Reading(None, obstacle, column=pooling.column)
+    for group in model.groups:
+        yield replace(_read(gate, group, evidence.bands), column=group.column, level=group.level)
+
+
+def _of_gaps(gate: Gate, evidence: Evidence) -> Iterator[Reading]:
+    for pooling in evidence.model.pooling:
+        obstacle = _too_pooled(pooling, evidence.model)
+        reading = Reading(None, obstacle) if obstacle else _gap(gate, pooling.column, evidence.model)
+        yield replace(reading, column=pooling.column)
+
+
+def _gap(gate: Gate, column: str, model: ModelResult) -> Reading:
+    rates = [group.reported_metrics.get(gate.metric) for group in model.groups if group.column == column]
+    if None in rates:
+        return Reading(None, Obstacle.NOT_APPLICABLE)
+    gap = next((gap for gap in model.gaps if (gap.column, gap.metric) == (column, gate.metric)), None)
+    # A level without the rate could differ from the others by any amount.
+    lacks_a_level = any(rate and rate.value is None for rate in rates)
+    if gap is None or (gate.bound == "high" and lacks_a_level):
+        return Reading(None, Obstacle.LEVEL_WITHOUT_RATE)
+    return Reading({"value": gap.difference.value, "low": gap.highest_low, "high": gap.highest_high}[gate.bound])
+
+
+def _too_pooled(pooling: Pooling, model: ModelResult) -> Obstacle | None:
+    if pooling.levels < 2:
+        return Obstacle.TOO_FEW_LEVELS
+    return Obstacle.MOSTLY_POOLED if is_mostly_pooled(pooling, model.n) else None
+
+
+def _of_change(gate: Gate, evidence: Evidence) -> Iterator[Reading]:
+    assert evidence.baseline
+    changes, mismatch = evidence.baseline
+    if mismatch:
+        yield Reading(None, Obstacle.NOT_IN_BASELINE if isinstance(mismatch, NotInBaseline) else Obstacle.OTHER_CASES)
+        return
+    for change in changes:
+        if change.metric == gate.metric:
+            yield Reading(change.change, Obstacle.NO_BASELINE_VALUE if change.change is None else None)
+
+
+READERS = {"": _of_model, "class": _of_classes, "group": _of_groups, "gap": _of_gaps, "change": _of_change}

@@ -1,65 +1,111 @@
 """Results by group and by fold, and the gaps between a group's levels."""
 
-from collections.abc import Callable
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from reportlib.audit.results import Gap, GroupResult
+from reportlib.audit.calls import Calls
+from reportlib.audit.disclosure import Disclosed, disclosed_levels
 from reportlib.audit.settings import Settings
-from reportlib.data.groupings import Grouping
-from reportlib.data.sampler import Sample
-from reportlib.stats.arrays import Ints, in_parallel
-from reportlib.stats.compare import extreme_gaps
+from reportlib.data.sample import Grouping
+from reportlib.notation import level_name
+from reportlib.results.model import ModelResult
+from reportlib.results.performance import Gap, GroupResult
+from reportlib.stats.arrays import in_parallel
+from reportlib.stats.gaps import ExtremeGaps, PairGap, extreme_gaps
 from reportlib.stats.intervals import Intervals
-from reportlib.stats.rates import PROPORTIONS, share_of
+from reportlib.stats.rates import PROPORTIONS
+from reportlib.stats.shares import share_of
 from reportlib.stats.tally import Tally
 
-CLEAR_GAP = 0.1  # the least gap that is worth a finding
-CLEAR_GAP_CONFIDENCE = 0.99  # over all pairs, rates and columns together
+CLEAR_GAP = 0.1  # ten percentage points: the least that is worth a finding, however sure it is
+CLEAR_GAP_CONFIDENCE = 0.99  # over all pairs, rates and columns together, so that sound models seldom raise it
 
 
-class Level(NamedTuple):
-    fields: dict[str, Any]  # of a GroupResult
-    tally: Tally
-    held_out: Tally | None = None
+class MeasuredLevels(NamedTuple):
+    """A grouping's results, with the tallies that its gaps come from."""
+
+    results: list[GroupResult]
+    tallies: dict[str, Tally]
 
 
-def breakdowns(sample: Sample, assess: Callable[[Ints], Level], settings: Settings) -> dict[str, Any]:
-    """The fields of a model's result that hold its groups and folds."""
+def with_groups(result: ModelResult, calls: Calls, groupings: Sequence[Grouping], settings: Settings) -> ModelResult:
+    """Add each level's results, and the gaps between them."""
+    if not groupings:
+        return result
+    strict = replace(settings.intervals, confidence=CLEAR_GAP_CONFIDENCE)
+    strict = strict.shared_by(len(calls.error_rates) * len(groupings))
+    groups, pooling, gaps, surest_gaps = [], [], [], []
+    for grouping in groupings:
+        disclosed = disclosed_levels(grouping, calls.design, settings.least_rows)
+        levels = measure_levels(calls, disclosed, settings)
+        groups += levels.results
+        pooling.append(disclosed.pooling)
+        for metric in calls.gap_rates:
+            gaps += _largest_gap(grouping.name, metric, levels.tallies, settings.intervals)
+        for metric in calls.error_rates:
+            surest_gaps += _clear_gaps(grouping.name, metric, levels.tallies, strict)
+    clear_gap = max(surest_gaps, key=lambda gap: gap.difference.low or 0, default=None)
+    return replace(result, groups=tuple(groups), pooling=tuple(pooling), gaps=tuple(gaps), clear_gap=clear_gap)
 
-    def levels_of(grouping: Grouping) -> tuple[list[GroupResult], dict[str, Tally]]:
-        levels = in_parallel(assess, grouping.levels.values(), sample.design.length)
-        named = dict(zip(grouping.levels, levels, strict=True))
-        results = [GroupResult(column=grouping.column, level=name, **own.fields) for name, own in named.items()]
-        return results, {name: own.held_out or own.tally for name, own in named.items()}
 
-    errors = ["accuracy"] if sample.several else ["tpr", "fpr"]
-    strict = replace(settings.intervals, confidence=CLEAR_GAP_CONFIDENCE).shared_by(
-        len(errors) * len(sample.groups) or 1
-    )
-    groups, gaps, clear = [], [], []
-    for grouping in sample.groups:
-        results, tallies = levels_of(grouping)
-        groups += results
-        for metric in errors if sample.several else [*errors, "selection_rate"]:
-            gaps += _gaps(grouping.column, metric, tallies, settings.intervals)[:1]
-        for metric in errors:
-            clear += _gaps(grouping.column, metric, tallies, strict)
-    clear = [gap for gap in clear if (gap.difference.low or 0) > 0 and (gap.difference.value or 0) >= CLEAR_GAP]
-    return {
-        "groups": tuple(groups),
-        "gaps": tuple(gaps),
-        "clear_gap": max(clear, key=lambda gap: gap.difference.low or 0, default=None),
-        "folds": tuple(levels_of(sample.folds)[0]) if sample.folds else (),
+def with_folds(result: ModelResult, calls: Calls, folds: Grouping | None, settings: Settings) -> ModelResult:
+    """Add each fold's results. Small folds are left out: together they would be no fold."""
+    if folds is None:
+        return result
+    disclosed = disclosed_levels(folds, calls.design, settings.least_rows, show_pooled=False)
+    results = measure_levels(calls, disclosed, settings).results
+    return replace(result, folds=tuple(results), fold_pooling=disclosed.pooling)
+
+
+def measure_levels(calls: Calls, disclosed: Disclosed, settings: Settings) -> MeasuredLevels:
+    """The same measurement on each level's rows."""
+    measured = in_parallel(lambda level: calls.take(level[1]).measure(settings), disclosed.levels, calls.design.length)
+    results, tallies = [], {}
+    for (subset, _), (performance, tally) in zip(disclosed.levels, measured, strict=True):
+        result = GroupResult(
+            column=disclosed.pooling.column,
+            level=level_name(subset),
+            subset=subset,
+            n=performance.n,
+            positives=performance.positives,
+            band=performance.band,
+            confusion=performance.confusion,
+            metrics=performance.metrics,
+            cross_validated=performance.cross_validated,
+        )
+        results.append(result)
+        tallies[result.level] = tally
+    return MeasuredLevels(results, tallies)
+
+
+def _extremes(metric: str, tallies: Mapping[str, Tally], intervals: Intervals) -> ExtremeGaps | None:
+    """Among the levels that have this rate, if two do."""
+    cells = PROPORTIONS[metric]
+    shares = {
+        level: share_of(tally, cells.above, cells.below, intervals)
+        for level, tally in tallies.items()
+        if tally.mass(cells.below)
     }
+    return extreme_gaps(shares, intervals) if len(shares) > 1 else None
 
 
-def _gaps(column: str, metric: str, tallies: dict[str, Tally], intervals: Intervals) -> list[Gap]:
-    above, below, _ = PROPORTIONS[metric]
-    shares = {name: share_of(tally, above, below, intervals) for name, tally in tallies.items() if tally.mass(below)}
-    if len(shares) < 2:
+def _gap(column: str, metric: str, pair: PairGap) -> Gap:
+    return Gap(column, metric, pair.higher, pair.lower, pair.difference)
+
+
+def _largest_gap(column: str, metric: str, tallies: Mapping[str, Tally], intervals: Intervals) -> list[Gap]:
+    extremes = _extremes(metric, tallies, intervals)
+    if extremes is None:
         return []
-    names = list(shares)
-    return [
-        Gap(column, metric, names[a], names[b], gap) for a, b, gap in extreme_gaps(list(shares.values()), intervals)
-    ]
+    gap = _gap(column, metric, extremes.largest)
+    return [replace(gap, highest_low=extremes.surest.difference.low, highest_high=extremes.widest.difference.high)]
+
+
+def _clear_gaps(column: str, metric: str, tallies: Mapping[str, Tally], intervals: Intervals) -> list[Gap]:
+    extremes = _extremes(metric, tallies, intervals)
+    clear = []
+    for pair in (extremes.largest, extremes.surest) if extremes else ():
+        if (pair.difference.low or 0) > 0 and (pair.difference.value or 0) >= CLEAR_GAP:
+            clear.append(_gap(column, metric, pair))
+    return clear

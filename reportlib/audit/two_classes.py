@@ -1,175 +1,203 @@
-"""The audit of one model with a positive and a negative class."""
+"""Measuring a model with a positive and a negative class."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import ClassVar
 
-from reportlib.audit import cuts
-from reportlib.audit.groups import Level, breakdowns
-from reportlib.audit.results import AtPrevalence, LabelCheck, ModelResult, NetBenefit, Rates, ThresholdRule
-from reportlib.audit.settings import Assessed, Settings, confusion_of, oriented, sample_fields
-from reportlib.config.schema import Model
-from reportlib.data.sampler import Sample
+import numpy as np
+
+from reportlib.audit.calls import Assessment, AucEvidence, Calls, Measured, confusion_of
+from reportlib.audit.decision import Decision, RankedSample, ThresholdSetting, given_threshold
+from reportlib.audit.scores import Calibration, Discrimination, calibration, discrimination
+from reportlib.audit.settings import Settings
+from reportlib.config.schema import Counts
+from reportlib.data.sample import Binary, Sample
 from reportlib.metrics import GROUP_METRICS
-from reportlib.stats import areas, curves, rates
-from reportlib.stats.arrays import Flags, Floats, Ints, in_parallel
-from reportlib.stats.compare import Influence, row_influence
+from reportlib.results.model import AtPrevalence, LabelCheck, ModelResult, TaskKind, ThresholdRule
+from reportlib.results.performance import CrossValidated, Metrics, Performance
+from reportlib.stats import areas, rates
+from reportlib.stats.arrays import Flags, Floats, Ints, side_by_side
+from reportlib.stats.compare import row_influence
 from reportlib.stats.crossval import held_out_calls
 from reportlib.stats.design import Design
-from reportlib.stats.estimate import Estimate
-from reportlib.stats.probability import probability_metrics
-from reportlib.stats.ranking import Ranking, RocSteps, at_precision, rank
-from reportlib.stats.tally import Tally, tallies, tally
+from reportlib.stats.ranking import at_precision
+from reportlib.stats.tally import NEGATIVES, POSITIVES, Tally, tally
 
-DECISION_THRESHOLDS = [percent / 100 for percent in range(1, 100)]
-AREAS = (areas.auc, areas.average_precision, areas.partial_auc)
 GROUP_RATES = [key for key in GROUP_METRICS if key != "auc"]
 
-Metrics = dict[str, Estimate]
-Fields = dict[str, Any]  # of a result
 
+@dataclass(frozen=True, eq=False)
+class BinaryCalls:
+    """Whether each row was called positive."""
 
-class Calls(NamedTuple):
-    """One value a row."""
+    error_rates: ClassVar[tuple[str, ...]] = ("tpr", "fpr")
+    gap_rates: ClassVar[tuple[str, ...]] = ("tpr", "fpr", "selection_rate", "accuracy")
 
-    truth: Flags
+    sample: Sample[Binary]
     called: Flags
-    held_out: Flags | Floats | None = None  # the calls at thresholds tuned without the row
-    scores: Floats | None = None
+    held_out: Flags | Floats | None = None  # the calls at thresholds that were tuned without the row
 
-    def take(self, rows: Ints) -> "Calls":
-        parts: list[Any] = [None if values is None else values[rows] for values in self]
-        return Calls(*parts)
+    @property
+    def design(self) -> Design:
+        return self.sample.design
 
+    @property
+    def has_scores(self) -> bool:
+        return self.sample.task.score is not None
 
-def assess_counts(model: Model, settings: Settings, names: tuple[str, ...]) -> Assessed:
-    assert model.counts
-    counts = Tally.of_counts(model.counts.tp, model.counts.fn, model.counts.fp, model.counts.tn)
-    metrics = rates.matrix_metrics(counts, settings.intervals)
-    result = ModelResult(
-        name=model.name,
-        n=int(counts.mass()),
-        positives=model.counts.tp + model.counts.fn,
-        threshold_rule=ThresholdRule("counts"),
-        confusion=confusion_of(counts),
-        metrics=metrics,
-        **_about_classes(counts, names, metrics, settings),
-    )
-    return Assessed(result, counts)
+    @property
+    def right(self) -> Flags:
+        return self.called == self.sample.task.truth
 
+    def take(self, rows: Ints) -> "BinaryCalls":
+        held_out = None if self.held_out is None else self.held_out[rows]
+        return BinaryCalls(self.sample.take(rows), self.called[rows], held_out)
 
-def assess_two(sample: Sample, settings: Settings) -> Assessed:
-    truth: Any = sample.classes.truth
-    labels: Any = sample.classes.predicted
-    calls, of_scores, fields, influence = (
-        _from_scores(truth, labels, sample, settings) if sample.scores else (Calls(truth, labels), {}, {}, None)
-    )
-    rule = cuts.tuning_rule(sample.model)
-
-    def measure(counts: Tally) -> Metrics:
-        cost = (
-            {"cost": rates.mean_cost(counts, *rule.costs, settings.intervals)} if rule and rule.kind == "cost" else {}
+    def measure(self, settings: Settings) -> Measured:
+        of_scores = {"auc": areas.auc(RankedSample(self.sample).steps, settings.intervals)} if self.has_scores else {}
+        return self.measure_with(
+            partial(rates.proportions, intervals=settings.intervals, keys=GROUP_RATES), of_scores, settings
         )
-        return rates.matrix_metrics(counts, settings.intervals) | cost
 
-    performance, counts, _ = _performance(calls, sample.design, measure, of_scores, settings)
-    honest = performance["cross_validated"].metrics if rule else performance["metrics"]
-    fields.setdefault("threshold_rule", ThresholdRule("labels"))
-    result = ModelResult(
-        **sample_fields(sample) | performance | fields,
-        **_about_classes(counts, sample.classes.names, honest, settings),
-        **breakdowns(sample, lambda rows: _level(calls.take(rows), sample.design.subset(rows), settings), settings),
+    def measure_with(self, of_tally: Callable[[Tally], Metrics], of_scores: Metrics, settings: Settings) -> Measured:
+        """The measures of the matrix, at the threshold and cross-validated, beside those of the scores."""
+        truth = self.sample.task.truth
+        apparent = tally(truth, self.called, self.design)
+        metrics = of_tally(apparent)
+        reported, cross_validated = apparent, None
+        if self.held_out is not None:
+            reported = tally(truth, self.held_out, self.design)
+            # The folds' thresholds differ from the reported one, so an interval must also span that one's.
+            widened = {key: estimate.spanning(metrics[key]) for key, estimate in of_tally(reported).items()}
+            cross_validated = CrossValidated(confusion_of(reported), widened)
+        performance = Performance(
+            n=self.design.rows,
+            positives=self.design.take(truth).rows,
+            band=settings.band(of_scores),
+            confusion=confusion_of(apparent),
+            metrics={**metrics, **of_scores},
+            cross_validated=cross_validated,
+        )
+        return Measured(performance, reported)
+
+    def auc(self, settings: Settings) -> AucEvidence:
+        steps = RankedSample(self.sample, keep_order=True).steps
+        influence = None if steps.ranking.undefined_reason else row_influence(steps)
+        return AucEvidence(areas.auc(steps, settings.intervals), influence)
+
+    def strata(self) -> Sequence[Design]:
+        truth = self.sample.task.truth
+        return [self.design.take(truth), self.design.take(~truth)]
+
+    def class_designs(self) -> Sequence[Design]:
+        truth = self.sample.task.truth
+        return [self.design.subset(np.flatnonzero(rows)) for rows in (truth, ~truth) if rows.any()]
+
+    def same_truth(self, other: Calls) -> bool:
+        return isinstance(other, BinaryCalls) and np.array_equal(self.sample.task.truth, other.sample.task.truth)
+
+
+def apply_decision(ranked: RankedSample, decision: Decision) -> BinaryCalls:
+    """Call each row. A threshold that was tuned on these rows is cross-validated too."""
+    sample = ranked.sample
+    if decision.cut is None:
+        assert sample.task.predicted is not None
+        return BinaryCalls(sample, sample.task.predicted)
+    held_out = held_out_calls(sample.task.truth, ranked.ranking, decision.tuning) if decision.tuning else None
+    return BinaryCalls(sample, _flagged(ranked, decision.cut), held_out)
+
+
+def assess_two_classes(
+    name: str, ranked: RankedSample, decision: Decision, setting: ThresholdSetting, settings: Settings
+) -> Assessment:
+    """Every measure of a model on its whole sample."""
+    task = ranked.sample.task
+    of_ranks, of_probabilities = Discrimination(), Calibration()
+    if task.score is not None:
+        of_ranks, of_probabilities = side_by_side(
+            partial(discrimination, ranked, decision, settings),
+            partial(calibration, ranked, settings),
+            rows=ranked.steps.ranking.length,  # which sorts here, and not in both threads
+        )
+    calls = apply_decision(ranked, decision)
+    of_scores = {**of_ranks.metrics, **of_probabilities.metrics}
+    performance, _ = calls.measure_with(partial(_matrix_metrics, decision.rule, settings), of_scores, settings)
+    apparent = tally(task.truth, calls.called, calls.design)
+    result = replace(
+        _result(name, (task.positive, task.negative), decision.rule, performance, apparent, settings),
+        direction=ranked.sample.direction if calls.has_scores else None,
+        threshold=decision.threshold,
+        printed_threshold=decision.printed,
+        label_check=_label_check(ranked, setting),
+        distinct_scores=of_ranks.curve.distinct_scores if of_ranks.curve else None,
+        curve=of_ranks.curve,
+        histogram=of_ranks.histogram,
+        explorer=of_ranks.explorer,
+        operating_points=of_ranks.operating_points,
+        calibration=of_probabilities.bins,
+        net_benefit=of_probabilities.net_benefit,
     )
-    return Assessed(result, counts, sample, calls.called == truth if settings.paired_tests else None, influence)
+    return Assessment(result, apparent, calls, of_ranks.influence)
 
 
-def _level(calls: Calls, design: Design, settings: Settings) -> Level:
-    of_scores = {}
-    if calls.scores is not None:
-        of_scores["auc"] = areas.auc(RocSteps(rank(calls.truth, calls.scores, design)), settings.intervals)
-    measure = partial(rates.proportions, intervals=settings.intervals, keys=GROUP_RATES)
-    return _performance(calls, design, measure, of_scores, settings)
+def assess_counts(name: str, counts: Counts, class_names: tuple[str, str], settings: Settings) -> Assessment:
+    """Every measure that follows from a confusion matrix alone."""
+    cells = Tally.of_counts(counts.tp, counts.fn, counts.fp, counts.tn)
+    performance = Performance(
+        n=int(cells.mass()),
+        positives=counts.tp + counts.fn,
+        confusion=confusion_of(cells),
+        metrics=rates.matrix_metrics(cells, settings.intervals),
+    )
+    return Assessment(_result(name, class_names, ThresholdRule("counts"), performance, cells, settings), cells)
 
 
-def _performance(
-    calls: Calls, design: Design, measure: Callable[[Tally], Metrics], of_scores: Metrics, settings: Settings
-) -> Level:
-    counts = tally(calls.truth, calls.called, design)
-    metrics = measure(counts)
-    fields: Fields = {
-        "n": design.rows,
-        "positives": design.take(calls.truth).rows,
-        "band": settings.band(of_scores),
-        "confusion": confusion_of(counts),
-        "metrics": metrics | of_scores,
-    }
-    honest = None
-    if calls.held_out is not None:
-        honest = tally(calls.truth, calls.held_out, design)
-        # The folds' thresholds differ from the reported one, so an interval must also span that one's.
-        spanning = {key: own.spanning(metrics[key]) for key, own in measure(honest).items()}
-        fields["cross_validated"] = Rates(confusion_of(honest), spanning)
-    return Level(fields, counts, honest)
-
-
-def _about_classes(counts: Tally, names: tuple[str, ...], metrics: Metrics, settings: Settings) -> Fields:
-    return {
-        "positive": names[0],
-        "negative": names[1],
-        "majority_accuracy": max(counts.mass(rates.POSITIVES), counts.mass(rates.NEGATIVES)) / counts.mass(),
-        "at_prevalence": tuple(
-            AtPrevalence(own, rates.predictive_values(metrics, own)) for own in settings.prevalences
-        ),
-    }
-
-
-def _from_scores(
-    truth: Flags, labels: Flags | None, sample: Sample, settings: Settings
-) -> tuple[Calls, Metrics, Fields, Influence | None]:
-    """Everything that needs the ranking, which is large and is let go on return."""
-    model, intervals, rule = sample.model, settings.intervals, cuts.tuning_rule(sample.model)
-    (scores,) = oriented(sample)
-    ranking = rank(truth, scores, sample.design, keep_order=settings.paired_tests or bool(rule))
-    steps = RocSteps(ranking)
-    cut, fields = cuts.own_cut(steps, model)
-    flagged = scores >= at_precision(cut, scores)
-    if labels is not None:
-        comparable = isinstance(model.threshold, float) or cuts.within_0_and_1(ranking, model)
-        check = LabelCheck(cuts.given_threshold(model), sample.design.take(flagged != labels).rows)
-        fields = {"label_check": check} if comparable else {}
-
-    def of_order() -> tuple[Metrics, Influence | None]:
-        metrics = {area.__name__: area(steps, intervals) for area in AREAS}
-        if ranking.undefined_reason:
-            return metrics, None
-        fields["curve"] = cuts.curve_of(ranking, cut, model)
-        fields["histogram"] = curves.histogram(ranking)
-        fields["operating_points"] = cuts.operating_points(steps, model, settings)
-        return metrics, row_influence(steps) if settings.paired_tests else None
-
-    def of_probabilities() -> Metrics:
-        if model.direction == "lower" or not cuts.within_0_and_1(ranking, model):
-            return {}
-        fields["calibration"] = curves.calibration_bins(ranking, intervals, settings.min_group_size)
-        fields["net_benefit"] = _net_benefit(ranking, settings)
-        return probability_metrics(ranking, sample.design, intervals)
-
-    jobs: list[Callable[[], Any]] = [of_order, of_probabilities]
-    (metrics, influence), probabilities = in_parallel(lambda job: job(), jobs, ranking.length)
-    held_out = held_out_calls(truth, ranking, rule) if rule else None
-    return (
-        Calls(truth, flagged if labels is None else labels, held_out, scores),
-        metrics | probabilities,
-        fields,
-        influence,
+def _result(
+    name: str,
+    class_names: tuple[str, str],
+    rule: ThresholdRule,
+    performance: Performance,
+    cells: Tally,
+    settings: Settings,
+) -> ModelResult:
+    restated = [
+        AtPrevalence(prevalence, rates.predictive_values(performance.reported_metrics, prevalence))
+        for prevalence in settings.prevalences
+    ]
+    return ModelResult(
+        name=name,
+        task=TaskKind.TWO_CLASSES,
+        n=performance.n,
+        positives=performance.positives,
+        band=performance.band,
+        confusion=performance.confusion,
+        metrics=performance.metrics,
+        cross_validated=performance.cross_validated,
+        positive=class_names[0],
+        negative=class_names[1],
+        threshold_rule=rule,
+        majority_accuracy=max(cells.mass(POSITIVES), cells.mass(NEGATIVES)) / cells.mass(),
+        at_prevalence=tuple(restated),
     )
 
 
-def _net_benefit(ranking: Ranking, settings: Settings) -> tuple[NetBenefit, ...]:
-    prevalence = ranking.positives.total / (ranking.positives.total + ranking.negatives.total)
-    found = []
-    for threshold, counts in zip(DECISION_THRESHOLDS, tallies(ranking, DECISION_THRESHOLDS), strict=True):
-        own: Any = rates.net_benefit(counts, threshold, settings.intervals)
-        treat_all = prevalence - (1 - prevalence) * threshold / (1 - threshold)
-        found.append(NetBenefit(threshold, own.value, own.low, own.high, treat_all))
-    return tuple(found)
+def _matrix_metrics(rule: ThresholdRule, settings: Settings, cells: Tally) -> Metrics:
+    metrics = rates.matrix_metrics(cells, settings.intervals)
+    if rule.costs:
+        metrics["cost"] = rates.mean_cost(cells, rule.costs["fp"], rule.costs["fn"], settings.intervals)
+    return metrics
+
+
+def _flagged(ranked: RankedSample, cut: float) -> Flags:
+    return ranked.scores >= at_precision(cut, ranked.scores)
+
+
+def _label_check(ranked: RankedSample, setting: ThresholdSetting) -> LabelCheck | None:
+    """Where there are both labels and scores, and a threshold that the labels could be expected to follow."""
+    task = ranked.sample.task
+    if task.predicted is None or task.score is None or not (isinstance(setting, float) or ranked.within_0_and_1):
+        return None
+    threshold = given_threshold(setting)
+    differing = _flagged(ranked, threshold * ranked.sign) != task.predicted
+    return LabelCheck(threshold, ranked.sample.design.take(differing).rows)

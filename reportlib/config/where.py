@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import date
 from typing import Annotated, NamedTuple
 
 from pydantic import PlainValidator, WithJsonSchema
@@ -14,7 +14,7 @@ from reportlib.errors import quoted
 from reportlib.numerals import parse_number
 
 RANGE_HINT = "Write a range like {from: 18, below: 65}, where `from` is included and `below` is not"
-ISO_DATE = r"\d{4}-\d\d(?:-\d\d(?:[T ]\d.*)?)?"  # a month, a day, or a day and a time
+ISO_DATE = r"\d{4}-\d\d(?:-\d\d)?"  # a month or a day
 
 
 class Bounds(NamedTuple):
@@ -67,7 +67,7 @@ def _as_bounds(ends: Mapping[object, object]) -> Bounds:
 
 
 def _is_under(start: Bound, below: Bound) -> bool:
-    if isinstance(start, datetime) and isinstance(below, datetime):
+    if isinstance(start, date) and isinstance(below, date):
         return start < below
     if isinstance(start, float) and isinstance(below, float):
         return start < below
@@ -82,10 +82,12 @@ def _as_bound(value: object) -> Bound | None:
     if number is not None:
         return number
     if not re.fullmatch(ISO_DATE, text):
-        raise ValueError(f"{quoted(text)} is neither a number nor a date. Write a date like 2024-03-31")
+        raise ValueError(
+            f"{quoted(text)} is neither a number nor a date without a time of day. Write a date like 2024-03-31"
+        )
     is_month = len(text) == len("2024-03")
     try:
-        return datetime.fromisoformat(f"{text}-01" if is_month else text).replace(tzinfo=None)
+        return date.fromisoformat(f"{text}-01" if is_month else text)
     except ValueError:
         raise ValueError(f"{quoted(text)} is not in the calendar. Write the year, the month and the day") from None
 

@@ -1,27 +1,45 @@
-"""An input variable as numbers or as categories."""
+"""Input variables as numbers or as categories, and the outcome that they are ranked against."""
 
 import numpy as np
 import pyarrow.compute as pc
 
 from reportlib import limits
+from reportlib.config.schema import Config, Shared
 from reportlib.data.arrow import is_text
+from reportlib.data.columns import Column
 from reportlib.data.ids import sorted_codes
+from reportlib.data.levels import merged_spellings, read_levels
 from reportlib.data.names import is_listed
-from reportlib.data.view import View
-from reportlib.stats.arrays import Floats, Ints
+from reportlib.data.sample import Variable
+from reportlib.data.several_classes import read_several_classes
+from reportlib.data.tasks import count_classes
+from reportlib.data.two_classes import read_two_classes
+from reportlib.stats.arrays import Ints
+
+MOST_STRAY_WORDS = 0.1  # for each number; a text column with more is a category
 
 
-def read_feature(view: View, name: str, categorical: list[str]) -> Floats | Ints:
-    """Floats, with NaN where missing; or category codes, with -1."""
-    holder = view.holder(name)
-    table = holder.table
-    if not is_listed(name, categorical) and (table.holds_numbers(name) or is_text(table.columns[name])):
-        values = view.numbers(name)
-        text = np.isinf(values)
-        if table.holds_numbers(name) or text.sum() <= 0.1 * np.isfinite(values).sum():
+def read_outcome(truth: Column, settings: Shared) -> tuple[tuple[str, ...], Ints]:
+    """The classes' names, and each row's class. Ranking needs no positive class, but follows one that is named."""
+    count_classes(truth)
+    if settings.positive:
+        two = read_two_classes(truth, None, settings)
+        return (two.positive, two.negative), (~two.truth).astype(np.int16)
+    several = read_several_classes(truth, None)
+    return several.names, several.truth.astype(np.int16)
+
+
+def read_variable(column: Column, config: Config) -> Variable:
+    """A column as numbers if nearly all of its values are, and otherwise as categories."""
+    table, name = column.rows.table, column.name
+    stores_numbers = table.holds_numbers(name)
+    if not is_listed(name, config.categorical) and (stores_numbers or is_text(table.columns[name])):
+        words = np.isinf(column.numbers)
+        if stores_numbers or words.sum() <= MOST_STRAY_WORDS * np.isfinite(column.numbers).sum():
             # A stray word must not silently turn a measurement into thousands of categories.
-            view.refuse(name, text, "{} is not a finite number. Mend the cell, or list the column in `categorical`.")
-            return values
+            column.refuse(words, "{} is not a finite number. Mend the cell, or list the column in `categorical`.")
+            return Variable(numbers=column.numbers)
     if table.length > limits.DISTINCT_LABELS and len(pc.unique(table.columns[name])) > limits.DISTINCT_LABELS:
-        return holder.take(sorted_codes(table, name))
-    return view.categories(name).codes
+        return Variable(codes=column.rows.pick(sorted_codes(table, name)))
+    labels, notices = read_levels(column)
+    return Variable(codes=labels.codes, notices=(*notices, *merged_spellings(column, config.min_group_size)))

@@ -1,60 +1,105 @@
-"""Rows by the level of a column, of a cut number or of an intersection."""
+"""Rows by the level of a column, of a cut number or of an intersection. Small levels are pooled here."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from reportlib import limits
-from reportlib.data.view import View
+from reportlib.conditions import Condition, Missing, OneOf, Range, Subset
+from reportlib.data.columns import Column
+from reportlib.data.levels import merged_spellings, read_levels
+from reportlib.data.sample import Grouping, Level
 from reportlib.errors import quoted
+from reportlib.notation import MISSING_LEVEL, POOLED_LEVEL, exact
+from reportlib.notices import Notice
 from reportlib.stats.arrays import Floats, Ints, split_by
 from reportlib.stats.ranking import at_precision
 
-BLANK, POOLED = "(missing)", "(other)"
+Cuts = tuple[float, ...]
+Breakdown = tuple[tuple[str, Cuts], ...]  # its columns, each with the numbers at which to cut it, if any
 
 
-@dataclass(frozen=True, eq=False)
-class Grouping:
-    column: str
-    levels: dict[str, Ints]  # each level's rows
+class Partition(NamedTuple):
+    """Each row's level, and the conditions that make a level. Few are ever asked for, of up to one a row."""
+
+    codes: Ints
+    levels: int
+    conditions_of: Callable[[int], tuple[Condition, ...]]
+    notices: list[Notice]
 
 
-def grouping(
-    view: View, parts: Sequence[tuple[str, tuple[float, ...]]], count: Floats | None, smallest: int
-) -> Grouping:
-    column = " × ".join(name for name, _ in parts)
-    codes, names = _levels(view, *parts[0])
-    for part in parts[1:]:
-        own, own_names = _levels(view, *part)
-        pairs, codes = np.unique(codes.astype(int) * len(own_names) + own, return_inverse=True)
-        names = [f"{names[pair // len(own_names)]} × {own_names[pair % len(own_names)]}" for pair in pairs.tolist()]
-    sizes = np.bincount(codes, count, len(names))
-    # Blanks stay a level of their own, however few: they name nobody, and their number matters.
-    kept = [
-        code for code, name in enumerate(names) if sizes[code] >= max(smallest, 1) or (name == BLANK and sizes[code])
-    ]
-    kept = [code for code in kept if names[code] != POOLED]
+def named_breakdowns(breakdowns: Sequence[Breakdown]) -> dict[str, Breakdown]:
+    """A name for each. Where one column is cut in two ways, the later name tells its cuts."""
+    named: dict[str, Breakdown] = {}
+    for breakdown in dict.fromkeys(breakdowns):
+        name = " × ".join(column for column, _ in breakdown)
+        if name in named:
+            name = " × ".join(_with_cuts(column, cuts) for column, cuts in breakdown)
+        if name in named:
+            name += " by value"
+        named[name] = breakdown
+    return named
+
+
+def read_grouping(name: str, parts: Sequence[tuple[Column, Cuts]], count: Floats | None, least_rows: int) -> Grouping:
+    """Levels of under `least_rows` rows, with `count` applied, lose their names and are pooled."""
+    partitions = [_by_range(column, cuts) if cuts else _by_label(column, least_rows) for column, cuts in parts]
+    partition = partitions[0]
+    for other in partitions[1:]:
+        partition = _crossed(partition, other)
+
+    sizes = np.bincount(partition.codes, count, partition.levels)
+    large = np.flatnonzero(sizes >= max(least_rows, 1)).tolist()
     advice = (
         "For a group, cut a number as in {age: [40, 65]} or raise `min_group_size`. For so many folds, remove `fold`."
     )
-    limits.enforce(len(kept), limits.GROUP_LEVELS, f"column {quoted(column)}", "levels", advice)
-    place = np.full(len(names), len(kept))
-    place[kept] = np.arange(len(kept))
-    rows = split_by(place[codes], len(kept) + 1)
-    levels = zip([*(names[code] for code in kept), POOLED], rows, strict=True)
-    return Grouping(column, {name: own for name, own in levels if own.size})
+    limits.enforce(len(large), limits.GROUP_LEVELS, f"column {quoted(name)}", "levels", advice)
+    # A file's own "(other)" is pooled too, or two levels would have that name.
+    pooled_already = (OneOf(name, (POOLED_LEVEL,)),)
+    large = [code for code in large if partition.conditions_of(code) != pooled_already]
+
+    place_of_level = np.full(partition.levels, len(large))
+    place_of_level[large] = np.arange(len(large))
+    *rows_of_levels, pooled_rows = split_by(place_of_level[partition.codes], len(large) + 1)
+    levels = tuple(
+        Level(Subset(partition.conditions_of(code)), rows) for code, rows in zip(large, rows_of_levels, strict=True)
+    )
+    return Grouping(name, levels, pooled_rows, int(np.count_nonzero(sizes)) - len(large), tuple(partition.notices))
 
 
-def _levels(view: View, column: str, cuts: tuple[float, ...]) -> tuple[Ints, list[str]]:
-    if not cuts:
-        labels = view.categories(column)
-        names = [*labels.names, *([] if BLANK in labels.names else [BLANK])]
-        return np.where(labels.codes < 0, names.index(BLANK), labels.codes), names
-    values = view.numbers(column)
-    view.refuse(column, np.isinf(values), "{} is not a number, and `groups` cuts this column. Mend the cell.")
-    edges = [f"{cut:.15g}" for cut in cuts]
-    between = [f"{low} to <{high}" for low, high in pairwise(edges)]
-    codes = np.where(np.isnan(values), len(cuts) + 1, at_precision(cuts, values).searchsorted(values, "right"))
-    return codes, [f"<{edges[0]}", *between, f"≥{edges[-1]}", BLANK]
+def _with_cuts(column: str, cuts: Cuts) -> str:
+    return f"{column} cut at {', '.join(map(exact, cuts))}" if cuts else column
+
+
+def _by_label(column: Column, least_rows: int) -> Partition:
+    labels, notices = read_levels(column)
+    if MISSING_LEVEL in labels.keys:
+        labels = labels.without({MISSING_LEVEL})
+    blank = len(labels.names)
+
+    def conditions_of(code: int) -> tuple[Condition, ...]:
+        return (Missing(column.name) if code == blank else OneOf(column.name, (labels.names[code],)),)
+
+    codes = np.where(labels.codes < 0, blank, labels.codes)
+    return Partition(codes, blank + 1, conditions_of, notices + merged_spellings(column, least_rows))
+
+
+def _by_range(column: Column, cuts: Cuts) -> Partition:
+    values = column.numbers
+    column.refuse(np.isinf(values), "{} is not a number, and `groups` cuts this column. Mend the cell.")
+    ranges = [Range(column.name, start, below) for start, below in pairwise((None, *cuts, None))]
+    conditions: list[Condition] = [*ranges, Missing(column.name)]
+    codes = np.where(np.isnan(values), len(ranges), at_precision(cuts, values).searchsorted(values, "right"))
+    return Partition(codes, len(conditions), lambda code: (conditions[code],), [])
+
+
+def _crossed(first: Partition, second: Partition) -> Partition:
+    pairs, codes = np.unique(first.codes.astype(int) * second.levels + second.codes, return_inverse=True)
+
+    def conditions_of(code: int) -> tuple[Condition, ...]:
+        of_first, of_second = divmod(int(pairs[code]), second.levels)
+        return first.conditions_of(of_first) + second.conditions_of(of_second)
+
+    return Partition(codes, pairs.size, conditions_of, first.notices + second.notices)

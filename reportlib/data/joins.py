@@ -1,163 +1,202 @@
-"""Filter each model's rows and line them up with the top-level file: by id, or by position only if told to."""
+"""Pick each query's rows and line them up with the top-level file: by id, or by position only if told to."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from reportlib.config.load import Plan
-from reportlib.config.schema import Model
-from reportlib.data.ids import IdColumns, Ids, Placed
-from reportlib.data.sources import Sources, shared_columns
+from reportlib.data.columns import DROP_HINT, Rows
+from reportlib.data.id_index import IdIndex, index_by_id
+from reportlib.data.ids import IdColumns, Ids
+from reportlib.data.queries import Query
+from reportlib.data.selection import Selection
+from reportlib.data.sources import Sources
 from reportlib.data.table import InputTable
-from reportlib.data.view import DROP_HINT, Part, View
-from reportlib.data.where import conditions, meeting_all
-from reportlib.errors import InputError, counted, quoted
-from reportlib.stats.arrays import Ints
+from reportlib.data.where import filter_rows
+from reportlib.errors import InputError, counted, first_few, quoted
+from reportlib.stats.arrays import Flags, Ints
 
 ID_HINT = " The top-level `id` is for the top-level `file`; a model can name its own file's `id`."
 
 
 class Joiner:
-    def __init__(self, plan: Plan, sources: Sources, models: Sequence[Model]) -> None:
-        self.plan, self.sources, self.paired = plan, sources, plan.config.paired
-        self.base = None if plan.config.file is None else sources.table(plan.config)
-        if problems := [problem for model in models for problem in self._lacking(model)]:
+    """Queries that ask for the same rows get the same selection, and so share all that is read from it."""
+
+    def __init__(self, sources: Sources, queries: Sequence[Query], paired: bool | None) -> None:
+        self._sources, self._queries, self._paired = sources, queries, paired
+        problems = first_few(problem for query in queries for problem in self._absent_columns(query))
+        if problems:
             raise InputError(*problems)
-        self.ids = Ids([holder for model in models if model.id for holder in self._id_holders(model)])
-        self.models = [model for model in models if model.score_columns or model.predicted]
-        self._views: dict[Hashable, View] = {}
-        self._placed: dict[Hashable, Placed] = {}
+        self.ids = Ids(columns for query in queries if query.settings.id for columns in self._id_columns(query))
+        self._selections: dict[Hashable, Selection] = {}
+        self._indexes: dict[Hashable, IdIndex] = {}
 
-    def _joins(self, model: Model) -> bool:
-        own = self.sources.table(model)
-        if self.base is None or own is self.base:
-            return False
-        if self.paired is False:
-            return bool(model.id) and not all(name in own for name in shared_columns(self.plan, model))
-        return bool(model.id or self.paired)
+    def frame(self, query: Query) -> Hashable:
+        """Queries with the same frame are paired: their keys mean the same cases."""
+        if self._paired is False:
+            return query.name
+        if query.settings.id:
+            return "id"
+        return "position" if self._paired else self._table(query)
 
-    def _id_holders(self, model: Model) -> list[IdColumns]:
-        holders = [(self.sources.table(model), tuple(model.id or ()))]
-        if self.base and self._joins(model):
-            holders.append((self.base, tuple(self.plan.config.id or model.id or ())))
-        return holders
+    def select(self, query: Query) -> Selection:
+        """The query's cases, with their rows in each file."""
+        key = self._table(query), self._joined_base(query), _row_settings(query)
+        if key not in self._selections:
+            self._selections[key] = self._by_id(query) if query.settings.id else self._by_position(query)
+        return self._selections[key]
 
-    def _lacking(self, model: Model) -> list[str]:
-        own = self.sources.table(model)
-        problems = [
-            own.no_such_column(name) for name in (*model.score_columns, model.predicted) if name and name not in own
-        ]
-        problems += [
-            table.no_such_column(name) + ID_HINT
-            for table, names in self._id_holders(model)
-            for name in names
-            if name not in table
-        ]
-        for name in shared_columns(self.plan, model):
-            if name not in own and (self.base is None or name not in self.base):
-                problems.append((self.base or own).no_such_column(name))
-            elif name not in own and self.base and not self._joins(model):
-                problems.append(
-                    f"{own.name}: there is no column {quoted(name)}, and nothing says which row of {self.base.name} "
+    def _table(self, query: Query) -> InputTable:
+        return self._sources.table(query.settings)
+
+    def _joined_base(self, query: Query) -> InputTable | None:
+        """The top-level file, if the query's rows are lined up with it."""
+        if query.base is None:
+            return None
+        base, table = self._sources.table(query.base), self._table(query)
+        if base is table:
+            return None
+        if self._paired is False:
+            is_joined = bool(query.settings.id) and not all(name in table for name in query.shared_columns)
+        else:
+            is_joined = bool(query.settings.id or self._paired)
+        return base if is_joined else None
+
+    def _id_columns(self, query: Query) -> list[IdColumns]:
+        names = tuple(query.settings.id or ())
+        columns = [IdColumns(self._table(query), names)]
+        base = self._joined_base(query)
+        if base and query.base:
+            columns.append(IdColumns(base, tuple(query.base.id or names)))
+        return columns
+
+    def _absent_columns(self, query: Query) -> Iterator[str]:
+        table = self._table(query)
+        base = self._sources.table(query.base) if query.base else table
+        for name in query.prediction_columns:
+            if name not in table:
+                yield table.no_such_column(name)
+        for columns in self._id_columns(query):
+            for name in columns.names:
+                if name not in columns.table:
+                    yield columns.table.no_such_column(name) + ID_HINT
+        for name in query.shared_columns:
+            if name not in table and name not in base:
+                yield base.no_such_column(name)
+            elif name not in table and not self._joined_base(query):
+                yield (
+                    f"{table.name}: there is no column {quoted(name)}, and nothing says which row of {base.name} "
                     "is which. Name the column that identifies a row with `id`, or set `paired: true` if both "
                     "files have the same rows in the same order."
                 )
-        return problems
 
-    def frame(self, model: Model) -> Hashable:
-        """Models with the same frame are paired: their keys mean the same cases."""
-        if self.paired is False:
-            return model.name
-        return "id" if model.id else "position" if self.paired else self.sources.table(model)
-
-    def view(self, model: Model) -> View:
-        key = self.sources.table(model), repr((model.id, model.where, model.missing)), self._joins(model)
-        if key not in self._views:
-            self._views[key] = self._by_id(model) if model.id else self._by_position(model)
-        return self._views[key]
-
-    def _peers(self, model: Model) -> list[Model]:
+    def _peers(self, query: Query) -> list[Query]:
         """The models whose rows must match this one's, with no top-level file to stand between them."""
-        paired = [other for other in self.models if self.frame(other) == self.frame(model) and other is not model]
-        return (
-            []
-            if self._joins(model) or not any(model is own for own in self.models)
-            else [other for other in paired if not self._joins(other)]
+        if self._joined_base(query) or not query.prediction_columns:
+            return []
+        models = [other for other in self._queries if other.prediction_columns and other is not query]
+        return [other for other in models if self.frame(other) == self.frame(query) and not self._joined_base(other)]
+
+    def _by_position(self, query: Query) -> Selection:
+        table, base = self._table(query), self._joined_base(query)
+        row_filter = filter_rows(table, query.settings)
+        for peer in self._peers(query):
+            _require_equal_lengths(Rows(table), Rows(self._table(peer)))
+        if base is None:
+            return _filtered(Selection((Rows(table),), notices=row_filter.notices), row_filter.kept)
+
+        base_filter = filter_rows(base, query.settings)
+        notices = row_filter.notices + base_filter.notices
+        if base.length != table.length:  # one file may hold only the rows that `where` keeps
+            files = Rows(table, np.flatnonzero(row_filter.kept)), Rows(base, np.flatnonzero(base_filter.kept))
+            _require_equal_lengths(*files)
+            return Selection(files, files[1].positions, Rows(table, np.flatnonzero(~row_filter.kept)), (), notices)
+        for name in row_filter.met.keys() & base_filter.met.keys():
+            differing = int(np.count_nonzero(row_filter.met[name] != base_filter.met[name]))
+            if differing:
+                raise _filtered_unlike(table, base, name, counted(differing, "row"))
+        return _filtered(Selection((Rows(table), Rows(base)), notices=notices), row_filter.kept & base_filter.kept)
+
+    def _index(self, columns: IdColumns, query: Query) -> IdIndex:
+        key = columns, _row_settings(query)
+        if key not in self._indexes:
+            self._indexes[key] = index_by_id(self.ids, columns, query.settings)
+        return self._indexes[key]
+
+    def _by_id(self, query: Query) -> Selection:
+        indexes = [self._index(columns, query) for columns in self._id_columns(query)]
+        index, base = indexes[0], indexes[-1]
+        self._require_same_filter(index, base)
+        matched = index.present & base.present
+        # An id that `where` left out of one file is left out of the other, and is no stray.
+        left_out = index.left_out | base.left_out
+        filtered = np.concatenate((index.filtered_rows, index.row_of[index.present & left_out & ~matched]))
+        blanks = [Rows(file.table, file.blank_rows) for file in indexes]
+        strays = self._strays(query, index, base, accounted=matched | left_out)
+        keys = np.flatnonzero(matched)
+        return Selection(
+            files=tuple(_in_order(file.table, file.row_of[keys]) for file in indexes),
+            keys=keys,
+            filtered=Rows(index.table, filtered),
+            unmatched=(*blanks, *strays),
+            notices=tuple(notice for file in indexes for notice in file.notices),
         )
 
-    def _by_position(self, model: Model) -> View:
-        tables = [self.sources.table(model), *([self.base] if self.base and self._joins(model) else [])]
-        met = [conditions(table, model) for table in tables]
-        kept = list(map(meeting_all, tables, met))
-        for peer in self._peers(model):
-            if (other := self.sources.table(peer)) is not tables[0]:
-                require_equal_lengths(Part(tables[0]), Part(other))
-        if len({table.length for table in tables}) > 1:  # one file may hold only the rows that `where` keeps
-            parts = tuple(Part(table, np.flatnonzero(rows)) for table, rows in zip(tables, kept, strict=True))
-            require_equal_lengths(*parts)
-            return View(parts, parts[1].rows, Part(tables[0], np.flatnonzero(~kept[0])))
-        for name in met[0].keys() & met[-1].keys():
-            if differing := int(np.count_nonzero(met[0][name] != met[-1][name])):
-                raise InputError(_filtered_unlike(tables[0], tables[-1], name, counted(differing, "row")))
-        both = kept[0] & kept[-1]
-        return replace(View(tuple(map(Part, tables))).keep(both), filtered=Part(tables[0], np.flatnonzero(~both)))
+    def _require_same_filter(self, index: IdIndex, base: IdIndex) -> None:
+        for name in index.meeting.keys() & base.meeting.keys():
+            kept_here, kept_there = index.meeting[name], base.meeting[name]
+            in_both_files = (kept_here | index.failing[name]) & (kept_there | base.failing[name])
+            differing = np.flatnonzero((kept_here != kept_there) & in_both_files)
+            if differing.size:
+                raise _filtered_unlike(index.table, base.table, name, self.ids.describe(differing))
 
-    def _place(self, holder: IdColumns, model: Model) -> Placed:
-        key = holder, repr((model.where, model.missing))
-        if key not in self._placed:
-            self._placed[key] = self.ids.place(holder, model)
-        return self._placed[key]
-
-    def _by_id(self, model: Model) -> View:
-        files = [self._place(holder, model) for holder in self._id_holders(model)]
-        own, base = files[0], files[-1]
-        for name in own.met.keys() & base.met.keys():
-            kept_here, kept_there = own.met[name], base.met[name]
-            unlike = (kept_here != kept_there) & (kept_here | own.failed[name]) & (kept_there | base.failed[name])
-            if unlike.any():
-                raise InputError(
-                    _filtered_unlike(own.table, base.table, name, self.ids.describe(np.flatnonzero(unlike)))
-                )
-        matched = own.present & base.present
-        # An id that `where` left out of one file is left out of the other, and is no stray.
-        accounted = matched | own.left_out | base.left_out
-        filtered = np.concatenate((own.filtered, own.rows[own.present & accounted & ~matched]))
-        lost = [Part(file.table, file.blank) for file in files]
-        peers = [(self._place(self._id_holders(peer)[0], peer), own) for peer in self._peers(model)]
-        problems = []
-        for file, lacking in [(base, own), (own, base), *peers]:
-            strays = np.flatnonzero(file.present & ~accounted)
-            accounted[strays] = True
-            if strays.size:
-                lost.append(Part(file.table, file.rows[strays]))
-                among = f" among the rows of {quoted(model.name)}" if lacking is own and model.where else ""
-                problems.append(
-                    f"{file.table.name}: no partner in {lacking.table.name}{among} for {self.ids.describe(strays)}. "
-                    f"Ids are compared as text, so 007 is not 7. Add the rows, {DROP_HINT}. For models tested on "
-                    "different cases, set `paired: false`."
-                )
-        if problems and model.missing == "stop":
+    def _strays(self, query: Query, index: IdIndex, base: IdIndex, accounted: Flags) -> list[Rows]:
+        """The rows, in any file, whose id has no partner."""
+        peers = [self._index(self._id_columns(peer)[0], peer) for peer in self._peers(query)]
+        strays, problems = [], []
+        for holding, lacking in [(base, index), (index, base), *((peer, index) for peer in peers)]:
+            codes = np.flatnonzero(holding.present & ~accounted)
+            if not codes.size:
+                continue
+            accounted[codes] = True
+            strays.append(Rows(holding.table, holding.row_of[codes]))
+            among = f" among the rows of {quoted(query.name)}" if lacking is index and query.settings.where else ""
+            problems.append(
+                f"{holding.table.name}: no partner in {lacking.table.name}{among} for {self.ids.describe(codes)}. "
+                f"Ids are compared as text, so 007 is not 7. Add the rows, {DROP_HINT}. For models tested on "
+                "different cases, set `paired: false`."
+            )
+        if problems and query.settings.missing == "stop":
             raise InputError(*problems)
-        keys = np.flatnonzero(matched)
-        parts = tuple(Part(file.table, _or_all(file.rows[keys], file.table)) for file in files)
-        return View(parts, keys, Part(own.table, filtered), tuple(lost))
+        return strays
 
 
-def _filtered_unlike(a: InputTable, b: InputTable, name: str, which: str) -> str:
-    return (
-        f"{a.name}, column {quoted(name)}: it disagrees with {b.name} on whether `where` keeps {which}. "
+def _row_settings(query: Query) -> Hashable:
+    """All the settings that decide which rows of a file are picked."""
+    settings = query.settings
+    ids = tuple(settings.id or ())
+    return ids, settings.conditions, settings.missing, settings.letter_case, settings.date_format, settings.cluster
+
+
+def _filtered(whole: Selection, kept: Flags) -> Selection:
+    return replace(whole.keep(kept), filtered=Rows(whole.files[0].table, np.flatnonzero(~kept)))
+
+
+def _in_order(table: InputTable, positions: Ints) -> Rows:
+    is_whole_file = positions.size == table.length and (positions[1:] > positions[:-1]).all()
+    return Rows(table, None if is_whole_file else positions)
+
+
+def _filtered_unlike(table: InputTable, other: InputTable, name: str, which: str) -> InputError:
+    return InputError(
+        f"{table.name}, column {quoted(name)}: it disagrees with {other.name} on whether `where` keeps {which}. "
         "Mend one of them; if this is the split, the model may have been trained on those rows."
     )
 
 
-def require_equal_lengths(a: Part, b: Part) -> None:
-    if a.length != b.length:
+def _require_equal_lengths(rows: Rows, other: Rows) -> None:
+    if rows.length != other.length:
         raise InputError(
-            f"{a.table.name} has {counted(a.length, 'row')} and {b.table.name} has {b.length:,}, so `paired: true` "
-            "cannot pair them by position. Name the column that identifies a row with `id`."
+            f"{rows.table.name} has {counted(rows.length, 'row')} and {other.table.name} has {other.length:,}, so "
+            "`paired: true` cannot pair them by position. Name the column that identifies a row with `id`."
         )
-
-
-def _or_all(rows: Ints, table: InputTable) -> Ints | None:
-    return None if rows.size == table.length and (rows[1:] > rows[:-1]).all() else rows

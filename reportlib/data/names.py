@@ -10,27 +10,38 @@ INVISIBLE = dict.fromkeys(map(ord, "\u200b\u2060\ufeff"))
 WHOLE_NUMBER = re.compile(r"[-+]?(0|[1-9]\d*)(\.0*|,0{1,2})?")
 SCIENTIFIC = re.compile(r"[-+]?\d(\.\d+)?e[-+]\d\d")
 DECIMAL_COMMA = re.compile(r"-?(0,\d+|\d+,(\d\d?|\d{4,}))")  # and not a separator of thousands
-FORMULA_ERROR = re.compile(r"#(div/0!|value!|ref!|name\?|num!|null!)")
+FORMULA_ERROR = re.compile(r"#(div/0!|value!|ref!|name\?|num!|null!|spill!|calc!|error!)|err:5\d\d", re.IGNORECASE)
+
+# Classes that need no `positive`, each with the positive one first.
+WELL_KNOWN_PAIRS = (("1", "0"), ("1", "-1"), ("true", "false"), ("yes", "no"))
+IS_POSITIVE = {key: key == pair[0] for pair in WELL_KNOWN_PAIRS for key in pair}
+LONGEST_NUMBER = 100  # digits; Python refuses to turn very long ones into an int
 
 
-def normalised(text: str) -> str:
-    """Without regard to letter case, spacing or Unicode form."""
+def normalised(text: str, keep_case: bool = False) -> str:
+    """Without regard to spacing, Unicode form or, unless it is kept, letter case."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).translate(INVISIBLE).replace("−", "-")
-    return " ".join(text.casefold().split())
+    return " ".join((text if keep_case else text.casefold()).split())
 
 
-def label_key(text: str) -> str:
-    """Also makes 1, 1.0 and +1 one label, while 010 stays apart from 10 and 1.10 from 1.1."""
+def label_key(text: str, keep_case: bool = False) -> str:
+    """What two spellings of one label have in common. 1, 1.0 and +1 are one; 010 and 10, or 1.10 and 1.1, are two."""
     key = normalised(text)
-    if len(key) < 100 and (whole := WHOLE_NUMBER.fullmatch(key)):
+    whole = WHOLE_NUMBER.fullmatch(key)
+    if whole and len(key) < LONGEST_NUMBER:
         return str(int(key[: whole.end(1)]))
     if SCIENTIFIC.fullmatch(key) and float(key).is_integer():
         return str(int(float(key)))
-    return key.replace(",", ".") if DECIMAL_COMMA.fullmatch(key) else key
+    if DECIMAL_COMMA.fullmatch(key):
+        return key.replace(",", ".")
+    if keep_case and key not in IS_POSITIVE:  # TRUE and True never mean different things
+        return normalised(text, keep_case=True)
+    return key
 
 
 def is_listed(name: str, names: Collection[str]) -> bool:
+    """Whether a column's name is among `names`, however it is spelled there."""
     return normalised(name) in map(normalised, names)
 
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Generic, TypeVar, cast
 
 import numpy as np
 
 from reportlib.conditions import Condition, Subset
+from reportlib.errors import quoted
 from reportlib.notices import Notice
+from reportlib.results.provenance import RowFlow
 from reportlib.stats.arrays import Flags, Floats, Ints
 from reportlib.stats.design import Design
 
@@ -21,6 +23,9 @@ class Binary:
     truth: Flags  # whether the row is positive
     predicted: Flags | None
     score: Floats | None  # as stored, whatever its direction
+
+    def __str__(self) -> str:
+        return f"{quoted(self.positive)} is positive"
 
     def take(self, rows: Ints) -> "Binary":
         """The same task on some of the rows."""
@@ -42,6 +47,9 @@ class Multiclass:
     predicted: Ints | None
     scores: tuple[Floats, ...]  # in the order of `classes`; a class that is only ever estimated has none
 
+    def __str__(self) -> str:
+        return f"{len(self.classes)} classes"
+
     def take(self, rows: Ints) -> "Multiclass":
         """The same task on some of the rows."""
         return Multiclass(
@@ -52,7 +60,7 @@ class Multiclass:
         )
 
 
-Task = TypeVar("Task", Binary, Multiclass)
+Task = TypeVar("Task", bound=Binary | Multiclass, covariant=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +73,7 @@ class Sample(Generic[Task]):
 
     def take(self, rows: Ints) -> "Sample[Task]":
         """A group, a fold, or the rows that two models share."""
-        return Sample(self.task.take(rows), self.design.subset(rows), self.direction)
+        return Sample(cast(Task, self.task.take(rows)), self.design.subset(rows), self.direction)
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,23 +114,14 @@ class Grouping:
     levels: tuple[Level, ...]  # those with at least `min_group_size` rows, blanks included
     pooled_rows: Ints  # the rows of all the smaller levels
     pooled_levels: int
-
-
-@dataclass(frozen=True)
-class RowFlow:
-    """What became of the rows that were read."""
-
-    read: int
-    filtered: int  # by `where`, or by a weight of 0
-    dropped: int
-    used: int
+    notices: tuple[Notice, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
     """A model's sample, with what is known about its rows."""
 
-    sample: Sample[Binary] | Sample[Multiclass]
+    sample: Sample[Binary | Multiclass]
     cases: Cases
     groups: tuple[Grouping, ...]
     folds: Grouping | None
@@ -132,12 +131,20 @@ class Predictions:
 
 
 @dataclass(frozen=True, eq=False)
+class Variable:
+    """One input variable: either numbers or categories."""
+
+    numbers: Floats | None = None  # NaN where missing
+    codes: Ints | None = None  # -1 where missing
+    notices: tuple[Notice, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
 class Variables:
     """The input variables, and the outcome that they are ranked against."""
 
     names: tuple[str, ...]
-    # Floats with NaN where missing, or category codes with -1. Read on demand, to hold few in memory at once.
-    values_of: Callable[[str], Floats | Ints]
+    read: Callable[[str], Variable]  # on demand, to hold few in memory at once
     classes: tuple[str, ...]
     truth: Ints  # an index into `classes`
     design: Design

@@ -3,15 +3,17 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 import pyarrow as pa
 
 from reportlib.data.arrow import cell_text, is_text, plain, to_numpy
+from reportlib.data.dates import DateError, Dates, parse_dates
 from reportlib.data.labels import Labels, encode_labels
 from reportlib.data.numbers import AmbiguousNumberError, decimal_marks, parse_numbers
 from reportlib.errors import InputError, did_you_mean, listed, quoted
 from reportlib.stats.arrays import Floats
+
+ROWS_THAT_SHOW_THE_MARK = 1000  # enough to meet a fraction, and quick in a file of any length
 
 
 @dataclass
@@ -27,7 +29,6 @@ class ReadRequest:
     decimal: str | None = None
     named_labels: dict[str | None, set[str]] = field(default_factory=dict)  # by column; under None, for all
     counts: set[str] = field(default_factory=set)  # the columns that say how many rows a row stands for
-    keep_case: set[str] = field(default_factory=set)  # the columns in whose labels letter case counts
 
     def kept(self, column: str) -> frozenset[str]:
         """The labels that the config names for a column. They are real, even if spelled NA."""
@@ -35,6 +36,8 @@ class ReadRequest:
 
 
 class InputTable:
+    """Each column is turned into labels, numbers or dates once, however many models use it."""
+
     def __init__(
         self,
         request: ReadRequest,
@@ -48,7 +51,8 @@ class InputTable:
         self.columns = {name: self._plain(name, column) for name, column in columns.items()}
         self.length = len(next(iter(columns.values()), ()))
         self._numbers: dict[str, Floats] = {}
-        self._labels: dict[str, Labels] = {}
+        self._labels: dict[tuple[str, bool, bool], Labels] = {}
+        self._dates: dict[tuple[str, str | None], Dates] = {}
         if columns and not self.length:
             raise InputError(f"{self.name}: there are no rows under the header. Export the predictions again.")
 
@@ -71,30 +75,42 @@ class InputTable:
         return column is None or not (is_text(column) or column.type == pa.bool_())
 
     def no_such_column(self, name: str) -> str:
+        """The message for a column that the file lacks."""
         names = [cell.strip() for cell in self.header if cell.strip()]
         found = f"Its columns are {listed(names, 30)}." if names else "It has no header and no rows."
         return f"{self.name}: there is no column {quoted(name)}.{did_you_mean(name, names)} {found}"
 
     def place(self, row: int, name: str) -> str:
+        """Where a cell stands, for a message."""
         return f"{self.name}, {self.locate(int(row))}, column {quoted(name)}"
 
     def cell(self, row: int, name: str) -> str:
+        """A cell's text, for a message."""
         column = self.columns[name]
-        return cell_text(self._numbers[name][row].item() if column is None else column[int(row)].as_py())
+        if column is None:  # only its numbers were kept
+            return cell_text(self._numbers[name][row].item())
+        return cell_text(column[int(row)].as_py())
 
-    def labels(self, name: str) -> Labels:
-        if name not in self._labels:
+    def labels(self, name: str, keep_case: bool = False, keep_na: bool = False) -> Labels:
+        """The column as categories. With `keep_na`, NA is one of them and no missing value."""
+        key = name, keep_case, keep_na
+        if key not in self._labels:
             column = self.columns[name]
-            column = column.cast(pa.float32()) if column.type == pa.float16() else column
-            self._labels[name] = encode_labels(column, self.request.kept(name), f"{self.name}, column {quoted(name)}")
-        return self._labels[name]
+            if column.type == pa.float16():
+                column = column.cast(pa.float32())
+            real = self.request.kept(name) | ({"na"} if keep_na else set())
+            self._labels[key] = encode_labels(column, real, keep_case, f"{self.name}, column {quoted(name)}")
+        return self._labels[key]
 
-    def categories(self, name: str) -> Labels:
-        """Labels for a breakdown. Among codes such as EU and APAC, NA is one of them."""
-        labels = self.labels(name)
-        if sum(own.isalpha() and own.isupper() and 2 <= len(own) <= 5 for own in labels.names) < 2:
-            return labels
-        return encode_labels(self.columns[name], self.request.kept(name) | {"na"}, self.name)
+    def dates(self, name: str, date_format: str | None) -> Dates:
+        """The column as days. A cell that is no date stops the build."""
+        if (name, date_format) not in self._dates:
+            try:
+                self._dates[name, date_format] = parse_dates(self.columns[name], date_format)
+            except DateError as error:
+                cell = quoted(self.cell(error.row, name))
+                raise InputError(f"{self.place(error.row, name)}: {cell} {error.complaint}") from None
+        return self._dates[name, date_format]
 
     def numbers(self, name: str) -> Floats:
         """At the column's own precision. NaN is a missing value, and infinity anything that is no finite number."""
@@ -128,6 +144,9 @@ class InputTable:
 
     @cached_property
     def _decimal_marks(self) -> set[str]:
-        columns: list[Any] = [self.columns.get(name) for name in self.request.numbers]
-        texts = [own.slice(0, 1000) for own in columns if own is not None and is_text(own)]
-        return set().union(*map(decimal_marks, texts)) or self._possible_marks
+        marks: set[str] = set()
+        for name in self.request.numbers:
+            column = self.columns.get(name)
+            if column is not None and is_text(column):
+                marks |= decimal_marks(column.slice(0, ROWS_THAT_SHOW_THE_MARK))
+        return marks or self._possible_marks

@@ -9,6 +9,7 @@ from reportlib.config.sections import SECTIONS
 from reportlib.document.blocks import Block, Document, Heading, finished
 from reportlib.document.context import Context
 from reportlib.document.sections.checklist import checklist
+from reportlib.document.sections.summary import failed_gates
 from reportlib.errors import InputError
 
 
@@ -20,6 +21,8 @@ def assemble(context: Context, names: Sequence[str] | None = None) -> Document:
         content["checklist"] = list(checklist({name: SECTIONS[name] for name in content if content[name]}))
     # A section that yields no block does not apply, and gets no heading.
     blocks = [block for name, own in content.items() if own for block in (Heading(SECTIONS[name]), *own)]
+    if "summary" not in chosen:
+        blocks = [*failed_gates(context), *blocks]
     return document_of(context, blocks)
 
 

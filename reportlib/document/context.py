@@ -5,15 +5,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
-from reportlib.audit.results import Audit, ModelResult, Performance, ThresholdRule
 from reportlib.config.load import Plan
 from reportlib.config.schema import Config
-from reportlib.data.classes import POLARITY
-from reportlib.data.names import label_key
+from reportlib.data.names import IS_POSITIVE, label_key
 from reportlib.document.blocks import Cell
 from reportlib.errors import counted
 from reportlib.metrics import METRICS, band_of
 from reportlib.notation import amount, exact, interval, joined, point, stated_percent, with_interval
+from reportlib.results.audit import StatedAudit
+from reportlib.results.model import ModelResult, ThresholdRule
+from reportlib.results.performance import Performance
 from reportlib.stats.estimate import Estimate
 
 Item = TypeVar("Item")
@@ -22,7 +23,7 @@ NOT_APPLICABLE = Cell("–", align="right")
 
 @dataclass(frozen=True)
 class Context:
-    audit: Audit
+    audit: StatedAudit
     plan: Plan
 
     @property
@@ -133,7 +134,7 @@ def undefined_in(rows: Iterable[tuple[str, Performance]], keys: Sequence[str]) -
 def class_words(model: ModelResult) -> tuple[str, str]:
     """The two classes as adjectives, which codes such as 1 and 0 are not."""
     keys = {label_key(model.positive or ""), label_key(model.negative or "")}
-    if keys <= {*POLARITY, "positive", "negative"}:
+    if keys <= {*IS_POSITIVE, "positive", "negative"}:
         return "positive", "negative"
     return f"“{model.positive}”", f"“{model.negative}”"
 

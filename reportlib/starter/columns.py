@@ -12,9 +12,8 @@ import pyarrow.compute as pc
 
 from reportlib import limits
 from reportlib.data import readers
-from reportlib.data.classes import POLARITY
 from reportlib.data.labels import Labels
-from reportlib.data.names import normalised
+from reportlib.data.names import IS_POSITIVE, normalised
 from reportlib.data.table import InputTable, ReadRequest
 from reportlib.errors import InputError
 from reportlib.starter import vocabulary
@@ -70,7 +69,7 @@ class Column:
         if not self.classes:
             return False
         keys, other_keys = self.classes.keys(), other.classes.keys()
-        return keys <= other_keys or (keys | other_keys) <= POLARITY.keys()
+        return keys <= other_keys or (keys | other_keys) <= IS_POSITIVE.keys()
 
 
 @dataclass(frozen=True, eq=False)

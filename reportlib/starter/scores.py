@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportlib.data.classes import POLARITY
 from reportlib.data.labels import Labels
+from reportlib.data.names import IS_POSITIVE
 from reportlib.starter import vocabulary
 from reportlib.starter.columns import Column, File, words_of
 
@@ -95,7 +95,7 @@ def class_in_name(score: Column, truth: Column) -> ClassInName | None:
 
 def _spellings(key: str) -> list[str]:
     """A class and its synonyms, as 1 has true and yes. A name's words keep no sign, so -1 would be taken for 1."""
-    synonyms = [other for other, sign in POLARITY.items() if sign == POLARITY.get(key) and other != "-1"]
+    synonyms = [other for other, sign in IS_POSITIVE.items() if sign == IS_POSITIVE.get(key) and other != "-1"]
     return [key, *synonyms]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from reportlib.data.classes import PAIRS, POLARITY
+from reportlib.data.names import IS_POSITIVE, WELL_KNOWN_PAIRS
 from reportlib.starter import vocabulary
 from reportlib.starter.columns import Column, File
 from reportlib.starter.scores import class_in_name, scores_in, source_of
@@ -87,7 +87,7 @@ def _only_yes_or_no_column(roles: Roles) -> Column | None:
     if not roles.scores or any(column.says(vocabulary.OUTCOME) for column in roles.independent):
         return None
     binary = _only(column for column in roles.independent if len(column.classes) == 2)
-    return binary if binary and binary.classes.keys() <= POLARITY.keys() else None
+    return binary if binary and binary.classes.keys() <= IS_POSITIVE.keys() else None
 
 
 def _only_column_left(roles: Roles) -> Column | None:
@@ -111,7 +111,7 @@ def positive_class(truth: Column, scores: Iterable[Column]) -> str | None:
     """The key of the positive one of two classes, if convention or the scores' names settle it."""
     if len(truth.classes) != 2:
         return None
-    for pair in PAIRS:
+    for pair in WELL_KNOWN_PAIRS:
         if truth.classes.keys() == set(pair):
             return pair[0]
     in_names = (class_in_name(score, truth) for score in scores)

@@ -45,6 +45,18 @@ def in_parallel(work: Callable[[Item], Result], items: Iterable[Item], rows: int
         pool.shutdown(wait=False, cancel_futures=True)
 
 
+def side_by_side(first: Callable[[], Item], second: Callable[[], Result], rows: int) -> tuple[Item, Result]:
+    """Do two different jobs, at once if `rows` is large enough."""
+    if rows < LARGE:
+        return first(), second()
+    pool = ThreadPoolExecutor(1)
+    try:
+        other = pool.submit(second)
+        return first(), other.result()
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
 def sort_with_order(values: Floats) -> tuple[Floats, Ints]:
     """Return the finite `values` ascending, and their positions.
 

@@ -1,9 +1,8 @@
-"""Differences between models, and between the levels of a group."""
+"""Differences between two models."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -159,31 +158,3 @@ def holm(tests: Sequence[Estimate]) -> list[Estimate]:
         highest = max(highest, min(1.0, p * (len(ranked) - place)))
         adjusted[index] = replace(tests[index], p_adjusted=highest)
     return adjusted
-
-
-class Gap(NamedTuple):
-    """The difference between two shares, which are given by their places in a list."""
-
-    higher: int
-    lower: int
-    difference: Estimate
-
-
-def extreme_gaps(shares: Sequence[Share], intervals: Intervals) -> list[Gap]:
-    """The largest gap between two shares, and the one whose interval lies farthest above 0.
-
-    Both were picked for their size, so the intervals are made to hold for all pairs at once: exact intervals at
-    Bonferroni's level, combined by MOVER (Zou and Donner 2008).
-    """
-    joint = intervals.shared_by(math.comb(len(shares), 2))
-    estimates = [Estimate(share.value, *joint.exact(share.value, share.rows)) for share in shares]
-    values, lows, highs = np.array([(estimate.value, estimate.low, estimate.high) for estimate in estimates]).T
-    gaps = np.subtract.outer(values, values)
-    lower_bounds = gaps - np.hypot.outer(values - lows, highs - values)
-
-    def largest(by_pair: Floats) -> Gap:
-        np.fill_diagonal(by_pair, -np.inf)
-        higher, lower = divmod(int(by_pair.argmax()), len(shares))
-        return Gap(higher, lower, difference(estimates[higher], estimates[lower]))
-
-    return [largest(gaps), largest(lower_bounds)]

@@ -40,6 +40,11 @@ class Curve:
     fp_above: Floats
     rows: Ints  # how many meet each threshold, with counts applied and weights not
 
+    @property
+    def distinct_scores(self) -> int:
+        """Exact for the few scores at which it matters: the curve then stops at them all."""
+        return int((self.tp + self.fp > self.tp_above + self.fp_above).sum())
+
     def path(self) -> tuple[Floats, Floats]:
         """TP and FP along the curve, with both ends of each tie's diagonal."""
         return np.column_stack((self.tp_above, self.tp)).ravel(), np.column_stack((self.fp_above, self.fp)).ravel()

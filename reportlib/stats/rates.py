@@ -11,10 +11,8 @@ from reportlib.stats.design import balanced_size
 from reportlib.stats.estimate import NO_NEGATIVES, NO_POSITIVES, Estimate, undefined
 from reportlib.stats.intervals import Intervals, lowest_ratio
 from reportlib.stats.ratios import ratio_metrics
-from reportlib.stats.shares import share_of as share_of
-from reportlib.stats.tally import CELLS, FN, FP, TN, TP, Tally
-from reportlib.stats.tally import NEGATIVES as NEGATIVES
-from reportlib.stats.tally import POSITIVES as POSITIVES
+from reportlib.stats.shares import share_of
+from reportlib.stats.tally import CELLS, FN, FP, NEGATIVES, POSITIVES, TN, TP, Tally
 
 
 class Proportion(NamedTuple):

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from reportlib.audit.baseline import read_report
-from reportlib.audit.results import Audit
 from reportlib.audit.run import Progress
 from reportlib.config.load import Plan
+from reportlib.data.stored import read_report
 from reportlib.errors import InputError
 from reportlib.pipeline import audit_plan, site_templates
+from reportlib.results.audit import StatedAudit
 from reportlib.verify.provenance import Stored, changed_inputs, read_provenance
 from reportlib.verify.values import changed_values
 from reportlib.version import __version__
@@ -80,7 +80,7 @@ def _changed_files(folder: Path, digests: Mapping[str, str], complaint: str) -> 
             yield f"{name} {complaint}"
 
 
-def _as_stored(audit: Audit, stored: Stored | None) -> Audit:
+def _as_stored(audit: StatedAudit, stored: Stored | None) -> StatedAudit:
     """With the digests and versions that the written pages print, which other line ends or another Python change."""
     if stored is None or len(stored.inputs) != len(audit.provenance.inputs):
         return audit

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from reportlib.audit.results import Audit
 from reportlib.config.load import Plan
+from reportlib.results.audit import StatedAudit
 
 BLOCK = 1 << 22  # bytes hashed at a time, so that memory does not grow with the file
 
@@ -36,7 +36,7 @@ def read_provenance(stored: object) -> Stored | None:
         return None
 
 
-def changed_inputs(stored: Stored, audit: Audit, plan: Plan) -> Iterator[str]:
+def changed_inputs(stored: Stored, audit: StatedAudit, plan: Plan) -> Iterator[str]:
     """Name the config and each input that changed in more than its line ends."""
     fresh = audit.provenance
     if stored.config_sha256 != fresh.config_sha256 and stored.config_sha256 not in _with_other_line_ends(plan.path):

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from importlib import import_module
 from importlib.util import find_spec
 
-from reportlib.audit.results import Audit
 from reportlib.config.load import Plan
 from reportlib.errors import InputError
+from reportlib.results.audit import StatedAudit
 
 WRITERS = {"html": "html", "md": "markdown", "pdf": "pdf", "docx": "word", "latex": "latex"}
 # The file to open for each format, in the order in which a site's index offers them.
@@ -36,13 +36,13 @@ def require_extras(formats: Sequence[str]) -> None:
         )
 
 
-def report_json(audit: Audit) -> bytes:
+def report_json(audit: StatedAudit) -> bytes:
     """The content of report.json."""
     text = json.dumps(audit.to_dict(), indent=1, ensure_ascii=False, allow_nan=False)
     return f"{text}\n".encode(errors="replace")
 
 
-def render(audit: Audit, plan: Plan, formats: Sequence[str], progress: Callable[[str], None]) -> dict[str, bytes]:
+def render(audit: StatedAudit, plan: Plan, formats: Sequence[str], progress: Callable[[str], None]) -> dict[str, bytes]:
     """The files of every format but json, by their paths in the output folder."""
     files: dict[str, bytes] = {}
     if set(formats) <= {"json"}:

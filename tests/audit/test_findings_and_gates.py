@@ -1,10 +1,14 @@
+import re
+
 import numpy as np
 import pytest
 from pytest import approx
+from scipy.special import expit, logit
+from scipy.stats import binomtest
 
 import reportlib
 from reportlib import evaluate
-from tests.support import simulate
+from tests.support import page_text, simulate
 
 RANDOM = np.random.default_rng(0)
 P = RANDOM.beta(1, 1.5, 3000)
@@ -87,3 +91,67 @@ def test_change_from_a_baseline(write, audit):
     assert not audit(
         COUNTS.replace("name: m", "name: new") + "baseline: old/report.json\ngates: [change.fpr <= 0]"
     ).passed
+
+
+def counted_groups(**cells_by_level):
+    """For each level, its true positives, false negatives, false positives and true negatives."""
+    levels = np.repeat(list(cells_by_level), 4)
+    return {
+        "truth": np.resize([1, 1, 0, 0], levels.size),
+        "predicted": np.resize([1, 0, 1, 0], levels.size),
+        "count": np.concatenate(list(cells_by_level.values())),
+        "groups": {"site": levels},
+    }
+
+
+def test_a_cautious_gap_gate_sees_every_pair():
+    large = {"a": (8200, 1800, 100, 900), "b": (7800, 2200, 100, 900)}
+    assert evaluate(**counted_groups(**large), gates="gap.tpr.high <= 0.1").passed
+    with_small = evaluate(**counted_groups(**large, c=(8, 2, 1, 9)), gates="gap.tpr.high <= 0.1")
+    # The small level's rate lies between the others', but its exact interval reaches down to 0.39.
+    low = binomtest(8, 10).proportion_ci(1 - 0.05 / 3).low
+    assert with_small.gaps[0].highest_high == approx(0.82 - low, abs=0.001) and not with_small.passed
+
+
+def test_a_level_without_positives_fails_a_cautious_gap_gate():
+    cells = counted_groups(a=(800, 200, 10, 90), b=(800, 200, 10, 90), c=(0, 0, 10, 90))
+    assert not evaluate(**cells, gates="gap.tpr.high <= 0.5").passed
+
+
+def test_a_gap_in_accuracy_can_be_gated_with_two_classes():
+    cells = counted_groups(a=(40, 10, 10, 40), b=(35, 15, 15, 35))
+    assert evaluate(**cells, gates="gap.accuracy <= 0.1").passed
+    assert not evaluate(**cells, gates="gap.accuracy < 0.1").passed
+
+
+@pytest.mark.parametrize("rule", ["group.tpr >= 0", "gap.tpr <= 1"])
+@pytest.mark.parametrize("large_levels", [0, 1, 2])
+def test_a_column_that_was_mostly_pooled_fails_its_gates(rule, large_levels):
+    clinic = np.arange(3000) // 5
+    clinic[: 500 * large_levels] = np.repeat([-1, -2][:large_levels], 500)
+    result = evaluate(Y, P, groups={"sex": np.arange(3000) % 2, "clinic": clinic}, gates=rule)
+    assert not result.passed
+    assert [finding.column for finding in result.findings if finding.code == "groups_pooled"] == ["clinic"]
+
+
+def test_sections_cannot_hide_a_failed_gate(write):
+    text = page_text(write("a.yaml", f"{COUNTS}sections: [matrices]\ngates: [tpr >= 0.95]"))
+    assert "The gate failed." in text and "TPR 0.910 < 0.950" in text
+
+
+def test_findings_are_told_together_only_if_they_say_the_same():
+    log_odds = logit(P)
+    scores = {f"high {n}": expit(log_odds + 1 + n / 10) for n in range(3)}
+    scores |= {"low": expit(log_odds - 1), "timid": expit(log_odds / 2 - 0.15)}
+    models = [{"name": name, "score": name} for name in scores]
+    text = page_text({"file": {"y": Y, **scores}, "truth": "y", "models": models, "sections": "summary"})
+    said = dict(re.findall(r"Warning, ([\w ]+)\. As probabilities the scores are (too \w+)", text))
+    assert said == {"high 0": "too high", "low": "too low", "timid": "too timid"}
+    assert "The same finding is raised for high 1 and high 2." in text
+
+
+def test_several_classes_get_the_findings_on_scores_too():
+    truth = np.resize([*"abc"], 90)
+    constant = evaluate(truth, np.tile([0.5, 0.3, 0.2], (90, 1)), classes=[*"abc"], predicted=truth)
+    assert {"constant_scores", "labels_disagree"} <= {finding.code for finding in constant.findings}
+    assert constant.label_check.disagree == 60

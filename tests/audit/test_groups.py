@@ -29,8 +29,8 @@ def test_blanks_pooling_cuts_and_intersections():
     config = {"file": data, "truth": "y", "models": [{"name": "m", "score": "p"}]}
     (model,) = reportlib.build(config | {"groups": ["site", {"age": [40, 65]}, ["site", {"age": 40}]]}).models
     assert [(own.level, own.n) for own in model.groups] == [
-        ("North", 20), ("(missing)", 5), ("(other)", 15),
-        ("<40", 10), ("40 to <65", 10), ("≥65", 19), ("(missing)", 1),
+        ("North", 20), ("(other)", 20),
+        ("<40", 10), ("40 to <65", 10), ("≥65", 19),
         ("North × <40", 10), ("North × ≥40", 10), ("(other)", 20),
     ]  # fmt: skip
 

@@ -1,4 +1,4 @@
-from datetime import date, datetime
+from datetime import date
 
 import pytest
 
@@ -25,8 +25,7 @@ def conditions(write):
         ("{from: 18, below: 65}", Range("x", 18, 65)),
         ("{from: 0}", Range("x", 0, None)),
         ("{from: null, below: 5%}", Range("x", None, 0.05)),
-        ("{from: 2024-03, below: 2024-04-15}", Range("x", datetime(2024, 3, 1), datetime(2024, 4, 15))),
-        ("{below: 2024-03-01 08:30}", Range("x", None, datetime(2024, 3, 1, 8, 30))),
+        ("{from: 2024-03, below: 2024-04-15}", Range("x", date(2024, 3, 1), date(2024, 4, 15))),
     ],
 )
 def test_values_and_ranges(conditions, typed, expected):
@@ -61,4 +60,4 @@ def test_dates_from_python():
     config = load_mapping(
         {"file": "d.csv", "truth": "y", "features": "x", "where": {"day": {"from": date(2024, 3, 1)}}}
     )
-    assert config.config.conditions == (Range("day", datetime(2024, 3, 1)),)
+    assert config.config.conditions == (Range("day", date(2024, 3, 1)),)

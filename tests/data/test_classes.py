@@ -53,7 +53,6 @@ def test_named_classes(truth, options, count):
         (["Damaged", "ok"], {"positive": "Damagd"}, "Did you mean 'Damaged'"),
         (["a", "b", "b", "c"], {"positive": "a"}, "row 4.*'c'.*negative: rest"),
         (["a", "b", "c"], {"positive": "a", "negative": "b"}, "row 3"),
-        (["a", "b", "Total"], {"positive": "a", "negative": "rest"}, "sum"),
         (["Severe", "None"], {"positive": "Severe", "missing": "drop"}, "keep_labels"),
         (["Severe", "Mild", "None"], {"positive": "Severe", "missing": "drop"}, "keep_labels"),
         (["a", "#DIV/0!"], {"positive": "a", "negative": "rest"}, "formula"),

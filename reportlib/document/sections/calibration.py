@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from reportlib.audit.results import ModelResult
 from reportlib.document.blocks import Block, Cell, Figure, Table, paragraph
 from reportlib.document.context import Context, batches, estimate_cell, group_row, heads, some
 from reportlib.document.sections.measures import MOST_COLUMNS, metric_table
 from reportlib.figures.charts import Axis, Line, Lines
 from reportlib.notation import amount, number
+from reportlib.results.model import ModelResult
 
 MOST_PLOTTED = 4  # more models' intervals would hide each other
 

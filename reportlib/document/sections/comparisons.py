@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from math import comb
 
-from reportlib.audit.comparisons import reference_of
-from reportlib.audit.results import Comparison, ModelResult
 from reportlib.document.blocks import Block, Cell, Figure, Table, paragraph
 from reportlib.document.context import NOT_APPLICABLE, Context, count_cell, estimate_cell, heads, some, undefined_note
 from reportlib.figures.charts import Forest, Panel
 from reportlib.notation import joined, p_value, with_interval
+from reportlib.results.audit import Comparison
+from reportlib.results.model import ModelResult
 
 MEASURES = {"auc": "AUC", "accuracy": "accuracy"}
 MOST_DRAWN = 20
@@ -18,7 +18,7 @@ def comparisons(context: Context) -> Iterator[Block]:
     found, models = context.audit.comparisons, context.audit.models
     if len(models) < 2:
         return
-    reference = reference_of(context.config)
+    reference = context.audit.reference
     untested = (len(models) - 1 if reference else comb(len(models), 2)) - len(found)
     why = (
         "A paired test needs both models’ predictions of one outcome on the same cases, with the same weights; "

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from reportlib.audit.results import Feature
 from reportlib.document.blocks import Block, Cell, Figure, Table, paragraph
 from reportlib.document.context import Context, count_cell, heads, some
 from reportlib.errors import counted
 from reportlib.figures.charts import Bars
 from reportlib.notation import joined, number, percent
+from reportlib.results.audit import Feature
 
 MOST_BARS = 15
 

@@ -3,22 +3,37 @@
 from collections.abc import Iterator, Sequence
 from statistics import mean, stdev
 
-from reportlib.audit.results import ModelResult
-from reportlib.document.blocks import Block, Cell, Table
+from reportlib.document.blocks import Block, Cell, Table, paragraph
 from reportlib.document.context import (
     Context,
     heads,
 )
 from reportlib.document.sections.groups import level_table, shown_metrics
+from reportlib.errors import counted
 from reportlib.metrics import METRICS
 from reportlib.notation import number
+from reportlib.results.model import ModelResult
 
 
 def folds(context: Context) -> Iterator[Block]:
+    yield from _left_out(context)
     for kind in (context.binary, context.several):
         if models := [model for model in kind if model.folds]:
             yield _spread(context, models)
             yield level_table(context, models, [model.folds for model in models], "folds", "Results by fold")
+
+
+def _left_out(context: Context) -> Iterator[Block]:
+    """Leave-one-out folds would each show one person's outcome."""
+    small = {model.fold_pooling.pooled_levels for model in context.audit.models if model.fold_pooling} - {0}
+    if small:
+        how_many = counted(max(small), "fold has", "folds have")
+        if len(small) > 1:
+            how_many = f"Up to {how_many}"
+        yield paragraph(
+            f"{how_many} fewer than {context.of(context.config.min_group_size)}. Such folds count in the pooled "
+            "results, but are not shown one by one and are left out of the spread."
+        )
 
 
 def _spread(context: Context, models: Sequence[ModelResult]) -> Table:

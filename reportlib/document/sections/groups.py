@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from reportlib.audit.results import GroupResult, ModelResult
 from reportlib.document.blocks import Block, Cell, Figure, Table, paragraph
 from reportlib.document.context import (
     NOT_APPLICABLE,
@@ -17,14 +16,18 @@ from reportlib.document.context import (
 from reportlib.figures.charts import Forest, Panel
 from reportlib.metrics import METRICS
 from reportlib.notation import joined, number, with_interval
+from reportlib.results.model import ModelResult
+from reportlib.results.performance import GroupResult
 
 MOST_MARKERS = 60
 MOST_DESCRIBED = 3
 
 
 def groups(context: Context) -> Iterator[Block]:
-    models = [model for model in context.audit.models if model.groups]
+    grouped = [model for model in context.audit.models if model.pooling]
+    models = [model for model in grouped if model.groups]
     if not models:
+        yield from _pooling(context, grouped)
         return
     sentences = [
         "A model decides by one rule in all groups. Small groups can differ by chance, so go by the intervals."
@@ -38,8 +41,9 @@ def groups(context: Context) -> Iterator[Block]:
             "finding. That does not show that there is none."
         )
     yield paragraph(" ".join(filter(None, sentences)))
+    yield from _pooling(context, grouped)
     kinds = [kind for kind in ([m for m in models if not m.classes], [m for m in models if m.classes]) if kind]
-    columns = list(dict.fromkeys(own.column for own in models[0].groups))
+    columns = list(dict.fromkeys(own.column for model in models for own in model.groups))
     for kind in kinds:
         yield from (_forest(context, kind, column) for column in columns)
     if any(model.gaps for model in models):
@@ -48,6 +52,24 @@ def groups(context: Context) -> Iterator[Block]:
         for column in columns:
             levels = [[own for own in model.groups if own.column == column] for model in kind]
             yield level_table(context, kind, levels, f"groups {column}", f"Results by {column}")
+
+
+def _pooling(context: Context, models: Sequence[ModelResult]) -> Iterator[Block]:
+    """How many rows are in levels too small to be named."""
+    by_sentence: dict[str, list[str]] = {}
+    for model in models:
+        for pooling in model.pooling:
+            if pooling.pooled_rows:
+                fate = "too few to be shown even together" if pooling.withheld else "shown together as (other)"
+                by_sentence.setdefault(f"{context.of(pooling.pooled_rows)} by {pooling.column}, {fate}", []).append(
+                    model.name
+                )
+    parts = [
+        text if len(names) == len(models) else f"{text} (for {joined(names)})" for text, names in by_sentence.items()
+    ]
+    if parts:
+        least = context.of(context.config.min_group_size)
+        yield paragraph(f"Levels with fewer than {least} are not named. They hold {'; '.join(parts)}.")
 
 
 def _worst_level(model: ModelResult) -> str:
@@ -113,6 +135,9 @@ def _forest(context: Context, models: Sequence[ModelResult], column: str) -> Fig
 
 def _gaps(context: Context, models: Sequence[ModelResult]) -> Table:
     keys = list(dict.fromkeys(gap.metric for model in models for gap in model.gaps))
+    gated = {gate.metric for model in context.plan.models for gate in model.gates if gate.scope == "gap"}
+    if not context.several and "accuracy" not in gated:  # of two classes, the error rates say more
+        keys = [key for key in keys if key != "accuracy"]
     rows = []
     for model in models:
         for index, column in enumerate(dict.fromkeys(gap.column for gap in model.gaps)):
@@ -152,8 +177,6 @@ def level_table(
             sizes = [count_cell(own.n), *[count_cell(own.positives)] * binary]
             rows.append([Cell(own.level), *sizes, *(context.cell(own, metric) for metric in keys)])
     notes = [undefined_in(((f"“{own.level}”", own) for found in levels for own in found), keys)]
-    if any(own.level == "(other)" for found in levels for own in found):
-        notes.append(f"Levels with fewer than {context.of(context.config.min_group_size)} are pooled as (other).")
     if any(model.cross_validated for model in models):
         notes.append("At a tuned threshold the rates are cross-validated.")
     return Table(

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
-from reportlib.audit.results import ModelResult
 from reportlib.document.blocks import Block, Cell, Explorer, Heading, Table, paragraph
 from reportlib.document.context import Context, count_cell, decision_phrase, heads, undefined_in, undefined_note
 from reportlib.metrics import METRICS
 from reportlib.notation import amount, exact, interval, number
+from reportlib.results.model import ModelResult
 
 CELL_NAMES = {
     "tp": "true positive",
@@ -40,7 +38,7 @@ def matrices(context: Context) -> Iterator[Block]:
             yield _by_class(context, model)
         else:
             yield _two(context, model)
-            if model.curve:
+            if model.explorer:
                 yield _explorer(context, model)
 
 
@@ -75,22 +73,14 @@ def _two(context: Context, model: ModelResult) -> Table:
 
 
 def _explorer(context: Context, model: ModelResult) -> Explorer:
-    curve = model.curve
-    assert curve and model.confusion
-
-    def compact(values: np.ndarray) -> list[float]:
-        return [int(value) if value % 1 == 0 else value for value in values.tolist()]
-
-    start = np.abs(curve.tp - model.confusion.tp) / curve.tp[-1] + np.abs(curve.fp - model.confusion.fp) / curve.fp[-1]
-    thresholds = curve.thresholds.tolist()
+    stops = model.explorer
+    assert stops
     data = {
         "sign": "≤" if model.direction == "lower" else "≥",
-        "thresholds": [*map(exact, thresholds)],
-        "tp": compact(curve.tp),
-        "fp": compact(curve.fp),
-        "start": thresholds.index(model.printed_threshold)
-        if model.printed_threshold in thresholds
-        else int(start.argmin()),
+        "thresholds": [*map(exact, stops.thresholds)],
+        "tp": [int(mass) if mass % 1 == 0 else mass for mass in stops.tp],
+        "fp": [int(mass) if mass % 1 == 0 else mass for mass in stops.fp],
+        "start": stops.start,
     }
     return Explorer(context.style(model), data)
 

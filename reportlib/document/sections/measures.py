@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from reportlib.audit.results import ModelResult
 from reportlib.document.blocks import Block, Cell, Table
 from reportlib.document.context import (
     Context,
@@ -16,6 +15,7 @@ from reportlib.document.context import (
 )
 from reportlib.metrics import METRICS
 from reportlib.notation import number, stated_percent
+from reportlib.results.model import ModelResult
 
 MOST_COLUMNS = 5
 

@@ -1,10 +1,11 @@
 """What became of every row, and what the report was made from."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from reportlib.config.schema import Shared
+from reportlib.conditions import Condition
 from reportlib.document.blocks import Block, Cell, Span, Table, bullets, paragraph
 from reportlib.document.context import Context, count_cell, heads
+from reportlib.document.wording.conditions import describe_conditions
 from reportlib.notation import joined
 
 PROGRAMS = {"reportlib": "reportlib", "python": "Python", "numpy": "NumPy", "pyarrow": "PyArrow"}
@@ -12,13 +13,9 @@ PROGRAMS = {"reportlib": "reportlib", "python": "Python", "numpy": "NumPy", "pya
 
 def provenance(context: Context) -> Iterator[Block]:
     audit = context.audit
-    flows = [
-        (context.name_cell(result, *_filter(model)), result.rows)
-        for model, result in zip(context.plan.models, audit.models, strict=True)
-        if result.rows
-    ]
+    flows = [(context.name_cell(model, *_filter(model.conditions)), model.rows) for model in audit.models if model.rows]
     if audit.outcome and audit.outcome.rows not in [flow for _, flow in flows]:
-        flows.append((Cell("Input variables", _filter(context.config)), audit.outcome.rows))
+        flows.append((Cell("Input variables", _filter(audit.outcome.conditions)), audit.outcome.rows))
     if flows:
         rows = [[name, *map(count_cell, (own.read, own.filtered, own.dropped, own.used))] for name, own in flows]
         note = (
@@ -41,10 +38,5 @@ def provenance(context: Context) -> Iterator[Block]:
     yield bullets([paragraph(f"{name}: ", Span(digest, code=True)) for name, digest in digests], role="references")
 
 
-def _filter(settings: Shared) -> tuple[str, ...]:
-    private = {name.casefold() for name in (*(settings.id or ()), settings.cluster or "")}
-    conditions = [
-        f"{name} is {'one of those listed' if name.casefold() in private else joined(values, 'or')}"
-        for name, values in settings.where.items()
-    ]
-    return (f"where {joined(conditions)}",) if conditions else ()
+def _filter(conditions: Sequence[Condition]) -> tuple[str, ...]:
+    return (f"where {describe_conditions(conditions)}",) if conditions else ()

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportlib.audit.results import ClassResult, ModelResult
 from reportlib.document.blocks import Block, Cell, Figure, Table, paragraph
 from reportlib.document.context import Context, heads, some
 from reportlib.figures.charts import Axis, Line, Lines
 from reportlib.notation import exact, joined, number
+from reportlib.results.model import ModelResult
+from reportlib.results.performance import ClassResult
 
 MOST_CLASSES = 10
 CHANCE = Line("Chance", "dotted", [0, 1], [0, 1])

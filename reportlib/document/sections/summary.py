@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from reportlib.audit.results import Finding, ModelResult, Performance
 from reportlib.document.blocks import Block, Cell, Heading, Paragraph, Table, bold, bullets, paragraph
 from reportlib.document.context import (
     NOT_APPLICABLE,
@@ -14,11 +13,16 @@ from reportlib.document.context import (
     undefined_in,
 )
 from reportlib.document.sections.comparisons import standing
+from reportlib.document.wording.conditions import describe_conditions
 from reportlib.metrics import METRICS
 from reportlib.notation import interval, joined, number, percent, point
+from reportlib.results.audit import StatedFinding
+from reportlib.results.model import ModelResult
+from reportlib.results.performance import Performance
 
 BINARY_COLUMNS = {"tpr": "Sensitivity", "tnr": "Specificity", "ppv": "Precision", "accuracy": "Accuracy"}
 SEVERAL_COLUMNS = {key: METRICS[key].name for key in ("accuracy", "balanced_accuracy", "macro_f1", "mcc")}
+MOST_ALIKE = 2  # findings that are each spelled out
 CHANGE_COLUMNS = ("auc", "tpr", "fpr", "ppv", "accuracy")
 
 
@@ -41,17 +45,47 @@ def summary(context: Context) -> Iterator[Block]:
         yield bullets(list(_findings(audit.findings, len(audit.models) > 1)), role="findings")
 
 
-def _findings(findings: Sequence[Finding], name_models: bool) -> Iterator[Paragraph]:
-    """A finding that many models share is spelled out once."""
-    alike: dict[tuple[str, str, bool], list[Finding]] = {}
+def failed_gates(context: Context) -> Iterator[Block]:
+    """For a report without its summary, which must not hide them."""
+    if not context.audit.passed:
+        yield Heading("Failed gates")
+        yield from _gates(context)
+
+
+def _findings(findings: Sequence[StatedFinding], name_models: bool) -> Iterator[Paragraph]:
+    """A finding that many models share, but for its numbers, is spelled out once."""
+    by_gist: dict[tuple[object, ...], list[StatedFinding]] = {}
     for finding in findings:
-        alike.setdefault((finding.severity, finding.code, finding.model is None), []).append(finding)
-    for (severity, _, of_features), group in alike.items():
-        shared = len(group) > 2 and not of_features
-        for own in group[:1] if shared else group:
-            label = severity.capitalize() + (f", {own.model}" if own.model and name_models else "")
-            others = f" The same finding is raised for {joined([other.model or '' for other in group[1:]])}." * shared
-            yield paragraph(bold(f"{label}."), f" {own.message}{others}", role=severity)
+        by_gist.setdefault(finding.finding.gist, []).append(finding)
+    for alike in by_gist.values():
+        if len(alike) > MOST_ALIKE and alike[0].model:
+            others = joined([other.model or "" for other in alike[1:]])
+            yield _finding(alike[0], name_models, f" The same finding is raised for {others}.")
+        else:
+            yield from (_finding(finding, name_models) for finding in alike)
+
+
+def _finding(finding: StatedFinding, name_models: bool, more: str = "") -> Paragraph:
+    label = finding.severity.capitalize()
+    if finding.model and name_models:
+        label += f", {finding.model}"
+    return paragraph(bold(f"{label}."), f" {finding.message}{more}", role=finding.severity)
+
+
+def _conditions(models: Sequence[ModelResult]) -> str:
+    """Which rows were audited, if not all."""
+    with_rows = [model for model in models if model.rows]
+    shared = [
+        condition
+        for condition in (with_rows[0].conditions if with_rows else ())
+        if all(condition in model.conditions for model in with_rows)
+    ]
+    sentences = [f"Only rows where {describe_conditions(shared)} are audited."] if shared else []
+    for model in with_rows:
+        particular = [condition for condition in model.conditions if condition not in shared]
+        if particular:
+            sentences.append(f"For {model.name}, {describe_conditions(particular)}.")
+    return " ".join(sentences)
 
 
 def leader(models: Sequence[ModelResult]) -> tuple[ModelResult, str]:
@@ -149,6 +183,7 @@ def _table(context: Context, models: Sequence[ModelResult], columns: dict[str, s
         word = class_words(first)[0]
         caption += f" ({first.positives:,} {word}{'' if word == 'positive' else ', the positive class'})"
     notes = [undefined_in(((model.name if len(models) > 1 else "", model) for model in models), ["auc", *columns])]
+    notes.append(_conditions(models))
     if rules := list(dict.fromkeys(rule_phrase(model.threshold_rule) for model in models if model.cross_validated)):
         honest = "The rates here are cross-validated, so they may differ from the confusion matrix’s."
         notes.insert(0, f"* Tuned on these data for {joined(rules, 'or')}. {honest}")
@@ -168,6 +203,11 @@ def _changes(context: Context) -> Table:
     for model in context.audit.models:
         cut = changes.get((model.name, "threshold"))
         moved = [f"threshold {cut.baseline:.4g} then, {cut.value:.4g} now"] if cut and cut.change else []
+        rows_then = changes[model.name, "n"].baseline
+        if rows_then is None:
+            moved.append("not in the baseline")
+        elif rows_then != model.n:
+            moved.append(f"n = {rows_then:,} then, {model.n:,} now")
         row = [context.name_cell(model, *moved)]
         for own in (changes.get((model.name, key)) for key in keys):
             if own is None or own.change is None:
@@ -175,7 +215,7 @@ def _changes(context: Context) -> Table:
             else:
                 row.append(Cell(number(own.change, signed=True), (f"from {number(own.baseline)}",), "right"))
         rows.append(row)
-    caption = "Change from the baseline report. These differences are not tested: the rows may differ."
+    caption = "Change from the baseline report. These differences are not tested."
     note = (
         "A dash marks a value that one of the two reports lacks." if any(NOT_APPLICABLE in row for row in rows) else ""
     )

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from reportlib.audit.results import ModelResult
 from reportlib.document.blocks import Block, Cell, Figure, Paragraph, Table, paragraph
 from reportlib.document.context import (
     Context,
@@ -18,6 +17,7 @@ from reportlib.document.context import (
 )
 from reportlib.figures.charts import Axis, Distribution, Distributions, Line, Lines
 from reportlib.notation import exact, number, percent, with_interval
+from reportlib.results.model import ModelResult
 from reportlib.stats.curves import Histogram
 
 MOST_DISTRIBUTIONS = 6

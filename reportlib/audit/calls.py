@@ -1,0 +1,87 @@
+"""What the rest of the audit needs of a classifier, whether it has two classes or several."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple, Protocol, Self
+
+from reportlib.audit.settings import Settings
+from reportlib.results.model import ModelResult
+from reportlib.results.performance import Confusion, Performance
+from reportlib.stats.arrays import Flags, Ints
+from reportlib.stats.compare import Influence
+from reportlib.stats.design import Design
+from reportlib.stats.estimate import Estimate
+from reportlib.stats.tally import Tally
+
+LARGEST_WHOLE = 1e18  # past this, a float's digits are not all meant
+
+
+class Measured(NamedTuple):
+    """The measures on some rows, and the tally behind their reported rates."""
+
+    performance: Performance
+    tally: Tally
+
+
+class AucEvidence(NamedTuple):
+    """An AUC, with what a paired test of it takes."""
+
+    estimate: Estimate
+    influence: Influence | None
+
+
+class Calls(Protocol):
+    """A sample, and the class that the model calls each row."""
+
+    error_rates: ClassVar[tuple[str, ...]]  # in which a gap between groups is a finding
+    gap_rates: ClassVar[tuple[str, ...]]  # in which gaps are reported
+
+    @property
+    def design(self) -> Design:
+        """How the rows were sampled."""
+
+    @property
+    def has_scores(self) -> bool:
+        """Whether there is an AUC to compute."""
+
+    @property
+    def right(self) -> Flags:
+        """Whether each row was called right."""
+
+    def take(self, rows: Ints) -> Self:
+        """The calls on some of the rows."""
+
+    def measure(self, settings: Settings) -> Measured:
+        """The main measures, as a group or a fold shows them."""
+
+    def auc(self, settings: Settings) -> AucEvidence:
+        """The AUC on these rows."""
+
+    def strata(self) -> Sequence[Design]:
+        """The parts of the sample that the arrays of an AUC's influence belong to."""
+
+    def class_designs(self) -> Sequence[Design]:
+        """The rows of each class that occurs."""
+
+    def same_truth(self, other: "Calls") -> bool:
+        """Whether another model's rows have the same real classes."""
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    """A model's result, with the evidence that comparing it takes."""
+
+    result: ModelResult
+    accuracy: Tally  # its TP and TN cells hold the rows that were called right
+    calls: Calls | None = None  # None for a model given as counts
+    influence: Influence | None = None
+
+
+def confusion_of(tally: Tally) -> Confusion:
+    """A tally's four cells."""
+    return Confusion(*map(whole, tally.totals))
+
+
+def whole(mass: float) -> float:
+    """Counts are written as integers."""
+    return int(mass) if mass % 1 == 0 and mass < LARGEST_WHOLE else float(mass)

@@ -1,0 +1,106 @@
+"""Fitting a threshold. It is fitted here, once, and then only applied.
+
+A *cut* is a threshold on oriented scores, where higher always means positive. Results hold thresholds on the user's
+own scale.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from reportlib.data.sample import Binary, Sample
+from reportlib.results.model import ThresholdRule
+from reportlib.stats.arrays import Floats
+from reportlib.stats.ranking import Ranking, RocSteps, rank
+from reportlib.stats.thresholds import NOBODY, Rule, choose, shortened
+
+DEFAULT_THRESHOLD = 0.5  # where a probability makes the positive class the likelier
+
+ThresholdSetting = float | Rule | None
+
+
+@dataclass(frozen=True, eq=False)
+class RankedSample:
+    """A sample whose scores are sorted at most once. The ranking is large, so this is not kept for long."""
+
+    sample: Sample[Binary]
+    keep_order: bool = False  # which cross-validation and paired tests need
+
+    @property
+    def sign(self) -> int:
+        """Turns a threshold into a cut, and back."""
+        return 1 if self.sample.direction == "higher" else -1
+
+    @cached_property
+    def scores(self) -> Floats:
+        """Oriented, so that higher means positive."""
+        assert self.sample.task.score is not None
+        return self.sample.task.score if self.sign == 1 else -self.sample.task.score
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        """Each class's scores, sorted."""
+        return rank(self.sample.task.truth, self.scores, self.sample.design, self.keep_order)
+
+    @cached_property
+    def steps(self) -> RocSteps:
+        """The steps of the ROC curve."""
+        return RocSteps(self.ranking)
+
+    @property
+    def within_0_and_1(self) -> bool:
+        """Whether every score, as stored, could be a probability."""
+        return all(0 <= end * self.sign <= 1 for end in self.ranking.extremes)
+
+
+@dataclass(frozen=True)
+class Decision:
+    """How rows are called: by their stored labels, or by a threshold with the rule that gave it."""
+
+    rule: ThresholdRule
+    cut: float | None = None  # None for stored labels; NOBODY if no row is flagged
+    threshold: float | None = None
+    printed: float | None = None  # a shorter number that flags the same rows
+    tuning: Rule | None = None  # the rule, if it was fitted on the very rows that it is judged on
+
+
+def fit_decision(ranked: RankedSample, setting: ThresholdSetting) -> Decision:
+    """Stored labels if there are any; else the threshold that is given, or that a rule picks on this sample."""
+    if ranked.sample.task.predicted is not None:
+        return Decision(ThresholdRule("labels"))
+    if isinstance(setting, Rule):
+        return fit_rules(ranked, [setting])[0]
+    threshold = given_threshold(setting)
+    return Decision(
+        ThresholdRule("default" if setting is None else "fixed"), threshold * ranked.sign, threshold, threshold
+    )
+
+
+def fit_rules(ranked: RankedSample, rules: Sequence[Rule]) -> list[Decision]:
+    """The threshold that each rule picks."""
+    cuts = [choose(ranked.steps, rule) for rule in rules]
+    finite = [cut for cut in cuts if cut != NOBODY]
+    short = dict(zip(finite, shortened(ranked.ranking, np.array(finite)).tolist(), strict=True))
+    decisions = []
+    for rule, cut in zip(rules, cuts, strict=True):
+        if cut == NOBODY:
+            decisions.append(Decision(_described(rule), cut, tuning=rule))
+            continue
+        observed = float(str(ranked.scores.dtype.type(cut)))  # a float32 0.7 is 0.7, not 0.699999988
+        threshold = observed * ranked.sign + 0.0  # adding zero turns -0.0 into 0.0
+        decisions.append(Decision(_described(rule), cut, threshold, short[cut] * ranked.sign, rule))
+    return decisions
+
+
+def given_threshold(setting: ThresholdSetting) -> float:
+    """The number in the config, or else the default."""
+    return setting if isinstance(setting, float) else DEFAULT_THRESHOLD
+
+
+def _described(rule: Rule) -> ThresholdRule:
+    if rule.kind == "cost":
+        fp_cost, fn_cost = rule.costs
+        return ThresholdRule(rule.kind, costs={"fp": fp_cost, "fn": fn_cost})
+    return ThresholdRule(rule.kind, rule.target or None)

@@ -1,0 +1,122 @@
+"""What one column of scores shows, whatever the threshold: as a ranking, and as probabilities."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from reportlib.audit.calls import confusion_of
+from reportlib.audit.decision import Decision, RankedSample, fit_rules
+from reportlib.audit.disclosure import explorer_stops
+from reportlib.audit.settings import Settings
+from reportlib.results.model import ExplorerStops, NetBenefit, OperatingPoint
+from reportlib.results.performance import Metrics
+from reportlib.stats import areas, curves, rates
+from reportlib.stats.compare import Influence, row_influence
+from reportlib.stats.curves import CalibrationBin, Curve, Histogram
+from reportlib.stats.probability import probability_metrics
+from reportlib.stats.ranking import Ranking
+from reportlib.stats.tally import tallies
+from reportlib.stats.thresholds import Rule, shortened
+
+USUAL_RULES = (
+    *(Rule("sensitivity", target) for target in (0.95, 0.9, 0.8)),
+    Rule("youden"),
+    *(Rule("specificity", target) for target in (0.9, 0.95, 0.99)),
+)
+RARE = 0.02  # under this prevalence, even 99% specificity raises more alarms than a team can follow up
+RULES_FOR_A_RARE_CLASS = (Rule("top", 0.005), Rule("top", 0.001))
+OPERATING_RATES = ("tpr", "tnr", "ppv", "selection_rate")
+DECISION_THRESHOLDS = [percent / 100 for percent in range(1, 100)]
+
+
+@dataclass(frozen=True)
+class Discrimination:
+    """How well the scores rank. With one class only, there are undefined measures and no curves."""
+
+    metrics: Metrics = field(default_factory=dict)
+    curve: Curve | None = None
+    histogram: Histogram | None = None
+    explorer: ExplorerStops | None = None
+    operating_points: tuple[OperatingPoint, ...] = ()
+    influence: Influence | None = None
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """How well the scores serve as probabilities. Empty if they are none."""
+
+    metrics: Metrics = field(default_factory=dict)
+    bins: tuple[CalibrationBin, ...] = ()
+    net_benefit: tuple[NetBenefit, ...] = ()
+
+
+def discrimination(ranked: RankedSample, decision: Decision, settings: Settings) -> Discrimination:
+    """The areas, the curves, and other thresholds that the model could have."""
+    steps, ranking, intervals = ranked.steps, ranked.ranking, settings.intervals
+    metrics = {
+        "auc": areas.auc(steps, intervals),
+        "average_precision": areas.average_precision(steps, intervals),
+        "partial_auc": areas.partial_auc(steps, intervals),
+    }
+    if ranking.undefined_reason:
+        return Discrimination(metrics)
+    curve = curves.curve(ranking, including=decision.cut)
+    curve = replace(curve, thresholds=shortened(ranking, curve.thresholds) * ranked.sign)
+    explorer = None
+    if decision.cut is not None:  # stored labels stay as they are, whatever the threshold
+        flagged = int(ranking.rows_flagged(np.array([decision.cut]))[0])
+        explorer = explorer_stops(curve, flagged, decision.printed, settings.least_rows)
+    return Discrimination(
+        metrics=metrics,
+        curve=curve,
+        histogram=curves.histogram(ranking),
+        explorer=explorer,
+        operating_points=_operating_points(ranked, decision, settings),
+        influence=row_influence(steps) if settings.has_paired_tests else None,
+    )
+
+
+def calibration(ranked: RankedSample, settings: Settings) -> Calibration:
+    """For scores in [0, 1] of which the higher mean positive."""
+    if ranked.sample.direction == "lower" or not ranked.within_0_and_1:
+        return Calibration()
+    ranking = ranked.ranking
+    return Calibration(
+        bins=curves.calibration_bins(ranking, settings.intervals, settings.least_rows),
+        net_benefit=_decision_curve(ranking, settings),
+        metrics=probability_metrics(ranking, ranked.sample.design, settings.intervals),
+    )
+
+
+def _prevalence(ranking: Ranking) -> float:
+    return ranking.positives.total / (ranking.positives.total + ranking.negatives.total)
+
+
+def _operating_points(ranked: RankedSample, decision: Decision, settings: Settings) -> tuple[OperatingPoint, ...]:
+    rules = list(USUAL_RULES)
+    if _prevalence(ranked.ranking) < RARE:
+        rules += RULES_FOR_A_RARE_CLASS
+    if decision.tuning and decision.tuning not in rules:
+        rules.append(decision.tuning)
+    laxest_first = sorted(fit_rules(ranked, rules), key=_cut_of)
+    points = []
+    for option, tally in zip(laxest_first, tallies(ranked.ranking, [*map(_cut_of, laxest_first)]), strict=True):
+        metrics = rates.proportions(tally, settings.intervals, OPERATING_RATES)
+        points.append(OperatingPoint(option.rule, option.threshold, option.printed, confusion_of(tally), metrics))
+    return tuple(points)
+
+
+def _cut_of(decision: Decision) -> float:
+    assert decision.cut is not None
+    return decision.cut
+
+
+def _decision_curve(ranking: Ranking, settings: Settings) -> tuple[NetBenefit, ...]:
+    prevalence = _prevalence(ranking)
+    points = []
+    for threshold, tally in zip(DECISION_THRESHOLDS, tallies(ranking, DECISION_THRESHOLDS), strict=True):
+        benefit = rates.net_benefit(tally, threshold, settings.intervals)
+        assert benefit.value is not None and benefit.low is not None and benefit.high is not None
+        treat_all = prevalence - (1 - prevalence) * threshold / (1 - threshold)
+        points.append(NetBenefit(threshold, benefit.value, benefit.low, benefit.high, treat_all))
+    return tuple(points)

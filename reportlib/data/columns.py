@@ -1,0 +1,103 @@
+"""Some rows of a file, and one column on those rows."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reportlib.config.schema import Shared
+from reportlib.data.dates import Dates
+from reportlib.data.labels import Labels
+from reportlib.data.names import label_key
+from reportlib.data.table import InputTable
+from reportlib.errors import InputError, quoted
+from reportlib.stats.arrays import Flags, Floats, Ints
+
+DROP_HINT = "or set `missing: drop` to leave such rows out"
+Value = TypeVar("Value", bound=np.generic)
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Some rows of one file, in a chosen order."""
+
+    table: InputTable
+    positions: Ints | None = None  # None stands for all, in order, and spares large inputs a copy
+
+    @property
+    def length(self) -> int:
+        """How many rows these are."""
+        return self.table.length if self.positions is None else self.positions.size
+
+    def position(self, index: int) -> int:
+        """Where in the file one of these rows stands."""
+        return int(index if self.positions is None else self.positions[index])
+
+    def pick(self, values: NDArray[Value]) -> NDArray[Value]:
+        """These rows' values, from those of the whole file."""
+        return values if self.positions is None else values[self.positions]
+
+    def take(self, indices: Ints) -> "Rows":
+        """Some of these rows."""
+        return Rows(self.table, indices if self.positions is None else self.positions[indices])
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """One column on some rows. It is read as whatever its role calls for, and can point at its cells."""
+
+    rows: Rows
+    name: str
+    settings: Shared  # how the config says that labels and dates are written
+
+    @property
+    def place(self) -> str:
+        """The file and the column, for a message."""
+        return f"{self.rows.table.name}, column {quoted(self.name)}"
+
+    @property
+    def keeps_case(self) -> bool:
+        """Whether labels that differ only in letter case are different labels."""
+        return self.settings.letter_case == "keep"
+
+    @cached_property
+    def numbers(self) -> Floats:
+        """NaN for a missing value, and infinity for anything that is no finite number."""
+        return self.rows.pick(self.rows.table.numbers(self.name))
+
+    @cached_property
+    def labels(self) -> Labels:
+        """The column as categories."""
+        return self.rows.table.labels(self.name, self.keeps_case).take(self.rows.positions)
+
+    @cached_property
+    def dates(self) -> Dates:
+        """The column as days."""
+        dates = self.rows.table.dates(self.name, self.settings.date_format)
+        return Dates(self.rows.pick(dates.days), dates.resolution)
+
+    def key(self, label: str) -> str:
+        """The key that a label of the config has in this column."""
+        return label_key(label, self.keeps_case)
+
+    def is_named(self, key: str) -> bool:
+        """Whether the config names this label for the column, and so vouches that it is real."""
+        return key.casefold() in self.rows.table.request.kept(self.name)
+
+    def cell(self, index: int) -> tuple[str, str]:
+        """Where a cell stands and what it holds, for a message."""
+        table, position = self.rows.table, self.rows.position(index)
+        return table.place(position, self.name), table.cell(position, self.name)
+
+    def refuse(self, wrong: Flags, message: str) -> None:
+        """Raise at the file's first wrong row, if there is one. `{}` in the message is the cell's value."""
+        if not wrong.any():
+            return
+        indices = np.flatnonzero(wrong)
+        first = indices[0] if self.rows.positions is None else indices[self.rows.positions[indices].argmin()]
+        place, value = self.cell(first)
+        shown = repr(value.strip()[:60]) if value.strip() else "an empty cell"
+        others = f" ({indices.size:,} rows are like this.)" if indices.size > 1 else ""
+        raise InputError(f"{place}: {message.replace('{}', shown, 1)}{others}")

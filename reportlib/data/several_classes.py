@@ -1,0 +1,58 @@
+"""Which of several classes each row is, and was called."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from reportlib.data.columns import Column
+from reportlib.data.levels import CASE_QUESTION
+from reportlib.data.names import IS_POSITIVE
+from reportlib.errors import InputError, listed
+from reportlib.stats.arrays import Ints
+
+
+class SeveralClasses(NamedTuple):
+    """The classes' names, and each row's real and estimated class as an index into them."""
+
+    names: tuple[str, ...]
+    truth: Ints
+    predicted: Ints | None
+
+
+def read_several_classes(truth: Column, predicted: Column | None, scored: Sequence[str] = ()) -> SeveralClasses:
+    """Number the classes: in the order of `scored`, the classes that have a column of scores, or else of the labels."""
+    real = truth.labels.present()
+    names = {truth.key(name): name for name in scored} or dict(real)
+    if len(names) < len(scored):
+        raise InputError(
+            f"{truth.place}: `scores` names one class twice. Remove one or, if they differ in letter case and are "
+            "two classes, set `letter_case: keep`."
+        )
+    choices = f"The classes are {listed(names.values())}."
+    truth.refuse(
+        truth.labels.among(real.keys() - names.keys()),
+        f"{{}} has no column in `scores`. {choices} Name each column by its class.",
+    )
+    if predicted:
+        estimated = predicted.labels.present()
+        only_estimated = estimated.keys() - names.keys()
+        # Such a label may be a typo or another coding, unless the config names it.
+        unknown = {key for key in only_estimated if not predicted.is_named(key)}
+        advice = "Use the same labels in both columns or, if it is a class that never occurs, list it in `keep_labels`."
+        predicted.refuse(predicted.labels.among(unknown), f"{{}} is not a real class. {choices} {advice}")
+        names |= {key: estimated[key] for key in sorted(only_estimated)}
+    code_of = {key: code for code, key in enumerate(names)}
+    called = predicted.labels.recoded(code_of) if predicted else None
+    return SeveralClasses(tuple(names.values()), truth.labels.recoded(code_of), called)
+
+
+def ask_about_case(truth: Column, predicted: Column) -> None:
+    """A model that writes both c and C, as the truth does, is telling two classes apart."""
+    if truth.settings.letter_case:
+        return
+    for key, spellings in truth.labels.case_variants.items():
+        in_both = [spelling for spelling in spellings if spelling in predicted.labels.case_variants.get(key, ())]
+        if len(in_both) > 1 and key not in IS_POSITIVE:
+            raise InputError(
+                f"{truth.place}: {listed(in_both)} differ only in letter case, and the predictions hold them too. "
+                f"{CASE_QUESTION}"
+            )

@@ -1,0 +1,100 @@
+"""An earlier report.json, read back as a baseline."""
+
+import hashlib
+import json
+import math
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from reportlib.config.gates import COUNTS
+from reportlib.data.names import IS_POSITIVE, label_key
+from reportlib.errors import InputError, quoted
+from reportlib.results.as_json import Record
+from reportlib.results.audit import FORMAT_VERSION
+from reportlib.results.provenance import CaseDigest, Input
+
+UNNAMED_POSITIVE = "positive"  # what four counts call their class if the config does not name it
+
+
+@dataclass(frozen=True)
+class StoredModel:
+    """What a later report needs to know of a model."""
+
+    values: Mapping[str, float | None]  # the reported measures, the counts and the threshold
+    positive: str | None
+    rows: int
+    class_sizes: Counter[tuple[str, int]]
+    weighted: bool | None  # None if the report does not say
+    cases: CaseDigest | None
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """An earlier report's models, by name."""
+
+    models: Mapping[str, StoredModel]
+    input: Input
+
+
+def read_report(path: Path) -> tuple[Record, Input]:
+    """A report.json of this format version, and its digest."""
+    try:
+        content = path.read_bytes()
+        report = json.loads(content)
+        version = report["format_version"]
+    except OSError as error:
+        raise InputError(
+            f"{path}: cannot be read: {error.strerror}. Name the report.json of an earlier build."
+        ) from None
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise InputError(f"{path}: this is not a report.json. Name the one that an earlier build wrote.") from None
+    if version != FORMAT_VERSION:
+        raise InputError(f"{path}: format version {version!r} is newer than this reportlib. Upgrade reportlib.")
+    return report, Input(path.name, hashlib.sha256(content).hexdigest())
+
+
+def read_baseline(path: Path) -> Baseline:
+    """A report that stores no digests of its cases is judged by its counts alone."""
+    report, digest = read_report(path)
+    try:
+        cases = {
+            entry["model"]: CaseDigest(entry["model"], entry.get("ids"), entry.get("order"))
+            for entry in report.get("provenance", {}).get("cases", [])
+        }
+        models = {model["name"]: stored_model(model, cases.get(model["name"])) for model in report["models"]}
+    except (KeyError, TypeError, AttributeError, ValueError):
+        raise InputError(f"{path}: its `models` are not as a build wrote them. Use an unedited report.json.") from None
+    return Baseline(models, digest)
+
+
+def stored_model(model: Record, cases: CaseDigest | None) -> StoredModel:
+    """From an entry of `models` in report.json."""
+    metrics = model["metrics"] | model.get("cross_validated", {}).get("metrics", {})
+    values = {key: metric["value"] for key, metric in metrics.items()}
+    values |= {key: model.get(key) for key in (*COUNTS, "threshold")}
+    if not all(value is None or math.isfinite(value) for value in values.values()):
+        raise ValueError("a value is not finite")
+    sizes = [(label_key(entry["name"]), entry["positives"]) for entry in model.get("classes", []) if entry["positives"]]
+    return StoredModel(
+        values=values,
+        positive=model.get("positive"),
+        rows=int(model["n"]),
+        class_sizes=Counter(sizes or [(UNNAMED_POSITIVE, model.get("positives", 0))]),
+        weighted=model.get("weighted"),
+        cases=cases,
+    )
+
+
+def require_same_positive(baseline: Baseline, model: str, positive: str | None) -> None:
+    """Every rate of a baseline with the other positive class would be set against its opposite."""
+    stored = baseline.models.get(model)
+    if stored is None or stored.positive is None or positive is None:
+        return
+    then, now = label_key(stored.positive), label_key(positive)
+    if UNNAMED_POSITIVE not in (then, now) and IS_POSITIVE.get(then, then) != IS_POSITIVE.get(now, now):
+        raise InputError(
+            f"{baseline.input.name}: in this baseline the positive class of {quoted(model)} is "
+            f"{quoted(stored.positive)}, and now it is {quoted(positive)}. Mend `positive`, or build a new baseline."
+        )

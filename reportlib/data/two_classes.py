@@ -1,0 +1,145 @@
+"""Which rows are positive. The positive class is named, or belongs to a well-known pair; it is never guessed."""
+
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+from reportlib.config.schema import Shared
+from reportlib.data.columns import Column
+from reportlib.data.levels import CASE_QUESTION
+from reportlib.data.names import IS_POSITIVE, WELL_KNOWN_PAIRS
+from reportlib.errors import InputError, did_you_mean, listed, quoted
+from reportlib.stats.arrays import Flags
+
+Names = Mapping[str, str]  # by key
+MANY_LABELS = 5  # more than this in `predicted` suggests a column of scores
+
+
+class TwoClasses(NamedTuple):
+    """The classes' names, and whether each row is positive and was called so."""
+
+    positive: str
+    negative: str
+    truth: Flags
+    predicted: Flags | None
+
+
+def read_two_classes(truth: Column, predicted: Column | None, settings: Shared) -> TwoClasses:
+    """Sort the labels into the positive class and the negative one. Any other label stops the build."""
+    real = truth.labels.present()
+    estimated = predicted.labels.present() if predicted else {}
+    positive = _positive_key(truth, real, settings.positive)
+    listed_negatives = {truth.key(name): name for name in settings.negative or ()}
+    takes_the_rest = [key.casefold() for key in listed_negatives] == ["rest"] and not listed_negatives.keys() & real
+    if takes_the_rest:
+        listed_negatives = {}
+    _require_two_classes(truth, real, positive, listed_negatives)
+    _require_known(truth, real, positive, settings.positive or "", {*estimated}, listed_negatives)
+
+    negatives: Names = listed_negatives or {key: name for key, name in real.items() if key != positive}
+    if not takes_the_rest:
+        if not listed_negatives:
+            negatives = _commonest(truth, negatives)
+        _refuse_other_classes(truth, real, positive, negatives)
+    negatives = negatives or _unseen_negatives(positive, estimated)
+
+    name_in_file = dict(zip(truth.labels.keys, truth.labels.names, strict=True)).get(positive)
+    positive_name = name_in_file or settings.positive or positive
+    negative_name = next(iter(negatives.values())) if len(negatives) == 1 else f"Not {positive_name}"
+    called = None
+    if predicted:
+        # With `rest`, any other label is negative, once some label shows that the two columns are coded alike.
+        coded_alike = not estimated.keys().isdisjoint(truth.labels.keys)
+        accepted = estimated if takes_the_rest and coded_alike else negatives
+        called = _called_positive(predicted, positive, accepted, [positive_name, *negatives.values()])
+    return TwoClasses(positive_name, negative_name, truth.labels.among({positive}), called)
+
+
+def _pair_holding(keys: Collection[str]) -> tuple[str, str] | None:
+    return next((pair for pair in WELL_KNOWN_PAIRS if set(keys) <= set(pair)), None)
+
+
+def _mixes_0_and_minus_1(keys: Collection[str]) -> bool:
+    """True and false may stand for 1 and 0, but -1 beside 0 could be a refusal to decide."""
+    return "0" in keys and "-1" in keys
+
+
+def _positive_key(truth: Column, real: Names, named: str | None) -> str:
+    pair = _pair_holding(real)
+    if named:
+        key = truth.key(named)
+        in_another_coding = key in IS_POSITIVE and not _pair_holding({key, *truth.labels.keys})
+        if pair and in_another_coding and not _mixes_0_and_minus_1({key, *pair}):
+            return pair[0] if IS_POSITIVE[key] else pair[1]  # `positive: 1` for true and false
+        return key
+    if pair:
+        return pair[0]
+    several = " and `negative`; or give each class's column in `scores`" if len(real) > 2 else ""
+    raise InputError(
+        f"{truth.place}: which class is positive? The classes are {listed(real.values())}. Name the one that high "
+        f"scores point to with `positive`{several}, such as `positive: {next(iter(real.values()))}`."
+    )
+
+
+def _require_two_classes(truth: Column, real: Names, positive: str, negatives: Names) -> None:
+    spellings = truth.labels.case_variants.get(positive)
+    merged_into_one = positive in negatives or (len(real) == 1 and positive not in IS_POSITIVE)
+    if spellings and merged_into_one and not truth.settings.letter_case:
+        raise InputError(f"{truth.place}: {listed(spellings)} differ only in letter case. {CASE_QUESTION}")
+    if positive in negatives:
+        raise InputError(f"{truth.place}: {quoted(negatives[positive])} is both `positive` and `negative`.")
+
+
+def _require_known(
+    truth: Column, real: Names, positive: str, typed: str, estimated: Collection[str], negatives: Names
+) -> None:
+    """The positive class may be absent from these rows, if something else shows that it is no typo."""
+    in_a_file = positive in truth.labels.keys or positive in estimated
+    all_named_negative = bool(negatives) and real.keys() <= negatives.keys()
+    if in_a_file or all_named_negative or _pair_holding({positive, *real}):
+        return
+    advice = " If there are no positives, name that class in `negative`." if len(real) == 1 else ""
+    raise InputError(
+        f"{truth.place}: no row has the positive class {quoted(typed)}.{did_you_mean(typed, real.values())} "
+        f"The classes are {listed(real.values())}.{advice}"
+    )
+
+
+def _commonest(truth: Column, negatives: Names) -> Names:
+    """Of several labels, the likeliest to be the negative class, so that the message points at the others."""
+    if len(negatives) < 2:
+        return negatives
+    sizes = dict(zip(truth.labels.keys, truth.labels.sizes().tolist(), strict=True))
+    key = max(negatives, key=lambda key: sizes[key])
+    return {key: negatives[key]}
+
+
+def _refuse_other_classes(truth: Column, real: Names, positive: str, negatives: Names) -> None:
+    others = real.keys() - negatives.keys() - {positive}
+    if others:
+        truth.refuse(
+            truth.labels.among(others),
+            f"{{}} is neither the positive class nor {listed(negatives.values())}. The classes are "
+            f"{listed(real.values())}. Mend the row, leave it out with `where`, or say which classes count as "
+            "negative with `negative: [..]` or `negative: rest`.",
+        )
+
+
+def _unseen_negatives(positive: str, estimated: Names) -> Names:
+    """The negative class, where every row is positive: as the model names it, or as its pair has it."""
+    others = {key: name for key, name in estimated.items() if key != positive}
+    if len(others) == 1:
+        return others
+    pair = _pair_holding({positive}) or ()
+    return {key: key for key in pair if key != positive}
+
+
+def _called_positive(predicted: Column, positive: str, negatives: Names, class_names: list[str]) -> Flags:
+    estimated = set(predicted.labels.present())
+    classes = {positive, *negatives}
+    if _pair_holding(classes) and _pair_holding(estimated) and not _mixes_0_and_minus_1(estimated | classes):
+        return predicted.labels.among({key for key in estimated if IS_POSITIVE[key] == IS_POSITIVE[positive]})
+    if estimated - classes:
+        hint = "If the column holds scores, name it with `score`. " if len(estimated) > MANY_LABELS else ""
+        message = f"{{}} is not a class. {hint}Write one of {listed(class_names)}."
+        predicted.refuse(predicted.labels.among(estimated - classes), message)
+    return predicted.labels.among({positive})

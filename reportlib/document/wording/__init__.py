@@ -1,0 +1,33 @@
+"""Findings, gates and conditions as sentences. report.json and the terminal use these too, so they import little."""
+
+from dataclasses import fields
+
+from reportlib.document.wording.findings import describe
+from reportlib.document.wording.gates import describe_verdict
+from reportlib.results.audit import Audit, Results, StatedAudit, StatedFinding, StatedGate
+
+
+def stated(audit: Audit) -> StatedAudit:
+    """The audit with its findings and gates in words."""
+    findings = [
+        StatedFinding(
+            code=finding.code,
+            model=finding.model,
+            column=finding.column,
+            severity=finding.severity,
+            message=describe(finding),
+            finding=finding,
+        )
+        for finding in audit.findings
+    ]
+    gates = [
+        StatedGate(
+            rule=verdict.gate.rule,
+            model=verdict.model,
+            passed=verdict.passed,
+            message=describe_verdict(verdict, audit.bands),
+        )
+        for verdict in audit.verdicts
+    ]
+    numbers = {field.name: getattr(audit, field.name) for field in fields(Results)}
+    return StatedAudit(**numbers, findings=tuple(findings), gates=tuple(gates))

@@ -1,0 +1,218 @@
+"""One sentence for each kind of finding: what was seen, and what to do about it."""
+
+from functools import singledispatch
+
+from reportlib.errors import counted
+from reportlib.metrics import METRICS
+from reportlib.notation import exact, joined, joined_few, number, percent, with_interval
+from reportlib.notices import ErrorCells, MergedSpellings, UnmatchedValues
+from reportlib.results import findings as kinds
+from reportlib.stats.estimate import Estimate
+
+CHECK_FOR_A_LEAK = "check that the outcome did not leak into the inputs and that these rows were not used in training"
+CHANCE = 0.5
+MOST_NAMED = 8  # labels or models in one sentence
+
+
+@singledispatch
+def describe(finding: kinds.Finding) -> str:
+    """The finding as a sentence."""
+    raise NotImplementedError(type(finding).__name__)
+
+
+def _beside_chance(estimate: Estimate) -> str:
+    return with_interval(estimate, edges=[CHANCE])
+
+
+def _in_quotes(texts: tuple[str, ...]) -> list[str]:
+    return [f"“{text}”" for text in texts]
+
+
+@describe.register
+def _scores_worse_than_chance(finding: kinds.ScoresWorseThanChance) -> str:
+    return (
+        f"The AUC is {_beside_chance(finding.auc)}, below the 0.5 of guessing; check `positive`, `direction` and "
+        "which class the scores belong to."
+    )
+
+
+@describe.register
+def _labels_worse_than_chance(finding: kinds.LabelsWorseThanChance) -> str:
+    return (
+        f"Balanced accuracy is {_beside_chance(finding.balanced_accuracy)}, below the 0.5 of guessing; check which "
+        "class is `positive`."
+    )
+
+
+@describe.register
+def _perfect_separation(finding: kinds.PerfectSeparation) -> str:
+    return f"The scores separate the classes perfectly, with AUC {_beside_chance(finding.auc)}; {CHECK_FOR_A_LEAK}."
+
+
+@describe.register
+def _nearly_perfect_scores(finding: kinds.NearlyPerfectScores) -> str:
+    return f"The AUC of {_beside_chance(finding.auc)} is all but perfect; {CHECK_FOR_A_LEAK}."
+
+
+@describe.register
+def _perfect_labels(finding: kinds.PerfectLabels) -> str:
+    return f"All {finding.rows:,} estimates are right, which is rare; {CHECK_FOR_A_LEAK}."
+
+
+@describe.register
+def _telling_feature(finding: kinds.TellingFeature) -> str:
+    return (
+        f"The variable “{finding.column}” alone removes {percent(finding.share_of_entropy)} of the uncertainty about "
+        "the class; check that it is known before the outcome is."
+    )
+
+
+@describe.register
+def _labels_as_scores(finding: kinds.LabelsAsScores) -> str:
+    return (
+        "The scores take only 2 values, so the AUC is merely balanced accuracy; give the underlying scores, or name "
+        "the column with `predicted`."
+    )
+
+
+@describe.register
+def _constant_scores(finding: kinds.ConstantScores) -> str:
+    return f"All {finding.rows:,} scores are equal, so they rank nothing; check the column."
+
+
+@describe.register
+def _no_threshold(finding: kinds.NoThreshold) -> str:
+    why = "Flagging nobody is cheapest at these costs" if finding.by_cost else "No score meets the target"
+    return f"{why}, so none of the {finding.rows:,} is flagged; change the `threshold` rule."
+
+
+@describe.register
+def _tuned_threshold(finding: kinds.TunedThreshold) -> str:
+    tpr, fpr = number(finding.tpr), number(finding.fpr)
+    held_out_tpr, held_out_fpr = number(finding.cross_validated_tpr), number(finding.cross_validated_fpr)
+    advice = f"quote the cross-validated {held_out_tpr} and {held_out_fpr} instead"
+    if (tpr, fpr) == (held_out_tpr, held_out_fpr):
+        advice = "cross-validation gives the same, but say that it was tuned"
+    return f"The threshold was tuned on these data, where TPR is {tpr} and FPR {fpr}; {advice}."
+
+
+@describe.register
+def _no_better_than_majority(finding: kinds.NoBetterThanMajority) -> str:
+    advice = "check the model and its threshold"
+    if finding.beats_chance:
+        advice = "judge the model by its recall and precision instead"
+    return (
+        f"Accuracy is {number(finding.accuracy)}, no better than the {number(finding.majority_accuracy)} of always "
+        f"guessing the largest class; {advice}."
+    )
+
+
+@describe.register
+def _labels_disagree(finding: kinds.LabelsDisagree) -> str:
+    labels = f"{finding.differing:,} of {finding.rows:,} stored labels"
+    if finding.threshold is None:
+        return f"{labels} are not the class with the best score; check that labels and scores come from one model."
+    return (
+        f"{labels} differ from the scores cut at {exact(finding.threshold)}; set `threshold` to the cut that made "
+        "them, or check that both columns come from one model."
+    )
+
+
+@describe.register
+def _miscalibrated(finding: kinds.Miscalibrated) -> str:
+    faults = []
+    if finding.level:
+        faults.append(f"{finding.level} (intercept {number(finding.intercept)}, ideally 0)")
+    if finding.spread:
+        faults.append(f"{finding.spread} (slope {number(finding.slope)}, ideally 1)")
+    return f"As probabilities the scores are {joined(faults)}; recalibrate them before reading them as risks."
+
+
+@describe.register
+def _group_gap(finding: kinds.GroupGap) -> str:
+    return (
+        f"By {finding.column}, {METRICS[finding.metric].short} is {number(finding.higher_rate)} for "
+        f"“{finding.higher}” but {number(finding.lower_rate)} for “{finding.lower}”, more than chance explains; "
+        "find out why before using the model on both."
+    )
+
+
+@describe.register
+def _groups_pooled(finding: kinds.GroupsPooled) -> str:
+    return (
+        f"By {finding.column}, {finding.pooling.pooled_rows:,} of {finding.rows:,} rows are in levels of under "
+        f"{finding.least_rows:,} rows, which are not shown, so a gap could go unseen; group by something coarser."
+    )
+
+
+@describe.register
+def _few_events(finding: kinds.FewEvents) -> str:
+    advice = "go by the intervals, and gather more"
+    if finding.is_absent:
+        return f"The class “{finding.class_name}” has 0 cases, so its rates are undefined; {advice}."
+    return (
+        f"The class “{finding.class_name}” has only {counted(finding.rows, 'case')}, so its rates are uncertain; "
+        f"{advice}."
+    )
+
+
+@describe.register
+def _few_clusters(finding: kinds.FewClusters) -> str:
+    return f"With only {finding.clusters} clusters the intervals are rough; gather more clusters."
+
+
+@describe.register
+def _rows_dropped(finding: kinds.RowsDropped) -> str:
+    rows = finding.dropped + finding.used
+    return (
+        f"Missing values or unmatched ids cost {finding.dropped:,} of {rows:,} rows "
+        f"({percent(finding.dropped / rows)}); check that those do not differ from the rest."
+    )
+
+
+@describe.register
+def _baseline_differs(finding: kinds.BaselineDiffers) -> str:
+    if finding.evidence == "order":
+        return (
+            "The baseline had as many cases of each class, but in another order, so they may be other cases; name an "
+            "`id` in both builds, or set `same_cases: false` if that is meant."
+        )
+    how = {
+        "rows": f"{finding.rows_then:,} then and {finding.rows_now:,} now",
+        "classes": "as many, but with other numbers in the classes",
+        "weights": "weighted in only one of the two",
+        "ids": "as many, but with other ids",
+    }[finding.evidence]
+    return (
+        f"The baseline was measured on other cases ({how}), so a change need not be the model's; use the same cases, "
+        "or set `same_cases: false` if that is meant."
+    )
+
+
+@describe.register
+def _not_in_baseline(finding: kinds.NotInBaseline) -> str:
+    others = joined_few(_in_quotes(finding.baseline_models), MOST_NAMED)
+    found = f"it has {others}" if others else "it has none"
+    return f"The baseline has no model called “{finding.model}” ({found}), so no change can be shown."
+
+
+@describe.register
+def _reading_note(finding: kinds.ReadingNote) -> str:
+    notice = finding.notice
+    if isinstance(notice, MergedSpellings):
+        return _merged(notice)
+    if isinstance(notice, UnmatchedValues):
+        values = joined_few(_in_quotes(notice.values), MOST_NAMED, "or") or "some of the ids"
+        return f"No row has {values} in {notice.column}, although `where` lists that."
+    rows = counted(notice.rows, "row has", "rows have")
+    if isinstance(notice, ErrorCells):
+        return f"In {notice.column}, {rows} a spreadsheet’s error in place of a value, which was taken as missing."
+    return f"In {notice.column}, {rows} no value, and so cannot meet its range in `where`."
+
+
+def _merged(notice: MergedSpellings) -> str:
+    labels = [" = ".join(_in_quotes(spellings)) for spellings in notice.spellings[:MOST_NAMED]]
+    unnamed = notice.unnamed + len(notice.spellings) - len(labels)
+    if unnamed:
+        labels.append(counted(unnamed, "other label" if labels else "rare label"))
+    return f"In {notice.column}, spellings that differ only in letter case were taken as one: {joined(labels)}."

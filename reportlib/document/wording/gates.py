@@ -1,0 +1,77 @@
+"""How a gate was judged, in one line."""
+
+import math
+from collections.abc import Mapping
+
+from reportlib.metrics import METRICS
+from reportlib.notation import number
+from reportlib.results.gates import Obstacle, Reading, Verdict
+
+SIGN_IF_PASSED = {">=": "≥", ">": ">", "<=": "≤", "<": "<", "==": "="}
+SIGN_IF_FAILED = {">=": "<", ">": "≤", "<=": ">", "<": "≥", "==": "≠"}
+BOUND_WORDS = {"value": "", "low": " lower bound", "high": " upper bound"}
+MOST_OTHERS = 3  # further failing levels that are named
+OBSTACLES = {
+    Obstacle.NOT_APPLICABLE: "it does not apply to this model",
+    Obstacle.NO_AUC: "there is no AUC",
+    Obstacle.TOO_FEW_LEVELS: "under two of its levels are large enough to be judged",
+    Obstacle.MOSTLY_POOLED: "over half of the rows are in levels too small to be judged",
+    Obstacle.LEVEL_WITHOUT_RATE: "a level has no such rate",
+    Obstacle.NOT_IN_BASELINE: "the baseline has no model of this name",
+    Obstacle.NO_BASELINE_VALUE: "this report or the baseline has no such value",
+    Obstacle.OTHER_CASES: "the baseline is not known to be of the same cases",
+}
+
+
+def describe_verdict(verdict: Verdict, bands: Mapping[str, float]) -> str:
+    """The worst value against the limit, and what else fails."""
+    worst = verdict.worst
+    subject = _subject(verdict, worst)
+    if worst.value is None:
+        why = OBSTACLES[worst.obstacle] if isinstance(worst.obstacle, Obstacle) else worst.obstacle
+        message = f"{subject} is undefined, as {why}"
+    else:
+        signs = SIGN_IF_PASSED if verdict.passed else SIGN_IF_FAILED
+        value, limit = _shown(worst.value, verdict, bands), _shown(verdict.limit, verdict, bands)
+        message = f"{subject} {value} {signs[verdict.gate.comparison]} {limit}"
+    others = [_part(verdict, reading) for reading in verdict.failing[1:]]
+    if others:
+        message += f"; also failing: {', '.join(others[:MOST_OTHERS])}"
+    if len(others) > MOST_OTHERS:
+        message += f" and {len(others) - MOST_OTHERS} more"
+    return message
+
+
+def _subject(verdict: Verdict, reading: Reading) -> str:
+    gate, part = verdict.gate, _part(verdict, reading)
+    name = METRICS[gate.metric].short if gate.metric in METRICS else gate.metric
+    measure = ("Band" if name == "band" else name) + BOUND_WORDS[gate.bound]
+    if gate.scope == "change":
+        return f"Change in {measure}"
+    if part and reading.cross_validated:
+        return f"{part}: cross-validated {measure}"
+    if part:
+        return f"{part}: {measure}"
+    return f"Cross-validated {measure}" if reading.cross_validated else measure
+
+
+def _part(verdict: Verdict, reading: Reading) -> str:
+    """Which level, class or column the reading is of, if not of the whole model."""
+    if reading.column is None:
+        return "" if reading.level is None else f"Class “{reading.level}”"
+    if reading.level is not None:
+        return f"{reading.column} “{reading.level}”"
+    return f"Gap by {reading.column}" if verdict.gate.scope == "gap" else f"By {reading.column}"
+
+
+def _shown(value: float, verdict: Verdict, bands: Mapping[str, float]) -> str:
+    metric = verdict.gate.metric
+    if metric == "band":
+        return list(bands)[int(value)]
+    if metric not in METRICS:
+        return f"{value:,.15g}"
+    # Rounding must not move a value onto the limit, or across it.
+    edges = [verdict.limit, math.nextafter(verdict.limit, math.inf)]
+    if metric == "auc":
+        edges += bands.values()
+    return number(value, edges)

@@ -1,0 +1,125 @@
+"""A whole audit: as it is computed, and as it is published, with its findings and gates in words."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from reportlib.conditions import Condition
+from reportlib.results.as_json import ALWAYS_WRITTEN, NOT_WRITTEN, Record, as_record
+from reportlib.results.findings import Finding, Severity
+from reportlib.results.gates import Verdict
+from reportlib.results.model import ModelResult
+from reportlib.results.performance import Metrics
+from reportlib.results.provenance import Provenance, RowFlow
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Model `a` minus model `b`."""
+
+    a: str
+    b: str
+    n: int
+    paired: bool
+    metrics: Metrics
+
+
+@dataclass(frozen=True, kw_only=True)
+class Feature:
+    """What an input variable tells about the real class."""
+
+    name: str
+    kind: str  # numeric or categorical
+    gain: float | None = field(default=None, metadata=ALWAYS_WRITTEN)
+    gain_ratio: float | None = field(default=None, metadata=ALWAYS_WRITTEN)
+    share_of_entropy: float | None = field(default=None, metadata=ALWAYS_WRITTEN)
+    levels: int
+    missing: int
+    cuts: tuple[float, ...] = ()
+    reason: str | None = None  # why it has no gain
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What the features are ranked against."""
+
+    entropy: float
+    classes: tuple[str, ...]
+    rows: RowFlow
+    conditions: tuple[Condition, ...] = field(metadata=NOT_WRITTEN)
+
+
+@dataclass(frozen=True)
+class Change:
+    """One value, set against the baseline's."""
+
+    model: str
+    metric: str
+    baseline: float | None = field(metadata=ALWAYS_WRITTEN)
+    value: float | None = field(metadata=ALWAYS_WRITTEN)
+    change: float | None = field(metadata=ALWAYS_WRITTEN)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Results:
+    """The numbers."""
+
+    format_version: int = FORMAT_VERSION
+    title: str
+    confidence: float
+    bands: Mapping[str, float]
+    models: tuple[ModelResult, ...] = field(metadata=ALWAYS_WRITTEN)
+    comparisons: tuple[Comparison, ...] = field(metadata=ALWAYS_WRITTEN)
+    reference: str | None = field(default=None, metadata=NOT_WRITTEN)  # what the others are compared with, if not all
+    features: tuple[Feature, ...] = field(metadata=ALWAYS_WRITTEN)
+    outcome: Outcome | None = None
+    changes: tuple[Change, ...] = ()
+    provenance: Provenance
+
+
+@dataclass(frozen=True, kw_only=True)
+class Audit(Results):
+    """The numbers, and what follows from them."""
+
+    findings: tuple[Finding, ...]
+    verdicts: tuple[Verdict, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class StatedFinding:
+    """One entry of `findings` in report.json."""
+
+    code: str
+    model: str | None = field(metadata=ALWAYS_WRITTEN)
+    column: str | None
+    severity: Severity
+    message: str
+    finding: Finding = field(metadata=NOT_WRITTEN, repr=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class StatedGate:
+    """One entry of `gates` in report.json."""
+
+    rule: str
+    model: str
+    passed: bool
+    message: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class StatedAudit(Results):
+    """What every format is written from."""
+
+    findings: tuple[StatedFinding, ...] = field(metadata=ALWAYS_WRITTEN)
+    gates: tuple[StatedGate, ...] = field(metadata=ALWAYS_WRITTEN)
+
+    @property
+    def passed(self) -> bool:
+        """Whether every gate passed."""
+        return all(gate.passed for gate in self.gates)
+
+    def to_dict(self) -> Record:
+        """The content of report.json."""
+        return as_record(self)

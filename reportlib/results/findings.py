@@ -1,0 +1,233 @@
+"""Each kind of finding, with the numbers behind it. `document` words them; docs/methods.md says what raises each."""
+
+from dataclasses import dataclass, fields
+from typing import ClassVar, Literal
+
+from reportlib.notices import Notice
+from reportlib.results.performance import Pooling
+from reportlib.stats.estimate import Estimate
+
+Severity = Literal["serious", "warning", "note"]
+SEVERITIES: tuple[Severity, ...] = ("serious", "warning", "note")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    """Something that a reviewer should know before trusting the numbers."""
+
+    code: ClassVar[str]
+    severity: Severity = "warning"
+    model: str | None = None
+    column: str | None = None
+
+    @property
+    def gist(self) -> tuple[object, ...]:
+        """All but its model and its numbers. Findings with one gist differ only in degree."""
+        values = (getattr(self, field.name) for field in fields(self) if field.name != "model")
+        return type(self), *(value for value in values if isinstance(value, str | bool | tuple | None))
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScoresWorseThanChance(Finding):
+    """The AUC is under one half."""
+
+    code = "worse_than_chance"
+    auc: Estimate
+
+
+@dataclass(frozen=True, kw_only=True)
+class LabelsWorseThanChance(Finding):
+    """There are no scores, and the balanced accuracy of two classes is under one half."""
+
+    code = "worse_than_chance"
+    balanced_accuracy: Estimate
+
+
+@dataclass(frozen=True, kw_only=True)
+class PerfectSeparation(Finding):
+    """The AUC is 1."""
+
+    code = "perfect_separation"
+    auc: Estimate
+
+
+@dataclass(frozen=True, kw_only=True)
+class NearlyPerfectScores(Finding):
+    """Even the AUC's lower bound is all but 1."""
+
+    code = "possible_leak"
+    auc: Estimate
+
+
+@dataclass(frozen=True, kw_only=True)
+class PerfectLabels(Finding):
+    """Many labels are all right."""
+
+    code = "possible_leak"
+    rows: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class TellingFeature(Finding):
+    """One input variable all but gives the class away."""
+
+    code = "possible_leak"
+    share_of_entropy: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class LabelsAsScores(Finding):
+    """The scores take two values."""
+
+    code = "labels_as_scores"
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConstantScores(Finding):
+    """Every row has the same score."""
+
+    code = "constant_scores"
+    rows: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class NoThreshold(Finding):
+    """A rule flags nobody."""
+
+    code = "no_threshold"
+    rows: int
+    by_cost: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class TunedThreshold(Finding):
+    """A rule picked the threshold on the rows that it is judged on."""
+
+    code = "tuned_threshold"
+    tpr: float | None
+    fpr: float | None
+    cross_validated_tpr: float | None
+    cross_validated_fpr: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class NoBetterThanMajority(Finding):
+    """Always guessing the largest class is as accurate."""
+
+    code = "no_better_than_majority"
+    accuracy: float
+    majority_accuracy: float
+    beats_chance: bool  # in balanced accuracy
+
+
+@dataclass(frozen=True, kw_only=True)
+class LabelsDisagree(Finding):
+    """Stored labels do not follow from the scores."""
+
+    code = "labels_disagree"
+    differing: int
+    rows: int
+    threshold: float | None  # None with several classes, where the highest score should win
+
+
+@dataclass(frozen=True, kw_only=True)
+class Miscalibrated(Finding):
+    """The probabilities are off in level, in spread, or in both."""
+
+    code = "miscalibrated"
+    level: Literal["too high", "too low"] | None
+    intercept: float | None
+    spread: Literal["too extreme", "too timid", "reversed"] | None
+    slope: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class GroupGap(Finding):
+    """Two levels differ in an error rate by more than chance explains."""
+
+    code = "group_gap"
+    metric: str
+    higher: str
+    lower: str
+    higher_rate: float | None
+    lower_rate: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class GroupsPooled(Finding):
+    """So much of a column was pooled that its levels cannot be compared."""
+
+    code = "groups_pooled"
+    pooling: Pooling
+    rows: int
+    least_rows: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class FewEvents(Finding):
+    """A class is too small for its rates to be sure."""
+
+    code = "few_events"
+    class_name: str
+    rows: int
+    is_absent: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class FewClusters(Finding):
+    """There are too few clusters for a sure variance."""
+
+    code = "few_clusters"
+    clusters: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class RowsDropped(Finding):
+    """Rows were left out for a missing value or an unmatched id."""
+
+    code = "rows_dropped"
+    dropped: int
+    used: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class BaselineDiffers(Finding):
+    """The baseline was measured on other cases, or on cases that cannot be shown to be the same."""
+
+    code = "baseline_differs"
+    evidence: Literal["rows", "classes", "weights", "ids", "order"]
+    rows_then: int
+    rows_now: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class NotInBaseline(Finding):
+    """The baseline has no model of this name."""
+
+    code = "baseline_differs"
+    baseline_models: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadingNote(Finding):
+    """Something was merged, skipped or not found while the data were read."""
+
+    notice: Notice
+
+
+class LabelsMerged(ReadingNote):
+    """Spellings that differ only in letter case were taken as one."""
+
+    code = "labels_merged"
+
+
+class WhereUnmatched(ReadingNote):
+    """`where` lists a value that no row has, or could not place some rows."""
+
+    code = "where_unmatched"
+
+
+class ErrorsAsMissing(ReadingNote):
+    """A spreadsheet's errors were taken as missing values."""
+
+    code = "error_cells"

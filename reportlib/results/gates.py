@@ -1,0 +1,46 @@
+"""How each gate was judged."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from reportlib.config.gates import Gate
+
+
+class Obstacle(Enum):
+    """Why a gate could not read a value. It then fails."""
+
+    NOT_APPLICABLE = auto()
+    NO_AUC = auto()
+    TOO_FEW_LEVELS = auto()
+    MOSTLY_POOLED = auto()
+    LEVEL_WITHOUT_RATE = auto()
+    NOT_IN_BASELINE = auto()
+    NO_BASELINE_VALUE = auto()
+    OTHER_CASES = auto()
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One value that a gate tests: the model's, or that of one of its levels, classes or columns."""
+
+    value: float | None  # for a band, its place on the scale
+    obstacle: Obstacle | str | None = None  # text is an undefined estimate's reason
+    column: str | None = None
+    level: str | None = None  # or a class
+    cross_validated: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verdict:
+    """One gate on one model."""
+
+    gate: Gate
+    model: str
+    limit: float  # for a band, its place on the scale
+    worst: Reading
+    failing: tuple[Reading, ...]  # worst first
+
+    @property
+    def passed(self) -> bool:
+        """Whether every reading met the rule."""
+        return not self.failing

@@ -1,0 +1,149 @@
+"""All that is known about one model on one set of rows."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from reportlib.conditions import Condition
+from reportlib.notation import with_interval
+from reportlib.results.as_json import ALWAYS_WRITTEN, NOT_WRITTEN, Record, as_record
+from reportlib.results.performance import ClassResult, Confusion, Gap, GroupResult, Metrics, Performance, Pooling
+from reportlib.results.provenance import RowFlow
+from reportlib.stats.curves import CalibrationBin, Curve, Histogram
+
+Matrix = Mapping[str, Mapping[str, float]]  # by real class, then by estimated class
+UNTUNED_KINDS = ("default", "fixed", "labels", "highest", "counts")
+
+
+class TaskKind(Enum):
+    """What a model tells apart."""
+
+    TWO_CLASSES = auto()
+    SEVERAL_CLASSES = auto()
+
+
+@dataclass(frozen=True)
+class ThresholdRule:
+    """How a model's calls came about."""
+
+    kind: str  # one of UNTUNED_KINDS, or the name of a tuning rule
+    target: float | None = None
+    costs: Mapping[str, float] | None = None
+
+    @property
+    def tuned(self) -> bool:
+        """Whether a rule picked the threshold from data."""
+        return self.kind not in UNTUNED_KINDS
+
+
+@dataclass(frozen=True)
+class OperatingPoint:
+    """The results at a threshold that the model could have had."""
+
+    rule: ThresholdRule
+    threshold: float | None = field(metadata=ALWAYS_WRITTEN)
+    printed: float | None = field(metadata=NOT_WRITTEN)
+    confusion: Confusion
+    metrics: Metrics
+
+
+@dataclass(frozen=True)
+class NetBenefit:
+    """One point of a decision curve."""
+
+    threshold: float
+    model: float
+    low: float
+    high: float
+    treat_all: float
+
+
+@dataclass(frozen=True)
+class AtPrevalence:
+    """The predictive values, restated for another prevalence."""
+
+    prevalence: float
+    metrics: Metrics
+
+
+@dataclass(frozen=True)
+class LabelCheck:
+    """Stored labels against the scores cut at a threshold or, with several classes, against the highest score."""
+
+    threshold: float | None
+    disagree: int
+
+
+@dataclass(frozen=True)
+class ExplorerStops:
+    """The counts at some thresholds, strictest first. The last flags every row."""
+
+    thresholds: list[float]
+    tp: list[float]
+    fp: list[float]
+    start: int  # the stop at the model's own threshold, or the nearest
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelResult(Performance):
+    """One entry of `models` in report.json."""
+
+    name: str
+    task: TaskKind = field(metadata=NOT_WRITTEN)
+
+    # The rows
+    dropped: int = 0
+    rows: RowFlow | None = None
+    where: Mapping[str, object] | None = None
+    conditions: tuple[Condition, ...] = field(default=(), metadata=NOT_WRITTEN)
+    weighted: bool = False
+    clusters: int | None = None
+
+    # The calls
+    positive: str | None = None
+    negative: str | None = None
+    direction: str | None = None
+    threshold: float | None = field(default=None, metadata=ALWAYS_WRITTEN)
+    printed_threshold: float | None = field(default=None, metadata=NOT_WRITTEN)  # fewer digits, the same counts
+    threshold_rule: ThresholdRule
+    majority_accuracy: float
+    matrix: Matrix | None = None
+    classes: tuple[ClassResult, ...] = ()
+    at_prevalence: tuple[AtPrevalence, ...] = ()
+    label_check: LabelCheck | None = None
+
+    # The scores
+    distinct_scores: int | None = field(default=None, metadata=NOT_WRITTEN)  # exact only up to a few
+    curve: Curve | None = field(default=None, metadata=NOT_WRITTEN, repr=False)
+    histogram: Histogram | None = field(default=None, metadata=NOT_WRITTEN, repr=False)
+    explorer: ExplorerStops | None = field(default=None, metadata=NOT_WRITTEN, repr=False)
+    operating_points: tuple[OperatingPoint, ...] = ()
+    calibration: tuple[CalibrationBin, ...] = ()
+    net_benefit: tuple[NetBenefit, ...] = field(default=(), metadata=ALWAYS_WRITTEN, repr=False)
+
+    # The breakdowns
+    groups: tuple[GroupResult, ...] = field(default=(), metadata=ALWAYS_WRITTEN)
+    pooling: tuple[Pooling, ...] = ()
+    gaps: tuple[Gap, ...] = ()
+    clear_gap: Gap | None = field(default=None, metadata=NOT_WRITTEN)  # one that chance cannot explain
+    folds: tuple[GroupResult, ...] = ()
+    fold_pooling: Pooling | None = None
+
+    @property
+    def class_sizes(self) -> dict[str, int]:
+        """The number of rows in each real class."""
+        if self.task is TaskKind.SEVERAL_CLASSES:
+            return {result.name: result.positives or 0 for result in self.classes}
+        positives = self.positives or 0
+        return {self.positive or "": positives, self.negative or "": self.n - positives}
+
+    def headline(self, bands: Mapping[str, float]) -> str:
+        """The main numbers in one line, for a terminal."""
+        parts = [f"accuracy {with_interval(self.reported_metrics['accuracy'])}", f"n = {self.n:,}"]
+        if self.band:
+            parts.insert(0, f"AUC {with_interval(self.metrics['auc'], bands.values())}, {self.band}")
+        return "; ".join(parts)
+
+    def to_dict(self) -> Record:
+        """As in report.json."""
+        return as_record(self)

@@ -1,0 +1,90 @@
+"""How a model did on some rows: all of them, a group's, or one class's against the rest."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from reportlib.conditions import Subset
+from reportlib.results.as_json import ALWAYS_WRITTEN, NOT_WRITTEN
+from reportlib.stats.curves import Curve
+from reportlib.stats.estimate import Estimate
+
+Metrics = Mapping[str, Estimate]
+
+
+@dataclass(frozen=True)
+class Confusion:
+    """Counts, or sums of weights."""
+
+    tp: float
+    fn: float
+    fp: float
+    tn: float
+
+
+@dataclass(frozen=True)
+class CrossValidated:
+    """The results when each row meets a threshold that was tuned without it."""
+
+    confusion: Confusion
+    metrics: Metrics
+
+
+@dataclass(frozen=True, kw_only=True)
+class Performance:
+    """The measures on one set of rows."""
+
+    n: int
+    positives: int | None = None
+    band: str | None = field(default=None, metadata=ALWAYS_WRITTEN)
+    confusion: Confusion | None = None
+    metrics: Metrics
+    cross_validated: CrossValidated | None = None
+
+    @property
+    def reported_metrics(self) -> Metrics:
+        """With cross-validated rates in place of those that a tuned threshold flatters."""
+        if self.cross_validated:
+            return {**self.metrics, **self.cross_validated.metrics}
+        return self.metrics
+
+
+@dataclass(frozen=True, kw_only=True)
+class GroupResult(Performance):
+    """One level of a group, or one fold."""
+
+    column: str
+    level: str
+    subset: Subset | None = field(metadata=NOT_WRITTEN)  # None for the small levels, pooled
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClassResult(Performance):
+    """One of several classes, against the rest."""
+
+    name: str
+    curve: Curve | None = field(default=None, metadata=NOT_WRITTEN, repr=False)
+
+
+@dataclass(frozen=True)
+class Pooling:
+    """How many of a column's levels were large enough to be shown, and how much was not."""
+
+    column: str
+    levels: int
+    pooled_levels: int
+    pooled_rows: int
+    withheld: bool  # whether the pooled rows have no results, not even together
+
+
+@dataclass(frozen=True)
+class Gap:
+    """The largest difference in a rate between two levels of a group."""
+
+    column: str
+    metric: str
+    higher: str
+    lower: str
+    difference: Estimate
+    # Over all pairs of levels: a pair with a smaller difference may have a surer or a wider interval.
+    highest_low: float | None = None
+    highest_high: float | None = None

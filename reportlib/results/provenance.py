@@ -1,0 +1,43 @@
+"""What a report was made from, and what became of the rows."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from reportlib.results.as_json import ALWAYS_WRITTEN
+
+
+@dataclass(frozen=True)
+class RowFlow:
+    """What became of the rows that were read."""
+
+    read: int
+    filtered: int  # by `where`, or by a weight of 0
+    dropped: int
+    used: int
+
+
+@dataclass(frozen=True)
+class Input:
+    """A file that was read."""
+
+    name: str  # without folders, which could tell of the user or the machine
+    sha256: str
+
+
+@dataclass(frozen=True)
+class CaseDigest:
+    """By which a later build can tell whether a model was measured on the same cases."""
+
+    model: str
+    ids: str | None = None  # of the set of ids
+    order: str | None = None  # without ids, of the order of the real classes
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """Digests of all that went in, and the versions that computed the results."""
+
+    inputs: tuple[Input, ...] = field(metadata=ALWAYS_WRITTEN)
+    config_sha256: str
+    versions: Mapping[str, str]
+    cases: tuple[CaseDigest, ...] = ()
