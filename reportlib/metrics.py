@@ -51,6 +51,7 @@ METRICS = {
         ),
         Metric("calibration_slope", "Calibration slope", "Slope", "logistic fit on logit(p)", "probability", -INF, INF),
         Metric("observed_expected", "Observed over expected", "O/E", "positives/sum of p", "probability", 0, INF),
+        Metric("psi", "Population stability index", "PSI", "Σ(b − a)·ln(b/a) over ten bins", "other", 0, INF, 0),
     )
 }  # fmt: skip
 

@@ -29,3 +29,9 @@ def parse_number(text: str) -> float | None:
     text = text.replace("−", "-").replace(",", ".").replace(" ", "")
     number = float(text.replace("%", "e-2"))  # exact, where dividing by 100 is not
     return number if math.isfinite(number) else None
+
+
+def natural_order(key: str) -> tuple[float, list[str]]:
+    """Numbers by value, then text with its digits by value: site 2 before site 10."""
+    number = float(key) if re.fullmatch(r"-?\d+(\.\d+)?", key) else float("inf")
+    return number, [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", key)]

@@ -1,5 +1,6 @@
 """The syntax of a gate: `[scope.]metric[.low|.high] comparison limit`."""
 
+import math
 import re
 from typing import Any, NamedTuple
 
@@ -9,12 +10,16 @@ from reportlib.metrics import GAP_METRICS, GROUP_METRICS, METRICS
 
 COUNTS = ("n", "positives", "dropped")
 ALIASES = {"recall": "tpr", "sensitivity": "tpr", "specificity": "tnr", "precision": "ppv"}
+MEASURES = tuple(key for key in METRICS if key != "psi")  # PSI is itself a comparison of two sets of rows
+OF_A_LEVEL = (*GROUP_METRICS, "prevalence", "observed_expected", "n", "positives", "band")
 SCOPES = {
     "": (*METRICS, *COUNTS, "band"),
-    "group": (*GROUP_METRICS, "n", "positives", "band"),
-    "class": (*METRICS, "positives", "band"),
+    "group": OF_A_LEVEL,
+    "period": (*OF_A_LEVEL, "balanced_accuracy", "psi"),
+    "class": (*MEASURES, "positives", "band"),
     "gap": GAP_METRICS,
-    "change": (*METRICS, *COUNTS),
+    "change": (*MEASURES, *COUNTS),
+    "shift": MEASURES,
 }
 PATTERN = re.compile(r"(?P<subject>[\w.]+)\s*(?P<comparison>>=|<=|==|[<>≥≤=])\s*(?P<limit>[^<>=\s].*)")
 
@@ -26,6 +31,11 @@ class Gate(NamedTuple):
     bound: str  # value, low or high
     comparison: str
     limit: float | str  # a band's name, for `band`
+
+    @property
+    def is_against_first_dataset(self) -> bool:
+        """Whether it compares a data set with the first, and so has nothing to say of the first."""
+        return self.scope == "shift" or (self.scope, self.metric) == ("", "psi")
 
 
 def parse_gate(value: Any) -> Gate:
@@ -43,7 +53,7 @@ def parse_gate(value: Any) -> Gate:
     if metric not in SCOPES[scope]:
         hint = did_you_mean(typed, [*SCOPES[scope], *ALIASES])
         raise ValueError(f"{quoted(typed)} cannot be gated.{hint} The choices are {listed(SCOPES[scope], 40)}")
-    if bound != "value" and (metric not in METRICS or scope == "change"):
+    if bound != "value" and (metric not in MEASURES or scope == "change"):
         raise ValueError(f"{quoted(rule)}: this has no interval. Remove .{bound}")
     comparison = {"≥": ">=", "≤": "<=", "=": "=="}.get(match["comparison"], match["comparison"])
     if metric == "band":
@@ -51,7 +61,15 @@ def parse_gate(value: Any) -> Gate:
     limit = as_number(match["limit"])
     if metric in COUNTS and (limit % 1 or "%" in rule):
         raise ValueError(f"{quoted(rule)}: {metric} is a number of rows. Write a whole number")
-    if metric in METRICS and limit > METRICS[metric].highest:
-        highest = METRICS[metric].highest
+    highest = _highest(scope, metric)
+    if limit > highest:
         raise ValueError(f"{quoted(rule)}: {metric} is never above {highest:g}. Write the limit like 0.8 or 80%")
     return Gate(rule, scope, metric, bound, comparison, limit)
+
+
+def _highest(scope: str, metric: str) -> float:
+    if metric not in METRICS:
+        return math.inf
+    if scope == "shift":
+        return METRICS[metric].highest - METRICS[metric].lowest
+    return METRICS[metric].highest

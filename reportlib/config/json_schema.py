@@ -3,14 +3,15 @@
 import json
 from collections import defaultdict
 
-from reportlib import numerals
+from reportlib import limits, numerals
 from reportlib.config import forms
+from reportlib.config.datasets import SHORT_FORM
 from reportlib.config.forms import Form
 from reportlib.config.gates import ALIASES, SCOPES, parse_gate
-from reportlib.config.rules import COMBINATIONS, KINDS, NEEDED_BY_GATE_SCOPE, NEEDED_FOR_ROWS, USELESS_FOR_COUNTS
+from reportlib.config.grid_forms import SEVERAL_DATASETS, all_of, each, grid_rules, has, lacks
+from reportlib.config.rules import COMBINATIONS, KINDS, NEEDED_BY_GATE_SCOPE, USELESS_FOR_COUNTS
 from reportlib.config.schema import Config
-from reportlib.config.unset import LABEL_KEYS
-from reportlib.config.values import THRESHOLD_RULE_FORM
+from reportlib.config.values import FROM_BASELINE_FORM, THRESHOLD_RULE_FORM
 
 _COMPARISON = r"\s*(?:>=|<=|==|[<>≥≤=])\s*"
 _BOUNDS = ("", ".low", ".high", ".value")
@@ -19,17 +20,20 @@ _BOUNDS = ("", ".low", ".high", ".value")
 def json_schema() -> str:
     """The schema as the text of a file."""
     schema = Config.model_json_schema()
-    model = schema["$defs"]["Model"]
+    model, dataset = schema["$defs"]["Model"], schema["$defs"]["Dataset"]
+    schema["properties"]["datasets"] = _datasets(schema["properties"]["datasets"]["description"])
     schema["$defs"]["Gate"] = _gate()
-    for holder in (schema, model):
+    schema["$defs"]["Rule"] = THRESHOLD_RULE_FORM
+    for holder in (schema, dataset, model):
         holder["properties"]["gates"] = {
             "description": holder["properties"]["gates"]["description"],
             **forms.one_or_list({"$ref": "#/$defs/Gate"}),
         }
         for key in holder["properties"].keys() - holder.get("required", []):
             holder["properties"][key] = _or_null(holder["properties"][key])
+    dataset["properties"]["threshold"] = {"description": "Belongs at the top or in a model.", **forms.NULL}
     model["allOf"] = _model_rules()
-    schema["allOf"] = _top_rules()
+    schema["allOf"] = _top_rules() + grid_rules()
     return json.dumps({"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}, indent=1) + "\n"
 
 
@@ -39,6 +43,11 @@ def _or_null(form: Form) -> Form:
     choices = checks["anyOf"] if checks.keys() == {"anyOf"} else [checks]
     assert isinstance(choices, list)
     return notes | forms.any_of(*(choice for choice in choices if choice != forms.NULL), forms.NULL)
+
+
+def _datasets(description: str) -> Form:
+    entries = forms.list_of({"$ref": "#/$defs/Dataset"}, maxItems=limits.DATASETS)
+    return {"description": description, **forms.any_of(entries, SHORT_FORM)}
 
 
 def _gate() -> Form:
@@ -67,45 +76,32 @@ def _is_gate(rule: str) -> bool:
 
 
 def _model_rules() -> list[Form]:
-    combinations = [_all(*(_has(kind) if kind in kinds else _lacks(kind) for kind in KINDS)) for kinds in COMBINATIONS]
-    two_classes = _has("scores", {"type": "object", "maxProperties": 2})
+    combinations = [all_of(*(has(kind) if kind in kinds else lacks(kind) for kind in KINDS)) for kinds in COMBINATIONS]
+    two_classes = has("scores", {"type": "object", "maxProperties": 2})
     return [
         forms.any_of(*combinations),
-        {"if": _has("counts"), "then": _all(*map(_lacks, USELESS_FOR_COUNTS))},
-        {"if": _has("threshold"), "then": forms.any_of(_has("score"), two_classes)},
-        {"if": _has("threshold", THRESHOLD_RULE_FORM), "then": _lacks("predicted")},
+        {"if": has("counts"), "then": all_of(*map(lacks, USELESS_FOR_COUNTS))},
+        {"if": has("threshold"), "then": forms.any_of(has("score"), two_classes)},
+        {"if": has("threshold", THRESHOLD_RULE_FORM), "then": lacks("predicted")},
     ]
 
 
 def _top_rules() -> list[Form]:
-    rules = [forms.any_of(_has("models"), _has("features"))]
-    only_counts = _each_model(_has("counts"))
-    rules.append({"if": _all(_has("features"), only_counts), "then": _all(*map(_has, NEEDED_FOR_ROWS))})
-    for key in NEEDED_FOR_ROWS:
-        rules.append({"if": _lacks(key), "then": _each_model(forms.any_of(_has(key), _has("counts")))})
-    cuts_scores = _all(_has("threshold"), _has("scores"))
-    rules.append({"if": _lacks("positive"), "then": _each_model({"if": cuts_scores, "then": _has("positive")})})
+    rules = [forms.any_of(has("models"), has("features"))]
+    cuts_scores = all_of(has("threshold"), has("scores"))
+    lacks_positive = all_of(lacks("positive"), each("datasets", lacks("positive")))
+    rules.append({"if": lacks_positive, "then": each("models", {"if": cuts_scores, "then": has("positive")})})
+    rules.append({"if": lacks("baseline"), "then": _everywhere(lacks("threshold", FROM_BASELINE_FORM))})
     for scope, key in NEEDED_BY_GATE_SCOPE.items():
-        in_scope: Form = {"type": "string", "pattern": rf"^\s*{forms.in_any_case([scope])}\."}
-        no_such_gate: Form = {"properties": {"gates": {"not": in_scope, "items": {"not": in_scope}}}}
-        rules.append({"if": _lacks(key), "then": _all(no_such_gate, _each_model(no_such_gate))})
+        rules.append({"if": lacks(key), "then": _no_gate_on([f"{scope}."])})
+    rules.append({"if": {"not": SEVERAL_DATASETS}, "then": _no_gate_on(["shift.", "psi"])})
     return rules
 
 
-def _has(key: str, form: Form | None = None) -> Form:
-    """The key is set: to a value of this form, if one is given."""
-    if form is None:
-        form = {} if key in LABEL_KEYS else {"not": {"enum": [None, []]}}
-    return {"required": [key], "properties": {key: form}}
+def _no_gate_on(starts: list[str]) -> Form:
+    gate: Form = {"type": "string", "pattern": rf"^\s*{forms.in_any_case(starts)}"}
+    return _everywhere({"properties": {"gates": {"not": gate, "items": {"not": gate}}}})
 
 
-def _lacks(key: str) -> Form:
-    return {"not": _has(key)}
-
-
-def _all(*rules: Form) -> Form:
-    return {"allOf": list(rules)}
-
-
-def _each_model(rule: Form) -> Form:
-    return {"properties": {"models": {"items": rule}}}
+def _everywhere(rule: Form) -> Form:
+    return all_of(rule, each("datasets", rule), each("models", rule))

@@ -11,8 +11,10 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from reportlib import limits
+from reportlib.config.cells import Cell, bases_of, cells_of, with_defaults
+from reportlib.config.patterns import FileMatch, matching_files
 from reportlib.config.rules import broken_rules
-from reportlib.config.schema import Config, Counts, Model
+from reportlib.config.schema import Config, Counts, Dataset, Model
 from reportlib.config.unset import without_unset
 from reportlib.config.yaml_text import Parsed, Place, Problem
 from reportlib.errors import InputError, did_you_mean, listed, quoted
@@ -24,6 +26,8 @@ class Plan:
 
     config: Config
     models: tuple[Model, ...]  # with the top-level defaults filled in
+    cells: tuple[Cell, ...]  # each model on each data set
+    bases: dict[str | None, Config]  # by data set; one, under None, in a config without `datasets`
     folder: Path
     sha256: str
     path: Path | None = None
@@ -36,11 +40,18 @@ class Plan:
     @property
     def inputs(self) -> list[Path]:
         """Every path that a build reads."""
-        named = [self.config.file, self.config.baseline, *(model.file for model in self.models)]
-        paths = [self.locate(name) for name in named if isinstance(name, str)]
+        settings = [*self.bases.values(), *(cell.model for cell in self.cells)]
+        files = dict.fromkeys(keys.file for keys in settings if isinstance(keys.file, str))
+        paths = [match.path for file in files for match in self.matches(file)]
+        if self.config.baseline:
+            paths.append(self.locate(self.config.baseline))
         if self.path:
             paths.append(self.path)
         return paths
+
+    def matches(self, file: str) -> list[FileMatch]:
+        """The files that a name stands for, with `{run}` and `{fold}` expanded."""
+        return matching_files(file, self.locate)
 
     def locate(self, file: str) -> Path:
         """Where a file that the config names is."""
@@ -83,8 +94,8 @@ def load_mapping(mapping: Mapping[str, object]) -> Plan:
 
 
 def _plan(config: Config, folder: Path, content: bytes, path: Path | None = None) -> Plan:
-    models = tuple(map(config.with_defaults, config.models))
-    plan = Plan(config, models, folder, hashlib.sha256(content).hexdigest(), path)
+    models = tuple(with_defaults(config, model) for model in config.models)
+    plan = Plan(config, models, cells_of(config), bases_of(config), folder, hashlib.sha256(content).hexdigest(), path)
     if plan.templates and not plan.templates.is_dir():
         raise InputError(
             f"{path or 'config'}: `templates`: there is no folder {quoted(config.templates)} beside the config."
@@ -138,11 +149,14 @@ def _line_of(place: Place, lines: Mapping[Place, int]) -> int:
 def _subject(place: Place, raw: Mapping[str, object]) -> str:
     """The start of a message, such as "model 'Forest', `threshold`: "."""
     words = [f"`{step}`" for step in place if isinstance(step, str) and step not in ("", "[key]")]
-    match place, raw.get("models"):
-        case ("models", int(index), *_), [*models]:
-            model = models[index]
-            name = model.get("name") if isinstance(model, Mapping) else None
-            words[0] = f"model {quoted(name) if name else index + 1}"
+    match place:
+        case ("models" | "datasets" as key, int(index), *_):
+            entries = raw[key]
+            if isinstance(entries, list | tuple):
+                entry = entries[index]
+                name = entry.get("name") if isinstance(entry, Mapping) else None
+                noun = "model" if key == "models" else "data set"
+                words[0] = f"{noun} {quoted(name) if name else index + 1}"
     return ", ".join(words) + ": " if words else ""
 
 
@@ -177,6 +191,8 @@ def _explain_unknown_key(place: Place) -> str:
         return "unknown key. It belongs in a model."
     if "counts" in place[:-1]:
         keys = Counts.model_fields
+    elif place[0] == "datasets":
+        keys = Dataset.model_fields
     elif len(place) > 1:
         keys = Model.model_fields
     else:

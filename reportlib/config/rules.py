@@ -7,35 +7,41 @@ rules for editors.
 from collections.abc import Iterator, Mapping
 
 from reportlib import limits
+from reportlib.config.datasets import as_entries
 from reportlib.config.gates import parse_gate
-from reportlib.config.values import as_list, as_number
+from reportlib.config.grid_rules import Keys, broken_grid_rules, threshold_of, uses_threshold
+from reportlib.config.values import FROM_BASELINE, as_list, as_number
 from reportlib.config.yaml_text import Place, Problem
 from reportlib.errors import did_you_mean, listed, quoted
 from reportlib.metrics import band_scale
 
-Keys = Mapping[str, object]  # the top of a config, or one model
-
 KINDS = ("score", "predicted", "scores", "counts")
 COMBINATIONS = ({"score"}, {"predicted"}, {"scores"}, {"counts"}, {"score", "predicted"}, {"scores", "predicted"})
-NEEDED_FOR_ROWS = {"file": "the prediction file", "truth": "the column with the real class"}
-USELESS_FOR_COUNTS = ("cluster", "count", "file", "fold", "threshold", "weight", "where")
-NEEDED_BY_GATE_SCOPE = {"group": "groups", "gap": "groups", "change": "baseline"}
+USELESS_FOR_COUNTS = ("cluster", "count", "file", "fold", "run", "threshold", "weight", "where")
+NEEDED_BY_GATE_SCOPE = {"group": "groups", "gap": "groups", "change": "baseline", "period": "time"}
 
 
 def broken_rules(top: Keys) -> Iterator[Problem]:
     """Each way in which the keys of a config do not fit together."""
-    models = _models_in(top)
+    models, datasets = _models_in(top), _datasets_in(top)
     if len(models) > limits.MODELS:
         yield Problem(("models",), f"past the limit of {limits.MODELS} models. Split the config")
         return
-    yield from _something_to_audit(top, models)
+    if len(datasets) > limits.DATASETS:
+        yield Problem(("datasets",), f"past the limit of {limits.DATASETS} data sets. For periods, use `time`")
+        return
+    yield from _something_to_audit(top)
     yield from _names(top, models)
     for place, model in models.items():
-        yield from _predictions(place, model, top)
+        yield from _predictions(place, model, top, datasets)
     yield from _categorical(top)
-    for place, keys in [((), top), *models.items()]:
+    if datasets or not _has_datasets(top):  # or else they cannot be read, and nobody knows what they would supply
+        yield from broken_grid_rules(top, datasets, models)
+    for place, keys in [((), top), *datasets.items(), *models.items()]:
+        if threshold_of(keys) is FROM_BASELINE and "baseline" not in top:
+            yield Problem((*place, "threshold"), "needs `baseline` in the config: the report.json to take it from")
         for index, rule in enumerate(as_list(keys.get("gates", []))):
-            yield from _gate((*place, "gates", index), rule, top)
+            yield from _gate((*place, "gates", index), rule, top, len(datasets))
 
 
 def _models_in(top: Keys) -> dict[Place, Keys]:
@@ -45,14 +51,21 @@ def _models_in(top: Keys) -> dict[Place, Keys]:
     return {("models", index): model for index, model in enumerate(models) if isinstance(model, Mapping)}
 
 
-def _something_to_audit(top: Keys, models: Mapping[Place, Keys]) -> Iterator[Problem]:
-    has_features = bool(as_list(top.get("features", [])))
-    if not top.get("models") and not has_features:
+def _datasets_in(top: Keys) -> dict[Place, Keys]:
+    try:
+        entries = as_entries(top.get("datasets", []))
+    except ValueError:
+        return {}
+    return {("datasets", index): entry for index, entry in enumerate(entries) if isinstance(entry, Mapping)}
+
+
+def _has_datasets(top: Keys) -> bool:
+    return bool(as_list(top.get("datasets", [])))
+
+
+def _something_to_audit(top: Keys) -> Iterator[Problem]:
+    if not top.get("models") and not as_list(top.get("features", [])):
         yield Problem((), "there is nothing to audit. Add `models`, each with a name and a score column, or `features`")
-    if has_features and all("counts" in model for model in models.values()):
-        for key in NEEDED_FOR_ROWS:
-            if key not in top:
-                yield Problem(("features",), f"needs `{key}` at the top")
 
 
 def _names(top: Keys, models: Mapping[Place, Keys]) -> Iterator[Problem]:
@@ -70,7 +83,7 @@ def _as_printed(name: object) -> str:
     return " ".join(str(name).split())
 
 
-def _predictions(place: Place, model: Keys, top: Keys) -> Iterator[Problem]:
+def _predictions(place: Place, model: Keys, top: Keys, datasets: Mapping[Place, Keys]) -> Iterator[Problem]:
     kinds = {kind for kind in KINDS if kind in model}
     if kinds not in COMBINATIONS:
         found = f"has {' and '.join(sorted(kinds))}" if kinds else "has no predictions"
@@ -79,24 +92,12 @@ def _predictions(place: Place, model: Keys, top: Keys) -> Iterator[Problem]:
         for key in USELESS_FOR_COUNTS:
             if model.get(key) is not None:
                 yield Problem((*place, key), "has no effect on a model given as `counts`. Remove it")
-    else:
-        for key, meaning in NEEDED_FOR_ROWS.items():
-            if key not in model and key not in top:
-                yield Problem(place, f"has no `{key}`. Name {meaning}, here or at the top")
-        if model.get("threshold") is not None and not _uses_threshold(model, top):
+    elif model.get("threshold") is not None:
+        on_each_dataset = [{**top, **dataset, **model} for dataset in datasets.values() or [{}]]
+        if not any(map(uses_threshold, on_each_dataset)):
             yield Problem(
                 (*place, "threshold"), "has no effect, as the classes come from `predicted` or `scores`. Remove it"
             )
-
-
-def _uses_threshold(model: Keys, top: Keys) -> bool:
-    """Beside `predicted`, a number says where the labels were cut, but a rule would have nothing to pick."""
-    threshold, scores = model["threshold"], model.get("scores")
-    is_rule = isinstance(threshold, Mapping) or str(threshold).strip().casefold() == "youden"
-    if is_rule and "predicted" in model:
-        return False
-    has_two_classes = isinstance(scores, Mapping) and len(scores) == 2
-    return "score" in model or (has_two_classes and ("positive" in model or "positive" in top))
 
 
 def _categorical(top: Keys) -> Iterator[Problem]:
@@ -106,7 +107,7 @@ def _categorical(top: Keys) -> Iterator[Problem]:
             yield Problem(("categorical",), f"{quoted(name)} is not among `features`.{did_you_mean(name, features)}")
 
 
-def _gate(place: Place, rule: object, top: Keys) -> Iterator[Problem]:
+def _gate(place: Place, rule: object, top: Keys, datasets: int) -> Iterator[Problem]:
     try:
         gate = parse_gate(rule)
     except ValueError:
@@ -114,6 +115,8 @@ def _gate(place: Place, rule: object, top: Keys) -> Iterator[Problem]:
     needed = NEEDED_BY_GATE_SCOPE.get(gate.scope)
     if needed and not top.get(needed):
         yield Problem(place, f"{quoted(rule)} needs `{needed}` in the config")
+    if gate.is_against_first_dataset and datasets < 2:
+        yield Problem(place, f"{quoted(rule)} needs two or more `datasets` in the config")
     bands = _band_names(top) if gate.metric == "band" else []
     if bands and str(gate.limit).casefold() not in map(str.casefold, bands):
         yield Problem(place, f"{quoted(gate.limit)} is not a band. The bands are {listed(bands)}")

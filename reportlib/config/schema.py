@@ -11,16 +11,20 @@ from pydantic import (
     ConfigDict,
     Field,
     PlainValidator,
+    ValidationInfo,
     WithJsonSchema,
+    field_validator,
     model_validator,
 )
 
 from reportlib import limits
 from reportlib.conditions import Condition
 from reportlib.config import forms
+from reportlib.config.datasets import as_entries, name_key
 from reportlib.config.gates import Gate, parse_gate
 from reportlib.config.number_lists import GROUPS_FORM, Breakdown, Shares
 from reportlib.config.sections import SECTIONS
+from reportlib.config.time import Periods
 from reportlib.config.values import (
     COUNT_FORM,
     PROSE_FORM,
@@ -38,7 +42,7 @@ from reportlib.config.values import (
     as_list,
     is_unset,
 )
-from reportlib.config.where import Where, as_conditions, combined
+from reportlib.config.where import Where, as_conditions
 from reportlib.config.yaml_text import Bracketed
 from reportlib.errors import quoted
 from reportlib.numerals import parse_number
@@ -216,7 +220,7 @@ Matrix = Annotated[Counts, WithJsonSchema(_counts_form())]
 
 
 class Shared(Strict):
-    """Keys that stand at the top, as defaults, or in a model."""
+    """Keys that stand at the top, as defaults, or in a data set or a model."""
 
     file: File = Field(None, description="The prediction file, relative to this config.")
     sheet: Text | None = Field(None, description="A workbook's sheet, where several hold the columns.")
@@ -224,6 +228,7 @@ class Shared(Strict):
     encoding: Encoding | None = Field(None, description="Such as cp1252.")
     decimal: Literal[".", ","] | None = Field(None, description="The decimal mark, where 1,234 could mean either.")
     truth: Text | None = Field(None, description="The column with the real class.")
+    labelled: Flag = Field(True, description="false for rows that have no truth.")
     positive: Text | None = Field(None, description="The positive class.")
     negative: Texts | None = Field(None, description="The classes that count as negative, or `rest`.")
     id: Texts | None = Field(None, description="The column or columns that identify a row. Files are joined on them.")
@@ -236,16 +241,24 @@ class Shared(Strict):
     date_format: Text | None = Field(None, description="How dates are written, such as %d/%m/%Y.")
     missing: Literal["stop", "drop"] = Field("stop", description="What a missing value or an unmatched id does.")
     direction: Literal["higher", "lower"] = Field("higher", description="Which scores mean positive.")
-    threshold: Threshold | None = Field(None, description="A number, or a rule that picks one.")
+    threshold: Threshold | None = Field(None, description="A number, a rule that picks one, or `baseline`.")
     weight: Text | None = Field(None, description="The column of sampling weights.")
     count: Text | None = Field(None, description="The column that says how many identical rows a row stands for.")
     cluster: Text | None = Field(None, description="The column whose values mark rows that are not independent.")
     fold: Text | None = Field(None, description="The column with the cross-validation fold.")
+    run: Text | None = Field(None, description="The column that tells repeated predictions of the same cases apart.")
 
     @property
     def conditions(self) -> tuple[Condition, ...]:
         """What `where` asks for."""
         return as_conditions(self.where)
+
+
+class Dataset(Shared):
+    """One entry of `datasets`."""
+
+    name: Text = Field(description="A unique name.")
+    gates: Gates = Field([], description="Rules for every model on this data set, on top of those for all.")
 
 
 class Model(Shared):
@@ -278,6 +291,11 @@ class Config(Shared):
         {}, description="Markdown, or a mapping from headings such as intended_use to Markdown."
     )
     models: list[Model] = Field([], description="The models to audit.", json_schema_extra={"maxItems": limits.MODELS})
+    datasets: Annotated[list[Dataset], BeforeValidator(as_entries)] = Field(
+        [], description="The data sets on which every model is audited. Later ones are set against the first."
+    )
+    tune_on: Text | None = Field(None, description="The data set on which a threshold rule is fitted.")
+    time: Periods | None = Field(None, description="A column of dates and the length of a period: {opened: month}.")
     paired: Flag | None = Field(None, description="true pairs files by position; false declares independent samples.")
     reference: Text | None = Field(None, description="The model that each other one is compared with.")
     groups: Groups = Field([], description="Columns to break results down by.")
@@ -298,9 +316,8 @@ class Config(Shared):
     checklist: Flag = Field(False, description="Add a table of TRIPOD+AI and STARD items.")
     templates: PathText | None = Field(None, description="A folder whose templates override the built-in ones.")
 
-    def with_defaults(self, model: Model) -> Model:
-        """The model with what it inherits from the top. Gates and conditions add up."""
-        inherited = (self.model_fields_set & Shared.model_fields.keys()) - model.model_fields_set
-        defaults = {key: getattr(self, key) for key in inherited}
-        added_up = {"gates": self.gates + model.gates, "where": combined(self.where, model.where)}
-        return model.model_copy(update=defaults | added_up)
+    @field_validator("tune_on")
+    @classmethod
+    def _as_the_dataset_spells_it(cls, name: str | None, info: ValidationInfo) -> str | None:
+        spellings = {name_key(dataset.name): dataset.name for dataset in info.data.get("datasets", [])}
+        return spellings.get(name_key(name), name) if name else None

@@ -1,8 +1,8 @@
 """Keys that are written but given no value: `null` or `~` in YAML, and None from Python."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
-from reportlib.config.schema import Config, Model, Shared
+from reportlib.config.schema import Config, Dataset, Model, Shared
 from reportlib.config.yaml_text import Null
 
 # These expect a label, and null is a label like any other.
@@ -12,19 +12,27 @@ ALWAYS_INHERITED = ("file", "truth", "where")
 
 
 def without_unset(raw: Mapping[str, object]) -> dict[str, object]:
-    """The config without its unset keys. A model's null that switches off a default becomes the built-in value."""
+    """The config without its unset keys. A null that switches off an inherited value becomes the built-in one."""
     top = _given(raw, Config)
+    inherited = set(top)
+    datasets = top.get("datasets")
+    if isinstance(datasets, list | tuple):
+        can_switch_off = inherited - {"threshold"}  # it is held across data sets
+        top["datasets"] = [_of_entry(dataset, Dataset, can_switch_off) for dataset in datasets]
+        inherited.update(key for dataset in datasets if isinstance(dataset, Mapping) for key in dataset)
     models = top.get("models")
     if isinstance(models, list | tuple):
-        top["models"] = [_of_model(model, top) if isinstance(model, Mapping) else model for model in models]
+        top["models"] = [_of_entry(model, Model, inherited) for model in models]
     return top
 
 
-def _of_model(model: Mapping[str, object], top: Mapping[str, object]) -> dict[str, object]:
-    given = _given(model, Model)
+def _of_entry(entry: object, holder: type[Shared], inherited: Collection[str]) -> object:
+    if not isinstance(entry, Mapping):
+        return entry
+    given = _given(entry, holder)
     for key, field in Shared.model_fields.items():
-        is_null = isinstance(model.get(key), Null) and key not in given
-        if is_null and key in top and key not in ALWAYS_INHERITED:
+        is_null = isinstance(entry.get(key), Null) and key not in given
+        if is_null and key in inherited and key not in ALWAYS_INHERITED:
             given[key] = field.get_default()
     return given
 

@@ -79,7 +79,8 @@ Texts = Annotated[
 Prose = Annotated[str, PlainValidator(_as_prose), WithJsonSchema(PROSE_FORM)]
 
 # The words that pydantic reads as a bool.
-_FLAG_WORDS = forms.in_any_case(["true", "false", "yes", "no", "on", "off", "t", "f", "y", "n", "1", "0"])
+FALSE_WORDS = ("false", "no", "off", "f", "n", "0")
+_FLAG_WORDS = forms.in_any_case(["true", "yes", "on", "t", "y", "1", *FALSE_WORDS])
 Flag = Annotated[
     bool,
     WithJsonSchema(forms.any_of({"enum": [True, False, 1, 0]}, {"type": "string", "pattern": f"^{_FLAG_WORDS}$"})),
@@ -125,18 +126,31 @@ Share = Annotated[float, PlainValidator(as_share), WithJsonSchema(SHARE_FORM)]
 # Thresholds
 
 THRESHOLD_CHOICES = (
-    "a number, youden, {sensitivity: 0.9}, {specificity: 0.9}, {precision: 0.9}, {top: 0.05} or {cost: {fp: 1, fn: 5}}"
+    "a number, baseline, youden, {sensitivity: 0.9}, {specificity: 0.9}, {precision: 0.9}, {top: 0.05} "
+    "or {cost: {fp: 1, fn: 5}}"
 )
 TARGETS = ("sensitivity", "specificity", "precision", "top")
 LARGEST_COST = 1e30  # times any count, still far from overflow
 
 
-def as_threshold(value: object) -> float | Rule:
-    """A number, or the rule that picks one."""
+class FromBaseline:
+    """The threshold that the baseline's model of the same name had."""
+
+    def __repr__(self) -> str:
+        return "FROM_BASELINE"
+
+
+FROM_BASELINE = FromBaseline()
+
+
+def as_threshold(value: object) -> float | Rule | FromBaseline:
+    """A number, the rule that picks one, or the baseline's."""
     if isinstance(value, Mapping):
         return _as_rule(value)
     if str(value).strip().casefold() == "youden":
         return Rule("youden")
+    if str(value).strip().casefold() == "baseline":
+        return FROM_BASELINE
     try:
         return as_number(value)
     except ValueError:
@@ -165,9 +179,12 @@ THRESHOLD_RULE_FORM = forms.any_of(
     *(forms.record(**{kind: forms.number(minimum=SMALLEST_SHARE, maximum=1)}) for kind in TARGETS),
     forms.record(cost=_COSTS_FORM),
 )
+FROM_BASELINE_FORM = forms.any_of({"const": "baseline"}, forms.spelled(forms.in_any_case(["baseline"])))
 
 Threshold = Annotated[
-    float | Rule, PlainValidator(as_threshold), WithJsonSchema(forms.any_of(forms.number(), THRESHOLD_RULE_FORM))
+    float | Rule | FromBaseline,
+    PlainValidator(as_threshold),
+    WithJsonSchema(forms.any_of(forms.number(), THRESHOLD_RULE_FORM, FROM_BASELINE_FORM)),
 ]
 
 # Files

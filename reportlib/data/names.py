@@ -43,9 +43,3 @@ def label_key(text: str, keep_case: bool = False) -> str:
 def is_listed(name: str, names: Collection[str]) -> bool:
     """Whether a column's name is among `names`, however it is spelled there."""
     return normalised(name) in map(normalised, names)
-
-
-def natural_order(key: str) -> tuple[float, list[str]]:
-    """Numbers by value, then text with its digits by value: site 2 before site 10."""
-    number = float(key) if re.fullmatch(r"-?\d+(\.\d+)?", key) else float("inf")
-    return number, [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", key)]

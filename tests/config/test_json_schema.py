@@ -23,6 +23,7 @@ VALIDATOR = jsonschema.Draft202012Validator(SCHEMA)
 BEYOND_THE_SCHEMA = re.compile(
     "is not an encoding|there is no folder|no model is called|two models are called|is not among `features`"
     "|is not a band|two bands start|is not under `below`|is not in the calendar"
+    "|no data set is called|two data sets are called|`tune_on`: .* is not labelled"
 )
 # And those that it can make only for a number that is not written as text.
 OUT_OF_RANGE = re.compile("between 0 and 1|is not a count|at least 0.5|lower bounds|never above|number of rows")
@@ -36,6 +37,7 @@ VALUES = [
     *["utf-8", "tab", "YouDen", "https://example.org/a", "[auc >= 0.8]", "[roc]", "summary,roc", "[html]"],
     *["{a: 0.5, b: 0.8}", "{sensitivity: 1}", "{cost: {fp: 0, fn: 0}}", "{cost: {fp: 0, fn: 2}}"],
     *["{a: {from: 1}}", "{a: '40,65'}", "[[a, {b: [1, 2]}]]", COUNTS, "[{name: n, score: q}]"],
+    *["{a: month}", "Baseline", "[{name: a}, {name: b, file: e.csv}]", "'{run}.csv'", "'{dataset}.csv'"],
 ]
 INNER_KEYS = ["a", "b", "top", "cost", "from", "below"]
 
@@ -97,6 +99,7 @@ def test_each_key(key):
         top, model = {"file": "d.csv", "truth": "y"}, {"name": "m", "score": "p"}
         if key in ("scores", "counts"):
             del model["score"]
+        top |= {"run": {"id": "i"}, "tune_on": {"datasets": "{c: [a, b]}"}}.get(key, {})
         holders = [keys for keys, kind in ((top, Config), (model, Model)) if key in kind.model_fields]
         dice.choice(holders)[key] = value
         verdicts.add(agreed_verdict(config_text(top, model)))
@@ -122,6 +125,35 @@ def test_keys_together():
     assert 50 < sum(verdicts) < 350
 
 
+def test_keys_across_data_sets_and_models():
+    dice = random.Random(0)
+    shared = {
+        "file": ["d.csv", "d.csv", "'{run}.csv'", "'{dataset}.csv'", "null"],
+        "truth": ["y", "y", "null"],
+        "labelled": ["false", "'No'", "true", "null"],
+        "id": ["i", "i", "[]", "null"],
+        "run": ["r", "null"],
+        "positive": ["a"],
+        "threshold": ["youden", "{top: 0.1}", "0.5", "baseline", "null"],
+        "gates": ["psi < 1", "[shift.auc > -0.1]", "period.psi < 1", "auc > 0"],
+    }
+    at_the_top = {"features": ["x"], "tune_on": ["a", "b"], "baseline": ["b.json"], "time": ["{d: week}"]}
+    kinds = [{"score": "p"}] * 5 + [{"predicted": "c"}, {"counts": COUNTS}, {"scores": "{a: p, b: q}"}]
+
+    def some(keys, chance):
+        return {key: dice.choice(values) for key, values in keys.items() if dice.random() < chance}
+
+    verdicts = []
+    for _ in range(600):
+        top = some({"file": ["d.csv"], "truth": ["y"]}, 0.85) | some(shared, 0.2) | some(at_the_top, 0.25)
+        datasets = [flow({"name": name} | some(shared, 0.1)) for name in "ab"[: dice.randint(0, 2)]]
+        models = [flow({"name": name} | dice.choice(kinds) | some(shared, 0.1)) for name in "mn"[: dice.randint(0, 2)]]
+        top["datasets"] = dice.choice([f"[{', '.join(datasets)}]"] * 4 + ["{c: [a, b]}", "{c: a}"])
+        top["models"] = f"[{', '.join(models)}]"
+        verdicts.append(agreed_verdict(config_text(top, {})))
+    assert 50 < sum(verdicts) < 550
+
+
 def test_gates():
     dice = random.Random(0)
     metrics = sorted({metric for metrics in SCOPES.values() for metric in metrics} | {*ALIASES, "acu"})
@@ -131,6 +163,7 @@ def test_gates():
         subject = dice.choice([str.lower, str.upper])(".".join(filter(None, parts)))
         rule = subject + dice.choice([" >= ", "<", " ≥ ", "=", " => "]) + dice.choice(["1", "0,8", "80%", "Good"])
         top = {"file": "d.csv", "truth": "y", "groups": "g", "baseline": "b.json", "gates": rule}
+        top |= dice.choice([{}, {"time": "{d: year}", "datasets": "{c: [a, b]}"}])
         verdicts.append(agreed_verdict(config_text(top, {"name": "m", "score": "p"})))
     assert 20 < sum(verdicts) < 280
 
