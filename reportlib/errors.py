@@ -3,7 +3,9 @@
 import difflib
 from collections.abc import Iterable
 
-MOST_PROBLEMS = 10
+MOST_PROBLEMS = 10  # about a screen of messages
+LONGEST_QUOTE = 60  # characters, so that a message stays a line or two
+LONGEST_MATCHED = 100  # characters compared for a suggestion, which takes quadratic time
 
 
 class InputError(ValueError):
@@ -17,10 +19,13 @@ class InputError(ValueError):
 def quoted(text: object) -> str:
     """A user's value for a message: short, with invisible characters spelled out."""
     shown = str(text)
-    return repr(shown if len(shown) <= 60 else shown[:57] + "...")
+    if len(shown) > LONGEST_QUOTE:
+        shown = shown[: LONGEST_QUOTE - len("...")] + "..."
+    return repr(shown)
 
 
 def listed(values: Iterable[object], most: int = 12) -> str:
+    """The first values, quoted, and a count of the rest."""
     items = list(values)
     more = f" and {len(items) - most:,} more" if len(items) > most else ""
     return ", ".join(map(quoted, items[:most])) + more
@@ -31,12 +36,15 @@ def did_you_mean(word: str, choices: Iterable[str]) -> str:
     folded = {choice.casefold(): choice for choice in choices}
     if "," in word and all(part.strip().casefold() in folded for part in word.split(",")):
         return f" For a list, write [{word}] in brackets."
-    nearest = difflib.get_close_matches(word.casefold()[:100], folded, n=1)
+    nearest = difflib.get_close_matches(word.casefold()[:LONGEST_MATCHED], folded, n=1)
     return f" Did you mean {quoted(folded[nearest[0]])}?" if nearest else ""
 
 
 def counted(number: float, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    """Such as: 1 row, or 1,200 rows. Give `plural` if adding an s does not make it."""
+    if number == 1:
+        return f"{number:,} {noun}"
+    return f"{number:,} {plural or noun + 's'}"
 
 
 def first_few(problems: Iterable[str]) -> list[str]:

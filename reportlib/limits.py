@@ -1,4 +1,7 @@
-"""Bounds on input, well above real use. docs/inputs.md lists them."""
+"""Bounds on input, well above real use. docs/inputs.md lists them.
+
+They turn a wrong or hostile file into a quick refusal, where it would otherwise use up time or memory.
+"""
 
 from reportlib.errors import InputError
 
@@ -15,11 +18,12 @@ LINES_ABOVE_HEADER = 200
 UNPACKED_BYTES = 4_000_000_000  # gzip
 WORKBOOK_BYTES = 1_000_000_000  # unpacked
 WORKBOOK_CELLS = 100_000_000  # in the rectangle that a sheet's values span
-LARGEST_COUNT = 1e15
-WEIGHT_RANGE = (1e-30, 1e30)
-LARGEST_SCORE = 1e300
+LARGEST_COUNT = 1e15  # a float holds every whole number up to about 9e15
+WEIGHT_RANGE = (1e-30, 1e30)  # so that products of weights neither overflow nor vanish
+LARGEST_SCORE = 1e300  # so that the difference of two scores is finite
 
 
 def enforce(amount: float, limit: int, place: str, what: str, advice: str) -> None:
+    """Refuse an amount past its limit. `what` names the things counted, and `place` where they are."""
     if amount > limit:
         raise InputError(f"{place}: past the limit of {limit:,} {what}. {advice}")

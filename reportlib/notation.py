@@ -10,19 +10,36 @@ from reportlib.stats.estimate import Estimate
 UNDEFINED = "undefined"
 MISSING_LEVEL, POOLED_LEVEL = "(missing)", "(other)"
 UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+PLAIN_RANGE = (1e-6, 1e12)  # outside it, a number has too many zeros to count and gets an exponent
+FLOAT_DIGITS = 17  # enough to tell any two floats apart
+MOST_PERCENT_DIGITS = 14  # about all that a float near 100 holds
+MOST_EXTRA_DIGITS = 9  # tried to give an interval a visible width
+LARGEST_PLAIN_AMOUNT = 1e18  # larger ones would not fit a cell
+# The least values that two significant digits round up to 0.01 and 0.1.
+ROUNDS_TO_A_HUNDREDTH, ROUNDS_TO_A_TENTH = 0.00995, 0.0995
+SIGNIFICANCE_LEVELS = (0.01, 0.05, 0.1)  # the usual ones, which a rounded p-value must not cross
 
 
 def number(value: float | None, edges: Collection[float] = (), signed: bool = False) -> str:
-    """`edges` are inclusive lower bounds, such as those of the AUC bands."""
+    """About three digits, or more to stay on the right side of `edges`, which are inclusive lower bounds."""
     if value is None:
         return UNDEFINED
-    size = abs(value)
-    if size and not 1e-6 <= size < 1e12:
-        return _typeset(f"{value:{'+' if signed else ''}.1e}")
-    digits = 0 if size >= 100 else 1 if size >= 10 else 4 if 0 < size < 0.00995 else 3
-    while digits < 17 and _misleads(value, round(value, digits), edges):
+    sign = "+" if signed and value else ""
+    smallest, largest = PLAIN_RANGE
+    if value and not smallest <= abs(value) < largest:
+        return _typeset(f"{value:{sign}.1e}")
+    digits = _usual_decimals(abs(value))
+    while digits < FLOAT_DIGITS and _misleads(value, round(value, digits), edges):
         digits += 1
-    return _typeset(f"{value + 0.0:{'+' if signed and value else ''},.{digits}f}")
+    return _typeset(f"{value + 0.0:{sign},.{digits}f}")  # adding 0.0 turns −0.0 into 0.0
+
+
+def _usual_decimals(size: float) -> int:
+    if size >= 100:
+        return 0
+    if size >= 10:
+        return 1
+    return 4 if 0 < size < ROUNDS_TO_A_HUNDREDTH else 3
 
 
 def _misleads(value: float, shown: float, edges: Collection[float]) -> bool:
@@ -39,7 +56,7 @@ def _texts(estimate: Estimate, edges: Collection[float], signed: bool = False) -
     if estimate.value is None or estimate.low is None or estimate.high is None or "e" in "".join(texts):
         return texts
     first = max(len(text.partition(".")[2]) for text in texts)
-    for digits in range(first, first + 9):
+    for digits in range(first, first + MOST_EXTRA_DIGITS):
         value, low, high = (float(text.replace("−", "-").replace(",", "")) for text in texts)
         if low <= value <= high and (low < high or estimate.low == estimate.high):
             break
@@ -53,21 +70,32 @@ def _texts(estimate: Estimate, edges: Collection[float], signed: bool = False) -
 
 
 def point(estimate: Estimate, edges: Collection[float] = (), signed: bool = False) -> str:
+    """The value alone, with the digits that it has beside its interval."""
     return _texts(estimate, edges, signed)[0]
 
 
 def interval(estimate: Estimate, edges: Collection[float] = ()) -> str:
+    """Such as: 0.712 to 0.845. It is empty if there is none."""
     return "" if estimate.low is None else " to ".join(_texts(estimate, edges)[1:])
 
 
 def with_interval(estimate: Estimate, edges: Collection[float] = ()) -> str:
+    """Such as: 0.781 (0.712 to 0.845)."""
     value, bounds = point(estimate, edges), interval(estimate, edges)
     return f"{value} ({bounds})" if bounds else value
 
 
 def percent(share: float, least_digits: int = 0) -> str:
-    digits = least_digits or (0 if share >= 0.0995 or not share else 1 if share >= 0.00995 else 2)
-    while digits < 14 and round(share * 100, digits) in (0, 100) and share not in (0, 1):
+    """Such as: 12%. It shows 0% or 100% only for exactly none or all."""
+    if least_digits:
+        digits = least_digits
+    elif share == 0 or share >= ROUNDS_TO_A_TENTH:
+        digits = 0
+    elif share >= ROUNDS_TO_A_HUNDREDTH:
+        digits = 1
+    else:
+        digits = 2
+    while digits < MOST_PERCENT_DIGITS and round(share * 100, digits) in (0, 100) and share not in (0, 1):
         digits += 1
     return f"{share * 100:.{digits}f}%"
 
@@ -79,13 +107,12 @@ def stated_percent(share: float) -> str:
 
 def amount(mass: float) -> str:
     """A count, or a sum of weights."""
-    if mass == round(mass) and mass < 1e18:
+    if mass >= LARGEST_PLAIN_AMOUNT:
+        return f"{mass:.4g}"
+    if mass == round(mass):
         return f"{int(mass):,}"
-    return (
-        f"{mass:,.{max(2, 3 - math.floor(math.log10(mass)))}f}".rstrip("0").rstrip(".")
-        if mass < 1e18
-        else f"{mass:.4g}"
-    )
+    decimals = max(2, 3 - math.floor(math.log10(mass)))  # at least four significant digits
+    return f"{mass:,.{decimals}f}".rstrip("0").rstrip(".")
 
 
 def exact(value: float) -> str:
@@ -94,12 +121,18 @@ def exact(value: float) -> str:
 
 
 def p_value(p: float | None) -> str:
+    """Such as: 0.032, or <0.001."""
     if p is None:
         return UNDEFINED
-    return "<0.001" if p < 0.001 else number(p, (0.01, 0.05, 0.1)) if p >= 0.0095 else f"{p:.3f}"
+    if p < 0.001:
+        return "<0.001"
+    if p < 0.0095:  # too small to round up to the lowest significance level
+        return f"{p:.3f}"
+    return number(p, SIGNIFICANCE_LEVELS)
 
 
 def joined(items: Sequence[str], last: str = "and") -> str:
+    """Such as: a, b and c."""
     return f"{', '.join(items[:-1])} {last} {items[-1]}" if len(items) > 1 else "".join(items)
 
 

@@ -22,15 +22,15 @@ class Fault(NamedTuple):
 FAULTS = (
     Fault(
         "the summary's Sensitivity and Specificity swapped",
-        "document/sections/summary.py",
+        "document/sections/summary/table.py",
         '"tpr": "Sensitivity", "tnr": "Specificity"',
         '"tnr": "Sensitivity", "tpr": "Specificity"',
     ),
     Fault(
         "the ROC curve's axes swapped",
         "document/sections/roc.py",
-        "tp, fp = own.curve.path()",
-        "fp, tp = own.curve.path()",
+        "tp, fp = result.curve.path()",
+        "fp, tp = result.curve.path()",
     ),
     Fault(
         "the several-class matrix transposed",
@@ -40,9 +40,9 @@ FAULTS = (
     ),
     Fault(
         "'missed N' showing those found",
-        "document/sections/summary.py",
-        '"fnr", model, "missed"',
-        '"tpr", model, "missed"',
+        "document/sections/summary/opening.py",
+        'reported_metrics["fnr"]',
+        'reported_metrics["tpr"]',
     ),
     Fault(
         "raw p-values printed as adjusted",
@@ -53,7 +53,7 @@ FAULTS = (
     Fault(
         "tuned rates printed as cross-validated",
         "document/sections/matrices.py",
-        "number(honest.metrics[key].value)",
+        "number(model.cross_validated.metrics[key].value)",
         "number(model.metrics[key].value)",
     ),
     Fault(

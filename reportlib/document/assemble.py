@@ -14,16 +14,20 @@ from reportlib.errors import InputError
 
 
 def assemble(context: Context, names: Sequence[str] | None = None) -> Document:
-    config = context.config
-    chosen = list(names or config.sections or (name for name in SECTIONS if name != "checklist" or config.checklist))
+    """The report: the named sections, or else those that the config asks for."""
+    chosen = list(names or context.config.sections or _default_sections(context))
     content = {name: [] if name == "checklist" else _section(name, context) for name in chosen}
-    if "checklist" in content or config.checklist:  # the one section that speaks of the others
+    if "checklist" in content or context.config.checklist:  # the one section that speaks of the others
         content["checklist"] = list(checklist({name: SECTIONS[name] for name in content if content[name]}))
-    # A section that yields no block does not apply, and gets no heading.
-    blocks = [block for name, own in content.items() if own for block in (Heading(SECTIONS[name]), *own)]
-    if "summary" not in chosen:
-        blocks = [*failed_gates(context), *blocks]
+    blocks = [] if "summary" in chosen else list(failed_gates(context))
+    for name, section in content.items():
+        if section:  # one that yields no block does not apply, and gets no heading
+            blocks += [Heading(SECTIONS[name]), *section]
     return document_of(context, blocks)
+
+
+def _default_sections(context: Context) -> list[str]:
+    return [name for name in SECTIONS if name != "checklist" or context.config.checklist]
 
 
 def _section(name: str, context: Context) -> list[Block]:
@@ -31,6 +35,7 @@ def _section(name: str, context: Context) -> list[Block]:
 
 
 def document_of(context: Context, blocks: list[Block]) -> Document:
+    """The blocks, numbered, under the config's title, authors and date."""
     config = context.config
     return Document(config.title, tuple(config.authors), config.date or _source_date(), tuple(finished(blocks)))
 

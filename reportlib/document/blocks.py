@@ -3,15 +3,20 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from reportlib.figures.charts import Chart
+from reportlib.results.model import ExplorerStops
 
 DECIMAL = re.compile(r"[<+−]?[\d,]+(\.\d+)?")
+LONGEST_PAD = ".000000"  # one very long number should not push its whole column aside
+LONGEST_NAME = 48  # characters of a key, which becomes part of a file's name
 
 
 @dataclass(frozen=True)
 class Span:
+    """A run of text in one style."""
+
     text: str
     bold: bool = False
     italic: bool = False
@@ -21,6 +26,8 @@ class Span:
 
 @dataclass(frozen=True)
 class Heading:
+    """Level 1 opens a section, and level 2 a part of one."""
+
     kind: ClassVar = "heading"
     text: str
     level: int = 1
@@ -29,6 +36,8 @@ class Heading:
 
 @dataclass(frozen=True)
 class Paragraph:
+    """Running text."""
+
     kind: ClassVar = "paragraph"
     spans: tuple[Span, ...]
     role: str = ""  # lead, small, quote, or a finding's severity
@@ -36,6 +45,8 @@ class Paragraph:
 
 @dataclass(frozen=True)
 class Bullets:
+    """A list, each of whose items is a run of blocks."""
+
     kind: ClassVar = "bullets"
     items: tuple[tuple["Block", ...], ...]
     ordered: bool = False
@@ -44,12 +55,16 @@ class Bullets:
 
 @dataclass(frozen=True)
 class Code:
+    """Text that is shown as typed."""
+
     kind: ClassVar = "code"
     text: str
 
 
 @dataclass(frozen=True)
 class Cell:
+    """One cell of a table."""
+
     text: str = ""
     notes: tuple[str, ...] = ()  # smaller lines under the text
     align: str = "left"
@@ -60,8 +75,13 @@ class Cell:
     pad: str = ""  # set invisibly after the text, to line up decimal points
 
 
+Row = list[Cell]
+
+
 @dataclass(frozen=True)
 class Table:
+    """Rows of cells under a caption. `finished` gives it its number, and makes its key unique."""
+
     kind: ClassVar = "table"
     key: str
     caption: str
@@ -74,11 +94,14 @@ class Table:
 
     @property
     def width(self) -> int:
+        """The number of columns."""
         return sum(cell.span for cell in self.head[-1])
 
 
 @dataclass(frozen=True)
 class Figure:
+    """A chart with its caption and alt text. `finished` gives it its number, and makes its key unique."""
+
     kind: ClassVar = "figure"
     key: str
     caption: str
@@ -92,8 +115,9 @@ class Explorer:
     """Exact counts at other thresholds, for the table before it. Only a page with scripts can show them."""
 
     kind: ClassVar = "explorer"
-    model: int
-    data: dict[str, Any] = field(hash=False)
+    model: int  # whose colour to show
+    stops: ExplorerStops = field(hash=False)
+    sign: str  # how a flagged score compares with the threshold: ≥ or ≤
 
 
 Block = Heading | Paragraph | Bullets | Code | Table | Figure | Explorer
@@ -101,6 +125,8 @@ Block = Heading | Paragraph | Bullets | Code | Table | Figure | Explorer
 
 @dataclass(frozen=True)
 class Document:
+    """All that a writer is given."""
+
     title: str
     authors: tuple[str, ...]
     date: str
@@ -108,26 +134,32 @@ class Document:
 
     @property
     def byline(self) -> str:
+        """The authors and the date, in one line."""
         return " · ".join(filter(None, (", ".join(self.authors), self.date)))
 
     @property
     def tables(self) -> list[Table]:
+        """The tables, in order."""
         return [block for block in self.blocks if isinstance(block, Table)]
 
     @property
     def figures(self) -> list[Figure]:
+        """The figures, in order."""
         return [block for block in self.blocks if isinstance(block, Figure)]
 
 
 def paragraph(*parts: str | Span, role: str = "") -> Paragraph:
+    """From plain texts and styled spans. Empty texts are left out."""
     return Paragraph(tuple(Span(part) if isinstance(part, str) else part for part in parts if part), role)
 
 
 def bold(text: str) -> Span:
+    """The text in bold."""
     return Span(text, bold=True)
 
 
 def bullets(items: Sequence[Paragraph], ordered: bool = False, role: str = "") -> Bullets:
+    """A list with one paragraph an item."""
     return Bullets(tuple((item,) for item in items), ordered, role)
 
 
@@ -136,39 +168,53 @@ def finished(blocks: Sequence[Block]) -> Iterator[Block]:
     taken: set[str] = set()
     tables = figures = 0
 
-    def unique(text: str) -> str:
-        stem = re.sub(r"[^a-z0-9]+", "-", text.lower()).strip("-")[:48].strip("-") or "part"
-        name = next(name for n in range(1, len(taken) + 2) if (name := stem if n == 1 else f"{stem}-{n}") not in taken)
-        taken.add(name)
-        return name
-
     for block in blocks:
         if isinstance(block, Heading):
-            yield replace(block, anchor=unique(block.text))
+            yield replace(block, anchor=_claim_name(block.text, taken))
         elif isinstance(block, Table):
             tables += 1
-            key = unique(f"table {block.key}").removeprefix("table-")
+            key = _claim_name(f"table {block.key}", taken).removeprefix("table-")
             yield replace(block, key=key, number=tables, rows=_aligned(block.rows))
         elif isinstance(block, Figure):
             figures += 1
-            yield replace(block, key=unique(f"figure {block.key}").removeprefix("figure-"), number=figures)
+            key = _claim_name(f"figure {block.key}", taken).removeprefix("figure-")
+            yield replace(block, key=key, number=figures)
         else:
             yield block
 
 
-def _aligned(rows: Sequence[Sequence[Cell]]) -> list[list[Cell]]:
-    def fraction(cell: Cell) -> str | None:
-        match = DECIMAL.fullmatch(cell.text) if cell.align == "right" and cell.span == 1 else None
-        return match and (match[1] or "")
+def _claim_name(text: str, taken: set[str]) -> str:
+    """A name of letters, digits and hyphens that is not yet in `taken`, to which it is added."""
+    stem = re.sub(r"[^a-z0-9]+", "-", text.lower()).strip("-")[:LONGEST_NAME].strip("-") or "part"
+    name, copy = stem, 1
+    while name in taken:
+        copy += 1
+        name = f"{stem}-{copy}"
+    taken.add(name)
+    return name
 
-    fractions = [[fraction(cell) for cell in row] for row in rows]
+
+def _aligned(rows: Sequence[Sequence[Cell]]) -> list[Row]:
+    """The rows, with numbers padded so that the decimal points of each column line up."""
     longest: dict[int, int] = {}
-    for row in fractions:
-        for column, own in enumerate(row):
-            longest[column] = min(max(longest.get(column, 0), len(own or "")), 7)
+    for row in rows:
+        for column, cell in enumerate(row):
+            longest[column] = max(longest.get(column, 0), len(_decimals(cell) or ""))
+    return [[_padded(cell, longest[column]) for column, cell in enumerate(row)] for row in rows]
 
-    def padded(cell: Cell, own: str | None, column: int) -> Cell:
-        pad = "" if own is None else ".000000"[len(own) : longest[column]]
-        return replace(cell, pad=pad) if pad else cell
 
-    return [list(map(padded, row, own, range(len(row)))) for row, own in zip(rows, fractions, strict=True)]
+def _decimals(cell: Cell) -> str | None:
+    """The point and the digits after it: empty for a whole number, and None for what is no number in a column."""
+    if cell.align != "right" or cell.span != 1:
+        return None
+    match = DECIMAL.fullmatch(cell.text)
+    if match is None:
+        return None
+    return match[1] or ""
+
+
+def _padded(cell: Cell, length: int) -> Cell:
+    decimals = _decimals(cell)
+    if decimals is None or len(decimals) == length:
+        return cell
+    return replace(cell, pad=LONGEST_PAD[len(decimals) : length])

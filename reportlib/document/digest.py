@@ -4,20 +4,27 @@ from dataclasses import replace
 
 from reportlib.document.assemble import document_of
 from reportlib.document.blocks import Block, Bullets, Document, Heading, Table, bullets, paragraph
-from reportlib.document.context import Context, group_row
+from reportlib.document.cells import group_row
+from reportlib.document.context import Context
 from reportlib.document.sections import features, summary
 
-MOST_LINES = 56
+MOST_LINES = 56  # of Markdown: about a screen, so that the comment does not bury the discussion
+MOST_ITEMS = 20  # in a table or list, even where there is room
+# Lines of Markdown, blank ones included.
+TITLE_LINES = 4
+TABLE_FRAME_LINES = 5  # the caption and header
+PARAGRAPH_LINES = 2
 
 
 def digest(context: Context) -> Document:
+    """The summary, with its tables and lists cut short until it fits."""
     blocks: list[Block] = list(summary.summary(context))
     if not context.audit.models:
         blocks += [block for block in features.features(context) if isinstance(block, Table)]
     blocks = [replace(block, level=3) if isinstance(block, Heading) else block for block in blocks]
-    for most in range(20, 0, -1):
+    for most in range(MOST_ITEMS, 0, -1):
         short = [_shortened(block, most) for block in blocks]
-        if 4 + sum(map(_lines, short)) <= MOST_LINES:
+        if TITLE_LINES + sum(map(_lines, short)) <= MOST_LINES:
             break
     return document_of(context, short)
 
@@ -34,5 +41,8 @@ def _shortened(block: Block, most: int) -> Block:
 
 def _lines(block: Block) -> int:
     if isinstance(block, Table):
-        return len(block.rows) + 5 + 2 * bool(block.note)
-    return len(block.items) + 1 if isinstance(block, Bullets) else 2
+        note_lines = PARAGRAPH_LINES if block.note else 0
+        return TABLE_FRAME_LINES + len(block.rows) + note_lines
+    if isinstance(block, Bullets):
+        return len(block.items) + 1
+    return PARAGRAPH_LINES

@@ -18,6 +18,7 @@ TAGS = BLOCKS | {"li", "thead", "tbody", "tr", "th", "td", "strong", "em", "code
 
 
 def prose(text: str) -> list[Block]:
+    """Markdown as blocks, with only the tags in TAGS and links to the web or to mail."""
     parser = markdown.Markdown(extensions=["tables", "fenced_code", "sane_lists"])
     parser.preprocessors.deregister("html_block")
     parser.inlinePatterns.deregister("html")

@@ -34,6 +34,8 @@ REFERENCES = {
 
 
 class Citations:
+    """Call it with a work's key for its mark, such as [2]."""
+
     def __init__(self) -> None:
         self._numbers: dict[str, int] = {}
 
@@ -41,4 +43,5 @@ class Citations:
         return f"[{self._numbers.setdefault(key, len(self._numbers) + 1)}]"
 
     def references(self) -> list[str]:
+        """The works cited so far, in the order of their numbers."""
         return [REFERENCES[key] for key in self._numbers]

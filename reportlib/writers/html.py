@@ -6,7 +6,6 @@ import re
 import zlib
 from base64 import b64encode
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import groupby
 from typing import NamedTuple
@@ -15,7 +14,7 @@ from markupsafe import Markup
 
 from reportlib.document.blocks import Block, Document, Explorer, Figure
 from reportlib.figures.charts import COLOURS
-from reportlib.notation import amount, number
+from reportlib.notation import amount, exact, number
 from reportlib.writers.assets import Assets, Files
 from reportlib.writers.latex_tables import latex_table
 
@@ -28,9 +27,17 @@ class _Picture(NamedTuple):
     height: int
 
 
+class _PageExplorer(NamedTuple):
+    """An explorer as the template reads it."""
+
+    kind: str
+    model: int
+    data: dict[str, object]  # for script.js
+
+
 def write(document: Document, assets: Assets, scripts: bool = True) -> Files:
     """index.html. Without `scripts` it has no explorer, buttons or contents."""
-    blocks = [_with_texts(block) if isinstance(block, Explorer) else block for block in document.blocks]
+    blocks = [_for_script(block) if isinstance(block, Explorer) else block for block in document.blocks]
     page = render_page(
         assets,
         "html/report.html.j2",
@@ -77,19 +84,29 @@ def _packed_latex(document: Document, assets: Assets) -> str:
     return b64encode(zlib.compress(_as_json(tables).encode())).decode()
 
 
-def _with_texts(explorer: Explorer) -> Explorer:
+def _for_script(explorer: Explorer) -> _PageExplorer:
     """With each stop's numbers as they are printed, so that the script rounds nothing."""
-    found, false_alarms = explorer.data["tp"], explorer.data["fp"]
+    stops = explorer.stops
+    found = [int(mass) if mass % 1 == 0 else mass for mass in stops.tp]
+    false_alarms = [int(mass) if mass % 1 == 0 else mass for mass in stops.fp]
     positives, negatives = found[-1], false_alarms[-1]
     texts = []
     for tp, fp in zip(found, false_alarms, strict=True):
         fn, tn = max(positives - tp, 0), max(negatives - fp, 0)  # sums of weights are rounded
         rates = (tp / positives, fn / positives, fp / negatives, tn / negatives)
         texts.append(" ".join([*map(amount, (tp, fn, fp, tn)), *map(number, rates)]))  # as SLOTS in script.js
-    return replace(explorer, data=explorer.data | {"texts": texts})
+    data: dict[str, object] = {
+        "sign": explorer.sign,
+        "thresholds": [*map(exact, stops.thresholds)],
+        "tp": found,
+        "fp": false_alarms,
+        "start": stops.start,
+        "texts": texts,
+    }
+    return _PageExplorer(explorer.kind, explorer.model, data)
 
 
-def _runs(blocks: Sequence[Block]) -> list[tuple[bool, list[Block]]]:
+def _runs(blocks: Sequence[Block | _PageExplorer]) -> list[tuple[bool, list[Block | _PageExplorer]]]:
     """The blocks, with neighbouring narrow figures set apart so that they can stand side by side."""
     runs = groupby(blocks, lambda block: isinstance(block, Figure) and not block.chart.wide)
     return [(narrow, list(run)) for narrow, run in runs]

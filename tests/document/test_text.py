@@ -45,7 +45,7 @@ def test_a_lead_is_claimed_only_where_the_test_bears_it_out():
 def test_sections_are_chosen_and_ordered():
     truth, a, b = simulate(0)
     page = page_of(two_models({"y": truth, "a": a, "b": b}, sections=["checklist", "groups", "matrices", "summary"]))
-    assert [own["id"] for tag, own in page.tags if tag == "h2"] == [
+    assert [attributes["id"] for tag, attributes in page.tags if tag == "h2"] == [
         "reporting-checklist",
         "confusion-matrices",
         "summary",
@@ -71,9 +71,9 @@ def test_notes_are_markdown_without_html_or_requests():
         )
     )
     assert "Bold <unk> <img src=x> chart bad ok" in page.text and "Intended use" in page.text
-    assert [own["href"] for tag, own in page.tags if tag in ("a", "img") and own["href"][0] != "#"] == [
-        "https://example.org"
-    ]
+    assert [
+        attributes["href"] for tag, attributes in page.tags if tag in ("a", "img") and attributes["href"][0] != "#"
+    ] == ["https://example.org"]
 
 
 def test_the_scale_shows_worse_than_chance_only_when_needed():

@@ -3,17 +3,29 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from reportlib.document.blocks import Block, Cell, Figure, Table, paragraph
-from reportlib.document.context import Context, batches, estimate_cell, group_row, heads, some
+from reportlib.document.blocks import Block, Cell, Figure, Row, Table, paragraph
+from reportlib.document.cells import group_row, header, numeric
+from reportlib.document.context import Context, by_task
+from reportlib.document.layout import batches, share_axis
+from reportlib.document.phrases import some
 from reportlib.document.sections.measures import MOST_COLUMNS, metric_table
 from reportlib.figures.charts import Axis, Line, Lines
-from reportlib.notation import amount, number
-from reportlib.results.model import ModelResult
+from reportlib.notation import amount, interval, number, point
+from reportlib.results.model import ModelResult, NetBenefit
 
 MOST_PLOTTED = 4  # more models' intervals would hide each other
+# An axis ends at the first of these round numbers that holds what there is to see.
+PROBABILITY_LIMITS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1)
+RISK_LIMITS = (0.1, 0.2, 0.5, 1)
+HEADROOM = 1.05  # keeps the highest net benefit off the frame
+# As shares of the net benefit axis's top:
+DEPTH_BELOW_ZERO = 0.15  # enough to see a curve cross into harm
+VISIBLE_BENEFIT = 0.03  # a lower curve looks like treating none
+ROUNDING_ERROR = 1e-12  # a model that treats everyone must not beat treating all
 
 
 def calibration(context: Context) -> Iterator[Block]:
+    """The section's blocks."""
     models = [model for model in context.binary if model.calibration]
     if models:
         yield paragraph(
@@ -21,87 +33,105 @@ def calibration(context: Context) -> Iterator[Block]:
             "intercept is then 0, its slope 1 and observed over expected 1. Net benefit counts the true positives "
             f"per {context.unit}, less the false ones, weighted by the odds of the risk at which one would act."
         )
-        yield from (_plot(context, batch) for batch in batches(models, MOST_PLOTTED))
-        if both_classes := [model for model in models if model.curve]:
-            yield _decision_curve(context, both_classes)
+    for batch in batches(models, MOST_PLOTTED):
+        yield calibration_figure(context, batch)
+    with_both_classes = [model for model in models if model.curve]
+    if with_both_classes:
+        yield decision_figure(context, with_both_classes)
     if any("brier" in model.metrics for model in context.several):
         yield paragraph(
             "The Brier score and log loss judge the probabilities of all classes together, and lower is better. "
             "Both reward probabilities that are calibrated and that separate the classes."
         )
-    for kind in (context.binary, context.several):
-        for batch in batches([model for model in kind if "brier" in model.metrics], MOST_COLUMNS):
+    for alike in by_task(model for model in context.audit.models if "brier" in model.metrics):
+        for batch in batches(alike, MOST_COLUMNS):
             yield metric_table(context, batch, ["probability"], "calibration", "Probability measures")
     if models:
-        yield _bins(context, models)
+        yield bins_table(context, models)
 
 
-def _plot(context: Context, models: Sequence[ModelResult]) -> Figure:
+def calibration_chart(context: Context, models: Sequence[ModelResult]) -> Lines:
+    """Each model's share of positives against its mean probability, bin by bin."""
     lines, reach = [], 0.0
     for model in models:
-        observed = [own.observed for own in model.calibration]
-        predicted = [own.predicted for own in model.calibration]
-        lows, highs = [own.low or 0 for own in observed], [own.high or 0 for own in observed]
-        lines.append(
-            Line(
-                model.name, context.style(model), predicted, [own.value or 0 for own in observed], bounds=(lows, highs)
-            )
-        )
+        predicted = [bin_.predicted for bin_ in model.calibration]
+        observed = [bin_.observed.value or 0 for bin_ in model.calibration]
+        lows = [bin_.observed.low or 0 for bin_ in model.calibration]
+        highs = [bin_.observed.high or 0 for bin_ in model.calibration]
+        lines.append(Line(model.name, context.style(model), predicted, observed, bounds=(lows, highs)))
         reach = max(reach, *predicted, *highs)
-    rare = min(model.metrics["prevalence"].value or 0 for model in models) < 0.05
-    top = next(limit for limit in (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, reach) if limit >= reach)
-    x, y = (
-        Axis(label + ", square-root scale" * rare, 0, top, rare) for label in ("Mean probability", "Share positive")
-    )
+    top = _first_limit(PROBABILITY_LIMITS, reach)
+    lines.append(Line("Perfect calibration", "dotted", [0, top], [0, top]))
+    prevalence = min(model.metrics["prevalence"].value or 0 for model in models)
+    return Lines(share_axis("Mean probability", prevalence, top), share_axis("Share positive", prevalence, top), lines)
+
+
+def calibration_figure(context: Context, models: Sequence[ModelResult]) -> Figure:
+    """The calibration chart, with its caption."""
     caption = f"Calibration: the share that is positive in each bin of probabilities, with {context.level} intervals."
     slopes = some(f"{model.name} has slope {number(model.metrics['calibration_slope'].value)}" for model in models)
-    return Figure(
-        "calibration",
-        caption,
-        f"Calibration plot: {slopes}.",
-        Lines(x, y, [*lines, Line("Perfect calibration", "dotted", [0, top], [0, top])]),
-    )
+    return Figure("calibration", caption, f"Calibration plot: {slopes}.", calibration_chart(context, models))
 
 
-def _decision_curve(context: Context, models: Sequence[ModelResult]) -> Figure:
+def decision_chart(context: Context, models: Sequence[ModelResult]) -> Lines:
+    """Each model's net benefit against the risk at which one would act, beside treating all and none."""
     # At a risk of 0 everyone is treated, so every curve starts from the prevalence.
-    thresholds = [0, *(own.threshold for own in models[0].net_benefit)]
-    lines, alls = [], {}
+    risks = [0, *(step.threshold for step in models[0].net_benefit)]
+    lines = []
+    treat_all = {}  # one curve for each prevalence that the eye can tell apart
     for model in models:
-        start = model.metrics["prevalence"].value or 0
-        lines.append(
-            Line(model.name, context.style(model), thresholds, [start, *(own.model for own in model.net_benefit)])
-        )
-        alls[f"{start:.2g}"] = [start, *(own.treat_all for own in model.net_benefit)]
-    lines += [Line("" if index else "Treat all", "grey", thresholds, own) for index, own in enumerate(alls.values())]
-    top = 1.05 * max(line.y[0] for line in lines)
-    useful = [own.threshold for model in models for own in model.net_benefit if own.model > 0.03 * top]
-    reach = next(limit for limit in (0.1, 0.2, 0.5, 1) if limit >= max(useful, default=0))
+        prevalence = model.metrics["prevalence"].value or 0
+        benefits = [prevalence, *(step.model for step in model.net_benefit)]
+        lines.append(Line(model.name, context.style(model), risks, benefits))
+        treat_all[f"{prevalence:.2g}"] = [prevalence, *(step.treat_all for step in model.net_benefit)]
+    for index, benefits in enumerate(treat_all.values()):
+        lines.append(Line("Treat all" if index == 0 else "", "grey", risks, benefits))
+    top = HEADROOM * max(line.y[0] for line in lines)
     lines.append(Line("Treat none", "dotted", [0, 1], [0, 0]))
-    chart = Lines(Axis("Risk at which one would act", 0, reach), Axis("Net benefit", -0.15 * top, top), lines)
+
+    useful = [step.threshold for model in models for step in model.net_benefit if step.model > VISIBLE_BENEFIT * top]
+    risk_axis = Axis("Risk at which one would act", 0, _first_limit(RISK_LIMITS, max(useful, default=0)))
+    return Lines(risk_axis, Axis("Net benefit", -DEPTH_BELOW_ZERO * top, top), lines)
+
+
+def decision_figure(context: Context, models: Sequence[ModelResult]) -> Figure:
+    """The decision chart, with its caption."""
     caption = "Decision curves. A model helps at the risks where it lies above both treating all and treating none."
-    return Figure("decision curve", caption, f"Decision curves: {some(map(_useful_range, models))}.", chart)
+    alt = f"Decision curves: {some(map(_useful_range, models))}."
+    return Figure("decision curve", caption, alt, decision_chart(context, models))
+
+
+def _first_limit(limits: Sequence[float], reach: float) -> float:
+    return next((limit for limit in limits if limit >= reach), reach)
+
+
+def _helps(step: NetBenefit) -> bool:
+    return step.model > max(step.treat_all, 0) + ROUNDING_ERROR
 
 
 def _useful_range(model: ModelResult) -> str:
-    runs = groupby(model.net_benefit, lambda own: own.model > max(own.treat_all, 0) + 1e-12)
-    longest = max((list(run) for helps, run in runs if helps), key=len, default=None)
-    if not longest:
+    helpful_runs = [list(run) for helps, run in groupby(model.net_benefit, _helps) if helps]
+    if not helpful_runs:
         return f"{model.name} never beats treating all or none"
+    longest = max(helpful_runs, key=len)
     return f"{model.name} beats treating all or none from {longest[0].threshold:g} to {longest[-1].threshold:g}"
 
 
-def _bins(context: Context, models: Sequence[ModelResult]) -> Table:
+def bin_rows(model: ModelResult) -> Iterator[Row]:
+    """A row for each point of the model's calibration curve."""
+    for place, bin_ in enumerate(model.calibration, 1):
+        observed = bin_.observed
+        fraction = f"{amount(observed.numerator or 0)}/{amount(observed.denominator or 0)}"
+        texts = number(bin_.predicted), fraction, point(observed), interval(observed)
+        yield [Cell(str(place)), *map(numeric, texts)]
+
+
+def bins_table(context: Context, models: Sequence[ModelResult]) -> Table:
+    """The counts behind the calibration chart."""
+    head = header(["Bin"], ["Mean probability", "Positives", "Share positive", f"{context.level} interval"])
     rows = []
     for model in models:
         if len(models) > 1:
-            rows.append(group_row(model.name, 5, context.style(model)))
-        for place, own in enumerate(model.calibration, 1):
-            fraction = Cell(
-                f"{amount(own.observed.numerator or 0)}/{amount(own.observed.denominator or 0)}", align="right"
-            )
-            observed = estimate_cell(own.observed)
-            cells = Cell(number(own.predicted), align="right"), fraction, Cell(observed.text, align="right")
-            rows.append([Cell(str(place)), *cells, Cell(observed.notes[0], align="right")])
-    head = heads("Bin", "Mean probability", "Positives", "Share positive", f"{context.level} interval")
-    return Table("calibration bins", "The counts behind the calibration plot.", head, rows, folded=True)
+            rows.append(group_row(model.name, len(head), context.style(model)))
+        rows += bin_rows(model)
+    return Table("calibration bins", "The counts behind the calibration plot.", [head], rows, folded=True)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from reportlib.document.blocks import Block, Cell, Table, paragraph
-from reportlib.document.context import heads
+from reportlib.document.cells import header
 
 # The topic, its item in TRIPOD+AI (2024) and in STARD 2015, and the sections that speak to it.
 ITEMS = (
@@ -27,19 +27,15 @@ ITEMS = (
 
 
 def checklist(headings: Mapping[str, str]) -> Iterator[Block]:
+    """From the heading of each section that the report has, by the section's name."""
     yield paragraph(
         "This is a guide to where things are, not a claim of compliance. Both statements have further items, "
         "and only the author can tell whether an item is met."
     )
-    rows = [
-        [
-            Cell(topic),
-            Cell(tripod),
-            Cell(stard),
-            Cell("; ".join(headings[own] for own in sections if own in headings) or "Left to the author"),
-        ]
-        for topic, tripod, stard, sections in ITEMS
-    ]
+    rows = []
+    for topic, tripod, stard, sections in ITEMS:
+        places = "; ".join(headings[section] for section in sections if section in headings)
+        rows.append([Cell(topic), Cell(tripod), Cell(stard), Cell(places or "Left to the author")])
     note = "TRIPOD+AI: Collins GS, et al. BMJ 2024;385:e078378. STARD 2015: Bossuyt PM, et al. BMJ 2015;351:h5527."
     caption = "Items of the TRIPOD+AI and STARD checklists, and the sections that bear on them."
-    yield Table("checklist", caption, heads("Topic", "<TRIPOD+AI", "<STARD", "<Section"), rows, note=note)
+    yield Table("checklist", caption, [header(["Topic", "TRIPOD+AI", "STARD", "Section"])], rows, note=note)

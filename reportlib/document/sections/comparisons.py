@@ -1,138 +1,122 @@
-"""Is one model really better? A difference that is not clear is never called no difference."""
+"""Is one model really better?"""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from math import comb
 
-from reportlib.document.blocks import Block, Cell, Figure, Table, paragraph
-from reportlib.document.context import NOT_APPLICABLE, Context, count_cell, estimate_cell, heads, some, undefined_note
+from reportlib.document.blocks import Block, Cell, Figure, Paragraph, Row, Table, paragraph
+from reportlib.document.cells import NOT_APPLICABLE, centred, count_cell, estimate_cell, header, undefined_note
+from reportlib.document.context import Context
+from reportlib.document.phrases import capitalised, sentences, some
+from reportlib.document.verdicts import MEASURES, is_clear, is_tested, verdict
 from reportlib.figures.charts import Forest, Panel
 from reportlib.notation import joined, p_value, with_interval
 from reportlib.results.audit import Comparison
-from reportlib.results.model import ModelResult
 
-MEASURES = {"auc": "AUC", "accuracy": "accuracy"}
-MOST_DRAWN = 20
+MOST_DRAWN = 20  # pairs, at two lines each, fill a page
+WHY_UNTESTED = (
+    "A paired test needs both models’ predictions of one outcome on the same cases, with the same weights; "
+    "an unpaired one needs samples that are declared independent."
+)
 
 
 def comparisons(context: Context) -> Iterator[Block]:
-    found, models = context.audit.comparisons, context.audit.models
-    if len(models) < 2:
+    """The section's blocks."""
+    pairs, model_count = context.audit.comparisons, len(context.audit.models)
+    if model_count < 2:
         return
-    reference = context.audit.reference
-    untested = (len(models) - 1 if reference else comb(len(models), 2)) - len(found)
-    why = (
-        "A paired test needs both models’ predictions of one outcome on the same cases, with the same weights; "
-        "an unpaired one needs samples that are declared independent."
-    )
-    if not found:
-        yield paragraph(f"The models stand side by side, with no test between them. {why}")
+    if not pairs:
+        yield paragraph(f"The models stand side by side, with no test between them. {WHY_UNTESTED}")
         return
-    keys = [key for key in MEASURES if any(key in own.metrics for own in found)]
-    text = f"Each model is compared with {reference}. " if reference else ""
-    verdicts: dict[str, list[str]] = {}
+    possible = model_count - 1 if context.audit.reference else comb(model_count, 2)
+    yield verdicts_paragraph(context, pairs)
+    yield differences_figure(context, pairs)
+    yield differences_table(context, pairs, untested=possible - len(pairs))
+
+
+def compared_metrics(pairs: Sequence[Comparison]) -> list[str]:
+    """The keys of the measures that any of these pairs has."""
+    return [key for key in MEASURES if any(key in pair.metrics for pair in pairs)]
+
+
+def verdicts_paragraph(context: Context, pairs: Sequence[Comparison]) -> Paragraph:
+    """Which differences are clear. Measures with the same verdict share a sentence."""
+    keys = compared_metrics(pairs)
+    by_verdict: dict[str, list[str]] = {}
     for key in keys:
-        verdicts.setdefault(_verdict(context, key), []).append(MEASURES[key])
-    text += " ".join(f"In {' and in '.join(measures)}, {verdict}." for verdict, measures in verdicts.items() if verdict)
-    if any(_is_clear(context, own, key) is False for own in found for key in keys):
-        text += " A difference that is not clear may still be real: its interval shows how large it could be."
-    yield paragraph(text)
-    drawn = found[:MOST_DRAWN]
+        by_verdict.setdefault(verdict(context, pairs, key), []).append(MEASURES[key])
+    parts = []
+    if context.audit.reference:
+        parts.append(f"Each model is compared with {context.audit.reference}.")
+    parts += [f"In {' and in '.join(measures)}, {clause}." for clause, measures in by_verdict.items() if clause]
+    if any(is_tested(pair, key) and not is_clear(context, pair, key) for pair in pairs for key in keys):
+        parts.append("A difference that is not clear may still be real: its interval shows how large it could be.")
+    return paragraph(sentences(*parts))
+
+
+def differences_chart(pairs: Sequence[Comparison], keys: Sequence[str]) -> Forest:
+    """A row for each pair, and a panel for each measure."""
     panels = [
-        Panel(f"Difference in {MEASURES[key]}", {"ink": [own.metrics.get(key) for own in drawn]}, 0) for key in keys
+        Panel(f"Difference in {MEASURES[key]}", {"ink": [pair.metrics.get(key) for pair in pairs]}, 0) for key in keys
     ]
+    return Forest([f"{pair.a}\n− {pair.b}" for pair in pairs], panels, {})
+
+
+def differences_figure(context: Context, pairs: Sequence[Comparison]) -> Figure:
+    """The chart of as many pairs as fit, with its caption."""
+    keys, drawn = compared_metrics(pairs), pairs[:MOST_DRAWN]
     caption = (
         f"Differences between models, with {context.level} intervals. To the right of the dotted line, the first "
         "of the pair is ahead."
     )
-    if len(found) > len(drawn):
-        caption += f" The first {MOST_DRAWN} of {len(found)} pairs are drawn."
-    alt = some(f"{_pair(own)}: {with_interval(own.metrics[keys[0]])}" for own in drawn if keys[0] in own.metrics)
-    yield Figure(
-        "comparisons",
-        caption,
-        f"Differences in {MEASURES[keys[0]]}. {alt}.",
-        Forest([f"{own.a}\n− {own.b}" for own in drawn], panels, {}),
-    )
-    yield _table(
-        context, keys, f"{untested} {'pair is' if untested == 1 else 'pairs are'} not tested. {why}" if untested else ""
-    )
+    if len(pairs) > len(drawn):
+        caption += f" The first {MOST_DRAWN} of {len(pairs)} pairs are drawn."
+    main = keys[0]
+    values = some(f"{_name(pair)}: {with_interval(pair.metrics[main])}" for pair in drawn if main in pair.metrics)
+    return Figure("comparisons", caption, f"Differences in {MEASURES[main]}. {values}.", differences_chart(drawn, keys))
 
 
-def _pair(own: Comparison) -> str:
-    return f"{own.a} − {own.b}"
+def difference_row(context: Context, pair: Comparison, keys: Sequence[str]) -> Row:
+    """The pair and its size, then each measure's difference and p-value."""
+    row = [Cell(_name(pair)), count_cell(pair.n)]
+    for key in keys:
+        estimate = pair.metrics.get(key)
+        tone = "strong" if is_clear(context, pair, key) else ""
+        p = Cell(p_value(estimate.p_adjusted), align="right", tone=tone) if estimate else NOT_APPLICABLE
+        row += [estimate_cell(estimate, signed=True), p]
+    return row
 
 
-def _is_clear(context: Context, own: Comparison, key: str) -> bool | None:
-    p = own.metrics[key].p_adjusted if key in own.metrics else None
-    return None if p is None else p < 1 - context.audit.confidence
+def differences_table(context: Context, pairs: Sequence[Comparison], untested: int) -> Table:
+    """Every pair's differences. `untested` counts the pairs of models that could not be compared."""
+    keys = compared_metrics(pairs)
+    if pairs[0].paired:
+        design, accuracy_test = "Paired", "the exact McNemar test"
+    else:
+        design, accuracy_test = "Unpaired", "a chi-squared test"
+    tests = {"auc": "AUC by DeLong’s test", "accuracy": f"accuracy by {accuracy_test}"}
+    caption = f"{design} differences, with {context.level} intervals: {joined([tests[key] for key in keys])}."
+    head = [
+        [Cell(span=2), *(centred(capitalised(MEASURES[key]), span=2) for key in keys)],
+        header(["Pair"], ["n", *["Difference", "p"] * len(keys)]),
+    ]
+    rows = [difference_row(context, pair, keys) for pair in pairs]
+    return Table("comparisons", caption, head, rows, note=sentences(*_notes(context, pairs, untested)))
 
 
-def _ordered(own: Comparison, key: str) -> tuple[str, str]:
-    return (own.a, own.b) if (own.metrics[key].value or 0) > 0 else (own.b, own.a)
-
-
-def _verdict(context: Context, key: str) -> str:
-    tested = [own for own in context.audit.comparisons if _is_clear(context, own, key) is not None]
-    ahead: dict[str, list[str]] = {}
-    for own in tested:
-        if _is_clear(context, own, key):
-            winner, loser = _ordered(own, key)
-            ahead.setdefault(winner, []).append(loser)
-    clear = sum(map(len, ahead.values()))
-    if not clear:
-        return "these data show no clear difference" if tested else ""
-    order = sorted({name for own in tested for name in (own.a, own.b)}, key=lambda name: -len(ahead.get(name, ())))
-    if len(order) > 2 and [len(ahead.get(name, ())) for name in reversed(order)] == list(range(len(order))):
-        return f"every difference is clear: {order[0]} leads, then {', then '.join(order[1:])}"
-    if clear > 6:
-        return f"{clear} of {len(tested)} differences are clear" if clear < len(tested) else "every difference is clear"
-    claims = "; ".join(f"{winner} is clearly ahead of {joined(losers)}" for winner, losers in ahead.items())
-    rest = len(tested) - clear
-    unclear = f"; the other {'difference is' if rest == 1 else f'{rest} differences are'} not clear" if rest else ""
-    return claims + unclear
-
-
-def standing(context: Context, model: ModelResult, key: str) -> str:
-    """Whether the tests bear out the lead of the model with the highest value."""
-    rivals = [own.name for own in context.audit.models if own is not model and key in own.metrics]
-    beaten: list[str] = []
-    close: list[str] = []
-    for own in context.audit.comparisons:
-        if model.name in (own.a, own.b) and (clear := _is_clear(context, own, key)) is not None:
-            is_ahead = clear and _ordered(own, key)[0] == model.name
-            (beaten if is_ahead else close).append(own.b if own.a == model.name else own.a)
-
-    def named(names: list[str]) -> str:
-        return joined(names) if len(names) <= 3 else f"{len(names)} other models"
-
-    parts = [f"is clearly ahead of {named(beaten)}"] if beaten else []
-    parts += [f"cannot be told apart from {named(close)} on these data"] if close else []
-    if untested := [name for name in rivals if name not in beaten + close]:
-        parts.append(f"was not tested against {named(untested)}")
-    return f"In {MEASURES[key]} it {joined(parts, 'but' if beaten else 'and')}." if parts else ""
-
-
-def _table(context: Context, keys: list[str], note: str) -> Table:
-    found = context.audit.comparisons
-    rows = []
-    for own in found:
-        row = [Cell(_pair(own)), count_cell(own.n)]
-        for key in keys:
-            estimate = own.metrics.get(key)
-            tone = "strong" if _is_clear(context, own, key) else ""
-            p = Cell(p_value(estimate.p_adjusted), align="right", tone=tone) if estimate else NOT_APPLICABLE
-            row += [estimate_cell(estimate, signed=True), p]
-        rows.append(row)
-    paired = found[0].paired
-    tests = {"auc": "DeLong’s test", "accuracy": "the exact McNemar test" if paired else "a chi-squared test"}
-    caption = f"{'Paired' if paired else 'Unpaired'} differences, with {context.level} intervals: "
-    caption += joined([f"{MEASURES[key]} by {tests[key]}" for key in keys]) + "."
-    notes = ["The p-values are Holm-adjusted over the pairs; the intervals are not." if len(found) > 1 else ""]
+def _notes(context: Context, pairs: Sequence[Comparison], untested: int) -> Iterator[str]:
+    if len(pairs) > 1:
+        yield "The p-values are Holm-adjusted over the pairs; the intervals are not."
     if any(model.cross_validated for model in context.audit.models):
-        notes.append("Accuracy is compared at the thresholds as tuned, which flatters a tuned model.")
-    notes.append(undefined_note((_pair(own), own.metrics.get("auc")) for own in found))
-    if any((auc := own.metrics.get("auc")) and auc.value is not None and auc.p is None for own in found):
-        notes.append("A p-value is undefined where the difference has no variance to test it against.")
-    top = [Cell(span=2), *(Cell(MEASURES[key].replace("acc", "Acc"), align="center", span=2) for key in keys)]
-    head = [top, *heads("Pair", "n", *["Difference", "p"] * len(keys))]
-    return Table("comparisons", caption, head, rows, note=" ".join(filter(None, [*notes, note])))
+        yield "Accuracy is compared at the thresholds as tuned, which flatters a tuned model."
+    aucs = [(_name(pair), pair.metrics["auc"]) for pair in pairs if "auc" in pair.metrics]
+    yield undefined_note(aucs)
+    if any(auc.value is not None and auc.p is None for _, auc in aucs):
+        yield "A p-value is undefined where the difference has no variance to test it against."
+    if untested == 1:
+        yield f"1 pair is not tested. {WHY_UNTESTED}"
+    elif untested:
+        yield f"{untested} pairs are not tested. {WHY_UNTESTED}"
+
+
+def _name(pair: Comparison) -> str:
+    return f"{pair.a} − {pair.b}"

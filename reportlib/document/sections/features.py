@@ -1,59 +1,83 @@
 """Input variables, ranked by information gain."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 
-from reportlib.document.blocks import Block, Cell, Figure, Table, paragraph
-from reportlib.document.context import Context, count_cell, heads, some
+from reportlib.document.blocks import Block, Cell, Figure, Paragraph, Row, Table, paragraph
+from reportlib.document.cells import DASH, count_cell, header, numeric
+from reportlib.document.context import Context
+from reportlib.document.phrases import some
 from reportlib.errors import counted
 from reportlib.figures.charts import Bars
-from reportlib.notation import joined, number, percent
-from reportlib.results.audit import Feature
+from reportlib.notation import UNDEFINED, joined, number, percent
+from reportlib.results.audit import Feature, Outcome
 
-MOST_BARS = 15
+MOST_BARS = 15  # about half a page
 
 
 def features(context: Context) -> Iterator[Block]:
-    found, outcome = context.audit.features, context.audit.outcome
+    """The section's blocks."""
+    variables, outcome = context.audit.features, context.audit.outcome
     if not outcome:
         return
-    ranked = {own.name: own.gain for own in found if own.gain is not None}
-    text = (
-        f"Among these {context.of(outcome.rows.used)}, the uncertainty about the class is "
-        f"{number(outcome.entropy)} bits."
-    )
-    if found[0].gain:
-        text += (
-            f" Knowing {found[0].name} removes the most: {number(found[0].gain)} bits, or "
-            f"{percent(found[0].share_of_entropy or 0)}."
-        )
+    best = variables[0]
+    yield _introduction(context, outcome, best)
+    if best.gain:
+        yield gain_figure(variables)
+    yield gain_table(variables)
+
+
+def _introduction(context: Context, outcome: Outcome, best: Feature) -> Paragraph:
+    if best.gain:
+        share = percent(best.share_of_entropy or 0)
+        removed = f"Knowing {best.name} removes the most: {number(best.gain)} bits, or {share}."
     else:
-        text += " No variable removes any of it."
-    yield paragraph(
-        f"{text} Each variable is taken alone, so gains overlap, and they do not show what a model relies on."
+        removed = "No variable removes any of it."
+    return paragraph(
+        f"Among these {context.count(outcome.rows.used)}, the uncertainty about the class is "
+        f"{number(outcome.entropy)} bits. {removed} "
+        "Each variable is taken alone, so gains overlap, and they do not show what a model relies on."
     )
-    if found[0].gain:
-        bars = dict(list(ranked.items())[:MOST_BARS])
-        caption = "Information gain of " + (
-            "each input variable." if bars == ranked else f"the first {MOST_BARS} of {len(ranked)} variables."
-        )
-        alt = f"Information gain in bits: {some(f'{name} {number(gain)}' for name, gain in bars.items())}."
-        yield Figure("information gain", caption, alt, Bars("Information gain (bits)", bars))
-    notes = ["Missing values form a level of their own. A number with no cut that pays for itself has a gain of 0."]
-    if unranked := [own.name for own in found if own.gain is None]:
-        notes.append(f"Not ranked, with nearly one level a row: {joined(unranked)}.")
-    head = heads("Variable", "<Taken as", "Missing", "Gain (bits)", "Gain ratio", "Share of entropy")
+
+
+def gain_chart(gains: Mapping[str, float]) -> Bars:
+    """A bar for each variable."""
+    return Bars("Information gain (bits)", dict(gains))
+
+
+def gain_figure(variables: Sequence[Feature]) -> Figure:
+    """The chart of the highest gains, with its caption."""
+    gains = {variable.name: variable.gain for variable in variables if variable.gain is not None}
+    drawn = dict(islice(gains.items(), MOST_BARS))
+    if len(gains) > MOST_BARS:
+        caption = f"Information gain of the first {MOST_BARS} of {len(gains)} variables."
+    else:
+        caption = "Information gain of each input variable."
+    values = some(f"{name} {number(gain)}" for name, gain in drawn.items())
+    return Figure("information gain", caption, f"Information gain in bits: {values}.", gain_chart(drawn))
+
+
+def gain_table(variables: Sequence[Feature]) -> Table:
+    """Every variable, in the order given."""
+    note = "Missing values form a level of their own. A number with no cut that pays for itself has a gain of 0."
+    unranked = [variable.name for variable in variables if variable.gain is None]
+    if unranked:
+        note += f" Not ranked, with nearly one level a row: {joined(unranked)}."
+    head = header(["Variable", "Taken as"], ["Missing", "Gain (bits)", "Gain ratio", "Share of entropy"])
+    rows = [_row(variable) for variable in variables]
     caption = "Input variables, ranked by information gain about the class."
-    yield Table(
-        "information gain", caption, head, [*map(_row, found)], note=" ".join(notes), folded=len(found) > MOST_BARS
-    )
+    return Table("information gain", caption, [head], rows, note=note, folded=len(rows) > MOST_BARS)
 
 
-def _row(own: Feature) -> list[Cell]:
-    taken = (
-        counted(len(own.cuts) + 1, "interval")
-        if own.kind == "numeric"
-        else counted(own.levels - bool(own.missing), "category", "categories")
-    )
-    share = "undefined" if own.share_of_entropy is None else percent(own.share_of_entropy, 1)
-    texts = ("not ranked", "–", "–") if own.gain is None else (number(own.gain), number(own.gain_ratio), share)
-    return [Cell(own.name), Cell(taken), count_cell(own.missing), *(Cell(text, align="right") for text in texts)]
+def _row(variable: Feature) -> Row:
+    if variable.kind == "numeric":
+        taken_as = counted(len(variable.cuts) + 1, "interval")
+    else:
+        categories = variable.levels - 1 if variable.missing else variable.levels
+        taken_as = counted(categories, "category", "categories")
+    if variable.gain is None:
+        texts = "not ranked", DASH, DASH
+    else:
+        share = UNDEFINED if variable.share_of_entropy is None else percent(variable.share_of_entropy, 1)
+        texts = number(variable.gain), number(variable.gain_ratio), share
+    return [Cell(variable.name), Cell(taken_as), count_cell(variable.missing), *map(numeric, texts)]

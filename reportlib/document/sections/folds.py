@@ -3,64 +3,64 @@
 from collections.abc import Iterator, Sequence
 from statistics import mean, stdev
 
-from reportlib.document.blocks import Block, Cell, Table, paragraph
-from reportlib.document.context import (
-    Context,
-    heads,
-)
-from reportlib.document.sections.groups import level_table, shown_metrics
+from reportlib.document.blocks import Block, Cell, Row, Table, paragraph
+from reportlib.document.cells import DASH, header, name_cell, numeric
+from reportlib.document.context import Context, by_task
+from reportlib.document.levels import level_table, shown_metrics
 from reportlib.errors import counted
 from reportlib.metrics import METRICS
 from reportlib.notation import number
 from reportlib.results.model import ModelResult
 
+MOST_MEASURES = 3  # each takes a row for every model
+
 
 def folds(context: Context) -> Iterator[Block]:
-    yield from _left_out(context)
-    for kind in (context.binary, context.several):
-        if models := [model for model in kind if model.folds]:
-            yield _spread(context, models)
-            yield level_table(context, models, [model.folds for model in models], "folds", "Results by fold")
+    """The section's blocks."""
+    yield from _left_out(context, context.audit.models)
+    for models in by_task(model for model in context.audit.models if model.folds):
+        yield spread_table(context, models)
+        yield level_table(context, models, [model.folds for model in models], "folds", "Results by fold")
 
 
-def _left_out(context: Context) -> Iterator[Block]:
+def _left_out(context: Context, models: Sequence[ModelResult]) -> Iterator[Block]:
     """Leave-one-out folds would each show one person's outcome."""
-    small = {model.fold_pooling.pooled_levels for model in context.audit.models if model.fold_pooling} - {0}
-    if small:
-        how_many = counted(max(small), "fold has", "folds have")
-        if len(small) > 1:
+    small_fold_counts = {model.fold_pooling.pooled_levels for model in models if model.fold_pooling} - {0}
+    if small_fold_counts:
+        how_many = counted(max(small_fold_counts), "fold has", "folds have")
+        if len(small_fold_counts) > 1:
             how_many = f"Up to {how_many}"
         yield paragraph(
-            f"{how_many} fewer than {context.of(context.config.min_group_size)}. Such folds count in the pooled "
+            f"{how_many} fewer than {context.count(context.config.min_group_size)}. Such folds count in the pooled "
             "results, but are not shown one by one and are left out of the spread."
         )
 
 
-def _spread(context: Context, models: Sequence[ModelResult]) -> Table:
+def spread_cells(context: Context, model: ModelResult, key: str) -> Row:
+    """One measure's pooled value, then its mean, standard deviation, range and count over the folds."""
+    by_fold = [fold.reported_metrics[key].value for fold in model.folds]
+    values = [value for value in by_fold if value is not None]
+    edges = context.edges(key)
+    return [
+        numeric(number(model.reported_metrics[key].value, edges)),
+        numeric(number(mean(values) if values else None, edges)),
+        numeric(number(stdev(values) if len(values) > 1 else None)),
+        numeric(f"{number(min(values), edges)} to {number(max(values), edges)}" if values else DASH),
+        numeric(str(len(values))),
+    ]
+
+
+def spread_table(context: Context, models: Sequence[ModelResult]) -> Table:
+    """How each model's main measures vary over the folds."""
     rows = []
     for model in models:
-        for index, key in enumerate(key for key in shown_metrics([model])[:3]):
-            values = [value for own in model.folds if (value := own.reported_metrics[key].value) is not None]
-            edges = context.edges(key)
-            texts = [
-                number(model.reported_metrics[key].value, edges),
-                number(mean(values) if values else None, edges),
-                number(stdev(values) if len(values) > 1 else None),
-                f"{number(min(values), edges)} to {number(max(values), edges)}" if values else "–",
-                str(len(values)),
-            ]
-            rows.append(
-                [
-                    Cell() if index else context.name_cell(model),
-                    Cell(METRICS[key].short),
-                    *(Cell(text, align="right") for text in texts),
-                ]
-            )
+        for index, key in enumerate(shown_metrics([model])[:MOST_MEASURES]):
+            name = name_cell(context, model) if index == 0 else Cell()
+            rows.append([name, Cell(METRICS[key].short), *spread_cells(context, model, key)])
     note = (
         "Folds share training data, so their spread is no standard error. A fold where a measure is undefined "
         "is left out."
     )
-    head = heads("Model", "<Measure", "Pooled", "Mean", "SD", "Range", "Folds")
-    return Table(
-        "fold spread", "The pooled figure beside the spread over cross-validation folds.", head, rows, note=note
-    )
+    head = header(["Model", "Measure"], ["Pooled", "Mean", "SD", "Range", "Folds"])
+    caption = "The pooled figure beside the spread over cross-validation folds."
+    return Table("fold spread", caption, [head], rows, note=note)

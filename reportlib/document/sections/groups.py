@@ -1,184 +1,184 @@
 """Whom does a model fail? Results by group."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from math import inf
 
-from reportlib.document.blocks import Block, Cell, Figure, Table, paragraph
-from reportlib.document.context import (
-    NOT_APPLICABLE,
-    Context,
-    count_cell,
-    estimate_cell,
-    group_row,
-    heads,
-    some,
-    undefined_in,
-)
+from reportlib.document.blocks import Block, Cell, Figure, Paragraph, Row, Table, paragraph
+from reportlib.document.cells import NOT_APPLICABLE, estimate_cell, header, name_cell, numeric
+from reportlib.document.context import Context, by_task, is_binary
+from reportlib.document.levels import level_table, shown_metrics
+from reportlib.document.phrases import sentences, some
 from reportlib.figures.charts import Forest, Panel
 from reportlib.metrics import METRICS
-from reportlib.notation import joined, number, with_interval
+from reportlib.notation import UNDEFINED, joined, number, with_interval
 from reportlib.results.model import ModelResult
-from reportlib.results.performance import GroupResult
+from reportlib.results.performance import Gap, GroupResult
+from reportlib.stats.estimate import Estimate
 
-MOST_MARKERS = 60
-MOST_DESCRIBED = 3
+# What a forest plot can hold and still fit a page.
+MOST_PANELS = 3
+MOST_LEVELS = 30
+MOST_MARKERS = 60  # in one panel
+FEWEST_LEVELS = 4  # drawn however many models there are
+MOST_DESCRIBED = 3  # models in the opening paragraph, and levels in alt text
 
 
 def groups(context: Context) -> Iterator[Block]:
+    """The section's blocks."""
     grouped = [model for model in context.audit.models if model.pooling]
     models = [model for model in grouped if model.groups]
-    if not models:
-        yield from _pooling(context, grouped)
-        return
-    sentences = [
-        "A model decides by one rule in all groups. Small groups can differ by chance, so go by the intervals."
-    ]
-    sentences += map(_worst_level, models if len(models) <= MOST_DESCRIBED else ())
-    if uneven := [f"{model.name} (by {model.clear_gap.column})" for model in models if model.clear_gap]:
-        sentences.append(f"Error rates differ by more than chance explains for {joined(uneven)}.")
+    if models:
+        yield _introduction(models)
+    yield from _pooling(context, grouped)
+    columns = list(dict.fromkeys(level.column for model in models for level in model.groups))
+    breakdowns = [(alike, column) for alike in by_task(models) for column in columns]
+    for alike, column in breakdowns:
+        yield groups_figure(context, alike, column)
+    if any(model.gaps for model in models):
+        yield gaps_table(context, models)
+    for alike, column in breakdowns:
+        levels = [list(_levels(model, column).values()) for model in alike]
+        yield level_table(context, alike, levels, f"groups {column}", f"Results by {column}")
+
+
+def _levels(model: ModelResult, column: str) -> dict[str, GroupResult]:
+    return {result.level: result for result in model.groups if result.column == column}
+
+
+def _main_metric(model: ModelResult) -> str:
+    """The key of the measure by which levels are ranked."""
+    return "tpr" if is_binary(model) else "accuracy"
+
+
+def _introduction(models: Sequence[ModelResult]) -> Paragraph:
+    parts = ["A model decides by one rule in all groups. Small groups can differ by chance, so go by the intervals."]
+    if len(models) <= MOST_DESCRIBED:
+        parts += map(_worst_level, models)
+    uneven = [f"{model.name} (by {model.clear_gap.column})" for model in models if model.clear_gap]
+    if uneven:
+        parts.append(f"Error rates differ by more than chance explains for {joined(uneven)}.")
     else:
-        sentences.append(
+        parts.append(
             "With all the comparisons allowed for, no gap in error rates is both large and sure enough for a "
             "finding. That does not show that there is none."
         )
-    yield paragraph(" ".join(filter(None, sentences)))
-    yield from _pooling(context, grouped)
-    kinds = [kind for kind in ([m for m in models if not m.classes], [m for m in models if m.classes]) if kind]
-    columns = list(dict.fromkeys(own.column for model in models for own in model.groups))
-    for kind in kinds:
-        yield from (_forest(context, kind, column) for column in columns)
-    if any(model.gaps for model in models):
-        yield _gaps(context, models)
-    for kind in kinds:
-        for column in columns:
-            levels = [[own for own in model.groups if own.column == column] for model in kind]
-            yield level_table(context, kind, levels, f"groups {column}", f"Results by {column}")
-
-
-def _pooling(context: Context, models: Sequence[ModelResult]) -> Iterator[Block]:
-    """How many rows are in levels too small to be named."""
-    by_sentence: dict[str, list[str]] = {}
-    for model in models:
-        for pooling in model.pooling:
-            if pooling.pooled_rows:
-                fate = "too few to be shown even together" if pooling.withheld else "shown together as (other)"
-                by_sentence.setdefault(f"{context.of(pooling.pooled_rows)} by {pooling.column}, {fate}", []).append(
-                    model.name
-                )
-    parts = [
-        text if len(names) == len(models) else f"{text} (for {joined(names)})" for text, names in by_sentence.items()
-    ]
-    if parts:
-        least = context.of(context.config.min_group_size)
-        yield paragraph(f"Levels with fewer than {least} are not named. They hold {'; '.join(parts)}.")
+    return paragraph(sentences(*parts))
 
 
 def _worst_level(model: ModelResult) -> str:
     """By the interval's upper end, so that a tiny level does not come last by luck."""
-    key = "accuracy" if model.classes else "tpr"
+    key = _main_metric(model)
     overall = model.reported_metrics[key].value or 0
-    below = [own for own in model.groups if (own.reported_metrics[key].high or 1) < overall]
+    below = [level for level in model.groups if (level.reported_metrics[key].high or 1) < overall]
     if not below:
         return ""
-    worst = min(below, key=lambda own: own.reported_metrics[key].high or 0)
+    worst = min(below, key=lambda level: level.reported_metrics[key].high or 0)
+    measure = "TPR" if key == "tpr" else "accuracy"
     return (
-        f"{model.name} fares worst where {worst.column} is “{worst.level}”: its {key.replace('tpr', 'TPR')} is "
+        f"{model.name} fares worst where {worst.column} is “{worst.level}”: its {measure} is "
         f"{with_interval(worst.reported_metrics[key])} there, against {number(overall)} overall."
     )
 
 
-def shown_metrics(models: Sequence[ModelResult]) -> list[str]:
-    keys = ["auc", "accuracy", "balanced_accuracy"] if models[0].classes else ["auc", "tpr", "fpr", "ppv"]
-    return [key for key in keys if any(key in model.metrics for model in models)]
+def _pooling(context: Context, models: Sequence[ModelResult]) -> Iterator[Block]:
+    """How many rows are in levels too small to be named."""
+    by_phrase: dict[str, list[str]] = {}
+    for model in models:
+        for pooling in model.pooling:
+            if pooling.pooled_rows:
+                fate = "too few to be shown even together" if pooling.withheld else "shown together as (other)"
+                phrase = f"{context.count(pooling.pooled_rows)} by {pooling.column}, {fate}"
+                by_phrase.setdefault(phrase, []).append(model.name)
+    parts = [
+        phrase if len(names) == len(models) else f"{phrase} (for {joined(names)})"
+        for phrase, names in by_phrase.items()
+    ]
+    if parts:
+        least = context.count(context.config.min_group_size)
+        yield paragraph(f"Levels with fewer than {least} are not named. They hold {'; '.join(parts)}.")
 
 
-def _forest(context: Context, models: Sequence[ModelResult], column: str) -> Figure:
-    by_model = [{own.level: own for own in model.groups if own.column == column} for model in models]
-    levels = {level: own for found in by_model for level, own in found.items()}
-    keys = shown_metrics(models)[:3]
-    key = "accuracy" if models[0].classes else "tpr"
+def groups_chart(context: Context, models: Sequence[ModelResult], column: str, names: Sequence[str]) -> Forest:
+    """A row for each of the named levels of a column, and a panel for each main measure."""
+    by_style = {context.style(model): _levels(model, column) for model in models}
+    panels = []
+    for key in shown_metrics(models)[:MOST_PANELS]:
+        overall = models[0].reported_metrics[key].value if len(models) == 1 else None
+        markers: dict[int | str, Sequence[Estimate | None]] = {
+            style: _estimates(levels, names, key) for style, levels in by_style.items()
+        }
+        panels.append(Panel(METRICS[key].short, markers, overall))
+    sizes = {name: level.n for levels in by_style.values() for name, level in levels.items()}
+    legend: dict[int | str, str] = {}
+    if len(models) > 1:
+        legend = {context.style(model): model.name for model in models}
+    return Forest([f"{name} (n = {sizes[name]:,})" for name in names], panels, legend)
 
-    def lowest(level: str, bound: str = "value") -> float:
-        values = [getattr(found[level].reported_metrics[key], bound) for found in by_model if level in found]
-        return min((value for value in values if value is not None), default=2)
+
+def _estimates(levels: Mapping[str, GroupResult], names: Sequence[str], key: str) -> list[Estimate | None]:
+    return [levels[name].reported_metrics.get(key) if name in levels else None for name in names]
+
+
+def groups_figure(context: Context, models: Sequence[ModelResult], column: str) -> Figure:
+    """The chart of one column, with its caption. Of too many levels, it shows those that are surest to fare badly."""
+    key = _main_metric(models[0])
+    measure = METRICS[key].short
+    by_level: dict[str, list[Estimate]] = {}
+    for model in models:
+        for name, level in _levels(model, column).items():
+            by_level.setdefault(name, []).append(level.reported_metrics[key])
 
     caption = f"Results by {column}, with {context.level} intervals."
-    caption += " Dotted lines mark the overall values." * (len(models) == 1)
-    drawn, most = list(levels), max(MOST_MARKERS // len(models), 4) if len(models) > 1 else 30
-    if len(levels) > most:
-        drawn = sorted(levels, key=lambda level: lowest(level, "high"))[:most]
-        caption += (
-            f" Of {len(levels)} levels, the {most} with the lowest upper bound of {METRICS[key].short} are drawn."
-        )
-    panels = [
-        Panel(
-            METRICS[own].short,
-            {
-                context.style(model): [
-                    found[level].reported_metrics.get(own) if level in found else None for level in drawn
-                ]
-                for model, found in zip(models, by_model, strict=True)
-            },
-            models[0].reported_metrics[own].value if len(models) == 1 else None,
-        )
-        for own in keys
-    ]
-    legend: dict[int | str, str] = {context.style(model): model.name for model in models} if len(models) > 1 else {}
-    worst = some((f"{level} {number(lowest(level))}" for level in sorted(levels, key=lowest) if lowest(level) <= 1), 3)
-    alt = f"Forest plot by {column}. The lowest {METRICS[key].short}: {worst or 'undefined'}."
-    return Figure(
-        f"groups {column}",
-        caption,
-        alt,
-        Forest([f"{level} (n = {levels[level].n:,})" for level in drawn], panels, legend),
-    )
+    if len(models) == 1:
+        caption += " Dotted lines mark the overall values."
+    drawn = list(by_level)
+    most = min(max(MOST_MARKERS // len(models), FEWEST_LEVELS), MOST_LEVELS)
+    if len(drawn) > most:
+        drawn = sorted(drawn, key=lambda name: _lowest(estimate.high for estimate in by_level[name]))[:most]
+        caption += f" Of {len(by_level)} levels, the {most} with the lowest upper bound of {measure} are drawn."
+
+    lowest = {name: _lowest(estimate.value for estimate in estimates) for name, estimates in by_level.items()}
+    ranked = sorted((name for name in lowest if lowest[name] < inf), key=lambda name: lowest[name])
+    worst = some([f"{name} {number(lowest[name])}" for name in ranked], MOST_DESCRIBED)
+    alt = f"Forest plot by {column}. The lowest {measure}: {worst or UNDEFINED}."
+    return Figure(f"groups {column}", caption, alt, groups_chart(context, models, column, drawn))
 
 
-def _gaps(context: Context, models: Sequence[ModelResult]) -> Table:
+def _lowest(values: Iterable[float | None]) -> float:
+    """Infinite if none is defined, which sorts last."""
+    return min((value for value in values if value is not None), default=inf)
+
+
+def gap_rows(context: Context, model: ModelResult, keys: Sequence[str]) -> Iterator[Row]:
+    """A row for each grouping column, with the largest gap in each of these measures."""
+    gaps = {(gap.column, gap.metric): gap for gap in model.gaps}
+    for index, column in enumerate(dict.fromkeys(gap.column for gap in model.gaps)):
+        name = name_cell(context, model) if index == 0 else Cell()
+        yield [name, Cell(column), *(_gap_cell(gaps.get((column, key))) for key in keys)]
+
+
+def _gap_cell(gap: Gap | None) -> Cell:
+    if gap is None:
+        return NOT_APPLICABLE
+    difference = estimate_cell(gap.difference)
+    return numeric(difference.text, *difference.notes, f"“{gap.higher}” over “{gap.lower}”")
+
+
+def gaps_table(context: Context, models: Sequence[ModelResult]) -> Table:
+    """Each model's largest gaps between two levels."""
     keys = list(dict.fromkeys(gap.metric for model in models for gap in model.gaps))
     gated = {gate.metric for model in context.plan.models for gate in model.gates if gate.scope == "gap"}
     if not context.several and "accuracy" not in gated:  # of two classes, the error rates say more
         keys = [key for key in keys if key != "accuracy"]
-    rows = []
-    for model in models:
-        for index, column in enumerate(dict.fromkeys(gap.column for gap in model.gaps)):
-            row = [Cell() if index else context.name_cell(model), Cell(column)]
-            for key in keys:
-                gap = next((gap for gap in model.gaps if (gap.column, gap.metric) == (column, key)), None)
-                cell = estimate_cell(gap.difference if gap else None)
-                row.append(
-                    Cell(cell.text, (*cell.notes, f"“{gap.higher}” over “{gap.lower}”"), "right")
-                    if gap
-                    else NOT_APPLICABLE
-                )
-            rows.append(row)
+    rows = [row for model in models for row in gap_rows(context, model, keys)]
     caption = (
         f"The largest gap between two levels, with {context.level} intervals that allow for its being picked as "
         "the largest."
     )
-    note = (
-        "The selection rate is the share flagged; it differs wherever prevalence does."
-        if "selection_rate" in keys
-        else ""
-    )
-    note += " A finding names the surest gap, which may be another." * any(model.clear_gap for model in models)
-    return Table("gaps", caption, heads("Model", "<By", *(METRICS[key].short for key in keys)), rows, note=note.strip())
-
-
-def level_table(
-    context: Context, models: Sequence[ModelResult], levels: Sequence[Sequence[GroupResult]], key: str, title: str
-) -> Table:
-    keys, binary = shown_metrics(models), not models[0].classes
-    head = heads("Level", "n", *["Positives"] * binary, *(METRICS[own].short for own in keys))
-    rows = []
-    for model, found in zip(models, levels, strict=True):
-        if len(context.audit.models) > 1:
-            rows.append(group_row(model.name, len(head[0]), context.style(model)))
-        for own in found:
-            sizes = [count_cell(own.n), *[count_cell(own.positives)] * binary]
-            rows.append([Cell(own.level), *sizes, *(context.cell(own, metric) for metric in keys)])
-    notes = [undefined_in(((f"“{own.level}”", own) for found in levels for own in found), keys)]
-    if any(model.cross_validated for model in models):
-        notes.append("At a tuned threshold the rates are cross-validated.")
-    return Table(
-        key, f"{title}, with {context.level} intervals.", head, rows, note=" ".join(filter(None, notes)), folded=True
-    )
+    notes = []
+    if "selection_rate" in keys:
+        notes.append("The selection rate is the share flagged; it differs wherever prevalence does.")
+    if any(model.clear_gap for model in models):
+        notes.append("A finding names the surest gap, which may be another.")
+    head = header(["Model", "By"], [METRICS[key].short for key in keys])
+    return Table("gaps", caption, [head], rows, note=sentences(*notes))

@@ -8,6 +8,7 @@ from reportlib.notation import percent
 
 
 def guide(context: Context) -> Iterator[Block]:
+    """The section's blocks."""
     models = context.audit.models
     if not models:
         return

@@ -2,11 +2,23 @@
 
 from collections.abc import Iterator
 
-from reportlib.document.blocks import Block, Cell, Explorer, Heading, Table, paragraph
-from reportlib.document.context import Context, count_cell, decision_phrase, heads, undefined_in, undefined_note
+from reportlib.document.blocks import Block, Cell, Explorer, Heading, Row, Table, paragraph
+from reportlib.document.cells import (
+    DASH,
+    centred,
+    count_cell,
+    header,
+    metric_cell,
+    numeric,
+    undefined_in,
+    undefined_note,
+)
+from reportlib.document.context import Context, is_binary
+from reportlib.document.phrases import decision_phrase, sentences, threshold_sign
 from reportlib.metrics import METRICS
-from reportlib.notation import amount, exact, interval, number
+from reportlib.notation import amount, interval, number
 from reportlib.results.model import ModelResult
+from reportlib.results.performance import ClassResult
 
 CELL_NAMES = {
     "tp": "true positive",
@@ -20,11 +32,14 @@ RATE_NAMES = {
     "fnr": "FNR, miss rate",
     "tnr": "TNR, specificity",
 }
-MOST_CLASSES = 12
-MOST_CONFUSIONS = 20
+CLASS_COLUMNS = {"tpr": "Recall", "tnr": "Specificity", "ppv": "Precision"}
+MOST_CLASSES = 12  # a wider matrix does not fit a page
+MOST_CONFUSIONS = 20  # listed in its place, in about half a page
+WEIGHTED_NOTE = "The cells are sums of weights."
 
 
 def matrices(context: Context) -> Iterator[Block]:
+    """The section's blocks."""
     if context.binary:
         yield paragraph(
             "Each rate stands under the real class that is its denominator. TPR and FNR share the real positives "
@@ -33,116 +48,111 @@ def matrices(context: Context) -> Iterator[Block]:
     for model in context.audit.models:
         if len(context.audit.models) > 1:
             yield Heading(model.name, 2)
-        if model.classes:
-            yield _several(context, model) if len(model.classes) <= MOST_CLASSES else _confusions(model)
-            yield _by_class(context, model)
-        else:
-            yield _two(context, model)
-            if model.explorer:
-                yield _explorer(context, model)
+        yield from matrix_blocks(context, model)
 
 
-def _two(context: Context, model: ModelResult) -> Table:
-    def count(key: str) -> Cell:
-        tone = "right" if key[0] == "t" else "wrong"
+def matrix_blocks(context: Context, model: ModelResult) -> Iterator[Block]:
+    """One model's matrix, with its explorer or its results by class."""
+    if is_binary(model):
+        yield binary_matrix(context, model)
+        if model.explorer:
+            yield Explorer(context.style(model), model.explorer, threshold_sign(model))
+    else:
+        yield class_matrix(model) if len(model.classes) <= MOST_CLASSES else confusions_table(model)
+        yield class_table(context, model)
+
+
+def binary_matrix(context: Context, model: ModelResult) -> Table:
+    """The four counts, with each rate under the real class that is its denominator."""
+
+    def count(key: str, tone: str) -> Cell:
         return Cell(amount(getattr(model.confusion, key)), (CELL_NAMES[key],), "center", tone=tone, slot=key)
-
-    def rate(key: str) -> Cell:
-        own = model.metrics[key]
-        sum_text = (
-            f"{METRICS[key].formula} = {amount(own.numerator or 0)}/{amount(own.denominator or 0)} = "
-            f"{number(own.value)}"
-        )
-        bounds = (f"{context.level} interval {interval(own)}",) if own.value is not None else ()
-        return Cell(RATE_NAMES[key], (sum_text, *bounds), "center", slot=key)
 
     positive, negative = model.positive or "", model.negative or ""
     head = [
-        [Cell(), Cell("Real condition", align="center", span=2)],
-        [Cell("Estimated condition"), Cell(positive, align="center"), Cell(negative, align="center")],
-    ]
-    rows = [[Cell(positive), count("tp"), count("fp")], [Cell(negative), count("fn"), count("tn")]]
-    foot = [[Cell(), rate("tpr"), rate("fpr")], [Cell(), rate("fnr"), rate("tnr")]]
-    caption = f"Confusion matrix of {model.name}, from {decision_phrase(model)}. The positive class is “{positive}”."
-    notes = ["The cells are sums of weights." if model.weighted else ""]
-    notes.append(undefined_note((METRICS[key].short, model.metrics[key]) for key in RATE_NAMES))
-    if honest := model.cross_validated:
-        tpr, fpr = (number(honest.metrics[key].value) for key in ("tpr", "fpr"))
-        notes.append(f"These counts are at the tuned threshold. Cross-validated, TPR is {tpr} and FPR {fpr}.")
-    return Table(f"matrix {model.name}", caption, head, rows, foot, " ".join(filter(None, notes)))
-
-
-def _explorer(context: Context, model: ModelResult) -> Explorer:
-    stops = model.explorer
-    assert stops
-    data = {
-        "sign": "≤" if model.direction == "lower" else "≥",
-        "thresholds": [*map(exact, stops.thresholds)],
-        "tp": [int(mass) if mass % 1 == 0 else mass for mass in stops.tp],
-        "fp": [int(mass) if mass % 1 == 0 else mass for mass in stops.fp],
-        "start": stops.start,
-    }
-    return Explorer(context.style(model), data)
-
-
-def _several(context: Context, model: ModelResult) -> Table:
-    assert model.matrix
-    names = list(model.matrix)
-    head = [
-        [Cell(), Cell("Real condition", align="center", span=len(names))],
-        [Cell("Estimated condition"), *(Cell(name, align="right") for name in names)],
+        [Cell(), centred("Real condition", span=2)],
+        [Cell("Estimated condition"), centred(positive), centred(negative)],
     ]
     rows = [
-        [
-            Cell(estimated),
-            *(
-                Cell(amount(model.matrix[real][estimated]), align="right", tone="right" if real == estimated else "")
-                for real in names
-            ),
-        ]
-        for estimated in names
+        [Cell(positive), count("tp", "right"), count("fp", "wrong")],
+        [Cell(negative), count("fn", "wrong"), count("tn", "right")],
     ]
-    foot = [[Cell("Recall"), *(Cell(number(own.metrics["tpr"].value), align="right") for own in model.classes)]]
-    note = "The cells are sums of weights." if model.weighted else ""
-    return Table(
-        f"matrix {model.name}",
-        f"Confusion matrix of {model.name}, from {decision_phrase(model)}.",
-        head,
-        rows,
-        foot,
-        note,
-    )
+    foot = [
+        [Cell(), _rate_cell(context, model, "tpr"), _rate_cell(context, model, "fpr")],
+        [Cell(), _rate_cell(context, model, "fnr"), _rate_cell(context, model, "tnr")],
+    ]
+    caption = f"Confusion matrix of {model.name}, from {decision_phrase(model)}. The positive class is “{positive}”."
+    return Table(f"matrix {model.name}", caption, head, rows, foot, sentences(*_binary_notes(model)))
 
 
-def _confusions(model: ModelResult) -> Table:
+def _rate_cell(context: Context, model: ModelResult, key: str) -> Cell:
+    rate = model.metrics[key]
+    fraction = f"{amount(rate.numerator or 0)}/{amount(rate.denominator or 0)}"
+    lines = [f"{METRICS[key].formula} = {fraction} = {number(rate.value)}"]
+    if rate.value is not None:
+        lines.append(f"{context.level} interval {interval(rate)}")
+    return Cell(RATE_NAMES[key], tuple(lines), "center", slot=key)
+
+
+def _binary_notes(model: ModelResult) -> Iterator[str]:
+    if model.weighted:
+        yield WEIGHTED_NOTE
+    yield undefined_note((METRICS[key].short, model.metrics[key]) for key in RATE_NAMES)
+    if model.cross_validated:
+        tpr, fpr = (number(model.cross_validated.metrics[key].value) for key in ("tpr", "fpr"))
+        yield f"These counts are at the tuned threshold. Cross-validated, TPR is {tpr} and FPR {fpr}."
+
+
+def class_matrix(model: ModelResult) -> Table:
+    """The whole matrix of a model of several classes, with each class's recall beneath."""
     assert model.matrix
-    wrong = [
+    names = list(model.matrix)
+    head = [[Cell(), centred("Real condition", span=len(names))], header(["Estimated condition"], names)]
+    rows = []
+    for estimated in names:
+        row = [Cell(estimated)]
+        for real in names:
+            tone = "right" if real == estimated else ""
+            row.append(Cell(amount(model.matrix[real][estimated]), align="right", tone=tone))
+        rows.append(row)
+    foot = [[Cell("Recall"), *(numeric(number(result.metrics["tpr"].value)) for result in model.classes)]]
+    caption = f"Confusion matrix of {model.name}, from {decision_phrase(model)}."
+    return Table(f"matrix {model.name}", caption, head, rows, foot, WEIGHTED_NOTE if model.weighted else "")
+
+
+def confusions_table(model: ModelResult) -> Table:
+    """The largest cells off the diagonal, in place of a matrix that is too wide."""
+    assert model.matrix
+    confusions = [
         (mass, real, estimated)
         for real, row in model.matrix.items()
         for estimated, mass in row.items()
         if mass and real != estimated
     ]
-    wrong.sort(key=lambda entry: -entry[0])
-    rows = [[Cell(estimated), Cell(real), count_cell(mass)] for mass, real, estimated in wrong[:MOST_CONFUSIONS]]
+    confusions.sort(key=lambda confusion: -confusion[0])
+    head = header(["Estimated condition", "Real condition"], ["Count"])
+    rows = [[Cell(estimated), Cell(real), count_cell(mass)] for mass, real, estimated in confusions[:MOST_CONFUSIONS]]
     caption = f"The commonest confusions of {model.name}, from {decision_phrase(model)}."
     note = f"With {len(model.matrix)} classes the whole matrix is too wide to print. It is in report.json."
-    return Table(
-        f"matrix {model.name}",
-        caption,
-        heads("Estimated condition", "<Real condition", "Count"),
-        rows or [[Cell("None", span=3)]],
-        note=note,
-    )
+    return Table(f"matrix {model.name}", caption, [head], rows or [[Cell("None", span=len(head))]], note=note)
 
 
-def _by_class(context: Context, model: ModelResult) -> Table:
-    keys = ["tpr", "tnr", "ppv"]
+def class_row(context: Context, result: ClassResult, with_auc: bool) -> Row:
+    """One class against the rest."""
+    row = [Cell(result.name), count_cell(result.positives)]
+    if with_auc:
+        row += [metric_cell(context, result, "auc"), centred(result.band or DASH)]
+    return row + [metric_cell(context, result, key) for key in CLASS_COLUMNS]
+
+
+def class_table(context: Context, model: ModelResult) -> Table:
+    """Each class against the rest."""
     with_auc = "auc" in model.metrics
-    rows = []
-    for own in model.classes:
-        ranking = [context.cell(own, "auc"), Cell(own.band or "–", align="center")] if with_auc else []
-        rows.append([Cell(own.name), count_cell(own.positives), *ranking, *(context.cell(own, key) for key in keys)])
-    head = heads("Class", "n", *(["AUC", "^Band"] if with_auc else []), "Recall", "Specificity", "Precision")
+    head = header(["Class"], ["n"])
+    if with_auc:
+        head += [numeric("AUC"), centred("Band")]
+    head += map(numeric, CLASS_COLUMNS.values())
+    rows = [class_row(context, result, with_auc) for result in model.classes]
     caption = f"{model.name}: each class against the rest, with {context.level} intervals."
-    note = undefined_in(((f"“{own.name}”", own) for own in model.classes), ["auc", *keys])
-    return Table(f"classes {model.name}", caption, head, rows, note=note, folded=len(rows) > MOST_CLASSES)
+    note = undefined_in([(f"“{result.name}”", result) for result in model.classes], ["auc", *CLASS_COLUMNS])
+    return Table(f"classes {model.name}", caption, [head], rows, note=note, folded=len(rows) > MOST_CLASSES)

@@ -3,15 +3,18 @@
 from collections.abc import Iterator
 
 from reportlib.document.blocks import Block, Heading, bullets, paragraph
-from reportlib.document.context import Context, rule_phrase
+from reportlib.document.context import Context
+from reportlib.document.phrases import rule_phrase
 from reportlib.document.references import Citations
 from reportlib.notation import joined
 from reportlib.stats.crossval import FOLDS
 
 
 def methods(context: Context) -> Iterator[Block]:
+    """The section's blocks."""
     cite = Citations()
-    parts = (_estimates, _design, _tests, _probabilities, _features)
+    # In the order of the text, since works are numbered as they are cited.
+    parts = (_intervals, _ranking, _tuning, _design, _tests, _gaps, _probabilities, _features)
     sentences = [sentence for part in parts for sentence in part(context, cite)]
     version = context.audit.provenance.versions["reportlib"]
     yield paragraph(" ".join([*sentences, f"The analysis used reportlib {version}."]))
@@ -20,19 +23,22 @@ def methods(context: Context) -> Iterator[Block]:
         yield bullets([paragraph(text) for text in cite.references()], ordered=True, role="references")
 
 
-def _estimates(context: Context, cite: Citations) -> Iterator[str]:
-    models, config = context.audit.models, context.config
-    if not models:
+def _intervals(context: Context, cite: Citations) -> Iterator[str]:
+    config = context.config
+    if not context.audit.models:
         return
-    rate = (
-        f"Wilson’s {cite('wilson')}" if config.rate_interval == "wilson" else f"Clopper and Pearson’s {cite('clopper')}"
-    )
-    ratios = (
-        f", and those of likelihood and odds ratios are on the log scale {cite('simel')}"
-        if context.binary and context.shows("measures")
-        else ""
-    )
-    yield f"All intervals are two-sided at {context.level}. Those of proportions are {rate}{ratios}."
+    if config.rate_interval == "wilson":
+        method = f"Wilson’s {cite('wilson')}"
+    else:
+        method = f"Clopper and Pearson’s {cite('clopper')}"
+    yield f"All intervals are two-sided at {context.level}."
+    if context.binary and context.shows("measures"):
+        yield (
+            f"Those of proportions are {method}, and those of likelihood and odds ratios are on the log scale "
+            f"{cite('simel')}."
+        )
+    else:
+        yield f"Those of proportions are {method}."
     if context.shows("measures", "calibration") or context.several:
         yield (
             "Other bounded measures have score intervals at the effective sample size that their delta-method "
@@ -40,9 +46,12 @@ def _estimates(context: Context, cite: Citations) -> Iterator[str]:
         )
     if config.prevalence and context.binary and context.shows("measures"):
         yield f"Intervals of predictive values at other prevalences combine those of the two rates {cite('zou')}."
-    if any(model.band for model in models):
+
+
+def _ranking(context: Context, cite: Citations) -> Iterator[str]:
+    if any(model.band for model in context.audit.models):
         method = f"DeLong’s method {cite('delong')}"
-        if config.auc_interval == "robust":
+        if context.config.auc_interval == "robust":
             method = f"{method} on the logit scale and Newcombe’s method 5 {cite('newcombe')}, taking the outer bounds"
         yield f"The area under the ROC curve (AUC) counts ties as one half, and its interval was found by {method}."
     if context.with_curves and context.shows("measures", "thresholds"):
@@ -55,15 +64,17 @@ def _estimates(context: Context, cite: Citations) -> Iterator[str]:
             "With several classes, the AUC is the unweighted mean of each class against the rest, beside Hand "
             f"and Till’s {cite('hand')}."
         )
+
+
+def _tuning(context: Context, cite: Citations) -> Iterator[str]:
+    models = context.audit.models
     tuned: dict[str, list[str]] = {}
     for model in models:
         if model.threshold_rule.tuned:
             tuned.setdefault(rule_phrase(model.threshold_rule), []).append(model.name)
     for rule, names in tuned.items():
-        yield (
-            f"For {joined(names) if len(names) < len(models) or len(names) == 1 else 'every model'}, the "
-            f"threshold was tuned on these data for {rule}."
-        )
+        whom = "every model" if len(names) == len(models) > 1 else joined(names)
+        yield f"For {whom}, the threshold was tuned on these data for {rule}."
     if tuned:
         whole = ", keeping clusters whole" if any(model.clusters for model in models) else ""
         yield (
@@ -74,12 +85,8 @@ def _estimates(context: Context, cite: Citations) -> Iterator[str]:
 
 def _design(context: Context, cite: Citations) -> Iterator[str]:
     models = context.audit.models
-    clusters = joined(
-        list(
-            dict.fromkeys(f"“{model.cluster}”" for model in context.plan.models if model.cluster and not model.counts)
-        ),
-        "or",
-    )
+    columns = [f"“{model.cluster}”" for model in context.plan.models if model.cluster and not model.counts]
+    clusters = joined(list(dict.fromkeys(columns)), "or")
     if any(model.weighted for model in models):
         yield (
             "Estimates are weighted by the sampling weights, and their variances come from each row’s "
@@ -100,26 +107,27 @@ def _design(context: Context, cite: Citations) -> Iterator[str]:
 
 
 def _tests(context: Context, cite: Citations) -> Iterator[str]:
-    if (found := context.audit.comparisons) and context.shows("summary", "comparisons"):
-        paired = found[0].paired
-        tests = [f"AUCs by DeLong’s test {cite('delong')}"] if any("auc" in own.metrics for own in found) else []
-        if paired:
-            tests.append(
-                f"accuracies by the exact McNemar test {cite('mcnemar')} with Bonett and Price’s interval "
-                f"{cite('bonett')}"
-            )
-        else:
-            tests.append(
-                "accuracies by the N − 1 chi-squared test with an interval combined from the two accuracies’ "
-                f"{cite('zou')}"
-            )
-        yield (
-            f"Models were compared {'on the cases that both have' if paired else 'as independent samples'}: "
-            f"{joined(tests)}."
+    pairs = context.audit.comparisons
+    if not pairs or not context.shows("summary", "comparisons"):
+        return
+    tests = []
+    if any("auc" in pair.metrics for pair in pairs):
+        tests.append(f"AUCs by DeLong’s test {cite('delong')}")
+    if pairs[0].paired:
+        tests.append(
+            f"accuracies by the exact McNemar test {cite('mcnemar')} with Bonett and Price’s interval {cite('bonett')}"
         )
-        alpha = f"{1 - context.audit.confidence:.10g}"
-        adjusted = f"Holm-adjusted p-value {cite('holm')}" if len(found) > 1 else "p-value"
-        yield f"A difference is called clear if its {adjusted} is below {alpha}."
+        yield f"Models were compared on the cases that both have: {joined(tests)}."
+    else:
+        tests.append(
+            f"accuracies by the N − 1 chi-squared test with an interval combined from the two accuracies’ {cite('zou')}"
+        )
+        yield f"Models were compared as independent samples: {joined(tests)}."
+    p_value = f"Holm-adjusted p-value {cite('holm')}" if len(pairs) > 1 else "p-value"
+    yield f"A difference is called clear if its {p_value} is below {1 - context.audit.confidence:.10g}."
+
+
+def _gaps(context: Context, cite: Citations) -> Iterator[str]:
     if context.shows("groups") and any(model.gaps for model in context.audit.models):
         yield (
             f"Intervals of gaps between groups combine exact ones {cite('zou')}, with Bonferroni’s correction "

@@ -8,6 +8,7 @@ from reportlib.document.sections.notes import from_markdown
 
 
 def model_card(context: Context) -> Iterator[Block]:
+    """The section's blocks."""
     for key, text in context.config.model_card.items():
         if key:
             yield Heading(key.replace("_", " ").capitalize() if key.islower() else key, 2)

@@ -1,96 +1,128 @@
 """ROC curves, and the AUC scale with each model in its row."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 
-from reportlib.document.blocks import Block, Cell, Figure, Table, paragraph
-from reportlib.document.context import Context, heads, some
+from reportlib.document.blocks import Block, Cell, Figure, Paragraph, Row, Table, paragraph
+from reportlib.document.cells import header, metric_cell, name_cell, numeric
+from reportlib.document.context import Context, is_binary
+from reportlib.document.phrases import some
 from reportlib.figures.charts import Axis, Line, Lines
 from reportlib.notation import exact, joined, number
 from reportlib.results.model import ModelResult
 from reportlib.results.performance import ClassResult
 
-MOST_CLASSES = 10
+MOST_CLASSES = 10  # more curves could not be told apart
 CHANCE = Line("Chance", "dotted", [0, 1], [0, 1])
 
 
 def roc(context: Context) -> Iterator[Block]:
-    banded = [model for model in context.audit.models if model.band]
-    if not banded:
+    """The section's blocks."""
+    with_auc = [model for model in context.audit.models if model.band]
+    if not with_auc:
         return
-    spanning = sum(bool(context.band_span(model)) for model in banded)
+    yield _introduction(context, with_auc)
+    if context.with_curves:
+        yield roc_figure(context, context.with_curves)
+    for model in context.several:
+        if any(result.curve for result in model.classes):
+            yield class_roc_figure(context, model)
+    yield scale_table(context, with_auc)
+
+
+def _introduction(context: Context, models: Sequence[ModelResult]) -> Paragraph:
     text = (
         "The curve shows what each threshold would find against what it would wrongly flag. The area under "
-        "it, the AUC, "
+        f"it, the AUC, is the chance that a random positive {context.unit} outranks a random negative one."
     )
-    text += f"is the chance that a random positive {context.unit} outranks a random negative one."
-    if spanning:
-        whose = "The interval" if len(banded) == 1 else "For every model the interval"
-        if spanning < len(banded):
-            whose = f"For {spanning} of {len(banded)} models the interval"
-        text += f" {whose} spans more than one band, so these data do not settle the band."
-    yield paragraph(text)
-    if context.with_curves:
-        lines = [_line(context, model, context.style(model)) for model in context.with_curves]
+    unsettled = [model for model in models if context.band_span(model)]
+    if not unsettled:
+        return paragraph(text)
+    if len(models) == 1:
+        subject = "The interval"
+    elif len(unsettled) == len(models):
+        subject = "For every model the interval"
+    else:
+        subject = f"For {len(unsettled)} of {len(models)} models the interval"
+    return paragraph(f"{text} {subject} spans more than one band, so these data do not settle the band.")
+
+
+def roc_chart(context: Context, models: Sequence[ModelResult]) -> Lines:
+    """A curve for each of these two-class models."""
+    return _chart([_line(context, model, context.style(model)) for model in models])
+
+
+def roc_figure(context: Context, models: Sequence[ModelResult]) -> Figure:
+    """The ROC chart, with its caption."""
+    if len(models) == 1:
+        caption = "ROC curve. A marker shows the operating point, and tied scores are diagonal segments."
+    else:
         caption = "ROC curves. A marker shows each model’s operating point, and tied scores are diagonal segments."
-        yield _figure(
-            "roc",
-            caption if len(lines) > 1 else caption.replace("curves", "curve").replace("each model’s", "the"),
-            lines,
-        )
-    for model in context.several:
-        if classes := [own for own in model.classes if own.curve]:
-            caption = f"{model.name}: ROC curves of each class against the rest. Markers show the estimated classes."
-            if len(classes) > MOST_CLASSES:
-                classes = sorted(classes, key=lambda own: own.metrics["auc"].value or 0)[:MOST_CLASSES]
-                caption += f" Only the {MOST_CLASSES} classes with the lowest AUC are drawn."
-            yield _figure(
-                f"roc {model.name}", caption, [_line(context, own, style) for style, own in enumerate(classes)]
-            )
-    yield _scale(context, banded)
+    return Figure("roc", caption, _alt_text(context, models), roc_chart(context, models))
 
 
-def _line(context: Context, own: ModelResult | ClassResult, style: int) -> Line:
-    assert own.curve
-    tp, fp = own.curve.path()
-    point = own.metrics["fpr"].value or 0, own.metrics["tpr"].value or 0
-    label = f"{own.name}, AUC {number(own.metrics['auc'].value, context.edges('auc'))}"
-    return Line(label, style, np.append(0, fp) / fp[-1], np.append(0, tp) / tp[-1], point)
+def class_roc_chart(context: Context, classes: Sequence[ClassResult]) -> Lines:
+    """A curve for each of these classes against the rest."""
+    return _chart([_line(context, result, style) for style, result in enumerate(classes)])
 
 
-def _figure(key: str, caption: str, lines: Sequence[Line]) -> Figure:
-    chart = Lines(
-        Axis("False positive rate (1 − specificity)"), Axis("True positive rate (sensitivity)"), [*lines, CHANCE]
-    )
-    return Figure(key, caption, f"ROC curves: {some(line.label for line in lines)}.", chart)
+def class_roc_figure(context: Context, model: ModelResult) -> Figure:
+    """The chart of a model's classes, with its caption. Of too many classes, it shows the weakest."""
+    classes = [result for result in model.classes if result.curve]
+    caption = f"{model.name}: ROC curves of each class against the rest. Markers show the estimated classes."
+    if len(classes) > MOST_CLASSES:
+        classes = sorted(classes, key=lambda result: result.metrics["auc"].value or 0)[:MOST_CLASSES]
+        caption += f" Only the {MOST_CLASSES} classes with the lowest AUC are drawn."
+    return Figure(f"roc {model.name}", caption, _alt_text(context, classes), class_roc_chart(context, classes))
 
 
-def _scale(context: Context, models: Sequence[ModelResult]) -> Table:
-    bands = list(context.audit.bands.items())
-    named = context.config.bands or {name for name, _ in bands[1:]}
-    rows = []
-    for (name, low), (_, high) in zip(bands, [*bands[1:], ("", None)], strict=True):
+def _chart(lines: Sequence[Line]) -> Lines:
+    x, y = Axis("False positive rate (1 − specificity)"), Axis("True positive rate (sensitivity)")
+    return Lines(x, y, [*lines, CHANCE])
+
+
+def _line(context: Context, result: ModelResult | ClassResult, style: int) -> Line:
+    assert result.curve
+    tp, fp = result.curve.path()
+    operating_point = result.metrics["fpr"].value or 0, result.metrics["tpr"].value or 0
+    return Line(_label(context, result), style, np.append(0, fp) / fp[-1], np.append(0, tp) / tp[-1], operating_point)
+
+
+def _label(context: Context, result: ModelResult | ClassResult) -> str:
+    return f"{result.name}, AUC {number(result.metrics['auc'].value, context.edges('auc'))}"
+
+
+def _alt_text(context: Context, results: Sequence[ModelResult | ClassResult]) -> str:
+    return f"ROC curves: {some(_label(context, result) for result in results)}."
+
+
+def scale_table(context: Context, models: Sequence[ModelResult]) -> Table:
+    """The AUC bands, with each model in its own."""
+    bands = context.audit.bands
+    names = list(bands)
+    always_shown = context.config.bands or names[1:]  # the lowest default band appears only if a model is in it
+    upper_ends = [*(f"<{_bound(bands[name])}" for name in names[1:]), "1"]
+    rows: list[Row] = []
+    for name, upper_end in zip(names, upper_ends, strict=True):
         inside = [model for model in models if model.band == name]
-        if not inside and name not in named:
-            continue
-        bounds = f"{_bound(low)} to {'1' if high is None else f'<{_bound(high)}'}"
-        first = [Cell(name, tone="strong" if inside else ""), Cell(bounds)]
-        if not inside:
-            rows.append([*first, Cell(), Cell(), Cell()])
-        for model in inside:
-            auc = replace(context.cell(model, "auc"), notes=())
-            bounds_text = context.cell(model, "auc").notes[0]
-            span = context.band_span(model)
-            rows.append(
-                [*first, context.name_cell(model), auc, Cell(bounds_text, (f"spans {span}",) if span else (), "right")]
-            )
-            first = [Cell(), Cell()]
-    means = [model.name for model in models if model.classes]
-    note = f"For {joined(means)} this is the unweighted mean over the classes." if means else ""
-    head = heads("Band", "<AUC range", "<Model", "AUC", f"{context.level} interval")
-    return Table("auc scale", "The AUC scale, with each model in its band.", head, rows, note=note)
+        if inside or name in always_shown:
+            rows += _band_rows(context, name, f"{_bound(bands[name])} to {upper_end}", inside)
+    averaged = [model.name for model in models if not is_binary(model)]
+    note = f"For {joined(averaged)} this is the unweighted mean over the classes." if averaged else ""
+    head = header(["Band", "AUC range", "Model"], ["AUC", f"{context.level} interval"])
+    return Table("auc scale", "The AUC scale, with each model in its band.", [head], rows, note=note)
+
+
+def _band_rows(context: Context, band: str, auc_range: str, models: Sequence[ModelResult]) -> Iterator[Row]:
+    if not models:
+        yield [Cell(band), Cell(auc_range), Cell(), Cell(), Cell()]
+    for index, model in enumerate(models):
+        labels = [Cell(band, tone="strong"), Cell(auc_range)] if index == 0 else [Cell(), Cell()]
+        auc = metric_cell(context, model, "auc")
+        span = context.band_span(model)
+        bounds = numeric(auc.notes[0], f"spans {span}") if span else numeric(auc.notes[0])
+        yield [*labels, name_cell(context, model), numeric(auc.text), bounds]
 
 
 def _bound(value: float) -> str:

@@ -4,39 +4,40 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from reportlib.document.blocks import Block, Cell, Figure, Paragraph, Table, paragraph
-from reportlib.document.context import (
-    Context,
-    batches,
-    class_words,
-    estimate_cell,
-    group_row,
-    heads,
-    rule_phrase,
-    some,
-)
+from reportlib.document.blocks import Block, Cell, Figure, Paragraph, Row, Table, paragraph
+from reportlib.document.cells import estimate_cell, group_row, header
+from reportlib.document.context import Context
+from reportlib.document.layout import batches, share_axis
+from reportlib.document.phrases import class_words, rule_label, some
 from reportlib.figures.charts import Axis, Distribution, Distributions, Line, Lines
 from reportlib.notation import exact, number, percent, with_interval
 from reportlib.results.model import ModelResult
 from reportlib.stats.curves import Histogram
 
-MOST_DISTRIBUTIONS = 6
+MOST_DISTRIBUTIONS = 6  # stacked in one figure, which must fit a page
+POINT_COLUMNS = {"tpr": "Sensitivity", "tnr": "Specificity", "ppv": "Precision", "selection_rate": "Flagged"}
 
 
 def thresholds(context: Context) -> Iterator[Block]:
-    if models := context.with_curves:
-        yield paragraph(
-            "A laxer threshold finds more positives and raises more false alarms. How many of the alarms are right "
-            "also depends on how common the positives are."
-        )
-        yield from (_cost(context, model) for model in models if model.threshold_rule.costs)
-        yield _precision_recall(context, models)
-        for batch in batches(models, MOST_DISTRIBUTIONS):
-            yield _distributions(context, batch)
-        yield _operating_points(context, models)
+    """The section's blocks."""
+    models = context.with_curves
+    if not models:
+        return
+    yield paragraph(
+        "A laxer threshold finds more positives and raises more false alarms. How many of the alarms are right "
+        "also depends on how common the positives are."
+    )
+    for model in models:
+        if model.threshold_rule.costs:
+            yield cost_paragraph(context, model)
+    yield precision_recall_figure(context, models)
+    for batch in batches(models, MOST_DISTRIBUTIONS):
+        yield distributions_figure(context, batch)
+    yield operating_points_table(context, models)
 
 
-def _cost(context: Context, model: ModelResult) -> Paragraph:
+def cost_paragraph(context: Context, model: ModelResult) -> Paragraph:
+    """What a model that was tuned for cost costs, beside flagging none and flagging all."""
     costs, prevalence = model.threshold_rule.costs or {}, model.metrics["prevalence"].value or 0
     return paragraph(
         f"At its threshold, {model.name} costs {with_interval(model.reported_metrics['cost'])} per {context.unit}, "
@@ -45,70 +46,98 @@ def _cost(context: Context, model: ModelResult) -> Paragraph:
     )
 
 
-def _precision_recall(context: Context, models: Sequence[ModelResult]) -> Figure:
-    lines = []
-    for model in models:
-        curve = model.curve
-        assert curve
-        found = (curve.tp > 0) & (curve.tp > curve.tp_above)
-        recall, precision = curve.tp[found] / curve.tp[-1], curve.tp[found] / (curve.tp + curve.fp)[found]
-        ppv = model.metrics["ppv"].value
-        point = None if ppv is None else (model.metrics["tpr"].value or 0, ppv)
-        label = f"{model.name}, AP {number(model.metrics['average_precision'].value)}"
-        # RocSteps, so that the area drawn is the average precision.
-        lines.append(
-            Line(label, context.style(model), np.append(0, np.repeat(recall, 2)[:-1]), np.repeat(precision, 2), point)
-        )
+def precision_recall_chart(context: Context, models: Sequence[ModelResult]) -> Lines:
+    """A curve for each model, over the precision of flagging at random."""
+    lines = [_precision_recall_line(context, model) for model in models]
     prevalences = sorted({model.metrics["prevalence"].value or 0 for model in models})
-    shown = dict.fromkeys((percent(prevalences[0]), percent(prevalences[-1])))
-    labels = [f"Prevalence, {' to '.join(shown)}", *[""] * len(prevalences)]
-    floors = [Line(label, "dotted", [0, 1], [own, own]) for label, own in zip(labels, prevalences, strict=False)]
-    rare = prevalences[0] < 0.05
-    chart = Lines(
-        Axis("Recall (sensitivity)"), Axis("Precision" + ", square-root scale" * rare, root=rare), lines + floors
-    )
+    lowest, highest = percent(prevalences[0]), percent(prevalences[-1])
+    label = f"Prevalence, {lowest}" if lowest == highest else f"Prevalence, {lowest} to {highest}"
+    for index, prevalence in enumerate(prevalences):
+        lines.append(Line(label if index == 0 else "", "dotted", [0, 1], [prevalence, prevalence]))
+    return Lines(Axis("Recall (sensitivity)"), share_axis("Precision", prevalences[0]), lines)
+
+
+def precision_recall_figure(context: Context, models: Sequence[ModelResult]) -> Figure:
+    """The precision-recall chart, with its caption."""
     caption = (
         "Precision against recall, with each average precision (AP) and operating point. Flagging at random "
         "would give the dotted line."
     )
-    return Figure("precision recall", caption, f"Precision-recall curves: {some(line.label for line in lines)}.", chart)
+    alt = f"Precision-recall curves: {some(map(_average_precision_label, models))}."
+    return Figure("precision recall", caption, alt, precision_recall_chart(context, models))
 
 
-def _distributions(context: Context, models: Sequence[ModelResult]) -> Figure:
-    rows, medians = [], []
+def _precision_recall_line(context: Context, model: ModelResult) -> Line:
+    curve = model.curve
+    assert curve
+    finds_more = (curve.tp > 0) & (curve.tp > curve.tp_above)
+    tp, fp = curve.tp[finds_more], curve.fp[finds_more]
+    recall, precision = tp / curve.tp[-1], tp / (tp + fp)
+    # Drawn in steps, so that the area under the line is the average precision.
+    x, y = np.append(0, np.repeat(recall, 2)[:-1]), np.repeat(precision, 2)
+    ppv = model.metrics["ppv"].value
+    operating_point = None if ppv is None else (model.metrics["tpr"].value or 0, ppv)
+    return Line(_average_precision_label(model), context.style(model), x, y, operating_point)
+
+
+def _average_precision_label(model: ModelResult) -> str:
+    return f"{model.name}, AP {number(model.metrics['average_precision'].value)}"
+
+
+def distributions_chart(context: Context, models: Sequence[ModelResult]) -> Distributions:
+    """For each model, a histogram of the scores of each real class."""
+    rows = []
     for model in models:
-        own = model.histogram
-        assert own
-        if model.direction == "lower":
-            own = Histogram(-own.edges[::-1], own.positives[::-1], own.negatives[::-1])
-        rows.append(
-            Distribution(model.name + " (log scale)" * own.logarithmic, context.style(model), own, model.threshold)
-        )
-        centres = (own.edges[1:] + own.edges[:-1]) / 2
-        middle = [centres[np.searchsorted(np.cumsum(shares), 0.5)] for shares in (own.positives, own.negatives)]
-        medians.append(f"for {model.name}, positives centre near {middle[0]:.2g} and negatives near {middle[1]:.2g}")
-    names = {class_words(model) for model in models}
-    chart = Distributions(rows, *(names.pop() if len(names) == 1 else ("positive", "negative")))
+        histogram = _histogram(model)
+        label = f"{model.name} (log scale)" if histogram.logarithmic else model.name
+        rows.append(Distribution(label, context.style(model), histogram, model.threshold))
+    class_names = {class_words(model) for model in models}
+    positive, negative = class_names.pop() if len(class_names) == 1 else ("positive", "negative")
+    return Distributions(rows, positive, negative)
+
+
+def distributions_figure(context: Context, models: Sequence[ModelResult]) -> Figure:
+    """The chart of score distributions, with its caption."""
     caption = "The scores of each real class, scaled to the class’s tallest bar. A vertical line marks the threshold."
-    return Figure("score distributions", caption, f"Score distributions: {some(medians)}.", chart)
+    alt = f"Score distributions: {some(map(_medians_phrase, models))}."
+    return Figure("score distributions", caption, alt, distributions_chart(context, models))
 
 
-def _operating_points(context: Context, models: Sequence[ModelResult]) -> Table:
-    columns = {"tpr": "Sensitivity", "tnr": "Specificity", "ppv": "Precision", "selection_rate": "Flagged"}
+def _histogram(model: ModelResult) -> Histogram:
+    """On the user's scale: where lower scores are positive, the audit has negated them."""
+    histogram = model.histogram
+    assert histogram
+    if model.direction == "lower":
+        return Histogram(-histogram.edges[::-1], histogram.positives[::-1], histogram.negatives[::-1])
+    return histogram
+
+
+def _medians_phrase(model: ModelResult) -> str:
+    histogram = _histogram(model)
+    centres = (histogram.edges[1:] + histogram.edges[:-1]) / 2
+    positive = centres[np.searchsorted(np.cumsum(histogram.positives), 0.5)]
+    negative = centres[np.searchsorted(np.cumsum(histogram.negatives), 0.5)]
+    return f"for {model.name}, positives centre near {positive:.2g} and negatives near {negative:.2g}"
+
+
+def operating_point_rows(model: ModelResult) -> Iterator[Row]:
+    """A row for each threshold that the model could have had."""
+    for point in model.operating_points:
+        threshold = "none" if point.printed is None else exact(point.printed)
+        rates = [estimate_cell(point.metrics[key]) for key in POINT_COLUMNS]
+        yield [Cell(rule_label(point.rule)), Cell(threshold), *rates]
+
+
+def operating_points_table(context: Context, models: Sequence[ModelResult]) -> Table:
+    """Each model's rates at the usual targets."""
+    head = header(["Target", "Threshold"], POINT_COLUMNS.values())
     rows = []
     for model in models:
         if len(models) > 1:
-            rows.append(group_row(model.name, len(columns) + 2, context.style(model)))
-        for point in model.operating_points:
-            rule = rule_phrase(point.rule).replace(" of at least ", " ≥ ").removeprefix("the ")
-            cut = Cell("none" if point.printed is None else exact(point.printed))
-            rows.append(
-                [Cell(rule[0].upper() + rule[1:]), cut, *(estimate_cell(point.metrics[key]) for key in columns)]
-            )
+            rows.append(group_row(model.name, len(head), context.style(model)))
+        rows += operating_point_rows(model)
     note = "These thresholds were picked on these data, so their rates are somewhat flattering."
     if any(point.threshold is None for model in models for point in model.operating_points):
         note += " Where no score meets the target, nobody is flagged and precision is undefined."
     caption = f"Operating points, with {context.level} intervals."
-    return Table(
-        "operating points", caption, heads("Target", "<Threshold", *columns.values()), rows, note=note, folded=True
-    )
+    return Table("operating points", caption, [head], rows, note=note, folded=True)

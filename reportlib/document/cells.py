@@ -1,0 +1,91 @@
+"""The cells, rows and notes that tables share."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+from reportlib.document.blocks import Cell, Row
+from reportlib.document.context import Context
+from reportlib.metrics import METRICS
+from reportlib.notation import amount, interval, joined, point
+from reportlib.results.model import ModelResult
+from reportlib.results.performance import Performance
+from reportlib.stats.estimate import Estimate
+
+DASH = "–"
+NOT_APPLICABLE = Cell(DASH, align="right")
+MOST_SUBJECTS = 5  # named in a note, which should stay a line or two
+
+
+def numeric(text: str, *notes: str) -> Cell:
+    """A cell in a column of numbers."""
+    return Cell(text, notes, align="right")
+
+
+def centred(text: str, span: int = 1) -> Cell:
+    """A cell with its text in the middle."""
+    return Cell(text, align="center", span=span)
+
+
+def name_cell(context: Context, model: ModelResult, *notes: str) -> Cell:
+    """The model's name, with its colour."""
+    return Cell(model.name, notes, model=context.style(model))
+
+
+def estimate_cell(estimate: Estimate | None, edges: Collection[float] = (), signed: bool = False) -> Cell:
+    """A value with its interval beneath."""
+    if estimate is None:
+        return NOT_APPLICABLE
+    value, bounds = point(estimate, edges, signed), interval(estimate, edges)
+    return numeric(value, bounds) if bounds else numeric(value)
+
+
+def metric_cell(context: Context, performance: Performance, key: str) -> Cell:
+    """A measure as it is reported, which at a tuned threshold is cross-validated."""
+    return estimate_cell(performance.reported_metrics.get(key), context.edges(key))
+
+
+def count_cell(mass: float | None) -> Cell:
+    """A count, or a sum of weights."""
+    return NOT_APPLICABLE if mass is None else numeric(amount(mass))
+
+
+def header(labels: Sequence[str], numbers: Iterable[str] = ()) -> Row:
+    """A header row: the titles of the columns of text, then those of the columns of numbers."""
+    return [*map(Cell, labels), *map(numeric, numbers)]
+
+
+def group_row(text: str, width: int, model: int | None = None) -> Row:
+    """A row across the whole table, such as the title of the rows below it."""
+    return [Cell(text, span=width, tone="group", model=model)]
+
+
+def undefined_note(entries: Iterable[tuple[str, Estimate | None]]) -> str:
+    """Why values are undefined, from pairs of a subject and its estimate."""
+    by_reason: dict[str, list[str]] = {}
+    for subject, estimate in entries:
+        if estimate and estimate.value is None and estimate.reason:
+            by_reason.setdefault(estimate.reason, []).append(subject)
+    notes = []
+    for reason, repeated in by_reason.items():
+        subjects = list(dict.fromkeys(repeated))
+        if len(subjects) > MOST_SUBJECTS:
+            named = subjects[: MOST_SUBJECTS - 1]
+            subjects = [*named, f"{len(subjects) - len(named)} more"]
+        notes.append(f"Undefined for {joined(subjects)}: {reason}.")
+    return " ".join(notes)
+
+
+def undefined_in(rows: Iterable[tuple[str, Performance]], keys: Sequence[str]) -> str:
+    """Why these measures are undefined, from pairs of a row's name, which may be empty, and its results."""
+    entries = []
+    for name, performance in rows:
+        for key in keys:
+            subject = f"{METRICS[key].short} of {name}" if name else METRICS[key].short
+            entries.append((subject, performance.reported_metrics.get(key)))
+    return undefined_note(entries)
+
+
+def undefined_in_models(models: Sequence[ModelResult], keys: Sequence[str]) -> str:
+    """As `undefined_in`. A lone model needs no naming."""
+    if len(models) == 1:
+        return undefined_in([("", models[0])], keys)
+    return undefined_in([(model.name, model) for model in models], keys)

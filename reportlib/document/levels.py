@@ -1,0 +1,47 @@
+"""The table of results by level, which groups and folds share."""
+
+from collections.abc import Sequence
+
+from reportlib.document.blocks import Cell, Row, Table
+from reportlib.document.cells import count_cell, group_row, header, metric_cell, undefined_in
+from reportlib.document.context import Context, is_binary
+from reportlib.document.phrases import sentences
+from reportlib.metrics import METRICS
+from reportlib.results.model import ModelResult
+from reportlib.results.performance import GroupResult
+
+# The most telling first, since a narrow chart or table shows only the first few.
+BINARY_METRICS = ("auc", "tpr", "fpr", "ppv")
+SEVERAL_METRICS = ("auc", "accuracy", "balanced_accuracy")
+
+
+def shown_metrics(models: Sequence[ModelResult]) -> list[str]:
+    """The keys of the measures that are broken down by level, for models of one task."""
+    keys = BINARY_METRICS if is_binary(models[0]) else SEVERAL_METRICS
+    return [key for key in keys if any(key in model.metrics for model in models)]
+
+
+def level_row(context: Context, level: GroupResult, keys: Sequence[str], with_positives: bool) -> Row:
+    """The level's name and size, then these measures."""
+    row = [Cell(level.level), count_cell(level.n)]
+    if with_positives:
+        row.append(count_cell(level.positives))
+    return row + [metric_cell(context, level, key) for key in keys]
+
+
+def level_table(
+    context: Context, models: Sequence[ModelResult], levels: Sequence[Sequence[GroupResult]], key: str, title: str
+) -> Table:
+    """For models of one task. `levels` holds each model's results, in the order of `models`."""
+    keys, with_positives = shown_metrics(models), is_binary(models[0])
+    sizes = ["n", "Positives"] if with_positives else ["n"]
+    head = header(["Level"], [*sizes, *(METRICS[metric].short for metric in keys)])
+    rows = []
+    for model, results in zip(models, levels, strict=True):
+        if len(context.audit.models) > 1:
+            rows.append(group_row(model.name, len(head), context.style(model)))
+        rows += [level_row(context, level, keys, with_positives) for level in results]
+    notes = [undefined_in([(f"“{level.level}”", level) for results in levels for level in results], keys)]
+    if any(model.cross_validated for model in models):
+        notes.append("At a tuned threshold the rates are cross-validated.")
+    return Table(key, f"{title}, with {context.level} intervals.", [head], rows, note=sentences(*notes), folded=True)

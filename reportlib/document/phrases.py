@@ -1,0 +1,83 @@
+"""The phrases that sections share."""
+
+from collections.abc import Iterable
+
+from reportlib.data.names import IS_POSITIVE, label_key
+from reportlib.notation import exact, stated_percent
+from reportlib.results.model import ModelResult, ThresholdRule
+
+MOST_IN_ALT_TEXT = 6  # a screen reader reads it all, with no way to skim
+
+
+def sentences(*parts: str) -> str:
+    """Those that are not empty, as one text."""
+    return " ".join(part for part in parts if part)
+
+
+def capitalised(text: str) -> str:
+    """With a capital first letter. Unlike `str.capitalize`, it leaves the other letters alone."""
+    return text[:1].upper() + text[1:]
+
+
+def some(phrases: Iterable[str], most: int = MOST_IN_ALT_TEXT) -> str:
+    """For alt text, which should state a result but stay short."""
+    items = list(phrases)
+    if len(items) > most:
+        items = [*items[:most], f"and {len(items) - most} more"]
+    return "; ".join(items)
+
+
+def class_words(model: ModelResult) -> tuple[str, str]:
+    """The two classes as adjectives, which codes such as 1 and 0 are not."""
+    keys = {label_key(model.positive or ""), label_key(model.negative or "")}
+    if keys <= {*IS_POSITIVE, "positive", "negative"}:
+        return "positive", "negative"
+    return f"“{model.positive}”", f"“{model.negative}”"
+
+
+def rule_phrase(rule: ThresholdRule) -> str:
+    """What a threshold was tuned for, such as: sensitivity of at least 90%."""
+    if rule.costs:
+        return f"the least cost ({exact(rule.costs['fp'])} × FP + {exact(rule.costs['fn'])} × FN)"
+    if rule.target is None:
+        return "the largest TPR − FPR (Youden)"
+    if rule.kind == "top":
+        return f"flagging at most {stated_percent(rule.target)}"
+    return f"{rule.kind} of at least {stated_percent(rule.target)}"
+
+
+def rule_label(rule: ThresholdRule) -> str:
+    """As `rule_phrase`, for a table's row, such as: Sensitivity ≥ 90%."""
+    if rule.target is not None and rule.kind != "top":
+        return f"{capitalised(rule.kind)} ≥ {stated_percent(rule.target)}"
+    return capitalised(rule_phrase(rule).removeprefix("the "))
+
+
+def threshold_sign(model: ModelResult) -> str:
+    """How a flagged score compares with the threshold."""
+    return "≤" if model.direction == "lower" else "≥"
+
+
+def threshold_phrase(model: ModelResult) -> str:
+    """Which rows the model flags, such as: score ≥ 0.5."""
+    if model.printed_threshold is None:
+        return "nobody flagged"
+    return f"score {threshold_sign(model)} {exact(model.printed_threshold)}"
+
+
+def decision_phrase(model: ModelResult) -> str:
+    """How the model's calls were made."""
+    rule = model.threshold_rule
+    if rule.tuned:
+        return f"{threshold_phrase(model)}, tuned on these data for {rule_phrase(rule)}"
+    if rule.kind == "labels" and "auc" in model.metrics:
+        return "stored labels, while the curves come from the scores"
+    if rule.kind == "highest" and model.direction == "lower":
+        return "the class with the lowest score"
+    return {
+        "default": f"{threshold_phrase(model)}, the default threshold",
+        "fixed": f"{threshold_phrase(model)}, a threshold fixed beforehand in the config",
+        "labels": "stored labels",
+        "highest": "the class with the highest score",
+        "counts": "counts as given",
+    }[rule.kind]

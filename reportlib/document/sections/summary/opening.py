@@ -1,0 +1,96 @@
+"""The opening sentences: the leading model, whether its lead is clear, and what it gets wrong."""
+
+from collections.abc import Sequence
+
+from reportlib.document.blocks import Paragraph, bold, paragraph
+from reportlib.document.context import Context, is_binary
+from reportlib.document.phrases import capitalised, class_words, sentences
+from reportlib.document.verdicts import standing
+from reportlib.notation import interval, percent, point
+from reportlib.results.model import ModelResult
+from reportlib.stats.estimate import Estimate
+
+
+def opening(context: Context, models: Sequence[ModelResult]) -> Paragraph:
+    """The paragraph on the leading one of these models."""
+    model, key = leader(models)
+    rivals = [other for other in models if other is not model and key in other.metrics]
+    text = sentences(
+        _claim(context, model, rivals, key), standing(context, model, rivals, key), errors_sentence(context, model)
+    )
+    return paragraph(bold(model.name), f" {text}", role="lead")
+
+
+def leader(models: Sequence[ModelResult]) -> tuple[ModelResult, str]:
+    """The model with the highest AUC or, if none has one, the highest accuracy; and that measure's key."""
+    scored = [model for model in models if model.band]
+    key = "auc" if scored else "accuracy"
+    return max(scored or models, key=lambda model: model.reported_metrics[key].value or 0), key
+
+
+def _claim(context: Context, model: ModelResult, rivals: Sequence[ModelResult], key: str) -> str:
+    """The first sentence, after the model's name."""
+    estimate, edges = model.reported_metrics[key], context.edges(key)
+    value = f"{point(estimate, edges)} ({context.level} interval {interval(estimate, edges)})"
+    if key == "accuracy":
+        article, measure = "an", "accuracy"
+    elif is_binary(model):
+        article, measure = "an", "AUC"
+    else:
+        article, measure = "a", "mean AUC"
+
+    if not rivals:
+        claim = f"has {article} {measure} of {value}"
+    elif any(rival.reported_metrics[key].value == estimate.value for rival in rivals):
+        claim = f"shares the highest {measure} here, {value}"
+    else:
+        claim = f"has the highest {measure} here, {value}"
+
+    if not model.band:
+        return f"{claim}."
+    span = context.band_span(model)
+    if span:
+        return f"{claim}, in the band {model.band}, though the interval spans {span}."
+    return f"{claim}, in the band {model.band}."
+
+
+def errors_sentence(context: Context, model: ModelResult) -> str:
+    """What the model's calls came to, in counts where rows are not weighted."""
+    clauses = []
+    if model.weighted:
+        clauses.append("by weight")
+    if model.cross_validated:
+        clauses.append("with its threshold cross-validated")
+    if is_binary(model):
+        clauses.append(_misses_and_false_alarms(context, model))
+    else:
+        clauses.append(_accuracy_and_weakest_class(context, model))
+    return capitalised(", ".join(clauses)) + "."
+
+
+def _misses_and_false_alarms(context: Context, model: ModelResult) -> str:
+    positive, negative = class_words(model)
+    missed, flagged = model.reported_metrics["fnr"], model.reported_metrics["fpr"]
+    clauses = []
+    if missed.value is not None:
+        clauses.append(f"it missed {_share(context, missed, model.weighted, positive)}")
+    if flagged.value is not None:
+        clauses.append(f"it wrongly flagged {_share(context, flagged, model.weighted, negative)}")
+    return ", and ".join(clauses)
+
+
+def _accuracy_and_weakest_class(context: Context, model: ModelResult) -> str:
+    present = [result for result in model.classes if result.positives]
+    weakest = min(present, key=lambda result: result.metrics["tpr"].value or 0)
+    right = _share(context, model.reported_metrics["accuracy"], model.weighted)
+    found = _share(context, weakest.reported_metrics["tpr"], model.weighted, f"“{weakest.name}”")
+    return f"it rightly classed {right}. In the class with the lowest recall, it found {found}"
+
+
+def _share(context: Context, rate: Estimate, weighted: bool, adjective: str = "") -> str:
+    """Such as: 3 of 12 positive pillars (25%). Sums of weights count nothing, so they are left out."""
+    share = percent(rate.value or 0)
+    if weighted:
+        units = f"{adjective} {context.units}" if adjective else context.units
+        return f"{share} of the {units}"
+    return f"{round(rate.numerator or 0):,} of {context.count(round(rate.denominator or 0), adjective)} ({share})"

@@ -1,0 +1,97 @@
+"""The summary's main table: a row for each model, with its AUC and main rates."""
+
+from collections.abc import Sequence
+
+from reportlib.document.blocks import Cell, Row, Table
+from reportlib.document.cells import DASH, centred, metric_cell, name_cell, numeric, undefined_in_models
+from reportlib.document.context import Context, is_binary
+from reportlib.document.phrases import class_words, rule_phrase, sentences, threshold_phrase
+from reportlib.document.wording.conditions import describe_conditions
+from reportlib.metrics import METRICS
+from reportlib.notation import joined
+from reportlib.results.model import ModelResult
+
+BINARY_COLUMNS = {"tpr": "Sensitivity", "tnr": "Specificity", "ppv": "Precision", "accuracy": "Accuracy"}
+SEVERAL_COLUMNS = {key: METRICS[key].name for key in ("accuracy", "balanced_accuracy", "macro_f1", "mcc")}
+
+
+def summary_table(context: Context, models: Sequence[ModelResult]) -> Table:
+    """For models of one task."""
+    if is_binary(models[0]):
+        auc_title, columns = "AUC", BINARY_COLUMNS
+    else:
+        auc_title, columns = "Mean AUC", SEVERAL_COLUMNS
+    with_auc = any("auc" in model.metrics for model in models)
+    same_rows = len({(model.n, model.positives, model.positive) for model in models}) == 1
+
+    head = [Cell("Model")]
+    if with_auc:
+        head += [numeric(auc_title), centred("Band")]
+    head += map(numeric, columns.values())
+    rows = [
+        [_label(context, model, with_size=not same_rows), *result_cells(context, model, list(columns), with_auc)]
+        for model in models
+    ]
+    title = f"Results on {rows_phrase(context, models[0])}" if same_rows else "Results"
+    note = sentences(tuning_note(models), undefined_in_models(models, ["auc", *columns]), conditions_note(models))
+    return Table("summary", f"{title}, with {context.level} intervals.", [head], rows, note=note)
+
+
+def result_cells(context: Context, model: ModelResult, keys: Sequence[str], with_auc: bool) -> Row:
+    """The model's AUC and band, if asked for, then these measures."""
+    cells = []
+    if with_auc:
+        band = Cell(model.band, align="center", tone="strong") if model.band else centred(DASH)
+        cells += [metric_cell(context, model, "auc"), band]
+    return cells + [metric_cell(context, model, key) for key in keys]
+
+
+def _label(context: Context, model: ModelResult, with_size: bool) -> Cell:
+    details = []
+    if with_size:
+        details.append(f"n = {model.n:,}")
+    if model.cross_validated:
+        details.append(f"{threshold_phrase(model)}, tuned*")
+    elif model.threshold is not None:
+        details.append(threshold_phrase(model))
+    if not details:
+        return name_cell(context, model)
+    return name_cell(context, model, "; ".join(details))
+
+
+def rows_phrase(context: Context, model: ModelResult) -> str:
+    """Such as: 120 pillars (31 positive)."""
+    size = context.count(model.n)
+    if not is_binary(model):
+        return size
+    positive, _ = class_words(model)
+    if positive == "positive":
+        return f"{size} ({model.positives:,} positive)"
+    return f"{size} ({model.positives:,} {positive}, the positive class)"
+
+
+def tuning_note(models: Sequence[ModelResult]) -> str:
+    """What the star beside a tuned threshold means."""
+    rules = dict.fromkeys(rule_phrase(model.threshold_rule) for model in models if model.cross_validated)
+    if not rules:
+        return ""
+    return (
+        f"* Tuned on these data for {joined(list(rules), 'or')}. "
+        "The rates here are cross-validated, so they may differ from the confusion matrix’s."
+    )
+
+
+def conditions_note(models: Sequence[ModelResult]) -> str:
+    """Which rows were audited, if not all."""
+    with_rows = [model for model in models if model.rows]
+    if not with_rows:
+        return ""
+    shared = [
+        condition for condition in with_rows[0].conditions if all(condition in model.conditions for model in with_rows)
+    ]
+    notes = [f"Only rows where {describe_conditions(shared)} are audited."] if shared else []
+    for model in with_rows:
+        particular = [condition for condition in model.conditions if condition not in shared]
+        if particular:
+            notes.append(f"For {model.name}, {describe_conditions(particular)}.")
+    return sentences(*notes)
