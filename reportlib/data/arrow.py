@@ -1,6 +1,7 @@
 """Arrow columns to NumPy arrays and to text."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -9,11 +10,29 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from reportlib.errors import InputError
+from reportlib.stats.arrays import Flags, Ints
+
 KEPT_TYPES = (pa.types.is_integer, pa.types.is_floating, pa.types.is_boolean, pa.types.is_nested)
 BINARY_TYPES = (pa.binary(), pa.large_binary())
 # Arrow has few functions for the views that polars writes.
 WITHOUT_VIEWS = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
 CONTROL_CHARACTER = r"[\x00-\x1f]"
+LIST_TYPES = (pa.ListType, pa.LargeListType, pa.FixedSizeListType, pa.ListViewType, pa.LargeListViewType)
+
+
+class CellError(Exception):
+    """What is wrong with the cell in this row, in words that follow its text."""
+
+    def __init__(self, row: int, complaint: str) -> None:
+        self.row, self.complaint = row, complaint
+
+
+def refuse_cells(wrong: pa.ChunkedArray | Flags, complaint: str) -> None:
+    """Raise at the first wrong cell, if there is one."""
+    flags = to_numpy(wrong.fill_null(False)) if isinstance(wrong, pa.ChunkedArray) else wrong
+    if flags.any():
+        raise CellError(int(flags.argmax()), complaint)
 
 
 def to_numpy(column: pa.ChunkedArray | pa.Array) -> NDArray[Any]:
@@ -27,6 +46,57 @@ def to_numpy(column: pa.ChunkedArray | pa.Array) -> NDArray[Any]:
 def is_text(column: pa.ChunkedArray) -> bool:
     """Whether the column holds strings."""
     return column.type in (pa.string(), pa.large_string())
+
+
+def is_list(kind: pa.DataType) -> bool:
+    """Whether this is any of Arrow's kinds of list. A map is a list of pairs."""
+    return isinstance(kind, LIST_TYPES) or pa.types.is_map(kind)
+
+
+def list_lengths(column: pa.ChunkedArray) -> Ints:
+    """How many items each cell has; 0 for a null."""
+    lengths = pc.list_value_length(_maps_as_lists(column))
+    return to_numpy(lengths.fill_null(0) if lengths.null_count else lengths).astype(np.int64)
+
+
+def list_items(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """The items of all cells, end to end, without a copy."""
+    column = _maps_as_lists(column)
+    return decoded(pa.chunked_array([chunk.flatten() for chunk in column.chunks], column.type.value_type))
+
+
+def _maps_as_lists(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    if not pa.types.is_map(column.type):
+        return column
+    return column.cast(pa.list_(pa.struct([column.type.key_field, column.type.item_field])))
+
+
+def array_column(array: NDArray[Any], place: str) -> pa.ChunkedArray:
+    """One value or one vector a row. Numbers that lie in the order of their rows are not copied."""
+    if array.ndim > 1:
+        array = array.squeeze(tuple(axis for axis in range(1, array.ndim) if array.shape[axis] == 1))
+    if array.ndim not in (1, 2) or 0 in array.shape[1:] or array.dtype.kind in "cV":
+        raise InputError(
+            f"{place}: must have one value or one vector a row, but is {array.dtype} of the shape {array.shape}."
+        )
+    flat = array.astype(array.dtype.newbyteorder("="), order="C", copy=False).reshape(-1)
+    if flat.dtype.kind in "iuf" and not np.ma.isMaskedArray(flat):  # pa.array would import pandas
+        items = pa.Array.from_buffers(pa.from_numpy_dtype(flat.dtype), flat.size, [None, pa.py_buffer(flat)])
+    else:
+        items = pa.chunked_array([pa.array(flat.astype(object) if flat.dtype.kind == "S" else flat)]).combine_chunks()
+    return pa.chunked_array([items if array.ndim == 1 else pa.FixedSizeListArray.from_arrays(items, array.shape[1])])
+
+
+def value_column(values: Sequence[object]) -> pa.ChunkedArray:
+    """JSON's values as a column. Lists and records that have no type in common become text."""
+    if any(isinstance(value, list | dict) for value in values):
+        try:
+            return pa.chunked_array([pa.array(values)])
+        except (pa.ArrowInvalid, pa.ArrowTypeError, OverflowError):
+            return text_column(json.dumps(value) if isinstance(value, list | dict) else value for value in values)
+    if all(isinstance(value, float) for value in values):
+        return pa.chunked_array([values], pa.float64())
+    return text_column(values)
 
 
 def cell_text(value: object) -> str:

@@ -81,7 +81,7 @@ def _joined_text(columns: IdColumns) -> pa.ChunkedArray:
 
 def _text(table: InputTable, name: str) -> pa.ChunkedArray:
     """Null where missing. 7 and 7.0 are one id; 007 is another."""
-    column = table.columns[name]
+    column = table.scalars(name)
     if pa.types.is_floating(column.type):
         column = pa.chunked_array([[cell_text(value) for value in column.to_pylist()]], pa.string())
     text = pc.utf8_trim_whitespace(column if is_text(column) else column.cast(pa.string()))

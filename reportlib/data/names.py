@@ -4,12 +4,14 @@ import re
 import unicodedata
 from collections.abc import Collection
 
+from reportlib import numerals
+
 NOT_AVAILABLE = ("NA", "N/A", "NaN", "-NaN", "null", "#N/A", "<NA>", "NaT", "\\N")
 MISSING_LABELS = frozenset(map(str.casefold, (*NOT_AVAILABLE, ".", "?")))
 INVISIBLE = dict.fromkeys(map(ord, "\u200b\u2060\ufeff"))
 WHOLE_NUMBER = re.compile(r"[-+]?(0|[1-9]\d*)(\.0*|,0{1,2})?")
 SCIENTIFIC = re.compile(r"[-+]?\d(\.\d+)?e[-+]\d\d")
-DECIMAL_COMMA = re.compile(r"-?(0,\d+|\d+,(\d\d?|\d{4,}))")  # and not a separator of thousands
+DECIMAL_COMMA = re.compile(f"-?{numerals.DECIMAL_COMMA}")
 FORMULA_ERROR = re.compile(r"#(div/0!|value!|ref!|name\?|num!|null!|spill!|calc!|error!)|err:5\d\d", re.IGNORECASE)
 
 # Classes that need no `positive`, each with the positive one first.

@@ -6,11 +6,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from reportlib import numerals
 from reportlib.data.names import MISSING_LABELS
+from reportlib.data.wrappers import WRAPPED_NUMBER
 from reportlib.stats.arrays import Floats
 
 MISSING_NUMBERS = sorted({"", "none", "-", "–", "—", *MISSING_LABELS})
-PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
+PLAIN = f"^{numerals.PLAIN}$"
+STARRED = rf"^\s*\*({numerals.PLAIN})\s*$"  # Weka marks the predicted class's probability
 GROUPED = r"^[-+]?[1-9]\d{{0,2}}(?:[{}]\d{{3}})+(?:[.,]\d*)?%?$"
 EITHER_WAY = r"^[-+]?[1-9]\d{{0,2}}[{}]\d{{3}}%?$"  # 1,234 and 1.234 can be read in two ways
 SAMPLE = 1000  # the cells that usually settle the decimal mark, which spares a search of them all
@@ -28,7 +31,7 @@ def parse_numbers(text: pa.ChunkedArray, decimal: str | None, elsewhere: Callabl
 
     `elsewhere` gives the decimal marks of the file's other columns, for when this one does not settle it.
     """
-    text = _tidy(text)
+    written = text = _tidy(text)
     if _anywhere(pc.match_substring(text, ",")) or decimal == "," or "," in elsewhere():
         text = _with_decimal_point(text, decimal, elsewhere)
     if _anywhere(pc.ends_with(text, "%")):
@@ -38,7 +41,20 @@ def parse_numbers(text: pa.ChunkedArray, decimal: str | None, elsewhere: Callabl
     except pa.ArrowInvalid:
         missing = pc.is_in(pc.utf8_lower(text), pa.array(MISSING_NUMBERS, text.type))
         text = pc.if_else(pc.match_substring_regex(text, PLAIN), text, pc.if_else(missing, "nan", "inf"))
-        return np.asarray(pc.cast(text, pa.float64()))
+        numbers = np.asarray(pc.cast(text, pa.float64()))
+    return _with_wrapped_numbers(numbers, written)
+
+
+def _with_wrapped_numbers(numbers: Floats, text: pa.ChunkedArray) -> Floats:
+    """A program printed these, so their decimal mark is a point whatever the file's is."""
+    marks = pc.or_(pc.starts_with(text, "*"), pc.or_(pc.ends_with(text, ")"), pc.ends_with(text, "]")))
+    if not _anywhere(marks):
+        return numbers
+    bare = pc.replace_substring_regex(text, f"{WRAPPED_NUMBER}|{STARRED}", r"\1\2")
+    was_wrapped = pc.fill_null(pc.not_equal(bare, text), False)
+    return np.where(
+        np.asarray(was_wrapped), np.asarray(pc.if_else(was_wrapped, bare, "nan").cast(pa.float64())), numbers
+    )
 
 
 def decimal_marks(text: pa.ChunkedArray) -> set[str]:
@@ -46,7 +62,7 @@ def decimal_marks(text: pa.ChunkedArray) -> set[str]:
     text = _tidy(text)
     marks = set()
     for mark, other in (".,", ",."):
-        decimal = pc.match_substring_regex(text, rf"^[-+]?[\d{other}]*[{mark}]\d+([eE][-+]?\d+)?%?$")
+        decimal = pc.match_substring_regex(text, rf"^[-+]?[\d{other}]*[{mark}]\d+({numerals.EXPONENT})?%?$")
         if _anywhere(pc.and_not(decimal, pc.match_substring_regex(text, EITHER_WAY.format(mark)))):
             marks.add(mark)
     return marks

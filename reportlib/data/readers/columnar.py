@@ -11,10 +11,11 @@ import pyarrow.compute as pc
 import pyarrow.ipc
 import pyarrow.parquet
 
-from reportlib.data.arrow import as_text, is_text, plain
+from reportlib.data.arrow import as_text, is_list, is_text, list_items, plain
 from reportlib.data.readers.folders import partition_values, parts_of
 from reportlib.data.readers.formats import ARROW_STREAM, FEATHER, PARQUET
 from reportlib.data.readers.header import Columns, Selection
+from reportlib.data.readers.nested import Fields
 from reportlib.data.readers.pandas_types import range_indexes, with_pandas_labels
 from reportlib.data.readers.sums import refuse_sums
 from reportlib.data.table import InputTable, ReadRequest
@@ -67,6 +68,8 @@ def _read_part(path: Path, root: Path, request: ReadRequest) -> Part:
         indexes = range_indexes(schema)
         partitions = partition_values(path, root)
         header = [*schema.names, *(key for key in {**indexes, **partitions} if key not in schema.names)]
+        fields = _nested_fields(file, schema, request, set(header))
+        header += fields
         selection = Selection(header, request, request.name)
         selection.unnamed = [
             position
@@ -81,6 +84,8 @@ def _read_part(path: Path, root: Path, request: ReadRequest) -> Part:
         key = header[position]
         if position in stored:
             return plain(with_pandas_labels(stored[position], schema[position]))
+        if key in fields:
+            return plain(fields[key])
         if key in partitions:
             return pa.chunked_array([pa.repeat(pa.scalar(partitions[key], pa.string()), length)])
         if len(indexes[key]) != length:
@@ -94,6 +99,21 @@ def _read_part(path: Path, root: Path, request: ReadRequest) -> Part:
         position for position in selection.unnamed if position in stored or header[position] in partitions
     ]
     return Part(name, header, length, selection.named_columns(column_at), selection.unnamed_columns(column_at))
+
+
+def _nested_fields(file: pa.NativeFile, schema: pa.Schema, request: ReadRequest, taken: set[str]) -> Columns:
+    """The fields inside columns, by dotted name, unless a column has that name itself."""
+    fields = Fields(request)
+    parents = [
+        position
+        for position, field in enumerate(schema)
+        if not _may_hold_labels(field.type) and fields.opens(field.name)
+    ]
+    found: Columns = {}
+    if parents:
+        for position, column in _stored(file, schema, parents)[0].items():
+            found |= fields.of_column(schema[position].name, with_pandas_labels(column, schema[position]))
+    return {name: column for name, column in found.items() if name not in taken}
 
 
 def _schema(file: pa.NativeFile, place: str) -> pa.Schema:
@@ -114,7 +134,7 @@ def _stored(file: pa.NativeFile, schema: pa.Schema, positions: list[int]) -> tup
     """The columns at these positions, and the number of rows."""
     start = file.read_at(8, 0)
     # Parquet is read by name, so every column of a repeated name comes along.
-    names = list(dict.fromkeys(schema.names[position] for position in sorted(positions)))
+    names = list(dict.fromkeys(schema[position].name for position in sorted(positions)))
     fields = sorted(position for name in names for position in schema.get_all_field_indices(name))
     options = pyarrow.ipc.IpcReadOptions(included_fields=fields or [0][: len(schema)])  # none would mean all
     if start.startswith(PARQUET):
@@ -129,8 +149,9 @@ def _stored(file: pa.NativeFile, schema: pa.Schema, positions: list[int]) -> tup
             raise pa.ArrowInvalid("the stream does not end where the file does")
     table.validate(full=True)
     columns = {}
+    read_schema = table.schema
     for name in names:
-        pairs = zip(schema.get_all_field_indices(name), table.schema.get_all_field_indices(name), strict=True)
+        pairs = zip(schema.get_all_field_indices(name), read_schema.get_all_field_indices(name), strict=True)
         columns.update({position: table.column(index) for position, index in pairs})
     return columns, table.num_rows
 
@@ -162,8 +183,10 @@ def _stacked(pieces: Sequence[pa.ChunkedArray], name: str, request: ReadRequest)
 def _common_type(pieces: Sequence[pa.ChunkedArray], name: str, request: ReadRequest) -> pa.DataType:
     kinds = {piece.type for piece in pieces}
     floats = [piece for piece in pieces if pa.types.is_floating(piece.type)]
-    if len(kinds) == 1 or any(map(pa.types.is_nested, kinds)):
-        return next(filter(pa.types.is_nested, kinds), pieces[0].type)
+    if len(kinds) == 1:
+        return pieces[0].type
+    if any(map(pa.types.is_nested, kinds)):
+        return _common_nested_type(pieces, name, request)
     if any(map(is_text, pieces)):
         return pa.large_string()
     if not floats:
@@ -180,6 +203,19 @@ def _common_type(pieces: Sequence[pa.ChunkedArray], name: str, request: ReadRequ
     )
 
 
+def _common_nested_type(pieces: Sequence[pa.ChunkedArray], name: str, request: ReadRequest) -> pa.DataType:
+    if all(is_list(piece.type) and not pa.types.is_map(piece.type) for piece in pieces):
+        items = [plain(list_items(piece)) for piece in pieces]
+        return pa.large_list(_common_type([part for part in items if not _is_empty(part)] or items[:1], name, request))
+    try:
+        return pa.unify_schemas([pa.schema({name: piece.type}) for piece in pieces])[0].type
+    except (pa.ArrowInvalid, pa.ArrowTypeError):
+        raise InputError(
+            f"{request.name}: the parts store {quoted(name)} as different kinds of list or record. "
+            "Write them with one type."
+        ) from None
+
+
 def _survives(piece: pa.ChunkedArray, narrow: pa.DataType, through_text: bool = False) -> bool:
     """Whether every value is the same after a round trip through a narrower float."""
     wide = piece.cast(pa.float64(), safe=False)
@@ -189,7 +225,7 @@ def _survives(piece: pa.ChunkedArray, narrow: pa.DataType, through_text: bool = 
 
 
 def _converted(piece: pa.ChunkedArray, kind: pa.DataType) -> pa.ChunkedArray:
-    if _is_empty(piece) or (pa.types.is_nested(kind) and piece.type != kind):  # lists are refused, whatever is in them
+    if _is_empty(piece):
         return pa.chunked_array([pa.nulls(len(piece), kind)])
     return piece.cast(kind)
 

@@ -15,9 +15,9 @@ import pyarrow.csv
 
 from reportlib.data.arrow import is_text
 from reportlib.data.names import DECIMAL_COMMA
-from reportlib.data.readers import escapes
+from reportlib.data.readers import escapes, weka
 from reportlib.data.readers.formats import refuse_foreign_text
-from reportlib.data.readers.header import Selection
+from reportlib.data.readers.header import NUMBER, Selection
 from reportlib.data.readers.layout import Layout, check_rows, find_layout, is_blank, records
 from reportlib.data.readers.sums import EDGE, refuse_sums, sum_word
 from reportlib.data.readers.text import BLOCK, TextFile
@@ -35,6 +35,9 @@ def read(path: Path, request: ReadRequest) -> InputTable:
     if not selection.named:
         return InputTable(request, layout.header, {})
     selection.refuse_rows_above(layout.above, layout.sample)
+    is_weka = weka.is_weka(layout.header)
+    if is_weka:
+        selection.named = weka.positions_to_read(layout.header, selection.named)
     layout = _survey(file, layout)
     last_lines = re.split("[\r\n]+", file.tail())[-EDGE:]
     last_rows = [row for row in csv.reader(last_lines, delimiter=layout.delimiter) if not is_blank(row)]
@@ -46,6 +49,8 @@ def read(path: Path, request: ReadRequest) -> InputTable:
     quotes_follow_spaces = any(name.startswith(' "') for name in layout.header)  # where Arrow takes them for text
 
     def column_at(position: int) -> pa.ChunkedArray:
+        if is_weka:
+            return weka.column(layout.header, lambda place: cells[str(place)], position)
         column = cells[str(position)]
         return pc.utf8_trim(column, ' "') if quotes_follow_spaces and is_text(column) else column
 
@@ -93,12 +98,16 @@ def _points_in_doubt(layout: Layout) -> bool:
 def _likely_numbers(layout: Layout, selection: Selection, request: ReadRequest) -> tuple[set[int], str]:
     """Which columns Arrow can turn into numbers itself, going by the first rows, and with which decimal mark."""
     labels = {
-        position for name, found in selection.positions.items() if name not in request.numbers for position in found
+        position for name, found in selection.positions.items() if not request.is_number(name) for position in found
     }
     rows = [row for row in layout.sample if len(row) == len(layout.header)]
     samples = {
         position: [row[position].strip() for row in rows] for position in selection.named if position not in labels
     }
+    for name in selection.incidental:  # a column of words that a bare pattern matched says nothing about numbers
+        position = selection.positions[name][0]
+        if position in samples and any(samples[position]) and not any(map(NUMBER.fullmatch, samples[position])):
+            del samples[position]
     has_commas = any(DECIMAL_COMMA.fullmatch(cell) for cells in samples.values() for cell in cells)
     decimal = request.decimal or ("," if has_commas else ".")
     if not request.decimal and not has_commas and _points_in_doubt(layout):

@@ -29,7 +29,6 @@ NOT_READ = {
     (".sas7bdat", ".xpt"): ("a SAS file", "In SAS, run PROC EXPORT with DBMS=CSV."),
     (".rds", ".rdata", ".rda"): ("an R data file", 'In R, load it and run `write.csv(data, "predictions.csv")`.'),
     (".pkl", ".pickle", ".joblib"): ("a pickle", "Loading one can run code. Save the table as CSV or Parquet."),
-    (".npy", ".npz"): ("a NumPy file", "Save the arrays as the columns of a CSV or Parquet file."),
     (".mat",): ("a MATLAB file", "In MATLAB, save the table as CSV with `writetable`."),
     (".h5", ".hdf5"): ("an HDF5 file", "Save the table as CSV or Parquet."),
     (".orc",): ("an ORC file", "Save the table as Parquet."),
@@ -53,6 +52,8 @@ def reader_for(path: Path, name: str) -> str:
     for suffixes, kind in NOT_READ.items():
         if suffix in suffixes:
             raise _not_read(name, *kind)
+    if suffix in (".npy", ".npz"):  # the latter begins as a workbook does
+        return "arrays"
     with path.open("rb") as file:
         start = file.read(64)
     # A header may begin with PAR1 too, but in Parquet a control character follows.

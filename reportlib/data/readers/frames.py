@@ -7,8 +7,18 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from reportlib.data.arrow import is_text, text_column, to_numpy
-from reportlib.data.readers.header import Selection
+from reportlib.data.arrow import (
+    array_column,
+    is_list,
+    is_text,
+    list_items,
+    list_lengths,
+    text_column,
+    to_numpy,
+    value_column,
+)
+from reportlib.data.readers.header import Selection, require_one_length
+from reportlib.data.readers.nested import Fields
 from reportlib.data.readers.pandas_types import range_indexes, with_pandas_labels
 from reportlib.data.readers.sums import refuse_sums
 from reportlib.data.table import InputTable, ReadRequest
@@ -18,20 +28,22 @@ from reportlib.errors import InputError, quoted
 Frame = Any
 Values = Any
 
+HASHED_AT_ONCE = 1 << 20  # numbers; a matrix is never widened as a whole
+
 
 def read(frame: Frame, request: ReadRequest) -> InputTable:
     """The wanted columns of a frame. A named pandas index is a column too."""
-    header, values_at = _contents(frame)
+    header, values_at = _with_nested_fields(*_contents(frame), request)
     selection = Selection(header, request, request.name)
+    for name in selection.incidental if isinstance(frame, Mapping) else ():
+        if not hasattr(_unwrapped(values_at(selection.positions[name][0])), "__len__"):
+            del selection.positions[name]
 
     def column_at(position: int) -> pa.ChunkedArray:
         return _column(values_at(position), f"{request.name}, column {quoted(header[position])}")
 
     columns = selection.named_columns(column_at)
-    lengths = {len(column) for column in columns.values()}
-    if len(lengths) > 1:
-        found = ", ".join(f"{name} has {len(column):,}" for name, column in sorted(columns.items()))
-        raise InputError(f"{request.name}: the columns differ in length: {found}. Give one value a row in each.")
+    require_one_length(columns, request.name)
     if isinstance(frame, Mapping):
         _require_one_order({name: values_at(found[0]) for name, found in selection.positions.items()}, request.name)
     table = InputTable(request, header, columns)
@@ -45,10 +57,14 @@ def sha256(table: InputTable) -> str:
     digest = hashlib.sha256()
     for name, column in sorted(table.columns.items()):
         digest.update(name.encode())
-        if is_text(column):
+        while is_list(column.type):
+            digest.update(list_lengths(column).data)
+            column = list_items(column)
+        if is_text(column) or pa.types.is_nested(column.type) or pa.types.is_decimal(column.type):
             digest.update(repr(column.to_pylist()).encode())
-        else:
-            digest.update(to_numpy(column.cast(pa.float64(), safe=False)).data)
+            continue
+        for start in range(0, len(column), HASHED_AT_ONCE):
+            digest.update(to_numpy(column.slice(start, HASHED_AT_ONCE).cast(pa.float64(), safe=False)).data)
     return digest.hexdigest()
 
 
@@ -65,6 +81,26 @@ def _contents(frame: Frame) -> tuple[list[str], Callable[[int], Values]]:
     return [str(key) for key in keys], lambda position: frame[keys[position]]
 
 
+def _with_nested_fields(
+    header: list[str], values_at: Callable[[int], Values], request: ReadRequest
+) -> tuple[list[str], Callable[[int], Values]]:
+    """The same contents, followed by the wanted fields inside them. A column with such a name itself wins."""
+    fields = Fields(request)
+    found: dict[str, pa.ChunkedArray] = {}
+    for position, name in enumerate(header):
+        if not fields.opens(name):
+            continue
+        values = values_at(position)
+        column = _column(values, f"{request.name}, column {quoted(name)}")
+        if is_text(column):  # as records of mixed types become
+            found |= {key: value_column(cells) for key, cells in fields.of_values(name, list(values)).items()}
+        else:
+            found |= fields.of_column(name, column)
+    taken = set(header)
+    names = [*header, *(name for name in found if name not in taken)]
+    return names, lambda position: values_at(position) if position < len(header) else found[names[position]]
+
+
 def _pandas_contents(frame: Frame) -> tuple[list[str], Callable[[int], Values]]:
     names = [str(name) for name in frame.columns]
     levels = ["" if name is None or str(name) in names else str(name) for name in frame.index.names]
@@ -78,22 +114,50 @@ def _pandas_contents(frame: Frame) -> tuple[list[str], Callable[[int], Values]]:
 
 
 def _column(values: Values, place: str) -> pa.ChunkedArray:
-    if hasattr(values, "to_arrow"):  # polars
+    if hasattr(values, "to_arrow") and getattr(values, "ndim", 1) == 1:  # polars
         values = values.to_arrow()
-    if not isinstance(values, pa.Array | pa.ChunkedArray):
-        values = _converted(_one_dimensional(values, place))
+    if not isinstance(values, pa.Array | pa.ChunkedArray | pa.Table):
+        values = _unwrapped(values)
+        if getattr(values, "ndim", 1) > 1:
+            values = np.asanyarray(values)
+            if values.shape[1:] != (1,):
+                return array_column(values, place)
+            values = values[:, 0]
+        if not _is_column(values):
+            raise InputError(f"{place}: must be a list, an array or a data frame's column, with one value a row.")
+        values = _converted(_with_plain_cells(values))
+    if isinstance(values, pa.Table):  # a polars frame
+        return array_column(np.column_stack([to_numpy(column) for column in values.columns]), place)
     column = values if isinstance(values, pa.ChunkedArray) else pa.chunked_array([values])
     return with_pandas_labels(column, pa.field("", column.type))
 
 
-def _one_dimensional(values: Values, place: str) -> Values:
-    if hasattr(values, "__array__") and not type(values).__module__.startswith("pandas"):  # such as a tensor
-        values = np.asanyarray(values)
-    if getattr(values, "ndim", 1) == 2 and values.shape[1] == 1:
-        values = np.asarray(values)[:, 0]
-    if not _is_column(values):
-        raise InputError(f"{place}: must be a list, an array or a data frame's column, with one value a row.")
-    return values
+def _unwrapped(values: Values) -> Values:
+    """A tensor, a sparse matrix or another library's array as NumPy's. Anything else stays as it is."""
+    if type(values).__module__.startswith("pandas") or isinstance(values, np.generic):
+        return values
+    if hasattr(values, "detach"):  # PyTorch hands over no tensor that has a gradient or is on a GPU
+        values = values.detach().cpu()
+        if "bfloat16" in str(values.dtype):  # which NumPy lacks; 32 bits hold it exactly
+            values = values.float()
+    if hasattr(values, "toarray"):
+        return values.toarray()
+    if hasattr(values, "__array__"):
+        array = np.asanyarray(values)
+        return array.astype(np.float32) if array.dtype.name == "bfloat16" else array
+    return np.from_dlpack(values) if hasattr(values, "__dlpack__") else values
+
+
+def _with_plain_cells(values: Values) -> Values:
+    """A list that was filled in a loop may hold a tensor for each row."""
+    if str(getattr(values, "dtype", "object")) != "object":
+        return values
+    first = next((value for value in values if value is not None), None)
+    is_array = any(hasattr(first, method) for method in ("__array__", "__dlpack__", "detach", "toarray"))
+    if not is_array or isinstance(first, np.generic) or (isinstance(first, np.ndarray) and first.ndim == 1):
+        return values
+    cells = map(_unwrapped, values)
+    return [cell.squeeze()[()] if isinstance(cell, np.ndarray) else cell for cell in cells]
 
 
 def _is_column(values: Values, length: int | None = None) -> bool:

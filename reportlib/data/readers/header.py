@@ -8,12 +8,14 @@ from functools import reduce
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from reportlib.data import patterns
 from reportlib.data.arrow import as_text, is_text, plain
 from reportlib.data.names import normalised
 from reportlib.data.table import InputTable, ReadRequest
 from reportlib.errors import InputError, quoted
 
 NUMBER = re.compile(r"\s*[-+]?[\d.,]+([eE][-+]?\d+)?%?\s*")
+WIDE_ROW = 100  # filled cells; no title or comment has so many
 
 Columns = dict[str, pa.ChunkedArray]
 
@@ -23,7 +25,14 @@ class Selection:
 
     def __init__(self, header: Sequence[str], request: ReadRequest, place: str) -> None:
         self._header, self._place = header, place
-        self.positions = _find_columns(header, request.columns)  # several for a name that is repeated
+        matched = [name for pattern in sorted(request.patterns) for name in patterns.matching(pattern, header).values()]
+        names = [name.strip() for name in header if name.strip()] if request.columns is None else request.columns
+        self.positions = _find_columns(header, [*names, *matched])  # several for a name that is repeated
+        # These are read in case they are of use, so one that is no column is passed over.
+        self.incidental = self.positions.keys() - (request.columns or set())
+        for pattern in request.patterns:
+            if not patterns.is_bare(pattern):
+                self.incidental -= set(patterns.matching(pattern, header).values())
         self.named = sorted({position for found in self.positions.values() for position in found})
         # In a table of counts, the label of a sum may stand in any column.
         is_count_table = not request.counts.isdisjoint(self.positions)
@@ -74,16 +83,26 @@ class Selection:
                 raise InputError(f"{table.name}, {table.locate(row)}: this row repeats the header. Remove it.")
 
 
-def find_header(rows: Sequence[Sequence[str]], names: Collection[str] | None) -> tuple[int, int]:
-    """How many of the names the likeliest header row has, and that row's index."""
-    wanted = set(map(normalised, names or ()))
+def require_one_length(columns: Columns, name: str) -> None:
+    """Stop if arrays that were given one by one cannot be the columns of a table."""
+    if len({len(column) for column in columns.values()}) > 1:
+        found = ", ".join(f"{key} has {len(column):,}" for key, column in sorted(columns.items()))
+        raise InputError(f"{name}: the columns differ in length: {found}. Give one value a row in each.")
+
+
+def find_header(rows: Sequence[Sequence[str]], request: ReadRequest) -> tuple[int, int]:
+    """How many of the wanted names the likeliest header row has, and that row's index."""
+    wanted = set(map(normalised, request.columns or ()))
+    telling = [pattern for pattern in request.patterns if not patterns.is_bare(pattern)]
     best_rank, best_index = (0, False), 0
-    for index, row in enumerate(rows if wanted else ()):
+    for index, row in enumerate(rows if wanted or telling else ()):
         hits = len(wanted.intersection(key for keys in _header_keys(row) for key in keys))
+        # A pattern counts as up to two names, since a title or a line that is not split may match it once.
+        hits += sum(min(len(patterns.matching(pattern, row)), 2) for pattern in telling)
         rank = hits, hits > 0 and not row[0].startswith("#")  # a comment may list the names too
         if rank > best_rank:
             best_rank, best_index = rank, index
-        if best_rank == (len(wanted), True):
+        if best_rank == (len(wanted) + 2 * len(telling), True) or (rank[1] and sum(map(bool, row)) > WIDE_ROW):
             break
     if best_rank[0]:
         return best_rank[0], best_index
@@ -100,15 +119,15 @@ def _first_full_row(rows: Sequence[Sequence[str]]) -> int:
     return next(index for index, count in enumerate(filled) if count >= enough)
 
 
-def _find_columns(header: Sequence[str], names: Collection[str] | None) -> dict[str, list[int]]:
-    """The positions of each name that the header has, in its exact spelling if possible. With no names, of all."""
-    keys = _header_keys(header)
-    if names is None:
-        names = [name.strip() for name in header if name.strip()]
+def _find_columns(header: Sequence[str], names: Collection[str]) -> dict[str, list[int]]:
+    """The positions of each name that the header has, in its exact spelling if possible."""
+    positions: dict[str, list[int]] = {}
+    for position, keys in enumerate(_header_keys(header)):
+        for key in set(keys):
+            positions.setdefault(key, []).append(position)
     found = {}
     for name in names:
-        wanted = normalised(name)
-        near = [position for position, key in enumerate(keys) if wanted in key]
+        near = positions.get(normalised(name), [])
         exact = [position for position in near if header[position].strip() == name.strip()]
         if near:
             found[name] = exact or near

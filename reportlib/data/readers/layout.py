@@ -63,12 +63,12 @@ def find_layout(file: TextFile, request: ReadRequest) -> Layout:
 def _layout_with(delimiter: str, lines: Sequence[str], mark_size: int, request: ReadRequest) -> tuple[Fit, Layout]:
     # Line by line, so that a stray quote in a title cannot swallow the header.
     rows = [next(csv.reader([line], delimiter=delimiter), []) for line in lines]
-    hits, index = find_header(rows, request.columns)
+    hits, index = find_header(rows, request)
     reader = csv.reader(lines[index:], delimiter=delimiter)
     header = next(reader, [])
     header_line = index + reader.line_num
     sample = [row for row in islice(reader, SAMPLE_ROWS) if not is_blank(row)]
-    hits = max(hits, find_header([header], request.columns)[0])  # a name may hold a line break
+    hits = max(hits, find_header([header], request)[0])  # a name may hold a line break
     header = _mended_header(header, sample, lines[index : header_line + 1], delimiter)
     is_split = len(header) > 1
     is_rectangular = is_split and all(len(row) == len(header) for row in sample)

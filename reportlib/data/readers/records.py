@@ -1,7 +1,8 @@
-"""JSON Lines, and a JSON array of records."""
+"""JSON Lines, a JSON array of records, and a table as one JSON object."""
 
 import io
 import json
+from collections import ChainMap
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
@@ -11,8 +12,10 @@ import pyarrow as pa
 import pyarrow.json
 
 from reportlib import limits
-from reportlib.data.arrow import cell_text, text_column
+from reportlib.data.arrow import cell_text, value_column
 from reportlib.data.readers.header import Selection
+from reportlib.data.readers.json_tables import Record, rows_of
+from reportlib.data.readers.nested import Fields
 from reportlib.data.readers.sums import edge_rows, refuse_sums
 from reportlib.data.readers.text import BLOCK, TextFile
 from reportlib.data.table import InputTable, ReadRequest
@@ -20,18 +23,22 @@ from reportlib.errors import InputError, quoted
 
 ARROW_TYPES = {float: pa.float64(), int: pa.int64(), bool: pa.bool_(), str: pa.string()}
 SAMPLE = 1000  # the records of a large file that show its keys and their types
+# Mixed types, or a fault that reading line by line will place.
+NOT_FOR_ARROW = (pa.ArrowInvalid, pa.ArrowTypeError, pa.ArrowNotImplementedError, OverflowError)
 SHAPE = 'Write one {"column": value} record a line, or an array of such records, as orient="records" does.'
-
-Record = dict[str, object]
 
 
 def read(path: Path, request: ReadRequest) -> InputTable:
     """The wanted keys as columns. A record that lacks one has a missing value there."""
     file = TextFile(path, request)
-    if file.head.lstrip().startswith("["):
-        array = _decode(b"".join(file.blocks()).decode("utf-8-sig"), request.name, 1)
-        assert isinstance(array, list)
-        records = [_as_record(value, request.name) for value in array]
+    if file.head.lstrip().startswith("[") or _is_one_object(file):
+        document = _decode(b"".join(file.blocks()).decode("utf-8-sig"), request.name, 1)
+        try:
+            rows = rows_of(document, request, _without_repeats) if isinstance(document, dict) else document
+        except ValueError as error:
+            raise InputError(f"{request.name}: {error}. Rename or remove one.") from None
+        assert isinstance(rows, list)
+        records = [_as_record(value, request.name) for value in rows]
         return _from_records(records, request, lambda row: f"record {row + 1}")
 
     def locate(row: int) -> str:
@@ -39,21 +46,45 @@ def read(path: Path, request: ReadRequest) -> InputTable:
         return next(islice(lines, row, None), f"record {row + 1}")
 
     if not file.whole:
-        with suppress(pa.ArrowInvalid):  # mixed types, or a fault that reading line by line will place
+        with suppress(*NOT_FOR_ARROW):
             if table := _with_arrow(file, request, locate):
                 return table
     return _from_records([record for _, record in _lines(file, request.name)], request, locate)
 
 
+def _is_one_object(file: TextFile) -> bool:
+    """A .json file may hold JSON Lines too, in which the second line starts a record as the first does."""
+    if not file.path.name.lower().endswith((".json", ".json.gz")):
+        return False
+    first, _, rest = file.head.lstrip().partition("\n")
+    return first.startswith("{") and not rest.lstrip().startswith("{")
+
+
+def _nested_fields(
+    records: Sequence[Record], keys: list[str], request: ReadRequest
+) -> dict[str, dict[str, list[object]]]:
+    """For each key with wanted fields, their values by dotted name. A key with such a name itself wins."""
+    fields, taken = Fields(request), set(keys)
+    found = {}
+    for key in filter(fields.opens, keys):
+        inside = fields.of_values(key, [record.get(key) for record in records])
+        if inside:
+            found[key] = {name: values for name, values in inside.items() if name not in taken}
+    return found
+
+
 def _from_records(records: Sequence[Record], request: ReadRequest, locate: Callable[[int], str]) -> InputTable:
-    header = _keys(records)
+    keys = _keys(records)
+    fields = dict(ChainMap(*reversed(_nested_fields(records, keys, request).values())))
+    header = [*keys, *fields]
     selection = Selection(header, request, request.name)
 
     def column_at(position: int) -> pa.ChunkedArray:
-        return _column([record.get(header[position]) for record in records])
+        name = header[position]
+        return value_column(fields[name] if name in fields else [record.get(name) for record in records])
 
     table = InputTable(request, header, selection.named_columns(column_at), locate)
-    edges = {row: [cell_text(records[row].get(key)) for key in header] for row in edge_rows(len(records))}
+    edges = {row: [cell_text(records[row].get(key)) for key in keys] for row in edge_rows(len(records))}
     refuse_sums(table, selection.unnamed_columns(column_at), edges)
     return table
 
@@ -61,19 +92,26 @@ def _from_records(records: Sequence[Record], request: ReadRequest, locate: Calla
 def _with_arrow(file: TextFile, request: ReadRequest, locate: Callable[[int], str]) -> InputTable | None:
     """The quick way through a large file whose first records show each column's type."""
     sample = [record for _, record in islice(_lines(file, request.name), SAMPLE)]
-    header = _keys(sample)
+    keys = _keys(sample)
+    nested = _nested_fields(sample, keys, request)
+    samples = {key: [record.get(key) for record in sample] for key in keys} | dict(ChainMap(*reversed(nested.values())))
+    header = list(samples)
     selection = Selection(header, request, request.name)
-    types = [_arrow_type([record.get(key) for record in sample]) for key in header]
-    if not selection.named or any(types[position] is None for position in selection.named):
+    types = {name: _arrow_type(values) for name, values in samples.items()}
+    if not selection.named or any(types[header[position]] is None for position in selection.named):
         return None
-    selection.unnamed = [position for position in selection.unnamed if types[position] is not None]
-    schema = pa.schema({header[position]: types[position] for position in selection.named + selection.unnamed})
+    selection.unnamed = [position for position in selection.unnamed if types[header[position]] is not None]
+    wanted = [header[position] for position in selection.named + selection.unnamed if position < len(keys)]
+    schema = pa.schema({key: types[key] for key in wanted} | {key: pa.array(samples[key]).type for key in nested})
     with file.open() as stream:
         options = pyarrow.json.ParseOptions(schema, unexpected_field_behavior="ignore")
         cells = pyarrow.json.read_json(stream, pyarrow.json.ReadOptions(block_size=BLOCK), options)
     cells.validate(full=True)
-    table = InputTable(request, header, selection.named_columns(lambda position: cells[header[position]]), locate)
-    refuse_sums(table, selection.unnamed_columns(lambda position: cells[header[position]]))
+    columns = dict(zip(cells.column_names, cells.columns, strict=True))
+    for key in nested:
+        columns = Fields(request).of_column(key, cells[key]) | columns
+    table = InputTable(request, header, selection.named_columns(lambda position: columns[header[position]]), locate)
+    refuse_sums(table, selection.unnamed_columns(lambda position: columns[header[position]]))
     return table
 
 
@@ -83,17 +121,12 @@ def _keys(records: Sequence[Record]) -> list[str]:
 
 def _arrow_type(values: Sequence[object]) -> pa.DataType | None:
     kinds = {type(value) for value in values if value is not None}
+    if kinds == {list}:
+        item = _arrow_type([item for value in values if isinstance(value, list) for item in value])
+        return None if item is None else pa.list_(item)
     if kinds == {int, float}:
         return pa.float64()
     return ARROW_TYPES.get(kinds.pop()) if len(kinds) == 1 else None
-
-
-def _column(values: Sequence[object]) -> pa.ChunkedArray:
-    if any(isinstance(value, list | dict) for value in values):
-        return pa.chunked_array([pa.nulls(len(values), pa.list_(pa.string()))])
-    if all(isinstance(value, float) for value in values):
-        return pa.chunked_array([values], pa.float64())
-    return text_column(values)
 
 
 def _lines(file: TextFile, name: str) -> Iterator[tuple[int, Record]]:

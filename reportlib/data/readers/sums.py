@@ -209,7 +209,10 @@ def _lone_labels(table: InputTable, edges: Rows) -> Iterator[tuple[int, str]]:
 def _sums_up(table: InputTable, row: int) -> bool:
     """Whether a row holds a column's sum; or nothing but blanks, means and the number of rows beside its label."""
     summaries = []
-    for name in table.columns:
+    for name, column in table.columns.items():
+        if pa.types.is_nested(column.type):
+            summaries.append(not column[row].is_valid)
+            continue
         text = table.cell(row, name)
         if sum_word(text):
             continue
@@ -240,7 +243,7 @@ def _rounds_to(exact: float, written: float) -> bool:
 
 def _numbers(table: InputTable, name: str) -> Floats:
     """A column as numbers, leaving the table as it is. What is no number is NaN or infinite."""
-    column = table.columns[name]
+    column = table.scalars(name)
     if not is_text(column):
         return to_numpy(column.cast(pa.float64(), safe=False))
     try:

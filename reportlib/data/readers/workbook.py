@@ -118,7 +118,7 @@ def _choose_sheet(book: calamine.CalamineWorkbook, request: ReadRequest) -> tupl
     for sheet in sheets:
         cells = book.get_sheet_by_name(sheet.name, load_merged_cells=False)
         top = cells.to_python(skip_empty_area=False, nrows=limits.LINES_ABOVE_HEADER + 1)
-        hits, header_rows[sheet.name] = find_header([_texts(row) for row in top], request.columns)
+        hits, header_rows[sheet.name] = find_header([_texts(row) for row in top], request)
         fits[sheet.name] = Fit(hits, sheet.visible == calamine.SheetVisibleEnum.Visible, 0 if hits else cells.height)
     best = max(fits.values())
     rivals = [name for name, fit in fits.items() if fit == best]

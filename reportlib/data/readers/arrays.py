@@ -1,0 +1,75 @@
+"""NumPy's .npy and .npz files. Nothing is ever unpickled."""
+
+import zipfile
+import zlib
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from reportlib import limits
+from reportlib.data.arrow import array_column
+from reportlib.data.readers.header import Selection, require_one_length
+from reportlib.data.readers.sums import refuse_sums
+from reportlib.data.table import InputTable, ReadRequest
+from reportlib.errors import InputError, quoted
+
+
+def read(path: Path, request: ReadRequest) -> InputTable:
+    """Each wanted array as a column. An .npy file's one array is named after the file."""
+    if path.suffix.lower() == ".npy":
+        with path.open("rb") as file:
+            return _table([path.stem], lambda name: np.lib.format.read_array(file, allow_pickle=False), request)
+    try:
+        with zipfile.ZipFile(path) as archive:
+            names = [name.removesuffix(".npy") for name in archive.namelist() if name.endswith(".npy")]
+            return _table(names, lambda name: _unpacked(archive, name, request), request)
+    except (zipfile.BadZipFile, zlib.error, EOFError) as error:
+        raise pa.ArrowInvalid(str(error)) from None
+
+
+def _unpacked(archive: zipfile.ZipFile, name: str, request: ReadRequest) -> NDArray[Any]:
+    entry = archive.getinfo(f"{name}.npy")
+    if entry.compress_type != zipfile.ZIP_STORED:
+        limits.enforce(entry.file_size, limits.UNPACKED_BYTES, request.name, "bytes unpacked", "Save it with np.savez.")
+    with archive.open(entry) as file:
+        return np.lib.format.read_array(file, allow_pickle=False)
+
+
+def _table(header: list[str], load: Callable[[str], NDArray[Any]], request: ReadRequest) -> InputTable:
+    selection = Selection(header, request, request.name)
+    columns = {}
+    for name, (position, *_) in selection.positions.items():
+        try:
+            columns[name] = _column(load, header[position], f"{request.name}, array {quoted(header[position])}")
+        except InputError:
+            if name not in selection.incidental or len(header) == 1:
+                raise
+    # An archive may hold other things beside the rows, such as the names of the classes.
+    named = [column for name, column in columns.items() if name not in selection.incidental]
+    lengths = Counter(map(len, named or columns.values()))
+    usual = max(lengths, key=lambda length: (lengths[length], length), default=0)
+    columns = {
+        name: cells for name, cells in columns.items() if name not in selection.incidental or len(cells) == usual
+    }
+    require_one_length(columns, request.name)
+    table = InputTable(request, header, columns)
+    refuse_sums(table, {})
+    return table
+
+
+def _column(load: Callable[[str], NDArray[Any]], name: str, place: str) -> pa.ChunkedArray:
+    try:
+        array = load(name)
+    except ValueError as error:
+        if "allow_pickle" not in str(error):
+            raise pa.ArrowInvalid(str(error)) from None
+        raise InputError(
+            f"{place}: it holds Python objects, and loading those can run code. "
+            "Save it as numbers or text, with .astype(float) or .astype(str)."
+        ) from None
+    return array_column(array, place)
