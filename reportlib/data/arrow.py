@@ -18,7 +18,7 @@ BINARY_TYPES = (pa.binary(), pa.large_binary())
 # Arrow has few functions for the views that polars writes.
 WITHOUT_VIEWS = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
 CONTROL_CHARACTER = r"[\x00-\x1f]"
-LIST_TYPES = (pa.ListType, pa.LargeListType, pa.FixedSizeListType, pa.ListViewType, pa.LargeListViewType)
+LIST_TYPES = (pa.ListType, pa.MapType, pa.LargeListType, pa.FixedSizeListType, pa.ListViewType, pa.LargeListViewType)
 
 
 class CellError(Exception):
@@ -48,9 +48,14 @@ def is_text(column: pa.ChunkedArray) -> bool:
     return column.type in (pa.string(), pa.large_string())
 
 
+def is_present(column: pa.ChunkedArray) -> Flags:
+    """Whether each cell is not null."""
+    return to_numpy(column.is_valid()) if column.null_count else np.ones(len(column), bool)
+
+
 def is_list(kind: pa.DataType) -> bool:
     """Whether this is any of Arrow's kinds of list. A map is a list of pairs."""
-    return isinstance(kind, LIST_TYPES) or pa.types.is_map(kind)
+    return isinstance(kind, LIST_TYPES)
 
 
 def list_lengths(column: pa.ChunkedArray) -> Ints:

@@ -11,6 +11,7 @@ from reportlib.data.arrow import (
     cell_text,
     decoded,
     is_list,
+    is_present,
     is_text,
     list_items,
     list_lengths,
@@ -56,7 +57,7 @@ def is_spark_vector(kind: pa.DataType) -> bool:
 def without_single_lists(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """The items themselves, as long as every list has just one."""
     while is_list(column.type) and not pa.types.is_map(column.type):
-        present = to_numpy(column.is_valid())
+        present = is_present(column)
         if (list_lengths(column)[present] != 1).any():
             break
         items = plain(list_items(column))
@@ -76,7 +77,7 @@ def read_vectors(column: pa.ChunkedArray) -> Vectors:
         return _from_record(column)
     if not is_list(column.type):
         raise CellError(0, NOT_A_VECTOR)
-    items, lengths, present = list_items(column), list_lengths(column), to_numpy(column.is_valid())
+    items, lengths, present = list_items(column), list_lengths(column), is_present(column)
     if pa.types.is_map(column.type):
         return _from_pairs(pc.struct_field(items, [0]), pc.struct_field(items, [1]), lengths, present)
     if _field_names(items.type) >= PIPELINE_FIELDS:
@@ -136,7 +137,7 @@ def _numbers(items: pa.ChunkedArray, lengths: Ints) -> Floats:
 def _from_spark(column: pa.ChunkedArray) -> Floats:
     """A sparse vector has a size, and indices for its values. A dense one has only values."""
     stored = decoded(pc.struct_field(column, "values"))
-    lengths, present = list_lengths(stored), to_numpy(stored.is_valid())
+    lengths, present = list_lengths(stored), is_present(stored)
     sizes = np.full(len(column), np.nan)
     if "size" in _field_names(column.type):
         sizes = to_numpy(pc.struct_field(column, "size").cast(pa.float64()))
