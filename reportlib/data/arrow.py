@@ -101,7 +101,7 @@ def value_column(values: Sequence[object]) -> pa.ChunkedArray:
             return text_column(json.dumps(value) if isinstance(value, list | dict) else value for value in values)
     if all(isinstance(value, float) for value in values):
         return pa.chunked_array([values], pa.float64())
-    return text_column(values)
+    return pa.chunked_array([[None if value is None else cell_text(value) for value in values]], pa.string())
 
 
 def cell_text(value: object) -> str:

@@ -2,8 +2,8 @@
 
 import zipfile
 import zlib
-from collections import Counter
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from reportlib import limits
 from reportlib.data.arrow import array_column
-from reportlib.data.readers.header import Selection, require_one_length
+from reportlib.data.readers.header import Selection
 from reportlib.data.readers.sums import refuse_sums
 from reportlib.data.table import InputTable, ReadRequest
 from reportlib.errors import InputError, quoted
@@ -41,23 +41,11 @@ def _unpacked(archive: zipfile.ZipFile, name: str, request: ReadRequest) -> NDAr
 
 
 def _table(header: list[str], load: Callable[[str], NDArray[Any]], request: ReadRequest) -> InputTable:
-    selection = Selection(header, request, request.name)
-    columns = {}
-    for name, (position, *_) in selection.positions.items():
-        try:
-            columns[name] = _column(load, header[position], f"{request.name}, array {quoted(header[position])}")
-        except InputError:
-            if name not in selection.incidental or len(header) == 1:
-                raise
-    # An archive may hold other things beside the rows, such as the names of the classes.
-    named = [column for name, column in columns.items() if name not in selection.incidental]
-    lengths = Counter(map(len, named or columns.values()))
-    usual = max(lengths, key=lambda length: (lengths[length], length), default=0)
-    columns = {
-        name: cells for name, cells in columns.items() if name not in selection.incidental or len(cells) == usual
-    }
-    require_one_length(columns, request.name)
-    table = InputTable(request, header, columns)
+    @cache
+    def column_at(position: int) -> pa.ChunkedArray:
+        return _column(load, header[position], f"{request.name}, array {quoted(header[position])}")
+
+    table = InputTable(request, header, Selection(header, request, request.name).separate_columns(column_at))
     refuse_sums(table, {})
     return table
 

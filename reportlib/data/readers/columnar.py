@@ -104,11 +104,7 @@ def _read_part(path: Path, root: Path, request: ReadRequest) -> Part:
 def _nested_fields(file: pa.NativeFile, schema: pa.Schema, request: ReadRequest, taken: set[str]) -> Columns:
     """The fields inside columns, by dotted name, unless a column has that name itself."""
     fields = Fields(request)
-    parents = [
-        position
-        for position, field in enumerate(schema)
-        if not _may_hold_labels(field.type) and fields.opens(field.name)
-    ]
+    parents = [position for position, field in enumerate(schema) if fields.opens_stored(field)]
     found: Columns = {}
     if parents:
         for position, column in _stored(file, schema, parents)[0].items():

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from reportlib.data.arrow import (
     to_numpy,
     value_column,
 )
-from reportlib.data.readers.header import Selection, require_one_length
+from reportlib.data.readers.header import Selection
 from reportlib.data.readers.nested import Fields
 from reportlib.data.readers.pandas_types import range_indexes, with_pandas_labels
 from reportlib.data.readers.sums import refuse_sums
@@ -35,15 +36,12 @@ def read(frame: Frame, request: ReadRequest) -> InputTable:
     """The wanted columns of a frame. A named pandas index is a column too."""
     header, values_at = _with_nested_fields(*_contents(frame), request)
     selection = Selection(header, request, request.name)
-    for name in selection.incidental if isinstance(frame, Mapping) else ():
-        if not hasattr(_unwrapped(values_at(selection.positions[name][0])), "__len__"):
-            del selection.positions[name]
 
+    @cache
     def column_at(position: int) -> pa.ChunkedArray:
         return _column(values_at(position), f"{request.name}, column {quoted(header[position])}")
 
-    columns = selection.named_columns(column_at)
-    require_one_length(columns, request.name)
+    columns = selection.separate_columns(column_at)
     if isinstance(frame, Mapping):
         _require_one_order({name: values_at(found[0]) for name, found in selection.positions.items()}, request.name)
     table = InputTable(request, header, columns)

@@ -51,6 +51,22 @@ class Selection:
                     )
         return columns
 
+    def separate_columns(self, column_at: Callable[[int], pa.ChunkedArray]) -> Columns:
+        """As `named_columns`, for arrays that come one by one, among which may be others, such as the classes' names."""
+        for name in self.incidental if len(self._header) > 1 else ():
+            try:
+                column_at(self.positions[name][0])
+            except InputError:
+                del self.positions[name]
+        columns = self.named_columns(column_at)
+        needed = [column for name, column in columns.items() if name not in self.incidental]
+        lengths = Counter(map(len, needed or columns.values()))
+        if needed and len(lengths) > 1:
+            found = ", ".join(f"{name} has {len(column):,}" for name, column in sorted(columns.items()))
+            raise InputError(f"{self._place}: the columns differ in length: {found}. Give one value a row in each.")
+        usual = max(lengths, key=lambda length: (lengths[length], length), default=0)
+        return {name: column for name, column in columns.items() if len(column) == usual}
+
     def unnamed_columns(self, column_at: Callable[[int], pa.ChunkedArray]) -> Columns:
         """The columns that are read only to look for sums, each under a name of its own."""
         uses = Counter(self._header)
@@ -81,13 +97,6 @@ class Selection:
         for row in pc.indices_nonzero(alike).to_pylist():
             if all(table.cell(row, name).strip("\ufeff ") == text for name, text in spellings.items()):
                 raise InputError(f"{table.name}, {table.locate(row)}: this row repeats the header. Remove it.")
-
-
-def require_one_length(columns: Columns, name: str) -> None:
-    """Stop if arrays that were given one by one cannot be the columns of a table."""
-    if len({len(column) for column in columns.values()}) > 1:
-        found = ", ".join(f"{key} has {len(column):,}" for key, column in sorted(columns.items()))
-        raise InputError(f"{name}: the columns differ in length: {found}. Give one value a row in each.")
 
 
 def find_header(rows: Sequence[Sequence[str]], request: ReadRequest) -> tuple[int, int]:

@@ -30,6 +30,13 @@ class Fields:
             return name.count(".") < DEEPEST
         return bool(self._steps) and normalised(name) in self._steps
 
+    def opens_stored(self, field: pa.Field) -> bool:
+        """Whether a column of this name and type must be loaded to learn its fields."""
+        kind = getattr(field.type, "storage_type", field.type)
+        if self._wants_all and is_list(kind) and not pa.types.is_map(kind):
+            kind = kind.value_type
+        return pa.types.is_nested(kind) and self.opens(field.name)
+
     def of_column(self, name: str, column: pa.ChunkedArray) -> dict[str, pa.ChunkedArray]:
         """The fields of an Arrow column, at every depth."""
         if not self.opens(name):

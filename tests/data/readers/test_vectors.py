@@ -207,3 +207,14 @@ def test_wekas_distribution(tmp_path):
     assert_array_equal(table.vectors("distribution"), MATRIX)
     assert table.vector_classes("distribution") == ("1:well", "2:very ill")
     assert table.labels("actual").names == ("2:very ill",)
+
+
+def test_null_is_missing_and_empty_text_is_no_labels(tmp_path):
+    (tmp_path / "d.json").write_text(json.dumps({"tags": ["a;b", "", None]}))
+    assert read(tmp_path / "d.json", "tags").label_sets("tags").missing.tolist() == [0, 0, 1]
+
+
+def test_a_bare_pattern_passes_over_what_is_no_column():
+    given = {"y": [0, 1, 1], "oak": [0.5, 0.5, 1], "classes": ["oak"], "note": "run 2"}
+    table = frames.read(given, ReadRequest("data", {"y"}, patterns={"{class}"}))
+    assert list(table.matching("{class}")) == ["y", "oak"]
