@@ -139,16 +139,20 @@ def _formats(given: list[str] | None) -> list[str] | None:
 
 
 def _tell(audit: "StatedAudit", prefix: str) -> None:
+    from reportlib.results.model import Key
+
     if not prefix:
         for model in audit.models:
-            say(f"{model.name}: {model.headline(audit.bands)}")
+            say(f"{model.key}: {model.headline(audit.bands)}")
     for finding in audit.findings:
         if finding.severity == "serious" or (finding.severity == "warning" and not prefix):
-            subject = f"{finding.severity}, {finding.model}" if finding.model else finding.severity
+            subject = (
+                f"{finding.severity}, {Key(finding.model, finding.dataset)}" if finding.model else finding.severity
+            )
             say(f"{prefix}{subject}: {finding.message}")
     for gate in audit.gates:
         if not gate.passed:
-            complain(f"{prefix}gate failed, {gate.model}: {gate.message} ({gate.rule})")
+            complain(f"{prefix}gate failed, {Key(gate.model, gate.dataset)}: {gate.message} ({gate.rule})")
 
 
 def _init(options: argparse.Namespace) -> int:

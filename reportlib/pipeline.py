@@ -67,9 +67,9 @@ def check(plan: Plan, progress: Progress = quiet) -> Study:
     formats.require_extras(plan.config.formats)
     progress("reading data")
     study = load_study(plan, digests=False)
-    if study.variables:
-        for name in study.variables.names:
-            study.variables.read(name)
+    for variables in study.variables:
+        for name in variables.names:
+            variables.read(name)
     return study
 
 

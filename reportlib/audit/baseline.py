@@ -6,11 +6,11 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from reportlib.data.sample import Binary, Predictions
+from reportlib.data.sample import Binary, Multiclass, Predictions
 from reportlib.data.stored import Baseline, StoredModel, stored_model
 from reportlib.results.audit import Change
 from reportlib.results.findings import BaselineDiffers, NotInBaseline
-from reportlib.results.model import ModelResult
+from reportlib.results.model import Key, ModelResult
 from reportlib.results.provenance import CaseDigest
 from reportlib.stats import gain
 from reportlib.stats.arrays import NOISE
@@ -28,20 +28,22 @@ class AgainstBaseline(NamedTuple):
     mismatch: BaselineDiffers | NotInBaseline | None
 
 
-def case_digest(model: str, predictions: Predictions) -> CaseDigest:
+def case_digest(key: Key, predictions: Predictions) -> CaseDigest:
     """Of the ids; without them, of the real classes in their order. Counted rows have no order to speak of."""
     if predictions.cases.id_digest:
-        return CaseDigest(model, ids=predictions.cases.id_digest())
+        return CaseDigest(*key, ids=predictions.cases.id_digest())
     task = predictions.sample.task
     if isinstance(task, Binary):
         positives = np.count_nonzero(task.truth)
         sizes, order = np.array([positives, task.truth.size - positives]), np.packbits(task.truth).tobytes()
-    else:
+    elif isinstance(task, Multiclass):
         alphabetical = np.argsort(np.argsort([name.casefold() for name in task.classes], kind="stable"))
         sizes, order = np.bincount(task.truth), alphabetical.astype("<u2")[task.truth].tobytes()
+    else:
+        return CaseDigest(*key)
     if predictions.sample.design.count is not None or task.truth.size * gain.entropy(sizes * 1.0) < LEAST_ORDER_BITS:
-        return CaseDigest(model)
-    return CaseDigest(model, order=hashlib.sha256(order).hexdigest()[:ORDER_DIGITS])
+        return CaseDigest(*key)
+    return CaseDigest(*key, order=hashlib.sha256(order).hexdigest()[:ORDER_DIGITS])
 
 
 def against_baseline(
@@ -49,18 +51,23 @@ def against_baseline(
 ) -> AgainstBaseline:
     """Set a model against the baseline's of that name. Other cases are a mismatch unless `same_cases` is false."""
     now = stored_model(result.to_dict(), cases)
-    then = baseline.models.get(result.name)
+    then = baseline.models.get(result.key)
     changes = []
     for metric, value in now.values.items():
         before = then.values.get(metric) if then else None
         change = None if before is None or value is None else value - before
-        changes.append(Change(result.name, metric, before, value, change))
+        changes.append(Change(result.name, metric, before, value, change, result.dataset))
     if then is None:
-        return AgainstBaseline(changes, NotInBaseline(model=result.name, baseline_models=tuple(baseline.models)))
+        others = tuple(baseline.models)
+        return AgainstBaseline(
+            changes, NotInBaseline(model=result.name, dataset=result.dataset, baseline_models=others)
+        )
     evidence = _sign_of_other_cases(then, now) if same_cases else None
     if evidence is None:
         return AgainstBaseline(changes, None)
-    mismatch = BaselineDiffers(model=result.name, evidence=evidence, rows_then=then.rows, rows_now=now.rows)
+    mismatch = BaselineDiffers(
+        model=result.name, dataset=result.dataset, evidence=evidence, rows_then=then.rows, rows_now=now.rows
+    )
     return AgainstBaseline(changes, mismatch)
 
 

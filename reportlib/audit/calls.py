@@ -17,10 +17,10 @@ LARGEST_WHOLE = 1e18  # past this, a float's digits are not all meant
 
 
 class Measured(NamedTuple):
-    """The measures on some rows, and the tally behind their reported rates."""
+    """The measures on some rows, and for each run the tally behind their reported rates."""
 
     performance: Performance
-    tally: Tally
+    tallies: tuple[Tally, ...]
 
 
 class AucEvidence(NamedTuple):
@@ -30,8 +30,8 @@ class AucEvidence(NamedTuple):
     influence: Influence | None
 
 
-class Calls(Protocol):
-    """A sample, and the class that the model calls each row."""
+class Measurable(Protocol):
+    """Rows with the model's call on each, on any subset of which the main measures can be taken."""
 
     error_rates: ClassVar[tuple[str, ...]]  # in which a gap between groups is a finding
     gap_rates: ClassVar[tuple[str, ...]]  # in which gaps are reported
@@ -40,6 +40,16 @@ class Calls(Protocol):
     def design(self) -> Design:
         """How the rows were sampled."""
 
+    def take(self, rows: Ints) -> Self:
+        """The calls on some of the rows."""
+
+    def measure(self, settings: Settings, with_balance: bool = False) -> Measured:
+        """The main measures, as a group shows them. A period also needs the balanced accuracy."""
+
+
+class Calls(Measurable, Protocol):
+    """Such rows with their truth, on which two models can be compared."""
+
     @property
     def has_scores(self) -> bool:
         """Whether there is an AUC to compute."""
@@ -47,12 +57,6 @@ class Calls(Protocol):
     @property
     def right(self) -> Flags:
         """Whether each row was called right."""
-
-    def take(self, rows: Ints) -> Self:
-        """The calls on some of the rows."""
-
-    def measure(self, settings: Settings) -> Measured:
-        """The main measures, as a group or a fold shows them."""
 
     def auc(self, settings: Settings) -> AucEvidence:
         """The AUC on these rows."""
@@ -69,11 +73,11 @@ class Calls(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class Assessment:
-    """A model's result, with the evidence that comparing it takes."""
+    """One run's result, with the evidence that breaking it down and comparing it take."""
 
     result: ModelResult
-    accuracy: Tally  # its TP and TN cells hold the rows that were called right
-    calls: Calls | None = None  # None for a model given as counts
+    accuracy: Tally | None = None  # its TP and TN cells hold the rows that were called right
+    calls: Calls | None = None  # None for a model given as counts, and for rows with no truth
     influence: Influence | None = None
 
 

@@ -5,15 +5,19 @@ from dataclasses import replace
 from itertools import combinations
 from typing import NamedTuple
 
+import numpy as np
+
 from reportlib.audit.calls import Assessment, AucEvidence, Calls
 from reportlib.audit.settings import Settings
 from reportlib.config.schema import Config
 from reportlib.data.sample import Cases
 from reportlib.results.audit import Comparison
+from reportlib.results.model import ModelResult, TaskKind
 from reportlib.stats import compare
-from reportlib.stats.arrays import in_parallel
+from reportlib.stats.arrays import Flags, in_parallel
 from reportlib.stats.estimate import Estimate
 from reportlib.stats.rates import PROPORTIONS
+from reportlib.stats.runs import mean_over_cases, mean_share, paired_mean, with_spread_of_runs
 from reportlib.stats.shares import Share, share_of
 
 ALL_PAIRS_UP_TO = 6  # models, which make 15 pairs; more would bury the table and blunt the adjusted tests
@@ -21,10 +25,16 @@ COMPARED_METRICS = ("auc", "accuracy")
 
 
 class Contender(NamedTuple):
-    """A model's assessment, and which cases it rests on."""
+    """A model's result on one data set, each run's evidence, and which cases they rest on."""
 
-    assessment: Assessment
+    result: ModelResult
+    runs: Sequence[Assessment]
     cases: Cases | None  # None for a model given as counts
+
+    @property
+    def calls(self) -> list[Calls]:
+        """Each run's. There are none for counts."""
+        return [run.calls for run in self.runs if run.calls]
 
 
 def reference_of(config: Config) -> str | None:
@@ -38,11 +48,12 @@ def reference_of(config: Config) -> str | None:
 
 
 def compare_models(contenders: Sequence[Contender], config: Config, settings: Settings) -> list[Comparison]:
-    """Test each pair that can be tested, and adjust the p-values over the pairs."""
+    """Within one data set, test each pair that can be tested, and adjust the p-values over the pairs."""
     reference = reference_of(config)
+    labelled = [contender for contender in contenders if contender.result.task is not TaskKind.UNLABELLED]
     pairs = []
-    for a, b in combinations(contenders, 2):
-        if reference in (None, a.assessment.result.name, b.assessment.result.name):
+    for a, b in combinations(labelled, 2):
+        if reference in (None, a.result.name, b.result.name):
             pairs.append((a, b))
     test = _independent if config.paired is False else _paired
     rows = max((contender.cases.length for contender in contenders if contender.cases), default=0)
@@ -62,57 +73,91 @@ def _adjusted(comparisons: Sequence[Comparison], key: str) -> list[Comparison]:
     return adjusted
 
 
-def _independent(first: Contender, second: Contender, settings: Settings) -> Comparison | None:
-    a, b = first.assessment, second.assessment
+def unpaired_aucs(aucs: tuple[Estimate, Estimate], calls: tuple[Calls, Calls], settings: Settings) -> Estimate:
+    """The first AUC minus the second, for independent samples."""
+    units = [sample.design.size.units for sample in calls]
+    return compare.unpaired_aucs(*aucs, units, min(map(_freedom, calls)), settings.intervals)
+
+
+def _independent(a: Contender, b: Contender, settings: Settings) -> Comparison | None:
     if a.result.task is not b.result.task:
         return None
     metrics = {}
-    if a.calls and a.calls.has_scores and b.calls and b.calls.has_scores:
-        aucs = a.result.metrics["auc"], b.result.metrics["auc"]
-        units = a.calls.design.size.units, b.calls.design.size.units
-        freedom = min(_freedom(a.calls), _freedom(b.calls))
-        metrics["auc"] = compare.unpaired_aucs(*aucs, units, freedom, settings.intervals)
+    if "auc" in a.result.metrics and "auc" in b.result.metrics:
+        aucs = _of_each_run(a, "auc"), _of_each_run(b, "auc")
+        of_cases = unpaired_aucs(
+            (mean_over_cases(aucs[0]), mean_over_cases(aucs[1])), (a.calls[0], b.calls[0]), settings
+        )
+        freedom = min(_freedom(a.calls[0]), _freedom(b.calls[0]))
+        metrics["auc"] = with_spread_of_runs(of_cases, aucs, freedom, settings.intervals)
     metrics["accuracy"] = compare.unpaired_shares(_accuracy(a, settings), _accuracy(b, settings), settings.intervals)
-    return Comparison(a.result.name, b.result.name, a.result.n + b.result.n, paired=False, metrics=metrics)
+    return Comparison(a.result.name, b.result.name, a.result.n + b.result.n, False, metrics, a.result.dataset)
 
 
-def _accuracy(assessment: Assessment, settings: Settings) -> Share:
-    cells = PROPORTIONS["accuracy"]
-    return share_of(assessment.accuracy, cells.above, cells.below, settings.intervals)
+def _of_each_run(contender: Contender, key: str) -> list[Estimate]:
+    return [run.result.metrics[key] for run in contender.runs]
 
 
-def _paired(first: Contender, second: Contender, settings: Settings) -> Comparison | None:
-    a, b = first.assessment, second.assessment
-    if not (a.calls and b.calls and first.cases and second.cases) or first.cases.frame != second.cases.frame:
+def _accuracy(contender: Contender, settings: Settings) -> Share:
+    cells, intervals = PROPORTIONS["accuracy"], settings.intervals
+    shares = [share_of(run.accuracy, cells.above, cells.below, intervals) for run in contender.runs if run.accuracy]
+    return mean_share(shares, intervals)
+
+
+def _paired(a: Contender, b: Contender, settings: Settings) -> Comparison | None:
+    if not (a.cases and b.cases) or a.cases.frame != b.cases.frame:
         return None
     calls, other_calls = a.calls, b.calls
-    shared = first.cases.shared_with(second.cases)
+    shared = a.cases.shared_with(b.cases)
     if shared:
-        calls, other_calls = calls.take(shared[0]), other_calls.take(shared[1])
-    design = calls.design
+        calls, other_calls = [run.take(shared[0]) for run in calls], [run.take(shared[1]) for run in other_calls]
+    first, other_first = calls[0], other_calls[0]
     # Models that predict different outcomes, or weigh the rows differently, have no common scale.
-    if not design.length or not design.same_as(other_calls.design) or not calls.same_truth(other_calls):
+    if not first.design.length or not first.design.same_as(other_first.design) or not first.same_truth(other_first):
         return None
 
     metrics = {}
-    if calls.has_scores and other_calls.has_scores:
+    if first.has_scores and other_first.has_scores:
         if shared:
-            evidence = calls.auc(settings), other_calls.auc(settings)
+            evidence = [[run.auc(settings) for run in runs] for runs in (calls, other_calls)]
         else:
-            evidence = (
-                AucEvidence(a.result.metrics["auc"], a.influence),
-                AucEvidence(b.result.metrics["auc"], b.influence),
-            )
-        metrics["auc"] = _paired_aucs(*evidence, calls, settings)
-    metrics["accuracy"] = compare.paired_accuracy(calls.right, other_calls.right, design, settings.intervals)
-    return Comparison(a.result.name, b.result.name, design.rows, paired=True, metrics=metrics)
+            evidence = [[AucEvidence(run.result.metrics["auc"], run.influence) for run in one.runs] for one in (a, b)]
+        metrics["auc"] = _paired_aucs(evidence, first, settings)
+    metrics["accuracy"] = _paired_accuracies(
+        [run.right for run in calls], [run.right for run in other_calls], first, settings
+    )
+    return Comparison(a.result.name, b.result.name, first.design.rows, True, metrics, a.result.dataset)
 
 
-def _paired_aucs(a: AucEvidence, b: AucEvidence, calls: Calls, settings: Settings) -> Estimate:
+def _paired_aucs(evidence: Sequence[Sequence[AucEvidence]], calls: Calls, settings: Settings) -> Estimate:
+    """`evidence` holds the runs of each of the two models."""
+    aucs = [[run.estimate for run in runs] for runs in evidence]
+    influence, other_influence = map(_mean_influence, evidence)
     variance = 0.0
-    if a.influence and b.influence:
-        variance = compare.paired_variance(a.influence, b.influence, calls.strata())
-    return compare.auc_difference(a.estimate, b.estimate, variance, _freedom(calls), settings.intervals)
+    if influence and other_influence:
+        variance = compare.paired_variance(influence, other_influence, calls.strata())
+    freedom, intervals = _freedom(calls), settings.intervals
+    of_cases = compare.auc_difference(mean_over_cases(aucs[0]), mean_over_cases(aucs[1]), variance, freedom, intervals)
+    return with_spread_of_runs(of_cases, aucs, freedom, intervals)
+
+
+def _mean_influence(runs: Sequence[AucEvidence]) -> compare.Influence | None:
+    influences = [run.influence for run in runs if run.influence]
+    if len(influences) <= 1:
+        return influences[0] if influences else None
+    return tuple(np.mean(stratum, axis=0) for stratum in zip(*influences, strict=True))
+
+
+def _paired_accuracies(
+    right: Sequence[Flags], other_right: Sequence[Flags], calls: Calls, settings: Settings
+) -> Estimate:
+    """McNemar's test, unless a model's runs differ on some case."""
+    design, intervals = calls.design, settings.intervals
+    if all(np.array_equal(run, runs[0]) for runs in (right, other_right) for run in runs[1:]):
+        return compare.paired_accuracy(right[0], other_right[0], design, intervals)
+    of_cases = paired_mean(np.mean(right, axis=0) - np.mean(other_right, axis=0), design, intervals)
+    accuracies = [[Estimate(design.sum(run) / design.total) for run in runs] for runs in (right, other_right)]
+    return with_spread_of_runs(of_cases, accuracies, design.freedom, intervals)
 
 
 def _freedom(calls: Calls) -> float:

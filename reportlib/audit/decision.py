@@ -5,27 +5,35 @@ own scale.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from reportlib.data.sample import Binary, Sample
+from reportlib.data.sample import Binary, BinaryOutputs, Sample
 from reportlib.results.model import ThresholdRule
-from reportlib.stats.arrays import Floats
-from reportlib.stats.ranking import Ranking, RocSteps, rank
+from reportlib.stats.arrays import Flags, Floats
+from reportlib.stats.ranking import Ranking, RocSteps, at_precision, rank
 from reportlib.stats.thresholds import NOBODY, Rule, choose, shortened
 
 DEFAULT_THRESHOLD = 0.5  # where a probability makes the positive class the likelier
 
-ThresholdSetting = float | Rule | None
+
+class StoredThreshold(NamedTuple):
+    """The threshold that a model had in the baseline."""
+
+    threshold: float
+
+
+ThresholdSetting = float | Rule | StoredThreshold | None
 
 
 @dataclass(frozen=True, eq=False)
 class RankedSample:
     """A sample whose scores are sorted at most once. The ranking is large, so this is not kept for long."""
 
-    sample: Sample[Binary]
+    sample: Sample[BinaryOutputs]
     keep_order: bool = False  # which cross-validation and paired tests need
 
     @property
@@ -41,13 +49,19 @@ class RankedSample:
 
     @cached_property
     def ranking(self) -> Ranking:
-        """Each class's scores, sorted."""
-        return rank(self.sample.task.truth, self.scores, self.sample.design, self.keep_order)
+        """Each class's scores, sorted. Rows with no truth all stand among the negatives."""
+        task = self.sample.task
+        truth = task.truth if isinstance(task, Binary) else np.zeros(self.scores.size, bool)
+        return rank(truth, self.scores, self.sample.design, self.keep_order)
 
     @cached_property
     def steps(self) -> RocSteps:
         """The steps of the ROC curve."""
         return RocSteps(self.ranking)
+
+    def flagged(self, cut: float) -> Flags:
+        """Whether each row meets the cut, at the scores' own precision."""
+        return self.scores >= at_precision(cut, self.scores)
 
     @property
     def within_0_and_1(self) -> bool:
@@ -66,16 +80,35 @@ class Decision:
     tuning: Rule | None = None  # the rule, if it was fitted on the very rows that it is judged on
 
 
-def fit_decision(ranked: RankedSample, setting: ThresholdSetting) -> Decision:
+def fit_decision(ranked: RankedSample, setting: ThresholdSetting, dataset: str | None = None) -> Decision:
     """Stored labels if there are any; else the threshold that is given, or that a rule picks on this sample."""
     if ranked.sample.task.predicted is not None:
         return Decision(ThresholdRule("labels"))
     if isinstance(setting, Rule):
-        return fit_rules(ranked, [setting])[0]
+        (decision,) = fit_rules(ranked, [setting])
+        return replace(decision, rule=replace(decision.rule, fitted_on=dataset))
+    if isinstance(setting, StoredThreshold):
+        return held(Decision(ThresholdRule("baseline"), threshold=setting.threshold), ranked)
     threshold = given_threshold(setting)
-    return Decision(
-        ThresholdRule("default" if setting is None else "fixed"), threshold * ranked.sign, threshold, threshold
-    )
+    rule = ThresholdRule("default" if setting is None else "fixed")
+    return Decision(rule, threshold * ranked.sign, threshold, threshold)
+
+
+def held(decision: Decision, ranked: RankedSample) -> Decision:
+    """A threshold that was fitted elsewhere, for these rows. It needs no cross-validation here."""
+    if decision.threshold is None:
+        return replace(decision, tuning=None)
+    cut = decision.threshold * ranked.sign
+    printed = float(shortened(ranked.ranking, np.array([cut]))[0]) * ranked.sign
+    return Decision(decision.rule, cut, decision.threshold, printed)
+
+
+def called_positive(ranked: RankedSample, decision: Decision) -> Flags:
+    """Apply a decision to each row."""
+    if decision.cut is not None:
+        return ranked.flagged(decision.cut)
+    assert ranked.sample.task.predicted is not None
+    return ranked.sample.task.predicted
 
 
 def fit_rules(ranked: RankedSample, rules: Sequence[Rule]) -> list[Decision]:

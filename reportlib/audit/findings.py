@@ -36,10 +36,12 @@ NOTE_FOR_NOTICE = {
 
 def findings_on_model(model: ModelResult, settings: Settings) -> list[Finding]:
     """All that one model's results raise."""
-    checks = (_ranking, _few_values, _threshold, _majority, _labels, _calibration, _group_gap, _rows)
+    checks = [_ranking, _few_values, _threshold, _majority, _labels, _calibration, _group_gap, _few_events, _rows]
+    if model.task is TaskKind.UNLABELLED:
+        checks = [_threshold, _labels, _rows]
     found = [finding for check in checks for finding in check(model)]
     found += _pooled_groups(model, settings.least_rows)
-    return [replace(finding, model=model.name) for finding in found]
+    return [replace(finding, model=model.name, dataset=model.dataset) for finding in found]
 
 
 def findings_on_features(features: Sequence[Feature], outcome: Outcome, models: Sequence[ModelResult]) -> list[Finding]:
@@ -96,8 +98,9 @@ def _few_values(model: ModelResult) -> Iterator[Finding]:
 
 
 def _threshold(model: ModelResult) -> Iterator[Finding]:
-    if model.threshold_rule.tuned and model.threshold is None:
-        yield kinds.NoThreshold(rows=model.n, by_cost=bool(model.threshold_rule.costs))
+    rule = model.threshold_rule
+    if rule.tuned and rule.fitted_on == model.dataset and model.threshold is None:
+        yield kinds.NoThreshold(rows=model.n, by_cost=bool(rule.costs))
     elif model.cross_validated:
         yield kinds.TunedThreshold(
             severity="note",
@@ -110,7 +113,7 @@ def _threshold(model: ModelResult) -> Iterator[Finding]:
 
 def _majority(model: ModelResult) -> Iterator[Finding]:
     accuracy, balanced = model.reported_metrics["accuracy"].value or 0, model.reported_metrics["balanced_accuracy"]
-    if accuracy > model.majority_accuracy + NOISE or balanced.value is None:
+    if model.majority_accuracy is None or accuracy > model.majority_accuracy + NOISE or balanced.value is None:
         return
     beats_chance = (balanced.low or 0) > 1 / max(len(model.class_sizes), 2)
     yield kinds.NoBetterThanMajority(
@@ -175,10 +178,13 @@ def _pooled_groups(model: ModelResult, least_rows: int) -> Iterator[Finding]:
             yield kinds.GroupsPooled(column=pooling.column, pooling=pooling, rows=model.n, least_rows=least_rows)
 
 
-def _rows(model: ModelResult) -> Iterator[Finding]:
+def _few_events(model: ModelResult) -> Iterator[Finding]:
     smallest, rows = min(model.class_sizes.items(), key=lambda item: item[1])
     if rows < FEW_EVENTS:
         yield kinds.FewEvents(class_name=smallest, rows=rows, is_absent=not rows)
+
+
+def _rows(model: ModelResult) -> Iterator[Finding]:
     if model.clusters and model.clusters < FEW_CLUSTERS:
         yield kinds.FewClusters(clusters=model.clusters)
     if model.rows:

@@ -11,7 +11,7 @@ from reportlib.config.gates import Gate
 from reportlib.metrics import METRICS
 from reportlib.results.findings import NotInBaseline
 from reportlib.results.gates import Obstacle, Reading, Verdict
-from reportlib.results.model import ModelResult
+from reportlib.results.model import ModelResult, TaskKind
 from reportlib.results.performance import Performance, Pooling
 from reportlib.stats.arrays import NOISE
 
@@ -38,7 +38,14 @@ def judge(gate: Gate, evidence: Evidence) -> Verdict:
     readings = sorted(readings, key=_worst_first(gate)) or [Reading(None, Obstacle.NOT_APPLICABLE)]
     holds = COMPARISONS[gate.comparison]
     failing = tuple(reading for reading in readings if reading.value is None or not holds(reading.value, limit))
-    return Verdict(gate=gate, model=evidence.model.name, limit=limit, worst=(failing or readings)[0], failing=failing)
+    return Verdict(
+        gate=gate,
+        model=evidence.model.name,
+        dataset=evidence.model.dataset,
+        limit=limit,
+        worst=(failing or readings)[0],
+        failing=failing,
+    )
 
 
 def _without_noise(reading: Reading, limit: float) -> Reading:
@@ -67,7 +74,32 @@ def _read(gate: Gate, performance: Performance, bands: Sequence[str]) -> Reading
 
 
 def _of_model(gate: Gate, evidence: Evidence) -> Iterator[Reading]:
-    yield _read(gate, evidence.model, evidence.bands)
+    yield _without_truth(_read(gate, evidence.model, evidence.bands), evidence.model.task is TaskKind.UNLABELLED)
+
+
+def _without_truth(reading: Reading, is_unlabelled: bool) -> Reading:
+    """Give the real reason why rows with no truth lack a measure."""
+    return replace(reading, obstacle=Obstacle.NO_TRUTH) if is_unlabelled and reading.value is None else reading
+
+
+def _of_periods(gate: Gate, evidence: Evidence) -> Iterator[Reading]:
+    model, pooling = evidence.model, evidence.model.period_pooling
+    if pooling and is_mostly_pooled(pooling, pooling.pooled_rows + sum(period.scored for period in model.periods)):
+        yield Reading(None, Obstacle.MOSTLY_POOLED, column=pooling.column)
+    for period in model.periods:
+        reading = _without_truth(_read(gate, period, evidence.bands), not period.labelled)
+        yield replace(reading, column=period.column, level=period.level)
+
+
+def _of_shift(gate: Gate, evidence: Evidence) -> Iterator[Reading]:
+    model = evidence.model
+    shift = (model.shift or {}).get(gate.metric)
+    if shift:
+        yield Reading(getattr(shift, gate.bound), shift.reason)
+    elif "psi" not in model.metrics:
+        yield Reading(None, Obstacle.FIRST_DATASET)
+    else:
+        yield _without_truth(Reading(None, Obstacle.NOT_APPLICABLE), model.task is TaskKind.UNLABELLED)
 
 
 def _of_classes(gate: Gate, evidence: Evidence) -> Iterator[Reading]:
@@ -121,4 +153,12 @@ def _of_change(gate: Gate, evidence: Evidence) -> Iterator[Reading]:
             yield Reading(change.change, Obstacle.NO_BASELINE_VALUE if change.change is None else None)
 
 
-READERS = {"": _of_model, "class": _of_classes, "group": _of_groups, "gap": _of_gaps, "change": _of_change}
+READERS = {
+    "": _of_model,
+    "class": _of_classes,
+    "group": _of_groups,
+    "gap": _of_gaps,
+    "change": _of_change,
+    "period": _of_periods,
+    "shift": _of_shift,
+}

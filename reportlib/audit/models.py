@@ -1,37 +1,102 @@
-"""One model on one set of rows: fit its decision, measure it, and break the results down."""
+"""One model through a study: fit its decision once, measure it on each data set, and break the results down."""
 
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
 
 from reportlib.audit.calls import Assessment
-from reportlib.audit.decision import RankedSample, fit_decision
-from reportlib.audit.groups import with_folds, with_groups
+from reportlib.audit.decision import Decision, RankedSample, StoredThreshold, ThresholdSetting, fit_decision, held
+from reportlib.audit.folds import with_folds
+from reportlib.audit.groups import with_groups
+from reportlib.audit.periods import with_periods
+from reportlib.audit.runs import OverRuns, mean_result
 from reportlib.audit.settings import Settings
 from reportlib.audit.several_classes import assess_several_classes
-from reportlib.audit.two_classes import assess_counts, assess_two_classes
+from reportlib.audit.shift import shift_between
+from reportlib.audit.stability import OutputReference
+from reportlib.audit.two_classes import assess_counts, assess_two_classes, check_labels
+from reportlib.audit.unlabelled import (
+    Selections,
+    assess_class_outputs,
+    assess_two_outputs,
+    class_selections,
+    two_class_selections,
+)
 from reportlib.conditions import as_where
 from reportlib.config.schema import Model
-from reportlib.data.sample import Binary, Predictions, Sample
+from reportlib.config.values import FromBaseline
+from reportlib.data.sample import Binary, BinaryOutputs, Multiclass, Outputs, Predictions, Run, Sample
+from reportlib.data.stored import Baseline, stored_threshold
+from reportlib.notation import level_name
+from reportlib.results.model import Key, ModelResult
+from reportlib.results.performance import RunResult
+from reportlib.stats import curves
+from reportlib.stats.ranking import Ranking
 from reportlib.stats.thresholds import Rule
 
 
-def assess_predictions(model: Model, predictions: Predictions, settings: Settings) -> Assessment:
-    """A model that has a prediction for each row."""
-    assessment = _assess_sample(model, predictions, settings)
-    assert assessment.calls
-    design = predictions.sample.design
-    result = replace(
-        assessment.result,
-        dropped=predictions.flow.dropped,
-        rows=predictions.flow,
-        where=as_where(predictions.conditions) or None,
-        conditions=predictions.conditions,
-        weighted=design.weight is not None,
-        clusters=design.clusters or None,
-    )
-    result = with_groups(result, assessment.calls, predictions.groups, settings)
-    result = with_folds(result, assessment.calls, predictions.folds, settings)
-    return replace(assessment, result=result)
+@dataclass(frozen=True, eq=False)
+class Assessed:
+    """One model on one data set, run by run."""
+
+    predictions: Predictions
+    runs: list[Assessment]
+    decisions: list[Decision | None]  # None with several classes, where there is nothing to fit
+
+    @cached_property
+    def selections(self) -> list[Selections]:
+        """Each run's calls and scores on the rows that are audited."""
+        return [
+            _selections(run.sample, decision)
+            for run, decision in zip(self.predictions.runs, self.decisions, strict=True)
+        ]
+
+    @property
+    def scored(self) -> list[Selections]:
+        """The same on every row that has a prediction."""
+        runs = self.predictions.runs
+        if runs[0].scored is runs[0].sample:
+            return self.selections
+        return [_selections(run.scored, decision) for run, decision in zip(runs, self.decisions, strict=True)]
+
+
+def assess_model(
+    name: str,
+    setting: ThresholdSetting,
+    data: Mapping[str | None, Predictions],
+    tune_on: str | None,
+    settings: Settings,
+) -> dict[str | None, tuple[ModelResult, list[Assessment]]]:
+    """A model's result on each data set, with each run's evidence for comparing it."""
+    assessed: dict[str | None, Assessed] = {}
+    for dataset in sorted(data, key=lambda dataset: dataset != tune_on):
+        fitted = assessed[tune_on].decisions if isinstance(setting, Rule) and tune_on in assessed else None
+        assessed[dataset] = _assess_runs(Key(name, dataset), data[dataset], setting, fitted, settings)
+
+    first_dataset = next(iter(data))
+    first = assessed[first_dataset]
+    reference = None if first_dataset is None else OutputReference(first.selections)
+    results = {}
+    for dataset in data:
+        result = _broken_down(assessed[dataset], dataset, reference, settings)
+        if reference and dataset != first_dataset:
+            psi = reference.psi(assessed[dataset].selections, settings)
+            shift = shift_between(first.runs, assessed[dataset].runs, settings)
+            result = replace(result, metrics={**result.metrics, "psi": psi}, shift=shift or None)
+        results[dataset] = result
+    printed = _printed_everywhere(results.values())
+    return {dataset: (replace(results[dataset], printed_threshold=printed), assessed[dataset].runs) for dataset in data}
+
+
+def threshold_setting(model: Model, baseline: Baseline | None, predictions: Predictions) -> ThresholdSetting:
+    """The config's `threshold`, with the baseline's number in place of that word."""
+    if not isinstance(model.threshold, FromBaseline):
+        return model.threshold
+    task = predictions.sample.task
+    stored = stored_threshold(baseline, model) if isinstance(task, BinaryOutputs) and task.predicted is None else None
+    return None if stored is None else StoredThreshold(stored)
 
 
 def assess_counted(model: Model, peers: Iterable[tuple[Model, Predictions]], settings: Settings) -> Assessment:
@@ -48,10 +113,105 @@ def assess_counted(model: Model, peers: Iterable[tuple[Model, Predictions]], set
     return assess_counts(model.name, model.counts, names, settings)
 
 
-def _assess_sample(model: Model, predictions: Predictions, settings: Settings) -> Assessment:
-    task, design, direction = predictions.sample.task, predictions.sample.design, predictions.sample.direction
-    if not isinstance(task, Binary):
-        return assess_several_classes(model.name, Sample(task, design, direction), settings)
-    keep_order = settings.has_paired_tests or isinstance(model.threshold, Rule)
-    ranked = RankedSample(Sample(task, design, direction), keep_order)
-    return assess_two_classes(model.name, ranked, fit_decision(ranked, model.threshold), model.threshold, settings)
+def _assess_runs(
+    key: Key,
+    predictions: Predictions,
+    setting: ThresholdSetting,
+    fitted: Sequence[Decision | None] | None,
+    settings: Settings,
+) -> Assessed:
+    outcomes = [
+        _assess_run(key, run.sample, setting, fitted[number] if fitted else None, settings)
+        for number, run in enumerate(predictions.runs)
+    ]
+    return Assessed(predictions, [assessment for assessment, _ in outcomes], [decision for _, decision in outcomes])
+
+
+def _assess_run(
+    key: Key, sample: Sample[Outputs], setting: ThresholdSetting, fitted: Decision | None, settings: Settings
+) -> tuple[Assessment, Decision | None]:
+    """The one place where the audit asks which task a sample has."""
+    task = sample.task
+    if isinstance(task, Multiclass):
+        return assess_several_classes(key.model, sample.of(task), settings), None
+    if not isinstance(task, BinaryOutputs):
+        return assess_class_outputs(key.model, sample.of(task), settings), None
+    is_tuned_here = isinstance(setting, Rule) and fitted is None
+    ranked = RankedSample(sample.of(task), keep_order=settings.has_paired_tests or is_tuned_here)
+    decision = held(fitted, ranked) if fitted else fit_decision(ranked, setting, key.dataset)
+    if isinstance(task, Binary):
+        assessment = assess_two_classes(key.model, sample.of(task), ranked, decision, settings)
+    else:
+        assessment = assess_two_outputs(key.model, ranked, decision, settings)
+    return replace(assessment, result=replace(assessment.result, label_check=check_labels(ranked, setting))), decision
+
+
+def _selections(sample: Sample[Outputs], decision: Decision | None) -> Selections:
+    task = sample.task
+    if isinstance(task, BinaryOutputs):
+        assert decision
+        return two_class_selections(RankedSample(sample.of(task)), decision)
+    return class_selections(sample.of(task))
+
+
+def _broken_down(
+    assessed: Assessed, dataset: str | None, reference: OutputReference | None, settings: Settings
+) -> ModelResult:
+    predictions, design = assessed.predictions, assessed.predictions.sample.design
+    result = replace(
+        mean_result([run.result for run in assessed.runs], settings),
+        dataset=dataset,
+        dropped=predictions.flow.dropped,
+        rows=predictions.flow,
+        where=as_where(predictions.conditions) or None,
+        conditions=predictions.conditions,
+        weighted=design.weight is not None,
+        clusters=design.clusters or None,
+    )
+    if len(predictions.runs) > 1:
+        runs = [
+            _run_result(run, assessment.result) for run, assessment in zip(predictions.runs, assessed.runs, strict=True)
+        ]
+        result = replace(result, runs=tuple(runs), histogram=result.histogram and _histogram_of_all(predictions.runs))
+    calls = OverRuns([run.calls for run in assessed.runs if run.calls] or assessed.selections)
+    result = with_groups(result, calls, predictions.groups, settings)
+    result = with_folds(result, calls, predictions.runs, settings)
+    if predictions.calendar:
+        result = with_periods(result, calls, assessed.scored, predictions.calendar, reference, settings)
+    return result
+
+
+def _run_result(run: Run, result: ModelResult) -> RunResult:
+    assert run.subset
+    return RunResult(
+        column=run.subset.conditions[0].column,
+        level=level_name(run.subset),
+        subset=run.subset,
+        n=result.n,
+        positives=result.positives,
+        band=result.band,
+        confusion=result.confusion,
+        metrics=result.metrics,
+        cross_validated=result.cross_validated,
+        threshold=result.threshold,
+    )
+
+
+def _histogram_of_all(runs: Sequence[Run]) -> curves.Histogram:
+    """The scores of all runs together."""
+    first = runs[0].sample
+    stacked = first.take(np.tile(np.arange(first.design.length), len(runs)))
+    tasks = [run.sample.task for run in runs]
+    scores = [task.score for task in tasks if isinstance(task, BinaryOutputs) and task.score is not None]
+    assert isinstance(stacked.task, BinaryOutputs)
+    ranking = RankedSample(stacked.of(replace(stacked.task, score=np.concatenate(scores)))).ranking
+    return curves.histogram(Ranking(ranking.negatives, ranking.negatives) if ranking.undefined_reason else ranking)
+
+
+def _printed_everywhere(results: Iterable[ModelResult]) -> float | None:
+    """A shortened threshold must flag the same rows on every data set, so the one with the most digits holds."""
+    results = list(results)
+    printed = [result.printed_threshold for result in results if result.printed_threshold is not None]
+    if len(printed) < len(results):
+        return None
+    return min(printed) if results[0].direction == "lower" else max(printed)

@@ -8,17 +8,18 @@ import pyarrow as pa
 
 from reportlib.audit.baseline import against_baseline, case_digest
 from reportlib.audit.comparisons import Contender, compare_models, reference_of
+from reportlib.audit.drift import findings_on_drift, findings_on_overlap
 from reportlib.audit.features import Ranked, rank_features
 from reportlib.audit.findings import findings_on_features, findings_on_model, findings_on_reading, worst_first
 from reportlib.audit.gates import Evidence, judge
-from reportlib.audit.models import assess_counted, assess_predictions
+from reportlib.audit.models import assess_counted, assess_model, threshold_setting
 from reportlib.audit.settings import Settings
 from reportlib.config.load import Plan
+from reportlib.config.schema import Model
 from reportlib.data.study import Study
 from reportlib.results.audit import Audit, Change, Comparison
-from reportlib.results.findings import Finding
 from reportlib.results.gates import Verdict
-from reportlib.results.model import ModelResult
+from reportlib.results.model import Key, ModelResult
 from reportlib.results.provenance import Provenance
 from reportlib.version import __version__
 
@@ -30,21 +31,21 @@ def run_audit(plan: Plan, study: Study, progress: Progress) -> Audit:
     config, settings = plan.config, Settings.of(plan.config)
     results, comparisons = _measure_and_compare(plan, study, settings, progress)
     progress("ranking variables")
-    features, outcome, notices = rank_features(study.variables) if study.variables else Ranked()
-    digests = {name: case_digest(name, predictions) for name, predictions in study.predictions.items()}
+    features, outcome, notices = rank_features(study.variables, settings) if study.variables else Ranked()
+    digests = {key: case_digest(key, predictions) for key, predictions in study.predictions.items()}
 
-    findings: list[Finding] = []
+    findings = findings_on_overlap(study.predictions) + findings_on_drift(results, settings)
     verdicts: list[Verdict] = []
     changes: list[Change] = []
-    for model, result in zip(plan.models, results, strict=True):
+    for cell, result in zip(plan.cells, results, strict=True):
         findings += findings_on_model(result, settings)
         baseline = None
         if study.baseline:
-            baseline = against_baseline(result, digests.get(model.name), study.baseline, config.same_cases)
+            baseline = against_baseline(result, digests.get(result.key), study.baseline, config.same_cases)
             changes += baseline.changes
             findings += filter(None, [baseline.mismatch])
         evidence = Evidence(result, list(settings.bands), baseline)
-        verdicts += [judge(gate, evidence) for gate in dict.fromkeys(model.gates)]
+        verdicts += [judge(gate, evidence) for gate in dict.fromkeys(cell.model.gates)]
     if outcome:
         findings += findings_on_features(features, outcome, results)
     noticed = [notice for predictions in study.predictions.values() for notice in predictions.notices]
@@ -54,6 +55,7 @@ def run_audit(plan: Plan, study: Study, progress: Progress) -> Audit:
         title=config.title,
         confidence=config.confidence,
         bands=settings.bands,
+        datasets=tuple(dataset.name for dataset in config.datasets),
         models=tuple(results),
         comparisons=tuple(comparisons),
         reference=reference_of(config),
@@ -70,18 +72,28 @@ def _measure_and_compare(
     plan: Plan, study: Study, settings: Settings, progress: Progress
 ) -> tuple[Sequence[ModelResult], Sequence[Comparison]]:
     """What the tests need of each row is large, and is let go on return."""
-    with_rows = [(model, study.predictions[model.name]) for model in plan.models if not model.counts]
-    contenders = []
+    contenders: dict[Key, Contender] = {}
     for number, model in enumerate(plan.models, 1):
         progress(f"auditing model {number} of {len(plan.models)}")
-        if model.counts:
-            contenders.append(Contender(assess_counted(model, with_rows, settings), None))
-        else:
-            predictions = study.predictions[model.name]
-            contenders.append(Contender(assess_predictions(model, predictions, settings), predictions.cases))
+        contenders |= _measure(model, plan, study, settings)
     progress("comparing models")
-    results = [contender.assessment.result for contender in contenders]
-    return results, compare_models(contenders, plan.config, settings)
+    comparisons = []
+    for dataset in plan.bases:
+        on_dataset = [contenders[Key(model.name, dataset)] for model in plan.models]
+        comparisons += compare_models(on_dataset, plan.config, settings)
+    return [contenders[Key(cell.model.name, cell.dataset)].result for cell in plan.cells], comparisons
+
+
+def _measure(model: Model, plan: Plan, study: Study, settings: Settings) -> dict[Key, Contender]:
+    if model.counts:
+        peers = [(peer, study.predictions[Key(peer.name)]) for peer in plan.models if not peer.counts]
+        assessment = assess_counted(model, peers, settings)
+        return {Key(model.name): Contender(assessment.result, [assessment], cases=None)}
+    data = {dataset: study.predictions[Key(model.name, dataset)] for dataset in plan.bases}
+    first_dataset = next(iter(data))
+    setting = threshold_setting(model, study.baseline, data[first_dataset])
+    assessed = assess_model(model.name, setting, data, plan.config.tune_on or first_dataset, settings)
+    return {result.key: Contender(result, runs, data[dataset].cases) for dataset, (result, runs) in assessed.items()}
 
 
 def _versions() -> dict[str, str]:

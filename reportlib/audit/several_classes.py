@@ -10,7 +10,7 @@ import numpy as np
 from reportlib.audit.calls import Assessment, AucEvidence, Calls, Measured, confusion_of, whole
 from reportlib.audit.settings import Settings
 from reportlib.data.names import label_key
-from reportlib.data.sample import Multiclass, Sample
+from reportlib.data.sample import Multiclass, MulticlassOutputs, Sample
 from reportlib.results.model import LabelCheck, Matrix, ModelResult, TaskKind, ThresholdRule
 from reportlib.results.performance import ClassResult, Performance
 from reportlib.stats import areas, curves, multiclass, rates
@@ -49,11 +49,13 @@ class MulticlassCalls:
     def take(self, rows: Ints) -> "MulticlassCalls":
         return MulticlassCalls(self.sample.take(rows), self.called[rows])
 
-    def measure(self, settings: Settings) -> Measured:
+    def measure(self, settings: Settings, with_balance: bool = False) -> Measured:
         metrics = self.matrix_metrics(self.matrix(), settings)
         if self.has_scores:
             metrics["auc"] = self.auc(settings).estimate
-        return Measured(Performance(n=self.design.rows, band=settings.band(metrics), metrics=metrics), self.accuracy())
+        return Measured(
+            Performance(n=self.design.rows, band=settings.band(metrics), metrics=metrics), (self.accuracy(),)
+        )
 
     def auc(self, settings: Settings) -> AucEvidence:
         task = self.sample.task
@@ -101,7 +103,7 @@ class MulticlassCalls:
 def assess_several_classes(name: str, sample: Sample[Multiclass], settings: Settings) -> Assessment:
     """Every measure of a model on its whole sample. Stored labels make the calls, or else the highest score."""
     task, intervals = sample.task, settings.intervals
-    calls = MulticlassCalls(sample, _highest(sample) if task.predicted is None else task.predicted)
+    calls = MulticlassCalls(sample, called_classes(sample))
     means = multiclass.MeanAucs(task.truth, len(task.classes), sample.design)
     classes = _each_class(calls, means, settings)
     matrix = calls.matrix()
@@ -127,13 +129,16 @@ def assess_several_classes(name: str, sample: Sample[Multiclass], settings: Sett
     return Assessment(result, calls.accuracy(), calls, means.row_influence() if settings.has_paired_tests else None)
 
 
-def _oriented(sample: Sample[Multiclass], number: int) -> Floats:
+def called_classes(sample: Sample[MulticlassOutputs]) -> Ints:
+    """The stored labels, or else the class with the best score."""
+    if sample.task.predicted is not None:
+        return sample.task.predicted
+    return multiclass.highest([_oriented(sample, number) for number in range(len(sample.task.scores))])
+
+
+def _oriented(sample: Sample[MulticlassOutputs], number: int) -> Floats:
     score = sample.task.scores[number]
     return score if sample.direction == "higher" else -score
-
-
-def _highest(sample: Sample[Multiclass]) -> Ints:
-    return multiclass.highest([_oriented(sample, number) for number in range(len(sample.task.scores))])
 
 
 def _each_class(calls: MulticlassCalls, means: multiclass.MeanAucs, settings: Settings) -> list[ClassResult]:

@@ -8,12 +8,11 @@ from typing import ClassVar
 import numpy as np
 
 from reportlib.audit.calls import Assessment, AucEvidence, Calls, Measured, confusion_of
-from reportlib.audit.decision import Decision, RankedSample, ThresholdSetting, given_threshold
+from reportlib.audit.decision import Decision, RankedSample, ThresholdSetting, called_positive, given_threshold
 from reportlib.audit.scores import Calibration, Discrimination, calibration, discrimination
 from reportlib.audit.settings import Settings
 from reportlib.config.schema import Counts
 from reportlib.data.sample import Binary, Sample
-from reportlib.metrics import GROUP_METRICS
 from reportlib.results.model import AtPrevalence, LabelCheck, ModelResult, TaskKind, ThresholdRule
 from reportlib.results.performance import CrossValidated, Metrics, Performance
 from reportlib.stats import areas, rates
@@ -21,10 +20,10 @@ from reportlib.stats.arrays import Flags, Floats, Ints, side_by_side
 from reportlib.stats.compare import row_influence
 from reportlib.stats.crossval import held_out_calls
 from reportlib.stats.design import Design
-from reportlib.stats.ranking import at_precision
+from reportlib.stats.probability import observed_expected
 from reportlib.stats.tally import NEGATIVES, POSITIVES, Tally, tally
 
-GROUP_RATES = [key for key in GROUP_METRICS if key != "auc"]
+GROUP_RATES = ("tpr", "fpr", "fnr", "tnr", "ppv", "npv", "accuracy", "selection_rate", "prevalence")
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +36,7 @@ class BinaryCalls:
     sample: Sample[Binary]
     called: Flags
     held_out: Flags | Floats | None = None  # the calls at thresholds that were tuned without the row
+    has_probabilities: bool = False
 
     @property
     def design(self) -> Design:
@@ -52,13 +52,23 @@ class BinaryCalls:
 
     def take(self, rows: Ints) -> "BinaryCalls":
         held_out = None if self.held_out is None else self.held_out[rows]
-        return BinaryCalls(self.sample.take(rows), self.called[rows], held_out)
+        return BinaryCalls(self.sample.take(rows), self.called[rows], held_out, self.has_probabilities)
 
-    def measure(self, settings: Settings) -> Measured:
-        of_scores = {"auc": areas.auc(RankedSample(self.sample).steps, settings.intervals)} if self.has_scores else {}
-        return self.measure_with(
-            partial(rates.proportions, intervals=settings.intervals, keys=GROUP_RATES), of_scores, settings
-        )
+    def measure(self, settings: Settings, with_balance: bool = False) -> Measured:
+        intervals, of_scores = settings.intervals, {}
+        if self.has_scores:
+            ranked = RankedSample(self.sample)
+            of_scores["auc"] = areas.auc(ranked.steps, intervals)
+            if self.has_probabilities:
+                of_scores["observed_expected"] = observed_expected(ranked.ranking, self.design, intervals)
+
+        def of_tally(cells: Tally) -> Metrics:
+            metrics = rates.proportions(cells, intervals, GROUP_RATES)
+            if with_balance:
+                metrics["balanced_accuracy"] = rates.agreement_metrics(cells, intervals)["balanced_accuracy"]
+            return metrics
+
+        return self.measure_with(of_tally, of_scores, settings)
 
     def measure_with(self, of_tally: Callable[[Tally], Metrics], of_scores: Metrics, settings: Settings) -> Measured:
         """The measures of the matrix, at the threshold and cross-validated, beside those of the scores."""
@@ -79,7 +89,7 @@ class BinaryCalls:
             metrics={**metrics, **of_scores},
             cross_validated=cross_validated,
         )
-        return Measured(performance, reported)
+        return Measured(performance, (reported,))
 
     def auc(self, settings: Settings) -> AucEvidence:
         steps = RankedSample(self.sample, keep_order=True).steps
@@ -98,21 +108,17 @@ class BinaryCalls:
         return isinstance(other, BinaryCalls) and np.array_equal(self.sample.task.truth, other.sample.task.truth)
 
 
-def apply_decision(ranked: RankedSample, decision: Decision) -> BinaryCalls:
+def apply_decision(sample: Sample[Binary], ranked: RankedSample, decision: Decision) -> BinaryCalls:
     """Call each row. A threshold that was tuned on these rows is cross-validated too."""
-    sample = ranked.sample
-    if decision.cut is None:
-        assert sample.task.predicted is not None
-        return BinaryCalls(sample, sample.task.predicted)
     held_out = held_out_calls(sample.task.truth, ranked.ranking, decision.tuning) if decision.tuning else None
-    return BinaryCalls(sample, _flagged(ranked, decision.cut), held_out)
+    return BinaryCalls(sample, called_positive(ranked, decision), held_out)
 
 
 def assess_two_classes(
-    name: str, ranked: RankedSample, decision: Decision, setting: ThresholdSetting, settings: Settings
+    name: str, sample: Sample[Binary], ranked: RankedSample, decision: Decision, settings: Settings
 ) -> Assessment:
     """Every measure of a model on its whole sample."""
-    task = ranked.sample.task
+    task = sample.task
     of_ranks, of_probabilities = Discrimination(), Calibration()
     if task.score is not None:
         of_ranks, of_probabilities = side_by_side(
@@ -120,7 +126,7 @@ def assess_two_classes(
             partial(calibration, ranked, settings),
             rows=ranked.steps.ranking.length,  # which sorts here, and not in both threads
         )
-    calls = apply_decision(ranked, decision)
+    calls = replace(apply_decision(sample, ranked, decision), has_probabilities=bool(of_probabilities.metrics))
     of_scores = {**of_ranks.metrics, **of_probabilities.metrics}
     performance, _ = calls.measure_with(partial(_matrix_metrics, decision.rule, settings), of_scores, settings)
     apparent = tally(task.truth, calls.called, calls.design)
@@ -129,7 +135,6 @@ def assess_two_classes(
         direction=ranked.sample.direction if calls.has_scores else None,
         threshold=decision.threshold,
         printed_threshold=decision.printed,
-        label_check=_label_check(ranked, setting),
         distinct_scores=of_ranks.curve.distinct_scores if of_ranks.curve else None,
         curve=of_ranks.curve,
         histogram=of_ranks.histogram,
@@ -168,12 +173,7 @@ def _result(
     return ModelResult(
         name=name,
         task=TaskKind.TWO_CLASSES,
-        n=performance.n,
-        positives=performance.positives,
-        band=performance.band,
-        confusion=performance.confusion,
-        metrics=performance.metrics,
-        cross_validated=performance.cross_validated,
+        **vars(performance),
         positive=class_names[0],
         negative=class_names[1],
         threshold_rule=rule,
@@ -189,15 +189,11 @@ def _matrix_metrics(rule: ThresholdRule, settings: Settings, cells: Tally) -> Me
     return metrics
 
 
-def _flagged(ranked: RankedSample, cut: float) -> Flags:
-    return ranked.scores >= at_precision(cut, ranked.scores)
-
-
-def _label_check(ranked: RankedSample, setting: ThresholdSetting) -> LabelCheck | None:
+def check_labels(ranked: RankedSample, setting: ThresholdSetting) -> LabelCheck | None:
     """Where there are both labels and scores, and a threshold that the labels could be expected to follow."""
     task = ranked.sample.task
     if task.predicted is None or task.score is None or not (isinstance(setting, float) or ranked.within_0_and_1):
         return None
     threshold = given_threshold(setting)
-    differing = _flagged(ranked, threshold * ranked.sign) != task.predicted
+    differing = ranked.flagged(threshold * ranked.sign) != task.predicted
     return LabelCheck(threshold, ranked.sample.design.take(differing).rows)

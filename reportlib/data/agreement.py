@@ -1,11 +1,17 @@
-"""Where two files both have a column, they must say the same about each case."""
+"""Where two files, or two runs, both have a column, they must say the same about each case."""
+
+from collections.abc import Hashable, Sequence
 
 import numpy as np
 
+from reportlib.config.schema import Config, Model
 from reportlib.data.columns import Column
 from reportlib.data.ids import Ids
 from reportlib.data.labels import Labels
-from reportlib.data.names import IS_POSITIVE
+from reportlib.data.names import IS_POSITIVE, is_listed
+from reportlib.data.queries import Query
+from reportlib.data.sample import Cases
+from reportlib.data.selection import Selection
 from reportlib.errors import InputError, counted, quoted
 from reportlib.stats.arrays import Flags, Ints
 
@@ -27,10 +33,46 @@ def require_agreement(column: Column, other: Column, is_quantity: bool, ids: Ids
         return
     (here, value), (there, other_value) = column.cell(rows[0]), other.cell(rows[0])
     which = counted(rows.size, "row") if keys is None else ids.describe(keys[rows])
-    raise InputError(
-        f"{here}: {quoted(value)} disagrees with {quoted(other_value)} in {there}. The files differ for {which}. "
-        "Mend one of them, or remove the column from the model's file."
-    )
+    advice = f"The files differ for {which}. Mend one of them, or remove the column from the model's file."
+    if column.rows.table is other.rows.table:
+        advice = f"Rows with the same id differ for {which}. Mend them, or check that `id` identifies a case."
+    raise InputError(f"{here}: {quoted(value)} disagrees with {quoted(other_value)} in {there}. {advice}")
+
+
+def require_copies_agree(query: Query, selection: Selection, config: Config, ids: Ids) -> None:
+    """The top-level file and every run must agree on what describes a case. A fold does not."""
+    settings = query.settings
+    copies = [*selection.files, *list(selection.runs.values())[1:]]
+    if len(copies) == 1:
+        return
+    differ_by_run = {settings.fold, settings.run}
+    for name in (*query.shared_columns, *config.features):
+        columns = [Column(rows, name, settings) for rows in copies if name in rows.table]
+        if name in differ_by_run or len(columns) < 2:
+            continue
+        is_quantity = name in columns[0].rows.table.request.numbers
+        if name in config.features and not is_listed(name, config.categorical):
+            is_quantity = not np.isinf(columns[0].numbers).any()
+        for other in columns[1:]:
+            require_agreement(columns[0], other, is_quantity, ids, selection.keys if settings.id else None)
+
+
+def require_one_truth(models: Sequence[tuple[Model, Selection, Cases]], ids: Ids) -> None:
+    """Paired models that each bring their own copy of the truth must agree on it."""
+    first_with: dict[Hashable, tuple[Selection, Cases]] = {}
+    for model, selection, cases in models:
+        if not model.truth:
+            continue
+        first_selection, first_cases = first_with.setdefault((cases.frame, model.truth), (selection, cases))
+        rows, other_rows = selection.rows_with(model.truth), first_selection.rows_with(model.truth)
+        if rows.table is other_rows.table and (rows.positions is other_rows.positions or not model.id):
+            continue
+        keys = cases.keys if model.id else None
+        shared = cases.shared_with(first_cases)
+        if shared:
+            rows, other_rows = rows.take(shared[0]), other_rows.take(shared[1])
+            keys = None if keys is None else keys[shared[0]]
+        require_agreement(Column(rows, model.truth, model), Column(other_rows, model.truth, model), False, ids, keys)
 
 
 def _labels_differ(labels: Labels, other: Labels) -> Flags:

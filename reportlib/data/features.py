@@ -11,8 +11,7 @@ from reportlib.data.ids import sorted_codes
 from reportlib.data.levels import merged_spellings, read_levels
 from reportlib.data.names import is_listed
 from reportlib.data.sample import Variable
-from reportlib.data.several_classes import read_several_classes
-from reportlib.data.tasks import count_classes
+from reportlib.data.tasks import present_classes
 from reportlib.data.two_classes import read_two_classes
 from reportlib.stats.arrays import Ints
 
@@ -21,12 +20,13 @@ MOST_STRAY_WORDS = 0.1  # for each number; a text column with more is a category
 
 def read_outcome(truth: Column, settings: Shared) -> tuple[tuple[str, ...], Ints]:
     """The classes' names, and each row's class. Ranking needs no positive class, but follows one that is named."""
-    count_classes(truth)
+    classes = present_classes(truth)
     if settings.positive:
-        two = read_two_classes(truth, None, settings)
+        two = read_two_classes(truth, None, settings, classes)
         return (two.positive, two.negative), (~two.truth).astype(np.int16)
-    several = read_several_classes(truth, None)
-    return several.names, several.truth.astype(np.int16)
+    return tuple(classes.values()), truth.labels.recoded({key: code for code, key in enumerate(classes)}).astype(
+        np.int16
+    )
 
 
 def read_variable(column: Column, config: Config) -> Variable:
@@ -42,4 +42,6 @@ def read_variable(column: Column, config: Config) -> Variable:
     if table.length > limits.DISTINCT_LABELS and len(pc.unique(table.columns[name])) > limits.DISTINCT_LABELS:
         return Variable(codes=column.rows.pick(sorted_codes(table, name)))
     labels, notices = read_levels(column)
-    return Variable(codes=labels.codes, notices=(*notices, *merged_spellings(column, config.min_group_size)))
+    return Variable(
+        codes=labels.codes, keys=labels.keys, notices=(*notices, *merged_spellings(column, config.min_group_size))
+    )

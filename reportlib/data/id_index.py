@@ -7,9 +7,10 @@ import numpy as np
 from reportlib.config.schema import Shared
 from reportlib.data.columns import DROP_HINT, Column, Rows
 from reportlib.data.ids import IdColumns, Ids
+from reportlib.data.runs import rows_by_run
 from reportlib.data.table import InputTable
 from reportlib.data.where import filter_rows
-from reportlib.errors import InputError
+from reportlib.errors import InputError, quoted
 from reportlib.notices import Notice
 from reportlib.stats.arrays import Flags, Ints
 
@@ -27,6 +28,7 @@ class IdIndex:
     filtered_rows: Ints
     blank_rows: Ints
     notices: tuple[Notice, ...]
+    runs: dict[str, Ints]  # each run's `row_of`, of which that above is the first
 
     @property
     def present(self) -> Flags:
@@ -43,7 +45,7 @@ class IdIndex:
         return left_out
 
 
-def index_by_id(ids: Ids, columns: IdColumns, settings: Shared) -> IdIndex:
+def index_by_id(ids: Ids, columns: IdColumns, settings: Shared, run: str | None) -> IdIndex:
     """Find each id's row. A repeated id stops the build, and so may a blank one."""
     table, codes = columns.table, ids.codes(columns)
     row_filter = filter_rows(table, settings)
@@ -52,25 +54,30 @@ def index_by_id(ids: Ids, columns: IdColumns, settings: Shared) -> IdIndex:
         advice = f"Fill it in, {DROP_HINT}. If it is a real id, list it in `keep_labels`."
         Column(Rows(table), columns.names[0], settings).refuse(blank, f"the id is missing ({{}}). {advice}")
     rows = np.flatnonzero(row_filter.kept & ~blank)
-    _refuse_repeats(ids, columns, rows)
-    row_of = np.full(ids.count, ABSENT)
-    row_of[codes[rows]] = rows
+    filtered_rows = np.flatnonzero(~row_filter.kept)
+    runs: dict[str, Ints] = {}
+    if run and rows.size:
+        for name, run_rows in rows_by_run(Column(Rows(table, rows), run, settings)).items():
+            runs[name] = _row_of_each_id(ids, columns, run_rows)
+        _require_the_same_cases(ids, table, runs)
+        filtered_rows = filtered_rows[np.unique(codes[filtered_rows], return_index=True)[1]]  # a case counts once
 
     def ids_of(chosen: Flags) -> Flags:
         return np.bincount(codes[chosen] + 1, minlength=ids.count + 1)[1:] > 0
 
     return IdIndex(
         table=table,
-        row_of=row_of,
+        row_of=next(iter(runs.values())) if runs else _row_of_each_id(ids, columns, rows),
         meeting={name: ids_of(met) for name, met in row_filter.met.items()},
         failing={name: ids_of(~met) for name, met in row_filter.met.items()},
-        filtered_rows=np.flatnonzero(~row_filter.kept),
+        filtered_rows=filtered_rows,
         blank_rows=np.flatnonzero(blank),
         notices=row_filter.notices,
+        runs=runs,
     )
 
 
-def _refuse_repeats(ids: Ids, columns: IdColumns, rows: Ints) -> None:
+def _row_of_each_id(ids: Ids, columns: IdColumns, rows: Ints) -> Ints:
     codes = ids.codes(columns)[rows]
     repeated = np.flatnonzero(np.bincount(codes) > 1)
     if repeated.size:
@@ -78,6 +85,24 @@ def _refuse_repeats(ids: Ids, columns: IdColumns, rows: Ints) -> None:
         table = columns.table
         raise InputError(
             f"{table.place(second, columns.names[0])}: duplicate id, already on {table.locate(int(first))}. "
-            f"Repeated in all: {ids.describe(repeated)}. Remove the repeats, or list more columns in `id`. "
-            "If these are several rows of one subject, name the column in `cluster` instead."
+            f"Repeated in all: {ids.describe(repeated)}. If these are seeds or repeats of cross-validation, name the "
+            "column that tells them apart in `run`. If they are several rows of one subject, name this column in "
+            "`cluster` instead. If they are several models or splits, pick one with `where`. Otherwise remove the "
+            "repeats, or list more columns in `id`."
         )
+    row_of = np.full(ids.count, ABSENT)
+    row_of[codes] = rows
+    return row_of
+
+
+def _require_the_same_cases(ids: Ids, table: InputTable, runs: dict[str, Ints]) -> None:
+    in_any_run = np.logical_or.reduce([row_of != ABSENT for row_of in runs.values()])
+    cases = np.count_nonzero(in_any_run)
+    for name, row_of in runs.items():
+        absent = np.flatnonzero(in_any_run & (row_of == ABSENT))
+        if absent.size:
+            raise InputError(
+                f"{table.name}: the run {quoted(name)} has {cases - absent.size:,} of the {cases:,} cases, and lacks "
+                f"{ids.describe(absent)}. Every run must cover the same cases. Add the rows or, if this column holds "
+                "the folds of one cross-validation, name it in `fold` instead."
+            )

@@ -17,13 +17,17 @@ from reportlib.errors import InputError, counted, first_few, quoted
 from reportlib.stats.arrays import Flags, Ints
 
 ID_HINT = " The top-level `id` is for the top-level `file`; a model can name its own file's `id`."
+RUN_HINT = " For a model that was run once, write `run: null` in that model."
 
 
 class Joiner:
     """Queries that ask for the same rows get the same selection, and so share all that is read from it."""
 
     def __init__(self, sources: Sources, queries: Sequence[Query], paired: bool | None) -> None:
-        self._sources, self._queries, self._paired = sources, queries, paired
+        self._sources, self._paired = sources, paired
+        self._by_dataset: dict[str | None, list[Query]] = {}
+        for query in queries:
+            self._by_dataset.setdefault(query.dataset, []).append(query)
         problems = first_few(problem for query in queries for problem in self._absent_columns(query))
         if problems:
             raise InputError(*problems)
@@ -39,9 +43,13 @@ class Joiner:
             return "id"
         return "position" if self._paired else self._table(query)
 
+    def origin(self, query: Query) -> Hashable:
+        """The same for queries whose equal keys mean the same case, even in different data sets."""
+        return "id" if query.settings.id else self._joined_base(query) or self._table(query)
+
     def select(self, query: Query) -> Selection:
         """The query's cases, with their rows in each file."""
-        key = self._table(query), self._joined_base(query), _row_settings(query)
+        key = query.dataset, self._table(query), self._joined_base(query), query.settings.run, _row_settings(query)
         if key not in self._selections:
             self._selections[key] = self._by_id(query) if query.settings.id else self._by_position(query)
         return self._selections[key]
@@ -76,6 +84,8 @@ class Joiner:
         for name in query.prediction_columns:
             if name not in table:
                 yield table.no_such_column(name)
+        if query.settings.run and query.settings.run not in table:
+            yield table.no_such_column(query.settings.run) + RUN_HINT
         for columns in self._id_columns(query):
             for name in columns.names:
                 if name not in columns.table:
@@ -94,7 +104,7 @@ class Joiner:
         """The models whose rows must match this one's, with no top-level file to stand between them."""
         if self._joined_base(query) or not query.prediction_columns:
             return []
-        models = [other for other in self._queries if other.prediction_columns and other is not query]
+        models = [other for other in self._by_dataset[query.dataset] if other.prediction_columns and other is not query]
         return [other for other in models if self.frame(other) == self.frame(query) and not self._joined_base(other)]
 
     def _by_position(self, query: Query) -> Selection:
@@ -118,9 +128,13 @@ class Joiner:
         return _filtered(Selection((Rows(table), Rows(base)), notices=notices), row_filter.kept & base_filter.kept)
 
     def _index(self, columns: IdColumns, query: Query) -> IdIndex:
-        key = columns, _row_settings(query)
+        is_own_file = columns.table is self._table(query)
+        run = query.settings.run if is_own_file or not query.base else query.base.run
+        if run and run not in columns.table:  # the top-level file then has one row a case
+            run = None
+        key = columns, run, _row_settings(query)
         if key not in self._indexes:
-            self._indexes[key] = index_by_id(self.ids, columns, query.settings)
+            self._indexes[key] = index_by_id(self.ids, columns, query.settings, run)
         return self._indexes[key]
 
     def _by_id(self, query: Query) -> Selection:
@@ -129,7 +143,7 @@ class Joiner:
         self._require_same_filter(index, base)
         matched = index.present & base.present
         # An id that `where` left out of one file is left out of the other, and is no stray.
-        left_out = index.left_out | base.left_out
+        left_out = index.left_out | base.left_out | (self._of_other_datasets(query) & ~base.present)
         filtered = np.concatenate((index.filtered_rows, index.row_of[index.present & left_out & ~matched]))
         blanks = [Rows(file.table, file.blank_rows) for file in indexes]
         strays = self._strays(query, index, base, accounted=matched | left_out)
@@ -140,7 +154,22 @@ class Joiner:
             filtered=Rows(index.table, filtered),
             unmatched=(*blanks, *strays),
             notices=tuple(notice for file in indexes for notice in file.notices),
+            runs={name: Rows(index.table, row_of[keys]) for name, row_of in index.runs.items()},
         )
+
+    def _of_other_datasets(self, query: Query) -> Flags:
+        """Where a model has one file for all data sets, the ids that the other data sets' own files have."""
+        elsewhere = np.zeros(self.ids.count + 1, bool)  # the last is for a missing id
+        table, base = self._table(query), self._joined_base(query)
+        for queries in self._by_dataset.values() if base else ():
+            for other in queries:
+                if (
+                    other.name == query.name
+                    and self._table(other) is table
+                    and self._joined_base(other) not in (base, None)
+                ):
+                    elsewhere[self.ids.codes(self._id_columns(other)[1])] = True
+        return elsewhere[:-1]
 
     def _require_same_filter(self, index: IdIndex, base: IdIndex) -> None:
         for name in index.meeting.keys() & base.meeting.keys():

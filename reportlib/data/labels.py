@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -31,6 +32,7 @@ class Labels:
         """The labels of some rows; of all, for None."""
         return self if rows is None else replace(self, codes=self.codes[rows])
 
+    @cached_property
     def sizes(self) -> Ints:
         """How many rows have each label."""
         sizes = np.zeros(len(self.keys) + 1, int)
@@ -40,7 +42,7 @@ class Labels:
 
     def present(self) -> dict[str, str]:
         """The keys and names of the labels that occur."""
-        return {key: name for key, name, size in zip(self.keys, self.names, self.sizes(), strict=True) if size}
+        return {key: name for key, name, size in zip(self.keys, self.names, self.sizes, strict=True) if size}
 
     def among(self, keys: Collection[str]) -> Flags:
         """Whether each row has one of these labels."""

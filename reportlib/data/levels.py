@@ -65,7 +65,7 @@ def merged_spellings(column: Column, least_rows: int) -> list[Notice]:
     labels = column.labels
     if not labels.case_variants:
         return []
-    sizes = dict(zip(labels.keys, labels.sizes().tolist(), strict=True))
+    sizes = dict(zip(labels.keys, labels.sizes.tolist(), strict=True))
     merged = [spellings for key, spellings in labels.case_variants.items() if sizes[key]]
     named = [spellings for key, spellings in labels.case_variants.items() if sizes[key] >= max(least_rows, 1)]
     return [MergedSpellings(column.name, tuple(named), len(merged) - len(named))] if merged else []

@@ -2,9 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from reportlib.config.schema import Config, Model, Shared
 from reportlib.data.names import label_key
+
+Settings = TypeVar("Settings", bound=Shared)
+AGREED_FOR_FEATURES = ("truth", "positive", "negative", "missing", "weight", "count", "letter_case", "date_format")
 
 
 @dataclass(frozen=True, eq=False)
@@ -12,33 +16,45 @@ class Query:
     """One set of rows, and the columns that are wanted on it."""
 
     name: str  # for messages
+    dataset: str | None
     settings: Shared
     base: Shared | None  # the top-level file, which stands in for columns that the query's own file lacks
     shared_columns: tuple[str, ...]  # from either file
     prediction_columns: tuple[str, ...] = ()  # from its own file only
 
 
-def query_for_model(model: Model, config: Config) -> Query:
+def query_for_model(model: Model, dataset: str | None, base: Config) -> Query:
     """The rows on which a model is judged."""
-    grouped = [column for breakdown in config.groups for column, _ in breakdown]
+    breakdowns = [model.fold, *(column for breakdown in base.groups for column, _ in breakdown)]
+    breakdowns.append(base.time.column if base.time else None)
     predictions = tuple(filter(None, [*model.score_columns, model.predicted]))
-    return Query(model.name, model, _base(config), _shared_columns(model, [model.fold, *grouped]), predictions)
+    return Query(model.name, dataset, model, _with_file(base), _shared_columns(model, breakdowns), predictions)
 
 
-def query_for_features(config: Config, models: Sequence[Model]) -> Query:
+def query_for_features(models: Sequence[Model], dataset: str | None, base: Config) -> Query:
     """The rows of the top-level file that the top-level keys, and all the models, agree on."""
     agreed = {}
-    for key in ("truth", "positive", "negative", "missing", "weight", "count", "letter_case", "date_format"):
+    for key in AGREED_FOR_FEATURES:
         if len({repr(getattr(model, key)) for model in models}) == 1:
             agreed[key] = getattr(models[0], key)
     if models:
         first = models[0].where
         common = {name: first[name] for name in first if all(model.where.get(name) == first[name] for model in models)}
         # In a long file each model has the same cases, so the first model's rows hold each case once.
-        is_long = all(model.id and model.file is config.file for model in models) and config.paired is not False
+        is_long = all(model.id and _is_same_file(model, base) for model in models) and base.paired is not False
         agreed["where"] = first if is_long else common
-    settings = config.model_copy(update=agreed)
-    return Query("the features", settings, _base(config), _shared_columns(settings, ()))
+        if is_long:
+            agreed |= {"id": models[0].id, "run": models[0].run}
+    if not base.labelled:
+        agreed["truth"] = None
+    settings = with_patterns(base.model_copy(update=agreed))
+    return Query("the features", dataset, settings, _with_file(base), _shared_columns(settings, ()))
+
+
+def with_patterns(settings: Settings) -> Settings:
+    """What {run} and {fold} match in the file's name is read as a column of that name."""
+    pattern = settings.file if isinstance(settings.file, str) else ""
+    return settings.model_copy(update={key: key for key in ("run", "fold") if f"{{{key}}}" in pattern})
 
 
 def as_two_classes(model: Model) -> Model:
@@ -53,8 +69,14 @@ def as_two_classes(model: Model) -> Model:
     return model.model_copy(update={"score": model.scores[positive[0]], "scores": None, "negative": negative})
 
 
-def _base(config: Config) -> Shared | None:
-    return None if config.file is None else config
+def _is_same_file(settings: Shared, other: Shared) -> bool:
+    return settings.file is other.file or (
+        isinstance(settings.file, str) and isinstance(other.file, str) and settings.file == other.file
+    )
+
+
+def _with_file(base: Config) -> Shared | None:
+    return None if base.file is None else with_patterns(base)
 
 
 def _shared_columns(settings: Shared, more: Sequence[str | None]) -> tuple[str, ...]:

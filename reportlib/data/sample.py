@@ -1,8 +1,8 @@
 """What the data layer hands to the audit: one model on one set of rows, as clean, aligned arrays."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
-from typing import Generic, TypeVar, cast
+from dataclasses import dataclass, replace
+from typing import Generic, Self, TypeVar, cast
 
 import numpy as np
 
@@ -14,53 +14,66 @@ from reportlib.stats.arrays import Flags, Floats, Ints
 from reportlib.stats.design import Design
 
 
-@dataclass(frozen=True, eq=False)
-class Binary:
-    """A positive and a negative class. There are stored labels, a score, or both."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class BinaryOutputs:
+    """What a model with a positive and a negative class says of each row: a stored label, a score, or both."""
 
     positive: str
     negative: str
-    truth: Flags  # whether the row is positive
     predicted: Flags | None
     score: Floats | None  # as stored, whatever its direction
 
     def __str__(self) -> str:
         return f"{quoted(self.positive)} is positive"
 
-    def take(self, rows: Ints) -> "Binary":
+    def take(self, rows: Ints) -> Self:
         """The same task on some of the rows."""
-        return Binary(
-            positive=self.positive,
-            negative=self.negative,
-            truth=self.truth[rows],
-            predicted=None if self.predicted is None else self.predicted[rows],
-            score=None if self.score is None else self.score[rows],
-        )
+        predicted = None if self.predicted is None else self.predicted[rows]
+        return replace(self, predicted=predicted, score=None if self.score is None else self.score[rows])
 
 
-@dataclass(frozen=True, eq=False)
-class Multiclass:
-    """Several classes. There are stored labels, a score for each class, or both."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Binary(BinaryOutputs):
+    """The outputs for two classes, and the truth."""
+
+    truth: Flags  # whether the row is positive
+
+    def take(self, rows: Ints) -> Self:
+        """The same task on some of the rows."""
+        return replace(super().take(rows), truth=self.truth[rows])
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class MulticlassOutputs:
+    """What a model with several classes says of each row: a stored label, a score for each class, or both."""
 
     classes: tuple[str, ...]
-    truth: Ints  # an index into `classes`
-    predicted: Ints | None
+    predicted: Ints | None  # an index into `classes`
     scores: tuple[Floats, ...]  # in the order of `classes`; a class that is only ever estimated has none
 
     def __str__(self) -> str:
         return f"{len(self.classes)} classes"
 
-    def take(self, rows: Ints) -> "Multiclass":
+    def take(self, rows: Ints) -> Self:
         """The same task on some of the rows."""
-        return Multiclass(
-            classes=self.classes,
-            truth=self.truth[rows],
-            predicted=None if self.predicted is None else self.predicted[rows],
-            scores=tuple(score[rows] for score in self.scores),
-        )
+        predicted = None if self.predicted is None else self.predicted[rows]
+        return replace(self, predicted=predicted, scores=tuple(score[rows] for score in self.scores))
 
 
-Task = TypeVar("Task", bound=Binary | Multiclass, covariant=True)
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Multiclass(MulticlassOutputs):
+    """The outputs for several classes, and the truth."""
+
+    truth: Ints  # an index into `classes`
+
+    def take(self, rows: Ints) -> Self:
+        """The same task on some of the rows."""
+        return replace(super().take(rows), truth=self.truth[rows])
+
+
+Outputs = BinaryOutputs | MulticlassOutputs  # with the truth, if they are of the subclass
+Task = TypeVar("Task", bound=Outputs, covariant=True)
+OtherTask = TypeVar("OtherTask", bound=Outputs)
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +88,10 @@ class Sample(Generic[Task]):
         """A group, a fold, or the rows that two models share."""
         return Sample(cast(Task, self.task.take(rows)), self.design.subset(rows), self.direction)
 
+    def of(self, task: OtherTask) -> "Sample[OtherTask]":
+        """The same rows, with a task whose type is known more closely."""
+        return Sample(task, self.design, self.direction)
+
 
 @dataclass(frozen=True, eq=False)
 class Cases:
@@ -83,18 +100,20 @@ class Cases:
     frame: Hashable  # samples with the same frame are paired: equal keys mean the same case
     length: int
     keys: Ints | None  # ascending. None counts from 0, and spares large inputs an array
+    origin: Hashable  # the same where equal keys mean the same case, even in another data set
     id_digest: Callable[[], str] | None = None  # of the set of ids, if there are ids
 
     def shared_with(self, other: "Cases") -> tuple[Ints, Ints] | None:
         """The rows of each that the other has too, or None if both have the same cases."""
         if self.keys is other.keys and self.length == other.length:
             return None
-        here, there = self._keys(), other._keys()
+        here, there = self.all_keys(), other.all_keys()
         if np.array_equal(here, there):
             return None
         return np.flatnonzero(np.isin(here, there, kind="table")), np.flatnonzero(np.isin(there, here, kind="table"))
 
-    def _keys(self) -> Ints:
+    def all_keys(self) -> Ints:
+        """The keys as an array, even where they only count the rows."""
         return np.arange(self.length) if self.keys is None else self.keys
 
 
@@ -118,16 +137,50 @@ class Grouping:
 
 
 @dataclass(frozen=True, eq=False)
-class Predictions:
-    """A model's sample, with what is known about its rows."""
+class Period:
+    """The rows of one day, week, month, quarter or year."""
 
-    sample: Sample[Binary | Multiclass]
+    name: str
+    number: int  # consecutive periods have consecutive numbers
+    rows: Ints  # of the sample
+    scored_rows: Ints  # of the rows that have a prediction, whether or not they have a truth
+
+
+@dataclass(frozen=True, eq=False)
+class Calendar:
+    """A sample's rows by period."""
+
+    column: str
+    periods: tuple[Period, ...]  # in order, without the empty ones
+    undated_rows: int
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """One of a model's repeated predictions of the same cases. A model without `run` has one."""
+
+    subset: Subset | None
+    sample: Sample[Outputs]
+    scored: Sample[Outputs]  # also with the rows that lack only their truth, where periods want those
+    folds: Grouping | None
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """One model on one data set. Every run has the same rows in the same order."""
+
+    runs: tuple[Run, ...]
     cases: Cases
     groups: tuple[Grouping, ...]
-    folds: Grouping | None
+    calendar: Calendar | None
     flow: RowFlow
     conditions: tuple[Condition, ...]  # `where`, as applied
     notices: tuple[Notice, ...] = ()
+
+    @property
+    def sample(self) -> Sample[Outputs]:
+        """The first run's, for what all runs have in common: the task, the truth and the design."""
+        return self.runs[0].sample
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,17 +189,19 @@ class Variable:
 
     numbers: Floats | None = None  # NaN where missing
     codes: Ints | None = None  # -1 where missing
+    keys: tuple[str, ...] = ()  # of the categories, unless they are as many as ids
     notices: tuple[Notice, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
 class Variables:
-    """The input variables, and the outcome that they are ranked against."""
+    """The input variables on one data set, and the outcome that they are ranked against."""
 
-    names: tuple[str, ...]
+    dataset: str | None
+    names: tuple[str, ...]  # those that the data set has
     read: Callable[[str], Variable]  # on demand, to hold few in memory at once
     classes: tuple[str, ...]
-    truth: Ints  # an index into `classes`
+    truth: Ints | None  # an index into `classes`; None if the rows are not labelled
     design: Design
     flow: RowFlow
     conditions: tuple[Condition, ...]

@@ -1,93 +1,114 @@
 """From a selection of rows to what the audit takes: a model's predictions, or the input variables."""
 
-from collections.abc import Hashable
 from functools import cache, partial
+from typing import NamedTuple
 
-from reportlib.conditions import Condition, OneOf
+from reportlib.conditions import Condition, OneOf, Subset
 from reportlib.config.schema import Config, Model, Shared
 from reportlib.data.columns import Column
 from reportlib.data.features import read_outcome, read_variable
 from reportlib.data.groupings import Breakdown, Cuts, named_breakdowns, read_grouping
-from reportlib.data.ids import Ids
+from reportlib.data.joins import Joiner
+from reportlib.data.periods import awaiting_truth, read_calendar
 from reportlib.data.queries import Query
-from reportlib.data.sample import Cases, Grouping, Predictions, Sample, Variable, Variables
+from reportlib.data.sample import Cases, Grouping, Predictions, Run, Sample, Variable, Variables
 from reportlib.data.screening import Blanks, Screened, Screener, blank_labels, blank_scores, weightless_rows
 from reportlib.data.selection import Selection
-from reportlib.data.tasks import TaskReader, merged_classes
+from reportlib.data.tasks import ModelColumns, TaskClasses, merged_classes, read_task
 from reportlib.data.where import identifies_people
 from reportlib.errors import InputError, first_few
 from reportlib.stats.design import Design
 
 
-class Sampler:
-    """Models on the same rows share their classes, design and groups, so each is worked out once."""
+class Usable(NamedTuple):
+    """A model's usable rows on one data set."""
 
-    def __init__(self, config: Config, ids: Ids) -> None:
-        self._config, self._ids = config, ids
-        self._screener, self._tasks = Screener(), TaskReader()
+    audited: Screened
+    scored: Screened  # the same, or with `time` also the rows that lack only their truth
+
+
+class Sampler:
+    """Models on the same rows share their design and their groups, so each is worked out once."""
+
+    def __init__(self, config: Config, joiner: Joiner) -> None:
+        self._config, self._joiner = config, joiner
+        self._screener = Screener()
         self._breakdowns = named_breakdowns(config.groups)
         self._grouping = cache(self._read_grouping)
+        self._calendar = cache(read_calendar)
 
-    def screen(self, model: Model, query: Query, selection: Selection) -> Screened:
-        """The rows on which a model can be judged."""
+    def screen(self, model: Model, query: Query, selection: Selection) -> Usable:
+        """The rows on which a model can be judged. A case that lacks its prediction in one run is lost to all."""
         weightless = weightless_rows(selection, model)
         blanks: list[Blanks] = []
-        for name in model.score_columns:
-            blanks += blank_scores(selection.column(name, model), weightless)
-        if model.predicted:
-            blanks.append(blank_labels(selection.column(model.predicted, model), bool(model.scores)))
-        return self._screener.screen(query, selection, blanks)
+        for run in selection.of_each_run():
+            _, predicted, scores = model_columns(model, run)
+            for score in scores:
+                blanks += blank_scores(score, weightless)
+            if predicted:
+                blanks.append(blank_labels(predicted, bool(model.scores)))
+        if not model.truth:
+            audited = self._screener.screen(query, selection, blanks)
+            return Usable(audited, audited)
+        no_truth = blank_labels(selection.column(model.truth, model), bool(model.scores))
+        audited = self._screen_labelled(query, selection, blanks, no_truth)
+        if self._config.time and no_truth.rows.any():
+            return Usable(audited, self._screener.screen(query, selection, blanks))
+        return Usable(audited, audited)
 
     def screen_for_features(self, query: Query, selection: Selection) -> Screened:
         """The rows on which the input variables can be ranked."""
-        return self._screener.screen(query, selection)
+        truth = query.settings.truth
+        if not truth:
+            return self._screener.screen(query, selection, [])
+        no_truth = blank_labels(selection.column(truth, query.settings), has_named_classes=False)
+        return self._screen_labelled(query, selection, [], no_truth)
 
-    def predictions(self, model: Model, screened: Screened, frame: Hashable) -> Predictions:
-        """A model's sample, with its groups and folds."""
-        assert model.truth
-        selection, design, flow = screened
-        truth = selection.column(model.truth, model)
-        predicted = selection.column(model.predicted, model) if model.predicted else None
-        task = self._tasks.read(
-            model, truth, predicted, [selection.column(name, model) for name in model.score_columns]
-        )
+    def _screen_labelled(self, query: Query, selection: Selection, blanks: list[Blanks], no_truth: Blanks) -> Screened:
+        awaiting, time = None, self._config.time
+        if time and time.column in selection and no_truth.rows.any():
+            awaiting = awaiting_truth(selection.column(time.column, query.settings), ~no_truth.rows)
+        return self._screener.screen(query, selection, [*blanks, no_truth], awaiting)
 
-        def grouping(name: str, breakdown: Breakdown) -> Grouping:
-            parts = tuple((selection.column(column, model), cuts) for column, cuts in breakdown)
-            return self._grouping(name, parts, design)
-
-        groups = tuple(grouping(name, breakdown) for name, breakdown in self._breakdowns.items())
-        folds = grouping(model.fold, ((model.fold, ()),)) if model.fold else None
+    def predictions(self, model: Model, query: Query, usable: Usable, kind: TaskClasses) -> Predictions:
+        """A model's runs, with its groups and periods."""
+        selection, design, flow = usable.audited
+        runs = self._runs(model, usable, kind)
+        groups = [self._by(name, breakdown, selection, model, design) for name, breakdown in self._breakdowns.items()]
+        truth, predicted, _ = model_columns(model, selection)
         notices = [*selection.notices, *merged_classes(truth, predicted)]
-        for found in filter(None, (*groups, folds)):
-            notices += found.notices
-        id_digest = partial(self._ids.digest, selection.keys) if model.id and selection.keys is not None else None
+        for grouping in filter(None, (*groups, runs[0].folds)):
+            notices += grouping.notices
+        calendar, time = None, self._config.time
+        if time:
+            dates, scored_dates = (screened.selection.column(time.column, model) for screened in usable)
+            calendar = self._calendar(dates, scored_dates, time.unit)
         return Predictions(
-            sample=Sample(task, design, model.direction),
-            cases=Cases(frame, selection.length, selection.keys, id_digest),
-            groups=groups,
-            folds=folds,
+            runs=tuple(runs),
+            cases=self._cases(query, selection),
+            groups=tuple(groups),
+            calendar=calendar,
             flow=flow,
             conditions=_printable_conditions(model),
             notices=tuple(notices),
         )
 
-    def variables(self, settings: Shared, screened: Screened) -> Variables:
+    def variables(self, query: Query, screened: Screened, must_have_all: bool) -> Variables:
         """The input variables on the screened rows."""
-        assert settings.truth
-        selection, design, flow = screened
+        settings, (selection, design, flow) = query.settings, screened
         absent = [name for name in self._config.features if name not in selection]
-        if absent:
+        if absent and must_have_all:
             raise InputError(*first_few(map(selection.files[-1].table.no_such_column, absent)))
 
         def read(name: str) -> Variable:
             # Not the selection's shared column, which would keep every variable in memory.
             return read_variable(Column(selection.rows_with(name), name, settings), self._config)
 
-        truth = selection.column(settings.truth, settings)
-        classes, codes = read_outcome(truth, settings)
+        truth = selection.column(settings.truth, settings) if settings.truth else None
+        classes, codes = read_outcome(truth, settings) if truth else ((), None)
         return Variables(
-            names=tuple(self._config.features),
+            dataset=query.dataset,
+            names=tuple(name for name in self._config.features if name in selection),
             read=read,
             classes=classes,
             truth=codes,
@@ -97,8 +118,43 @@ class Sampler:
             notices=(*selection.notices, *merged_classes(truth, None)),
         )
 
+    def _runs(self, model: Model, usable: Usable, kind: TaskClasses) -> list[Run]:
+        audited, scored = usable
+        subsets: list[Subset | None] = [None]
+        if model.run and len(audited.selection.runs) > 1:
+            subsets = [Subset((OneOf(model.run, (name,)),)) for name in audited.selection.runs]
+        runs = []
+        selections = zip(subsets, audited.selection.of_each_run(), scored.selection.of_each_run(), strict=True)
+        for subset, selection, scored_selection in selections:
+            task = read_task(model, kind, model_columns(model, selection))
+            sample = scored_sample = Sample(task, audited.design, model.direction)
+            if scored is not audited:
+                outputs = read_task(model, kind, model_columns(model, scored_selection)._replace(truth=None))
+                scored_sample = Sample(outputs, scored.design, model.direction)
+            folds = self._by(model.fold, ((model.fold, ()),), selection, model, audited.design) if model.fold else None
+            runs.append(Run(subset, sample, scored_sample, folds))
+        return runs
+
+    def _cases(self, query: Query, selection: Selection) -> Cases:
+        joiner, keys = self._joiner, selection.keys
+        id_digest = partial(joiner.ids.digest, keys) if query.settings.id and keys is not None else None
+        return Cases(joiner.frame(query), selection.length, keys, joiner.origin(query), id_digest)
+
+    def _by(self, name: str, breakdown: Breakdown, selection: Selection, model: Model, design: Design) -> Grouping:
+        parts = tuple((selection.column(column, model), cuts) for column, cuts in breakdown)
+        return self._grouping(name, parts, design)
+
     def _read_grouping(self, name: str, parts: tuple[tuple[Column, Cuts], ...], design: Design) -> Grouping:
         return read_grouping(name, parts, design.count, self._config.min_group_size)
+
+
+def model_columns(model: Model, selection: Selection) -> ModelColumns:
+    """The truth and the predictions on these rows."""
+    return ModelColumns(
+        truth=selection.column(model.truth, model) if model.truth else None,
+        predicted=selection.column(model.predicted, model) if model.predicted else None,
+        scores=[selection.column(name, model) for name in model.score_columns],
+    )
 
 
 def _printable_conditions(settings: Shared) -> tuple[Condition, ...]:

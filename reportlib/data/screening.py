@@ -43,24 +43,28 @@ class Screener:
         self._cluster_codes = cache(sorted_codes)
         self._design = cache(self._read_design)
 
-    def screen(self, query: Query, selection: Selection, prediction_blanks: Sequence[Blanks] = ()) -> Screened:
-        """Leave out the rows of no weight, and those with a blank if `missing` allows it."""
+    def screen(
+        self, query: Query, selection: Selection, blanks: Sequence[Blanks], awaiting: Flags | None = None
+    ) -> Screened:
+        """Leave out rows of no weight, those `awaiting` their truth and, if `missing` allows, those with a blank."""
         settings = query.settings
         weightless = weightless_rows(selection, settings)
+        set_aside = weightless if awaiting is None else weightless | awaiting
         incomplete = np.zeros(selection.length, bool)
-        for blanks in (*prediction_blanks, *self._blanks(selection, settings)):
+        for blank in (*blanks, *self._design_blanks(selection, settings)):
             if settings.missing == "stop":
-                message = f"the value is missing ({{}}). Fill it in, {DROP_HINT}.{blanks.advice}"
-                blanks.column.refuse(blanks.rows & ~weightless, message)
-            incomplete |= blanks.rows
-        incomplete &= ~weightless
+                message = f"the value is missing ({{}}). Fill it in, {DROP_HINT}.{blank.advice}"
+                blank.column.refuse(blank.rows & ~set_aside, message)
+            incomplete |= blank.rows
+        incomplete &= ~set_aside
 
         filtered = _rows_among(selection, weightless, settings)
         if selection.filtered:
             filtered += _rows_behind(selection.filtered, settings)
         dropped = _rows_among(selection, incomplete, settings)
         dropped += sum(_rows_behind(rows, settings) for rows in selection.unmatched)
-        usable = selection.keep(~(weightless | incomplete))
+        waiting = _rows_among(selection, set_aside & ~weightless, settings)
+        usable = selection.keep(~(set_aside | incomplete))
         if not usable.length:
             raise InputError(
                 f"{selection.files[0].table.name}: no rows are left for {quoted(query.name)}: {filtered:,} were "
@@ -71,16 +75,14 @@ class Screener:
             for name in (settings.weight, settings.count, settings.cluster)
         )
         design = self._design(usable.length, weight, count, cluster)
-        return Screened(usable, design, RowFlow(filtered + dropped + design.rows, filtered, dropped, design.rows))
+        read = filtered + dropped + waiting + design.rows
+        return Screened(usable, design, RowFlow(read, filtered, dropped, design.rows, waiting or None))
 
-    def _blanks(self, selection: Selection, settings: Shared) -> list[Blanks]:
+    def _design_blanks(self, selection: Selection, settings: Shared) -> list[Blanks]:
         found = []
         for name in filter(None, (settings.weight, settings.count)):
             column = selection.column(name, settings)
             found.append(Blanks(column, np.isnan(column.numbers)))
-        if settings.truth:
-            has_named_classes = bool(getattr(settings, "scores", None))
-            found.append(blank_labels(selection.column(settings.truth, settings), has_named_classes))
         if settings.cluster:
             column = selection.column(settings.cluster, settings)
             found.append(Blanks(column, self._clusters(column) < 0))

@@ -1,6 +1,6 @@
 """The rows that a query picks, lined up between its own file and the top-level one."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -20,6 +20,7 @@ class Selection:
     filtered: Rows | None = None  # the rows of the own file that `where` left out
     unmatched: tuple[Rows, ...] = ()  # the rows of any file whose id is blank or has no partner
     notices: tuple[Notice, ...] = ()
+    runs: Mapping[str, Rows] = field(default_factory=dict)  # the own file's rows in each run; `files` has the first
     _columns: dict[Hashable, Column] = field(default_factory=dict, init=False)
 
     @property
@@ -47,4 +48,10 @@ class Selection:
             return self
         indices = np.flatnonzero(chosen)
         keys = indices if self.keys is None else self.keys[indices]
-        return replace(self, files=tuple(rows.take(indices) for rows in self.files), keys=keys)
+        runs = {name: rows.take(indices) for name, rows in self.runs.items()}
+        return replace(self, files=tuple(rows.take(indices) for rows in self.files), keys=keys, runs=runs)
+
+    def of_each_run(self) -> list["Selection"]:
+        """The same cases with each run's rows in turn."""
+        later = list(self.runs.values())[1:]
+        return [self, *(replace(self, files=(rows, *self.files[1:])) for rows in later)]

@@ -1,11 +1,12 @@
 """Which of several classes each row is, and was called."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from reportlib.config.schema import Shared
 from reportlib.data.columns import Column
 from reportlib.data.levels import CASE_QUESTION
-from reportlib.data.names import IS_POSITIVE
+from reportlib.data.names import IS_POSITIVE, label_key
 from reportlib.errors import InputError, listed
 from reportlib.stats.arrays import Ints
 
@@ -14,24 +15,30 @@ class SeveralClasses(NamedTuple):
     """The classes' names, and each row's real and estimated class as an index into them."""
 
     names: tuple[str, ...]
-    truth: Ints
+    truth: Ints | None
     predicted: Ints | None
 
 
-def read_several_classes(truth: Column, predicted: Column | None, scored: Sequence[str] = ()) -> SeveralClasses:
-    """Number the classes: in the order of `scored`, the classes that have a column of scores, or else of the labels."""
-    real = truth.labels.present()
-    names = {truth.key(name): name for name in scored} or dict(real)
+def read_several_classes(
+    truth: Column | None,
+    predicted: Column | None,
+    settings: Shared,
+    known: Mapping[str, str],
+    scored: Sequence[str] = (),
+) -> SeveralClasses:
+    """Number the classes: those that have a column of scores, in their order, or else all that are `known`."""
+    names = {label_key(name, settings.letter_case == "keep"): name for name in scored} or dict(known)
     if len(names) < len(scored):
         raise InputError(
-            f"{truth.place}: `scores` names one class twice. Remove one or, if they differ in letter case and are "
-            "two classes, set `letter_case: keep`."
+            f"`scores` names one class twice, among {listed(scored)}. Remove one or, if they differ in letter case and "
+            "are two classes, set `letter_case: keep`."
         )
     choices = f"The classes are {listed(names.values())}."
-    truth.refuse(
-        truth.labels.among(real.keys() - names.keys()),
-        f"{{}} has no column in `scores`. {choices} Name each column by its class.",
-    )
+    if truth:
+        truth.refuse(
+            truth.labels.among(truth.labels.present().keys() - names.keys()),
+            f"{{}} has no column in `scores`. {choices} Name each column by its class.",
+        )
     if predicted:
         estimated = predicted.labels.present()
         only_estimated = estimated.keys() - names.keys()
@@ -42,7 +49,7 @@ def read_several_classes(truth: Column, predicted: Column | None, scored: Sequen
         names |= {key: estimated[key] for key in sorted(only_estimated)}
     code_of = {key: code for code, key in enumerate(names)}
     called = predicted.labels.recoded(code_of) if predicted else None
-    return SeveralClasses(tuple(names.values()), truth.labels.recoded(code_of), called)
+    return SeveralClasses(tuple(names.values()), truth.labels.recoded(code_of) if truth else None, called)
 
 
 def ask_about_case(truth: Column, predicted: Column) -> None:

@@ -1,8 +1,10 @@
 """Read each input once, with every column that any query wants from it."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from reportlib import limits
 from reportlib.conditions import OneOf
 from reportlib.config.load import Plan
 from reportlib.config.schema import Config, Model, Shared
@@ -11,7 +13,9 @@ from reportlib.data.names import is_listed, label_key, normalised
 from reportlib.data.queries import Query
 from reportlib.data.readers import frames
 from reportlib.data.readers.digests import read_with_digest
+from reportlib.data.stacking import stacked
 from reportlib.data.table import InputTable, ReadRequest
+from reportlib.errors import InputError
 from reportlib.results.provenance import Input
 
 
@@ -28,10 +32,10 @@ class Sources:
             shared = {*query.shared_columns, *plan.config.features}
             ids = query.settings.id or []
             _, columns = wanted.setdefault(self._key(query.settings), (query.settings, set()))
-            columns.update(shared, query.prediction_columns, ids)
+            columns.update(shared, query.prediction_columns, ids, filter(None, [query.settings.run]))
             if query.base:
                 _, columns = wanted.setdefault(self._key(query.base), (query.base, set()))
-                columns.update(shared, query.base.id or ids)
+                columns.update(shared, query.base.id or ids, filter(None, [query.base.run]))
 
         text_columns = _text_columns(plan.config, queries)
         named_labels = _named_labels(plan.config, queries)
@@ -72,12 +76,19 @@ class Sources:
         return "data" if self._frames == 1 else f"data frame {self._frames}"
 
     def _read(self, settings: Shared, request: ReadRequest) -> InputTable:
-        if isinstance(settings.file, str):
-            return self._read_file(self._plan.locate(settings.file), request)
-        table = frames.read(settings.file, request)
-        if self._digests:
-            self.inputs.append(Input(request.name, frames.sha256(table)))
-        return table
+        if not isinstance(settings.file, str):
+            table = frames.read(settings.file, request)
+            if self._digests:
+                self.inputs.append(Input(request.name, frames.sha256(table)))
+            return table
+        matches = self._plan.matches(settings.file)
+        if not matches:
+            raise InputError(f"{request.name}: no file matches this pattern. Paths are relative to the config.")
+        if not matches[0].values:
+            return self._read_file(matches[0].path, request)
+        limits.enforce(len(matches), limits.MATCHED_FILES, request.name, "files for one pattern", "Stack them first.")
+        tables = [self._read_file(match.path, replace(request, name=match.name)) for match in matches]
+        return stacked(request, matches, tables)
 
     def _read_file(self, path: Path, request: ReadRequest) -> InputTable:
         if not self._digests or not (path.is_file() or path.is_dir()):
@@ -92,10 +103,12 @@ def _text_columns(config: Config, queries: Sequence[Query]) -> set[str]:
     """Those that must keep their spelling. Any other is only ever used as numbers, or may turn out to be."""
     names: set[str | None] = {name for name in config.features if is_listed(name, config.categorical)}
     names.update(column for breakdown in config.groups for column, cuts in breakdown if not cuts)
+    names.add(config.time.column if config.time else None)
     for query in queries:
         settings = query.settings
-        names.update((settings.truth, settings.cluster, settings.fold), settings.where, settings.id or ())
-        names.update(query.base.id or () if query.base else ())
+        names.update((settings.truth, settings.cluster, settings.fold, settings.run), settings.where, settings.id or ())
+        if query.base:
+            names.update(query.base.id or (), [query.base.run])
         if isinstance(settings, Model):
             names.add(settings.predicted)
     return {name for name in names if name}

@@ -9,10 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from reportlib.config.gates import COUNTS
+from reportlib.config.schema import Model
+from reportlib.config.values import FromBaseline
 from reportlib.data.names import IS_POSITIVE, label_key
-from reportlib.errors import InputError, quoted
+from reportlib.errors import InputError, listed, quoted
 from reportlib.results.as_json import Record
 from reportlib.results.audit import FORMAT_VERSION
+from reportlib.results.model import Key
 from reportlib.results.provenance import CaseDigest, Input
 
 UNNAMED_POSITIVE = "positive"  # what four counts call their class if the config does not name it
@@ -28,13 +31,15 @@ class StoredModel:
     class_sizes: Counter[tuple[str, int]]
     weighted: bool | None  # None if the report does not say
     cases: CaseDigest | None
+    direction: str | None
+    has_one_threshold: bool
 
 
 @dataclass(frozen=True)
 class Baseline:
-    """An earlier report's models, by name."""
+    """An earlier report's models, by name and data set."""
 
-    models: Mapping[str, StoredModel]
+    models: Mapping[Key, StoredModel]
     input: Input
 
 
@@ -59,11 +64,14 @@ def read_baseline(path: Path) -> Baseline:
     """A report that stores no digests of its cases is judged by its counts alone."""
     report, digest = read_report(path)
     try:
-        cases = {
-            entry["model"]: CaseDigest(entry["model"], entry.get("ids"), entry.get("order"))
-            for entry in report.get("provenance", {}).get("cases", [])
-        }
-        models = {model["name"]: stored_model(model, cases.get(model["name"])) for model in report["models"]}
+        cases = {}
+        for entry in report.get("provenance", {}).get("cases", []):
+            key = Key(entry["model"], entry.get("dataset"))
+            cases[key] = CaseDigest(*key, ids=entry.get("ids"), order=entry.get("order"))
+        models = {}
+        for model in report["models"]:
+            key = Key(model["name"], model.get("dataset"))
+            models[key] = stored_model(model, cases.get(key))
     except (KeyError, TypeError, AttributeError, ValueError):
         raise InputError(f"{path}: its `models` are not as a build wrote them. Use an unedited report.json.") from None
     return Baseline(models, digest)
@@ -76,7 +84,9 @@ def stored_model(model: Record, cases: CaseDigest | None) -> StoredModel:
     values |= {key: model.get(key) for key in (*COUNTS, "threshold")}
     if not all(value is None or math.isfinite(value) for value in values.values()):
         raise ValueError("a value is not finite")
-    sizes = [(label_key(entry["name"]), entry["positives"]) for entry in model.get("classes", []) if entry["positives"]]
+    sizes = [
+        (label_key(entry["name"]), entry["positives"]) for entry in model.get("classes", []) if entry.get("positives")
+    ]
     return StoredModel(
         values=values,
         positive=model.get("positive"),
@@ -84,17 +94,38 @@ def stored_model(model: Record, cases: CaseDigest | None) -> StoredModel:
         class_sizes=Counter(sizes or [(UNNAMED_POSITIVE, model.get("positives", 0))]),
         weighted=model.get("weighted"),
         cases=cases,
+        direction=model.get("direction"),
+        has_one_threshold=values["threshold"] is not None and "threshold_range" not in model,
     )
 
 
-def require_same_positive(baseline: Baseline, model: str, positive: str | None) -> None:
+def stored_threshold(baseline: Baseline | None, model: Model) -> float | None:
+    """For `threshold: baseline`, the threshold that the baseline's model of this name had."""
+    if baseline is None or not isinstance(model.threshold, FromBaseline):
+        return None
+    stored = next((stored for key, stored in baseline.models.items() if key.model == model.name), None)
+    if stored is None:
+        problem = f"has no model of this name, only {listed(dict.fromkeys(key.model for key in baseline.models))}"
+    elif not stored.has_one_threshold:
+        problem = "has no single threshold for it"
+    elif stored.direction not in (None, model.direction):
+        problem = f"had `direction: {stored.direction}` for it"
+    else:
+        return stored.values["threshold"]
+    raise InputError(
+        f"model {quoted(model.name)}, `threshold: baseline`: {baseline.input.name} {problem}. Give this model a "
+        "`threshold` of its own."
+    )
+
+
+def require_same_positive(baseline: Baseline, key: Key, positive: str | None) -> None:
     """Every rate of a baseline with the other positive class would be set against its opposite."""
-    stored = baseline.models.get(model)
+    stored = baseline.models.get(key)
     if stored is None or stored.positive is None or positive is None:
         return
     then, now = label_key(stored.positive), label_key(positive)
     if UNNAMED_POSITIVE not in (then, now) and IS_POSITIVE.get(then, then) != IS_POSITIVE.get(now, now):
         raise InputError(
-            f"{baseline.input.name}: in this baseline the positive class of {quoted(model)} is "
+            f"{baseline.input.name}: in this baseline the positive class of {quoted(key.model)} is "
             f"{quoted(stored.positive)}, and now it is {quoted(positive)}. Mend `positive`, or build a new baseline."
         )

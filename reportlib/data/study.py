@@ -1,133 +1,171 @@
 """A plan's data, loaded and checked. This is the data layer's whole way: files, rows, usable rows, arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
-
-import numpy as np
+from typing import NamedTuple, TypeVar
 
 from reportlib.config.load import Plan
-from reportlib.config.schema import Config, Model
-from reportlib.data.agreement import require_agreement
-from reportlib.data.columns import Column
-from reportlib.data.ids import Ids
+from reportlib.config.schema import Model
+from reportlib.data.agreement import require_copies_agree, require_one_truth
 from reportlib.data.joins import Joiner
-from reportlib.data.names import is_listed
-from reportlib.data.queries import Query, as_two_classes, query_for_features, query_for_model
-from reportlib.data.sample import Binary, Predictions, Variables
-from reportlib.data.sampler import Sampler
-from reportlib.data.screening import Screened
-from reportlib.data.selection import Selection
+from reportlib.data.queries import Query, as_two_classes, query_for_features, query_for_model, with_patterns
+from reportlib.data.runs import require_no_hole, require_the_same_runs
+from reportlib.data.sample import BinaryOutputs, Predictions, Variables
+from reportlib.data.sampler import Sampler, Usable, model_columns
 from reportlib.data.sources import Sources
-from reportlib.data.stored import Baseline, read_baseline, require_same_positive
-from reportlib.errors import InputError
+from reportlib.data.stored import Baseline, read_baseline, require_same_positive, stored_threshold
+from reportlib.data.tasks import decide_task
+from reportlib.errors import InputError, quoted
+from reportlib.results.model import Key
 from reportlib.results.provenance import Input
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, eq=False)
 class Study:
     """All the data of a report."""
 
-    predictions: dict[str, Predictions]  # by model; a model given as counts has none
-    variables: Variables | None
+    predictions: dict[Key, Predictions]  # a model given as counts has none
+    variables: tuple[Variables, ...]  # for each data set, if there are features
     baseline: Baseline | None
     inputs: tuple[Input, ...]
 
 
+class _Wanted(NamedTuple):
+    """One model on one data set."""
+
+    model: Model
+    query: Query
+
+
 def load_study(plan: Plan, digests: bool = True) -> Study:
     """Read the files, and raise every model's problems at once."""
-    config = plan.config
-    models = [as_two_classes(model) for model in plan.models if not model.counts]
-    queries = [query_for_model(model, config) for model in models]
-    for_features = [query_for_features(config, models)] if config.features and config.file is not None else []
-    sources = Sources(plan, queries + for_features, digests)
-    if queries:
-        # If the top-level file cannot serve alone, the features are ranked on the first model's rows.
-        for_features = [query for query in for_features if _serves_alone(query, config, sources)]
-    models = _sharing_ids(models, config, sources)
-    queries = [replace(query, settings=model) for query, model in zip(queries, models, strict=True)]
+    wanted = {}
+    for cell in plan.cells:
+        if not cell.model.counts:
+            model = as_two_classes(with_patterns(cell.model))
+            wanted[Key(model.name, cell.dataset)] = _Wanted(model, query_for_model(model, cell.dataset, cell.base))
+    for_features = _queries_for_features(plan, wanted)
+    sources = Sources(plan, [query for _, query in wanted.values()] + for_features, digests)
+    if wanted:
+        # Where the top-level file cannot serve alone, the features are taken on the first model's rows.
+        for_features = [query for query in for_features if _serves_alone(query, plan, sources)]
+    wanted = _sharing_ids(wanted, sources)
 
-    joiner = Joiner(sources, queries + for_features, config.paired)
-    sampler = Sampler(config, joiner.ids)
-    screened: dict[str, Screened] = {}
-    predictions: dict[str, Predictions] = {}
+    joiner = Joiner(sources, [query for _, query in wanted.values()] + for_features, plan.config.paired)
+    sampler = Sampler(plan.config, joiner)
+
+    def screen(key: Key) -> Usable:
+        model, query = wanted[key]
+        selection = joiner.select(query)
+        require_copies_agree(query, selection, plan.config, joiner.ids)
+        return sampler.screen(model, query, selection)
+
+    usable = _for_each(wanted, screen)
+    _require_complete_runs(usable)
+    predictions = _predictions(wanted, usable, sampler)
+    for dataset in plan.bases:
+        keys = [key for key in wanted if key.dataset == dataset]
+        models = [(wanted[key].model, usable[key].audited.selection, predictions[key].cases) for key in keys]
+        require_one_truth(models, joiner.ids)
+
+    variables: list[Variables] = []
+    for dataset in plan.bases if plan.config.features else ():
+        with _naming(dataset):
+            query = next((query for query in for_features if query.dataset == dataset), None)
+            if query:
+                screened = sampler.screen_for_features(query, joiner.select(query))
+            else:
+                first = next(key for key in wanted if key.dataset == dataset)
+                query, screened = wanted[first].query, usable[first].audited
+            variables.append(sampler.variables(query, screened, must_have_all=not variables))
+    baseline = _read_baseline(plan, predictions)
+    return Study(predictions, tuple(variables), baseline, (*sources.inputs, *([baseline.input] if baseline else [])))
+
+
+def _predictions(wanted: dict[Key, _Wanted], usable: dict[Key, Usable], sampler: Sampler) -> dict[Key, Predictions]:
+    """A model's task is decided over all of its data sets, one of which may lack a class, or any truth."""
+    tasks = {}
+    for name in dict.fromkeys(key.model for key in wanted):
+        keys = [key for key in wanted if key.model == name]
+        columns = [model_columns(wanted[key].model, usable[key].audited.selection) for key in keys]
+        tasks[name] = decide_task(wanted[keys[0]].model, columns)
+    return _for_each(wanted, lambda key: sampler.predictions(*wanted[key], usable[key], tasks[key.model]))
+
+
+def _for_each(keys: Iterable[Key], work: Callable[[Key], Result]) -> dict[Key, Result]:
+    """Go on past a problem, so that all can be mended at once."""
+    results: dict[Key, Result] = {}
     problems: list[str] = []
-    for model, query in zip(models, queries, strict=True):
+    for key in keys:
         try:
-            selection = joiner.select(query)
-            _require_files_agree(query, selection, config, joiner.ids)
-            screened[model.name] = sampler.screen(model, query, selection)
-            predictions[model.name] = sampler.predictions(model, screened[model.name], joiner.frame(query))
+            with _naming(key.dataset):
+                results[key] = work(key)
         except InputError as error:
             problems += error.problems
     if problems:
         raise InputError(*problems)
-    _require_one_truth(models, screened, predictions, joiner.ids)
-
-    variables = None
-    if for_features:
-        (query,) = for_features
-        variables = sampler.variables(query.settings, sampler.screen_for_features(query, joiner.select(query)))
-    elif config.features:
-        variables = sampler.variables(models[0], screened[models[0].name])
-    baseline = _read_baseline(plan, predictions)
-    return Study(predictions, variables, baseline, (*sources.inputs, *([baseline.input] if baseline else [])))
+    return results
 
 
-def _read_baseline(plan: Plan, predictions: dict[str, Predictions]) -> Baseline | None:
+@contextmanager
+def _naming(dataset: str | None) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        if dataset is None:
+            raise
+        raise InputError(*(f"data set {quoted(dataset)}: {problem}" for problem in error.problems)) from None
+
+
+def _queries_for_features(plan: Plan, wanted: dict[Key, _Wanted]) -> list[Query]:
+    queries = []
+    for dataset, base in plan.bases.items():
+        if base.features and base.file is not None:
+            models = [model for key, (model, _) in wanted.items() if key.dataset == dataset]
+            queries.append(query_for_features(models, dataset, base))
+    return queries
+
+
+def _serves_alone(query: Query, plan: Plan, sources: Sources) -> bool:
+    table, settings = sources.table(query.settings), query.settings
+    has_truth = bool(settings.truth) or not settings.labelled
+    has_run = not settings.run or settings.run in table
+    return has_truth and has_run and all(name in table for name in (*plan.config.features, *query.shared_columns))
+
+
+def _sharing_ids(wanted: dict[Key, _Wanted], sources: Sources) -> dict[Key, _Wanted]:
+    """An id that one model names for a file identifies the rows of every model that reads that file."""
+    id_of_table = {sources.table(model): model.id for model, _ in wanted.values() if model.id}
+    for model, query in wanted.values():
+        if model.id and query.base and all(name in sources.table(query.base) for name in model.id):
+            id_of_table.setdefault(sources.table(query.base), model.id)
+    shared = {}
+    for key, (model, query) in wanted.items():
+        with_id = model.model_copy(update={"id": model.id or id_of_table.get(sources.table(model))})
+        shared[key] = _Wanted(with_id, replace(query, settings=with_id))
+    return shared
+
+
+def _require_complete_runs(usable: dict[Key, Usable]) -> None:
+    by_model: dict[str, dict[str | None, Sequence[str]]] = {}
+    for key, (audited, _) in usable.items():
+        by_model.setdefault(key.model, {})[key.dataset] = list(audited.selection.runs)
+    for model, by_dataset in by_model.items():
+        require_the_same_runs(model, by_dataset)
+    require_no_hole({model: next(iter(by_dataset.values())) for model, by_dataset in by_model.items()})
+
+
+def _read_baseline(plan: Plan, predictions: dict[Key, Predictions]) -> Baseline | None:
     if not plan.config.baseline:
         return None
     baseline = read_baseline(plan.locate(plan.config.baseline))
-    for model in plan.models:
-        task = predictions[model.name].sample.task if model.name in predictions else None
-        require_same_positive(baseline, model.name, task.positive if isinstance(task, Binary) else model.positive)
+    for cell in plan.cells:
+        key = Key(cell.model.name, cell.dataset)
+        task = predictions[key].sample.task if key in predictions else None
+        require_same_positive(baseline, key, task.positive if isinstance(task, BinaryOutputs) else cell.model.positive)
+        if isinstance(task, BinaryOutputs) and task.predicted is None:
+            stored_threshold(baseline, cell.model)
     return baseline
-
-
-def _serves_alone(query: Query, config: Config, sources: Sources) -> bool:
-    table = sources.table(query.settings)
-    return bool(query.settings.truth) and all(name in table for name in (*config.features, *query.shared_columns))
-
-
-def _sharing_ids(models: Sequence[Model], config: Config, sources: Sources) -> list[Model]:
-    """An id that one model names for a file identifies the rows of every model that reads that file."""
-    id_of_table = {sources.table(model): model.id for model in models if model.id}
-    if id_of_table and config.file is not None:
-        base, first_id = sources.table(config), next(iter(id_of_table.values()))
-        if all(name in base for name in first_id):
-            id_of_table.setdefault(base, first_id)
-    return [model.model_copy(update={"id": model.id or id_of_table.get(sources.table(model))}) for model in models]
-
-
-def _require_files_agree(query: Query, selection: Selection, config: Config, ids: Ids) -> None:
-    """On every column that both the model's file and the top-level one have, except the fold."""
-    if len(selection.files) == 1:
-        return
-    settings = query.settings
-    for name in (*query.shared_columns, *config.features):
-        if name == settings.fold or not all(name in rows.table for rows in selection.files):
-            continue
-        column, other = (Column(rows, name, settings) for rows in selection.files)
-        is_quantity = name in column.rows.table.request.numbers
-        if name in config.features and not is_listed(name, config.categorical):
-            is_quantity = not np.isinf(column.numbers).any()
-        require_agreement(column, other, is_quantity, ids, selection.keys if settings.id else None)
-
-
-def _require_one_truth(
-    models: Sequence[Model], screened: dict[str, Screened], predictions: dict[str, Predictions], ids: Ids
-) -> None:
-    """Paired models that each bring their own copy of the truth must agree on it."""
-    first_with: dict[object, Model] = {}
-    for model in models:
-        assert model.truth
-        cases = predictions[model.name].cases
-        first = first_with.setdefault((cases.frame, model.truth), model)
-        rows, other_rows = (screened[name].selection.rows_with(model.truth) for name in (model.name, first.name))
-        if rows.table is other_rows.table and (rows.positions is other_rows.positions or not model.id):
-            continue
-        keys = cases.keys if model.id else None
-        shared = cases.shared_with(predictions[first.name].cases)
-        if shared:
-            rows, other_rows = rows.take(shared[0]), other_rows.take(shared[1])
-            keys = None if keys is None else keys[shared[0]]
-        require_agreement(Column(rows, model.truth, model), Column(other_rows, model.truth, model), False, ids, keys)

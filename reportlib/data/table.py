@@ -60,7 +60,7 @@ class InputTable:
         locate: Callable[[int], str] = lambda row: f"row {row + 1}",
         points_in_doubt: bool = False,  # whether 1.200 needs evidence to be read as 1.2
     ) -> None:
-        self._possible_marks = {".", ","} if points_in_doubt else set()
+        self.points_in_doubt = points_in_doubt
         self.request, self.name, self.header, self.locate = request, request.name, header, locate
         self.columns = {name: plain(column) for name, column in columns.items()}
         self.length = len(next(iter(columns.values()), ()))
@@ -244,4 +244,4 @@ class InputTable:
             column = self.columns.get(name)
             if column is not None and is_text(column):
                 marks |= decimal_marks(column.slice(0, ROWS_THAT_SHOW_THE_MARK))
-        return marks or self._possible_marks
+        return {".", ","} if self.points_in_doubt and not marks else marks

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from reportlib.config.schema import Shared
 from reportlib.data.columns import Column
 from reportlib.data.levels import CASE_QUESTION
-from reportlib.data.names import IS_POSITIVE, WELL_KNOWN_PAIRS
+from reportlib.data.names import IS_POSITIVE, WELL_KNOWN_PAIRS, label_key
 from reportlib.errors import InputError, did_you_mean, listed, quoted
 from reportlib.stats.arrays import Flags
 
@@ -23,8 +23,8 @@ class TwoClasses(NamedTuple):
     predicted: Flags | None
 
 
-def read_two_classes(truth: Column, predicted: Column | None, settings: Shared) -> TwoClasses:
-    """Sort the labels into the positive class and the negative one. Any other label stops the build."""
+def read_two_classes(truth: Column, predicted: Column | None, settings: Shared, known: Names) -> TwoClasses:
+    """Sort the labels into positive and negative; any other stops the build. `known` are those of all data sets."""
     real = truth.labels.present()
     estimated = predicted.labels.present() if predicted else {}
     positive = _positive_key(truth, real, settings.positive)
@@ -33,18 +33,18 @@ def read_two_classes(truth: Column, predicted: Column | None, settings: Shared) 
     if takes_the_rest:
         listed_negatives = {}
     _require_two_classes(truth, real, positive, listed_negatives)
-    _require_known(truth, real, positive, settings.positive or "", {*estimated}, listed_negatives)
+    _require_known(truth, real, positive, settings.positive or "", {*estimated, *known}, listed_negatives)
 
     negatives: Names = listed_negatives or {key: name for key, name in real.items() if key != positive}
     if not takes_the_rest:
         if not listed_negatives:
             negatives = _commonest(truth, negatives)
         _refuse_other_classes(truth, real, positive, negatives)
-    negatives = negatives or _unseen_negatives(positive, estimated)
+    negatives = negatives or _unseen_negatives(positive, {**estimated, **known})
 
     name_in_file = dict(zip(truth.labels.keys, truth.labels.names, strict=True)).get(positive)
-    positive_name = name_in_file or settings.positive or positive
-    negative_name = next(iter(negatives.values())) if len(negatives) == 1 else f"Not {positive_name}"
+    positive_name = known.get(positive) or name_in_file or settings.positive or positive
+    negative_name = _negative_name(negatives, positive_name)
     called = None
     if predicted:
         # With `rest`, any other label is negative, once some label shows that the two columns are coded alike.
@@ -52,6 +52,21 @@ def read_two_classes(truth: Column, predicted: Column | None, settings: Shared) 
         accepted = estimated if takes_the_rest and coded_alike else negatives
         called = _called_positive(predicted, positive, accepted, [positive_name, *negatives.values()])
     return TwoClasses(positive_name, negative_name, truth.labels.among({positive}), called)
+
+
+def read_two_outputs(predicted: Column | None, settings: Shared, known: Names) -> tuple[str, str, Flags | None]:
+    """For rows with no truth: the classes' names, and which rows were called positive if there are stored labels."""
+    if predicted:
+        two = read_two_classes(predicted, None, settings, known)
+        return two.positive, two.negative, two.truth
+    pair = _pair_holding(known) if known else None
+    key = label_key(settings.positive or "", settings.letter_case == "keep") or (pair[0] if pair else "")
+    positive = known.get(key) or settings.positive or key or "Positive"
+    return positive, _negative_name({other: name for other, name in known.items() if other != key}, positive), None
+
+
+def _negative_name(negatives: Names, positive_name: str) -> str:
+    return next(iter(negatives.values())) if len(negatives) == 1 else f"Not {positive_name}"
 
 
 def _pair_holding(keys: Collection[str]) -> tuple[str, str] | None:
@@ -90,10 +105,10 @@ def _require_two_classes(truth: Column, real: Names, positive: str, negatives: N
 
 
 def _require_known(
-    truth: Column, real: Names, positive: str, typed: str, estimated: Collection[str], negatives: Names
+    truth: Column, real: Names, positive: str, typed: str, elsewhere: Collection[str], negatives: Names
 ) -> None:
     """The positive class may be absent from these rows, if something else shows that it is no typo."""
-    in_a_file = positive in truth.labels.keys or positive in estimated
+    in_a_file = positive in truth.labels.keys or positive in elsewhere
     all_named_negative = bool(negatives) and real.keys() <= negatives.keys()
     if in_a_file or all_named_negative or _pair_holding({positive, *real}):
         return
@@ -108,7 +123,7 @@ def _commonest(truth: Column, negatives: Names) -> Names:
     """Of several labels, the likeliest to be the negative class, so that the message points at the others."""
     if len(negatives) < 2:
         return negatives
-    sizes = dict(zip(truth.labels.keys, truth.labels.sizes().tolist(), strict=True))
+    sizes = dict(zip(truth.labels.keys, truth.labels.sizes.tolist(), strict=True))
     key = max(negatives, key=lambda key: sizes[key])
     return {key: negatives[key]}
 

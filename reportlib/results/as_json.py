@@ -13,7 +13,7 @@ from reportlib.stats.estimate import Estimate
 NOT_WRITTEN = {"json": False}
 ALWAYS_WRITTEN = {"json": True}
 
-NAMING_FIELDS = ("name", "dataset", "column", "level")  # written first, for whoever reads the file
+NAMING_FIELDS = ("name", "column", "level")  # written first, for whoever reads the file
 ALWAYS_IN_AN_ESTIMATE = ("value", "low", "high")
 
 Record = dict[str, Any]  # what a caller looks up in it is known only to that caller

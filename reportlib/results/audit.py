@@ -23,6 +23,7 @@ class Comparison:
     n: int
     paired: bool
     metrics: Metrics
+    dataset: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +39,7 @@ class Feature:
     missing: int
     cuts: tuple[float, ...] = ()
     reason: str | None = None  # why it has no gain
+    psi: Metrics | None = None  # by data set, against the first
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,7 @@ class Outcome:
     classes: tuple[str, ...]
     rows: RowFlow
     conditions: tuple[Condition, ...] = field(metadata=NOT_WRITTEN)
+    dataset: str | None = None
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,7 @@ class Change:
     baseline: float | None = field(metadata=ALWAYS_WRITTEN)
     value: float | None = field(metadata=ALWAYS_WRITTEN)
     change: float | None = field(metadata=ALWAYS_WRITTEN)
+    dataset: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,6 +73,7 @@ class Results:
     title: str
     confidence: float
     bands: Mapping[str, float]
+    datasets: tuple[str, ...] = ()
     models: tuple[ModelResult, ...] = field(metadata=ALWAYS_WRITTEN)
     comparisons: tuple[Comparison, ...] = field(metadata=ALWAYS_WRITTEN)
     reference: str | None = field(default=None, metadata=NOT_WRITTEN)  # what the others are compared with, if not all
@@ -92,6 +97,7 @@ class StatedFinding:
 
     code: str
     model: str | None = field(metadata=ALWAYS_WRITTEN)
+    dataset: str | None
     column: str | None
     severity: Severity
     message: str
@@ -104,6 +110,7 @@ class StatedGate:
 
     rule: str
     model: str
+    dataset: str | None
     passed: bool
     message: str
 

@@ -14,6 +14,8 @@ class Obstacle(Enum):
     TOO_FEW_LEVELS = auto()
     MOSTLY_POOLED = auto()
     LEVEL_WITHOUT_RATE = auto()
+    NO_TRUTH = auto()
+    FIRST_DATASET = auto()
     NOT_IN_BASELINE = auto()
     NO_BASELINE_VALUE = auto()
     OTHER_CASES = auto()
@@ -36,6 +38,7 @@ class Verdict:
 
     gate: Gate
     model: str
+    dataset: str | None
     limit: float  # for a band, its place on the scale
     worst: Reading
     failing: tuple[Reading, ...]  # worst first

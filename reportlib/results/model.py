@@ -3,16 +3,38 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from typing import NamedTuple
 
 from reportlib.conditions import Condition
 from reportlib.notation import with_interval
 from reportlib.results.as_json import ALWAYS_WRITTEN, NOT_WRITTEN, Record, as_record
-from reportlib.results.performance import ClassResult, Confusion, Gap, GroupResult, Metrics, Performance, Pooling
+from reportlib.results.performance import (
+    ClassResult,
+    Confusion,
+    Gap,
+    GroupResult,
+    Metrics,
+    Performance,
+    PeriodResult,
+    Pooling,
+    RunResult,
+    Spread,
+)
 from reportlib.results.provenance import RowFlow
-from reportlib.stats.curves import CalibrationBin, Curve, Histogram
+from reportlib.stats.curves import CalibrationBin, Histogram, RocPath
 
 Matrix = Mapping[str, Mapping[str, float]]  # by real class, then by estimated class
-UNTUNED_KINDS = ("default", "fixed", "labels", "highest", "counts")
+UNTUNED_KINDS = ("default", "fixed", "labels", "highest", "counts", "baseline")
+
+
+class Key(NamedTuple):
+    """One cell of a study's grid."""
+
+    model: str
+    dataset: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.model} on {self.dataset}" if self.dataset else self.model
 
 
 class TaskKind(Enum):
@@ -20,6 +42,7 @@ class TaskKind(Enum):
 
     TWO_CLASSES = auto()
     SEVERAL_CLASSES = auto()
+    UNLABELLED = auto()  # of either kind, on rows with no truth
 
 
 @dataclass(frozen=True)
@@ -29,6 +52,7 @@ class ThresholdRule:
     kind: str  # one of UNTUNED_KINDS, or the name of a tuning rule
     target: float | None = None
     costs: Mapping[str, float] | None = None
+    fitted_on: str | None = None  # the data set, if there are any
 
     @property
     def tuned(self) -> bool:
@@ -89,6 +113,7 @@ class ModelResult(Performance):
     """One entry of `models` in report.json."""
 
     name: str
+    dataset: str | None = None
     task: TaskKind = field(metadata=NOT_WRITTEN)
 
     # The rows
@@ -106,7 +131,8 @@ class ModelResult(Performance):
     threshold: float | None = field(default=None, metadata=ALWAYS_WRITTEN)
     printed_threshold: float | None = field(default=None, metadata=NOT_WRITTEN)  # fewer digits, the same counts
     threshold_rule: ThresholdRule
-    majority_accuracy: float
+    threshold_range: tuple[float, float] | None = None  # if each run has its own; `threshold` is then their mean
+    majority_accuracy: float | None = None
     matrix: Matrix | None = None
     classes: tuple[ClassResult, ...] = ()
     at_prevalence: tuple[AtPrevalence, ...] = ()
@@ -114,7 +140,7 @@ class ModelResult(Performance):
 
     # The scores
     distinct_scores: int | None = field(default=None, metadata=NOT_WRITTEN)  # exact only up to a few
-    curve: Curve | None = field(default=None, metadata=NOT_WRITTEN, repr=False)
+    curve: RocPath | None = field(default=None, metadata=NOT_WRITTEN, repr=False)
     histogram: Histogram | None = field(default=None, metadata=NOT_WRITTEN, repr=False)
     explorer: ExplorerStops | None = field(default=None, metadata=NOT_WRITTEN, repr=False)
     operating_points: tuple[OperatingPoint, ...] = ()
@@ -128,6 +154,23 @@ class ModelResult(Performance):
     clear_gap: Gap | None = field(default=None, metadata=NOT_WRITTEN)  # one that chance cannot explain
     folds: tuple[GroupResult, ...] = ()
     fold_pooling: Pooling | None = None
+    fold_spread: Mapping[str, Spread] | None = None
+    runs: tuple[RunResult, ...] = ()
+    periods: tuple[PeriodResult, ...] = ()
+    period_pooling: Pooling | None = None
+    undated: int | None = None  # rows that are in no period
+
+    shift: Metrics | None = None  # this data set's measures minus the first's
+
+    @property
+    def key(self) -> Key:
+        """Which model this is, on which data set."""
+        return Key(self.name, self.dataset)
+
+    @property
+    def main_metric(self) -> str:
+        """The measure by which a fall is judged, which no change of prevalence or of the scores' scale moves."""
+        return "auc" if "auc" in self.metrics else "balanced_accuracy"
 
     @property
     def class_sizes(self) -> dict[str, int]:
@@ -139,10 +182,14 @@ class ModelResult(Performance):
 
     def headline(self, bands: Mapping[str, float]) -> str:
         """The main numbers in one line, for a terminal."""
-        parts = [f"accuracy {with_interval(self.reported_metrics['accuracy'])}", f"n = {self.n:,}"]
+        parts = []
         if self.band:
-            parts.insert(0, f"AUC {with_interval(self.metrics['auc'], bands.values())}, {self.band}")
-        return "; ".join(parts)
+            parts.append(f"AUC {with_interval(self.metrics['auc'], bands.values())}, {self.band}")
+        if self.task is not TaskKind.UNLABELLED:
+            parts.append(f"accuracy {with_interval(self.reported_metrics['accuracy'])}")
+        elif "selection_rate" in self.metrics:
+            parts.append(f"selection rate {with_interval(self.metrics['selection_rate'])}")
+        return "; ".join([*parts, f"n = {self.n:,}"])
 
     def to_dict(self) -> Record:
         """As in report.json."""

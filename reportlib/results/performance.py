@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from reportlib.conditions import Subset
 from reportlib.results.as_json import ALWAYS_WRITTEN, NOT_WRITTEN
-from reportlib.stats.curves import Curve
+from reportlib.stats.curves import RocPath
 from reportlib.stats.estimate import Estimate
 
 Metrics = Mapping[str, Estimate]
@@ -54,7 +54,34 @@ class GroupResult(Performance):
 
     column: str
     level: str
-    subset: Subset | None = field(metadata=NOT_WRITTEN)  # None for the small levels, pooled
+    subset: Subset | None = field(default=None, metadata=NOT_WRITTEN)  # None for the small levels, pooled
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunResult(GroupResult):
+    """One seed, or one repeat of cross-validation."""
+
+    threshold: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class PeriodResult(GroupResult):
+    """One period. If it has no truth yet, it has only the measures that need none."""
+
+    number: int = field(metadata=NOT_WRITTEN)  # consecutive periods have consecutive numbers
+    scored: int  # rows with a prediction, whether or not they have a truth
+    labelled: bool
+
+
+@dataclass(frozen=True)
+class Spread:
+    """A measure over the folds in which it is defined."""
+
+    mean: float
+    sd: float | None
+    lowest: float
+    highest: float
+    folds: int
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,7 +89,7 @@ class ClassResult(Performance):
     """One of several classes, against the rest."""
 
     name: str
-    curve: Curve | None = field(default=None, metadata=NOT_WRITTEN, repr=False)
+    curve: RocPath | None = field(default=None, metadata=NOT_WRITTEN, repr=False)
 
 
 @dataclass(frozen=True)

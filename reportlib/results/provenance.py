@@ -14,6 +14,7 @@ class RowFlow:
     filtered: int  # by `where`, or by a weight of 0
     dropped: int
     used: int
+    awaiting_truth: int | None = None  # recent rows, which count only towards the periods' volume and stability
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class CaseDigest:
     """By which a later build can tell whether a model was measured on the same cases."""
 
     model: str
+    dataset: str | None = None
     ids: str | None = None  # of the set of ids
     order: str | None = None  # without ids, of the order of the real classes
 

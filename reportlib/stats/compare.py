@@ -57,7 +57,7 @@ def auc_difference(a: Estimate, b: Estimate, variance: float, freedom: float, in
     se = math.sqrt(variance)
     half_width = intervals.t(freedom) * se
     low, high = max(value - half_width, -1.0), min(value + half_width, 1.0)
-    return Estimate(value, low, high, se, method="delong", p=_two_sided(value / se, freedom))
+    return Estimate(value, low, high, se, method="delong", p=two_sided_p(value / se, freedom))
 
 
 def unpaired_aucs(a: Estimate, b: Estimate, units: Sequence[float], freedom: float, intervals: Intervals) -> Estimate:
@@ -78,7 +78,7 @@ def _welch_freedom(variances: Sequence[float], units: Sequence[float]) -> float:
     return 1 / sum(share**2 / max(count - 1, 1) for share, count in zip(shares, units, strict=True))
 
 
-def _two_sided(statistic: float, freedom: float = math.inf) -> float:
+def two_sided_p(statistic: float, freedom: float = math.inf) -> float:
     """The p-value of a statistic that follows Student's t, or by default the normal distribution."""
     if freedom == math.inf:
         return math.erfc(abs(statistic) / math.sqrt(2))
@@ -142,12 +142,12 @@ def unpaired_shares(a: Share, b: Share, intervals: Intervals) -> Estimate:
     The 'N − 1' chi-squared test (Campbell 2007) gives it the variance p(1 − p)·(1/n₁ + 1/n₂)·N/(N − 1), for the
     pooled proportion p of all N rows.
     """
-    estimates = (Estimate(share.value, *intervals.rate(share.value, share.rows)) for share in (a, b))
+    first, second = (Estimate(share.value, *intervals.rate(share.value, share.rows)) for share in (a, b))
     rows = a.rows + b.rows
     pooled = (a.value * a.rows + b.value * b.rows) / rows
     null_variance = pooled * (1 - pooled) * (1 / a.rows + 1 / b.rows) * bessel(rows)
-    p = _two_sided((a.value - b.value) / math.sqrt(null_variance)) if null_variance > 0 else 1.0
-    return replace(difference(*estimates), method="chi_squared", p=p)
+    p = two_sided_p((a.value - b.value) / math.sqrt(null_variance)) if null_variance > 0 else 1.0
+    return replace(difference(first, second), method="chi_squared", p=p)
 
 
 def holm(tests: Sequence[Estimate]) -> list[Estimate]:

@@ -30,24 +30,30 @@ SHARE_DECIMALS = 9  # rounding in sums of weights must not decide which of two e
 
 
 @dataclass(frozen=True, eq=False)
-class Curve:
-    """Totals at some thresholds, strictest first: of the rows that meet each, and of those that exceed it."""
+class RocPath:
+    """The totals of true and false positives where each stretch of a ROC curve ends, and where it starts."""
 
-    thresholds: Floats
     tp: Floats
     fp: Floats
     tp_above: Floats
     fp_above: Floats
+
+    def path(self) -> tuple[Floats, Floats]:
+        """TP and FP along the curve, with both ends of each tie's diagonal."""
+        return np.column_stack((self.tp_above, self.tp)).ravel(), np.column_stack((self.fp_above, self.fp)).ravel()
+
+
+@dataclass(frozen=True, eq=False)
+class Curve(RocPath):
+    """Totals at some thresholds, strictest first: of the rows that meet each, and of those that exceed it."""
+
+    thresholds: Floats
     rows: Ints  # how many meet each threshold, with counts applied and weights not
 
     @property
     def distinct_scores(self) -> int:
         """Exact for the few scores at which it matters: the curve then stops at them all."""
         return int((self.tp + self.fp > self.tp_above + self.fp_above).sum())
-
-    def path(self) -> tuple[Floats, Floats]:
-        """TP and FP along the curve, with both ends of each tie's diagonal."""
-        return np.column_stack((self.tp_above, self.tp)).ravel(), np.column_stack((self.fp_above, self.fp)).ravel()
 
 
 @dataclass(frozen=True, eq=False)

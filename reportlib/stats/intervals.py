@@ -119,17 +119,18 @@ def on_logit_scale(share: float, half_width: float) -> Bounds:
     return share / (share + (1 - share) * odds_factor), share / (share + (1 - share) / odds_factor)
 
 
-def difference(a: Estimate, b: Estimate) -> Estimate:
+def difference(a: Estimate, b: Estimate, span: float = 1.0) -> Estimate:
     """a − b for independent estimates, from their intervals (MOVER: Zou and Donner 2008).
 
-    The distance to each bound is the root sum of squares of the two distances that lead that way.
+    The distance to each bound is the root sum of squares of the two distances that lead that way. `span` is the
+    width of the measure's range, which no difference can exceed.
     """
     assert a.value is not None and a.low is not None and a.high is not None
     assert b.value is not None and b.low is not None and b.high is not None
     value = a.value - b.value
     below = math.hypot(a.value - a.low, b.high - b.value)
     above = math.hypot(a.high - a.value, b.value - b.low)
-    return Estimate(value, max(value - below, -1.0), min(value + above, 1.0), method="mover")
+    return Estimate(value, max(value - below, -span), min(value + above, span), method="mover")
 
 
 def lowest_ratio(a: Estimate, b: Estimate) -> float:

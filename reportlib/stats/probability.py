@@ -10,7 +10,7 @@ from reportlib.stats.estimate import Estimate, undefined
 from reportlib.stats.intervals import Intervals
 from reportlib.stats.ranking import Ranking
 from reportlib.stats.recalibration import calibration_intercept, calibration_slope
-from reportlib.stats.sums import sum_terms
+from reportlib.stats.sums import Sums, sum_terms
 
 SURPRISE = 3.0  # the loss, in nats, of a wrong call made with 95% certainty
 SMALLEST_DIVISOR = 1e-300  # dividing by less may overflow
@@ -49,21 +49,33 @@ def probability_metrics(ranking: Ranking, design: Design, intervals: Intervals) 
     if not loss_is_infinite:
         log_loss = mean_loss(means["loss"], variance_of_mean(loss=1, one=-means["loss"]), size, intervals)
 
-    observed, expected = means["observed"], means["expected"]
-    observed_expected = undefined("every probability is 0")
-    if expected > SMALLEST_DIVISOR:
-        variance = 0.0
-        if expected > SMALLEST_SQUARED_DIVISOR:
-            variance = variance_of_mean(observed=1, expected=-observed / expected)
-        observed_expected = intervals.bounded(observed, variance, size).mapped(lambda share: share / expected)
-
     return {
         "brier": intervals.bounded(brier, variance_of_mean(squared_error=1, one=-brier), size),
         "log_loss": log_loss,
         "calibration_intercept": calibration_intercept(ranking, design, intervals),
         "calibration_slope": calibration_slope(ranking, design, intervals),
-        "observed_expected": observed_expected,
+        "observed_expected": _observed_over_expected(sums, design, intervals),
     }
+
+
+def observed_expected(ranking: Ranking, design: Design, intervals: Intervals) -> Estimate:
+    """Σy / Σp alone, as a group or a period shows it."""
+
+    def terms(p: Floats, positive: bool) -> dict[str, Floats]:
+        return {"expected": p, "observed": np.full(p.size, float(positive))}
+
+    return _observed_over_expected(sum_terms(ranking, terms, ["expected", "observed"]), design, intervals)
+
+
+def _observed_over_expected(sums: Sums, design: Design, intervals: Intervals) -> Estimate:
+    observed, expected = (sums.totals[name] / design.total for name in ("observed", "expected"))
+    if expected <= SMALLEST_DIVISOR:
+        return undefined("every probability is 0")
+    variance = 0.0
+    if expected > SMALLEST_SQUARED_DIVISOR:
+        squares = sums.sum_of_squares(observed=1, expected=-observed / expected)
+        variance = squares * bessel(design.size.units) / design.total**2
+    return intervals.bounded(observed, variance, design.size).mapped(lambda share: share / expected)
 
 
 def mean_loss(value: float, variance: float, size: Size, intervals: Intervals) -> Estimate:

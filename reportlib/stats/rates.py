@@ -41,7 +41,7 @@ def matrix_metrics(tally: Tally, intervals: Intervals) -> dict[str, Estimate]:
     """Every measure that needs nothing but the matrix."""
     return {
         **proportions(tally, intervals),
-        **_agreement(tally, intervals),
+        **agreement_metrics(tally, intervals),
         "f1": _f1(tally, intervals),
         **ratio_metrics(tally, intervals),
     }
@@ -66,7 +66,8 @@ def _f1(tally: Tally, intervals: Intervals) -> Estimate:
     return _proportion(tally, JACCARD, intervals).mapped(lambda jaccard: 2 * jaccard / (1 + jaccard))
 
 
-def _agreement(tally: Tally, intervals: Intervals) -> dict[str, Estimate]:
+def agreement_metrics(tally: Tally, intervals: Intervals) -> dict[str, Estimate]:
+    """Balanced accuracy, the Matthews correlation and kappa."""
     class_sizes = [tally.size(cells) for cells in (POSITIVES, NEGATIVES) if tally.mass(cells)]
     size = balanced_size(class_sizes)
     return agreement.summarise(

@@ -14,7 +14,7 @@ def guide(context: Context) -> Iterator[Block]:
         return
     entries = {
         "Accuracy": f"misleads when one class is much the larger. Here, always guessing the largest class is right "
-        f"{percent(models[0].majority_accuracy)} of the time; balanced accuracy and MCC give that no credit.",
+        f"{percent(models[0].majority_accuracy or 0)} of the time; balanced accuracy and MCC give that no credit.",
         "Precision": "is the share of alarms that are right. Watch it when false alarms are costly.",
         "Recall": "is the share of real positives that are found. Watch it when misses are costly.",
     }

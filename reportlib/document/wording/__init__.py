@@ -13,6 +13,7 @@ def stated(audit: Audit) -> StatedAudit:
         StatedFinding(
             code=finding.code,
             model=finding.model,
+            dataset=finding.dataset,
             column=finding.column,
             severity=finding.severity,
             message=describe(finding),
@@ -24,6 +25,7 @@ def stated(audit: Audit) -> StatedAudit:
         StatedGate(
             rule=verdict.gate.rule,
             model=verdict.model,
+            dataset=verdict.dataset,
             passed=verdict.passed,
             message=describe_verdict(verdict, audit.bands),
         )

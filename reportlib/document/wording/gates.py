@@ -17,6 +17,8 @@ OBSTACLES = {
     Obstacle.TOO_FEW_LEVELS: "under two of its levels are large enough to be judged",
     Obstacle.MOSTLY_POOLED: "over half of the rows are in levels too small to be judged",
     Obstacle.LEVEL_WITHOUT_RATE: "a level has no such rate",
+    Obstacle.NO_TRUTH: "these rows have no truth",
+    Obstacle.FIRST_DATASET: "this is the data set that the others are set against",
     Obstacle.NOT_IN_BASELINE: "the baseline has no model of this name",
     Obstacle.NO_BASELINE_VALUE: "this report or the baseline has no such value",
     Obstacle.OTHER_CASES: "the baseline is not known to be of the same cases",
@@ -48,6 +50,8 @@ def _subject(verdict: Verdict, reading: Reading) -> str:
     measure = ("Band" if name == "band" else name) + BOUND_WORDS[gate.bound]
     if gate.scope == "change":
         return f"Change in {measure}"
+    if gate.scope == "shift":
+        return f"Shift in {measure}"
     if part and reading.cross_validated:
         return f"{part}: cross-validated {measure}"
     if part:

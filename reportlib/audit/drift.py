@@ -1,0 +1,147 @@
+"""The findings of a whole study: a drop in performance, a shift in scores, and cases that data sets share."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from reportlib.audit.settings import Settings
+from reportlib.data.sample import Cases, Predictions
+from reportlib.results import findings as kinds
+from reportlib.results.findings import Finding, Severity
+from reportlib.results.model import Key, ModelResult
+from reportlib.stats.decline import find_decline
+from reportlib.stats.estimate import Estimate
+from reportlib.stats.intervals import Intervals
+
+CONFIDENCE = 0.99  # for each of the two findings, over all models, data sets and periods together
+NOTABLE_DROP = 0.03  # six points of Gini; less is seldom acted on, however sure it is
+SERIOUS_DROP = 0.1  # about the width of a band of the AUC scale
+NOTABLE_PSI, LARGE_PSI = 0.1, 0.25  # the customary marks of credit scoring (Siddiqi 2006)
+
+
+def findings_on_drift(results: Sequence[ModelResult], settings: Settings) -> list[Finding]:
+    """Drops and shifts that are both large enough to matter and too sure for chance."""
+    first_of = {result.name: result for result in reversed(results)}
+    later = [result for result in results if result is not first_of[result.name]]
+    over_time = [result for result in results if result.periods]
+    if not later and not over_time:
+        return []
+    strict = replace(settings.intervals, confidence=CONFIDENCE).shared_by(len(later) + len(over_time))
+    found: list[Finding] = []
+    for result in results:
+        first = first_of[result.name]
+        drops = [
+            *_drop_on_dataset(result, first, settings.intervals, strict),
+            *_drop_over_time(result, settings.intervals, strict),
+        ]
+        # If a whole data set has shifted, so have its periods.
+        shifts = [*_shift_on_dataset(result, first, strict)] or [*_shift_over_time(result, first, strict)]
+        found += [replace(finding, model=result.name, dataset=result.dataset) for finding in (*drops, *shifts)]
+    return found
+
+
+def findings_on_overlap(predictions: Mapping[Key, Predictions]) -> list[Finding]:
+    """For each pair of data sets that share cases, the most that any model sees."""
+    largest: dict[tuple[str, str], kinds.DatasetsOverlap] = {}
+    for model in dict.fromkeys(key.model for key in predictions):
+        cases = {key.dataset: predictions[key].cases for key in predictions if key.model == model and key.dataset}
+        for finding in _overlaps(cases):
+            pair = finding.dataset or "", finding.earlier
+            if pair not in largest or finding.shared > largest[pair].shared:
+                largest[pair] = finding
+    return list(largest.values())
+
+
+def _overlaps(cases_by_dataset: Mapping[str, Cases]) -> Iterator[kinds.DatasetsOverlap]:
+    names = list(cases_by_dataset)
+    for origin in dict.fromkeys(cases.origin for cases in cases_by_dataset.values()):
+        keys = {name: cases.all_keys() for name, cases in cases_by_dataset.items() if cases.origin == origin}
+        first_seen_in = np.full(max(int(some[-1]) for some in keys.values()) + 1, -1, np.int16)
+        for name, dataset_keys in keys.items():
+            seen_in = first_seen_in[dataset_keys]
+            for number, shared in enumerate(np.bincount(seen_in[seen_in >= 0]).tolist()):
+                if shared:
+                    yield kinds.DatasetsOverlap(
+                        dataset=name,
+                        earlier=names[number],
+                        shared=shared,
+                        cases=dataset_keys.size,
+                        by_id=origin == "id",
+                    )
+            first_seen_in[dataset_keys[seen_in < 0]] = names.index(name)
+
+
+def _severity_of_drop(drop: float) -> Severity:
+    return "serious" if drop >= SERIOUS_DROP else "warning"
+
+
+def _severity_of_shift(psi: Estimate) -> Severity:
+    return "warning" if (psi.value or 0) >= LARGE_PSI else "note"
+
+
+def _drop_on_dataset(result: ModelResult, first: ModelResult, usual: Intervals, strict: Intervals) -> Iterator[Finding]:
+    metric = result.main_metric
+    shift = (result.shift or {}).get(metric)
+    if shift is None or shift.value is None or shift.high is None:
+        return
+    strict_reach = (shift.high - shift.value) * strict.z / usual.z
+    if -shift.value >= max(NOTABLE_DROP, strict_reach):
+        yield kinds.DropOnDataset(
+            severity=_severity_of_drop(-shift.value),
+            metric=metric,
+            first=first.dataset or "",
+            before=first.reported_metrics[metric].value,
+            after=result.reported_metrics[metric].value,
+            shift=shift,
+        )
+
+
+def _drop_over_time(result: ModelResult, usual: Intervals, strict: Intervals) -> Iterator[Finding]:
+    metric = result.main_metric
+    periods = [
+        period for period in result.periods if period.labelled and period.reported_metrics[metric].value is not None
+    ]
+    estimates = [period.reported_metrics[metric] for period in periods]
+    decline = find_decline([period.number for period in periods], estimates, usual, strict)
+    if decline and decline.usual - decline.lowest >= NOTABLE_DROP:
+        yield kinds.DropOverTime(
+            severity=_severity_of_drop(decline.usual - decline.lowest),
+            column=periods[0].column,
+            metric=metric,
+            shape=decline.shape,
+            start=periods[decline.start].level,
+            last=periods[-1].level,
+            usual=decline.usual,
+            lowest=decline.lowest,
+        )
+
+
+def _has_shifted(psi: Estimate, strict: Intervals) -> bool:
+    return psi.value is not None and psi.p is not None and psi.value >= NOTABLE_PSI and psi.p < 1 - strict.confidence
+
+
+def _shift_on_dataset(result: ModelResult, first: ModelResult, strict: Intervals) -> Iterator[Finding]:
+    psi = result.metrics.get("psi")
+    if psi and _has_shifted(psi, strict):
+        of_scores = result.direction is not None
+        yield kinds.ShiftOnDataset(
+            severity=_severity_of_shift(psi), first=first.dataset or "", psi=psi, of_scores=of_scores
+        )
+
+
+def _shift_over_time(result: ModelResult, first: ModelResult, strict: Intervals) -> Iterator[Finding]:
+    for_each_period = strict.shared_by(max(len(result.periods), 1))
+    shifted = [period for period in result.periods if _has_shifted(period.metrics["psi"], for_each_period)]
+    if shifted:
+        worst = max(shifted, key=lambda period: period.metrics["psi"].value or 0)
+        yield kinds.ShiftOverTime(
+            severity=_severity_of_shift(worst.metrics["psi"]),
+            column=worst.column,
+            reference=first.dataset or result.periods[0].level,
+            start=shifted[0].level,
+            periods=len(shifted),
+            worst=worst.level,
+            psi=worst.metrics["psi"],
+            of_scores=result.direction is not None,
+        )

@@ -1,0 +1,59 @@
+"""Results by period. Periods are never pooled, and a small one has no results."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from reportlib.audit.runs import OverRuns
+from reportlib.audit.settings import Settings
+from reportlib.audit.stability import OutputReference
+from reportlib.audit.unlabelled import Selections
+from reportlib.data.sample import Calendar, Period
+from reportlib.results.model import ModelResult, TaskKind
+from reportlib.results.performance import PeriodResult, Pooling
+from reportlib.stats.arrays import in_parallel
+from reportlib.stats.estimate import Estimate
+
+OF_THE_REFERENCE = Estimate(0.0, 0.0, 0.0)  # a period's index against itself
+
+
+def with_periods(
+    result: ModelResult,
+    calls: OverRuns,
+    scored: Sequence[Selections],
+    calendar: Calendar,
+    first_dataset: OutputReference | None,
+    settings: Settings,
+) -> ModelResult:
+    """Add each period's results. Its stability is against the first data set or, with none, the first period."""
+    least_rows = max(settings.least_rows, 1)
+    scored_rows = {period: scored[0].design.take(period.scored_rows).rows for period in calendar.periods}
+    shown = [period for period in calendar.periods if scored_rows[period] >= least_rows]
+    withheld_rows = sum(rows for rows in scored_rows.values() if rows < least_rows)
+    pooling = Pooling(calendar.column, len(shown), len(scored_rows) - len(shown), withheld_rows, bool(withheld_rows))
+    result = replace(result, period_pooling=pooling, undated=calendar.undated_rows or None)
+    if not shown:
+        return result
+
+    def outputs_in(period: Period) -> list[Selections]:
+        return [run.take(period.scored_rows) for run in scored]
+
+    reference = first_dataset or OutputReference(outputs_in(shown[0]))
+
+    def measure(period: Period) -> PeriodResult:
+        labelled = result.task is not TaskKind.UNLABELLED and calls.design.take(period.rows).rows >= least_rows
+        if labelled:
+            performance = calls.measure(period.rows, settings, with_balance=True).performance
+        else:
+            performance = OverRuns(scored).measure(period.scored_rows, settings).performance
+        is_reference = first_dataset is None and period is shown[0]
+        psi = OF_THE_REFERENCE if is_reference else reference.psi(outputs_in(period), settings)
+        return PeriodResult(
+            **vars(replace(performance, metrics={**performance.metrics, "psi": psi})),
+            column=calendar.column,
+            level=period.name,
+            number=period.number,
+            scored=scored_rows[period],
+            labelled=labelled,
+        )
+
+    return replace(result, periods=tuple(in_parallel(measure, shown, calls.design.length)))

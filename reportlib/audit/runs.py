@@ -1,0 +1,131 @@
+"""A model's results as the mean of its runs'. With one run, they are that run's."""
+
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass, replace
+from typing import TypeVar
+
+from reportlib.audit.calls import Measurable, Measured, whole
+from reportlib.audit.settings import Settings
+from reportlib.metrics import METRICS
+from reportlib.results.model import Matrix, ModelResult, NetBenefit
+from reportlib.results.performance import ClassResult, Confusion, CrossValidated, Metrics, Performance
+from reportlib.stats.arrays import Ints
+from reportlib.stats.curves import RocPath
+from reportlib.stats.design import Design
+from reportlib.stats.estimate import Estimate
+from reportlib.stats.runs import mean, mean_bins, mean_curve, mean_over_runs
+
+Result = TypeVar("Result", bound=Performance)
+
+
+@dataclass(frozen=True, eq=False)
+class OverRuns:
+    """Each run's calls on the same rows."""
+
+    runs: Sequence[Measurable]
+
+    @property
+    def design(self) -> Design:
+        """How the rows were sampled."""
+        return self.runs[0].design
+
+    def measure(self, rows: Ints, settings: Settings, with_balance: bool = False) -> Measured:
+        """The mean of the main measures on some of the rows."""
+        measured = [run.take(rows).measure(settings, with_balance) for run in self.runs]
+        tallies = tuple(tally for run in measured for tally in run.tallies)
+        return Measured(mean_performance([run.performance for run in measured], settings), tallies)
+
+
+def mean_metrics(runs: Sequence[Metrics], settings: Settings) -> dict[str, Estimate]:
+    """Each measure that every run has."""
+    means = {}
+    for key in runs[0]:
+        if all(key in metrics for metrics in runs):
+            estimates = [metrics[key] for metrics in runs]
+            means[key] = mean_over_runs(estimates, settings.intervals, METRICS[key].lowest, METRICS[key].highest)
+    return means
+
+
+def mean_performance(runs: Sequence[Result], settings: Settings) -> Result:
+    """The measures and the matrix's cells. What describes the cases is the same in every run."""
+    if len(runs) == 1:
+        return runs[0]
+    metrics = mean_metrics([run.metrics for run in runs], settings)
+    confusions = [run.confusion for run in runs if run.confusion]
+    held_out = [run.cross_validated for run in runs if run.cross_validated]
+    cross_validated = None
+    if held_out:
+        confusion = _mean_confusion([run.confusion for run in held_out])
+        cross_validated = CrossValidated(confusion, mean_metrics([run.metrics for run in held_out], settings))
+    return replace(
+        runs[0],
+        metrics=metrics,
+        band=settings.band(metrics),
+        confusion=_mean_confusion(confusions) if confusions else None,
+        cross_validated=cross_validated,
+    )
+
+
+def mean_result(runs: Sequence[ModelResult], settings: Settings) -> ModelResult:
+    """Every part of a model's result. Thresholds mean something else in each run, so no others are offered."""
+    if len(runs) == 1:
+        return runs[0]
+    first = runs[0]
+    at_prevalence = [
+        replace(alike[0], metrics=mean_metrics([restated.metrics for restated in alike], settings))
+        for alike in zip(*(run.at_prevalence for run in runs), strict=True)
+    ]
+    classes = [_mean_class(alike, settings) for alike in zip(*(run.classes for run in runs), strict=True)]
+    are_probabilities = all(run.calibration for run in runs)
+    checks = [run.label_check for run in runs if run.label_check]
+    result = replace(
+        mean_performance(runs, settings),
+        matrix=_mean_matrix([run.matrix for run in runs if run.matrix]) if first.matrix else None,
+        classes=tuple(classes),
+        at_prevalence=tuple(at_prevalence),
+        label_check=max(checks, key=lambda check: check.disagree, default=None),
+        distinct_scores=first.distinct_scores if len({run.distinct_scores for run in runs}) == 1 else None,
+        curve=_mean_curve([run.curve for run in runs]),
+        explorer=None,
+        operating_points=(),
+        calibration=mean_bins([run.calibration for run in runs], settings.intervals) if are_probabilities else (),
+        net_benefit=_mean_net_benefit(runs, settings) if are_probabilities else (),
+    )
+    return _with_mean_threshold(result, runs)
+
+
+def _with_mean_threshold(result: ModelResult, runs: Sequence[ModelResult]) -> ModelResult:
+    thresholds = [run.threshold for run in runs if run.threshold is not None]
+    if not thresholds or (len(thresholds) == len(runs) and min(thresholds) == max(thresholds)):
+        return result
+    extremes = min(thresholds), max(thresholds)
+    return replace(result, threshold=mean(thresholds), printed_threshold=None, threshold_range=extremes)
+
+
+def _mean_class(runs: Sequence[ClassResult], settings: Settings) -> ClassResult:
+    return replace(mean_performance(runs, settings), curve=_mean_curve([run.curve for run in runs]))
+
+
+def _mean_curve(curves: Sequence[RocPath | None]) -> RocPath | None:
+    drawn = [curve for curve in curves if curve]
+    return mean_curve(drawn) if drawn else None
+
+
+def _mean_confusion(runs: Sequence[Confusion]) -> Confusion:
+    return Confusion(*(whole(mean(cell)) for cell in zip(*map(astuple, runs), strict=True)))
+
+
+def _mean_matrix(runs: Sequence[Matrix]) -> Matrix:
+    return {
+        real: {called: whole(mean([matrix[real][called] for matrix in runs])) for called in row}
+        for real, row in runs[0].items()
+    }
+
+
+def _mean_net_benefit(runs: Sequence[ModelResult], settings: Settings) -> tuple[NetBenefit, ...]:
+    points = []
+    for alike in zip(*(run.net_benefit for run in runs), strict=True):
+        benefit = mean_over_runs([Estimate(point.model, point.low, point.high) for point in alike], settings.intervals)
+        assert benefit.value is not None and benefit.low is not None and benefit.high is not None
+        points.append(replace(alike[0], model=benefit.value, low=benefit.low, high=benefit.high))
+    return tuple(points)

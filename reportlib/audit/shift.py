@@ -1,0 +1,41 @@
+"""A later data set's measures, minus the first's."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from reportlib.audit.calls import Assessment
+from reportlib.audit.comparisons import unpaired_aucs
+from reportlib.audit.settings import Settings
+from reportlib.metrics import METRICS
+from reportlib.stats.estimate import Estimate, undefined
+from reportlib.stats.intervals import difference
+from reportlib.stats.runs import mean_over_runs
+
+
+def shift_between(first: Sequence[Assessment], later: Sequence[Assessment], settings: Settings) -> dict[str, Estimate]:
+    """Both hold the same runs, so each run is set against itself and the differences are averaged."""
+    by_run = [_shift_of_run(before, after, settings) for before, after in zip(first, later, strict=True)]
+    shifts = {}
+    for key in by_run[0]:
+        if all(key in run for run in by_run):
+            span = _span(key)
+            shifts[key] = mean_over_runs([run[key] for run in by_run], settings.intervals, -span, span)
+    return shifts
+
+
+def _shift_of_run(first: Assessment, later: Assessment, settings: Settings) -> dict[str, Estimate]:
+    before, after = first.result.reported_metrics, later.result.reported_metrics
+    shifts = {}
+    for key in filter(before.__contains__, after):
+        if before[key].value is None or after[key].value is None:
+            shifts[key] = undefined(after[key].reason or before[key].reason or "")
+        else:
+            shifts[key] = difference(after[key], before[key], _span(key))
+    if "auc" in shifts and first.calls and later.calls:
+        tested = unpaired_aucs((after["auc"], before["auc"]), (later.calls, first.calls), settings)
+        shifts["auc"] = replace(tested, reason=None) if tested.value is not None else tested
+    return shifts
+
+
+def _span(key: str) -> float:
+    return METRICS[key].highest - METRICS[key].lowest

@@ -1,0 +1,101 @@
+"""What can be measured without a truth: whom a model flags, and how its outputs are distributed."""
+
+from dataclasses import dataclass
+from functools import reduce
+from typing import ClassVar
+
+import numpy as np
+
+from reportlib.audit.calls import Assessment, Measured
+from reportlib.audit.decision import Decision, RankedSample, called_positive
+from reportlib.audit.settings import Settings
+from reportlib.audit.several_classes import called_classes
+from reportlib.data.sample import BinaryOutputs, MulticlassOutputs, Sample
+from reportlib.results.model import ModelResult, TaskKind, ThresholdRule
+from reportlib.results.performance import ClassResult, Performance
+from reportlib.stats import curves, rates
+from reportlib.stats.arrays import Flags, Floats, Ints
+from reportlib.stats.design import Design
+from reportlib.stats.ranking import Ranking
+from reportlib.stats.tally import Tally, tally
+
+
+@dataclass(frozen=True, eq=False)
+class Selections:
+    """Whether each row was called positive, or which class it was called; and its score."""
+
+    error_rates: ClassVar[tuple[str, ...]] = ()
+    gap_rates: ClassVar[tuple[str, ...]] = ("selection_rate",)
+
+    design: Design
+    called: Flags | Ints
+    classes: int
+    score: Floats | None  # with several classes, the best one
+
+    def take(self, rows: Ints) -> "Selections":
+        score = None if self.score is None else self.score[rows]
+        return Selections(self.design.subset(rows), self.called[rows], self.classes, score)
+
+    def measure(self, settings: Settings, with_balance: bool = False) -> Measured:
+        if self.called.dtype != bool:  # no one class is the selected one
+            return Measured(Performance(n=self.design.rows, metrics={}), ())
+        cells = self.selected(1)
+        metrics = rates.proportions(cells, settings.intervals, ["selection_rate"])
+        return Measured(Performance(n=self.design.rows, metrics=metrics), (cells,))
+
+    def selected(self, number: int) -> Tally:
+        """A tally whose false positives are the rows that were called this class."""
+        return tally(np.zeros(self.called.size, bool), self.called == number, self.design)
+
+
+def two_class_selections(ranked: RankedSample, decision: Decision) -> Selections:
+    """The rows that a decision flags."""
+    return Selections(ranked.sample.design, called_positive(ranked, decision), 2, ranked.sample.task.score)
+
+
+def class_selections(sample: Sample[MulticlassOutputs]) -> Selections:
+    """The class that each row is called."""
+    scores = sample.task.scores
+    best = reduce(np.maximum if sample.direction == "higher" else np.minimum, scores) if scores else None
+    return Selections(sample.design, called_classes(sample), len(sample.task.classes), best)
+
+
+def assess_two_outputs(name: str, ranked: RankedSample, decision: Decision, settings: Settings) -> Assessment:
+    """The share that is flagged, and the scores' distribution."""
+    task: BinaryOutputs = ranked.sample.task
+    histogram = None
+    if task.score is not None:
+        everyone = ranked.ranking.negatives
+        histogram = curves.histogram(Ranking(everyone, everyone))
+    result = ModelResult(
+        **vars(two_class_selections(ranked, decision).measure(settings).performance),
+        name=name,
+        task=TaskKind.UNLABELLED,
+        positive=task.positive,
+        negative=task.negative,
+        direction=None if task.score is None else ranked.sample.direction,
+        threshold=decision.threshold,
+        printed_threshold=decision.printed,
+        threshold_rule=decision.rule,
+        histogram=histogram,
+    )
+    return Assessment(result)
+
+
+def assess_class_outputs(name: str, sample: Sample[MulticlassOutputs], settings: Settings) -> Assessment:
+    """The share that is called each class."""
+    selections, rows = class_selections(sample), sample.design.rows
+    classes = []
+    for number, class_name in enumerate(sample.task.classes):
+        metrics = rates.proportions(selections.selected(number), settings.intervals, ["selection_rate"])
+        classes.append(ClassResult(name=class_name, n=rows, metrics=metrics))
+    result = ModelResult(
+        name=name,
+        task=TaskKind.UNLABELLED,
+        n=rows,
+        metrics={},
+        direction=sample.direction if sample.task.scores else None,
+        threshold_rule=ThresholdRule("highest" if sample.task.predicted is None else "labels"),
+        classes=tuple(classes),
+    )
+    return Assessment(result)

@@ -1,0 +1,165 @@
+"""Means over runs: seeds, or repeats of cross-validation, on the same cases.
+
+Two things are uncertain about such a mean: which cases were sampled, and which runs. The first does not shrink with
+more runs, so copies of one run change nothing.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from statistics import fmean, variance
+
+import numpy as np
+
+from reportlib.stats.arrays import NOISE, Floats
+from reportlib.stats.compare import two_sided_p
+from reportlib.stats.curves import CalibrationBin, RocPath
+from reportlib.stats.design import Design, bessel
+from reportlib.stats.estimate import Estimate
+from reportlib.stats.intervals import Intervals
+from reportlib.stats.shares import Share
+
+MOST_CURVE_POINTS = 300  # finer than a printed figure shows
+
+
+def mean(values: Sequence[float]) -> float:
+    """Exactly the value itself, if all are equal."""
+    return values[0] if min(values) == max(values) else fmean(values)
+
+
+def mean_over_runs(
+    estimates: Sequence[Estimate], intervals: Intervals, lowest: float = -math.inf, highest: float = math.inf
+) -> Estimate:
+    """The runs' mean, with their standard deviation s.
+
+    Its interval combines, by MOVER (Zou and Donner 2008), the runs' mean interval with Student's t·s/√R for R runs.
+    """
+    of_cases = mean_over_cases(estimates)
+    if len(estimates) == 1 or of_cases.value is None or of_cases.low is None or of_cases.high is None:
+        return of_cases
+    values = _values(estimates)
+    sd = math.sqrt(_variance(values))
+    if not sd:
+        return replace(of_cases, sd=0.0)
+    error = sd / math.sqrt(len(values))
+    reach = intervals.t(len(values) - 1) * error
+    return replace(
+        of_cases,
+        low=max(of_cases.value - math.hypot(of_cases.value - of_cases.low, reach), lowest),
+        high=min(of_cases.value + math.hypot(of_cases.high - of_cases.value, reach), highest),
+        se=None if of_cases.se is None else math.hypot(of_cases.se, error),
+        sd=sd,
+    )
+
+
+def mean_over_cases(estimates: Sequence[Estimate]) -> Estimate:
+    """The runs' mean, with the mean of their intervals: as if all runs erred together, which is the worst case."""
+    first = estimates[0]
+    for estimate in estimates:
+        if estimate.value is None:
+            return estimate
+    if all(estimate == first for estimate in estimates):
+        return first
+
+    def mean_of(numbers: list[float | None]) -> float | None:
+        known = [number for number in numbers if number is not None]
+        return mean(known) if len(known) == len(numbers) else None
+
+    is_one_fraction = all(estimate.denominator == first.denominator for estimate in estimates)
+    return Estimate(
+        value=mean(_values(estimates)),
+        low=mean_of([estimate.low for estimate in estimates]),
+        high=mean_of([estimate.high for estimate in estimates]),
+        se=mean_of([estimate.se for estimate in estimates]),
+        numerator=mean_of([estimate.numerator for estimate in estimates]) if is_one_fraction else None,
+        denominator=first.denominator if is_one_fraction else None,
+        method=first.method,
+    )
+
+
+def mean_share(shares: Sequence[Share], intervals: Intervals) -> Share:
+    """The runs' mean proportion, at the number of rows that is as precise as cases and runs together allow."""
+    values = [share.value for share in shares]
+    value, rows = mean(values), mean([share.rows for share in shares])
+    spread = _variance(values)
+    if spread:
+        of_runs = (intervals.t(len(values) - 1) / intervals.z) ** 2 * spread / len(values)
+        rows = 1 / (1 / rows + of_runs / (value * (1 - value)))
+    return shares[0]._replace(value=value, rows=rows)
+
+
+def with_spread_of_runs(
+    difference: Estimate, runs_of_each: Sequence[Sequence[Estimate]], freedom: float, intervals: Intervals
+) -> Estimate:
+    """Add each model's s²/R to the variance of a difference whose test allowed only for the cases.
+
+    The test is then Welch's (1947) t, on Satterthwaite's (1946) degrees of freedom. `freedom` is that of the cases.
+    """
+    if difference.value is None or difference.low is None or difference.high is None:
+        return difference
+    parts = [(_variance(_values(runs)) / len(runs), len(runs) - 1.0) for runs in runs_of_each if len(runs) > 1]
+    if not any(part for part, _ in parts):
+        return difference
+    error_of_cases = difference.se or (difference.high - difference.low) / (2 * intervals.t(freedom))
+    parts.append((error_of_cases**2, freedom))
+    total = sum(part for part, _ in parts)
+    combined_freedom = 1 / sum((part / total) ** 2 / part_freedom for part, part_freedom in parts)
+    return _t_test(difference.value, math.sqrt(total), combined_freedom, intervals)
+
+
+def paired_mean(differences: Floats, design: Design, intervals: Intervals) -> Estimate:
+    """The mean over cases of a difference between two models' shares of right runs, with a paired t-test."""
+    value = design.sum(differences) / design.total
+    spread = design.spread((differences - value) / design.total)
+    squares = spread.squares if spread.by_cluster is None else float(spread.by_cluster @ spread.by_cluster)
+    return _t_test(value, math.sqrt(squares * bessel(design.units)), design.freedom, intervals)
+
+
+def mean_curve(curves: Sequence[RocPath]) -> RocPath:
+    """The mean height at each number of false positives (Fawcett 2006), so that its area is the mean AUC."""
+    paths = [tuple(np.append(0, totals) for totals in curve.path()) for curve in curves]
+    places = np.unique(np.concatenate([fp for _, fp in paths]))
+    places = places[np.unique(np.linspace(0, places.size - 1, MOST_CURVE_POINTS).astype(int))]
+    # A curve may rise straight up, so it has one height just before a place and another just after.
+    nudge = NOISE * places[-1]
+    sides = np.column_stack((places - nudge, places + nudge)).ravel()
+    tp = np.mean([np.interp(sides, fp, tp) for tp, fp in paths], axis=0)
+    fp = np.repeat(places, 2)
+    return RocPath(tp=tp[1:], fp=fp[1:], tp_above=tp[:-1], fp_above=fp[:-1])
+
+
+def mean_bins(bins_of_runs: Sequence[Sequence[CalibrationBin]], intervals: Intervals) -> tuple[CalibrationBin, ...]:
+    """Each bin's mean over the runs, whose bins are matched by their place in the order of scores."""
+    fewest = min(bins_of_runs, key=len)
+    matched: list[list[CalibrationBin]] = [[] for _ in fewest]
+    for bins in bins_of_runs:
+        nearest = np.abs(_middles(fewest)[:, None] - _middles(bins)).argmin(axis=1)
+        for alike, place in zip(matched, nearest, strict=True):
+            alike.append(bins[place])
+    return tuple(
+        CalibrationBin(
+            n=round(mean([one.n for one in alike])),
+            predicted=mean([one.predicted for one in alike]),
+            observed=mean_over_runs([one.observed for one in alike], intervals, 0.0, 1.0),
+        )
+        for alike in matched
+    )
+
+
+def _middles(bins: Sequence[CalibrationBin]) -> Floats:
+    rows = np.array([one.n for one in bins], float)
+    return np.cumsum(rows) - rows / 2
+
+
+def _values(estimates: Sequence[Estimate]) -> list[float]:
+    return [estimate.value for estimate in estimates if estimate.value is not None]
+
+
+def _variance(values: Sequence[float]) -> float:
+    return variance(values) if len(values) > 1 else 0.0
+
+
+def _t_test(value: float, error: float, freedom: float, intervals: Intervals) -> Estimate:
+    reach = intervals.t(freedom) * error
+    p = two_sided_p(value / error, freedom) if error else float(abs(value) < NOISE)
+    return Estimate(value, max(value - reach, -1.0), min(value + reach, 1.0), error, method="welch", p=p)

@@ -1,0 +1,103 @@
+"""How far one distribution has moved from another: the population stability index."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportlib.stats.arrays import NOISE, Floats, Ints, running_total, sort_with_order
+from reportlib.stats.design import Design
+from reportlib.stats.estimate import Estimate, undefined
+from reportlib.stats.intervals import Intervals
+
+BINS = 10  # the customary deciles
+EMPTY_BIN_ROWS = 0.5  # keeps the logarithm finite
+NEARLY_NORMAL = 1e5  # past this the exact inversion is slow, and the normal one agrees with it to five digits
+
+
+@dataclass(frozen=True, eq=False)
+class Binned:
+    """A sample's share in each bin."""
+
+    shares: Floats
+    design: Design
+
+
+def binned(codes: Ints, bins: int, design: Design) -> Binned:
+    """From each row's bin."""
+    return Binned(design.sum_by(codes, bins) / design.total, design)
+
+
+def decile_edges(values: Floats, design: Design) -> Floats:
+    """The values that end each tenth. Ties are never split, so there may be fewer than nine."""
+    if not values.size:
+        return np.zeros(0)
+    shares = np.arange(1, BINS) / BINS
+    if design.mass is None:
+        ascending, running = np.sort(values), None
+    else:
+        ascending, order = sort_with_order(values)
+        running = running_total(design.mass[order])[1:]
+
+    def value_at(masses: Floats) -> Floats:
+        rows = np.ceil(masses).astype(int) - 1 if running is None else running.searchsorted(masses)
+        return ascending[np.clip(rows, 0, values.size - 1)].astype(float)
+
+    # Where a tenth ends exactly between two values, the edge lies halfway.
+    masses = shares * design.total
+    edges = value_at(masses * (1 - NOISE)) / 2 + value_at(masses * (1 + NOISE)) / 2
+    # An edge at the highest value would part nothing from it, so it moves under that value.
+    lower_values = ascending[: ascending.searchsorted(ascending[-1])]
+    if lower_values.size:
+        edges[edges == ascending[-1]] = lower_values[-1]
+    return np.unique(edges)
+
+
+def bins_of(values: Floats, edges: Floats) -> Ints:
+    """A value on an edge belongs to the bin below. NaN has the last bin to itself, of `edges.size` + 2."""
+    codes = np.zeros(values.size, np.int8)
+    for edge in edges.astype(values.dtype):  # there are few, so this beats a search
+        codes += values > edge
+    codes[np.isnan(values)] = edges.size + 1
+    return codes
+
+
+def stability_index(reference: Binned, later: Binned, intervals: Intervals) -> Estimate:
+    """Σ(b − a)·ln(b/a) over the bins, for shares a of the reference and b of the later sample.
+
+    With n and m independent units, the index over (1/n + 1/m) is nearly chi-squared (Yurdakul and Naranjo 2020). The
+    interval inverts the non-central form of that. The p-value is that of Pearson's test of the same table, which is the
+    steadier where bins are nearly empty.
+    """
+    from scipy.special import chdtrc
+
+    occurs = (reference.shares > 0) | (later.shares > 0)
+    freedom = int(occurs.sum()) - 1
+    if not occurs.any():
+        return undefined("there are no values")
+    if not freedom:
+        return Estimate(0.0, 0.0, 0.0, method="chi_squared", p=1.0)
+    a, b = (_without_empty_bins(sample)[occurs] for sample in (reference, later))
+    value = float(((b - a) * np.log(b / a)).sum())
+
+    n, m = reference.design.size.units, later.design.size.units
+    scale = 1 / n + 1 / m
+    pooled = (n * reference.shares + m * later.shares)[occurs] / (n + m)
+    pearson = float(((later.shares - reference.shares)[occurs] ** 2 / pooled).sum()) / scale
+    tail = (1 - intervals.confidence) / 2
+    low, high = (scale * _noncentrality(value / scale, freedom, chance) for chance in (1 - tail, tail))
+    return Estimate(value, min(low, value), max(high, value), method="chi_squared", p=float(chdtrc(freedom, pearson)))
+
+
+def _without_empty_bins(sample: Binned) -> Floats:
+    return np.where(sample.shares > 0, sample.shares, EMPTY_BIN_ROWS / sample.design.size.rows)
+
+
+def _noncentrality(statistic: float, freedom: int, chance_below: float) -> float:
+    """That at which a chi-squared variable lies under the statistic with this chance, or 0 if there is none."""
+    from scipy.special import chdtr, chndtrinc, ndtri
+
+    if chdtr(freedom, statistic) <= chance_below:
+        return 0.0
+    if statistic > NEARLY_NORMAL:
+        return statistic - freedom - float(ndtri(chance_below)) * 2 * statistic**0.5
+    return float(chndtrinc(statistic, freedom, chance_below))
