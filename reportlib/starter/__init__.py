@@ -4,6 +4,7 @@
 settings. The cases are listed in tables, so that a new one is a small function and a row:
 
 - `layouts.LAYOUTS`: the ways in which a file holds a model's predictions.
+- `repeats.REPEAT_CASES`: the ways in which it holds resampled or repeated predictions.
 - `truth.TRUTH_CASES`: the ways in which the column with the real class stands out.
 - `guesses.TOPICS`: the keys at the top of the config.
 - `suggestions.SUGGESTIONS`: the keys that are only offered, as comments.

@@ -1,7 +1,7 @@
 """What a file's columns look like, by name and by value."""
 
 import re
-from collections.abc import Iterable, Set
+from collections.abc import Collection, Iterable, Set
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -9,9 +9,11 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from reportlib import limits
 from reportlib.data import readers
+from reportlib.data.arrow import to_numpy
 from reportlib.data.labels import Labels
 from reportlib.data.names import IS_POSITIVE, normalised
 from reportlib.data.table import InputTable, ReadRequest
@@ -22,6 +24,8 @@ from reportlib.stats.arrays import Floats
 SAMPLED_ROWS = 100_000  # enough to tell what a column is, and quick on any file
 STRAY_WORDS_PER_NUMBER = 0.1  # a few do not make a column of scores any less one
 NAMES_IN_A_COMMENT = 8  # about what fits on a line
+SPELLINGS = 20  # enough to see a pattern in a column's values
+MOST_DATASETS = 12  # a column with more values is something else
 PANDAS_INDEX = re.compile(r"Unnamed: \d+|__index_level_\d+__")
 
 
@@ -34,6 +38,17 @@ class Column:
     numbers: Floats  # empty, unless nearly every value is one
     is_unique: bool
     is_fractional: bool
+    values: pa.ChunkedArray  # as text; empty if they are fractions
+
+    @cached_property
+    def spellings(self) -> list[str]:
+        """The first few distinct values."""
+        return list(pc.unique(self.values).drop_null()[:SPELLINGS].to_pylist())
+
+    @cached_property
+    def codes(self) -> NDArray[np.int32]:
+        """For each row, a number that it shares with the rows of the same value."""
+        return to_numpy(pc.dictionary_encode(self.values.combine_chunks(), null_encoding="encode").indices)
 
     @cached_property
     def words(self) -> list[str]:
@@ -57,8 +72,18 @@ class Column:
 
     @property
     def is_split(self) -> bool:
-        """Whether it tells training rows from held-out ones."""
-        return len(self.classes) > 1 and self.classes.keys() <= {*vocabulary.HELD_OUT, *vocabulary.TRAINING}
+        """Whether its values are stages of a study, such as train and test, or development and external."""
+        if not 2 <= len(self.classes) <= MOST_DATASETS:
+            return False
+        stages = {stage_of(name) for name in self.classes.values()}
+        if stages <= {None, "internal", *vocabulary.ELSEWHERE}:  # internal and external may be kinds of anything
+            return False
+        has_training = not stages.isdisjoint(vocabulary.TRAINING)
+        return None not in stages or (has_training and not stages <= {None, *vocabulary.TRAINING})
+
+    def is_called(self, words: Set[str]) -> bool:
+        """Whether its name is one of these words, with nothing more that matters."""
+        return self.says(words) and set(self.words) <= {*words, *vocabulary.FILLERS}
 
     def says(self, words: Set[str]) -> bool:
         """Whether its name has one of these words."""
@@ -84,11 +109,27 @@ class File:
         """Its name without any suffix."""
         return Path(self.path).name.partition(".")[0]
 
+    def column(self, name: str) -> Column | None:
+        """The column of exactly this name, if there is one."""
+        return next((column for column in self.columns if column.name == name), None)
+
+    def without(self, columns: Collection[Column]) -> "File":
+        """The file with its other columns."""
+        return File(self.path, [column for column in self.columns if column not in columns])
+
 
 def words_of(name: str) -> list[str]:
     """The words and numbers in a name, in lower case: `predProb_1` has pred, prob and 1."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
     return re.findall(r"[^\W\d_]+|\d+", normalised(spaced))
+
+
+def stage_of(value: str) -> str | None:
+    """The stage of a study that a value names. Of two, as in `External validation`, the later."""
+    words = {word for word in words_of(value) if not word.isdigit()} - vocabulary.FILLERS
+    if not words or not words.issubset(vocabulary.STAGES):
+        return None
+    return max(words, key=vocabulary.STAGES.index)
 
 
 def names_of(columns: Iterable[Column]) -> str:
@@ -110,12 +151,14 @@ def profile(path: Path, from_config: str, encoding: str | None, sheet: str | Non
 def _describe(table: InputTable, name: str) -> Column:
     numbers = _numbers_in(table, name)
     if (np.floor(numbers) < numbers).any():
-        return Column(name, labels=None, numbers=numbers, is_unique=False, is_fractional=True)
-    distinct = pc.count_distinct(table.columns[name].cast(pa.string()), "all").as_py()
+        no_text = pa.chunked_array([], pa.string())
+        return Column(name, labels=None, numbers=numbers, is_unique=False, is_fractional=True, values=no_text)
+    values = table.columns[name].cast(pa.string())
+    distinct = pc.count_distinct(values, "all").as_py()
     # Classes repeat, except in a file of very few rows.
     could_be_classes = distinct <= min(limits.CLASSES, max(table.length / 2, 3))
     labels = table.labels(name) if could_be_classes else None
-    return Column(name, labels, numbers, is_unique=distinct == table.length, is_fractional=False)
+    return Column(name, labels, numbers, is_unique=distinct == table.length, is_fractional=False, values=values)
 
 
 def _numbers_in(table: InputTable, name: str) -> Floats:

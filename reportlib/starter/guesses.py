@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
 from reportlib.data.names import normalised
-from reportlib.starter import vocabulary
+from reportlib.starter.cohorts import dataset_settings
 from reportlib.starter.columns import File, names_of
+from reportlib.starter.periods import time_settings
 from reportlib.starter.settings import Entries, Setting
 from reportlib.starter.suggestions import suggest
 from reportlib.starter.survey import Survey, survey_files
@@ -45,7 +46,7 @@ def _positive(survey: Survey) -> Iterator[Setting]:
 
 
 def _id(survey: Survey) -> Iterator[Setting]:
-    if len(survey.files) == 1:
+    if len(survey.files) == 1 or survey.repeats:
         return
     if survey.ids:
         yield Setting("id", survey.ids[survey.main_file], "the files are joined on this")
@@ -55,12 +56,16 @@ def _id(survey: Survey) -> Iterator[Setting]:
     yield Setting("id", None, f"the column or [columns] to join on, of {choices}; {by_position}")
 
 
-def _held_out_rows(survey: Survey) -> Iterator[Setting]:
-    split = next((column for column in survey.columns if column.is_split), None)
-    if split:
-        held_out = next((split.classes[key] for key in vocabulary.HELD_OUT if key in split.classes), None)
-        comment = f"rows used in training flatter a model; the values are {', '.join(split.classes.values())}"
-        yield Setting("where", {split.name: held_out}, comment)
+def _repeats(survey: Survey) -> Iterator[Setting]:
+    yield from survey.repeats
+
+
+def _datasets(survey: Survey) -> Iterator[Setting]:
+    yield from dataset_settings(survey.unused(survey.columns))
+
+
+def _time(survey: Survey) -> Iterator[Setting]:
+    yield from time_settings(survey.unused(survey.main_file.columns))
 
 
 def _one_class_against_the_rest(survey: Survey) -> Iterator[Setting]:
@@ -105,7 +110,9 @@ TOPICS: tuple[Callable[[Survey], Iterator[Setting]], ...] = (
     _truth,
     _positive,
     _id,
-    _held_out_rows,
+    _repeats,
+    _datasets,
+    _time,
     _one_class_against_the_rest,
     _models,
     suggest,

@@ -42,7 +42,8 @@ def _could_be_score(column: Column, file: File) -> bool:
     if not column.is_numeric or column.says(vocabulary.FOLD | vocabulary.WEIGHT | vocabulary.COUNT):
         return False
     if column.is_fractional:
-        return True
+        # One value in every row is a tuning parameter, such as caret's `alpha`.
+        return column.says(vocabulary.SCORE) or bool(np.nanmin(column.numbers) < np.nanmax(column.numbers))
     if len(column.classes) == 2 or column.says(vocabulary.ID):
         return False
     # Whole numbers called `prediction` are classes if some other column has the same ones.

@@ -20,11 +20,19 @@ class Entries:
     items: Sequence[Sequence["Setting"]]
 
 
+@dataclass(frozen=True)
+class Inline:
+    """A mapping of one key, written on one line: `{opened: month}`."""
+
+    key: str
+    value: str | list[str]
+
+
 class Setting(NamedTuple):
     """One key of a config. None is a blank for the user to fill in."""
 
     key: str
-    value: str | list[str] | Mapping[str, str | None] | Entries | None
+    value: str | list[str] | Mapping[str, str | None] | Inline | Entries | None
     comment: str = ""
     suggested: bool = False  # written as a comment
 
@@ -59,15 +67,21 @@ def _lines(settings: Sequence[Setting]) -> Iterator[str]:
 
 def _first_line(setting: Setting) -> str:
     line = f"{setting.key}:"
-    if isinstance(setting.value, str):
-        line += f" {_scalar(setting.value)}"
-    elif isinstance(setting.value, list):
-        line += f" [{', '.join(map(_scalar, setting.value))}]"
+    if isinstance(setting.value, str | list | Inline):
+        line += f" {_on_one_line(setting.value)}"
     if setting.suggested:
         line = f"# {line}"
     if setting.comment:
         line = f"{line:{COMMENT_COLUMN}}  # {printable(setting.comment)}"
     return line
+
+
+def _on_one_line(value: str | list[str] | Inline) -> str:
+    if isinstance(value, Inline):
+        return f"{{{_scalar(value.key)}: {_on_one_line(value.value)}}}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_scalar, value))}]"
+    return _scalar(value)
 
 
 def _scalar(text: str | None) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from reportlib.starter import vocabulary
+from reportlib.starter.cohorts import is_cohort
 from reportlib.starter.columns import Column
 from reportlib.starter.settings import Setting
 from reportlib.starter.survey import Survey
@@ -37,9 +38,10 @@ SUGGESTIONS = (
 def suggest(survey: Survey) -> Iterator[Setting]:
     """Uses for the main file's columns that no setting names."""
     spare = _spare_columns(survey)
+    written = {setting.key for setting in survey.repeats}
     for key, fits, comment in SUGGESTIONS:
         column = next(filter(fits, spare), None)
-        if column:
+        if column and key not in written:
             spare.remove(column)
             yield Setting(key, column.name, comment, suggested=True)
     groups = [column.name for column in spare if 2 <= len(column.classes) <= MOST_LEVELS]
@@ -48,9 +50,4 @@ def suggest(survey: Survey) -> Iterator[Setting]:
 
 
 def _spare_columns(survey: Survey) -> list[Column]:
-    used = {setting.value for setting in survey.model_settings if isinstance(setting.value, str)}
-    return [
-        column
-        for column in survey.main_file.columns
-        if column is not survey.truth and column.name not in used and not column.is_split
-    ]
+    return [column for column in survey.unused(survey.main_file.columns) if not is_cohort(column)]

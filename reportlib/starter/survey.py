@@ -1,11 +1,13 @@
 """What the files hold, taken together: the truth, the ids that join them, and the models."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from reportlib.data.names import normalised
 from reportlib.starter import vocabulary
 from reportlib.starter.columns import Column, File
 from reportlib.starter.layouts import FoundModel, models_in
+from reportlib.starter.repeats import repeats_in
 from reportlib.starter.settings import Setting
 from reportlib.starter.truth import Roles, positive_class
 
@@ -21,6 +23,7 @@ class Survey:
     positive: str | None  # the class's key
     ids: dict[File, str]  # empty, unless every file has one
     models: list[tuple[File, FoundModel]]
+    repeats: list[Setting]  # empty, unless every file was resampled in the same way
 
     @property
     def columns(self) -> list[Column]:
@@ -32,9 +35,20 @@ class Survey:
         """The settings of all the models."""
         return [setting for _, model in self.models for setting in model.settings]
 
+    def unused(self, columns: Iterable[Column]) -> list[Column]:
+        """Those of the columns that are neither the truth nor a model's."""
+        used = {setting.value for setting in self.model_settings if isinstance(setting.value, str)}
+        truth = normalised(self.truth.name) if self.truth else None
+        return [column for column in columns if normalised(column.name) != truth and column.name not in used]
+
 
 def survey_files(files: Sequence[File]) -> Survey:
     """Find the part that each file and column plays."""
+    repeats = [repeats_in(file) for file in files]
+    are_alike = all(found.settings == repeats[0].settings for found in repeats)
+    repeated = repeats[0].settings if are_alike else []
+    if repeated:
+        files = [file.without(found.columns) for file, found in zip(files, repeats, strict=True)]
     all_roles = [Roles(file) for file in files]
     main = max(all_roles, key=_claim_to_truth)
     truth = main.truth
@@ -46,8 +60,9 @@ def survey_files(files: Sequence[File]) -> Survey:
         truth=truth,
         other_truths=[column for column in main.categorical if column is not truth],
         positive=positive,
-        ids=_shared_ids(files) or _named_ids(files),
+        ids={} if repeated else _shared_ids(files) or _named_ids(files),
         models=[(roles.file, model) for roles in all_roles for model in models_in(roles, truth, positive)],
+        repeats=repeated,
     )
 
 

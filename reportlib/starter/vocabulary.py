@@ -22,7 +22,16 @@ CLUSTER = {"id", "patient", "customer", "subject", "user"}
 FOLD = {"fold", "kfold", "resample"}
 WEIGHT = {"weight", "weights", "wt"}
 COUNT = {"count", "freq", "frequency"}
+RUN = {"seed", "run", "repeat", "rep", "repetition", "replicate"}
+COHORT = {"cohort", "dataset", "split", "partition", "set"}
+# These add nothing to a name or a value: `random_seed` is `seed`, and `Test set` is `test`.
+FILLERS = {"id", "no", "number", "name", "type", "random", "cv", "data", "study", "set", "cohort", "sample"}
+DATE = {"date", "day", "month", "quarter", "year", "period", "vintage", "time", "timestamp", "yyyymm", "yyyymmdd"}
+BIRTH = {"birth", "birthday", "birthdate", "born", "dob"}
 
-# The values of a column that splits the rows. The first held-out one that occurs is audited.
-HELD_OUT = ("test", "testing", "holdout", "eval", "validation", "valid", "val", "dev")
-TRAINING = ("train", "training")
+# The values of a column that splits the rows, in the order of a study.
+TRAINING = ("train", "training", "derivation", "development")
+TUNING = ("dev", "tuning", "calibration", "val", "valid", "validation")
+HELD_OUT = ("eval", "holdout", "test", "testing")
+ELSEWHERE = ("oot", "temporal", "prospective", "external")
+STAGES = (*TRAINING, *TUNING, "internal", *HELD_OUT, *ELSEWHERE)

@@ -1,7 +1,6 @@
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pytest
 from pytest import approx
 from scipy.special import softmax
@@ -13,17 +12,6 @@ from tests.support import simulate
 Y, A, B = simulate(0)
 ONE, CALLED, IDS = Y.astype(int), (A >= 0.5).astype(int), [f"c{n}" for n in range(300)]
 AUC_A, AUC_B = roc_auc_score(Y, A), roc_auc_score(Y, B)
-
-
-@pytest.fixture
-def init(cli):
-    def init(*tables):
-        for number, table in enumerate(tables):
-            pd.DataFrame(table).to_csv(f"f{number}.csv", index=False)
-        assert cli("init", *(f"f{number}.csv" for number in range(len(tables))))[0] == 0
-        return Path("f0.yaml")
-
-    return init
 
 
 @pytest.mark.parametrize(
@@ -51,7 +39,6 @@ def init(cli):
         ([{"id": IDS[::-1], "score": A[::-1]}, {"id": IDS, "outcome": ONE}, {"id": IDS, "score": B}], [AUC_A, AUC_B]),
         ([{"PatientID": IDS, "y": ONE, "p": A}, {"patient_id": IDS[::-1], "p": B[::-1]}], [AUC_A, AUC_B]),
         ([{"region": [*"abc"] * 100, "is_fraud": ONE, "score": A}], [AUC_A]),
-        ([{"y": ONE, "p": A, "set": ["train", "test"] * 150}], [roc_auc_score(Y[1::2], A[1::2])]),
         ([{"y": ONE, "odd: #name, [1]": A}], [AUC_A]),
         ([{"actual": ONE, "predicted": CALLED}], [None]),
     ],
