@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.datasets import load_breast_cancer
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.naive_bayes import GaussianNB
@@ -92,7 +92,49 @@ def rock_types():
     table.to_csv(HERE / "rock_types.csv", index=False, float_format="%.4g")
 
 
+def simulate_stays(random, rows, start, end, age=68, lactate=1.5, review=1.0):
+    """Invented hospital stays. `review` is how closely a request for a senior review follows hidden frailty."""
+    days = pd.date_range(start, end)
+    stays = pd.DataFrame({"admitted": np.sort(random.choice(days, rows))})
+    stays["sex"] = random.choice(["F", "M"], rows)
+    stays["age"] = random.normal(age, 12, rows).clip(18, 99).round().astype(int)
+    stays["conditions"] = random.poisson(stays.age / 30)
+    stays["lactate"] = random.lognormal(np.log(lactate), 0.4, rows).round(1)
+    frailty = random.normal(size=rows)
+    stays["review"] = (review * frailty + random.normal(0, 0.4, rows) > 0.5).astype(int)
+    risk = 0.04 * (stays.age - 68) + 0.35 * stays.conditions + 1.5 * np.log(stays.lactate) + 1.6 * frailty - 3.5
+    stays["deteriorated"] = (random.logistic(size=rows) < risk).astype(int)
+    return stays
+
+
+def cohorts():
+    """Boosting leans on a habit of the first hospital, which the external one does not share."""
+    random = np.random.default_rng(3)
+    training = simulate_stays(random, 8000, "2019-01-01", "2021-12-31")
+    parts = {
+        "Development": simulate_stays(random, 1600, "2022-01-01", "2023-12-31"),
+        "Internal test": simulate_stays(random, 900, "2022-01-01", "2023-12-31"),
+        "Temporal": simulate_stays(random, 1000, "2024-01-01", "2024-12-31"),
+        "External": simulate_stays(random, 1000, "2024-01-01", "2024-12-31", lactate=2.0, review=0.0),
+    }
+    stays = pd.concat(parts, names=["cohort"]).reset_index("cohort")
+    stays.insert(0, "patient", [f"S{number:04}" for number in range(1, len(stays) + 1)])
+    models = {
+        "p_boosting": (
+            GradientBoostingClassifier(max_depth=2, random_state=0),
+            ["age", "conditions", "lactate", "review"],
+        ),
+        "p_logistic": (logistic(), ["age", "conditions", "lactate"]),
+        "p_bedside": (logistic(), ["age", "conditions"]),
+    }
+    for name, (model, columns) in models.items():
+        model.fit(training[columns], training.deteriorated)
+        stays[name] = model.predict_proba(stays[columns])[:, 1].clip(0.001, 0.999).round(3)
+    stays.drop(columns="review").to_csv(HERE / "cohorts.csv", index=False)
+
+
 if __name__ == "__main__":
     pillars()
     breast_cancer()
     rock_types()
+    cohorts()
