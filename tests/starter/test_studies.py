@@ -158,3 +158,15 @@ def test_training_rows_and_dates_build_apart(init):
     train, test = reportlib.build(init(table)).models
     assert (train.n, train.metrics["auc"].value) == (150, approx(roc_auc_score(Y[1::2], A[1::2])))
     assert (test.n, test.metrics["auc"].value) == (150, approx(roc_auc_score(Y[::2], A[::2])))
+
+
+@pytest.mark.parametrize(
+    ("table", "n"),
+    [
+        (caret(runs=1), 300),
+        (caret(lambda run, row: f"Fold{row % 5 + 1}", runs=1), 300),
+        (caret(lambda run, row: f"Resample{run}"), 900),
+    ],
+)
+def test_other_resampling_builds(init, table, n):
+    assert reportlib.build(init(table)).models[0].n == n
