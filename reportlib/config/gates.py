@@ -53,7 +53,7 @@ def parse_gate(value: Any) -> Gate:
     if metric not in SCOPES[scope]:
         hint = did_you_mean(typed, [*SCOPES[scope], *ALIASES])
         raise ValueError(f"{quoted(typed)} cannot be gated.{hint} The choices are {listed(SCOPES[scope], 40)}")
-    if bound != "value" and (metric not in MEASURES or scope == "change"):
+    if bound != "value" and (metric not in METRICS or scope == "change"):
         raise ValueError(f"{quoted(rule)}: this has no interval. Remove .{bound}")
     comparison = {"≥": ">=", "≤": "<=", "=": "=="}.get(match["comparison"], match["comparison"])
     if metric == "band":

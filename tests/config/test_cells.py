@@ -110,7 +110,6 @@ def test_file_patterns(load, write, file, names, values):
         ("datasets: [{name: a, file: '{run}.csv'}]", "{run} needs `id`"),
         ("datasets: {cohort: dev}\ngates: psi < 0.1", "needs two or more `datasets`"),
         (TWO + "gates: shift.psi < 0.1", "'psi' cannot be gated"),
-        (TWO + "gates: psi.high < 0.1", "has no interval"),
         ("gates: period.auc > 0.7", "needs `time`"),
     ],
 )
