@@ -25,10 +25,12 @@ from reportlib.audit.unlabelled import (
     two_class_selections,
 )
 from reportlib.conditions import as_where
+from reportlib.config.counts import Counts
 from reportlib.config.schema import Model
-from reportlib.config.values import FromBaseline
+from reportlib.config.values import FromBaseline, Level
 from reportlib.data.sample import Binary, BinaryOutputs, Multiclass, Outputs, Predictions, Run, Sample
 from reportlib.data.stored import Baseline, stored_threshold
+from reportlib.data.two_classes import either
 from reportlib.notation import level_name
 from reportlib.results.model import Key, ModelResult
 from reportlib.results.performance import RunResult
@@ -92,6 +94,7 @@ def assess_model(
 
 def threshold_setting(model: Model, baseline: Baseline | None, predictions: Predictions) -> ThresholdSetting:
     """The config's `threshold`, with the baseline's number in place of that word."""
+    assert not isinstance(model.threshold, Level)
     if not isinstance(model.threshold, FromBaseline):
         return model.threshold
     task = predictions.sample.task
@@ -101,15 +104,15 @@ def threshold_setting(model: Model, baseline: Baseline | None, predictions: Pred
 
 def assess_counted(model: Model, peers: Iterable[tuple[Model, Predictions]], settings: Settings) -> Assessment:
     """A model given as four counts. They name no classes, so it borrows those of a peer with the same positive one."""
-    assert model.counts
+    assert isinstance(model.counts, Counts)
     for peer, predictions in peers:
         task = predictions.sample.task
         if isinstance(task, Binary) and peer.positive == model.positive:
             return assess_counts(model.name, model.counts, (task.positive, task.negative), settings)
-    negative = " or ".join(name for name in model.negative or () if name != "rest")
+    negative = either(name for name in model.negative or () if name != "rest")
     names = "Positive", negative or "Negative"
     if model.positive:
-        names = model.positive, negative or f"Not {model.positive}"
+        names = either(model.positive), negative or f"Not {either(model.positive)}"
     return assess_counts(model.name, model.counts, names, settings)
 
 

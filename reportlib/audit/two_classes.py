@@ -11,7 +11,7 @@ from reportlib.audit.calls import Assessment, AucEvidence, Calls, Measured, conf
 from reportlib.audit.decision import Decision, RankedSample, ThresholdSetting, called_positive, given_threshold
 from reportlib.audit.scores import Calibration, Discrimination, calibration, discrimination
 from reportlib.audit.settings import Settings
-from reportlib.config.schema import Counts
+from reportlib.config.counts import Counts
 from reportlib.data.sample import Binary, Sample
 from reportlib.results.model import AtPrevalence, LabelCheck, ModelResult, TaskKind, ThresholdRule
 from reportlib.results.performance import CrossValidated, Metrics, Performance

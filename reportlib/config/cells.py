@@ -6,7 +6,7 @@ from functools import reduce
 
 from reportlib.config.gates import Gate
 from reportlib.config.patterns import DATASET
-from reportlib.config.schema import Config, Dataset, Model, Shared
+from reportlib.config.schema import Config, Dataset, Inherited, Model
 from reportlib.config.where import combined
 
 
@@ -49,7 +49,7 @@ def _inherited(config: Config, dataset: Dataset | None, model: Model | None) -> 
     levels = [level for level in (config, dataset, model) if level is not None]
     keys: dict[str, object] = {}
     for level in levels:
-        keys |= {key: getattr(level, key) for key in level.model_fields_set & Shared.model_fields.keys()}
+        keys |= {key: getattr(level, key) for key in level.model_fields_set & Inherited.model_fields.keys()}
     keys["where"] = reduce(combined, [level.where for level in levels])
     keys["gates"] = _gates(config, dataset, model)
     file = keys.get("file")

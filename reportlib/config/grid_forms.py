@@ -64,6 +64,7 @@ _LABELLED = _Holds("labelled", {"not": _FALSE}, when_unset=True)
 _UNLABELLED = _Holds("labelled", _FALSE)
 _NO_ID = _Holds("id", {"not": _SET}, when_unset=True)
 _WITH_ROWS = lacks("counts")
+HAS_SCORES_TO_CUT = forms.any_of(has("score"), has("scores", all_of(_SET, {"maxProperties": 2})))
 
 
 def grid_rules() -> list[Form]:
@@ -98,10 +99,7 @@ def _some_rows(*conditions: _Holds) -> Form:
 
 def _some_tuned(*conditions: _Holds) -> Form:
     """A model whose scores a rule would cut meets the conditions."""
-    one_score = all_of(has("score"), lacks("predicted"))
-    two_scores = all_of(has("scores", {"type": "object", "maxProperties": 2}), lacks("predicted"))
-    with_positive = (*conditions, _Holds("positive", {}))
-    return forms.any_of(_some_cell(conditions, one_score), _some_cell(with_positive, two_scores))
+    return _some_cell(conditions, all_of(HAS_SCORES_TO_CUT, lacks("predicted")))
 
 
 def _some_cell(conditions: Sequence[_Holds], model: Form | None) -> Form:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from reportlib.config.datasets import name_key
 from reportlib.config.patterns import DATASET, RUN
-from reportlib.config.values import FALSE_WORDS, FromBaseline, as_list, as_threshold
+from reportlib.config.values import FALSE_WORDS, FromBaseline, Level, as_list, as_threshold
 from reportlib.config.yaml_text import Place, Problem
 from reportlib.errors import did_you_mean, listed, quoted
 from reportlib.stats.thresholds import Rule
@@ -60,7 +60,7 @@ def broken_grid_rules(top: Keys, datasets: Mapping[Place, Keys], models: Mapping
         yield Problem(("features",), "needs labelled rows, as features are ranked by what they tell of the truth")
 
 
-def threshold_of(keys: Keys) -> float | Rule | FromBaseline | None:
+def threshold_of(keys: Keys) -> float | Rule | FromBaseline | Level | None:
     """The threshold, if there is one that can be read."""
     try:
         return as_threshold(keys.get("threshold"))
@@ -73,8 +73,9 @@ def uses_threshold(keys: Keys) -> bool:
     if isinstance(threshold_of(keys), Rule) and "predicted" in keys:
         return False
     scores = keys.get("scores")
-    has_two_classes = isinstance(scores, Mapping) and len(scores) == 2
-    return "score" in keys or (has_two_classes and "positive" in keys)
+    if isinstance(scores, Mapping):
+        return len(scores) == 2
+    return "score" in keys or "scores" in keys  # only the file says how many classes a vector has
 
 
 def _cells(top: Keys, datasets: Mapping[Place, Keys], models: Mapping[Place, Keys]) -> list[RawCell]:

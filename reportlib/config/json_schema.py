@@ -8,10 +8,10 @@ from reportlib.config import forms
 from reportlib.config.datasets import SHORT_FORM
 from reportlib.config.forms import Form
 from reportlib.config.gates import ALIASES, SCOPES, parse_gate
-from reportlib.config.grid_forms import SEVERAL_DATASETS, all_of, each, grid_rules, has, lacks
+from reportlib.config.grid_forms import HAS_SCORES_TO_CUT, SEVERAL_DATASETS, all_of, each, grid_rules, has, lacks
 from reportlib.config.rules import COMBINATIONS, KINDS, NEEDED_BY_GATE_SCOPE, USELESS_FOR_COUNTS
 from reportlib.config.schema import Config
-from reportlib.config.values import FROM_BASELINE_FORM, THRESHOLD_RULE_FORM
+from reportlib.config.values import FROM_BASELINE_FORM, THRESHOLD_FORM, THRESHOLD_RULE_FORM
 
 _COMPARISON = r"\s*(?:>=|<=|==|[<>≥≤=])\s*"
 _BOUNDS = ("", ".low", ".high", ".value")
@@ -77,20 +77,18 @@ def _is_gate(rule: str) -> bool:
 
 def _model_rules() -> list[Form]:
     combinations = [all_of(*(has(kind) if kind in kinds else lacks(kind) for kind in KINDS)) for kinds in COMBINATIONS]
-    two_classes = has("scores", {"type": "object", "maxProperties": 2})
     return [
         forms.any_of(*combinations),
         {"if": has("counts"), "then": all_of(*map(lacks, USELESS_FOR_COUNTS))},
-        {"if": has("threshold"), "then": forms.any_of(has("score"), two_classes)},
+        {"if": has("threshold"), "then": HAS_SCORES_TO_CUT},
         {"if": has("threshold", THRESHOLD_RULE_FORM), "then": lacks("predicted")},
     ]
 
 
 def _top_rules() -> list[Form]:
     rules = [forms.any_of(has("models"), has("features"))]
-    cuts_scores = all_of(has("threshold"), has("scores"))
-    lacks_positive = all_of(lacks("positive"), each("datasets", lacks("positive")))
-    rules.append({"if": lacks_positive, "then": each("models", {"if": cuts_scores, "then": has("positive")})})
+    without_levels: Form = {"properties": {"threshold": forms.any_of(THRESHOLD_FORM, forms.NULL)}}
+    rules.append({"if": lacks("order", {"type": "object", "minProperties": 1}), "then": _everywhere(without_levels)})
     rules.append({"if": lacks("baseline"), "then": _everywhere(lacks("threshold", FROM_BASELINE_FORM))})
     for scope, key in NEEDED_BY_GATE_SCOPE.items():
         rules.append({"if": lacks(key), "then": _no_gate_on([f"{scope}."])})

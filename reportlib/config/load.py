@@ -12,9 +12,10 @@ from pydantic_core import ErrorDetails
 
 from reportlib import limits
 from reportlib.config.cells import Cell, bases_of, cells_of, with_defaults
+from reportlib.config.counts import Counts
 from reportlib.config.patterns import FileMatch, matching_files
 from reportlib.config.rules import broken_rules
-from reportlib.config.schema import Config, Counts, Dataset, Model
+from reportlib.config.schema import Config, Dataset, Model
 from reportlib.config.unset import without_unset
 from reportlib.config.yaml_text import Parsed, Place, Problem
 from reportlib.errors import InputError, did_you_mean, listed, quoted
@@ -43,6 +44,7 @@ class Plan:
         settings = [*self.bases.values(), *(cell.model for cell in self.cells)]
         files = dict.fromkeys(keys.file for keys in settings if isinstance(keys.file, str))
         paths = [match.path for file in files for match in self.matches(file)]
+        paths += dict.fromkeys(self.locate(keys.classes) for keys in settings if isinstance(keys.classes, str))
         if self.config.baseline:
             paths.append(self.locate(self.config.baseline))
         if self.path:
@@ -185,6 +187,8 @@ def _explain(error: ErrorDetails) -> str:
 
 def _explain_unknown_key(place: Place) -> str:
     key = str(place[-1])
+    if key in Config.model_fields and key in Model.model_fields and "counts" not in place:
+        return "unknown key. It belongs at the top or in a model."
     if key in Config.model_fields and key not in Model.model_fields:
         return "unknown key. It belongs at the top."
     if key in Model.model_fields and key not in Config.model_fields:

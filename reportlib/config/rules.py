@@ -10,14 +10,26 @@ from reportlib import limits
 from reportlib.config.datasets import as_entries
 from reportlib.config.gates import parse_gate
 from reportlib.config.grid_rules import Keys, broken_grid_rules, threshold_of, uses_threshold
-from reportlib.config.values import FROM_BASELINE, as_list, as_number
+from reportlib.config.values import FROM_BASELINE, THRESHOLD_CHOICES, Level, as_list, as_number
 from reportlib.config.yaml_text import Place, Problem
 from reportlib.errors import did_you_mean, listed, quoted
 from reportlib.metrics import band_scale
 
 KINDS = ("score", "predicted", "scores", "counts")
 COMBINATIONS = ({"score"}, {"predicted"}, {"scores"}, {"counts"}, {"score", "predicted"}, {"scores", "predicted"})
-USELESS_FOR_COUNTS = ("cluster", "count", "file", "fold", "run", "threshold", "weight", "where")
+USELESS_FOR_COUNTS = (
+    "classes",
+    "cluster",
+    "count",
+    "file",
+    "fold",
+    "labels",
+    "run",
+    "score_type",
+    "threshold",
+    "weight",
+    "where",
+)
 NEEDED_BY_GATE_SCOPE = {"group": "groups", "gap": "groups", "change": "baseline", "period": "time"}
 
 
@@ -38,8 +50,7 @@ def broken_rules(top: Keys) -> Iterator[Problem]:
     if datasets or not _has_datasets(top):  # or else they cannot be read, and nobody knows what they would supply
         yield from broken_grid_rules(top, datasets, models)
     for place, keys in [((), top), *datasets.items(), *models.items()]:
-        if threshold_of(keys) is FROM_BASELINE and "baseline" not in top:
-            yield Problem((*place, "threshold"), "needs `baseline` in the config: the report.json to take it from")
+        yield from _threshold((*place, "threshold"), keys, top)
         for index, rule in enumerate(as_list(keys.get("gates", []))):
             yield from _gate((*place, "gates", index), rule, top, len(datasets))
 
@@ -98,6 +109,15 @@ def _predictions(place: Place, model: Keys, top: Keys, datasets: Mapping[Place, 
             yield Problem(
                 (*place, "threshold"), "has no effect, as the classes come from `predicted` or `scores`. Remove it"
             )
+
+
+def _threshold(place: Place, keys: Keys, top: Keys) -> Iterator[Problem]:
+    threshold = threshold_of(keys)
+    if threshold is FROM_BASELINE and "baseline" not in top:
+        yield Problem(place, "needs `baseline` in the config: the report.json to take it from")
+    if isinstance(threshold, Level) and not top.get("order"):
+        advice = f"Write {THRESHOLD_CHOICES}. For a level of an ordinal score, list the levels in `order`"
+        yield Problem(place, f"{quoted(threshold.name)} is not a threshold. {advice}")
 
 
 def _categorical(top: Keys) -> Iterator[Problem]:

@@ -2,7 +2,7 @@
 
 import codecs
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Literal, Self, get_args
+from typing import Annotated, Literal, get_args
 
 from pydantic import (
     AfterValidator,
@@ -14,19 +14,19 @@ from pydantic import (
     ValidationInfo,
     WithJsonSchema,
     field_validator,
-    model_validator,
 )
 
 from reportlib import limits
 from reportlib.conditions import Condition
 from reportlib.config import forms
+from reportlib.config.classes import Answers, Classes, LabelNames, Order, Positives, Scores
+from reportlib.config.counts import Matrix
 from reportlib.config.datasets import as_entries, name_key
 from reportlib.config.gates import Gate, parse_gate
 from reportlib.config.number_lists import GROUPS_FORM, Breakdown, Shares
 from reportlib.config.sections import SECTIONS
 from reportlib.config.time import Periods
 from reportlib.config.values import (
-    COUNT_FORM,
     PROSE_FORM,
     SMALLEST_SHARE,
     Count,
@@ -50,7 +50,6 @@ from reportlib.numerals import parse_number
 Format = Literal["html", "md", "json", "summary", "pdf", "docx", "latex"]
 Section = Literal[*SECTIONS]  # type: ignore[valid-type]
 
-CELLS = ("tp", "fn", "fp", "tn")
 DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 LOWEST_CONFIDENCE = 0.5  # anything lower is likely the significance level, typed by mistake
 
@@ -83,12 +82,6 @@ def _check_confidence(level: float) -> float:
     if level < LOWEST_CONFIDENCE:
         raise ValueError(f"must be at least {LOWEST_CONFIDENCE}. For a 95% interval write 0.95")
     return level
-
-
-def _check_classes(columns: dict[str, str]) -> dict[str, str]:
-    if not 2 <= len(columns) <= limits.CLASSES:
-        raise ValueError(f"needs from 2 classes up to the limit of {limits.CLASSES}")
-    return columns
 
 
 def _check_unit(words: list[str]) -> list[str]:
@@ -128,19 +121,6 @@ def _choices_form(choices: Sequence[str]) -> forms.Form:
     )
 
 
-def _counts_form() -> forms.Form:
-    """Each of the four cells once, in any letter case, and not all 0."""
-    spellings = [f"^{forms.in_any_case([cell])}$" for cell in CELLS]
-    return {
-        "type": "object",
-        "properties": dict.fromkeys(CELLS, COUNT_FORM),
-        "additionalProperties": COUNT_FORM,
-        "maxProperties": len(CELLS),
-        "allOf": [{"not": {"propertyNames": {"not": {"pattern": spelling}}}} for spelling in spellings],
-        "not": {"additionalProperties": {"const": 0}},
-    }
-
-
 _DELIMITER_FORM = forms.any_of(
     {"enum": [*DELIMITER_NAMES, *range(10)]},
     {"type": "string", "maxLength": 1, "pattern": r"^[\x01-\x09\x0b\x0c\x0e-\x21\x23-\x7f]"},
@@ -162,11 +142,6 @@ Formats = Annotated[
 ]
 Sections = Annotated[
     list[Section], Field(min_length=1), BeforeValidator(_split_at_commas), WithJsonSchema(_choices_form([*SECTIONS]))
-]
-ClassColumns = Annotated[
-    dict[Text, Text],
-    AfterValidator(_check_classes),
-    WithJsonSchema(forms.mapping_to(forms.TEXT, minProperties=2, maxProperties=limits.CLASSES)),
 ]
 ModelCard = Annotated[
     dict[str, Prose],
@@ -193,32 +168,6 @@ class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 
-class Counts(Strict):
-    """The cells of a confusion matrix of two classes."""
-
-    tp: Count
-    fn: Count
-    fp: Count
-    tn: Count
-
-    @model_validator(mode="before")
-    @classmethod
-    def _in_any_case(cls, cells: object) -> object:
-        if not isinstance(cells, Mapping):
-            return cells
-        lowered = {str(key).lower(): count for key, count in cells.items()}
-        return lowered if len(lowered) == len(cells) else cells
-
-    @model_validator(mode="after")
-    def _not_empty(self) -> Self:
-        if self.tp + self.fn + self.fp + self.tn == 0:
-            raise ValueError("are all 0. Fill in the matrix")
-        return self
-
-
-Matrix = Annotated[Counts, WithJsonSchema(_counts_form())]
-
-
 class Shared(Strict):
     """Keys that stand at the top, as defaults, or in a data set or a model."""
 
@@ -229,8 +178,10 @@ class Shared(Strict):
     decimal: Literal[".", ","] | None = Field(None, description="The decimal mark, where 1,234 could mean either.")
     truth: Text | None = Field(None, description="The column with the real class.")
     labelled: Flag = Field(True, description="false for rows that have no truth.")
-    positive: Text | None = Field(None, description="The positive class.")
+    positive: Positives | None = Field(None, description="The positive class, or the classes that count as positive.")
     negative: Texts | None = Field(None, description="The classes that count as negative, or `rest`.")
+    classes: Classes | None = Field(None, description="The classes in a vector's order: a list, or a file of them.")
+    abstain: Answers = Field([], description="Answers in `predicted` that are no class: a list, or `rest`.")
     id: Texts | None = Field(None, description="The column or columns that identify a row. Files are joined on them.")
     where: Where = Field(
         {}, description="Keep the rows with these values, or within a range such as {from: 18, below: 65}."
@@ -240,6 +191,9 @@ class Shared(Strict):
     )
     date_format: Text | None = Field(None, description="How dates are written, such as %d/%m/%Y.")
     missing: Literal["stop", "drop"] = Field("stop", description="What a missing value or an unmatched id does.")
+    score_type: Literal["probability", "logit", "confidence", "value"] | None = Field(
+        None, description="What the scores are."
+    )
     direction: Literal["higher", "lower"] = Field("higher", description="Which scores mean positive.")
     threshold: Threshold | None = Field(None, description="A number, a rule that picks one, or `baseline`.")
     weight: Text | None = Field(None, description="The column of sampling weights.")
@@ -254,6 +208,12 @@ class Shared(Strict):
         return as_conditions(self.where)
 
 
+class Inherited(Shared):
+    """All that a model inherits: the shared keys, and those that are the same on every data set."""
+
+    labels: LabelNames | None = Field(None, description="Where a case can have several labels: their names.")
+
+
 class Dataset(Shared):
     """One entry of `datasets`."""
 
@@ -261,25 +221,27 @@ class Dataset(Shared):
     gates: Gates = Field([], description="Rules for every model on this data set, on top of those for all.")
 
 
-class Model(Shared):
+class Model(Inherited):
     """One entry of `models`."""
 
     name: Text = Field(description="A unique name.")
     score: Text | None = Field(None, description="The column of scores.")
     predicted: Text | None = Field(None, description="The column of predicted classes.")
-    scores: ClassColumns | None = Field(None, description="For several classes: each class's column of scores.")
+    scores: Scores | None = Field(
+        None, description="Each class's column of scores, one column of vectors, or a pattern such as p_{class}."
+    )
     counts: Matrix | None = Field(None, description="A confusion matrix, in place of a file.")
     gates: Gates = Field([], description="Rules for this model, on top of those for all.")
 
     @property
     def score_columns(self) -> list[str]:
-        """The columns that `score` or `scores` names."""
-        if self.scores:
+        """The columns, or the pattern, that `score` or `scores` names."""
+        if isinstance(self.scores, dict):
             return list(self.scores.values())
-        return [self.score] if self.score else []
+        return [name for name in (self.score, self.scores) if name]
 
 
-class Config(Shared):
+class Config(Inherited):
     """A reportlib audit."""
 
     title: Text = Field("Classifier audit", description="The report's title.")
@@ -299,6 +261,7 @@ class Config(Shared):
     paired: Flag | None = Field(None, description="true pairs files by position; false declares independent samples.")
     reference: Text | None = Field(None, description="The model that each other one is compared with.")
     groups: Groups = Field([], description="Columns to break results down by.")
+    order: Order = Field({}, description="A column's levels in order, for a group or for a score.")
     min_group_size: Count = Field(10, description="Smaller levels are pooled as (other).")
     features: Texts = Field([], description="Input variables to rank by information gain.")
     categorical: Texts = Field([], description="Features that are categories although they look like numbers.")

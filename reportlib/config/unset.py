@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
-from reportlib.config.schema import Config, Dataset, Model, Shared
+from reportlib.config.schema import Config, Dataset, Inherited, Model, Shared
 from reportlib.config.yaml_text import Null
 
 # These expect a label, and null is a label like any other.
@@ -30,7 +30,7 @@ def _of_entry(entry: object, holder: type[Shared], inherited: Collection[str]) -
     if not isinstance(entry, Mapping):
         return entry
     given = _given(entry, holder)
-    for key, field in Shared.model_fields.items():
+    for key, field in Inherited.model_fields.items():
         is_null = isinstance(entry.get(key), Null) and key not in given
         if is_null and key in inherited and key not in ALWAYS_INHERITED:
             given[key] = field.get_default()

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from datetime import date
 from numbers import Real
 from os import PathLike
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import AfterValidator, BeforeValidator, PlainValidator, WithJsonSchema
 
@@ -47,7 +47,8 @@ def as_list(value: object) -> list[object]:
     return [value]
 
 
-def _distinct(names: list[str]) -> list[str]:
+def distinct(names: list[str]) -> list[str]:
+    """The names, if none stands twice."""
     for name, times in Counter(names).items():
         if times > 1:
             raise ValueError(f"lists {quoted(name)} twice. Remove one")
@@ -73,7 +74,7 @@ Text = Annotated[str, PlainValidator(as_text), WithJsonSchema(forms.TEXT)]
 Texts = Annotated[
     list[Text],
     BeforeValidator(as_list),
-    AfterValidator(_distinct),
+    AfterValidator(distinct),
     WithJsonSchema(forms.one_or_list(forms.TEXT, uniqueItems=True)),
 ]
 Prose = Annotated[str, PlainValidator(_as_prose), WithJsonSchema(PROSE_FORM)]
@@ -143,8 +144,14 @@ class FromBaseline:
 FROM_BASELINE = FromBaseline()
 
 
-def as_threshold(value: object) -> float | Rule | FromBaseline:
-    """A number, the rule that picks one, or the baseline's."""
+class Level(NamedTuple):
+    """A threshold that is one of an ordinal score's levels. `rules.py` sees that `order` lists it."""
+
+    name: str
+
+
+def as_threshold(value: object) -> float | Rule | FromBaseline | Level:
+    """A number, the rule that picks one, the baseline's, or a level."""
     if isinstance(value, Mapping):
         return _as_rule(value)
     if str(value).strip().casefold() == "youden":
@@ -152,9 +159,11 @@ def as_threshold(value: object) -> float | Rule | FromBaseline:
     if str(value).strip().casefold() == "baseline":
         return FROM_BASELINE
     try:
-        return as_number(value)
+        text = as_text(value)
     except ValueError:
         raise ValueError(f"{quoted(value)} is not a threshold. Write {THRESHOLD_CHOICES}") from None
+    number = parse_number(text)
+    return Level(text) if number is None else number
 
 
 def _as_rule(rule: Mapping[str, object]) -> Rule:
@@ -181,10 +190,12 @@ THRESHOLD_RULE_FORM = forms.any_of(
 )
 FROM_BASELINE_FORM = forms.any_of({"const": "baseline"}, forms.spelled(forms.in_any_case(["baseline"])))
 
+THRESHOLD_FORM = forms.any_of(forms.number(), THRESHOLD_RULE_FORM, FROM_BASELINE_FORM)  # without `order`
+
 Threshold = Annotated[
-    float | Rule | FromBaseline,
+    float | Rule | FromBaseline | Level,
     PlainValidator(as_threshold),
-    WithJsonSchema(forms.any_of(forms.number(), THRESHOLD_RULE_FORM, FROM_BASELINE_FORM)),
+    WithJsonSchema(forms.any_of(THRESHOLD_FORM, forms.TEXT)),
 ]
 
 # Files
@@ -212,9 +223,9 @@ def as_file(value: object) -> object:
     return as_path(value)
 
 
-_PATH_FORM = forms.TEXT | {"not": {"type": "string", "pattern": f"{_REMOTE}|{_CONTROL_CHARACTER}"}}
+PATH_FORM = forms.TEXT | {"not": {"type": "string", "pattern": f"{_REMOTE}|{_CONTROL_CHARACTER}"}}
 _COLUMNS_FORM: forms.Form = {"type": "object", "additionalProperties": {"type": ["array", "object"]}}
 
-PathText = Annotated[str, PlainValidator(as_path), WithJsonSchema(_PATH_FORM)]
+PathText = Annotated[str, PlainValidator(as_path), WithJsonSchema(PATH_FORM)]
 # Any, because a data frame may come from any library.
-File = Annotated[Any, PlainValidator(as_file), WithJsonSchema(forms.any_of(_PATH_FORM, _COLUMNS_FORM))]
+File = Annotated[Any, PlainValidator(as_file), WithJsonSchema(forms.any_of(PATH_FORM, _COLUMNS_FORM))]

@@ -59,10 +59,11 @@ def with_patterns(settings: Settings) -> Settings:
 
 def as_two_classes(model: Model) -> Model:
     """Two columns of scores with a positive class are one score."""
-    if not model.scores or len(model.scores) != 2 or not model.positive:
+    if not isinstance(model.scores, dict) or len(model.scores) != 2 or not model.positive:
         return model
     keep_case = model.letter_case == "keep"
-    positive = [name for name in model.scores if label_key(name, keep_case) == label_key(model.positive, keep_case)]
+    keys = {label_key(name, keep_case) for name in model.positive}
+    positive = [name for name in model.scores if label_key(name, keep_case) in keys]
     if len(positive) != 1:
         return model
     negative = [name for name in model.scores if name not in positive]

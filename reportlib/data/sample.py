@@ -9,6 +9,7 @@ import numpy as np
 from reportlib.conditions import Condition, Subset
 from reportlib.errors import quoted
 from reportlib.notices import Notice
+from reportlib.results.model import ScoreType
 from reportlib.results.provenance import RowFlow
 from reportlib.stats.arrays import Flags, Floats, Ints
 from reportlib.stats.design import Design
@@ -21,7 +22,9 @@ class BinaryOutputs:
     positive: str
     negative: str
     predicted: Flags | None
-    score: Floats | None  # as stored, whatever its direction
+    score: Floats | None  # as stored, whatever its direction; a confidence as the positive class's probability
+    score_type: ScoreType | None = None  # of the stored scores, if there are any
+    levels: tuple[str, ...] = ()  # of an ordinal score, which counts them from 1
 
     def __str__(self) -> str:
         return f"{quoted(self.positive)} is positive"
@@ -50,6 +53,13 @@ class MulticlassOutputs:
     classes: tuple[str, ...]
     predicted: Ints | None  # an index into `classes`
     scores: tuple[Floats, ...]  # in the order of `classes`; a class that is only ever estimated has none
+    confidence: Floats | None = None  # the probability of the class in `predicted`, in place of `scores`
+    score_type: ScoreType | None = None  # of the stored scores, if there are any. Logits are here after their softmax
+
+    @property
+    def has_probabilities(self) -> bool:
+        """Whether `scores` holds the classes' probabilities."""
+        return self.score_type in (ScoreType.PROBABILITY, ScoreType.LOGIT)
 
     def __str__(self) -> str:
         return f"{len(self.classes)} classes"
@@ -57,7 +67,9 @@ class MulticlassOutputs:
     def take(self, rows: Ints) -> Self:
         """The same task on some of the rows."""
         predicted = None if self.predicted is None else self.predicted[rows]
-        return replace(self, predicted=predicted, scores=tuple(score[rows] for score in self.scores))
+        confidence = None if self.confidence is None else self.confidence[rows]
+        scores = tuple(score[rows] for score in self.scores)
+        return replace(self, predicted=predicted, scores=scores, confidence=confidence)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

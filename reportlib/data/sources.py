@@ -124,9 +124,9 @@ def _named_labels(config: Config, queries: Sequence[Query]) -> dict[str | None, 
 
     for query in queries:
         settings = query.settings
-        classes = [settings.positive or "", *(settings.negative or ())]
+        classes = [*(settings.positive or ()), *(settings.negative or ())]
         if isinstance(settings, Model):
-            classes += settings.scores or ()
+            classes += settings.scores if isinstance(settings.scores, dict) else ()
             add(settings.predicted, classes)
         add(settings.truth, classes)
         for condition in settings.conditions:

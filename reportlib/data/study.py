@@ -16,6 +16,7 @@ from reportlib.data.sampler import Sampler, Usable, model_columns
 from reportlib.data.sources import Sources
 from reportlib.data.stored import Baseline, read_baseline, require_same_positive, stored_threshold
 from reportlib.data.tasks import decide_task
+from reportlib.data.two_classes import either
 from reportlib.errors import InputError, quoted
 from reportlib.results.model import Key
 from reportlib.results.provenance import Input
@@ -165,7 +166,8 @@ def _read_baseline(plan: Plan, predictions: dict[Key, Predictions]) -> Baseline 
     for cell in plan.cells:
         key = Key(cell.model.name, cell.dataset)
         task = predictions[key].sample.task if key in predictions else None
-        require_same_positive(baseline, key, task.positive if isinstance(task, BinaryOutputs) else cell.model.positive)
+        named = either(cell.model.positive or ()) or None
+        require_same_positive(baseline, key, task.positive if isinstance(task, BinaryOutputs) else named)
         if isinstance(task, BinaryOutputs) and task.predicted is None:
             stored_threshold(baseline, cell.model)
     return baseline

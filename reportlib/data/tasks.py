@@ -14,6 +14,7 @@ from reportlib.data.several_classes import ask_about_case, read_several_classes
 from reportlib.data.two_classes import read_two_classes, read_two_outputs
 from reportlib.notices import MergedSpellings, Notice
 from reportlib.numerals import natural_order
+from reportlib.results.model import ScoreType
 
 
 class ModelColumns(NamedTuple):
@@ -64,9 +65,13 @@ def read_task(model: Model, kind: TaskClasses, columns: ModelColumns) -> Outputs
 def _multiclass(model: Model, kind: TaskClasses, columns: ModelColumns) -> MulticlassOutputs:
     several = read_several_classes(columns.truth, columns.predicted, model, kind.classes, list(model.scores or ()))
     scores = tuple(score.numbers for score in columns.scores)
-    if several.truth is None:
-        return MulticlassOutputs(classes=several.names, predicted=several.predicted, scores=scores)
-    return Multiclass(classes=several.names, truth=several.truth, predicted=several.predicted, scores=scores)
+    score_type = ScoreType.VALUE if scores else None
+    if scores and model.direction == "higher" and all(score.min() >= 0 and score.max() <= 1 for score in scores):
+        score_type = ScoreType.PROBABILITY
+    outputs = MulticlassOutputs(
+        classes=several.names, predicted=several.predicted, scores=scores, score_type=score_type
+    )
+    return outputs if several.truth is None else Multiclass(**vars(outputs), truth=several.truth)
 
 
 def present_classes(column: Column) -> dict[str, str]:

@@ -1,6 +1,6 @@
 """Which rows are positive. The positive class is named, or belongs to a well-known pair; it is never guessed."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from reportlib.config.schema import Shared
@@ -27,31 +27,33 @@ def read_two_classes(truth: Column, predicted: Column | None, settings: Shared, 
     """Sort the labels into positive and negative; any other stops the build. `known` are those of all data sets."""
     real = truth.labels.present()
     estimated = predicted.labels.present() if predicted else {}
-    positive = _positive_key(truth, real, settings.positive)
+    positives = {_positive_key(truth, real, name): name for name in settings.positive or [""]}
     listed_negatives = {truth.key(name): name for name in settings.negative or ()}
     takes_the_rest = [key.casefold() for key in listed_negatives] == ["rest"] and not listed_negatives.keys() & real
     if takes_the_rest:
         listed_negatives = {}
-    _require_two_classes(truth, real, positive, listed_negatives)
-    _require_known(truth, real, positive, settings.positive or "", {*estimated, *known}, listed_negatives)
+    for positive, typed in positives.items():
+        _require_two_classes(truth, real, positive, listed_negatives)
+        _require_known(truth, real, positive, typed, {*estimated, *known}, listed_negatives)
 
-    negatives: Names = listed_negatives or {key: name for key, name in real.items() if key != positive}
+    negatives: Names = listed_negatives or {key: name for key, name in real.items() if key not in positives}
     if not takes_the_rest:
         if not listed_negatives:
             negatives = _commonest(truth, negatives)
-        _refuse_other_classes(truth, real, positive, negatives)
-    negatives = negatives or _unseen_negatives(positive, {**estimated, **known})
+        _refuse_other_classes(truth, real, positives, negatives)
+    negatives = negatives or _unseen_negatives(positives, {**estimated, **known})
 
-    name_in_file = dict(zip(truth.labels.keys, truth.labels.names, strict=True)).get(positive)
-    positive_name = known.get(positive) or name_in_file or settings.positive or positive
+    spelled = {**dict(zip(truth.labels.keys, truth.labels.names, strict=True)), **known}
+    positive_names = [spelled.get(key) or typed or key for key, typed in positives.items()]
+    positive_name = either(positive_names)
     negative_name = _negative_name(negatives, positive_name)
     called = None
     if predicted:
         # With `rest`, any other label is negative, once some label shows that the two columns are coded alike.
         coded_alike = not estimated.keys().isdisjoint(truth.labels.keys)
         accepted = estimated if takes_the_rest and coded_alike else negatives
-        called = _called_positive(predicted, positive, accepted, [positive_name, *negatives.values()])
-    return TwoClasses(positive_name, negative_name, truth.labels.among({positive}), called)
+        called = _called_positive(predicted, positives, accepted, [*positive_names, *negatives.values()])
+    return TwoClasses(positive_name, negative_name, truth.labels.among(set(positives)), called)
 
 
 def read_two_outputs(predicted: Column | None, settings: Shared, known: Names) -> tuple[str, str, Flags | None]:
@@ -60,9 +62,15 @@ def read_two_outputs(predicted: Column | None, settings: Shared, known: Names) -
         two = read_two_classes(predicted, None, settings, known)
         return two.positive, two.negative, two.truth
     pair = _pair_holding(known) if known else None
-    key = label_key(settings.positive or "", settings.letter_case == "keep") or (pair[0] if pair else "")
-    positive = known.get(key) or settings.positive or key or "Positive"
-    return positive, _negative_name({other: name for other, name in known.items() if other != key}, positive), None
+    typed = settings.positive or [pair[0] if pair else "Positive"]
+    positives = {label_key(name, settings.letter_case == "keep"): name for name in typed}
+    positive = either([known.get(key, name) for key, name in positives.items()])
+    return positive, _negative_name({key: name for key, name in known.items() if key not in positives}, positive), None
+
+
+def either(names: Iterable[str]) -> str:
+    """The name of a class that is made of these labels."""
+    return " or ".join(names)
 
 
 def _negative_name(negatives: Names, positive_name: str) -> str:
@@ -78,7 +86,7 @@ def _mixes_0_and_minus_1(keys: Collection[str]) -> bool:
     return "0" in keys and "-1" in keys
 
 
-def _positive_key(truth: Column, real: Names, named: str | None) -> str:
+def _positive_key(truth: Column, real: Names, named: str) -> str:
     pair = _pair_holding(real)
     if named:
         key = truth.key(named)
@@ -128,8 +136,8 @@ def _commonest(truth: Column, negatives: Names) -> Names:
     return {key: negatives[key]}
 
 
-def _refuse_other_classes(truth: Column, real: Names, positive: str, negatives: Names) -> None:
-    others = real.keys() - negatives.keys() - {positive}
+def _refuse_other_classes(truth: Column, real: Names, positives: Names, negatives: Names) -> None:
+    others = real.keys() - negatives.keys() - positives.keys()
     if others:
         truth.refuse(
             truth.labels.among(others),
@@ -139,22 +147,23 @@ def _refuse_other_classes(truth: Column, real: Names, positive: str, negatives: 
         )
 
 
-def _unseen_negatives(positive: str, estimated: Names) -> Names:
+def _unseen_negatives(positives: Names, estimated: Names) -> Names:
     """The negative class, where every row is positive: as the model names it, or as its pair has it."""
-    others = {key: name for key, name in estimated.items() if key != positive}
+    others = {key: name for key, name in estimated.items() if key not in positives}
     if len(others) == 1:
         return others
-    pair = _pair_holding({positive}) or ()
-    return {key: key for key in pair if key != positive}
+    pair = _pair_holding(positives) or ()
+    return {key: key for key in pair if key not in positives}
 
 
-def _called_positive(predicted: Column, positive: str, negatives: Names, class_names: list[str]) -> Flags:
+def _called_positive(predicted: Column, positives: Names, negatives: Names, class_names: list[str]) -> Flags:
     estimated = set(predicted.labels.present())
-    classes = {positive, *negatives}
+    classes = {*positives, *negatives}
     if _pair_holding(classes) and _pair_holding(estimated) and not _mixes_0_and_minus_1(estimated | classes):
-        return predicted.labels.among({key for key in estimated if IS_POSITIVE[key] == IS_POSITIVE[positive]})
+        sides = {IS_POSITIVE[key] for key in positives}
+        return predicted.labels.among({key for key in estimated if IS_POSITIVE[key] in sides})
     if estimated - classes:
         hint = "If the column holds scores, name it with `score`. " if len(estimated) > MANY_LABELS else ""
         message = f"{{}} is not a class. {hint}Write one of {listed(class_names)}."
         predicted.refuse(predicted.labels.among(estimated - classes), message)
-    return predicted.labels.among({positive})
+    return predicted.labels.among(set(positives))

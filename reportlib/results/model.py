@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
 from reportlib.conditions import Condition
@@ -35,6 +35,15 @@ class Key(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.model} on {self.dataset}" if self.dataset else self.model
+
+
+class ScoreType(StrEnum):
+    """What a model's stored scores are."""
+
+    PROBABILITY = auto()
+    LOGIT = auto()
+    CONFIDENCE = auto()  # the probability of the estimated class
+    VALUE = auto()  # it only ranks
 
 
 class TaskKind(Enum):

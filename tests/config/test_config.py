@@ -8,7 +8,7 @@ BASE = "file: d.csv\n" + ONE_MODEL
 
 @pytest.mark.parametrize("text", ["yes", "no", "010", "1.10", "null", "1e3", "2024-01-01"])
 def test_values_stay_as_typed(write, text):
-    assert load_file(write("a.yaml", f"{BASE}positive: {text}")).config.positive == text
+    assert load_file(write("a.yaml", f"{BASE}positive: {text}")).config.positive == [text]
 
 
 @pytest.mark.parametrize("text", ["4e-1", "40%", "0,4", ".4", "'0.4'"])

@@ -37,6 +37,7 @@ VALUES = [
     *["utf-8", "tab", "YouDen", "https://example.org/a", "[auc >= 0.8]", "[roc]", "summary,roc", "[html]"],
     *["{a: 0.5, b: 0.8}", "{sensitivity: 1}", "{cost: {fp: 0, fn: 0}}", "{cost: {fp: 0, fn: 2}}"],
     *["{a: {from: 1}}", "{a: '40,65'}", "[[a, {b: [1, 2]}]]", COUNTS, "[{name: n, score: q}]"],
+    *["{a: [b, c]}", "['', a]", "{a: {a: 1}, b: {a: 0}}", "{a: {a: 0}, b: {}}"],
     *["{a: month}", "Baseline", "[{name: a}, {name: b, file: e.csv}]", "'{run}.csv'", "'{dataset}.csv'"],
 ]
 INNER_KEYS = ["a", "b", "top", "cost", "from", "below"]
@@ -109,13 +110,14 @@ def test_each_key(key):
 def test_keys_together():
     dice = random.Random(0)
     at_the_top = {"file": "d.csv", "truth": "y", "positive": "a", "features": "x", "groups": "g", "baseline": "b.json"}
+    at_the_top["order"] = "{p: [low, high]}"
     in_a_model = {"file": "e.csv", "truth": "y", "positive": "a", "weight": "w", "predicted": "c", "score": "p"}
-    kinds = [{"score": "p"}, {"predicted": "c"}, {"counts": COUNTS}, {"scores": "{a: p, b: q}"}, {}]
+    kinds = [{"score": "p"}, {"predicted": "c"}, {"counts": COUNTS}, {"scores": "{a: p, b: q}"}, {"scores": "p"}, {}]
     kinds.append({"scores": "{a: p, b: q, c: r}"})
     verdicts = []
     for _ in range(400):
         model = {"name": "m", **dice.choice(kinds)}
-        extras = in_a_model | {"threshold": dice.choice(["0.5", "youden", "{top: 0.1}"])}
+        extras = in_a_model | {"threshold": dice.choice(["0.5", "youden", "{top: 0.1}", "high"])}
         model |= {key: dice.choice([value, value, "null"]) for key, value in extras.items() if dice.random() < 0.2}
         top = {key: dice.choice([value] * 5 + ["~"]) for key, value in at_the_top.items() if dice.random() < 0.75}
         dice.choice([top, model])["gates"] = dice.choice(["[]", "group.tpr > 0", "[Gap.tpr < 1]", "[change.auc > 0]"])

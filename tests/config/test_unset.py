@@ -51,7 +51,7 @@ def test_null_is_text_where_a_label_is_expected_or_in_quotes(load):
         "models: [{name: null, scores: {null: p, ~: q}}]"
     )
     model = plan.models[0]
-    assert (model.name, model.positive, model.negative, model.weight) == ("null", "null", ["~"], "null")
+    assert (model.name, model.positive, model.negative, model.weight) == ("null", ["null"], ["~"], "null")
     assert (plan.config.keep_labels, model.where) == (["null"], {"site": ("null",)})
     assert model.scores == {"null": "p", "~": "q"}
 

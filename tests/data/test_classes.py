@@ -58,7 +58,7 @@ def test_named_classes(truth, options, count):
         (["a", "#DIV/0!"], {"positive": "a", "negative": "rest"}, "formula"),
         ([1, 0], {"predicted": [0.8, 0.1]}, "'0.8' is not a class"),
         ([1, 0], {"predicted": [1, -1]}, "'-1' is not a class"),
-        ([*range(300)], {}, "limit of 200 classes"),
+        ([*range(5001)], {}, "limit of 5,000 classes"),
     ],
 )
 def test_nothing_is_guessed(truth, options, words):
