@@ -13,11 +13,11 @@ from reportlib.results.model import Key, ModelResult
 from reportlib.stats.decline import find_decline
 from reportlib.stats.estimate import Estimate
 from reportlib.stats.intervals import Intervals
+from reportlib.stats.stability import LARGE_PSI, NOTABLE_PSI
 
 CONFIDENCE = 0.99  # for each of the two findings, over all models, data sets and periods together
 NOTABLE_DROP = 0.03  # six points of Gini; less is seldom acted on, however sure it is
 SERIOUS_DROP = 0.1  # about the width of a band of the AUC scale
-NOTABLE_PSI, LARGE_PSI = 0.1, 0.25  # the customary marks of credit scoring (Siddiqi 2006)
 
 
 def findings_on_drift(results: Sequence[ModelResult], settings: Settings) -> list[Finding]:

@@ -1,6 +1,7 @@
 """A report's sections and their headings, in the default order.
 
 Each is written by the function of its name, in the module of its name under `reportlib.document.sections`.
+With several data sets, a module of that name under `reportlib.document.study` takes its place.
 """
 
 SECTIONS = {
@@ -8,6 +9,9 @@ SECTIONS = {
     "notes": "Notes",
     "model_card": "Model card",
     "roc": "ROC curves and AUC",
+    "shift": "From one data set to the next",
+    "periods": "Over time",
+    "runs": "Runs",
     "comparisons": "Comparisons",
     "matrices": "Confusion matrices",
     "measures": "Measures",

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from importlib import import_module
+from importlib.util import find_spec
 
 from reportlib.config.sections import SECTIONS
 from reportlib.document.blocks import Block, Document, Heading, finished
@@ -16,7 +17,7 @@ from reportlib.errors import InputError
 def assemble(context: Context, names: Sequence[str] | None = None) -> Document:
     """The report: the named sections, or else those that the config asks for."""
     chosen = list(names or context.config.sections or _default_sections(context))
-    content = {name: [] if name == "checklist" else _section(name, context) for name in chosen}
+    content = {name: [] if name == "checklist" else section_blocks(name, context) for name in chosen}
     if "checklist" in content or context.config.checklist:  # the one section that speaks of the others
         content["checklist"] = list(checklist({name: SECTIONS[name] for name in content if content[name]}))
     blocks = [] if "summary" in chosen else list(failed_gates(context))
@@ -30,8 +31,13 @@ def _default_sections(context: Context) -> list[str]:
     return [name for name in SECTIONS if name != "checklist" or context.config.checklist]
 
 
-def _section(name: str, context: Context) -> list[Block]:
-    return list(getattr(import_module(f"reportlib.document.sections.{name}"), name)(context))
+def section_blocks(name: str, context: Context) -> list[Block]:
+    """One section, without its heading. Several data sets have their own form of some, and some only they have."""
+    for package in ("study", "sections") if context.is_grid else ("sections",):
+        module = f"reportlib.document.{package}.{name}"
+        if find_spec(module):
+            return list(getattr(import_module(module), name)(context))
+    return []
 
 
 def document_of(context: Context, blocks: list[Block]) -> Document:

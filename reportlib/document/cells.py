@@ -27,7 +27,7 @@ def centred(text: str, span: int = 1) -> Cell:
 
 def name_cell(context: Context, model: ModelResult, *notes: str) -> Cell:
     """The model's name, with its colour."""
-    return Cell(model.name, notes, model=context.style(model))
+    return Cell(context.label(model), notes, model=context.style(model))
 
 
 def estimate_cell(estimate: Estimate | None, edges: Collection[float] = (), signed: bool = False) -> Cell:
@@ -88,4 +88,4 @@ def undefined_in_models(models: Sequence[ModelResult], keys: Sequence[str]) -> s
     """As `undefined_in`. A lone model needs no naming."""
     if len(models) == 1:
         return undefined_in([("", models[0])], keys)
-    return undefined_in([(model.name, model) for model in models], keys)
+    return undefined_in([(str(model.key), model) for model in models], keys)

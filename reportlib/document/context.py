@@ -34,7 +34,26 @@ class Context:
     @cached_property
     def several(self) -> list[ModelResult]:
         """The models of several classes."""
-        return [model for model in self.audit.models if not is_binary(model)]
+        return [model for model in self.labelled if not is_binary(model)]
+
+    @cached_property
+    def labelled(self) -> list[ModelResult]:
+        """The results on rows with a truth."""
+        return [model for model in self.audit.models if is_labelled(model)]
+
+    @cached_property
+    def unlabelled(self) -> list[ModelResult]:
+        """The results on rows with none."""
+        return [model for model in self.audit.models if not is_labelled(model)]
+
+    @property
+    def is_grid(self) -> bool:
+        """Whether each model has results on several data sets."""
+        return len(self.audit.datasets) > 1
+
+    def label(self, model: ModelResult) -> str:
+        """The model's name, with its data set where there are several."""
+        return str(model.key) if self.is_grid else model.name
 
     @cached_property
     def with_curves(self) -> list[ModelResult]:
@@ -71,7 +90,7 @@ class Context:
 
     @cached_property
     def _styles(self) -> dict[str, int]:
-        return {model.name: index for index, model in enumerate(self.audit.models)}
+        return {name: index for index, name in enumerate(dict.fromkeys(model.name for model in self.audit.models))}
 
     def edges(self, key: str) -> Collection[float]:
         """The values that rounding this measure must not cross."""
@@ -85,14 +104,34 @@ class Context:
 
 
 def is_binary(model: ModelResult) -> bool:
-    """Whether the model tells two classes apart. No other code in this package asks for the task."""
+    """Whether the model tells two classes apart, on rows with a truth."""
     return model.task is TaskKind.TWO_CLASSES
 
 
+def is_labelled(model: ModelResult) -> bool:
+    """Whether the rows have a truth."""
+    return model.task is not TaskKind.UNLABELLED
+
+
 def by_task(models: Iterable[ModelResult]) -> list[list[ModelResult]]:
-    """The models in lists that can share a table: those of two classes, then those of several. None is empty."""
-    binary: list[ModelResult] = []
-    several: list[ModelResult] = []
-    for model in models:
-        (binary if is_binary(model) else several).append(model)
+    """The labelled results in lists that can share a table: of two classes, then of several. None is empty."""
+    labelled = [model for model in models if is_labelled(model)]
+    binary = [model for model in labelled if is_binary(model)]
+    several = [model for model in labelled if not is_binary(model)]
     return [alike for alike in (binary, several) if alike]
+
+
+def by_dataset(models: Iterable[ModelResult]) -> dict[str, list[ModelResult]]:
+    """The results on each data set that has any, in order."""
+    found: dict[str, list[ModelResult]] = {}
+    for model in models:
+        found.setdefault(model.dataset or "", []).append(model)
+    return found
+
+
+def by_model(models: Iterable[ModelResult]) -> dict[str, list[ModelResult]]:
+    """Each model's results, in the order of the data sets."""
+    found: dict[str, list[ModelResult]] = {}
+    for model in models:
+        found.setdefault(model.name, []).append(model)
+    return found

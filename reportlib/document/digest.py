@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from reportlib.document.assemble import document_of
+from reportlib.document.assemble import document_of, section_blocks
 from reportlib.document.blocks import Block, Bullets, Document, Heading, Table, bullets, paragraph
 from reportlib.document.cells import group_row
 from reportlib.document.context import Context
-from reportlib.document.sections import features, summary
+from reportlib.document.sections import features
 
 MOST_LINES = 56  # of Markdown: about a screen, so that the comment does not bury the discussion
 MOST_ITEMS = 20  # in a table or list, even where there is room
@@ -18,7 +18,7 @@ PARAGRAPH_LINES = 2
 
 def digest(context: Context) -> Document:
     """The summary, with its tables and lists cut short until it fits."""
-    blocks: list[Block] = list(summary.summary(context))
+    blocks = section_blocks("summary", context)
     if not context.audit.models:
         blocks += [block for block in features.features(context) if isinstance(block, Table)]
     blocks = [replace(block, level=3) if isinstance(block, Heading) else block for block in blocks]

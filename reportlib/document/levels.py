@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from reportlib.document.blocks import Cell, Row, Table
 from reportlib.document.cells import count_cell, group_row, header, metric_cell, undefined_in
-from reportlib.document.context import Context, is_binary
+from reportlib.document.context import Context, is_binary, is_labelled
 from reportlib.document.phrases import sentences
 from reportlib.metrics import METRICS
 from reportlib.results.model import ModelResult
@@ -17,6 +17,8 @@ SEVERAL_METRICS = ("auc", "accuracy", "balanced_accuracy")
 
 def shown_metrics(models: Sequence[ModelResult]) -> list[str]:
     """The keys of the measures that are broken down by level, for models of one task."""
+    if not is_labelled(models[0]):
+        return ["selection_rate"]
     keys = BINARY_METRICS if is_binary(models[0]) else SEVERAL_METRICS
     return [key for key in keys if any(key in model.metrics for model in models)]
 
@@ -39,7 +41,7 @@ def level_table(
     rows = []
     for model, results in zip(models, levels, strict=True):
         if len(context.audit.models) > 1:
-            rows.append(group_row(model.name, len(head), context.style(model)))
+            rows.append(group_row(context.label(model), len(head), context.style(model)))
         rows += [level_row(context, level, keys, with_positives) for level in results]
     notes = [undefined_in([(f"“{level.level}”", level) for results in levels for level in results], keys)]
     if any(model.cross_validated for model in models):

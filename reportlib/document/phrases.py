@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from reportlib.data.names import IS_POSITIVE, label_key
-from reportlib.notation import exact, stated_percent
+from reportlib.metrics import METRICS
+from reportlib.notation import exact, joined_few, number, stated_percent
 from reportlib.results.model import ModelResult, ThresholdRule
 
 MOST_IN_ALT_TEXT = 6  # a screen reader reads it all, with no way to skim
@@ -35,6 +36,24 @@ def class_words(model: ModelResult) -> tuple[str, str]:
     return f"“{model.positive}”", f"“{model.negative}”"
 
 
+def measure_name(model: ModelResult, key: str) -> str:
+    """A measure as it stands inside a sentence."""
+    if key == "auc":
+        return "mean AUC" if model.classes else "AUC"
+    return METRICS[key].short.lower()
+
+
+def runs_note(models: Iterable[ModelResult]) -> str:
+    """That the numbers are means, if any are."""
+    counts = {model.name: len(model.runs) for model in models}
+    if not any(counts.values()):
+        return ""
+    if len(set(counts.values())) == 1:
+        return f"Values are means over {max(counts.values())} runs."
+    each = joined_few([f"{count} for {name}" for name, count in counts.items() if count], MOST_IN_ALT_TEXT)
+    return f"Values are means over runs: {each}."
+
+
 def rule_phrase(rule: ThresholdRule) -> str:
     """What a threshold was tuned for, such as: sensitivity of at least 90%."""
     if rule.costs:
@@ -60,6 +79,9 @@ def threshold_sign(model: ModelResult) -> str:
 
 def threshold_phrase(model: ModelResult) -> str:
     """Which rows the model flags, such as: score ≥ 0.5."""
+    if model.threshold_range:
+        lowest, highest = map(number, model.threshold_range)
+        return f"score {threshold_sign(model)} {lowest} to {highest}, by run"
     if model.printed_threshold is None:
         return "nobody flagged"
     return f"score {threshold_sign(model)} {exact(model.printed_threshold)}"
@@ -69,7 +91,7 @@ def decision_phrase(model: ModelResult) -> str:
     """How the model's calls were made."""
     rule = model.threshold_rule
     if rule.tuned:
-        return f"{threshold_phrase(model)}, tuned on these data for {rule_phrase(rule)}"
+        return f"{threshold_phrase(model)}, tuned on {rule.fitted_on or 'these data'} for {rule_phrase(rule)}"
     if rule.kind == "labels" and "auc" in model.metrics:
         return "stored labels, while the curves come from the scores"
     if rule.kind == "highest" and model.direction == "lower":
@@ -77,6 +99,7 @@ def decision_phrase(model: ModelResult) -> str:
     return {
         "default": f"{threshold_phrase(model)}, the default threshold",
         "fixed": f"{threshold_phrase(model)}, a threshold fixed beforehand in the config",
+        "baseline": f"{threshold_phrase(model)}, the threshold of the baseline report",
         "labels": "stored labels",
         "highest": "the class with the highest score",
         "counts": "counts as given",

@@ -9,6 +9,7 @@ REFERENCES = {
     "cox": "Cox DR. Two further applications of a model for binary regression. Biometrika. 1958;45(3–4):562–565.",
     "delong": "DeLong ER, DeLong DM, Clarke-Pearson DL. Comparing the areas under two or more correlated receiver "
     "operating characteristic curves: a nonparametric approach. Biometrics. 1988;44(3):837–845.",
+    "fawcett": "Fawcett T. An introduction to ROC analysis. Pattern Recognit Lett. 2006;27(8):861–874.",
     "fayyad": "Fayyad UM, Irani KB. Multi-interval discretization of continuous-valued attributes for classification "
     "learning. In: Proceedings of the 13th International Joint Conference on Artificial Intelligence; 1993.",
     "hand": "Hand DJ, Till RJ. A simple generalisation of the area under the ROC curve for multiple class "
@@ -26,8 +27,12 @@ REFERENCES = {
     "diagnostic test studies. J Clin Epidemiol. 1991;44(8):763–770.",
     "vickers": "Vickers AJ, Elkin EB. Decision curve analysis: a novel method for evaluating prediction models. "
     "Med Decis Making. 2006;26(6):565–574.",
+    "welch": "Welch BL. The generalization of ‘Student’s’ problem when several different population variances are "
+    "involved. Biometrika. 1947;34(1–2):28–35.",
     "wilson": "Wilson EB. Probable inference, the law of succession, and statistical inference. J Am Stat Assoc. "
     "1927;22(158):209–212.",
+    "yurdakul": "Yurdakul B, Naranjo J. Statistical properties of the population stability index. J Risk Model "
+    "Valid. 2020;14(4):89–100.",
     "zou": "Zou GY, Donner A. Construction of confidence limits about effect measures: a general approach. Stat Med. "
     "2008;27(10):1693–1702.",
 }

@@ -25,8 +25,8 @@ class Finding:
 
     @property
     def gist(self) -> tuple[object, ...]:
-        """All but its model and its numbers. Findings with one gist differ only in degree."""
-        values = (getattr(self, field.name) for field in fields(self) if field.name != "model")
+        """All but its numbers, and which model and data set it is of. Findings with one gist differ only in degree."""
+        values = (getattr(self, field.name) for field in fields(self) if field.name not in ("model", "dataset"))
         return type(self), *(value for value in values if isinstance(value, str | bool | tuple | None))
 
 

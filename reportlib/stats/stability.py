@@ -10,6 +10,7 @@ from reportlib.stats.estimate import Estimate, undefined
 from reportlib.stats.intervals import Intervals
 
 BINS = 10  # the customary deciles
+NOTABLE_PSI, LARGE_PSI = 0.1, 0.25  # the customary marks of credit scoring (Siddiqi 2006)
 EMPTY_BIN_ROWS = 0.5  # keeps the logarithm finite
 NEARLY_NORMAL = 1e5  # past this the exact inversion is slow, and the normal one agrees with it to five digits
 

@@ -116,7 +116,7 @@ def test_tables_and_figures_can_be_saved(visit):
     assert page.evaluate("navigator.clipboard.readText()").startswith('"Model"')
 
 
-@pytest.mark.parametrize("name", ["", "pillars", "rock_types", "breast_cancer", "four_counts"])
+@pytest.mark.parametrize("name", ["", "pillars", "rock_types", "breast_cancer", "four_counts", "cohorts"])
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 390)])
 def test_pages_are_accessible_and_fit(visit, site, name, scheme, width):
     require(AXE.exists(), "axe-core (npm install --no-save --prefix .venv axe-core)")

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from reportlib.document.blocks import Block, Cell, Figure, Row, Table, paragraph
-from reportlib.document.cells import group_row, header, numeric
+from reportlib.document.blocks import Block, Cell, Figure, Paragraph, Row, Table, paragraph
+from reportlib.document.cells import DASH, group_row, header, numeric
 from reportlib.document.context import Context, by_task
 from reportlib.document.layout import batches, share_axis
-from reportlib.document.phrases import some
+from reportlib.document.phrases import runs_note, sentences, some
 from reportlib.document.sections.measures import MOST_COLUMNS, metric_table
 from reportlib.figures.charts import Axis, Line, Lines
 from reportlib.notation import amount, interval, number, point
@@ -28,11 +28,7 @@ def calibration(context: Context) -> Iterator[Block]:
     """The section's blocks."""
     models = [model for model in context.binary if model.calibration]
     if models:
-        yield paragraph(
-            f"A model is calibrated if, of the {context.units} that it gives 20%, about 20% are positive. Its "
-            "intercept is then 0, its slope 1 and observed over expected 1. Net benefit counts the true positives "
-            f"per {context.unit}, less the false ones, weighted by the odds of the risk at which one would act."
-        )
+        yield introduction(context)
     for batch in batches(models, MOST_PLOTTED):
         yield calibration_figure(context, batch)
     with_both_classes = [model for model in models if model.curve]
@@ -48,6 +44,15 @@ def calibration(context: Context) -> Iterator[Block]:
             yield metric_table(context, batch, ["probability"], "calibration", "Probability measures")
     if models:
         yield bins_table(context, models)
+
+
+def introduction(context: Context) -> Paragraph:
+    """What calibration and net benefit are."""
+    return paragraph(
+        f"A model is calibrated if, of the {context.units} that it gives 20%, about 20% are positive. Its "
+        "intercept is then 0, its slope 1 and observed over expected 1. Net benefit counts the true positives "
+        f"per {context.unit}, less the false ones, weighted by the odds of the risk at which one would act."
+    )
 
 
 def calibration_chart(context: Context, models: Sequence[ModelResult]) -> Lines:
@@ -69,6 +74,7 @@ def calibration_chart(context: Context, models: Sequence[ModelResult]) -> Lines:
 def calibration_figure(context: Context, models: Sequence[ModelResult]) -> Figure:
     """The calibration chart, with its caption."""
     caption = f"Calibration: the share that is positive in each bin of probabilities, with {context.level} intervals."
+    caption = sentences(caption, runs_note(models))
     slopes = some(f"{model.name} has slope {number(model.metrics['calibration_slope'].value)}" for model in models)
     return Figure("calibration", caption, f"Calibration plot: {slopes}.", calibration_chart(context, models))
 
@@ -97,7 +103,7 @@ def decision_chart(context: Context, models: Sequence[ModelResult]) -> Lines:
 def decision_figure(context: Context, models: Sequence[ModelResult]) -> Figure:
     """The decision chart, with its caption."""
     caption = "Decision curves. A model helps at the risks where it lies above both treating all and treating none."
-    alt = f"Decision curves: {some(map(_useful_range, models))}."
+    alt = f"Decision curves: {some(map(useful_range, models))}."
     return Figure("decision curve", caption, alt, decision_chart(context, models))
 
 
@@ -109,19 +115,22 @@ def _helps(step: NetBenefit) -> bool:
     return step.model > max(step.treat_all, 0) + ROUNDING_ERROR
 
 
-def _useful_range(model: ModelResult) -> str:
+def useful_range(model: ModelResult) -> str:
+    """The longest stretch of risks at which the model helps, for alt text."""
     helpful_runs = [list(run) for helps, run in groupby(model.net_benefit, _helps) if helps]
     if not helpful_runs:
-        return f"{model.name} never beats treating all or none"
+        return f"{model.key} never beats treating all or none"
     longest = max(helpful_runs, key=len)
-    return f"{model.name} beats treating all or none from {longest[0].threshold:g} to {longest[-1].threshold:g}"
+    return f"{model.key} beats treating all or none from {longest[0].threshold:g} to {longest[-1].threshold:g}"
 
 
 def bin_rows(model: ModelResult) -> Iterator[Row]:
     """A row for each point of the model's calibration curve."""
     for place, bin_ in enumerate(model.calibration, 1):
         observed = bin_.observed
-        fraction = f"{amount(observed.numerator or 0)}/{amount(observed.denominator or 0)}"
+        fraction = DASH  # of runs whose bins differ in size
+        if observed.numerator is not None and observed.denominator is not None:
+            fraction = f"{amount(observed.numerator)}/{amount(observed.denominator)}"
         texts = number(bin_.predicted), fraction, point(observed), interval(observed)
         yield [Cell(str(place)), *map(numeric, texts)]
 

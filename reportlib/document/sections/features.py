@@ -33,8 +33,10 @@ def _introduction(context: Context, outcome: Outcome, best: Feature) -> Paragrap
         removed = f"Knowing {best.name} removes the most: {number(best.gain)} bits, or {share}."
     else:
         removed = "No variable removes any of it."
+    rows = context.count(outcome.rows.used)
+    among = f"the {rows} of {outcome.dataset}" if context.is_grid else f"these {rows}"
     return paragraph(
-        f"Among these {context.count(outcome.rows.used)}, the uncertainty about the class is "
+        f"Among {among}, the uncertainty about the class is "
         f"{number(outcome.entropy)} bits. {removed} "
         "Each variable is taken alone, so gains overlap, and they do not show what a model relies on."
     )

@@ -1,7 +1,6 @@
 """Results by cross-validation fold, and their spread."""
 
 from collections.abc import Iterator, Sequence
-from statistics import mean, stdev
 
 from reportlib.document.blocks import Block, Cell, Row, Table, paragraph
 from reportlib.document.cells import DASH, header, name_cell, numeric
@@ -9,7 +8,7 @@ from reportlib.document.context import Context, by_task
 from reportlib.document.levels import level_table, shown_metrics
 from reportlib.errors import counted
 from reportlib.metrics import METRICS
-from reportlib.notation import number
+from reportlib.notation import UNDEFINED, number
 from reportlib.results.model import ModelResult
 
 MOST_MEASURES = 3  # each takes a row for every model
@@ -38,15 +37,16 @@ def _left_out(context: Context, models: Sequence[ModelResult]) -> Iterator[Block
 
 def spread_cells(context: Context, model: ModelResult, key: str) -> Row:
     """One measure's pooled value, then its mean, standard deviation, range and count over the folds."""
-    by_fold = [fold.reported_metrics[key].value for fold in model.folds]
-    values = [value for value in by_fold if value is not None]
-    edges = context.edges(key)
+    edges, spread = context.edges(key), (model.fold_spread or {}).get(key)
+    pooled = numeric(number(model.reported_metrics[key].value, edges))
+    if spread is None:
+        return [pooled, numeric(UNDEFINED), numeric(UNDEFINED), numeric(DASH), numeric("0")]
     return [
-        numeric(number(model.reported_metrics[key].value, edges)),
-        numeric(number(mean(values) if values else None, edges)),
-        numeric(number(stdev(values) if len(values) > 1 else None)),
-        numeric(f"{number(min(values), edges)} to {number(max(values), edges)}" if values else DASH),
-        numeric(str(len(values))),
+        pooled,
+        numeric(number(spread.mean, edges)),
+        numeric(number(spread.sd)),
+        numeric(f"{number(spread.lowest, edges)} to {number(spread.highest, edges)}"),
+        numeric(str(spread.folds)),
     ]
 
 

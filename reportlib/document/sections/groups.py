@@ -1,11 +1,12 @@
 """Whom does a model fail? Results by group."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from math import inf
 
 from reportlib.document.blocks import Block, Cell, Figure, Paragraph, Row, Table, paragraph
 from reportlib.document.cells import NOT_APPLICABLE, estimate_cell, header, name_cell, numeric
-from reportlib.document.context import Context, by_task, is_binary
+from reportlib.document.context import Context, by_model, by_task, is_binary, is_labelled
 from reportlib.document.levels import level_table, shown_metrics
 from reportlib.document.phrases import sentences, some
 from reportlib.figures.charts import Forest, Panel
@@ -26,12 +27,20 @@ MOST_DESCRIBED = 3  # models in the opening paragraph, and levels in alt text
 def groups(context: Context) -> Iterator[Block]:
     """The section's blocks."""
     grouped = [model for model in context.audit.models if model.pooling]
-    models = [model for model in grouped if model.groups]
-    if models:
-        yield _introduction(models)
+    models = [model for model in grouped if model.groups and model.groups[0].metrics]
+    labelled = [model for model in models if is_labelled(model)]
+    if labelled:
+        yield _introduction(context, labelled)
     yield from _pooling(context, grouped)
     columns = list(dict.fromkeys(level.column for model in models for level in model.groups))
-    breakdowns = [(alike, column) for alike in by_task(models) for column in columns]
+    without_truth = [model for model in models if not is_labelled(model)]
+    alike_models = [_one_result_a_model(context, alike) for alike in (*by_task(models), without_truth) if alike]
+    breakdowns = [
+        (alike, column)
+        for alike in alike_models
+        for column in columns
+        if any(_levels(model, column) for model in alike)
+    ]
     for alike, column in breakdowns:
         yield groups_figure(context, alike, column)
     if any(model.gaps for model in models):
@@ -41,20 +50,35 @@ def groups(context: Context) -> Iterator[Block]:
         yield level_table(context, alike, levels, f"groups {column}", f"Results by {column}")
 
 
+def _one_result_a_model(context: Context, models: Sequence[ModelResult]) -> list[ModelResult]:
+    """With data sets, each model's levels on all of them in one list, so that they share a chart and a table."""
+    if not context.is_grid:
+        return list(models)
+    merged = []
+    for results in by_model(models).values():
+        levels = [
+            replace(level, level=f"{result.dataset}: {level.level}") for result in results for level in result.groups
+        ]
+        merged.append(replace(results[0], dataset=None, groups=tuple(levels)))
+    return merged
+
+
 def _levels(model: ModelResult, column: str) -> dict[str, GroupResult]:
     return {result.level: result for result in model.groups if result.column == column}
 
 
 def _main_metric(model: ModelResult) -> str:
     """The key of the measure by which levels are ranked."""
+    if not is_labelled(model):
+        return "selection_rate"
     return "tpr" if is_binary(model) else "accuracy"
 
 
-def _introduction(models: Sequence[ModelResult]) -> Paragraph:
+def _introduction(context: Context, models: Sequence[ModelResult]) -> Paragraph:
     parts = ["A model decides by one rule in all groups. Small groups can differ by chance, so go by the intervals."]
     if len(models) <= MOST_DESCRIBED:
         parts += map(_worst_level, models)
-    uneven = [f"{model.name} (by {model.clear_gap.column})" for model in models if model.clear_gap]
+    uneven = [f"{context.label(model)} (by {model.clear_gap.column})" for model in models if model.clear_gap]
     if uneven:
         parts.append(f"Error rates differ by more than chance explains for {joined(uneven)}.")
     else:
@@ -75,7 +99,7 @@ def _worst_level(model: ModelResult) -> str:
     worst = min(below, key=lambda level: level.reported_metrics[key].high or 0)
     measure = "TPR" if key == "tpr" else "accuracy"
     return (
-        f"{model.name} fares worst where {worst.column} is “{worst.level}”: its {measure} is "
+        f"{model.key} fares worst where {worst.column} is “{worst.level}”: its {measure} is "
         f"{with_interval(worst.reported_metrics[key])} there, against {number(overall)} overall."
     )
 
@@ -87,10 +111,11 @@ def _pooling(context: Context, models: Sequence[ModelResult]) -> Iterator[Block]
         for pooling in model.pooling:
             if pooling.pooled_rows:
                 fate = "too few to be shown even together" if pooling.withheld else "shown together as (other)"
-                phrase = f"{context.count(pooling.pooled_rows)} by {pooling.column}, {fate}"
+                place = f" in {model.dataset}" if context.is_grid else ""
+                phrase = f"{context.count(pooling.pooled_rows)} by {pooling.column}{place}, {fate}"
                 by_phrase.setdefault(phrase, []).append(model.name)
     parts = [
-        phrase if len(names) == len(models) else f"{phrase} (for {joined(names)})"
+        phrase if len(names) == len(by_model(models)) else f"{phrase} (for {joined(names)})"
         for phrase, names in by_phrase.items()
     ]
     if parts:
@@ -103,7 +128,7 @@ def groups_chart(context: Context, models: Sequence[ModelResult], column: str, n
     by_style = {context.style(model): _levels(model, column) for model in models}
     panels = []
     for key in shown_metrics(models)[:MOST_PANELS]:
-        overall = models[0].reported_metrics[key].value if len(models) == 1 else None
+        overall = models[0].reported_metrics[key].value if _shows_overall(context, models) else None
         markers: dict[int | str, Sequence[Estimate | None]] = {
             style: _estimates(levels, names, key) for style, levels in by_style.items()
         }
@@ -113,6 +138,10 @@ def groups_chart(context: Context, models: Sequence[ModelResult], column: str, n
     if len(models) > 1:
         legend = {context.style(model): model.name for model in models}
     return Forest([f"{name} (n = {sizes[name]:,})" for name in names], panels, legend)
+
+
+def _shows_overall(context: Context, models: Sequence[ModelResult]) -> bool:
+    return len(models) == 1 and not context.is_grid
 
 
 def _estimates(levels: Mapping[str, GroupResult], names: Sequence[str], key: str) -> list[Estimate | None]:
@@ -129,7 +158,7 @@ def groups_figure(context: Context, models: Sequence[ModelResult], column: str) 
             by_level.setdefault(name, []).append(level.reported_metrics[key])
 
     caption = f"Results by {column}, with {context.level} intervals."
-    if len(models) == 1:
+    if _shows_overall(context, models):
         caption += " Dotted lines mark the overall values."
     drawn = list(by_level)
     most = min(max(MOST_MARKERS // len(models), FEWEST_LEVELS), MOST_LEVELS)
@@ -181,4 +210,4 @@ def gaps_table(context: Context, models: Sequence[ModelResult]) -> Table:
     if any(model.clear_gap for model in models):
         notes.append("A finding names the surest gap, which may be another.")
     head = header(["Model", "By"], [METRICS[key].short for key in keys])
-    return Table("gaps", caption, [head], rows, note=sentences(*notes))
+    return Table("gaps", caption, [head], rows, note=sentences(*notes), folded=context.is_grid)

@@ -9,11 +9,12 @@ from reportlib.notation import percent
 
 def guide(context: Context) -> Iterator[Block]:
     """The section's blocks."""
-    models = context.audit.models
+    models = context.labelled
     if not models:
         return
+    place = f"On {models[0].dataset}" if context.is_grid else "Here"
     entries = {
-        "Accuracy": f"misleads when one class is much the larger. Here, always guessing the largest class is right "
+        "Accuracy": f"misleads when one class is much the larger. {place}, always guessing the largest class is right "
         f"{percent(models[0].majority_accuracy or 0)} of the time; balanced accuracy and MCC give that no credit.",
         "Precision": "is the share of alarms that are right. Watch it when false alarms are costly.",
         "Recall": "is the share of real positives that are found. Watch it when misses are costly.",

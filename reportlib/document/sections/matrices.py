@@ -14,7 +14,7 @@ from reportlib.document.cells import (
     undefined_note,
 )
 from reportlib.document.context import Context, is_binary
-from reportlib.document.phrases import decision_phrase, sentences, threshold_sign
+from reportlib.document.phrases import decision_phrase, runs_note, sentences, threshold_sign
 from reportlib.metrics import METRICS
 from reportlib.notation import amount, interval, number
 from reportlib.results.model import ModelResult
@@ -45,7 +45,7 @@ def matrices(context: Context) -> Iterator[Block]:
             "Each rate stands under the real class that is its denominator. TPR and FNR share the real positives "
             "and add up to 1; FPR and TNR share the real negatives and add up to 1."
         )
-    for model in context.audit.models:
+    for model in context.labelled:
         if len(context.audit.models) > 1:
             yield Heading(model.name, 2)
         yield from matrix_blocks(context, model)
@@ -97,6 +97,7 @@ def _rate_cell(context: Context, model: ModelResult, key: str) -> Cell:
 def _binary_notes(model: ModelResult) -> Iterator[str]:
     if model.weighted:
         yield WEIGHTED_NOTE
+    yield runs_note([model])
     yield undefined_note((METRICS[key].short, model.metrics[key]) for key in RATE_NAMES)
     if model.cross_validated:
         tpr, fpr = (number(model.cross_validated.metrics[key].value) for key in ("tpr", "fpr"))
@@ -116,8 +117,9 @@ def class_matrix(model: ModelResult) -> Table:
             row.append(Cell(amount(model.matrix[real][estimated]), align="right", tone=tone))
         rows.append(row)
     foot = [[Cell("Recall"), *(numeric(number(result.metrics["tpr"].value)) for result in model.classes)]]
-    caption = f"Confusion matrix of {model.name}, from {decision_phrase(model)}."
-    return Table(f"matrix {model.name}", caption, head, rows, foot, WEIGHTED_NOTE if model.weighted else "")
+    caption = f"Confusion matrix of {model.key}, from {decision_phrase(model)}."
+    note = sentences(WEIGHTED_NOTE if model.weighted else "", runs_note([model]))
+    return Table(f"matrix {model.key}", caption, head, rows, foot, note)
 
 
 def confusions_table(model: ModelResult) -> Table:
@@ -132,7 +134,7 @@ def confusions_table(model: ModelResult) -> Table:
     confusions.sort(key=lambda confusion: -confusion[0])
     head = header(["Estimated condition", "Real condition"], ["Count"])
     rows = [[Cell(estimated), Cell(real), count_cell(mass)] for mass, real, estimated in confusions[:MOST_CONFUSIONS]]
-    caption = f"The commonest confusions of {model.name}, from {decision_phrase(model)}."
+    caption = f"The commonest confusions of {model.key}, from {decision_phrase(model)}."
     note = f"With {len(model.matrix)} classes the whole matrix is too wide to print. It is in report.json."
     return Table(f"matrix {model.name}", caption, [head], rows or [[Cell("None", span=len(head))]], note=note)
 
@@ -153,6 +155,6 @@ def class_table(context: Context, model: ModelResult) -> Table:
         head += [numeric("AUC"), centred("Band")]
     head += map(numeric, CLASS_COLUMNS.values())
     rows = [class_row(context, result, with_auc) for result in model.classes]
-    caption = f"{model.name}: each class against the rest, with {context.level} intervals."
+    caption = f"{model.key}: each class against the rest, with {context.level} intervals."
     note = undefined_in([(f"“{result.name}”", result) for result in model.classes], ["auc", *CLASS_COLUMNS])
-    return Table(f"classes {model.name}", caption, [head], rows, note=note, folded=len(rows) > MOST_CLASSES)
+    return Table(f"classes {model.key}", caption, [head], rows, note=note, folded=len(rows) > MOST_CLASSES)

@@ -119,7 +119,9 @@ def prevalence_table(context: Context, models: Sequence[ModelResult]) -> Table:
             name = name_cell(context, model) if index == 0 else Cell()
             values = map(estimate_cell, restated.metrics.values())
             rows.append([name, numeric(stated_percent(restated.prevalence)), *values])
-            estimates += [(f"{key.upper()} of {model.name}", estimate) for key, estimate in restated.metrics.items()]
+            estimates += [
+                (f"{key.upper()} of {context.label(model)}", estimate) for key, estimate in restated.metrics.items()
+            ]
     caption = (
         f"Predictive values at other prevalences, with {context.level} intervals, if sensitivity and specificity "
         "stay as they are here."

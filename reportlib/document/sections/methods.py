@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from reportlib.document.blocks import Block, Heading, bullets, paragraph
-from reportlib.document.context import Context
+from reportlib.document.context import Context, by_model
 from reportlib.document.phrases import rule_phrase
 from reportlib.document.references import Citations
 from reportlib.notation import joined
@@ -14,7 +14,20 @@ def methods(context: Context) -> Iterator[Block]:
     """The section's blocks."""
     cite = Citations()
     # In the order of the text, since works are numbered as they are cited.
-    parts = (_intervals, _ranking, _tuning, _design, _tests, _gaps, _probabilities, _features)
+    parts = (
+        _intervals,
+        _ranking,
+        _tuning,
+        _design,
+        _repeats,
+        _tests,
+        _datasets,
+        _periods,
+        _stability,
+        _gaps,
+        _probabilities,
+        _features,
+    )
     sentences = [sentence for part in parts for sentence in part(context, cite)]
     version = context.audit.provenance.versions["reportlib"]
     yield paragraph(" ".join([*sentences, f"The analysis used reportlib {version}."]))
@@ -67,25 +80,31 @@ def _ranking(context: Context, cite: Citations) -> Iterator[str]:
 
 
 def _tuning(context: Context, cite: Citations) -> Iterator[str]:
-    models = context.audit.models
+    models = [results[0] for results in by_model(context.audit.models).values()]
     tuned: dict[str, list[str]] = {}
     for model in models:
-        if model.threshold_rule.tuned:
-            tuned.setdefault(rule_phrase(model.threshold_rule), []).append(model.name)
-    for rule, names in tuned.items():
+        rule = model.threshold_rule
+        if rule.tuned:
+            how = f"on {rule.fitted_on or 'these data'} for {rule_phrase(rule)}"
+            how += ", once for each run" if model.runs else ""
+            how += ", and held on the other data sets" if context.is_grid else ""
+            tuned.setdefault(how, []).append(model.name)
+    for how, names in tuned.items():
         whom = "every model" if len(names) == len(models) > 1 else joined(names)
-        yield f"For {whom}, the threshold was tuned on these data for {rule}."
-    if tuned:
+        yield f"For {whom}, the threshold was tuned {how}."
+    if any(model.cross_validated for model in context.audit.models):
+        subject = "On that data set, rates" if context.is_grid else "Rates"
         whole = ", keeping clusters whole" if any(model.clusters for model in models) else ""
         yield (
-            f"Rates at a tuned threshold were estimated by {FOLDS}-fold cross-validation of the tuning{whole}; "
+            f"{subject} at a tuned threshold were estimated by {FOLDS}-fold cross-validation of the tuning{whole}; "
             "their intervals also span those at the tuned threshold."
         )
 
 
 def _design(context: Context, cite: Citations) -> Iterator[str]:
     models = context.audit.models
-    columns = [f"“{model.cluster}”" for model in context.plan.models if model.cluster and not model.counts]
+    settings = [cell.model for cell in context.plan.cells]
+    columns = [f"“{model.cluster}”" for model in settings if model.cluster and not model.counts]
     clusters = joined(list(dict.fromkeys(columns)), "or")
     if any(model.weighted for model in models):
         yield (
@@ -123,8 +142,58 @@ def _tests(context: Context, cite: Citations) -> Iterator[str]:
             f"accuracies by the N − 1 chi-squared test with an interval combined from the two accuracies’ {cite('zou')}"
         )
         yield f"Models were compared as independent samples: {joined(tests)}."
-    p_value = f"Holm-adjusted p-value {cite('holm')}" if len(pairs) > 1 else "p-value"
+    if any(model.runs for model in context.audit.models):
+        yield (
+            "Where runs differ, the variance between each model’s runs was added to that of the cases, and the test "
+            f"is Welch’s t {cite('welch')}."
+        )
+    has_several_pairs = len(pairs) > len({pair.dataset for pair in pairs})
+    p_value = f"Holm-adjusted p-value {cite('holm')}" if has_several_pairs else "p-value"
     yield f"A difference is called clear if its {p_value} is below {1 - context.audit.confidence:.10g}."
+
+
+def _repeats(context: Context, cite: Citations) -> Iterator[str]:
+    models = context.audit.models
+    if any(model.fold_pooling for model in models):
+        yield (
+            "The predictions are cross-validated, and were pooled over the folds. The intervals take the fitted models "
+            "as given, and do not cover fitting them anew."
+        )
+    if any(model.runs for model in models):
+        yield (
+            f"The predictions were repeated in several runs on the same {context.units}, each of which counts once. A "
+            "measure is the mean over the runs. Its interval combines the runs’ mean interval with Student’s t "
+            f"interval of their mean {cite('zou')}; it takes the fitted models as given, and does not cover other "
+            "training data."
+        )
+    if any(model.runs and model.curve for model in models) and context.shows("roc"):
+        yield f"ROC curves were averaged vertically {cite('fawcett')}."
+
+
+def _datasets(context: Context, cite: Citations) -> Iterator[str]:
+    if context.is_grid:
+        yield (
+            f"The data sets were never pooled. Each was set against {context.audit.datasets[0]} as an independent "
+            f"sample, by combining the two intervals {cite('zou')}"
+            + (", or for the AUC by DeLong’s method." if any(model.band for model in context.labelled) else ".")
+        )
+
+
+def _periods(context: Context, cite: Citations) -> Iterator[str]:
+    if any(period.labelled for model in context.audit.models for period in model.periods):
+        yield (
+            "A fall over time was sought among all steps, steady slides and single-period dips, each fitted by "
+            "weighted least squares, with Bonferroni’s correction for the search."
+        )
+
+
+def _stability(context: Context, cite: Citations) -> Iterator[str]:
+    if context.is_grid or any(model.periods for model in context.audit.models):
+        reference = context.audit.datasets[0] if context.audit.datasets else "the first period"
+        yield (
+            f"The population stability index (PSI) uses the deciles of {reference}, or for stored labels the classes, "
+            f"and its interval inverts its chi-squared approximation {cite('yurdakul')}."
+        )
 
 
 def _gaps(context: Context, cite: Citations) -> Iterator[str]:

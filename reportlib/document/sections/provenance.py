@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from reportlib.conditions import Condition
 from reportlib.document.blocks import Block, Cell, Span, Table, bullets, paragraph
 from reportlib.document.cells import count_cell, header, name_cell
-from reportlib.document.context import Context
+from reportlib.document.context import Context, by_dataset
 from reportlib.document.wording.conditions import describe_conditions
 from reportlib.notation import joined
 from reportlib.results.provenance import RowFlow
@@ -16,7 +16,21 @@ PROGRAMS = {"reportlib": "reportlib", "python": "Python", "numpy": "NumPy", "pya
 def provenance(context: Context) -> Iterator[Block]:
     """The section's blocks."""
     audit = context.audit
-    flows = [(name_cell(context, model, *_where(model.conditions)), model.rows) for model in audit.models if model.rows]
+    flows = []
+    for dataset, models in by_dataset(model for model in audit.models if model.rows).items():
+        first = models[0]
+        are_alike = all((model.rows, model.conditions) == (first.rows, first.conditions) for model in models)
+        if context.is_grid and are_alike and first.rows:
+            flows.append(
+                (
+                    Cell(f"Every model on {dataset}" if models[1:] else str(first.key), _where(first.conditions)),
+                    first.rows,
+                )
+            )
+        else:
+            flows += [
+                (name_cell(context, model, *_where(model.conditions)), model.rows) for model in models if model.rows
+            ]
     if audit.outcome and audit.outcome.rows not in [flow for _, flow in flows]:
         flows.append((Cell("Input variables", _where(audit.outcome.conditions)), audit.outcome.rows))
     if flows:
@@ -30,8 +44,17 @@ def provenance(context: Context) -> Iterator[Block]:
 
 def flow_table(flows: Sequence[tuple[Cell, RowFlow]]) -> Table:
     """From pairs of a row's label and its counts."""
-    head = header(["Model"], ["Read", "Filtered out", "Dropped", "Used"])
-    rows = [[label, *map(count_cell, (flow.read, flow.filtered, flow.dropped, flow.used))] for label, flow in flows]
+    columns = {
+        "read": "Read",
+        "filtered": "Filtered out",
+        "dropped": "Dropped",
+        "awaiting_truth": "No truth yet",
+        "used": "Used",
+    }
+    if not any(flow.awaiting_truth for _, flow in flows):
+        del columns["awaiting_truth"]
+    head = header(["Model"], columns.values())
+    rows = [[label, *(count_cell(getattr(flow, field) or 0) for field in columns)] for label, flow in flows]
     note = (
         "Rows are filtered out by the config’s conditions or a weight of 0, and dropped for a missing value "
         "or an unmatched id."

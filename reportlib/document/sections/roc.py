@@ -59,6 +59,8 @@ def roc_figure(context: Context, models: Sequence[ModelResult]) -> Figure:
         caption = "ROC curve. A marker shows the operating point, and tied scores are diagonal segments."
     else:
         caption = "ROC curves. A marker shows each model’s operating point, and tied scores are diagonal segments."
+    if any(model.runs for model in models):
+        caption += " The curve of a model with several runs is their mean."
     return Figure("roc", caption, _alt_text(context, models), roc_chart(context, models))
 
 
@@ -99,19 +101,24 @@ def _alt_text(context: Context, results: Sequence[ModelResult | ClassResult]) ->
 
 def scale_table(context: Context, models: Sequence[ModelResult]) -> Table:
     """The AUC bands, with each model in its own."""
-    bands = context.audit.bands
-    names = list(bands)
-    always_shown = context.config.bands or names[1:]  # the lowest default band appears only if a model is in it
-    upper_ends = [*(f"<{_bound(bands[name])}" for name in names[1:]), "1"]
     rows: list[Row] = []
-    for name, upper_end in zip(names, upper_ends, strict=True):
-        inside = [model for model in models if model.band == name]
-        if inside or name in always_shown:
-            rows += _band_rows(context, name, f"{_bound(bands[name])} to {upper_end}", inside)
+    for band, auc_range in band_ranges(context, models).items():
+        rows += _band_rows(context, band, auc_range, [model for model in models if model.band == band])
     averaged = [model.name for model in models if not is_binary(model)]
     note = f"For {joined(averaged)} this is the unweighted mean over the classes." if averaged else ""
     head = header(["Band", "AUC range", "Model"], ["AUC", f"{context.level} interval"])
     return Table("auc scale", "The AUC scale, with each model in its band.", [head], rows, note=note)
+
+
+def band_ranges(context: Context, models: Sequence[ModelResult]) -> dict[str, str]:
+    """The AUCs in each band. The lowest of the default bands appears only if a model is in it."""
+    bands = context.audit.bands
+    names = list(bands)
+    shown = {*(context.config.bands or names[1:]), *(model.band for model in models)}
+    upper_ends = [*(f"<{_bound(bands[name])}" for name in names[1:]), "1"]
+    return {
+        name: f"{_bound(bands[name])} to {end}" for name, end in zip(names, upper_ends, strict=True) if name in shown
+    }
 
 
 def _band_rows(context: Context, band: str, auc_range: str, models: Sequence[ModelResult]) -> Iterator[Row]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from reportlib.document.blocks import Block, Cell, Figure, Paragraph, Row, Table, paragraph
 from reportlib.document.cells import estimate_cell, group_row, header
-from reportlib.document.context import Context
+from reportlib.document.context import Context, is_labelled
 from reportlib.document.layout import batches, share_axis
 from reportlib.document.phrases import class_words, rule_label, some
 from reportlib.figures.charts import Axis, Distribution, Distributions, Line, Lines
@@ -21,6 +21,9 @@ POINT_COLUMNS = {"tpr": "Sensitivity", "tnr": "Specificity", "ppv": "Precision",
 def thresholds(context: Context) -> Iterator[Block]:
     """The section's blocks."""
     models = context.with_curves
+    without_truth = [model for model in context.unlabelled if model.histogram]
+    for batch in batches(without_truth, MOST_DISTRIBUTIONS):
+        yield distributions_figure(context, batch)
     if not models:
         return
     yield paragraph(
@@ -33,15 +36,18 @@ def thresholds(context: Context) -> Iterator[Block]:
     yield precision_recall_figure(context, models)
     for batch in batches(models, MOST_DISTRIBUTIONS):
         yield distributions_figure(context, batch)
-    yield operating_points_table(context, models)
+    with_options = [model for model in models if model.operating_points]
+    if with_options:
+        yield operating_points_table(context, with_options)
 
 
 def cost_paragraph(context: Context, model: ModelResult) -> Paragraph:
     """What a model that was tuned for cost costs, beside flagging none and flagging all."""
     costs, prevalence = model.threshold_rule.costs or {}, model.metrics["prevalence"].value or 0
+    per_unit = f"per {context.unit}, cross-validated" if model.cross_validated else f"per {context.unit}"
     return paragraph(
-        f"At its threshold, {model.name} costs {with_interval(model.reported_metrics['cost'])} per {context.unit}, "
-        f"cross-validated. Flagging none would cost {number(costs['fn'] * prevalence)}, and flagging all "
+        f"At its threshold, {context.label(model)} costs {with_interval(model.reported_metrics['cost'])} {per_unit}. "
+        f"Flagging none would cost {number(costs['fn'] * prevalence)}, and flagging all "
         f"{number(costs['fp'] * (1 - prevalence))}."
     )
 
@@ -91,6 +97,8 @@ def distributions_chart(context: Context, models: Sequence[ModelResult]) -> Dist
         histogram = _histogram(model)
         label = f"{model.name} (log scale)" if histogram.logarithmic else model.name
         rows.append(Distribution(label, context.style(model), histogram, model.threshold))
+    if not is_labelled(models[0]):
+        return Distributions(rows, f"all {context.units}")
     class_names = {class_words(model) for model in models}
     positive, negative = class_names.pop() if len(class_names) == 1 else ("positive", "negative")
     return Distributions(rows, positive, negative)
@@ -99,7 +107,11 @@ def distributions_chart(context: Context, models: Sequence[ModelResult]) -> Dist
 def distributions_figure(context: Context, models: Sequence[ModelResult]) -> Figure:
     """The chart of score distributions, with its caption."""
     caption = "The scores of each real class, scaled to the class’s tallest bar. A vertical line marks the threshold."
-    alt = f"Score distributions: {some(map(_medians_phrase, models))}."
+    if not is_labelled(models[0]):
+        caption = "The scores. A vertical line marks the threshold."
+    if any(model.runs for model in models):
+        caption += " All runs are taken together, and the line is at their mean threshold."
+    alt = f"Score distributions: {some(map(medians_phrase, models))}."
     return Figure("score distributions", caption, alt, distributions_chart(context, models))
 
 
@@ -112,12 +124,15 @@ def _histogram(model: ModelResult) -> Histogram:
     return histogram
 
 
-def _medians_phrase(model: ModelResult) -> str:
+def medians_phrase(model: ModelResult) -> str:
+    """Where the scores lie, for alt text."""
     histogram = _histogram(model)
     centres = (histogram.edges[1:] + histogram.edges[:-1]) / 2
     positive = centres[np.searchsorted(np.cumsum(histogram.positives), 0.5)]
     negative = centres[np.searchsorted(np.cumsum(histogram.negatives), 0.5)]
-    return f"for {model.name}, positives centre near {positive:.2g} and negatives near {negative:.2g}"
+    if not is_labelled(model):
+        return f"for {model.key}, they centre near {positive:.2g}"
+    return f"for {model.key}, positives centre near {positive:.2g} and negatives near {negative:.2g}"
 
 
 def operating_point_rows(model: ModelResult) -> Iterator[Row]:
@@ -139,5 +154,6 @@ def operating_points_table(context: Context, models: Sequence[ModelResult]) -> T
     note = "These thresholds were picked on these data, so their rates are somewhat flattering."
     if any(point.threshold is None for model in models for point in model.operating_points):
         note += " Where no score meets the target, nobody is flagged and precision is undefined."
-    caption = f"Operating points, with {context.level} intervals."
+    place = f" on {models[0].dataset}" if context.is_grid else ""
+    caption = f"Operating points{place}, with {context.level} intervals."
     return Table("operating points", caption, [head], rows, note=note, folded=True)

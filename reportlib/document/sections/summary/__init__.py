@@ -1,6 +1,6 @@
 """The first screen: which model, how good, how sure, and what is wrong."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from reportlib.document.blocks import Block, Heading
 from reportlib.document.context import Context, by_task
@@ -9,17 +9,25 @@ from reportlib.document.sections.summary.findings import findings_list
 from reportlib.document.sections.summary.gates import failures_list, gates_verdict
 from reportlib.document.sections.summary.opening import opening
 from reportlib.document.sections.summary.table import summary_table
+from reportlib.document.sections.summary.unlabelled import unlabelled_opening, unlabelled_tables
 
 
 def summary(context: Context) -> Iterator[Block]:
     """The section's blocks."""
+    lead = [opening(context, context.labelled)] if context.labelled else []
+    yield from summary_around(context, lead, [summary_table(context, models) for models in by_task(context.labelled)])
+
+
+def summary_around(context: Context, lead: Sequence[Block], tables: Sequence[Block]) -> Iterator[Block]:
+    """The opening sentences and the main tables, with the gates, the changes and the findings."""
     audit = context.audit
-    if audit.models:
-        yield opening(context, audit.models)
+    yield from lead
+    if context.unlabelled and not context.labelled:
+        yield unlabelled_opening(context, context.unlabelled)
     if audit.gates:
-        yield gates_verdict(audit.gates, len(audit.models))
-    for models in by_task(audit.models):
-        yield summary_table(context, models)
+        yield gates_verdict(context)
+    yield from tables
+    yield from unlabelled_tables(context, context.unlabelled)
     if not audit.passed:
         yield Heading("Failed gates", 2)
         yield failures_list(audit.gates)
@@ -27,7 +35,7 @@ def summary(context: Context) -> Iterator[Block]:
         yield changes_table(context, audit.models)
     if audit.findings:
         yield Heading("Findings", 2)
-        yield findings_list(audit.findings, name_models=len(audit.models) > 1)
+        yield findings_list(context)
 
 
 def failed_gates(context: Context) -> Iterator[Block]:
@@ -35,5 +43,5 @@ def failed_gates(context: Context) -> Iterator[Block]:
     audit = context.audit
     if not audit.passed:
         yield Heading("Failed gates")
-        yield gates_verdict(audit.gates, len(audit.models))
+        yield gates_verdict(context)
         yield failures_list(audit.gates)

@@ -27,7 +27,7 @@ def changes_table(context: Context, models: Sequence[ModelResult]) -> Table:
 
 def change_row(context: Context, model: ModelResult, keys: Sequence[str]) -> Row:
     """The model's name, then the change in each of these measures."""
-    changes = {change.metric: change for change in context.audit.changes if change.model == model.name}
+    changes = {change.metric: change for change in context.audit.changes if (change.model, change.dataset) == model.key}
     return [name_cell(context, model, *_what_else_moved(model, changes)), *(_cell(changes.get(key)) for key in keys)]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from reportlib.document.blocks import Bullets, Paragraph, bold, bullets, paragraph
+from reportlib.document.context import Context
 from reportlib.document.phrases import sentences
 from reportlib.notation import joined
 from reportlib.results.audit import StatedFinding
@@ -10,23 +11,35 @@ from reportlib.results.audit import StatedFinding
 MOST_ALIKE = 2  # findings that are each spelled out; more would bury the others
 
 
-def findings_list(findings: Sequence[StatedFinding], name_models: bool) -> Bullets:
+def findings_list(context: Context) -> Bullets:
     """A finding that many models share, but for its numbers, is spelled out once."""
     by_gist: dict[tuple[object, ...], list[StatedFinding]] = {}
-    for finding in findings:
+    for finding in context.audit.findings:
         by_gist.setdefault(finding.finding.gist, []).append(finding)
     items = []
     for alike in by_gist.values():
         if len(alike) > MOST_ALIKE and alike[0].model:
-            others = joined([other.model or "" for other in alike[1:]])
-            items.append(_item(alike[0], name_models, f"The same finding is raised for {others}."))
+            items.append(_item(context, alike[0], f"The same finding is raised for {_subjects(context, alike[1:])}."))
         else:
-            items += [_item(finding, name_models) for finding in alike]
+            items += [_item(context, finding) for finding in alike]
     return bullets(items, role="findings")
 
 
-def _item(finding: StatedFinding, name_models: bool, remark: str = "") -> Paragraph:
+def _subjects(context: Context, findings: Sequence[StatedFinding]) -> str:
+    """Such as: Forest on Test and External; and Lasso on External."""
+    datasets_of: dict[str, list[str]] = {}
+    for finding in findings:
+        datasets_of.setdefault(finding.model or "", []).append(finding.dataset or "")
+    if not context.is_grid:
+        return joined(list(datasets_of))
+    models_on: dict[str, list[str]] = {}
+    for model, datasets in datasets_of.items():
+        models_on.setdefault(joined(datasets), []).append(model)
+    return ", and for ".join(f"{joined(models)} on {datasets}" for datasets, models in models_on.items())
+
+
+def _item(context: Context, finding: StatedFinding, remark: str = "") -> Paragraph:
     label = finding.severity.capitalize()
-    if finding.model and name_models:
-        label += f", {finding.model}"
+    if finding.model and len(context.audit.models) > 1:
+        label += f", {_subjects(context, [finding])}"
     return paragraph(bold(f"{label}."), f" {sentences(finding.message, remark)}", role=finding.severity)

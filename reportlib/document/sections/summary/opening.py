@@ -57,6 +57,8 @@ def _claim(context: Context, model: ModelResult, rivals: Sequence[ModelResult], 
 def errors_sentence(context: Context, model: ModelResult) -> str:
     """What the model's calls came to, in counts where rows are not weighted."""
     clauses = []
+    if model.runs:
+        clauses.append(f"on average over its {len(model.runs)} runs")
     if model.weighted:
         clauses.append("by weight")
     if model.cross_validated:

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
+from reportlib.conditions import Condition
 from reportlib.document.blocks import Cell, Row, Table
 from reportlib.document.cells import DASH, centred, metric_cell, name_cell, numeric, undefined_in_models
-from reportlib.document.context import Context, is_binary
-from reportlib.document.phrases import class_words, rule_phrase, sentences, threshold_phrase
+from reportlib.document.context import Context, by_dataset, is_binary
+from reportlib.document.phrases import class_words, rule_phrase, runs_note, sentences, threshold_phrase
 from reportlib.document.wording.conditions import describe_conditions
 from reportlib.metrics import METRICS
 from reportlib.notation import joined
@@ -33,7 +34,9 @@ def summary_table(context: Context, models: Sequence[ModelResult]) -> Table:
         for model in models
     ]
     title = f"Results on {rows_phrase(context, models[0])}" if same_rows else "Results"
-    note = sentences(tuning_note(models), undefined_in_models(models, ["auc", *columns]), conditions_note(models))
+    note = sentences(
+        runs_note(models), tuning_note(models), undefined_in_models(models, ["auc", *columns]), conditions_note(models)
+    )
     return Table("summary", f"{title}, with {context.level} intervals.", [head], rows, note=note)
 
 
@@ -86,12 +89,20 @@ def conditions_note(models: Sequence[ModelResult]) -> str:
     with_rows = [model for model in models if model.rows]
     if not with_rows:
         return ""
-    shared = [
-        condition for condition in with_rows[0].conditions if all(condition in model.conditions for model in with_rows)
-    ]
+    shared = _shared_conditions(with_rows)
     notes = [f"Only rows where {describe_conditions(shared)} are audited."] if shared else []
+    of_dataset = {}
+    for dataset, alike in by_dataset(with_rows).items():
+        of_dataset[dataset] = [condition for condition in _shared_conditions(alike) if condition not in shared]
+        if of_dataset[dataset]:
+            notes.append(f"In {dataset}, {describe_conditions(of_dataset[dataset])}.")
     for model in with_rows:
-        particular = [condition for condition in model.conditions if condition not in shared]
+        general = [*shared, *of_dataset[model.dataset or ""]]
+        particular = [condition for condition in model.conditions if condition not in general]
         if particular:
             notes.append(f"For {model.name}, {describe_conditions(particular)}.")
-    return sentences(*notes)
+    return sentences(*dict.fromkeys(notes))
+
+
+def _shared_conditions(models: Sequence[ModelResult]) -> list[Condition]:
+    return [condition for condition in models[0].conditions if all(condition in model.conditions for model in models)]

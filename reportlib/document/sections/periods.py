@@ -1,0 +1,108 @@
+"""Results over time: do they hold, and do the scores stay as they were?"""
+
+from collections.abc import Iterator, Sequence
+
+from reportlib.document.blocks import Block, Cell, Paragraph, Row, Table, paragraph
+from reportlib.document.cells import NOT_APPLICABLE, count_cell, group_row, header, metric_cell, undefined_in
+from reportlib.document.context import Context, by_dataset, by_model
+from reportlib.document.phrases import measure_name, sentences
+from reportlib.document.timelines import period_metrics, timeline_figures
+from reportlib.errors import counted
+from reportlib.metrics import METRICS
+from reportlib.notation import joined, joined_few
+from reportlib.results.findings import DropOverTime
+from reportlib.results.model import Key, ModelResult
+from reportlib.results.performance import PeriodResult
+
+MOST_FALLS = 6  # named in the opening paragraph; the findings have them all
+
+
+def periods(context: Context) -> Iterator[Block]:
+    """The section's blocks."""
+    dated = [model for model in context.audit.models if model.period_pooling]
+    models = [model for model in dated if model.periods]
+    if dated:
+        yield _introduction(context, dated)
+    if models:
+        yield from timeline_figures(context, models)
+        yield periods_table(context, models)
+
+
+def _introduction(context: Context, models: Sequence[ModelResult]) -> Paragraph:
+    time = context.config.time
+    assert time
+    parts = [f"The {context.units} are split by the {time.unit} of {time.column}.", _falls(context, models)]
+    shown = [model for model in models if model.periods]
+    if shown:
+        reference = context.audit.datasets[0] if context.audit.datasets else shown[0].periods[0].level
+        parts.append(f"PSI shows how far a period’s scores have moved from those of {reference}.")
+    for dataset, alike in by_dataset(models).items():
+        parts += _left_out(context, alike[0], f"In {dataset}, " if context.is_grid else "")
+    return paragraph(sentences(*parts))
+
+
+def _falls(context: Context, models: Sequence[ModelResult]) -> str:
+    """When performance began to fall, if it clearly did."""
+    judged = [model for model in models if sum(period.labelled for period in model.periods) > 1]
+    if not judged:
+        return ""
+    falls = []
+    for stated in context.audit.findings:
+        finding = stated.finding
+        if isinstance(finding, DropOverTime):
+            when = f"in {finding.start}" if finding.shape == "dip" else f"from around {finding.start}"
+            falls.append(f"for {Key(finding.model or '', finding.dataset)} {when}")
+    if falls:
+        return f"Performance is clearly lower {joined_few(falls, MOST_FALLS)}."
+    measures = joined(list(dict.fromkeys(measure_name(model, model.main_metric) for model in judged)), "or")
+    scope = "Within a data set, no" if context.is_grid else "No"
+    return f"{scope} fall in {measures} is both large and sure enough for a finding; a small one could go unseen."
+
+
+def _left_out(context: Context, model: ModelResult, opening: str) -> Iterator[str]:
+    clauses = []
+    pooling = model.period_pooling
+    if pooling and pooling.pooled_levels:
+        small = counted(pooling.pooled_levels, "period has", "periods have")
+        clauses.append(f"{small} fewer than {context.count(context.config.min_group_size)} and no results")
+    awaiting = sum(not period.labelled for period in model.periods)
+    if 0 < awaiting < len(model.periods):
+        clauses.append(
+            f"{counted(awaiting, 'period has', 'periods have')} too little truth yet for more than stability"
+        )
+    if model.undated:
+        clauses.append(
+            f"{context.count(model.undated)} with no date {'is' if model.undated == 1 else 'are'} in no period"
+        )
+    if clauses:
+        yield f"{opening}{joined(clauses)}."
+
+
+def periods_table(context: Context, models: Sequence[ModelResult]) -> Table:
+    """Each period's size and main measures."""
+    keys = period_metrics(models)
+    with_positives = any(period.positives is not None for model in models for period in model.periods)
+    head = header(["Period"], ["n", *(["Positives"] if with_positives else []), *(METRICS[key].short for key in keys)])
+    rows: list[Row] = []
+    for results in by_model(models).values():
+        for model in results:
+            if len(context.audit.models) > 1:
+                rows.append(group_row(context.label(model), len(head), context.style(model)))
+            rows += [_row(context, period, keys, with_positives) for period in model.periods]
+    notes = [undefined_in([(period.level, period) for model in models for period in model.periods], keys)]
+    if any(model.cross_validated for model in models):
+        notes.append("Where the threshold was tuned, the rates are cross-validated.")
+    if any(period.n < period.scored for model in models for period in model.periods):
+        notes.append(f"PSI also counts the {context.units} that have no truth.")
+    caption = f"Results by period, with {context.level} intervals."
+    return Table("periods", caption, [head], rows, note=sentences(*notes), folded=True)
+
+
+def _row(context: Context, period: PeriodResult, keys: Sequence[str], with_positives: bool) -> Row:
+    row = [Cell(period.level), count_cell(period.n)]
+    if with_positives:
+        row.append(count_cell(period.positives))
+    for key in keys:
+        is_reference = key == "psi" and period.metrics[key].method is None
+        row.append(NOT_APPLICABLE if is_reference else metric_cell(context, period, key))
+    return row

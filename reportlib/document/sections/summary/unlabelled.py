@@ -1,0 +1,64 @@
+"""What the summary says of rows with no truth."""
+
+from collections.abc import Iterator, Sequence
+
+from reportlib.document.blocks import Cell, Paragraph, Table, paragraph
+from reportlib.document.cells import count_cell, group_row, header, metric_cell, name_cell
+from reportlib.document.context import Context
+from reportlib.document.phrases import runs_note, sentences, threshold_phrase
+from reportlib.document.sections.summary.table import conditions_note
+from reportlib.notation import joined_few, percent
+from reportlib.results.model import ModelResult
+
+MOST_DESCRIBED = 4  # in the opening; the table has them all
+MOST_CLASSES = 20  # the commonest, for each model
+
+
+def unlabelled_opening(context: Context, models: Sequence[ModelResult]) -> Paragraph:
+    """For a report in which no row has a truth."""
+    text = f"These {context.units} have no truth, so this report cannot say how often a model is right."
+    shares = [
+        f"{percent(model.metrics['selection_rate'].value or 0)} for {context.label(model)}"
+        for model in models
+        if "selection_rate" in model.metrics
+    ]
+    if shares:
+        text += f" The share that is flagged is {joined_few(shares, MOST_DESCRIBED)}."
+    return paragraph(text, role="lead")
+
+
+def unlabelled_tables(context: Context, models: Sequence[ModelResult]) -> Iterator[Table]:
+    """The share that each model flags or, with several classes, calls each class."""
+    note = sentences(runs_note(models), conditions_note(models))
+    of_two_classes = [model for model in models if not model.classes]
+    if of_two_classes:
+        rows = []
+        for model in of_two_classes:
+            threshold = [] if model.threshold is None else [threshold_phrase(model)]
+            flagged = metric_cell(context, model, "selection_rate")
+            rows.append([name_cell(context, model, *threshold), count_cell(model.n), flagged])
+        caption = (
+            f"The share of {context.units} that is flagged where there is no truth, with {context.level} intervals."
+        )
+        yield Table("unlabelled", caption, [header(["Model"], ["n", "Flagged"])], rows, note=note)
+    of_several = [model for model in models if model.classes]
+    if of_several:
+        yield _class_shares(context, of_several, note)
+
+
+def _class_shares(context: Context, models: Sequence[ModelResult], note: str) -> Table:
+    head = header(["Estimated class"], ["Share"])
+    rows = []
+    for model in models:
+        rows.append(group_row(f"{context.label(model)}: {context.count(model.n)}", len(head), context.style(model)))
+        commonest = sorted(model.classes, key=lambda result: -(result.metrics["selection_rate"].value or 0))
+        rows += [
+            [Cell(result.name), metric_cell(context, result, "selection_rate")] for result in commonest[:MOST_CLASSES]
+        ]
+    if any(len(model.classes) > MOST_CLASSES for model in models):
+        note = sentences(f"Only the {MOST_CLASSES} commonest classes are listed.", note)
+    caption = (
+        f"The share of {context.units} that is given each class where there is no truth, "
+        f"with {context.level} intervals."
+    )
+    return Table("unlabelled classes", caption, [head], rows, note=note)

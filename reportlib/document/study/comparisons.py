@@ -1,0 +1,35 @@
+"""Is one model really better? Models are compared only within a data set."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from math import comb
+
+from reportlib.document.blocks import Block, bold, bullets, paragraph
+from reportlib.document.context import Context, by_dataset
+from reportlib.document.phrases import sentences
+from reportlib.document.sections.comparisons import (
+    UNCLEAR_MAY_BE_REAL,
+    WHY_UNTESTED,
+    differences_table,
+    verdict_sentences,
+)
+
+
+def comparisons(context: Context) -> Iterator[Block]:
+    """The section's blocks."""
+    pairs, on_each_dataset = context.audit.comparisons, by_dataset(context.labelled)
+    if all(len(models) < 2 for models in on_each_dataset.values()):
+        return
+    if not pairs:
+        yield paragraph(f"The models stand side by side, with no test between them. {WHY_UNTESTED}")
+        return
+    reference = context.audit.reference
+    scope = f"Each model is compared with {reference}" if reference else "Models are compared"
+    yield paragraph(f"{scope} within each data set, and never across them. {UNCLEAR_MAY_BE_REAL}")
+    items = []
+    for dataset in on_each_dataset:
+        verdicts = sentences(*verdict_sentences(context, [pair for pair in pairs if pair.dataset == dataset]))
+        items.append(paragraph(bold(f"{dataset}."), f" {verdicts or 'No pair could be tested.'}"))
+    yield bullets(items)
+    possible = sum(len(models) - 1 if reference else comb(len(models), 2) for models in on_each_dataset.values())
+    yield replace(differences_table(context, pairs, untested=possible - len(pairs)), folded=True)

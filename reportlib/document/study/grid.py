@@ -1,0 +1,111 @@
+"""Tables and small multiples with a part for each data set."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Literal, NamedTuple
+
+from reportlib.document.blocks import Cell, Figure, Row, Table
+from reportlib.document.cells import group_row, header, metric_cell, undefined_in_models
+from reportlib.document.context import Context, by_dataset
+from reportlib.document.layout import batches
+from reportlib.document.phrases import runs_note, sentences, some
+from reportlib.figures.charts import Facet, Line, Lines, Note, Panels
+from reportlib.metrics import METRICS
+from reportlib.notation import number
+from reportlib.results.model import ModelResult
+
+MOST_FACETS = 8  # two rows of four
+MOST_NOTES = 5  # more values would cover a panel's curves
+MOST_MEASURES = 6  # columns with intervals that fit a page
+
+
+class Annotation(NamedTuple):
+    """A measure that is written into each panel, in each model's colour."""
+
+    key: str
+    corner: Literal["lower right", "upper left", "upper right", "lower left"]
+
+
+def model_cell(context: Context, model: ModelResult, *notes: str) -> Cell:
+    """A model's name and colour, under a row that names the data set."""
+    return Cell(model.name, notes, model=context.style(model))
+
+
+def grid_rows(models: Sequence[ModelResult], width: int, row_of: Callable[[ModelResult], Row]) -> list[Row]:
+    """A row for each model, under a title row for each data set."""
+    rows = []
+    for dataset, alike in by_dataset(models).items():
+        rows += [group_row(dataset, width), *map(row_of, alike)]
+    return rows
+
+
+def measure_tables(context: Context, models: Sequence[ModelResult], keys: Sequence[str], name: str) -> Iterator[Table]:
+    """Those of the measures that any model has, in as few tables as fit."""
+    present = [key for key in keys if any(key in model.metrics for model in models)]
+    for batch in batches(present, MOST_MEASURES):
+        yield _measure_table(context, models, batch, name)
+
+
+def _measure_table(context: Context, models: Sequence[ModelResult], keys: Sequence[str], name: str) -> Table:
+    head = header(["Model"], [METRICS[key].short for key in keys])
+    rows = grid_rows(
+        models,
+        len(head),
+        lambda model: [model_cell(context, model), *(metric_cell(context, model, key) for key in keys)],
+    )
+    spelled_out = [
+        f"{METRICS[key].short}: {METRICS[key].name}." for key in keys if METRICS[key].short not in METRICS[key].name
+    ]
+    note = sentences(*spelled_out, runs_note(models), undefined_in_models(models, keys))
+    caption = f"{name.capitalize()} on each data set, with {context.level} intervals."
+    return Table(name, caption, [head], rows, note=note, folded=True)
+
+
+def small_multiples(
+    context: Context,
+    models: Sequence[ModelResult],
+    chart_of: Callable[[Context, Sequence[ModelResult]], Lines],
+    annotation: Annotation | None = None,
+    references: Mapping[str, Line | str] | None = None,
+) -> Iterator[Panels]:
+    """One panel for each data set, on the axes that all of them together would have.
+
+    `references` gives, by the style of a reference line, another label for it or another line in its place.
+    """
+    whole = chart_of(context, models)
+    names = {context.style(model): model.name for model in models}
+    facets = []
+    for dataset, alike in by_dataset(models).items():
+        lines = [_for_the_legend(line, names, references or {}) for line in chart_of(context, alike).lines]
+        facet = Facet(dataset, Lines(whole.x, whole.y, lines))
+        if annotation and len(alike) <= MOST_NOTES:
+            notes = [Note(_value(context, model, annotation.key), context.style(model)) for model in alike]
+            facet = replace(facet, notes=notes, corner=annotation.corner)
+        facets.append(facet)
+    yield from map(Panels, batches(facets, MOST_FACETS))
+
+
+def figures_of(
+    context: Context,
+    name: str,
+    caption: str,
+    models: Sequence[ModelResult],
+    key: str | Callable[[ModelResult], str],
+    charts: Iterator[Panels],
+) -> Iterator[Figure]:
+    """The small multiples under one caption. Their alt text gives each model's value of a measure, or a phrase."""
+    results = map(key, models) if callable(key) else (f"{model.key}, {_value(context, model, key)}" for model in models)
+    alt = f"{caption.partition('.')[0]}: {some(results)}."
+    return (Figure(name, sentences(caption, runs_note(models)), alt, chart) for chart in charts)
+
+
+def _value(context: Context, model: ModelResult, key: str) -> str:
+    return f"{METRICS[key].short} {number(model.metrics[key].value, context.edges(key))}"
+
+
+def _for_the_legend(line: Line, names: Mapping[int, str], references: Mapping[str, Line | str]) -> Line:
+    """One legend serves all panels, so its entries can hold no panel's numbers."""
+    if isinstance(line.style, int):
+        return replace(line, label=names[line.style])
+    other = references.get(line.style, line)
+    return replace(line, label=other) if isinstance(other, str) else other

@@ -1,0 +1,79 @@
+"""The confusion matrices of a study, side by side: estimated condition in the rows, real condition in the columns."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from reportlib.document.blocks import Block, Cell, Row, Table
+from reportlib.document.cells import centred, group_row
+from reportlib.document.context import Context, by_dataset, by_model
+from reportlib.document.layout import batches
+from reportlib.document.phrases import decision_phrase, runs_note, sentences
+from reportlib.document.sections.matrices import WEIGHTED_NOTE, matrix_blocks
+from reportlib.metrics import METRICS
+from reportlib.notation import amount
+from reportlib.results.model import ModelResult
+
+MOST_SIDE_BY_SIDE = 3  # models, at two columns each
+
+
+def matrices(context: Context) -> Iterator[Block]:
+    """The section's blocks."""
+    by_classes: dict[tuple[str | None, str | None], list[str]] = {}
+    for name, results in by_model(context.binary).items():
+        by_classes.setdefault((results[0].positive, results[0].negative), []).append(name)
+    for alike in by_classes.values():
+        for names in batches(alike, MOST_SIDE_BY_SIDE):
+            yield matrix_table(context, [model for model in context.binary if model.name in names])
+    for results in by_model(context.several).values():
+        for model in results:
+            for block in matrix_blocks(context, model):
+                yield replace(block, folded=True) if isinstance(block, Table) else block
+
+
+def matrix_table(context: Context, models: Sequence[ModelResult]) -> Table:
+    """For models of the same two classes. Each rate stands under the real class that is its denominator."""
+    each_model = [results[0] for results in by_model(models).values()]
+    positive, negative = each_model[0].positive or "", each_model[0].negative or ""
+    names = [Cell(model.name, align="center", span=2, model=context.style(model)) for model in each_model]
+    real = [centred(f"Real: {name}") for _ in each_model for name in (positive, negative)]
+    head = [[Cell(), *names], [Cell("Estimated condition"), *real]]
+    rows: list[Row] = []
+    for dataset, alike in by_dataset(models).items():
+        flagged, passed, rates = [Cell(positive)], [Cell(negative)], [Cell()]
+        for model in alike:
+            assert model.confusion
+            flagged += [_count(model.confusion.tp, "right"), _count(model.confusion.fp, "wrong")]
+            passed += [_count(model.confusion.fn, "wrong"), _count(model.confusion.tn, "right")]
+            rates += [_rates(model, "tpr", "fnr"), _rates(model, "fpr", "tnr")]
+        rows += [group_row(dataset, len(flagged)), flagged, passed, rates]
+    caption = (
+        f"Confusion matrices on each data set, with the four rates as fractions. The positive class is “{positive}”."
+    )
+    return Table("matrices", caption, head, rows, note=sentences(*_notes(each_model, models)))
+
+
+def _count(mass: float, tone: str) -> Cell:
+    return Cell(amount(mass), align="center", tone=tone)
+
+
+def _rates(model: ModelResult, *keys: str) -> Cell:
+    fractions = []
+    for key in keys:
+        rate = model.metrics[key]
+        fractions.append(f"{METRICS[key].short} {amount(rate.numerator or 0)}/{amount(rate.denominator or 0)}")
+    return Cell("", tuple(fractions), align="center")
+
+
+def _notes(each_model: Sequence[ModelResult], models: Sequence[ModelResult]) -> Iterator[str]:
+    yield (
+        "In each matrix, the upper right cell holds the false positives (Type I errors) and the lower left one the "
+        "false negatives (Type II errors)."
+    )
+    for model in each_model:
+        yield f"{model.name}: {decision_phrase(model)}."
+    tuned = next((model for model in models if model.cross_validated), None)
+    if tuned:
+        yield f"The counts on {tuned.dataset} are not cross-validated."
+    if any(model.weighted for model in models):
+        yield WEIGHTED_NOTE
+    yield runs_note(models)

@@ -1,0 +1,43 @@
+"""ROC curves and AUC bands on each data set."""
+
+from collections.abc import Iterator, Sequence
+
+from reportlib.document.blocks import Block, Cell, Table
+from reportlib.document.cells import header
+from reportlib.document.context import Context, by_dataset
+from reportlib.document.layout import batches
+from reportlib.document.sections.roc import band_ranges, roc_chart
+from reportlib.document.study.grid import Annotation, figures_of, small_multiples
+from reportlib.results.model import ModelResult
+
+MOST_COLUMNS = 6  # data sets side by side
+
+
+def roc(context: Context) -> Iterator[Block]:
+    """The section's blocks."""
+    models = context.with_curves
+    if models:
+        charts = small_multiples(context, models, roc_chart, Annotation("auc", "lower right"))
+        caption = "ROC curves on each data set. A marker shows a model’s operating point."
+        yield from figures_of(context, "roc", caption, models, "auc", charts)
+    banded = by_dataset(model for model in context.labelled if model.band)
+    for batch in batches(list(banded.values()), MOST_COLUMNS):
+        yield scale_table(context, batch)
+
+
+def scale_table(context: Context, on_each_dataset: Sequence[Sequence[ModelResult]]) -> Table:
+    """The AUC bands, with a column for each data set."""
+    models = [model for alike in on_each_dataset for model in alike]
+    rows = []
+    for band, auc_range in band_ranges(context, models).items():
+        inside = [
+            ", ".join(_name(context, model) for model in alike if model.band == band) for alike in on_each_dataset
+        ]
+        rows.append([Cell(band, tone="strong" if any(inside) else ""), Cell(auc_range), *map(Cell, inside)])
+    head = header(["Band", "AUC range", *(alike[0].dataset or "" for alike in on_each_dataset)])
+    note = f"† The {context.level} interval spans more than one band." if any(map(context.band_span, models)) else ""
+    return Table("auc scale", "The AUC scale, with each model in its band on each data set.", [head], rows, note=note)
+
+
+def _name(context: Context, model: ModelResult) -> str:
+    return f"{model.name}†" if context.band_span(model) else model.name

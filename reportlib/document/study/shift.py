@@ -1,0 +1,117 @@
+"""How each later data set differs from the first: in performance, in scores and in input variables."""
+
+from collections.abc import Iterator, Sequence
+
+from reportlib.document.blocks import Block, Cell, Figure, Paragraph, Row, Table, paragraph
+from reportlib.document.cells import estimate_cell, header, undefined_note
+from reportlib.document.context import Context, by_dataset
+from reportlib.document.layout import batches
+from reportlib.document.phrases import runs_note, sentences, some
+from reportlib.document.sections.thresholds import MOST_DISTRIBUTIONS, distributions_chart, medians_phrase
+from reportlib.document.study.grid import MOST_FACETS, grid_rows, model_cell
+from reportlib.figures.charts import Facet, Panels
+from reportlib.metrics import METRICS
+from reportlib.notation import joined_few, number
+from reportlib.results.audit import Feature
+from reportlib.results.model import ModelResult
+from reportlib.stats.stability import LARGE_PSI, NOTABLE_PSI
+
+BINARY_COLUMNS = {"auc": "AUC", "tpr": "Sensitivity", "tnr": "Specificity", "selection_rate": "Flagged"}
+SEVERAL_COLUMNS = {"accuracy": "Accuracy", "macro_f1": "Macro F1", "auc": "Mean AUC"}
+MOST_VARIABLES = 10  # those that moved most; report.json has them all
+MOST_COLUMNS = 5  # data sets side by side
+MOST_NAMED = 3  # variables in a sentence
+
+
+def shift(context: Context) -> Iterator[Block]:
+    """The section's blocks."""
+    later = [model for model in context.audit.models if "psi" in model.metrics]
+    if later:
+        yield paragraph(
+            f"Each data set is set against {context.audit.datasets[0]}. The population stability index (PSI) is 0 if a "
+            f"model’s scores are distributed as they are there; by convention, {NOTABLE_PSI} is a moderate shift and "
+            f"{LARGE_PSI} a large one. Scores can shift while performance holds, and the reverse."
+        )
+        yield shift_table(context, later)
+    yield from _distributions(context)
+    variables = [variable for variable in context.audit.features if variable.psi]
+    if variables:
+        yield _most_moved(context, variables)
+        for datasets in batches(context.audit.datasets[1:], MOST_COLUMNS):
+            yield variables_table(context, variables, datasets)
+
+
+def shift_table(context: Context, models: Sequence[ModelResult]) -> Table:
+    """Each model's differences from the first data set, and its scores' stability."""
+    columns = (BINARY_COLUMNS if context.binary or not context.several else {}) | (
+        SEVERAL_COLUMNS if context.several else {}
+    )
+    keys = [key for key in columns if any(key in (model.shift or {}) for model in models)]
+    head = header(["Model"], [*(columns[key] for key in keys), "PSI"])
+
+    def row_of(model: ModelResult) -> Row:
+        differences = [estimate_cell((model.shift or {}).get(key), signed=True) for key in keys]
+        return [model_cell(context, model), *differences, estimate_cell(model.metrics["psi"], [NOTABLE_PSI, LARGE_PSI])]
+
+    undefined = [
+        (f"{METRICS[key].short} of {model.key}", (model.shift or {}).get(key)) for model in models for key in keys
+    ]
+    caption = f"Each later data set minus {context.audit.datasets[0]}, and the PSI, with {context.level} intervals."
+    note = sentences("The intervals are not adjusted for their number.", runs_note(models), undefined_note(undefined))
+    return Table("shift", caption, [head], grid_rows(models, len(head), row_of), note=note)
+
+
+def _distributions(context: Context) -> Iterator[Figure]:
+    scored = [model for model in context.audit.models if model.histogram]
+    for names in batches(list(dict.fromkeys(model.name for model in scored)), MOST_DISTRIBUTIONS):
+        on_each_dataset = by_dataset(model for model in scored if model.name in names)
+        for datasets in batches(list(on_each_dataset), MOST_FACETS // 2):
+            facets = [Facet(dataset, distributions_chart(context, on_each_dataset[dataset])) for dataset in datasets]
+            caption = (
+                "The scores on each data set, scaled to each class’s tallest bar. A vertical line marks the threshold."
+            )
+            medians = some(medians_phrase(model) for dataset in datasets for model in on_each_dataset[dataset])
+            yield Figure("score distributions", caption, f"Score distributions: {medians}.", Panels(facets))
+
+
+def _clear_psi(variable: Feature, dataset: str) -> float:
+    """The index, if even its lower bound is over 0 and it is large enough to matter. Otherwise 0."""
+    psi = (variable.psi or {})[dataset]
+    return psi.value if psi.value and psi.low and psi.value >= NOTABLE_PSI else 0.0
+
+
+def _most_moved(context: Context, variables: Sequence[Feature]) -> Paragraph:
+    parts = []
+    for dataset in context.audit.datasets[1:]:
+        moved = {
+            variable.name: _clear_psi(variable, dataset) for variable in variables if _clear_psi(variable, dataset)
+        }
+        named = [f"{name} (PSI {number(moved[name])})" for name in sorted(moved, key=lambda name: -moved[name])]
+        if named:
+            parts.append(f"in {dataset}, {joined_few(named, MOST_NAMED)}")
+    if not parts:
+        return paragraph(f"No input variable has clearly moved, with a PSI of {NOTABLE_PSI} or more.")
+    return paragraph(f"The input variables that moved most are: {'; '.join(parts)}.")
+
+
+def variables_table(context: Context, variables: Sequence[Feature], datasets: Sequence[str]) -> Table:
+    """The variables that moved most, with their PSI on each of these data sets."""
+
+    def largest(variable: Feature) -> float:
+        return max((variable.psi or {})[dataset].value or 0 for dataset in datasets)
+
+    shown = sorted(variables, key=largest, reverse=True)[:MOST_VARIABLES]
+    rows, undefined = [], []
+    for variable in shown:
+        indexes = {dataset: (variable.psi or {})[dataset] for dataset in datasets}
+        rows.append([Cell(variable.name), *(estimate_cell(psi, [NOTABLE_PSI, LARGE_PSI]) for psi in indexes.values())])
+        undefined += [(f"{variable.name} in {dataset}", psi) for dataset, psi in indexes.items()]
+    caption = f"The PSI of input variables against {context.audit.datasets[0]}, with {context.level} intervals."
+    cut_short = f"Of {len(variables)} variables, these moved most." if len(shown) < len(variables) else ""
+    return Table(
+        "variable shift",
+        caption,
+        [header(["Variable"], datasets)],
+        rows,
+        note=sentences(cut_short, undefined_note(undefined)),
+    )

@@ -1,0 +1,85 @@
+"""The first screen of a study: how each model holds up, and the table of models by data sets."""
+
+from collections.abc import Iterator, Sequence
+
+from reportlib.document.blocks import Block, Row, Table
+from reportlib.document.cells import group_row, header, metric_cell, undefined_in_models
+from reportlib.document.context import Context, by_dataset, by_task, is_binary
+from reportlib.document.phrases import class_words, rule_phrase, runs_note, sentences, threshold_phrase
+from reportlib.document.sections.summary import summary_around
+from reportlib.document.sections.summary.table import conditions_note
+from reportlib.document.study.grid import model_cell
+from reportlib.document.study.opening import opening
+from reportlib.notation import joined, percent
+from reportlib.results.model import ModelResult
+
+BINARY_COLUMNS = {
+    "auc": "AUC",
+    "calibration_intercept": "Calibration intercept",
+    "calibration_slope": "Calibration slope",
+    "tpr": "Sensitivity",
+    "tnr": "Specificity",
+    "ppv": "Precision",
+}
+SEVERAL_COLUMNS = {
+    "accuracy": "Accuracy",
+    "macro_f1": "Macro F1",
+    "balanced_accuracy": "Balanced accuracy",
+    "auc": "Mean AUC",
+    "brier": "Brier score",
+}
+
+
+def summary(context: Context) -> Iterator[Block]:
+    """The section's blocks."""
+    tables = [main_table(context, models) for models in by_task(context.labelled)]
+    yield from summary_around(context, list(opening(context)), tables)
+
+
+def main_columns(models: Sequence[ModelResult]) -> dict[str, str]:
+    """The titles of the main table's measures, by key, for models of one task."""
+    columns = BINARY_COLUMNS if is_binary(models[0]) else SEVERAL_COLUMNS
+    return {key: title for key, title in columns.items() if any(key in model.metrics for model in models)}
+
+
+def main_table(context: Context, models: Sequence[ModelResult]) -> Table:
+    """What papers call Table 2."""
+    columns = main_columns(models)
+    head = header(["Model"], columns.values())
+    rows: list[Row] = []
+    for place, (dataset, alike) in enumerate(by_dataset(models).items()):
+        sizes = [_size(context, model) for model in alike]
+        are_alike = len(set(sizes)) == 1
+        rows.append(group_row(f"{dataset}: {sizes[0]}" if are_alike else dataset, len(head)))
+        for model, size in zip(alike, sizes, strict=True):
+            details = [] if are_alike else [size]
+            if place == 0 and model.threshold is not None:
+                details.append(threshold_phrase(model))
+            rows.append([model_cell(context, model, *details), *(metric_cell(context, model, key) for key in columns)])
+    note = sentences(
+        _thresholds_note(models), runs_note(models), undefined_in_models(models, list(columns)), conditions_note(models)
+    )
+    return Table("summary", f"Results on each data set, with {context.level} intervals.", [head], rows, note=note)
+
+
+def _size(context: Context, model: ModelResult) -> str:
+    """Such as: 600 patients, 198 positive (33%)."""
+    if model.positives is None:
+        return context.count(model.n)
+    share = percent(model.metrics["prevalence"].value or 0)
+    weighting = " by weight" if model.weighted else ""
+    return f"{context.count(model.n)}, {model.positives:,} {class_words(model)[0]} ({share}{weighting})"
+
+
+def _thresholds_note(models: Sequence[ModelResult]) -> str:
+    if all(model.threshold is None for model in models):
+        return ""
+    note = "A model has the same threshold on every data set."
+    tuned = [model for model in models if model.threshold_rule.tuned]
+    if not tuned:
+        return note
+    names = list(dict.fromkeys(model.name for model in tuned))
+    subject = "It" if len(tuned) == len(models) else f"That of {joined(names)}"
+    rules = joined(list(dict.fromkeys(rule_phrase(model.threshold_rule) for model in tuned)), "or")
+    note += f" {subject} was tuned on {tuned[0].threshold_rule.fitted_on} for {rules}"
+    return note + (", where the rates are cross-validated." if any(model.cross_validated for model in tuned) else ".")

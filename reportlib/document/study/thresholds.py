@@ -1,0 +1,28 @@
+"""What other thresholds would give, on each data set."""
+
+from collections.abc import Iterator
+
+from reportlib.document.blocks import Block
+from reportlib.document.context import Context
+from reportlib.document.sections.thresholds import cost_paragraph, operating_points_table, precision_recall_chart
+from reportlib.document.study.grid import Annotation, figures_of, small_multiples
+
+
+def thresholds(context: Context) -> Iterator[Block]:
+    """The section's blocks. Other thresholds are listed only where they are tuned: elsewhere that would be retuning."""
+    models = context.with_curves
+    if not models:
+        return
+    for model in models:
+        if model.threshold_rule.costs:
+            yield cost_paragraph(context, model)
+    annotation = Annotation("average_precision", "upper right")
+    charts = small_multiples(context, models, precision_recall_chart, annotation, {"dotted": "Prevalence"})
+    caption = (
+        "Precision against recall on each data set. A marker shows a model’s operating point; AP is average precision."
+    )
+    yield from figures_of(context, "precision recall", caption, models, "average_precision", charts)
+    home = context.config.tune_on or models[0].dataset
+    at_home = [model for model in models if model.dataset == home and model.operating_points]
+    if at_home:
+        yield operating_points_table(context, at_home)
