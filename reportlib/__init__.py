@@ -1,6 +1,6 @@
 """Classifier audits from prediction files or arrays."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from reportlib.errors import InputError
 from reportlib.version import __version__
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 __all__ = ["Evaluation", "InputError", "Report", "__version__", "build", "evaluate"]
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> object:
     # Imported on first use, so that `reportlib --help` loads no NumPy.
     if name in __all__:
         from reportlib import api

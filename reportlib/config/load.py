@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,7 +30,7 @@ class Plan:
     cells: tuple[Cell, ...]  # each model on each data set
     bases: dict[str | None, Config]  # by data set; one, under None, in a config without `datasets`
     folder: Path
-    sha256: str
+    sha256: str  # empty if there is no config
     path: Path | None = None
 
     @property
@@ -95,6 +95,30 @@ def load_mapping(mapping: Mapping[str, object]) -> Plan:
     return _plan(config, Path(), json.dumps(_describable(raw), sort_keys=True).encode())
 
 
+def plan_for_values(settings: Mapping[str, object], model: Mapping[str, object]) -> Plan:
+    """The plan for one model whose columns are in memory. It has no file and no digest."""
+    keys = {**settings, "models": [model]}
+    config, problems = _validate(keys, supplied=["file"])
+    if config is None or problems:
+        raise InputError(*map(_about_option, problems))
+    plan = Plan(config, (with_defaults(config, config.models[0]),), cells_of(config), bases_of(config), Path(), "")
+    if plan.templates and not plan.templates.is_dir():
+        raise InputError(f"`templates`: there is no folder {quoted(config.templates)}.")
+    return plan
+
+
+def _about_option(problem: Problem) -> str:
+    """The problem for someone who passed the key as an option, and wrote no config."""
+    place, text = problem
+    names = [f"`{step}`" for step in place if isinstance(step, str) and step not in ("", "[key]", "models")]
+    sentence = text.replace(" in the config", "").replace("the config has none", "there are none")
+    return f"{', '.join(names)}: {_with_full_stop(sentence)}"
+
+
+def _with_full_stop(text: str) -> str:
+    return text if text.endswith(("?", ".")) else f"{text}."
+
+
 def _plan(config: Config, folder: Path, content: bytes, path: Path | None = None) -> Plan:
     models = tuple(with_defaults(config, model) for model in config.models)
     plan = Plan(config, models, cells_of(config), bases_of(config), folder, hashlib.sha256(content).hexdigest(), path)
@@ -116,9 +140,9 @@ def _describable(value: object, key: object = None) -> object:
     return str(value)
 
 
-def _validate(raw: Mapping[str, object]) -> tuple[Config | None, list[Problem]]:
-    """The config, if each value is valid in itself, and every problem."""
-    problems = list(broken_rules(raw))
+def _validate(raw: Mapping[str, object], supplied: Iterable[str] = ()) -> tuple[Config | None, list[Problem]]:
+    """The config, if each value is valid in itself, and every problem. The `supplied` keys are never missing."""
+    problems = list(broken_rules({**dict.fromkeys(supplied), **raw}))
     try:
         return Config.model_validate(raw), problems
     except ValidationError as error:
@@ -135,8 +159,7 @@ def _refusal(problems: list[Problem], raw: Mapping[str, object], name: str, line
     for place, text in sorted(problems, key=lambda problem: _line_of(problem.place, lines)):
         line = _line_of(place, lines)
         location = f"{name}, line {line}" if line else name
-        sentence = text if text.endswith(("?", ".")) else f"{text}."
-        messages.append(f"{location}: {_subject(place, raw)}{sentence}")
+        messages.append(f"{location}: {_subject(place, raw)}{_with_full_stop(text)}")
     return InputError(*messages)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from reportlib import limits
 from reportlib.conditions import OneOf
@@ -19,11 +20,18 @@ from reportlib.errors import InputError
 from reportlib.results.provenance import Input
 
 
+class Given(NamedTuple):
+    """Columns in memory, for a plan that names no file."""
+
+    name: str  # for messages
+    columns: frames.Frame
+
+
 class Sources:
     """The tables of a study, and the digests of the files that they came from."""
 
-    def __init__(self, plan: Plan, queries: Sequence[Query], digests: bool = True) -> None:
-        self._plan, self._digests = plan, digests
+    def __init__(self, plan: Plan, queries: Sequence[Query], digests: bool = True, given: Given | None = None) -> None:
+        self._plan, self._digests, self._given = plan, digests, given
         self.inputs: list[Input] = []
         self._keys: dict[Hashable, Hashable] = {}
 
@@ -70,12 +78,16 @@ class Sources:
         return self._keys[settings.file], options
 
     def _name(self, settings: Shared) -> str:
+        if self._given:
+            return self._given.name
         if isinstance(settings.file, str):
             return settings.file
         self._frames += 1
         return "data" if self._frames == 1 else f"data frame {self._frames}"
 
     def _read(self, settings: Shared, request: ReadRequest) -> InputTable:
+        if self._given:
+            return frames.read(self._given.columns, request)
         if not isinstance(settings.file, str):
             table = frames.read(settings.file, request)
             if self._digests:

@@ -13,7 +13,7 @@ from reportlib.data.queries import Query, as_two_classes, query_for_features, qu
 from reportlib.data.runs import require_no_hole, require_the_same_runs
 from reportlib.data.sample import BinaryOutputs, Predictions, Variables
 from reportlib.data.sampler import Sampler, Usable, model_columns
-from reportlib.data.sources import Sources
+from reportlib.data.sources import Given, Sources
 from reportlib.data.stored import Baseline, read_baseline, require_same_positive, stored_threshold
 from reportlib.data.tasks import decide_task
 from reportlib.data.two_classes import either
@@ -41,15 +41,15 @@ class _Wanted(NamedTuple):
     query: Query
 
 
-def load_study(plan: Plan, digests: bool = True) -> Study:
-    """Read the files, and raise every model's problems at once."""
+def load_study(plan: Plan, digests: bool = True, given: Given | None = None) -> Study:
+    """Read the files, or else the `given` columns, and raise every model's problems at once."""
     wanted = {}
     for cell in plan.cells:
         if not cell.model.counts:
             model = as_two_classes(with_patterns(cell.model))
             wanted[Key(model.name, cell.dataset)] = _Wanted(model, query_for_model(model, cell.dataset, cell.base))
     for_features = _queries_for_features(plan, wanted)
-    sources = Sources(plan, [query for _, query in wanted.values()] + for_features, digests)
+    sources = Sources(plan, [query for _, query in wanted.values()] + for_features, digests, given)
     if wanted:
         # Where the top-level file cannot serve alone, the features are taken on the first model's rows.
         for_features = [query for query in for_features if _serves_alone(query, plan, sources)]

@@ -37,7 +37,7 @@ def provenance(context: Context) -> Iterator[Block]:
         yield flow_table(flows)
     versions = joined([f"{PROGRAMS[key]} {version}" for key, version in audit.provenance.versions.items()])
     yield paragraph(f"Made with {versions}. The SHA-256 digests of what went in:", role="small")
-    digests = [("The config", audit.provenance.config_sha256)]
+    digests = [("The config", audit.provenance.config_sha256)] if audit.provenance.config_sha256 else []
     digests += [(file.name, file.sha256) for file in audit.provenance.inputs]
     yield bullets([paragraph(f"{name}: ", Span(digest, code=True)) for name, digest in digests], role="references")
 

@@ -1,0 +1,102 @@
+"""The values that `evaluate` is given, as the columns of one table."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from reportlib.errors import InputError, quoted
+
+CALLER = "evaluate"  # what messages call the table
+
+
+class Heading(NamedTuple):
+    """A column's name, and the parameter that brought it. Two parameters may bring the same column."""
+
+    parameter: str
+    name: str
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Columns:
+    """The table, as it is gathered."""
+
+    def __init__(self) -> None:
+        self.values: dict[Heading, object] = {}
+        self._subjects: dict[str, str] = {}  # what a message calls each column
+
+    def add(self, parameter: str, values: object, name: str | None = None) -> str:
+        """Add a parameter's only column, and return its name."""
+        return self._add(Heading(parameter, name or parameter), values, f"`{parameter}`")
+
+    def add_named(self, parameter: str, named: Mapping[str, object], prefix: str = "") -> list[str]:
+        """Add a parameter's several columns, and return their names."""
+        return [
+            self._add(Heading(parameter, prefix + name), values, f"`{parameter}` {quoted(name)}")
+            for name, values in named.items()
+        ]
+
+    def _add(self, heading: Heading, values: object, subject: str) -> str:
+        self.values[heading] = values
+        self._subjects.setdefault(heading.name, subject)
+        return heading.name
+
+    def reworded(self, problem: str) -> str:
+        """One of the data layer's messages, pointing at a parameter in place of a column."""
+        for name, subject in self._subjects.items():
+            place = re.search(rf"{CALLER}(, row [\d,]+)?, column {re.escape(quoted(name))}", problem)
+            if place:
+                problem = problem.replace(place[0], f"{CALLER}: {subject}{place[1] or ''}")
+        # A data set's name, or a limit, may stand before the place.
+        return f"{CALLER}: {problem.replace(f'{CALLER}: ', '', 1)}"
+
+
+def refusal(parameter: str, problem: str) -> InputError:
+    """The error for a parameter that cannot be used."""
+    return InputError(f"{CALLER}: `{parameter}`: {problem}")
+
+
+def is_column(value: object) -> bool:
+    """Whether this is many values, and not one label or a mapping."""
+    return hasattr(value, "__len__") and not isinstance(value, str | Mapping)
+
+
+def named_columns(table: object) -> dict[str, object]:
+    """The columns of a mapping or a data frame. Anything else has none."""
+    if isinstance(table, Mapping):
+        return {str(name): values for name, values in table.items()}
+    names = getattr(table, "column_names", getattr(table, "columns", None))  # Arrow's `columns` are the values
+    if names is None or not hasattr(table, "__getitem__"):
+        return {}
+    return {str(name): table[name] for name in names}
+
+
+def name_of(values: object) -> str | None:
+    """The name of a pandas or polars column."""
+    name = getattr(values, "name", None)
+    return name if isinstance(name, str) and name else None
+
+
+def scores_by_class(score: object, classes: list[str] | None) -> dict[str, object]:
+    """Each class's scores, or nothing if `score` is one column."""
+    if classes is None and named_columns(score):
+        return named_columns(score)
+    width = _width(score)
+    if width == 1:
+        return {}
+    if classes is None or not len(set(classes)) == len(classes) == width:
+        advice = "Pass the positive class's column alone, or name each column's class, as with classes=model.classes_."
+        raise refusal("score", f"has {width} columns. {advice}")
+    if isinstance(score, list | tuple) and any(np.size(row) != width for row in score):
+        raise refusal("score", "the rows differ in length. Give each row a score for every class.")
+    return dict(zip(classes, np.asarray(score).T, strict=True))
+
+
+def _width(score: object) -> int:
+    if isinstance(score, list | tuple) and score and isinstance(score[0], list | tuple | np.ndarray):
+        return int(np.size(score[0]))
+    shape: tuple[int, ...] = getattr(score, "shape", ())
+    return shape[1] if len(shape) == 2 else 1

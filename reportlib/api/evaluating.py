@@ -1,0 +1,195 @@
+"""`evaluate`: one model, from values in memory.
+
+A setting needs only its parameter and its line in the docstring. One that brings values also needs a step in
+`arguments.py`.
+"""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from functools import wraps
+from os import PathLike
+from typing import Literal, ParamSpec, Protocol, TypeAlias
+
+from reportlib import pipeline
+from reportlib.api.arguments import Arguments
+from reportlib.api.columns import CALLER
+from reportlib.api.results import Evaluation
+from reportlib.audit.run import run_audit
+from reportlib.config.load import plan_for_values
+from reportlib.config.schema import CELLS
+from reportlib.config.time import TimeUnit
+from reportlib.data.sources import Given
+from reportlib.data.study import load_study
+from reportlib.document.wording import stated
+from reportlib.errors import InputError, did_you_mean, quoted
+
+
+class Values(Protocol):
+    """One value a row: a list, a NumPy array, a tensor, or a pandas, polars or Arrow column."""
+
+    def __len__(self) -> int: ...
+
+
+Table: TypeAlias = Mapping[str, Values] | Values  # columns by name, a data frame, or one column
+Label: TypeAlias = str | int | float | bool
+Texts: TypeAlias = str | Sequence[str]
+Wanted: TypeAlias = Label | Sequence[Label] | Mapping[str, object]  # a label, several, or {"from": 18, "below": 65}
+Parameters = ParamSpec("Parameters")
+
+# These keys of a config concern files, or a second model. They are let through, so that one dict can serve both.
+WITHOUT_EFFECT = ("sheet", "delimiter", "encoding", "formats", "paired", "reference")
+
+
+def _explaining_unknown_options(function: Callable[Parameters, Evaluation]) -> Callable[Parameters, Evaluation]:
+    """Raise `InputError` with a suggestion, where Python would raise a `TypeError`."""
+    known = inspect.signature(function).parameters
+
+    @wraps(function)
+    def checked(*args: Parameters.args, **options: Parameters.kwargs) -> Evaluation:
+        for name in [name for name in options if name not in known]:
+            if name in CELLS:
+                example = "counts=dict(tp=45, fn=5, fp=12, tn=138)"
+                raise InputError(f"{CALLER}: give a matrix's cells by name, as {example}.")
+            if name not in WITHOUT_EFFECT:
+                raise InputError(f"{CALLER}: there is no option {quoted(name)}.{did_you_mean(name, known)}")
+            del options[name]
+        return function(*args, **options)
+
+    return checked
+
+
+@_explaining_unknown_options
+def evaluate(
+    truth: Values | None = None,
+    score: Table | None = None,
+    *,
+    scores: Table | None = None,
+    classes: Values | None = None,
+    predicted: Values | None = None,
+    counts: Mapping[str, int] | None = None,
+    positive: Label | None = None,
+    negative: Label | Sequence[Label] | None = None,
+    direction: Literal["higher", "lower"] | None = None,
+    threshold: float | str | Mapping[str, float | Mapping[str, float]] | None = None,
+    weight: Values | None = None,
+    count: Values | None = None,
+    cluster: Values | None = None,
+    fold: Values | None = None,
+    id: Table | None = None,
+    run: Values | None = None,
+    where: Values | Mapping[str, Wanted | tuple[Values, Wanted]] | None = None,
+    groups: Table | None = None,
+    cuts: Mapping[str, float | Sequence[float]] | None = None,
+    intersections: Sequence[Sequence[str]] | None = None,
+    min_group_size: int | None = None,
+    features: Table | None = None,
+    categorical: Texts | None = None,
+    time: Values | None = None,
+    time_unit: TimeUnit | None = None,
+    datasets: Values | None = None,
+    dataset_order: Sequence[Label] | None = None,
+    tune_on: Label | None = None,
+    labelled: bool | Sequence[Label] | None = None,
+    missing: Literal["stop", "drop"] | None = None,
+    keep_labels: Texts | None = None,
+    letter_case: Literal["ignore", "keep"] | None = None,
+    decimal: Literal[".", ","] | None = None,
+    date_format: str | None = None,
+    confidence: float | None = None,
+    auc_interval: Literal["robust", "delong"] | None = None,
+    rate_interval: Literal["wilson", "exact"] | None = None,
+    prevalence: float | Sequence[float] | None = None,
+    bands: Mapping[str, float] | None = None,
+    gates: Texts | None = None,
+    baseline: str | PathLike[str] | None = None,
+    same_cases: bool | None = None,
+    name: str | None = None,
+    title: str | None = None,
+    authors: Texts | None = None,
+    date: str | None = None,
+    unit: Texts | None = None,
+    notes: str | None = None,
+    model_card: str | Mapping[str, str] | None = None,
+    sections: Texts | None = None,
+    checklist: bool | None = None,
+    templates: str | PathLike[str] | None = None,
+) -> Evaluation:
+    """Audit one model. Values are paired by position, and an option left at None has the config's default.
+
+    Args:
+        truth: Each row's real class. Without it, only the measures that need none are given.
+        score: Each row's score. For several classes, a mapping or a data frame by class, or a matrix.
+        scores: Another name for `score`.
+        classes: The class of each column of a matrix of scores, such as `model.classes_`.
+        predicted: Each row's predicted class.
+        counts: A confusion matrix in place of rows, with the keys tp, fn, fp and tn.
+        positive: The positive class.
+        negative: The classes that count as negative, or "rest".
+        direction: Which scores mean positive; "higher" by default.
+        threshold: A number, "youden", "baseline", or a rule such as `{"sensitivity": 0.9}`.
+        weight: Each row's sampling weight.
+        count: How many identical rows each row stands for.
+        cluster: Values that rows share if they are not independent, such as the patient.
+        fold: Each row's fold of cross-validation.
+        id: What identifies each case: one column, or several by name.
+        run: Each row's seed or repeat. It needs `id`.
+        where: The rows to keep: a mask, or values with a condition, as in `{"age": (ages, {"from": 18})}`.
+        groups: Columns to break the results down by.
+        cuts: The numbers at which to cut a group, as in `{"age": [40, 65]}`.
+        intersections: Groups to cross as well, as in `[("age", "sex")]`.
+        min_group_size: Smaller levels are pooled; 10 by default.
+        features: Input variables to rank by information gain.
+        categorical: The features that are categories although they look like numbers.
+        time: Each row's date. It needs `time_unit`.
+        time_unit: The length of a period.
+        datasets: Each row's data set. The result is that of the first, and has all of them in `.datasets`.
+        dataset_order: The data sets to audit, in order; by default all, in the order in which they appear.
+        tune_on: The data set on which a threshold rule is fitted, to be held on the others.
+        labelled: The data sets that have a truth, if not all do. False sets `truth` aside.
+        missing: What a missing value does; "stop" by default.
+        keep_labels: Labels such as NA that are real values, not missing ones.
+        letter_case: Whether labels that differ only in letter case are one label.
+        decimal: The decimal mark of numbers that are given as text.
+        date_format: How dates that are given as text are written, such as "%d/%m/%Y".
+        confidence: The level of every interval; 0.95 by default.
+        auc_interval: The AUC's interval; "robust" by default.
+        rate_interval: The interval of proportions; "wilson" by default.
+        prevalence: Prevalences at which to restate the predictive values.
+        bands: Another AUC scale: each band's name and lower bound.
+        gates: Rules that the model must meet, such as "auc >= 0.8".
+        baseline: An earlier report.json to measure change against.
+        same_cases: False lets `change.` gates judge a baseline that was measured on other cases.
+        name: The model's name; "Model" by default.
+        title: The title of the notebook's view.
+        authors: Its authors.
+        date: Its date, printed as given.
+        unit: What it calls a row: a noun, or a noun and its plural.
+        notes: Markdown for its section "notes".
+        model_card: Markdown for its section "model_card", whole or by heading.
+        sections: Its sections, in order.
+        checklist: Whether its section "checklist" has the table of TRIPOD+AI and STARD items.
+        templates: A folder whose templates override its built-in ones.
+
+    Raises:
+        InputError: An option or a value is bad. A failed gate does not raise: see `Evaluation.passed`.
+
+    Examples:
+        >>> truth, score = [1, 1, 0, 0], [0.9, 0.4, 0.6, 0.1]
+        >>> evaluate(truth, score).metrics["auc"].value
+        0.75
+        >>> result = evaluate(truth, score, groups={"age": [30, 50, 35, 70]}, cuts={"age": 40}, min_group_size=2)
+        >>> [group.n for group in result.groups]
+        [2, 2]
+        >>> result = evaluate(truth, score, datasets=["dev", "test", "dev", "test"], threshold=0.5)
+        >>> result.dataset, result.datasets["test"].confusion.fn
+        ('dev', 1)
+    """
+    arguments = Arguments(locals())  # first, while the parameters are the only locals
+    try:
+        arguments.sort()
+        plan = plan_for_values(arguments.settings, arguments.model)
+        study = load_study(plan, digests=False, given=Given(CALLER, arguments.columns.values))
+        audit = stated(run_audit(plan, study, pipeline.quiet))
+    except InputError as error:
+        raise InputError(*map(arguments.columns.reworded, error.problems)) from None
+    return Evaluation(audit.models[0], audit, plan)
