@@ -106,6 +106,7 @@ def test_groups_from_pandas_bins():
 
 NO_PARAMETER = {
     "file": "the values are the arguments",
+    "labels": "evaluate takes one class a row",
     "models": "there is one model",
     **dict.fromkeys(evaluating.WITHOUT_EFFECT, "it concerns files, or a second model"),
 }
@@ -117,7 +118,7 @@ def test_every_config_key_has_a_parameter_or_a_reason():
 
 
 def test_keys_without_effect_are_let_through():
-    assert evaluate(TRUTH, SCORE, formats=["html"], paired=True) == evaluate(TRUTH, SCORE)
+    assert evaluate(TRUTH, SCORE, formats=["html"], paired=True).to_dict() == evaluate(TRUTH, SCORE).to_dict()
 
 
 @pytest.mark.parametrize("function", [evaluate, reportlib.build])

@@ -90,9 +90,10 @@ class Arguments:
         crossed = [_names(parts) for parts in as_list(self.settings.pop("intersections", []))]
         if any(len(parts) < 2 for parts in crossed):
             raise refusal("intersections", "needs two or more groups in each, as in intersections=[('age', 'sex')].")
-        _require_among("cuts", [str(name) for name in cuts], names, "groups")
+        _require_among("cuts", _names(list(cuts)), names, "groups")
         _require_among("intersections", [name for parts in crossed for name in parts], names, "groups")
-        with_cuts = {name: {name: []} for name in names} | {str(name): {str(name): at} for name, at in cuts.items()}
+        cuts_of = {str(name): numbers for name, numbers in cuts.items()}
+        with_cuts = {name: {name: cuts_of.get(name, ())} for name in names}
         self.settings["groups"] = [*with_cuts.values(), *([with_cuts[name] for name in parts] for parts in crossed)]
 
     def _features(self) -> None:

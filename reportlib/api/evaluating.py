@@ -15,8 +15,8 @@ from reportlib.api.arguments import Arguments
 from reportlib.api.columns import CALLER
 from reportlib.api.results import Evaluation
 from reportlib.audit.run import run_audit
+from reportlib.config.counts import CELLS
 from reportlib.config.load import plan_for_values
-from reportlib.config.schema import CELLS
 from reportlib.config.time import TimeUnit
 from reportlib.data.sources import Given
 from reportlib.data.study import load_study
@@ -67,8 +67,11 @@ def evaluate(
     classes: Values | None = None,
     predicted: Values | None = None,
     counts: Mapping[str, int] | None = None,
-    positive: Label | None = None,
+    positive: Label | Sequence[Label] | None = None,
     negative: Label | Sequence[Label] | None = None,
+    abstain: Label | Sequence[Label] | None = None,
+    score_type: Literal["probability", "logit", "confidence", "value"] | None = None,
+    order: Mapping[str, Sequence[Label]] | None = None,
     direction: Literal["higher", "lower"] | None = None,
     threshold: float | str | Mapping[str, float | Mapping[str, float]] | None = None,
     weight: Values | None = None,
@@ -123,8 +126,11 @@ def evaluate(
         classes: The class of each column of a matrix of scores, such as `model.classes_`.
         predicted: Each row's predicted class.
         counts: A confusion matrix in place of rows, with the keys tp, fn, fp and tn.
-        positive: The positive class.
+        positive: The positive class, or the classes that count as positive.
         negative: The classes that count as negative, or "rest".
+        abstain: Answers in `predicted` that are no class, or "rest".
+        score_type: What the scores are.
+        order: The levels of a group, or of "score", in order.
         direction: Which scores mean positive; "higher" by default.
         threshold: A number, "youden", "baseline", or a rule such as `{"sensitivity": 0.9}`.
         weight: Each row's sampling weight.
