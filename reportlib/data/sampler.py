@@ -34,7 +34,7 @@ class Sampler:
         self._config, self._joiner = config, joiner
         self._screener = Screener()
         self._breakdowns = named_breakdowns(config.groups)
-        self._grouping = cache(self._read_grouping)
+        self._grouping = cache(partial(_read_grouping, config.min_group_size))
         self._calendar = cache(read_calendar)
 
     def screen(self, model: Model, query: Query, selection: Selection) -> Usable:
@@ -144,8 +144,9 @@ class Sampler:
         parts = tuple((selection.column(column, model), cuts) for column, cuts in breakdown)
         return self._grouping(name, parts, design)
 
-    def _read_grouping(self, name: str, parts: tuple[tuple[Column, Cuts], ...], design: Design) -> Grouping:
-        return read_grouping(name, parts, design.count, self._config.min_group_size)
+
+def _read_grouping(least_rows: int, name: str, parts: tuple[tuple[Column, Cuts], ...], design: Design) -> Grouping:
+    return read_grouping(name, parts, design.count, least_rows)
 
 
 def model_columns(model: Model, selection: Selection) -> ModelColumns:

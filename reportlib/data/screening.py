@@ -41,7 +41,8 @@ class Screener:
 
     def __init__(self) -> None:
         self._cluster_codes = cache(sorted_codes)
-        self._design = cache(self._read_design)
+        # A cached method would refer back to this object, and hold the tables until the garbage collector runs.
+        self._designs: dict[tuple[int, Column | None, Column | None, Column | None], Design] = {}
 
     def screen(
         self, query: Query, selection: Selection, blanks: Sequence[Blanks], awaiting: Flags | None = None
@@ -74,7 +75,10 @@ class Screener:
             usable.column(name, settings) if name else None
             for name in (settings.weight, settings.count, settings.cluster)
         )
-        design = self._design(usable.length, weight, count, cluster)
+        key = usable.length, weight, count, cluster
+        if key not in self._designs:
+            self._designs[key] = self._read_design(*key)
+        design = self._designs[key]
         read = filtered + dropped + waiting + design.rows
         return Screened(usable, design, RowFlow(read, filtered, dropped, design.rows, waiting or None))
 
