@@ -28,7 +28,7 @@ class OutputReference:
         pairs = zip(self._binned, self._bin(runs), strict=True)
         indexes = [stability_index(reference, later, settings.intervals) for reference, later in pairs]
         psi = mean_over_runs(indexes, settings.intervals, lowest=0.0)
-        if psi.p is None:  # twice the mean of p-values is one too, however they depend (Rüschendorf 1982)
+        if psi.p is None:  # twice the mean of p-values is one too, however they depend (Vovk and Wang 2020)
             psi = replace(psi, p=min(2 * fmean(index.p or 0 for index in indexes), 1.0))
         return psi
 

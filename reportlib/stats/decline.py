@@ -26,24 +26,39 @@ def find_decline(
 ) -> Decline | None:
     """The best of all steps, slides and dips, if it is clear at the `strict` level.
 
-    Each is a least-squares fit with inverse-variance weights, as in a meta-regression (Thompson and Higgins 2002). The
-    search is allowed for by Bonferroni's correction. A standard error is taken from the interval's width, which unlike
-    the estimated variance is never 0.
+    Each is a least-squares fit with inverse-variance weights. The search, which is reportlib's own, is allowed for by
+    Bonferroni's correction. A standard error is taken from the interval's width, which unlike the estimated variance is
+    never 0.
     """
     if len(estimates) < 2:
         return None
     values, lows, highs = np.array([(one.value, one.low, one.high) for one in estimates], float).T
     weights = (2 * intervals.z / np.maximum(highs - lows, np.finfo(float).eps)) ** 2
-    level = np.average(values, weights=weights)
-    fits = []
-    for shape, start, depth in _candidates(np.array(times, float)):
-        mean_depth = np.average(depth, weights=weights)
-        information = float(weights @ (depth - mean_depth) ** 2)
-        fall = -float(weights @ ((depth - mean_depth) * values)) / information
-        usual = float(level + fall * mean_depth)
-        fits.append((round(fall * information**0.5, 9), Decline(shape, start, usual, usual - fall)))
-    z, best = max(fits, key=lambda fit: fit[0])
-    return best if z > strict.shared_by(len(fits)).z else None
+    candidates = list(_candidates(np.array(times, float)))
+    critical = strict.shared_by(len(candidates)).z
+    clear = []
+    for shape, start, depth in candidates:
+        fit = _fit(values, weights, depth)
+        # A period that is low only beside later ones has not fallen.
+        so_far = slice(start + 1)
+        if fit.z > critical and (shape != "dip" or _fit(values[so_far], weights[so_far], depth[so_far]).z > critical):
+            clear.append((fit.z, Decline(shape, start, fit.usual, fit.usual - fit.fall)))
+    return max(clear, key=lambda found: found[0])[1] if clear else None
+
+
+class _Fit(NamedTuple):
+    usual: float
+    fall: float
+    z: float  # the fall over its standard error, rounded so that noise breaks no tie
+
+
+def _fit(values: Floats, weights: Floats, depth: Floats) -> _Fit:
+    """Of values = usual − fall·depth."""
+    mean_depth = np.average(depth, weights=weights)
+    information = float(weights @ (depth - mean_depth) ** 2)
+    fall = -float(weights @ ((depth - mean_depth) * values)) / information
+    usual = float(np.average(values, weights=weights) + fall * mean_depth)
+    return _Fit(usual, fall, round(fall * information**0.5, 9))
 
 
 def _candidates(times: Floats) -> Iterator[tuple[Shape, int, Floats]]:

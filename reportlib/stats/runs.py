@@ -65,7 +65,8 @@ def mean_over_cases(estimates: Sequence[Estimate]) -> Estimate:
         known = [number for number in numbers if number is not None]
         return mean(known) if len(known) == len(numbers) else None
 
-    is_one_fraction = all(estimate.denominator == first.denominator for estimate in estimates)
+    denominators = [estimate.denominator or 0 for estimate in estimates]
+    is_one_fraction = math.isclose(min(denominators), max(denominators), rel_tol=NOISE)  # sums of weights are rounded
     return Estimate(
         value=mean(_values(estimates)),
         low=mean_of([estimate.low for estimate in estimates]),

@@ -41,7 +41,7 @@ def decile_edges(values: Floats, design: Design) -> Floats:
 
     def value_at(masses: Floats) -> Floats:
         rows = np.ceil(masses).astype(int) - 1 if running is None else running.searchsorted(masses)
-        return ascending[np.clip(rows, 0, values.size - 1)].astype(float)
+        return _as_written(ascending[np.clip(rows, 0, values.size - 1)])
 
     # Where a tenth ends exactly between two values, the edge lies halfway.
     masses = shares * design.total
@@ -49,8 +49,13 @@ def decile_edges(values: Floats, design: Design) -> Floats:
     # An edge at the highest value would part nothing from it, so it moves under that value.
     lower_values = ascending[: ascending.searchsorted(ascending[-1])]
     if lower_values.size:
-        edges[edges == ascending[-1]] = lower_values[-1]
+        edges[edges == _as_written(ascending[-1:])] = _as_written(lower_values[-1:])
     return np.unique(edges)
+
+
+def _as_written(values: Floats) -> Floats:
+    """A float32 0.7 becomes 0.7, not 0.699999988, so that it shares a bin with another file's float64 0.7."""
+    return values.astype(str).astype(float)
 
 
 def bins_of(values: Floats, edges: Floats) -> Ints:
@@ -66,8 +71,10 @@ def stability_index(reference: Binned, later: Binned, intervals: Intervals) -> E
     """Σ(b − a)·ln(b/a) over the bins, for shares a of the reference and b of the later sample.
 
     With n and m independent units, the index over (1/n + 1/m) is nearly chi-squared (Yurdakul and Naranjo 2020). The
-    interval inverts the non-central form of that. The p-value is that of Pearson's test of the same table, which is the
-    steadier where bins are nearly empty.
+    interval, which is reportlib's own, inverts the non-central form of that. The p-value is that of Pearson's test of
+    the same table, which is the steadier where bins are nearly empty.
+
+    A cluster is worth between one row and all of its rows. The test takes the former, and the interval spans both.
     """
     from scipy.special import chdtrc
 
@@ -85,8 +92,10 @@ def stability_index(reference: Binned, later: Binned, intervals: Intervals) -> E
     pooled = (n * reference.shares + m * later.shares)[occurs] / (n + m)
     pearson = float(((later.shares - reference.shares)[occurs] ** 2 / pooled).sum()) / scale
     tail = (1 - intervals.confidence) / 2
-    low, high = (scale * _noncentrality(value / scale, freedom, chance) for chance in (1 - tail, tail))
-    return Estimate(value, min(low, value), max(high, value), method="chi_squared", p=float(chdtrc(freedom, pearson)))
+    bounds = [value]
+    for unit in {scale, 1 / reference.design.size.rows + 1 / later.design.size.rows}:
+        bounds += [unit * _noncentrality(value / unit, freedom, chance) for chance in (1 - tail, tail)]
+    return Estimate(value, min(bounds), max(bounds), method="chi_squared", p=float(chdtrc(freedom, pearson)))
 
 
 def _without_empty_bins(sample: Binned) -> Floats:
