@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: report test lint bench bench-scaling simulation test-spark test-lowest fuzz mutants golden
+.PHONY: report test lint bench bench-scaling simulation simulation-studies test-spark test-lowest fuzz mutants golden
 
 report: .venv/.installed
 	$(BIN)/python generate.py
@@ -23,6 +23,9 @@ bench-scaling: .venv/.installed-test
 
 simulation: .venv/.installed-test
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python tools/simulation.py
+
+simulation-studies: .venv/.installed-test
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python tools/simulation_studies.py
 
 fuzz: .venv/.installed-test
 	$(BIN)/python tools/fuzz.py
