@@ -22,6 +22,8 @@ METRICS = {
     metric.key: metric
     for metric in (
         Metric("accuracy", "Accuracy", "Accuracy", "(TP+TN)/n", "matrix"),
+        Metric("top3_accuracy", "Top-3 accuracy", "Top-3", "real class among the 3 best scores", "matrix"),
+        Metric("top5_accuracy", "Top-5 accuracy", "Top-5", "real class among the 5 best scores", "matrix"),
         Metric("tpr", "Recall (TPR, sensitivity)", "TPR", "TP/(TP+FN)", "matrix"),
         Metric("tnr", "Specificity (TNR)", "TNR", "TN/(FP+TN)", "matrix"),
         Metric("fpr", "Fall-out (FPR)", "FPR", "FP/(FP+TN)", "other", best=0),
@@ -33,6 +35,7 @@ METRICS = {
         Metric("balanced_accuracy", "Balanced accuracy", "Balanced accuracy", "mean of the classes’ recalls", "matrix"),
         Metric("f1", "F1 score", "F1", "2TP/(2TP+FP+FN)", "matrix"),
         Metric("macro_f1", "Macro F1", "Macro F1", "mean of the classes’ F1 scores", "matrix"),
+        Metric("weighted_f1", "Weighted F1", "Weighted F1", "the classes’ F1 scores, weighted by size", "matrix"),
         Metric("mcc", "Matthews correlation", "MCC", "correlation of real and estimated class", "matrix", -1),
         Metric("kappa", "Cohen’s kappa", "Kappa", "(accuracy − chance)/(1 − chance)", "matrix", -1),
         Metric("lr_positive", "Positive likelihood ratio", "LR+", "TPR/FPR", "matrix", 0, INF, INF),
@@ -45,6 +48,10 @@ METRICS = {
         Metric("average_precision", "Average precision", "AP", "mean precision at the positives", "ranking"),
         Metric("brier", "Brier score", "Brier score", "mean of (p − outcome)²", "probability", 0, 2, 0),
         Metric("log_loss", "Log loss", "Log loss", "mean of −ln p(real class)", "probability", 0, INF, 0),
+        Metric(
+            "ece", "Expected calibration error", "ECE", "mean gap between probability and outcome, over bins",
+            "probability", best=0,
+        ),
         Metric(
             "calibration_intercept", "Calibration intercept", "Intercept", "logistic fit on logit(p), slope held at 1",
             "probability", -INF, INF, 0,

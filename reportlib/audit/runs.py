@@ -13,7 +13,7 @@ from reportlib.stats.arrays import Ints
 from reportlib.stats.curves import RocPath
 from reportlib.stats.design import Design
 from reportlib.stats.estimate import Estimate
-from reportlib.stats.runs import mean, mean_bins, mean_curve, mean_over_runs
+from reportlib.stats.runs import mean, mean_bins, mean_curve, mean_over_runs, mean_reliability
 
 Result = TypeVar("Result", bound=Performance)
 
@@ -89,6 +89,7 @@ def mean_result(runs: Sequence[ModelResult], settings: Settings) -> ModelResult:
         explorer=None,
         operating_points=(),
         calibration=mean_bins([run.calibration for run in runs], settings.intervals) if are_probabilities else (),
+        reliability=mean_reliability([run.reliability for run in runs], settings.intervals),
         net_benefit=_mean_net_benefit(runs, settings) if are_probabilities else (),
     )
     return _with_mean_threshold(result, runs)
@@ -116,10 +117,13 @@ def _mean_confusion(runs: Sequence[Confusion]) -> Confusion:
 
 
 def _mean_matrix(runs: Sequence[Matrix]) -> Matrix:
-    return {
-        real: {called: whole(mean([matrix[real][called] for matrix in runs])) for called in row}
-        for real, row in runs[0].items()
-    }
+    place = {name: number for number, name in enumerate(runs[0])}
+    matrix = {}
+    for real in runs[0]:
+        rows = [run[real] for run in runs]
+        estimated = sorted({name for row in rows for name in row}, key=place.__getitem__)
+        matrix[real] = {name: whole(mean([row.get(name, 0) for row in rows])) for name in estimated}
+    return matrix
 
 
 def _mean_net_benefit(runs: Sequence[ModelResult], settings: Settings) -> tuple[NetBenefit, ...]:

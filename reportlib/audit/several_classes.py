@@ -2,25 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import ClassVar
 
 import numpy as np
 
-from reportlib.audit.calls import Assessment, AucEvidence, Calls, Measured, confusion_of, whole
+from reportlib.audit.calls import Assessment, AucEvidence, Calls, Measured
+from reportlib.audit.each_class import each_class, matrix_by_name
 from reportlib.audit.settings import Settings
 from reportlib.data.names import label_key
 from reportlib.data.sample import Multiclass, MulticlassOutputs, Sample
-from reportlib.results.model import LabelCheck, Matrix, ModelResult, TaskKind, ThresholdRule
-from reportlib.results.performance import ClassResult, Performance
-from reportlib.stats import areas, curves, multiclass, rates
-from reportlib.stats.arrays import Flags, Floats, Ints, in_parallel, split_by
+from reportlib.results.model import LabelCheck, ModelResult, TaskKind, ThresholdRule
+from reportlib.results.performance import Performance
+from reportlib.stats import multiclass, rates
+from reportlib.stats.arrays import Flags, Floats, Ints, split_by
+from reportlib.stats.class_aucs import MeanAucs, rank_class
 from reportlib.stats.design import Design
 from reportlib.stats.estimate import Estimate
-from reportlib.stats.ranking import RocSteps, rank
+from reportlib.stats.reliability import Reliability, reliability
 from reportlib.stats.tally import Tally, tally
 
-CLASSES_AT_ONCE = 2  # one for each core of a small machine; memory would grow with more
 FIRST_LOOK = 1000  # rows that show almost any column of scores to have many values
 
 
@@ -59,9 +59,10 @@ class MulticlassCalls:
 
     def auc(self, settings: Settings) -> AucEvidence:
         task = self.sample.task
-        means = multiclass.MeanAucs(task.truth, len(task.classes), self.design)
+        means = MeanAucs(task.truth, len(task.classes), self.design)
+        scores = _oriented(self.sample)
         for number in np.unique(task.truth).tolist():
-            means.add(number, self.against_the_rest(number))
+            means.add(rank_class(task.truth == number, scores[number], self.design))
         return AucEvidence(means.metrics(settings.intervals)["auc"], means.row_influence())
 
     def strata(self) -> Sequence[Design]:
@@ -80,51 +81,51 @@ class MulticlassCalls:
         recoded = np.array([exactly.get(name, code_of.get(label_key(name), -1)) for name in other_task.classes])
         return np.array_equal(task.truth, recoded[other_task.truth])
 
-    def against_the_rest(self, number: int) -> RocSteps:
-        """One class's ROC curve."""
-        task = self.sample.task
-        return RocSteps(rank(task.truth == number, _oriented(self.sample, number), self.design, keep_order=True))
-
-    def matrix(self) -> Floats:
-        """Rows are the real class."""
-        return multiclass.class_matrix(self.sample.task.truth, self.called, len(self.sample.task.classes), self.design)
+    def matrix(self) -> multiclass.ClassMatrix:
+        """The real against the estimated class."""
+        return multiclass.ClassMatrix(self.sample.task.truth, self.called, len(self.sample.task.classes), self.design)
 
     def accuracy(self) -> Tally:
         """A tally whose true positives are the rows that were called right."""
         return tally(np.ones(self.called.size, bool), self.right, self.design)
 
-    def matrix_metrics(self, matrix: Floats, settings: Settings) -> dict[str, Estimate]:
+    def matrix_metrics(self, matrix: multiclass.ClassMatrix, settings: Settings) -> dict[str, Estimate]:
         """Accuracy, and the other summaries of the matrix."""
-        truth, intervals = self.sample.task.truth, settings.intervals
-        summaries = multiclass.matrix_summaries(truth, self.called, matrix, self.design, intervals)
-        return rates.proportions(self.accuracy(), intervals, ["accuracy"]) | summaries
+        intervals = settings.intervals
+        return rates.proportions(self.accuracy(), intervals, ["accuracy"]) | matrix.summaries(intervals)
 
 
 def assess_several_classes(name: str, sample: Sample[Multiclass], settings: Settings) -> Assessment:
     """Every measure of a model on its whole sample. Stored labels make the calls, or else the highest score."""
-    task, intervals = sample.task, settings.intervals
+    task, design, intervals = sample.task, sample.design, settings.intervals
+    scores = _oriented(sample)
     calls = MulticlassCalls(sample, called_classes(sample))
-    means = multiclass.MeanAucs(task.truth, len(task.classes), sample.design)
-    classes = _each_class(calls, means, settings)
+    means = MeanAucs(task.truth, len(task.classes), design)
+    classes = each_class(sample, calls.called, scores, means, settings)
     matrix = calls.matrix()
-    metrics = calls.matrix_metrics(matrix, settings)
-    if task.scores:
-        metrics |= means.metrics(intervals)
-        if sample.direction == "higher" and all(score.min() >= 0 and score.max() <= 1 for score in task.scores):
-            metrics |= multiclass.class_probability_metrics(task.truth, task.scores, sample.design, intervals)
+    metrics = calls.matrix_metrics(matrix, settings) | matrix.weighted_f1(intervals)
+    if scores:
+        metrics |= multiclass.top_accuracies(task.truth, scores, design, intervals) | means.metrics(intervals)
+    are_probabilities = _are_probabilities(sample)
+    if are_probabilities:
+        metrics |= multiclass.class_probability_metrics(task.truth, scores, design, intervals)
+    of_confidence = _reliability(calls, settings) if are_probabilities else None
+    if of_confidence:
+        metrics["ece"] = of_confidence.ece
     result = ModelResult(
         name=name,
         task=TaskKind.SEVERAL_CLASSES,
-        n=sample.design.rows,
+        n=design.rows,
         band=settings.band(metrics),
         metrics=metrics,
-        direction=sample.direction if task.scores else None,
+        direction=sample.direction if scores else None,
         threshold_rule=ThresholdRule("highest" if task.predicted is None else "labels"),
-        majority_accuracy=float(matrix.sum(axis=1).max() / matrix.sum()),
-        matrix=_by_name(matrix, task.classes),
-        classes=tuple(classes),
-        label_check=_label_check(sample),
-        distinct_scores=_distinct_scores(task.scores),
+        majority_accuracy=float(design.sum_by(task.truth, len(task.classes)).max() / design.total),
+        matrix=matrix_by_name(matrix.cells, task.classes),
+        classes=classes,
+        label_check=_label_check(sample, scores),
+        distinct_scores=_distinct_scores(scores),
+        reliability=of_confidence.bins if of_confidence else (),
     )
     return Assessment(result, calls.accuracy(), calls, means.row_influence() if settings.has_paired_tests else None)
 
@@ -133,68 +134,33 @@ def called_classes(sample: Sample[MulticlassOutputs]) -> Ints:
     """The stored labels, or else the class with the best score."""
     if sample.task.predicted is not None:
         return sample.task.predicted
-    return multiclass.highest([_oriented(sample, number) for number in range(len(sample.task.scores))])
+    return multiclass.highest(_oriented(sample))[0]
 
 
-def _oriented(sample: Sample[MulticlassOutputs], number: int) -> Floats:
-    score = sample.task.scores[number]
-    return score if sample.direction == "higher" else -score
+def _oriented(sample: Sample[MulticlassOutputs]) -> Sequence[Floats]:
+    """Each class's scores, such that higher ones point to it."""
+    return sample.task.scores if sample.direction == "higher" else [-score for score in sample.task.scores]
 
 
-def _each_class(calls: MulticlassCalls, means: multiclass.MeanAucs, settings: Settings) -> list[ClassResult]:
-    """Each class against the rest. Its curve is added to `means` on the way, so that it is sorted only once."""
-    results = []
-    count = len(calls.sample.task.classes)
-    for first in range(0, count, CLASSES_AT_ONCE):
-        numbers = range(first, min(first + CLASSES_AT_ONCE, count))
-        measured = in_parallel(partial(_one_class, calls, settings), numbers, calls.called.size)
-        for number, (result, steps) in zip(numbers, measured, strict=True):
-            results.append(result)
-            if steps:
-                means.add(number, steps)
-    return results
+def _are_probabilities(sample: Sample[Multiclass]) -> bool:
+    scores = sample.task.scores
+    return bool(scores) and sample.direction == "higher" and all(one.min() >= 0 and one.max() <= 1 for one in scores)
 
 
-def _one_class(calls: MulticlassCalls, settings: Settings, number: int) -> tuple[ClassResult, RocSteps | None]:
-    task, intervals = calls.sample.task, settings.intervals
-    is_member = task.truth == number
-    cells = tally(is_member, calls.called == number, calls.design)
-    metrics = rates.matrix_metrics(cells, intervals)
-    steps = curve = None
-    if number < len(task.scores):
-        steps = calls.against_the_rest(number)
-        metrics["auc"] = areas.auc(steps, intervals)
-        metrics["average_precision"] = areas.average_precision(steps, intervals)
-        curve = None if steps.ranking.undefined_reason else curves.curve(steps.ranking)
-    result = ClassResult(
-        name=task.classes[number],
-        n=calls.design.rows,
-        positives=calls.design.take(is_member).rows,
-        band=settings.band(metrics),
-        confusion=confusion_of(cells),
-        metrics=metrics,
-        curve=curve,
-    )
-    return result, steps
+def _reliability(calls: MulticlassCalls, settings: Settings) -> Reliability:
+    """How often the likeliest class is the real one, against its probability."""
+    task = calls.sample.task
+    likeliest, confidence = multiclass.highest(task.scores)
+    return reliability(confidence, likeliest == task.truth, calls.design, settings.intervals, settings.least_rows)
 
 
-def _by_name(matrix: Floats, names: Sequence[str]) -> Matrix:
-    rows = [dict(zip(names, map(whole, row), strict=True)) for row in matrix.tolist()]
-    return dict(zip(names, rows, strict=True))
-
-
-def _label_check(sample: Sample[Multiclass]) -> LabelCheck | None:
+def _label_check(sample: Sample[Multiclass], scores: Sequence[Floats]) -> LabelCheck | None:
     """How many stored labels name a class that another outscores. A tie is no disagreement."""
-    task = sample.task
-    if task.predicted is None or not task.scores:
+    if sample.task.predicted is None or not scores:
         return None
-    best = np.full(task.predicted.size, -np.inf)
-    of_label = np.full(task.predicted.size, np.inf)  # a class with no scores cannot be outscored
-    for number in range(len(task.scores)):
-        score = _oriented(sample, number)
-        np.maximum(best, score, out=best)
-        np.copyto(of_label, score, where=task.predicted == number)
-    return LabelCheck(None, sample.design.take(of_label < best).rows)
+    _, best = multiclass.highest(scores)
+    is_outscored = multiclass.score_of(sample.task.predicted, scores) < best
+    return LabelCheck(None, sample.design.take(is_outscored).rows)
 
 
 def _distinct_scores(scores: Sequence[Floats]) -> int | None:

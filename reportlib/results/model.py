@@ -22,8 +22,9 @@ from reportlib.results.performance import (
 )
 from reportlib.results.provenance import RowFlow
 from reportlib.stats.curves import CalibrationBin, Histogram, RocPath
+from reportlib.stats.reliability import ReliabilityBin
 
-Matrix = Mapping[str, Mapping[str, float]]  # by real class, then by estimated class
+Matrix = Mapping[str, Mapping[str, float]]  # by real class, then by estimated class; a missing cell is 0
 UNTUNED_KINDS = ("default", "fixed", "labels", "highest", "counts", "baseline")
 
 
@@ -154,6 +155,7 @@ class ModelResult(Performance):
     explorer: ExplorerStops | None = field(default=None, metadata=NOT_WRITTEN, repr=False)
     operating_points: tuple[OperatingPoint, ...] = ()
     calibration: tuple[CalibrationBin, ...] = ()
+    reliability: tuple[ReliabilityBin, ...] = ()  # of the confidence, with several classes
     net_benefit: tuple[NetBenefit, ...] = field(default=(), metadata=ALWAYS_WRITTEN, repr=False)
 
     # The breakdowns

@@ -1,7 +1,7 @@
 """Summaries of a K×K confusion matrix, with intervals by the delta method.
 
-Each summary takes the matrix as shares that sum to 1, with the real class in rows. Below, pᵢᵢ is a share on the
-diagonal, rᵢ the share that really is class i, and eᵢ the share estimated as class i.
+A summary needs only three shares of each class i: pᵢᵢ on the diagonal, rᵢ that really is that class, and eᵢ that is
+estimated as it. So the work grows with K, and not with K².
 """
 
 import math
@@ -10,19 +10,53 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportlib.stats.arrays import Floats, dot
-from reportlib.stats.design import Size, balanced_size
+from reportlib.stats.arrays import Floats, Ints, dot
+from reportlib.stats.design import Size
 from reportlib.stats.estimate import ONE_CLASS, Estimate, undefined
 from reportlib.stats.intervals import Intervals
 
 DECIMALS = 14  # a summary is rounded to these, so that an exact 0 or 1 stays one
 
 
+class Margins(NamedTuple):
+    """Three numbers for each class: pᵢᵢ, rᵢ and eᵢ, or a summary's derivatives by them."""
+
+    hits: Floats
+    real: Floats
+    estimated: Floats
+
+
+class Cells(NamedTuple):
+    """The cells of a confusion matrix. Empty ones may be left out."""
+
+    real: Ints
+    estimated: Ints
+    mass: Floats
+    classes: int
+
+    def margins(self) -> Margins:
+        """As shares of the whole."""
+        shares = self.mass / self.mass.sum()
+
+        def by_class(codes: Ints, values: Floats) -> Floats:
+            return np.bincount(codes, values, self.classes).astype(float, copy=False)
+
+        hits = by_class(self.real, shares * (self.real == self.estimated))
+        return Margins(hits, by_class(self.real, shares), by_class(self.estimated, shares))
+
+    def influence(self, gradient: Margins) -> Floats:
+        """That of a row in each cell, on a summary with these derivatives."""
+        slope = gradient.real[self.real] + gradient.estimated[self.estimated]
+        slope += gradient.hits[self.real] * (self.real == self.estimated)
+        total = self.mass.sum()
+        return (slope - dot(slope, self.mass) / total) / total
+
+
 class Linearised(NamedTuple):
-    """A summary's value, and its derivative by each cell's share."""
+    """A summary's value, and its derivatives."""
 
     value: float
-    gradient: Floats
+    gradient: Margins
 
 
 class Undefined(NamedTuple):
@@ -31,41 +65,48 @@ class Undefined(NamedTuple):
     reason: str
 
 
-def balanced_accuracy(shares: Floats) -> Linearised | Undefined:
+def balanced_accuracy(shares: Margins) -> Linearised | Undefined:
     """The mean of the recalls pᵢᵢ / rᵢ, over the classes that occur (Brodersen et al. 2010)."""
-    real = shares.sum(axis=1)
-    classes = np.count_nonzero(real)
+    classes = np.count_nonzero(shares.real)
     if classes < 2:
         return Undefined(ONE_CLASS)
-    recall = _divide_or_zero(shares.diagonal(), real)
-    gradient = (np.eye(len(real)) - recall[:, None]) * _divide_or_zero(1, real)[:, None] / classes
-    return Linearised(recall.sum() / classes, gradient)
+    recall = _divide_or_zero(shares.hits, shares.real)
+    by_hits = _divide_or_zero(1 / classes, shares.real)
+    return Linearised(recall.sum() / classes, Margins(by_hits, -recall * by_hits, np.zeros(recall.size)))
 
 
-def macro_f1(shares: Floats) -> Linearised:
+def macro_f1(shares: Margins) -> Linearised:
     """The mean of F1 = 2·pᵢᵢ / (rᵢ + eᵢ), over the classes that occur or are estimated (Takahashi et al. 2022)."""
-    margins = shares.sum(axis=1) + shares.sum(axis=0)
-    classes = np.count_nonzero(margins)
-    f1 = _divide_or_zero(2 * shares.diagonal(), margins)
-    class_weight = _divide_or_zero(1, margins) / classes
-    gradient = np.diag(2 * class_weight) - np.add.outer(f1 * class_weight, f1 * class_weight)
-    return Linearised(f1.sum() / classes, gradient)
+    both = shares.real + shares.estimated
+    classes = np.count_nonzero(both)
+    f1 = _divide_or_zero(2 * shares.hits, both)
+    scale = _divide_or_zero(1 / classes, both)
+    return Linearised(f1.sum() / classes, Margins(2 * scale, -f1 * scale, -f1 * scale))
 
 
-def kappa(shares: Floats) -> Linearised | Undefined:
+def weighted_f1(shares: Margins) -> Linearised:
+    """Σrᵢ·F1ᵢ: each class's F1, weighted by its real share."""
+    both = shares.real + shares.estimated
+    f1 = _divide_or_zero(2 * shares.hits, both)
+    scale = _divide_or_zero(shares.real, both)
+    return Linearised(dot(shares.real, f1), Margins(2 * scale, f1 - f1 * scale, -f1 * scale))
+
+
+def kappa(shares: Margins) -> Linearised | Undefined:
     """Cohen's (1960) kappa: 1 − (1 − Σpᵢᵢ) / (1 − Σrᵢeᵢ)."""
-    real, estimated = shares.sum(axis=1), shares.sum(axis=0)
+    _, real, estimated = shares
     by_chance = _chance_disagreement(real, estimated)
     if by_chance == 0:
         return Undefined("only one class occurs, and only that one is estimated")
     value = 1 - _disagreement(shares) / by_chance
-    gradient = (np.eye(len(real)) - (1 - value) * np.add.outer(estimated, real)) / by_chance
+    through_chance = (value - 1) / by_chance
+    gradient = Margins(np.full(real.size, 1 / by_chance), through_chance * estimated, through_chance * real)
     return Linearised(value, gradient)
 
 
-def mcc(shares: Floats) -> Linearised | Undefined:
+def mcc(shares: Margins) -> Linearised | Undefined:
     """Matthews's (1975) correlation, for K classes after Gorodkin (2004): (Σpᵢᵢ − Σrᵢeᵢ) / √((1 − Σrᵢ²)(1 − Σeᵢ²))."""
-    real, estimated = shares.sum(axis=1), shares.sum(axis=0)
+    _, real, estimated = shares
     real_variance = _chance_disagreement(real, real)
     estimated_variance = _chance_disagreement(estimated, estimated)
     if real_variance == 0:
@@ -74,13 +115,16 @@ def mcc(shares: Floats) -> Linearised | Undefined:
         return Undefined("every row got the same estimate")
     scale = math.sqrt(real_variance * estimated_variance)
     value = (_chance_disagreement(real, estimated) - _disagreement(shares)) / scale
-    through_covariance = (np.eye(len(real)) - np.add.outer(estimated, real)) / scale
-    through_scale = value * np.add.outer(real / real_variance, estimated / estimated_variance)
-    return Linearised(value, through_covariance + through_scale)
+    gradient = Margins(
+        hits=np.full(real.size, 1 / scale),
+        real=value * real / real_variance - estimated / scale,
+        estimated=value * estimated / estimated_variance - real / scale,
+    )
+    return Linearised(value, gradient)
 
 
-def _disagreement(shares: Floats) -> float:
-    return shares.sum() - shares.trace()
+def _disagreement(shares: Margins) -> float:
+    return float((shares.real - shares.hits).sum())
 
 
 def _chance_disagreement(a: Floats, b: Floats) -> float:
@@ -96,30 +140,33 @@ class Summary(NamedTuple):
     """A summary, with its key in the results and the least value that it can take. The greatest is 1."""
 
     key: str
-    compute: Callable[[Floats], Linearised | Undefined]
+    compute: Callable[[Margins], Linearised | Undefined]
     lowest: float
 
 
 BALANCED_ACCURACY = Summary("balanced_accuracy", balanced_accuracy, lowest=0)
 MACRO_F1 = Summary("macro_f1", macro_f1, lowest=0)
+WEIGHTED_F1 = Summary("weighted_f1", weighted_f1, lowest=0)
 KAPPA = Summary("kappa", kappa, lowest=-1)
 MCC = Summary("mcc", mcc, lowest=-1)
 
 
 def summarise(
     summaries: Sequence[Summary],
-    matrix: Floats,
+    cells: Cells,
     variance_of: Callable[[Floats], float],
-    sizes: Sequence[Size],
+    class_sizes: Sequence[Size],
+    size: Size,
     intervals: Intervals,
 ) -> dict[str, Estimate]:
-    """Each summary of `matrix`, with an interval that is reportlib's own construction.
+    """Each summary of a matrix, with an interval that is reportlib's own construction.
 
     That spans two score intervals: around the summary, and around its value for the smoothed matrix.
-    `variance_of` takes each cell's influence, as a flat array. `sizes` are those of the classes that occur.
+    `variance_of` takes each cell's influence. `class_sizes` are those of the classes that occur, and `size` is that
+    behind these summaries.
     """
-    shares, size = matrix / matrix.sum(), balanced_size(sizes)
-    smoothed_shares = _smoothed(shares, sizes, intervals.z)
+    shares = cells.margins()
+    smoothed_shares = _smoothed(shares, class_sizes, intervals.z)
 
     def estimate(summary: Summary) -> Estimate:
         observed = summary.compute(shares)
@@ -127,8 +174,7 @@ def summarise(
             return undefined(observed.reason)
         smoothed = summary.compute(smoothed_shares)
         assert isinstance(smoothed, Linearised)  # smoothing empties no cell
-        influence = (observed.gradient - (observed.gradient * shares).sum()) / matrix.sum()
-        variance = variance_of(influence.ravel())
+        variance = variance_of(cells.influence(observed.gradient))
         value = round(float(observed.value), DECIMALS) + 0.0  # adding 0 turns -0.0 into 0.0
         around_smoothed = intervals.bounded(float(smoothed.value), variance, size, lowest=summary.lowest)
         return intervals.bounded(value, variance, size, lowest=summary.lowest).spanning(around_smoothed)
@@ -136,20 +182,21 @@ def summarise(
     return {summary.key: estimate(summary) for summary in summaries}
 
 
-def _smoothed(shares: Floats, sizes: Sequence[Size], z: float) -> Floats:
+def _smoothed(shares: Margins, sizes: Sequence[Size], z: float) -> Margins:
     """The shares after adding z²/(2(K − 1)) hits, and as many misses, to each class that occurs.
 
     A small class's rate is skewed. Wilson's interval answers that by centring on z²/2 more hits and misses, and this
     does the same for a matrix.
     """
-    classes = len(shares)
+    classes = shares.real.size
     other_classes = max(classes - 1, 1)
-    real = shares.sum(axis=1)
-    occurs = real > 0
-    share_of_one_row = np.zeros(classes)
-    share_of_one_row[occurs] = real[occurs] / [size.rows for size in sizes]
-    added_rows = np.where(np.eye(classes), 1, 1 / other_classes)  # the misses are spread over the other classes
-    if classes > 2:
-        added_rows *= occurs | shares.any(axis=0)  # a class that is neither real nor estimated stays out
-    smoothed = shares + z**2 / (2 * other_classes) * share_of_one_row[:, None] * added_rows
-    return smoothed / smoothed.sum()
+    occurs = shares.real > 0
+    added_hits = np.zeros(classes)
+    added_hits[occurs] = z**2 / (2 * other_classes) * shares.real[occurs] / [size.rows for size in sizes]
+    added_to_cell = added_hits / other_classes  # a class's misses are spread over the other classes
+    # Of several classes, one that is neither real nor estimated stays out.
+    takes_part = occurs | (shares.estimated > 0) | (classes == 2)
+    real = shares.real + added_hits + added_to_cell * (np.count_nonzero(takes_part) - 1)
+    estimated = shares.estimated + added_hits + (added_to_cell.sum() - added_to_cell) * takes_part
+    total = real.sum()
+    return Margins((shares.hits + added_hits) / total, real / total, estimated / total)

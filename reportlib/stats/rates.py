@@ -34,6 +34,7 @@ PROPORTIONS = {
     "selection_rate": Proportion((TP, FP), CELLS, "there are no rows"),
     "prevalence": Proportion(POSITIVES, CELLS, "there are no rows"),
 }
+REAL_CLASS, ESTIMATED_CLASS = np.divmod(CELLS, 2)  # of each cell
 JACCARD = Proportion((TP,), (TP, FP, FN), "no row is positive or was called so")
 
 
@@ -42,7 +43,7 @@ def matrix_metrics(tally: Tally, intervals: Intervals) -> dict[str, Estimate]:
     return {
         **proportions(tally, intervals),
         **agreement_metrics(tally, intervals),
-        "f1": _f1(tally, intervals),
+        "f1": f1(tally, intervals),
         **ratio_metrics(tally, intervals),
     }
 
@@ -61,7 +62,7 @@ def _proportion(tally: Tally, cells: Proportion, intervals: Intervals) -> Estima
     return Estimate(share.value, low, high, numerator=numerator, denominator=denominator, method=intervals.rate_method)
 
 
-def _f1(tally: Tally, intervals: Intervals) -> Estimate:
+def f1(tally: Tally, intervals: Intervals) -> Estimate:
     """F1 = 2J / (1 + J). Jaccard's index J = TP / (TP + FP + FN) is a proportion, whose interval carries over."""
     return _proportion(tally, JACCARD, intervals).mapped(lambda jaccard: 2 * jaccard / (1 + jaccard))
 
@@ -72,9 +73,10 @@ def agreement_metrics(tally: Tally, intervals: Intervals) -> dict[str, Estimate]
     size = balanced_size(class_sizes)
     return agreement.summarise(
         (agreement.BALANCED_ACCURACY, agreement.MCC, agreement.KAPPA),
-        matrix=np.array(tally.totals, float).reshape(2, 2),
+        cells=agreement.Cells(REAL_CLASS, ESTIMATED_CLASS, np.array(tally.totals, float), classes=2),
         variance_of=lambda influence: tally.variance(influence.tolist(), size),
-        sizes=class_sizes,
+        class_sizes=class_sizes,
+        size=size,
         intervals=intervals,
     )
 

@@ -8,6 +8,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from statistics import fmean, variance
+from typing import TypeVar
 
 import numpy as np
 
@@ -17,7 +18,10 @@ from reportlib.stats.curves import CalibrationBin, RocPath
 from reportlib.stats.design import Design, bessel
 from reportlib.stats.estimate import Estimate
 from reportlib.stats.intervals import Intervals
+from reportlib.stats.reliability import ReliabilityBin
 from reportlib.stats.shares import Share
+
+Bin = TypeVar("Bin", bound=CalibrationBin)
 
 MOST_CURVE_POINTS = 300  # finer than a printed figure shows
 
@@ -137,13 +141,24 @@ def mean_bins(bins_of_runs: Sequence[Sequence[CalibrationBin]], intervals: Inter
         nearest = np.abs(_middles(fewest)[:, None] - _middles(bins)).argmin(axis=1)
         for alike, place in zip(matched, nearest, strict=True):
             alike.append(bins[place])
-    return tuple(
-        CalibrationBin(
-            n=round(mean([one.n for one in alike])),
-            predicted=mean([one.predicted for one in alike]),
-            observed=mean_over_runs([one.observed for one in alike], intervals, 0.0, 1.0),
-        )
-        for alike in matched
+    return tuple(_mean_bin(alike, intervals) for alike in matched)
+
+
+def mean_reliability(runs: Sequence[Sequence[ReliabilityBin]], intervals: Intervals) -> tuple[ReliabilityBin, ...]:
+    """The mean of each bin that has enough rows to be shown in every run."""
+    by_edge: dict[float, list[ReliabilityBin]] = {}
+    for bins in runs:
+        for one in bins:
+            by_edge.setdefault(one.above, []).append(one)
+    return tuple(_mean_bin(alike, intervals) for alike in by_edge.values() if len(alike) == len(runs))
+
+
+def _mean_bin(alike: Sequence[Bin], intervals: Intervals) -> Bin:
+    return replace(
+        alike[0],
+        n=round(mean([one.n for one in alike])),
+        predicted=mean([one.predicted for one in alike]),
+        observed=mean_over_runs([one.observed for one in alike], intervals, 0.0, 1.0),
     )
 
 

@@ -1,8 +1,11 @@
-"""The share that some cells of a two-class confusion matrix have of others."""
+"""Proportions: of some cells of a two-class confusion matrix among others, or of rows."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from reportlib.stats.arrays import Flags, Floats, dot
+from reportlib.stats.design import Design, bessel
+from reportlib.stats.estimate import Estimate
 from reportlib.stats.intervals import Intervals
 from reportlib.stats.tally import CELLS, Tally
 
@@ -28,3 +31,14 @@ def share_of(tally: Tally, above: Sequence[int], below: Sequence[int], intervals
         influence[cell] = (outcome - value) / mass
     effective_rows = intervals.effective_size(value, tally.variance(influence, size), size)
     return Share(value, min(effective_rows, size.rows), influence)
+
+
+def share_of_rows(hits: Flags | Floats, design: Design, intervals: Intervals) -> Estimate:
+    """The share of rows that are hits, with the interval that `share_of` leads to. A row may be part of a hit."""
+    numerator, size = design.sum(hits), design.size
+    value = min(numerator / design.total, 1.0)
+    _, variance, by_cluster = design.spread((hits - value) / design.total)
+    if by_cluster is not None:
+        variance = dot(by_cluster, by_cluster) * bessel(size.units)
+    low, high = intervals.rate(value, min(intervals.effective_size(value, variance, size), size.rows))
+    return Estimate(value, low, high, numerator=numerator, denominator=design.total, method=intervals.rate_method)

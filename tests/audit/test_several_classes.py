@@ -32,6 +32,7 @@ def test_against_scikit_learn(classes, weighted):
         "kappa": metrics.cohen_kappa_score(truth, called, **options),
         "mcc": metrics.matthews_corrcoef(truth, called, **options),
         "macro_f1": metrics.f1_score(truth, called, average="macro", **options),
+        "weighted_f1": metrics.f1_score(truth, called, average="weighted", **options),
         "auc": metrics.roc_auc_score(truth, p, multi_class="ovr", **options),
         "log_loss": metrics.log_loss(truth, p, **options),
         "brier": np.average(((p - np.eye(4)[truth]) ** 2).sum(1), weights=options["sample_weight"]),
@@ -58,7 +59,7 @@ def test_standard_errors_match_numerical_derivatives(classes):
         return reportlib.evaluate(truth, p, classes=range(4), weight=weight).metrics
 
     base, nudged = with_weights(None), [with_weights(1 + 1e-6 * row) for row in np.eye(60)]
-    for key in base.keys() - {"accuracy"}:
+    for key in base.keys() - {"accuracy", "top3_accuracy"}:
         squares = sum(((own[key].value - base[key].value) / 1e-6) ** 2 for own in nudged)
         assert base[key].se == approx(np.sqrt(squares * 60 / 59), rel=1e-3), key
 

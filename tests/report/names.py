@@ -2,6 +2,8 @@
 
 NAMES = {
     "accuracy": ["Accuracy"],
+    "top3_accuracy": ["Top-3 accuracy"],
+    "top5_accuracy": ["Top-5 accuracy"],
     "tpr": ["TPR", "Sensitivity", "Recall", "Recall (TPR, sensitivity)"],
     "tnr": ["TNR", "Specificity", "Specificity (TNR)"],
     "fpr": ["FPR"],
@@ -10,8 +12,9 @@ NAMES = {
     "npv": ["NPV", "Negative predictive value"],
     "selection_rate": ["Selection rate", "Flagged"],
     "balanced_accuracy": ["Balanced accuracy"],
-    "f1": ["F1 score"],
+    "f1": ["F1 score", "F1"],
     "macro_f1": ["Macro F1"],
+    "weighted_f1": ["Weighted F1"],
     "mcc": ["Matthews correlation"],
     "kappa": ["Cohen’s kappa"],
     "lr_positive": ["Positive likelihood ratio"],
@@ -24,6 +27,7 @@ NAMES = {
     "average_precision": ["Average precision", "AP"],
     "brier": ["Brier score"],
     "log_loss": ["Log loss"],
+    "ece": ["Expected calibration error", "ECE"],
     "calibration_intercept": ["Calibration intercept"],
     "calibration_slope": ["Calibration slope"],
     "observed_expected": ["Observed over expected"],

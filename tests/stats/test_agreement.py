@@ -12,6 +12,9 @@ REFERENCES = {
     agreement.MACRO_F1: lambda *labels, sample_weight: metrics.f1_score(
         *labels, average="macro", sample_weight=sample_weight
     ),
+    agreement.WEIGHTED_F1: lambda *labels, sample_weight: metrics.f1_score(
+        *labels, average="weighted", sample_weight=sample_weight
+    ),
 }
 
 
@@ -25,7 +28,9 @@ def test_value_and_gradient_match_scikit_learn(summary, classes):
     def reference(weights):
         return REFERENCES[summary](real, estimated, sample_weight=weights)
 
-    value, gradient = summary.compute(shares.reshape(classes, classes))
+    cells = agreement.Cells(real, estimated, shares, classes)
+    value, gradient = summary.compute(cells.margins())
     assert value == approx(reference(shares))
     nudge = 1e-6 * (other - shares)
-    assert gradient.ravel() @ nudge == approx((reference(shares + nudge) - reference(shares - nudge)) / 2, rel=1e-5)
+    change = (reference(shares + nudge) - reference(shares - nudge)) / 2
+    assert cells.influence(gradient) @ nudge == approx(change, rel=1e-5)

@@ -5,7 +5,13 @@ from tests.report.names import interval_column, key_of
 from tests.report.reference.decisions import predictive_value
 
 # The numbers in the measures' definitions.
-DEFINED_WITH = {"Partial AUC": (0.8, 1), "Cohen’s kappa": (1,), "Calibration intercept": (1,)}
+DEFINED_WITH = {
+    "Partial AUC": (0.8, 1),
+    "Cohen’s kappa": (1,),
+    "Calibration intercept": (1,),
+    "Top-3 accuracy": (3,),
+    "Top-5 accuracy": (5,),
+}
 
 
 @table("measures|calibration")

@@ -2,8 +2,8 @@
 
 import re
 
-# A digit in a word (F1, SHA-256), a citation ([3]) or a version (0.1.0) is no number.
-NUMBER = r"(?<![\w.\[])(?<!SHA-)[<+−-]?\d+(?:,\d{3})*(?:\.\d+)?(?:e[+−-]\d+)?%?(?!\w|\.\d)"
+# A digit in a word (F1, top-5, SHA-256), a citation ([3]) or a version (0.1.0) is no number.
+NUMBER = r"(?<![\w.\[])(?<!SHA-)(?<![Tt]op-)[<+−-]?\d+(?:,\d{3})*(?:\.\d+)?(?:e[+−-]\d+)?%?(?!\w|\.\d)"
 
 
 class Printed:

@@ -1,5 +1,7 @@
 """What follows from a confusion matrix."""
 
+from functools import partial
+
 import numpy as np
 from scipy import optimize
 from sklearn import metrics
@@ -11,10 +13,8 @@ SUMMARIES = {
     "balanced_accuracy": (metrics.balanced_accuracy_score, 0),
     "mcc": (metrics.matthews_corrcoef, -1),
     "kappa": (metrics.cohen_kappa_score, -1),
-    "macro_f1": (
-        lambda *labels, sample_weight: metrics.f1_score(*labels, average="macro", sample_weight=sample_weight),
-        0,
-    ),
+    "macro_f1": (partial(metrics.f1_score, average="macro"), 0),
+    "weighted_f1": (partial(metrics.f1_score, average="weighted"), 0),
 }
 
 
@@ -106,7 +106,8 @@ def matrix_summary(key, truth, estimate, design):
 
     cell = truth * classes + estimate
     cells = np.bincount(cell, design.weights, classes**2)
-    influence, size = gradient(of_cells, cells)[cell], design.balanced_size(truth)
+    influence = gradient(of_cells, cells, only=np.flatnonzero(cells))[cell]
+    size = design.size if key == "weighted_f1" else design.balanced_size(truth)
     variance = design.count_variance(influence, size) if classes == 2 else design.variance(influence)
 
     row_weight = np.array([design.weights[truth == k].sum() / design[truth == k].size.rows for k in range(classes)])

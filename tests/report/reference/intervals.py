@@ -34,10 +34,13 @@ def bessel(units):
     return units / (units - 1)
 
 
-def gradient(statistic, weights):
-    """Each weight's influence on a statistic, by nudging it."""
-    step, value = 1e-6, statistic(weights)
-    return np.array([(statistic(weights + nudge) - value) / step for nudge in np.eye(len(weights)) * step])
+def gradient(statistic, weights, only=None):
+    """Each weight's influence on a statistic, by nudging it. Those not in `only` are left at 0."""
+    step, value, places = 1e-6, statistic(weights), np.arange(len(weights))
+    slopes = np.zeros(len(weights))
+    for place in places if only is None else only:
+        slopes[place] = (statistic(weights + step * (places == place)) - value) / step
+    return slopes
 
 
 def mover(a, b):

@@ -8,7 +8,7 @@ from sklearn import metrics
 
 from tests.report.reference import scores as of_scores
 from tests.report.reference.decisions import Decisions, Proportion, matrix_summary
-from tests.report.reference.intervals import robust_auc
+from tests.report.reference.intervals import bessel, robust_auc
 
 BANDS = {"Fail": 0.5, "Poor": 0.6, "Fair": 0.75, "Good": 0.9, "Excellent": 0.97}
 
@@ -147,6 +147,13 @@ class SeveralClasses(Model):
         match key:
             case "accuracy":
                 return self.proportion(key).estimate
+            case "top3_accuracy" | "top5_accuracy":
+                best = np.argsort(-self.scores, axis=1)[:, : int(key[3])]
+                return Proportion(
+                    (best == self.truth[:, None]).any(axis=1), np.ones(self.n, bool), self.design
+                ).estimate
+            case "ece":
+                return self._calibration_error()
             case "auc":
                 return self._mean_auc("ovr", self.auc_influence())
             case "auc_hand_till":
@@ -165,6 +172,20 @@ class SeveralClasses(Model):
         return SeveralClasses(
             self.name, self.rows[rows], self.truth[rows], self.design[rows], stored, self.names, self.scores[rows]
         )
+
+    def confidence_bins(self):
+        """The rows of each of fifteen equal bins that has any."""
+        number = np.ceil(self.scores.max(axis=1) * 15)
+        return [number == one for one in np.unique(number)]
+
+    def _calibration_error(self):
+        design, gap = self.design, self.right - self.scores.max(axis=1)
+        signed = sum(rows * gap * np.sign(design.mean(rows * gap)) for rows in self.confidence_bins())
+        errors = [np.sqrt((gap[rows] ** 2).sum() * bessel(max(rows.sum(), 2))) for rows in self.confidence_bins()]
+        by_chance = np.sqrt(2 / np.pi) * sum(errors) / self.n
+        estimate = design.bounded_mean(signed)
+        lowest = estimate.value - by_chance - design.z * np.sqrt(design.variance_of_mean(signed))
+        return estimate._replace(low=min(estimate.low, max(lowest, 0)))
 
     def _mean_auc(self, kind, influence):
         value = metrics.roc_auc_score(self.truth, self.scores, multi_class=kind)

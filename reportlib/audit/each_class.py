@@ -1,0 +1,76 @@
+"""The results of each of several classes: against the rest, and in the confusion matrix."""
+
+from collections.abc import Sequence
+
+from reportlib.audit.calls import confusion_of, whole
+from reportlib.audit.settings import Settings
+from reportlib.data.sample import Multiclass, Sample
+from reportlib.results.model import Matrix
+from reportlib.results.performance import ClassResult
+from reportlib.stats import areas, curves, rates
+from reportlib.stats.agreement import Cells
+from reportlib.stats.arrays import Floats, Ints, in_parallel
+from reportlib.stats.class_aucs import MeanAucs, RankedClass, rank_class
+from reportlib.stats.tally import tally
+
+CLASSES_AT_ONCE = 2  # one for each core of a small machine; memory would grow with more
+MOST_IN_FULL = 200  # classes; past this, empty cells and a class's minor measures would be most of report.json
+
+
+def each_class(
+    sample: Sample[Multiclass], called: Ints, scores: Sequence[Floats], means: MeanAucs, settings: Settings
+) -> tuple[ClassResult, ...]:
+    """Each class against the rest. Its curve is added to `means` on the way, so that it is sorted only once."""
+
+    def measure(number: int) -> tuple[ClassResult, RankedClass | None]:
+        return _one_class(sample, number, called, scores[number] if number < len(scores) else None, settings)
+
+    results = []
+    numbers = range(len(sample.task.classes))
+    for first in numbers[::CLASSES_AT_ONCE]:
+        for result, ranked in in_parallel(measure, numbers[first : first + CLASSES_AT_ONCE], called.size):
+            results.append(result)
+            if ranked:
+                means.add(ranked)
+    return tuple(results)
+
+
+def _one_class(
+    sample: Sample[Multiclass], number: int, called: Ints, score: Floats | None, settings: Settings
+) -> tuple[ClassResult, RankedClass | None]:
+    task, design, intervals = sample.task, sample.design, settings.intervals
+    in_full = len(task.classes) <= MOST_IN_FULL
+    is_member = task.truth == number
+    cells = tally(is_member, called == number, design)
+    if in_full:
+        metrics = rates.matrix_metrics(cells, intervals)
+    else:
+        metrics = rates.proportions(cells, intervals, ["tpr", "ppv"]) | {"f1": rates.f1(cells, intervals)}
+    ranked = curve = None
+    if score is not None:
+        ranked = rank_class(is_member, score, design)
+        metrics["auc"] = areas.auc(ranked.steps, intervals)
+        if in_full:
+            metrics["average_precision"] = areas.average_precision(ranked.steps, intervals)
+        if not ranked.steps.ranking.undefined_reason:
+            curve = curves.curve(ranked.steps.ranking)
+    result = ClassResult(
+        name=task.classes[number],
+        n=design.rows,
+        positives=design.take(is_member).rows,
+        band=settings.band(metrics),
+        confusion=confusion_of(cells),
+        metrics=metrics,
+        curve=curve,
+    )
+    return result, ranked
+
+
+def matrix_by_name(cells: Cells, names: Sequence[str]) -> Matrix:
+    """The matrix as report.json has it."""
+    empty_row: dict[str, float] = dict.fromkeys(names, 0) if len(names) <= MOST_IN_FULL else {}
+    matrix = {name: empty_row.copy() for name in names}
+    for real, estimated, mass in zip(cells.real.tolist(), cells.estimated.tolist(), cells.mass.tolist(), strict=True):
+        if mass:
+            matrix[names[real]][names[estimated]] = whole(mass)
+    return matrix
