@@ -50,6 +50,9 @@ def decile_edges(values: Floats, design: Design) -> Floats:
     lower_values = ascending[: ascending.searchsorted(ascending[-1])]
     if lower_values.size:
         edges[edges == _as_written(ascending[-1:])] = _as_written(lower_values[-1:])
+    else:  # a constant gets a bin to itself, wide enough to hold it at either precision
+        precision = np.finfo(np.float32)
+        edges[0] -= max(abs(edges[0]) * 2 * float(precision.eps), float(precision.tiny))
     return np.unique(edges)
 
 
@@ -74,7 +77,8 @@ def stability_index(reference: Binned, later: Binned, intervals: Intervals) -> E
     interval, which is reportlib's own, inverts the non-central form of that. The p-value is that of Pearson's test of
     the same table, which is the steadier where bins are nearly empty.
 
-    A cluster is worth between one row and all of its rows. The test takes the former, and the interval spans both.
+    A cluster counts as one unit, which is the worst case. The inversion would then put too much of the index down to
+    chance, so the upper bound is the delta method's for its square root, which takes nothing off.
     """
     from scipy.special import chdtrc
 
@@ -92,10 +96,10 @@ def stability_index(reference: Binned, later: Binned, intervals: Intervals) -> E
     pooled = (n * reference.shares + m * later.shares)[occurs] / (n + m)
     pearson = float(((later.shares - reference.shares)[occurs] ** 2 / pooled).sum()) / scale
     tail = (1 - intervals.confidence) / 2
-    bounds = [value]
-    for unit in {scale, 1 / reference.design.size.rows + 1 / later.design.size.rows}:
-        bounds += [unit * _noncentrality(value / unit, freedom, chance) for chance in (1 - tail, tail)]
-    return Estimate(value, min(bounds), max(bounds), method="chi_squared", p=float(chdtrc(freedom, pearson)))
+    low, high = (scale * _noncentrality(value / scale, freedom, chance) for chance in (1 - tail, tail))
+    if reference.design.size.clustered or later.design.size.clustered:
+        high = (value**0.5 + intervals.z * scale**0.5) ** 2
+    return Estimate(value, min(low, value), max(high, value), method="chi_squared", p=float(chdtrc(freedom, pearson)))
 
 
 def _without_empty_bins(sample: Binned) -> Floats:

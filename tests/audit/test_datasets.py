@@ -1,5 +1,7 @@
 """Several data sets: the held threshold, shift, stability, overlap and baselines."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,8 +11,8 @@ from sklearn import metrics
 from statsmodels.stats.proportion import confint_proportions_2indep
 
 import reportlib
-from tests.audit.studies import CLASSES, cases, codes, cohorts, psi, psi_of_counts, report_of, value
-from tests.support import numbers, wins
+from tests.audit.studies import CLASSES, cases, codes, cohorts, psi, psi_of_counts, repeated, report_of, value
+from tests.support import Page, numbers, wins
 
 DATA = cohorts(separation=1.0, move=0.4)
 DEV, TEST = DATA[DATA.cohort == "dev"], DATA[DATA.cohort == "test"]
@@ -168,6 +170,25 @@ def test_a_baseline_lends_its_threshold_and_is_matched_by_data_set():
     assert new["models"][0]["confusion"] == old["models"][0]["confusion"]
     assert [(gate["dataset"], gate["passed"]) for gate in new["gates"]] == [("dev", True), ("test", False)]
     assert "baseline_differs" not in codes(new)
+
+
+def test_a_site_lists_each_data_set_and_verify_sees_a_changed_run(write, cli):
+    runs = repeated(DATA, 2)
+    for (cohort, seed), rows in runs.groupby(["cohort", "seed"]):
+        write(f"configs/{cohort}_{seed}.csv", rows[["id", "y", "a"]].to_csv(index=False))
+    write(
+        "configs/study.yaml",
+        "truth: y\nid: id\ndatasets: [{name: dev}, {name: test, gates: [auc >= 0.99]}]\nsections: [summary]\n"
+        "models: [{name: a, score: a, file: '{dataset}_{run}.csv'}]",
+    )
+    assert cli("build", "configs", "-o", "site")[0] == 1
+    _, dev, test = Page(Path("site/index.html").read_text("utf-8")).tables[0]
+    assert [cell.strip() for cell in (*dev[:2], *test[:2])] == ["a, dev", "200", "a, test", "150"]
+    assert "failed" in test[-1] and "failed" not in dev[-1]
+    assert cli("verify", "configs", "site")[0] == 0
+    write("configs/test_2.csv", TEST.assign(a=TEST.b)[["id", "y", "a"]].to_csv(index=False))
+    status, said = cli("verify", "configs", "site")
+    assert status == 1 and "test_2.csv" in said
 
 
 @pytest.mark.parametrize(

@@ -38,6 +38,13 @@ def test_a_rare_value_keeps_a_bin_of_its_own(precision):
         assert bins[0] != bins[-1]
 
 
+@pytest.mark.parametrize("precision", ["float32", "float64"])
+@pytest.mark.parametrize("constant", [0.0, 0.7, -3.3])
+def test_a_move_either_way_from_a_constant_is_seen(constant, precision):
+    edges = decile_edges(np.full(50, constant), Design(50))
+    assert bins_of(np.array([constant - 0.1, constant, constant + 0.1], precision), edges).tolist() == [0, 1, 2]
+
+
 def test_a_slide_over_a_gap_is_the_weighted_least_squares_line():
     times, depth = [0, 1, 2, 3, 7, 8], np.array([0, 0, 0, 1, 5, 6]) / 6
     values = 0.9 - 0.3 * depth + [0.001, -0.002, 0.001, 0.002, -0.001, 0]
