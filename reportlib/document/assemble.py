@@ -7,6 +7,7 @@ from importlib import import_module
 from importlib.util import find_spec
 
 from reportlib.config.sections import SECTIONS
+from reportlib.document.appendix import with_appendix
 from reportlib.document.blocks import Block, Document, Heading, finished
 from reportlib.document.context import Context
 from reportlib.document.sections.checklist import checklist
@@ -21,9 +22,12 @@ def assemble(context: Context, names: Sequence[str] | None = None) -> Document:
     if "checklist" in content or context.config.checklist:  # the one section that speaks of the others
         content["checklist"] = list(checklist({name: SECTIONS[name] for name in content if content[name]}))
     blocks = [] if "summary" in chosen else list(failed_gates(context))
-    for name, section in content.items():
-        if section:  # one that yields no block does not apply, and gets no heading
-            blocks += [Heading(SECTIONS[name]), *section]
+    # A section that yields no block does not apply, and gets no heading.
+    sections = {SECTIONS[name]: section for name, section in content.items() if section}
+    if context.is_grid or context.config.time:
+        return document_of(context, with_appendix(blocks, sections))
+    for title, section in sections.items():
+        blocks += [Heading(title), *section]
     return document_of(context, blocks)
 
 

@@ -70,7 +70,9 @@ def _figure(context: Context, models: Sequence[ModelResult]) -> Figure:
     if len(by_model(models)) <= MOST_BANDS:
         parts.append(f"Bands are {context.level} intervals.")
     if len(volume) < len(span):
-        parts.append("A gap is a period with no results.")
+        parts.append("A period with no results is left empty.")
+    if len(by_dataset(models)) > 1:
+        parts.append("The lines break between data sets.")
     alt = f"{METRICS[keys[0]].short} by {time.unit}: {some(_course(context, model, keys[0]) for model in models)}."
     return Figure("periods", sentences(*parts), alt, chart)
 

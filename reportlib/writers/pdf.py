@@ -32,7 +32,8 @@ def write(document: Document, assets: Assets) -> Files:
         "fonts": ["DejaVu Sans", *extra],
         "colours": COLOURS,
     }
-    return {"report.pdf": _compile(json.dumps(data), [str(fonts.BUILT_IN), *extra.values()], assets)}
+    font_files = [str(fonts.BUILT_IN), str(fonts.BUILT_IN_BOLD), *extra.values()]
+    return {"report.pdf": _compile(json.dumps(data), font_files, assets)}
 
 
 def _compile(document: str, font_files: Iterable[str], assets: Assets) -> bytes:

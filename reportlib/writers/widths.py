@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from reportlib.document.blocks import Cell, Table
 
-CHARACTER, BROAD_CHARACTER = 0.5, 0.7  # on average
+NARROW_CHARACTER, CHARACTER, BROAD_CHARACTER = 0.35, 0.5, 0.7  # on average
 GAP = 1.0  # between columns
 BOLD_SIZE, PLAIN_SIZE, NOTE_SIZE = 1.25, 1.05, 0.92  # with some slack, since widths are estimated
 SWATCH = "xx"  # as wide as a model's dot of colour
@@ -77,4 +77,6 @@ def _width(text: str) -> float:
 def _character_width(character: str) -> float:
     if unicodedata.east_asian_width(character) in "WF":
         return 1
+    if character in " .,":
+        return NARROW_CHARACTER
     return BROAD_CHARACTER if character.isupper() or character in "<+−=%mw" else CHARACTER

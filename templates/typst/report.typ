@@ -51,7 +51,7 @@
   block(below: 0.5em, table(
     columns: data.widths.map(width => width * 1fr),
     stroke: none,
-    inset: (x: 0.4em, y: 0.42em),
+    inset: (x: 0.4em, y: if data.folded { 0.3em } else { 0.42em }),
     table.header(
       table.hline(stroke: 0.8pt),
       ..data.head.flatten().map(entry => cell(entry, head: true)),

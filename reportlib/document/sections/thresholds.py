@@ -98,7 +98,7 @@ def distributions_chart(context: Context, models: Sequence[ModelResult]) -> Dist
         label = f"{model.name} (log scale)" if histogram.logarithmic else model.name
         rows.append(Distribution(label, context.style(model), histogram, model.threshold))
     if not is_labelled(models[0]):
-        return Distributions(rows, f"all {context.units}")
+        return Distributions(rows, f"All {context.units}")
     class_names = {class_words(model) for model in models}
     positive, negative = class_names.pop() if len(class_names) == 1 else ("positive", "negative")
     return Distributions(rows, positive, negative)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from math import ceil
 from typing import Literal, NamedTuple
 
 from reportlib.document.blocks import Cell, Figure, Row, Table
@@ -14,7 +15,8 @@ from reportlib.metrics import METRICS
 from reportlib.notation import number
 from reportlib.results.model import ModelResult
 
-MOST_FACETS = 8  # two rows of four
+MOST_SIDE_BY_SIDE = 4  # panels that can still be read at a page's width
+MOST_FACETS = 2 * MOST_SIDE_BY_SIDE
 MOST_NOTES = 5  # more values would cover a panel's curves
 MOST_MEASURES = 6  # columns with intervals that fit a page
 
@@ -82,7 +84,13 @@ def small_multiples(
             notes = [Note(_value(context, model, annotation.key), context.style(model)) for model in alike]
             facet = replace(facet, notes=notes, corner=annotation.corner)
         facets.append(facet)
-    yield from map(Panels, batches(facets, MOST_FACETS))
+    yield from map(side_by_side, batches(facets, MOST_FACETS))
+
+
+def side_by_side(facets: Sequence[Facet]) -> Panels:
+    """In as few rows as will do, so that the eye can run along the data sets."""
+    rows = ceil(len(facets) / MOST_SIDE_BY_SIDE)
+    return Panels(facets, columns=max(ceil(len(facets) / rows), 2))
 
 
 def figures_of(

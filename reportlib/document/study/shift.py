@@ -4,22 +4,25 @@ from collections.abc import Iterator, Sequence
 
 from reportlib.document.blocks import Block, Cell, Figure, Paragraph, Row, Table, paragraph
 from reportlib.document.cells import estimate_cell, header, undefined_note
-from reportlib.document.context import Context, by_dataset
+from reportlib.document.context import Context, by_dataset, by_task
 from reportlib.document.layout import batches
 from reportlib.document.phrases import runs_note, sentences, some
 from reportlib.document.sections.thresholds import MOST_DISTRIBUTIONS, distributions_chart, medians_phrase
-from reportlib.document.study.grid import MOST_FACETS, grid_rows, model_cell
-from reportlib.figures.charts import Facet, Panels
+from reportlib.document.study.grid import MOST_SIDE_BY_SIDE, grid_rows, model_cell, side_by_side
+from reportlib.document.study.summary import main_columns
+from reportlib.figures.charts import Facet, Forest, Panel, Style
 from reportlib.metrics import METRICS
 from reportlib.notation import joined_few, number
 from reportlib.results.audit import Feature
 from reportlib.results.model import ModelResult
+from reportlib.stats.estimate import Estimate
 from reportlib.stats.stability import LARGE_PSI, NOTABLE_PSI
 
 BINARY_COLUMNS = {"auc": "AUC", "tpr": "Sensitivity", "tnr": "Specificity", "selection_rate": "Flagged"}
 SEVERAL_COLUMNS = {"accuracy": "Accuracy", "macro_f1": "Macro F1", "auc": "Mean AUC"}
 MOST_VARIABLES = 10  # those that moved most; report.json has them all
 MOST_COLUMNS = 5  # data sets side by side
+MOST_PANELS = 3  # measures side by side
 MOST_NAMED = 3  # variables in a sentence
 
 
@@ -33,6 +36,8 @@ def shift(context: Context) -> Iterator[Block]:
             f"{LARGE_PSI} a large one. Scores can shift while performance holds, and the reverse."
         )
         yield shift_table(context, later)
+    for models in by_task(model for model in context.labelled if not model.curve):
+        yield _forest(context, models)
     yield from _distributions(context)
     variables = [variable for variable in context.audit.features if variable.psi]
     if variables:
@@ -61,17 +66,38 @@ def shift_table(context: Context, models: Sequence[ModelResult]) -> Table:
     return Table("shift", caption, [head], grid_rows(models, len(head), row_of), note=note)
 
 
+def _forest(context: Context, models: Sequence[ModelResult]) -> Figure:
+    """The main measures of models that have no curves to show how they hold up."""
+    on_each_dataset = by_dataset(models)
+    columns = dict(list(main_columns(models).items())[:MOST_PANELS])
+    panels = []
+    for key, title in columns.items():
+        series: dict[Style, list[Estimate | None]] = {}
+        for row, alike in enumerate(on_each_dataset.values()):
+            for model in alike:
+                estimates = series.setdefault(context.style(model), [None] * len(on_each_dataset))
+                estimates[row] = model.reported_metrics.get(key)
+        panels.append(Panel(title, series))
+    chart = Forest(list(on_each_dataset), panels, {context.style(model): model.name for model in models})
+    key, title = next(iter(columns.items()))
+    values = some(
+        f"{model.key} {number(model.reported_metrics[key].value)}" for model in models if key in model.metrics
+    )
+    caption = f"Results on each data set, with {context.level} intervals."
+    return Figure("data sets", caption, f"{title}: {values}.", chart)
+
+
 def _distributions(context: Context) -> Iterator[Figure]:
     scored = [model for model in context.audit.models if model.histogram]
     for names in batches(list(dict.fromkeys(model.name for model in scored)), MOST_DISTRIBUTIONS):
         on_each_dataset = by_dataset(model for model in scored if model.name in names)
-        for datasets in batches(list(on_each_dataset), MOST_FACETS // 2):
+        for datasets in batches(list(on_each_dataset), MOST_SIDE_BY_SIDE):
             facets = [Facet(dataset, distributions_chart(context, on_each_dataset[dataset])) for dataset in datasets]
             caption = (
                 "The scores on each data set, scaled to each class’s tallest bar. A vertical line marks the threshold."
             )
             medians = some(medians_phrase(model) for dataset in datasets for model in on_each_dataset[dataset])
-            yield Figure("score distributions", caption, f"Score distributions: {medians}.", Panels(facets))
+            yield Figure("score distributions", caption, f"Score distributions: {medians}.", side_by_side(facets))
 
 
 def _clear_psi(variable: Feature, dataset: str) -> float:
@@ -88,10 +114,10 @@ def _most_moved(context: Context, variables: Sequence[Feature]) -> Paragraph:
         }
         named = [f"{name} (PSI {number(moved[name])})" for name in sorted(moved, key=lambda name: -moved[name])]
         if named:
-            parts.append(f"in {dataset}, {joined_few(named, MOST_NAMED)}")
+            parts.append(f"In {dataset}, {joined_few(named, MOST_NAMED)} moved most among the input variables.")
     if not parts:
         return paragraph(f"No input variable has clearly moved, with a PSI of {NOTABLE_PSI} or more.")
-    return paragraph(f"The input variables that moved most are: {'; '.join(parts)}.")
+    return paragraph(sentences(*parts))
 
 
 def variables_table(context: Context, variables: Sequence[Feature], datasets: Sequence[str]) -> Table:

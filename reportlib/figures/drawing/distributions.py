@@ -34,7 +34,8 @@ def key_of(chart: Distributions) -> str:
 
 def height_of(chart: Distributions, width: float) -> float:
     """The height that suits axes of this width."""
-    plot_height = 0.72 if len(chart.rows) > 1 else 1.6 * min(width / COLUMN, 1)
+    shrink = min(width / COLUMN, 1)
+    plot_height = max(0.72 * shrink, 0.45) if len(chart.rows) > 1 else 1.6 * shrink
     return _text_heights(chart, width) + plot_height * len(chart.rows)
 
 

@@ -14,6 +14,7 @@ from reportlib.errors import InputError, listed
 from reportlib.notation import printable
 
 BUILT_IN = Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")
+BUILT_IN_BOLD = BUILT_IN.with_name("DejaVuSans-Bold.ttf")
 
 
 def texts(value: object) -> Iterator[str]:

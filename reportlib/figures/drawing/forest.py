@@ -61,15 +61,23 @@ def _series_step(chart: Forest) -> float:
     return SERIES_STEP + DOTS_DROP if any(panel.dots for panel in chart.panels) else SERIES_STEP
 
 
+def _slots(panel: Panel) -> int:
+    """The marks that a row has room for: one for each series, unless no two series share a row."""
+    rows = zip(*panel.series.values(), strict=True)
+    is_shared = any(sum(estimate is not None for estimate in row) > 1 for row in rows)
+    return len(panel.series) if is_shared else 1
+
+
 def _row_heights(chart: Forest) -> Floats:
-    marks_height = _series_step(chart) * max(len(panel.series) for panel in chart.panels)
+    marks_height = _series_step(chart) * max(map(_slots, chart.panels))
     return np.array([max(layout.text_height(label), marks_height) + 0.1 for label in _labels(chart)])
 
 
 def _draw_panel(panel: Panel, axes: Axes, heights: Floats, series_step: float) -> None:
     centres, total = np.cumsum(heights) - heights / 2, float(heights.sum())
+    slots = _slots(panel)
     for order, (style, estimates) in enumerate(panel.series.items()):
-        depths = centres + series_step * (order - (len(panel.series) - 1) / 2)
+        depths = centres + series_step * (order % slots - (slots - 1) / 2)
         depths -= (series_step - SERIES_STEP) / 2  # so that an estimate and its dots are centred together
         _draw_estimates(estimates, axes, depths, look_of(style))
         if style in panel.dots:

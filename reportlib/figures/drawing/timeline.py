@@ -14,7 +14,8 @@ from reportlib.figures.drawing.layout import CHARACTER, PAGE, Box
 from reportlib.figures.drawing.looks import PALE, SLATE, look_of
 from reportlib.notation import amount, printable
 
-TRACK_HEIGHT, VOLUME_HEIGHT = 1.15, 0.6
+TRACK_HEIGHT, VOLUME_HEIGHT = 1.15, 0.5
+TRACKS_HEIGHT = 4.2  # of them all at most, so that the figure can share a page with its text
 GAP = 0.2  # between tracks
 RIGHT = 0.3  # room for half of the last period's name
 TIME = Axis("")  # periods are evenly spaced
@@ -28,7 +29,9 @@ def figure(chart: Timeline) -> Figure:
     left = _left_margin(chart)
     curves = [line for track in chart.tracks if isinstance(track, Track) for line in track.lines]
     legend = layout.WideLegend(lines.legend_entries(curves), left)
-    heights = [VOLUME_HEIGHT if isinstance(track, Volume) else TRACK_HEIGHT for track in chart.tracks]
+    measures = sum(isinstance(track, Track) for track in chart.tracks)
+    track_height = min(TRACK_HEIGHT, TRACKS_HEIGHT / max(measures, 1))
+    heights = [VOLUME_HEIGHT if isinstance(track, Volume) else track_height for track in chart.tracks]
     below = lines.BELOW if chart.label else lines.BELOW - layout.LINE
     top = legend.height + below + sum(heights) + GAP * (len(heights) - 1)
     drawn = Figure((PAGE, top + 0.1))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from reportlib.conditions import Condition
+from reportlib.conditions import Condition, OneOf
 from reportlib.document.blocks import Cell, Row, Table
 from reportlib.document.cells import DASH, centred, metric_cell, name_cell, numeric, undefined_in_models
 from reportlib.document.context import Context, by_dataset, is_binary
@@ -89,12 +89,13 @@ def conditions_note(models: Sequence[ModelResult]) -> str:
     with_rows = [model for model in models if model.rows]
     if not with_rows:
         return ""
-    shared = _shared_conditions(with_rows)
+    is_one_of_several = len(by_dataset(with_rows)) == 1 and with_rows[0].dataset is not None
+    shared = [] if is_one_of_several else _shared_conditions(with_rows)
     notes = [f"Only rows where {describe_conditions(shared)} are audited."] if shared else []
     of_dataset = {}
     for dataset, alike in by_dataset(with_rows).items():
         of_dataset[dataset] = [condition for condition in _shared_conditions(alike) if condition not in shared]
-        if of_dataset[dataset]:
+        if of_dataset[dataset] and not _only_names(of_dataset[dataset], dataset):
             notes.append(f"In {dataset}, {describe_conditions(of_dataset[dataset])}.")
     for model in with_rows:
         general = [*shared, *of_dataset[model.dataset or ""]]
@@ -102,6 +103,12 @@ def conditions_note(models: Sequence[ModelResult]) -> str:
         if particular:
             notes.append(f"For {model.name}, {describe_conditions(particular)}.")
     return sentences(*dict.fromkeys(notes))
+
+
+def _only_names(conditions: Sequence[Condition], dataset: str) -> bool:
+    """Such as: cohort is External, for the data set External. That would tell the reader nothing."""
+    first = conditions[0]
+    return len(conditions) == 1 and isinstance(first, OneOf) and first.values == (dataset,)
 
 
 def _shared_conditions(models: Sequence[ModelResult]) -> list[Condition]:
