@@ -44,7 +44,7 @@ def test_the_tutorial(cli, write):
     for kind, text in blocks("tutorial"):
         if kind == "yaml":
             config = text if text.startswith("title") else config + text
-            assert reportlib.build(write("first.yaml", config)).passed
+            assert reportlib.build(write("study.yaml" if "datasets" in config else "first.yaml", config)).passed
         for line in text.splitlines() if kind == "console" else ():
             assert cli(*shlex.split(line)[2:])[0] == 0, line
     assert all(Path(name).exists() for name in ("output/first/index.html", "paper/report.docx", "gated/summary.md"))

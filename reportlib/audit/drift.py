@@ -50,7 +50,24 @@ def findings_on_overlap(predictions: Mapping[Key, Predictions]) -> list[Finding]
             pair = finding.dataset or "", finding.earlier
             if pair not in largest or finding.shared > largest[pair].shared:
                 largest[pair] = finding
-    return list(largest.values())
+    # Shared cases say it all, so shared clusters are only told of other pairs.
+    clusters = [found for found in _shared_clusters(predictions) if (found.dataset, found.earlier) not in largest]
+    return [*largest.values(), *clusters]
+
+
+def _shared_clusters(predictions: Mapping[Key, Predictions]) -> Iterator[kinds.ClustersOverlap]:
+    """By the first model that has clusters on each data set. A cluster counts towards where it was first seen."""
+    first_seen_in: dict[str, set[str]] = {}
+    for key, predicted in predictions.items():
+        read_clusters = predicted.cases.read_clusters
+        if not read_clusters or not key.dataset or key.dataset in first_seen_in:
+            continue
+        clusters = read_clusters()
+        for earlier, seen in first_seen_in.items():
+            shared = len(seen & clusters)
+            if shared:
+                yield kinds.ClustersOverlap(dataset=key.dataset, earlier=earlier, shared=shared, clusters=len(clusters))
+        first_seen_in[key.dataset] = set(clusters).difference(*first_seen_in.values())
 
 
 def _overlaps(cases_by_dataset: Mapping[str, Cases]) -> Iterator[kinds.DatasetsOverlap]:

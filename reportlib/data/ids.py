@@ -72,6 +72,14 @@ def sorted_codes(table: InputTable, name: str) -> Ints:
     return code_of[to_numpy(encoded.indices)]
 
 
+def distinct_ids(table: InputTable, name: str, positions: Ints | None) -> frozenset[str]:
+    """A column's ids at these rows, spelt so that they can be compared between files."""
+    text = _text(table, name)
+    if positions is not None:
+        text = text.take(pa.array(positions))
+    return frozenset(pc.unique(text).drop_null().to_pylist())
+
+
 def _joined_text(columns: IdColumns) -> pa.ChunkedArray:
     parts = [_text(columns.table, name) for name in columns.names]
     if len(parts) == 1:

@@ -114,6 +114,7 @@ class Cases:
     keys: Ints | None  # ascending. None counts from 0, and spares large inputs an array
     origin: Hashable  # the same where equal keys mean the same case, even in another data set
     id_digest: Callable[[], str] | None = None  # of the set of ids, if there are ids
+    read_clusters: Callable[[], frozenset[str]] | None = None  # their names, if there are clusters
 
     def shared_with(self, other: "Cases") -> tuple[Ints, Ints] | None:
         """The rows of each that the other has too, or None if both have the same cases."""

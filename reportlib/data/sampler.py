@@ -8,6 +8,7 @@ from reportlib.config.schema import Config, Model, Shared
 from reportlib.data.columns import Column
 from reportlib.data.features import read_outcome, read_variable
 from reportlib.data.groupings import Breakdown, Cuts, named_breakdowns, read_grouping
+from reportlib.data.ids import distinct_ids
 from reportlib.data.joins import Joiner
 from reportlib.data.periods import awaiting_truth, read_calendar
 from reportlib.data.queries import Query
@@ -16,7 +17,7 @@ from reportlib.data.screening import Blanks, Screened, Screener, blank_labels, b
 from reportlib.data.selection import Selection
 from reportlib.data.tasks import ModelColumns, TaskClasses, merged_classes, read_task
 from reportlib.data.where import identifies_people
-from reportlib.errors import InputError, first_few
+from reportlib.errors import InputError, first_few, quoted
 from reportlib.stats.design import Design
 
 
@@ -65,6 +66,11 @@ class Sampler:
         return self._screen_labelled(query, selection, [], no_truth)
 
     def _screen_labelled(self, query: Query, selection: Selection, blanks: list[Blanks], no_truth: Blanks) -> Screened:
+        if no_truth.rows.all():
+            raise InputError(
+                f"{no_truth.column.place}: no row of {quoted(query.name)} has a truth. If it is not known yet, set "
+                "`labelled: false` for these rows."
+            )
         awaiting, time = None, self._config.time
         if time and time.column in selection and no_truth.rows.any():
             awaiting = awaiting_truth(selection.column(time.column, query.settings), ~no_truth.rows)
@@ -138,7 +144,11 @@ class Sampler:
     def _cases(self, query: Query, selection: Selection) -> Cases:
         joiner, keys = self._joiner, selection.keys
         id_digest = partial(joiner.ids.digest, keys) if query.settings.id and keys is not None else None
-        return Cases(joiner.frame(query), selection.length, keys, joiner.origin(query), id_digest)
+        read_clusters = None
+        if query.settings.cluster and query.dataset:
+            rows = selection.rows_with(query.settings.cluster)
+            read_clusters = partial(distinct_ids, rows.table, query.settings.cluster, rows.positions)
+        return Cases(joiner.frame(query), selection.length, keys, joiner.origin(query), id_digest, read_clusters)
 
     def _by(self, name: str, breakdown: Breakdown, selection: Selection, model: Model, design: Design) -> Grouping:
         parts = tuple((selection.column(column, model), cuts) for column, cuts in breakdown)

@@ -223,6 +223,16 @@ class DatasetsOverlap(Finding):
 
 
 @dataclass(frozen=True, kw_only=True)
+class ClustersOverlap(Finding):
+    """Some clusters, such as patients, have other rows in an earlier data set."""
+
+    code = "clusters_overlap"
+    earlier: str
+    shared: int
+    clusters: int
+
+
+@dataclass(frozen=True, kw_only=True)
 class DropOnDataset(Finding):
     """A model does clearly worse on a later data set than on the first."""
 

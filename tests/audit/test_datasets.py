@@ -154,6 +154,23 @@ def test_shared_ids_are_counted():
     assert finding["dataset"] == "test" and "37" in finding["message"]
 
 
+def test_patients_with_rows_in_two_data_sets_are_counted():
+    dev, test = cases(1), cases(5)
+    dev["patient"], test["patient"] = dev.index // 2, test.index // 2 + 70
+    shared = len(set(dev.patient) & set(test.patient))
+    report = report_of(None, cluster="patient", **in_files(dev, test))
+    (finding,) = [finding for finding in report["findings"] if finding["code"] == "clusters_overlap"]
+    assert f"{shared} of the {test.patient.nunique()} clusters in test also have rows in dev" in finding["message"]
+
+    test["patient"] += 1000
+    assert "clusters_overlap" not in codes(report_of(None, cluster="patient", **in_files(dev, test)))
+
+
+def test_a_data_set_with_no_truth_is_offered_labelled_false():
+    with pytest.raises(reportlib.InputError, match="labelled: false"):
+        report_of(None, **in_files(DEV, TEST.assign(y=None)))
+
+
 def test_gates_on_shift_and_psi_skip_the_first_data_set():
     index = psi(DEV.a, TEST.a)
     rules = [f"psi <= {index + 0.001:.4f}", f"psi <= {index - 0.001:.4f}", "shift.auc >= -0.5", "shift.auc >= 0.5"]

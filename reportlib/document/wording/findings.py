@@ -213,6 +213,15 @@ def _datasets_overlap(finding: kinds.DatasetsOverlap) -> str:
 
 
 @describe.register
+def _clusters_overlap(finding: kinds.ClustersOverlap) -> str:
+    return (
+        f"{finding.shared:,} of the {finding.clusters:,} clusters in {finding.dataset} also have rows in "
+        f"{finding.earlier}, though the two are compared as independent; split by cluster if the model is meant for "
+        "new ones."
+    )
+
+
+@describe.register
 def _drop_on_dataset(finding: kinds.DropOnDataset) -> str:
     return (
         f"{METRICS[finding.metric].short} falls from {number(finding.before)} on {finding.first} to "
