@@ -95,8 +95,9 @@ def _refuse_margins(table: InputTable, count_name: str, unnamed: Mapping[str, pa
     columns = [_Column(name, cells, True) for name, cells in sorted(table.columns.items()) if name != count_name]
     columns += [_Column(name, plain(cells), False) for name, cells in unnamed.items()]
     columns = [column for column in columns if not pa.types.is_nested(column.cells.type)]
-    for column in columns:
-        marked = column.rows_by_word(table.request.kept(column.name))
+    marks = [(column, column.rows_by_word(table.request.kept(column.name))) for column in columns]
+    marks.sort(key=lambda entry: set(entry[1]) == {BLANK})  # a word makes a clearer message than a blank
+    for column, marked in marks:
         if not marked:
             continue
         counts = np.nan_to_num(_numbers(table, count_name), posinf=0, neginf=0)
