@@ -23,7 +23,7 @@ def simulate(seed, rows=300, decimals=None):
     risk = random.normal(-0.6, 1.5, rows)
     truth = random.random(rows) < expit(risk)
     scores = [expit(risk + random.normal(0, noise, rows)) for noise in (0.4, 1.1)]
-    return truth, *(own if decimals is None else own.round(decimals).clip(0.01, 0.99) for own in scores)
+    return truth, *(score if decimals is None else score.round(decimals).clip(0.01, 0.99) for score in scores)
 
 
 def two_models(data, **config):
@@ -41,7 +41,7 @@ def numbers(node, path=""):
     """Every number in a result, by its path."""
     if isinstance(node, dict | list):
         items = node.items() if isinstance(node, dict) else enumerate(node)
-        return {key: value for name, own in items for key, value in numbers(own, f"{path}/{name}").items()}
+        return {key: value for name, item in items for key, value in numbers(item, f"{path}/{name}").items()}
     return {path: node} if isinstance(node, int | float) else {}
 
 

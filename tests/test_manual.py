@@ -68,7 +68,7 @@ def test_the_lists_are_complete():
     codes = [kind.code for kind in vars(findings).values() if hasattr(kind, "code")]
     wanted = {
         "config": [f"`{key}`" for key in (*Config.model_fields, *Model.model_fields, *get_args(Format))],
-        "metrics": [f"| `{own.key}` | {own.name} | {own.formula} |" for own in METRICS.values()],
+        "metrics": [f"| `{metric.key}` | {metric.name} | {metric.formula} |" for metric in METRICS.values()],
         "publishing": [f"`{name}`" for name in get_args(Section)],
         "methods": [f"`{code}`" for code in codes],
         "inputs": [f"| {value:,} |" for value in vars(limits).values() if type(value) is int],
@@ -83,4 +83,4 @@ def test_links_lead_somewhere(page):
         assert target.exists()
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
-            assert anchor in [re.sub(r"[^\w -]", "", own).lower().replace(" ", "-") for own in headings]
+            assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]

@@ -20,7 +20,7 @@ import reportlib
 from reportlib.config.schema import Config, Model
 from reportlib.starter import write_starter
 
-PIECES = [*(bytes([own]) for own in b'",;\n\r\t\0\xff -%[{\\01'), b"NA", b"e308", b"e-320", b": ", b"&a ", b"*a"]
+PIECES = [*(bytes([byte]) for byte in b'",;\n\r\t\0\xff -%[{\\01'), b"NA", b"e308", b"e-320", b": ", b"&a ", b"*a"]
 VALUES = [
     "", "y", "a", "b", "g", "w", "n", "k", "id", "0", "1", "-1", "0.5", "1e300", "1e-300", "yes", "rest", "drop",
     "lower", "youden", "false", "true", "delong", "exact", "0.999999", "\0", "\ud800", "<a> *b* [c](<d\x01>) &#1;",
@@ -103,7 +103,9 @@ def main():
                 outcome = "refusals"
             except BaseException as error:  # a panic in a Rust library is no Exception
                 frames = [
-                    own for own in traceback.extract_tb(error.__traceback__) if "site-packages" not in own.filename
+                    frame
+                    for frame in traceback.extract_tb(error.__traceback__)
+                    if "site-packages" not in frame.filename
                 ]
                 outcome = f"{type(error).__name__} at {Path(frames[-1].filename).name}:{frames[-1].lineno}"
                 if outcome not in outcomes:

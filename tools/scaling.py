@@ -28,7 +28,7 @@ def with_column(rows, folder, values, **config):
 def classes(count, folder):
     truth = RANDOM.integers(count, size=100_000)
     odds = np.exp(RANDOM.normal(size=(count, truth.size)) + 2 * (truth == np.arange(count)[:, None]))
-    table = pa.table({"y": truth} | {f"p{k}": own for k, own in enumerate((odds / odds.sum(axis=0)).round(6))})
+    table = pa.table({"y": truth} | {f"p{k}": column for k, column in enumerate((odds / odds.sum(axis=0)).round(6))})
     return job(table, folder, models=[{"name": "A", "scores": {k: f"p{k}" for k in range(count)}}])
 
 

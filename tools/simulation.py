@@ -42,8 +42,8 @@ def draw(setting, rows, random):
     cluster = np.arange(rows) // CLUSTER
 
     def normal(*shape):
-        own = random.normal(size=(rows, *shape))
-        return (own + random.normal(size=own.shape)[cluster]) / 2**0.5 if clustered else own
+        single = random.normal(size=(rows, *shape))
+        return (single + random.normal(size=single.shape)[cluster]) / 2**0.5 if clustered else single
 
     shift = 2**0.5 * ndtri(setting.auc)
     cuts = [1 - setting.prevalence] if setting.prevalence else [0.5, 0.8]
@@ -58,7 +58,9 @@ def draw(setting, rows, random):
         if setting.prevalence:
             data[model] = expit(shift * seen[:, 0] + logit(setting.prevalence))
         else:
-            data |= {f"{model}{k}": own for k, own in enumerate(softmax(shift * seen + np.log([0.5, 0.3, 0.2]), 1).T)}
+            data |= {
+                f"{model}{k}": column for k, column in enumerate(softmax(shift * seen + np.log([0.5, 0.3, 0.2]), 1).T)
+            }
     return data | {"weight": random.lognormal(0, 0.7, rows), "cluster": cluster}
 
 
@@ -111,72 +113,99 @@ def threshold_of(setting):
     return setting.prevalence * 0.999  # clear of the ties
 
 
-def audit(setting, models, **more):
-    def model(name, data, column, **keys):
-        scores = {"score": column} if setting.prevalence else {"scores": {k: f"{column}{k}" for k in range(3)}}
-        return {"name": name, "file": data, **scores, **keys}
+def model(setting, name, data, column):
+    scores = {"score": column} if setting.prevalence else {"scores": {k: f"{column}{k}" for k in range(3)}}
+    return {"name": name, "file": data, **scores}
 
+
+def audit(setting, models, **more):
     design = {"weighted": {"weight": "weight"}, "clustered": {"cluster": "cluster"}}.get(setting.design, {})
-    config = {"truth": "y", "models": [model(*own[:3], **dict(own[3:])) for own in models], **design, **more}
+    config = {"truth": "y", "models": models, **design, **more}
     return reportlib.build(config | ({"threshold": threshold_of(setting)} if setting.prevalence else {}))
+
+
+def holds(estimate, value):
+    """An undefined interval claims nothing, and so holds any value."""
+    return estimate.low is None or estimate.low - 1e-9 <= value <= estimate.high + 1e-9
+
+
+def of_measures(result, truth):
+    estimates = dict(result.metrics)
+    if result.at_prevalence:
+        estimates["PPV at 10% prevalence"] = result.at_prevalence[0].metrics["ppv"]
+        estimates["net benefit"] = result.net_benefit[19]
+    suffix = " (three classes)" if "macro_f1" in truth else ""
+    for key in truth.keys() & estimates.keys():
+        yield key + suffix, holds(estimates[key], truth[key])
+
+
+def of_comparison(kind, report):
+    for key, difference in report.comparisons[0].metrics.items():
+        yield f"{kind} difference in {key}", holds(difference, 0)
+        yield f"test: {kind} {key}", difference.p is not None and difference.p < 0.05
+
+
+def of_tuned_threshold(result, by_class):
+    for key, scores in zip(("tpr", "fpr"), by_class, strict=True):
+        true_rate = 1 - scores.searchsorted(result.threshold) / scores.size
+        yield f"cross-validated {key}", holds(result.cross_validated.metrics[key], true_rate)
+
+
+def trial(setting, data, other):
+    """On two samples: whether each interval held the truth, and whether each test gave a false positive."""
+    truth, by_class = population_of(setting._replace(design="tied" if setting.design == "tied" else "plain", rows=0))
+    first = model(setting, "a", data, "a")
+    paired = audit(setting, [first, model(setting, "b", data, "b")], groups="site", min_group_size=1, prevalence=0.1)
+    tuned = [model(setting, "c", other, "a") | {"threshold": "youden"}] if by_class else []
+    unpaired = audit(setting, [first, model(setting, "b", other, "a"), *tuned], paired=False)
+    for result in (*paired.models, unpaired.models[1]):
+        yield from of_measures(result, truth)
+    yield from of_comparison("paired", paired)
+    yield from of_comparison("unpaired", unpaired)
+    for gap in paired.models[0].gaps:
+        yield "largest gap of 8 groups", holds(gap.difference, 0)
+    yield "test: group_gap finding", paired.models[0].clear_gap is not None
+    if tuned and unpaired.models[2].threshold is not None:
+        yield from of_tuned_threshold(unpaired.models[2], by_class)
 
 
 def simulate(setting, repeats):
     """For each interval the share that held the truth, and for each test the share of false positives."""
     random = np.random.default_rng([DESIGNS.index(setting.design), setting.rows, int(1000 * setting.auc)])
-    truth, by_class = population_of(setting._replace(design="tied" if setting.design == "tied" else "plain", rows=0))
     outcomes = defaultdict(list)
-
-    def record(name, value, low, high):
-        outcomes[name].append(low is None or low - 1e-9 <= value <= high + 1e-9)  # undefined claims nothing
-
     for _ in range(repeats):
-        data, other = draw(setting, setting.rows, random), draw(setting, setting.rows, random)
-        if not setting.prevalence and min(np.bincount(own["y"], minlength=3).min() for own in (data, other)) == 0:
+        samples = draw(setting, setting.rows, random), draw(setting, setting.rows, random)
+        if not setting.prevalence and any(np.unique(sample["y"]).size < 3 for sample in samples):
             continue
-        paired = audit(setting, [("a", data, "a"), ("b", data, "b")], groups="site", min_group_size=1, prevalence=0.1)
-        tuned = [("c", other, "a", ("threshold", "youden"))] if by_class else []
-        unpaired = audit(setting, [("a", data, "a"), ("b", other, "a"), *tuned], paired=False)
-        for model in (*paired.models, unpaired.models[1]):
-            estimates = dict(model.metrics)
-            if model.at_prevalence:
-                estimates["PPV at 10% prevalence"] = model.at_prevalence[0].metrics["ppv"]
-                estimates["net benefit"] = model.net_benefit[19]
-            for key in truth.keys() & estimates.keys():
-                record(key + " (three classes)" * (not by_class), truth[key], estimates[key].low, estimates[key].high)
-        for kind, report in (("paired", paired), ("unpaired", unpaired)):
-            for key, own in report.comparisons[0].metrics.items():
-                record(f"{kind} difference in {key}", 0, own.low, own.high)
-                outcomes[f"test: {kind} {key}"].append(own.p is not None and own.p < 0.05)
-        for gap in paired.models[0].gaps:
-            record("largest gap of 8 groups", 0, gap.difference.low, gap.difference.high)
-        outcomes["test: group_gap finding"].append(paired.models[0].clear_gap is not None)
-        if tuned and (model := unpaired.models[2]).threshold is not None:
-            for key, scores in zip(("tpr", "fpr"), by_class, strict=True):
-                own = model.cross_validated.metrics[key]
-                record(
-                    f"cross-validated {key}", 1 - scores.searchsorted(model.threshold) / scores.size, own.low, own.high
-                )
-    return {name: np.mean(own) for name, own in outcomes.items()}
+        for name, outcome in trial(setting, *samples):
+            outcomes[name].append(outcome)
+    return {name: np.mean(seen) for name, seen in outcomes.items()}
+
+
+def is_test(name):
+    return name.startswith("test:")
+
+
+def falls_short(name, percent):
+    return round(percent, 3) > 7 if is_test(name) else round(percent, 3) < 92
 
 
 def main():
-    repeats, every = int(sys.argv[1]) if sys.argv[1:] else 1000, sorted(settings(), key=lambda own: own[2:])
+    repeats = int(sys.argv[1]) if sys.argv[1:] else 1000
+    every = sorted(settings(), key=lambda setting: setting[2:])
     with ProcessPoolExecutor() as pool:
         results = dict(zip(every, pool.map(simulate, every, itertools.repeat(repeats), chunksize=6), strict=True))
-    print(
-        f"{len(every)} settings, {repeats} samples each.\n\n| | Mean | Worst: {' | '.join(DESIGNS)} "
-        f"|\n|---|{'--:|' * 5}"
-    )
+    print(f"{len(every)} settings, {repeats} samples each.\n")
+    print(f"| | Mean | Worst: {' | '.join(DESIGNS)} |\n|---|{'--:|' * 5}")
     misses = []
-    for name in sorted(
-        {name for own in results.values() for name in own}, key=lambda name: (name[:5] == "test:", name)
-    ):
-        shares = {setting: 100 * own[name] for setting, own in results.items() if name in own}
-        worst, is_miss = (max, (7.001).__lt__) if name.startswith("test:") else (min, (91.999).__gt__)
-        cells = [worst(share for setting, share in shares.items() if setting.design == design) for design in DESIGNS]
-        print(f"| {name} | {np.mean([*shares.values()]):.1f} | {' | '.join(f'{own:.1f}' for own in cells)} |")
-        misses += [f"{name}: {share:.1f} in {tuple(setting)}" for setting, share in shares.items() if is_miss(share)]
+    for name in sorted(set().union(*results.values()), key=lambda name: (is_test(name), name)):
+        percents = {setting: 100 * shares[name] for setting, shares in results.items() if name in shares}
+        worst = max if is_test(name) else min
+        cells = [worst(percents[setting] for setting in percents if setting.design == design) for design in DESIGNS]
+        print(f"| {name} | {np.mean([*percents.values()]):.1f} | {' | '.join(f'{cell:.1f}' for cell in cells)} |")
+        for setting, percent in percents.items():
+            if falls_short(name, percent):
+                misses.append(f"{name}: {percent:.1f} in {tuple(setting)}")
     print(f"\n{len(misses)} short of 92% coverage or past 7% false positives:", *misses, sep="\n")
 
 

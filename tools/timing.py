@@ -43,7 +43,7 @@ def measure(commands, repeats=1):
             if done.returncode:
                 sys.exit(f"{name} failed: {done.stderr.decode()[-800:]}")
             runs[name].append([*map(float, done.stdout.split())])
-    return {name: tuple(map(statistics.median, zip(*own, strict=True))) for name, own in runs.items()}
+    return {name: tuple(map(statistics.median, zip(*timings, strict=True))) for name, timings in runs.items()}
 
 
 def seconds(call, repeats):

@@ -20,7 +20,7 @@ def test_paired_tests_on_the_rows_that_both_have(decimals, gaps):
     truth, a, b = simulate(1, decimals=decimals)
     a[: 20 * gaps] = b[300 - 9 * gaps :] = np.nan
     (got,) = two_models({"y": truth, "a": a, "b": b}, missing="drop").comparisons
-    truth, a, b = (own[~np.isnan(a + b)] for own in (truth, a, b))
+    truth, a, b = (column[~np.isnan(a + b)] for column in (truth, a, b))
     table, auc = wins(truth, a) - wins(truth, b), got.metrics["auc"]
     assert (got.n, got.paired) == (truth.size, True)
     assert (auc.value, auc.low, auc.p) == approx(
@@ -67,15 +67,15 @@ def test_pairs_and_holm(count, reference, pairs):
     data = {"y": truth} | {f"m{n}": (a * (9 - n) + b * n) / 9 for n in range(count)}
     models = [{"name": name, "score": name} for name in data if name != "y"]
     found = reportlib.build({"file": data, "truth": "y", "models": models, "reference": reference}).comparisons
-    assert len(found) == pairs and all(own.a < own.b for own in found)
-    tests = [own.metrics["auc"] for own in found]
-    assert [own.p_adjusted for own in tests] == approx(multipletests([own.p for own in tests], method="holm")[1])
+    assert len(found) == pairs and all(pair.a < pair.b for pair in found)
+    tests = [pair.metrics["auc"] for pair in found]
+    assert [test.p_adjusted for test in tests] == approx(multipletests([test.p for test in tests], method="holm")[1])
 
 
 def test_a_model_against_itself():
     truth, a, _ = simulate(6)
-    for own in two_models({"y": truth, "a": a, "b": a}).comparisons[0].metrics.values():
-        assert (own.value, own.p) == (0, 1) and own.low < 0 < own.high
+    for difference in two_models({"y": truth, "a": a, "b": a}).comparisons[0].metrics.values():
+        assert (difference.value, difference.p) == (0, 1) and difference.low < 0 < difference.high
 
 
 def test_models_of_different_outcomes_are_not_tested():
@@ -90,7 +90,7 @@ def test_models_of_different_outcomes_are_not_tested():
 def test_copies_in_clusters_do_not_sharpen_a_test():
     truth, a, b = simulate(8)
     once = two_models({"y": truth, "a": a, "b": b}).comparisons[0].metrics
-    data = {key: np.repeat(own, 5) for key, own in {"y": truth, "a": a, "b": b, "c": np.arange(300)}.items()}
+    data = {key: np.repeat(column, 5) for key, column in {"y": truth, "a": a, "b": b, "c": np.arange(300)}.items()}
     copied = two_models(data, cluster="c").comparisons[0].metrics
     assert copied["auc"].se == approx(once["auc"].se)
     assert copied["accuracy"].p == approx(once["accuracy"].p, rel=0.05)

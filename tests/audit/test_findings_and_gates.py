@@ -40,8 +40,8 @@ def test_a_sound_model_raises_nothing():
 )
 def test_each_finding(code, truth, score, options):
     findings = evaluate(truth, score, **options).findings
-    assert code in [own.code for own in findings]
-    order = [("serious", "warning", "note").index(own.severity) for own in findings]
+    assert code in [finding.code for finding in findings]
+    order = [("serious", "warning", "note").index(finding.severity) for finding in findings]
     assert order == sorted(order)
 
 
@@ -87,7 +87,7 @@ def test_change_from_a_baseline(write, audit):
         + "baseline: old/report.json\ngates: [change.tpr >= -0.05, change.fpr <= 0]"
     )
     assert [gate.passed for gate in report.gates] == [False, True]
-    assert next(own.change for own in report.changes if own.metric == "tpr") == approx(-0.06)
+    assert next(change.change for change in report.changes if change.metric == "tpr") == approx(-0.06)
     assert not audit(
         COUNTS.replace("name: m", "name: new") + "baseline: old/report.json\ngates: [change.fpr <= 0]"
     ).passed

@@ -11,11 +11,11 @@ def test_each_level_is_the_same_audit_on_its_rows():
     truth, score, _ = simulate(1)
     site = np.array(["a", "b", "c"])[np.arange(300) % 3]
     result = evaluate(truth, score, groups={"site": site}, fold=site, threshold="youden")
-    for own in (*result.groups, *result.folds):
-        rows = site == own.level
-        assert own.metrics["auc"].value == approx(metrics.roc_auc_score(truth[rows], score[rows]))
-        assert own.metrics["tpr"].value == approx(metrics.recall_score(truth[rows], score[rows] >= result.threshold))
-    rates = [own.cross_validated.metrics["tpr"].value for own in result.groups]
+    for group in (*result.groups, *result.folds):
+        rows = site == group.level
+        assert group.metrics["auc"].value == approx(metrics.roc_auc_score(truth[rows], score[rows]))
+        assert group.metrics["tpr"].value == approx(metrics.recall_score(truth[rows], score[rows] >= result.threshold))
+    rates = [group.cross_validated.metrics["tpr"].value for group in result.groups]
     assert result.gaps[0].difference.value == approx(max(rates) - min(rates))
 
 
@@ -28,7 +28,7 @@ def test_blanks_pooling_cuts_and_intersections():
     }
     config = {"file": data, "truth": "y", "models": [{"name": "m", "score": "p"}]}
     (model,) = reportlib.build(config | {"groups": ["site", {"age": [40, 65]}, ["site", {"age": 40}]]}).models
-    assert [(own.level, own.n) for own in model.groups] == [
+    assert [(group.level, group.n) for group in model.groups] == [
         ("North", 20), ("(other)", 20),
         ("<40", 10), ("40 to <65", 10), ("≥65", 19),
         ("North × <40", 10), ("North × ≥40", 10), ("(other)", 20),
@@ -41,9 +41,9 @@ def test_chance_raises_no_gap_but_a_real_one_does():
         site = np.random.default_rng(seed).integers(100, size=6000)
         assert evaluate(truth, score, groups={"site": site}).clear_gap is None
     found = evaluate(truth, np.where(site < 10, score / 3, score), groups={"site": site < 10}).findings
-    assert "group_gap" in [own.code for own in found]
+    assert "group_gap" in [finding.code for finding in found]
 
 
 def test_na_among_region_codes_is_a_region():
     result = evaluate([0, 1] * 4, [0.2, 0.8] * 4, groups={"region": ["NA", "EU", "APAC", ""] * 2}, min_group_size=1)
-    assert [own.level for own in result.groups] == ["APAC", "EU", "NA", "(missing)"]
+    assert [group.level for group in result.groups] == ["APAC", "EU", "NA", "(missing)"]

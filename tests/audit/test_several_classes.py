@@ -38,7 +38,7 @@ def test_against_scikit_learn(classes, weighted):
         "brier": np.average(((p - np.eye(4)[truth]) ** 2).sum(1), weights=options["sample_weight"]),
     }
     assert {key: got.metrics[key].value for key in expected} == approx(expected)
-    assert [own.metrics["ppv"].value for own in got.classes] == approx(
+    assert [one_class.metrics["ppv"].value for one_class in got.classes] == approx(
         metrics.precision_score(truth, called, average=None, **options)
     )
 
@@ -53,14 +53,14 @@ def test_hand_and_till(classes):
 
 
 def test_standard_errors_match_numerical_derivatives(classes):
-    truth, p, _ = (own[:60] for own in classes)
+    truth, p, _ = (column[:60] for column in classes)
 
     def with_weights(weight):
         return reportlib.evaluate(truth, p, classes=range(4), weight=weight).metrics
 
     base, nudged = with_weights(None), [with_weights(1 + 1e-6 * row) for row in np.eye(60)]
     for key in base.keys() - {"accuracy", "top3_accuracy"}:
-        squares = sum(((own[key].value - base[key].value) / 1e-6) ** 2 for own in nudged)
+        squares = sum(((moved[key].value - base[key].value) / 1e-6) ** 2 for moved in nudged)
         assert base[key].se == approx(np.sqrt(squares * 60 / 59), rel=1e-3), key
 
 
