@@ -12,12 +12,12 @@ from typing import NamedTuple
 import numpy as np
 
 from reportlib.data.sample import Binary, BinaryOutputs, Sample
-from reportlib.results.model import ThresholdRule
+from reportlib.results.model import ScoreType, ThresholdRule
 from reportlib.stats.arrays import Flags, Floats
 from reportlib.stats.ranking import Ranking, RocSteps, at_precision, rank
 from reportlib.stats.thresholds import NOBODY, Rule, choose, shortened
 
-DEFAULT_THRESHOLD = 0.5  # where a probability makes the positive class the likelier
+DEFAULT_THRESHOLDS = {ScoreType.PROBABILITY: 0.5, ScoreType.LOGIT: 0.0}  # where the positive class becomes the likelier
 
 
 class StoredThreshold(NamedTuple):
@@ -64,9 +64,24 @@ class RankedSample:
         return self.scores >= at_precision(cut, self.scores)
 
     @property
-    def within_0_and_1(self) -> bool:
-        """Whether every score, as stored, could be a probability."""
-        return all(0 <= end * self.sign <= 1 for end in self.ranking.extremes)
+    def probabilities(self) -> Ranking | None:
+        """The ranking as the positive class's probabilities, if the scores give them."""
+        scale = self.sample.task.scale
+        if self.sign == -1 or scale not in (ScoreType.PROBABILITY, ScoreType.LOGIT):
+            return None
+        if scale is ScoreType.PROBABILITY:
+            return self.ranking
+        positives, negatives = self.ranking.positives, self.ranking.negatives
+        return replace(
+            self.ranking,
+            positives=replace(positives, scores=_sigmoid(positives.scores)),
+            negatives=replace(negatives, scores=_sigmoid(negatives.scores)),
+        )
+
+
+def _sigmoid(logits: Floats) -> Floats:
+    with np.errstate(over="ignore"):  # the result is then 0, as it should be
+        return 1 / (1 + np.exp(-logits.astype(float)))
 
 
 @dataclass(frozen=True)
@@ -89,7 +104,8 @@ def fit_decision(ranked: RankedSample, setting: ThresholdSetting, dataset: str |
         return replace(decision, rule=replace(decision.rule, fitted_on=dataset))
     if isinstance(setting, StoredThreshold):
         return held(Decision(ThresholdRule("baseline"), threshold=setting.threshold), ranked)
-    threshold = given_threshold(setting)
+    threshold = given_threshold(ranked, setting)
+    assert threshold is not None
     rule = ThresholdRule("default" if setting is None else "fixed")
     return Decision(rule, threshold * ranked.sign, threshold, threshold)
 
@@ -127,9 +143,11 @@ def fit_rules(ranked: RankedSample, rules: Sequence[Rule]) -> list[Decision]:
     return decisions
 
 
-def given_threshold(setting: ThresholdSetting) -> float:
-    """The number in the config, or else the default."""
-    return setting if isinstance(setting, float) else DEFAULT_THRESHOLD
+def given_threshold(ranked: RankedSample, setting: ThresholdSetting) -> float | None:
+    """The number in the config, or else the default, if such scores have one."""
+    if isinstance(setting, float):
+        return setting
+    return DEFAULT_THRESHOLDS.get(ranked.sample.task.scale or ScoreType.VALUE)
 
 
 def _described(rule: Rule) -> ThresholdRule:

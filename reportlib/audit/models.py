@@ -29,10 +29,11 @@ from reportlib.config.counts import Counts
 from reportlib.config.schema import Model
 from reportlib.config.values import FromBaseline, Level
 from reportlib.data.sample import Binary, BinaryOutputs, Multiclass, Outputs, Predictions, Run, Sample
+from reportlib.data.scores import level_number
 from reportlib.data.stored import Baseline, stored_threshold
 from reportlib.data.two_classes import either
 from reportlib.notation import level_name
-from reportlib.results.model import Key, ModelResult
+from reportlib.results.model import Key, ModelResult, ThresholdRule
 from reportlib.results.performance import RunResult
 from reportlib.stats import curves
 from reportlib.stats.ranking import Ranking
@@ -93,11 +94,13 @@ def assess_model(
 
 
 def threshold_setting(model: Model, baseline: Baseline | None, predictions: Predictions) -> ThresholdSetting:
-    """The config's `threshold`, with the baseline's number in place of that word."""
-    assert not isinstance(model.threshold, Level)
-    if not isinstance(model.threshold, FromBaseline):
-        return model.threshold
-    task = predictions.sample.task
+    """The config's `threshold`, with a number in place of a level or of the word `baseline`."""
+    task, threshold = predictions.sample.task, model.threshold
+    levels = task.levels if isinstance(task, BinaryOutputs) else ()
+    if isinstance(threshold, Level) or (levels and isinstance(threshold, float)):
+        return level_number(threshold, levels)
+    if not isinstance(threshold, FromBaseline):
+        return threshold
     stored = stored_threshold(baseline, model) if isinstance(task, BinaryOutputs) and task.predicted is None else None
     return None if stored is None else StoredThreshold(stored)
 
@@ -114,6 +117,12 @@ def assess_counted(model: Model, peers: Iterable[tuple[Model, Predictions]], set
     if model.positive:
         names = either(model.positive), negative or f"Not {either(model.positive)}"
     return assess_counts(model.name, model.counts, names, settings)
+
+
+def assess_matrix(name: str, sample: Sample[Binary | Multiclass], settings: Settings) -> Assessment:
+    """A model given as counts with a row for each class."""
+    assessment, _ = _assess_run(Key(name), sample, None, None, settings)
+    return replace(assessment, result=replace(assessment.result, threshold_rule=ThresholdRule("counts")))
 
 
 def _assess_runs(
@@ -161,9 +170,13 @@ def _broken_down(
     assessed: Assessed, dataset: str | None, reference: OutputReference | None, settings: Settings
 ) -> ModelResult:
     predictions, design = assessed.predictions, assessed.predictions.sample.design
+    task = predictions.sample.task
     result = replace(
         mean_result([run.result for run in assessed.runs], settings),
         dataset=dataset,
+        score_type=task.score_type,
+        score_scale=task.scale if isinstance(task, BinaryOutputs) else None,
+        score_levels=task.levels if isinstance(task, BinaryOutputs) else (),
         dropped=predictions.flow.dropped,
         rows=predictions.flow,
         where=as_where(predictions.conditions) or None,

@@ -12,7 +12,7 @@ from reportlib.audit.drift import findings_on_drift, findings_on_overlap
 from reportlib.audit.features import Ranked, rank_features
 from reportlib.audit.findings import findings_on_features, findings_on_model, findings_on_reading, worst_first
 from reportlib.audit.gates import Evidence, judge
-from reportlib.audit.models import assess_counted, assess_model, threshold_setting
+from reportlib.audit.models import assess_counted, assess_matrix, assess_model, threshold_setting
 from reportlib.audit.settings import Settings
 from reportlib.config.load import Plan
 from reportlib.config.schema import Model
@@ -87,7 +87,10 @@ def _measure_and_compare(
 def _measure(model: Model, plan: Plan, study: Study, settings: Settings) -> dict[Key, Contender]:
     if model.counts:
         peers = [(peer, study.predictions[Key(peer.name)]) for peer in plan.models if not peer.counts]
-        assessment = assess_counted(model, peers, settings)
+        if model.name in study.matrices:
+            assessment = assess_matrix(model.name, study.matrices[model.name], settings)
+        else:
+            assessment = assess_counted(model, peers, settings)
         return {Key(model.name): Contender(assessment.result, [assessment], cases=None)}
     data = {dataset: study.predictions[Key(model.name, dataset)] for dataset in plan.bases}
     first_dataset = next(iter(data))

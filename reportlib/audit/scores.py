@@ -77,10 +77,10 @@ def discrimination(ranked: RankedSample, decision: Decision, settings: Settings)
 
 
 def calibration(ranked: RankedSample, settings: Settings) -> Calibration:
-    """For scores in [0, 1] of which the higher mean positive."""
-    if ranked.sample.direction == "lower" or not ranked.within_0_and_1:
+    """For scores that give the positive class's probability."""
+    ranking = ranked.probabilities
+    if ranking is None:
         return Calibration()
-    ranking = ranked.ranking
     return Calibration(
         bins=curves.calibration_bins(ranking, settings.intervals, settings.least_rows),
         net_benefit=_decision_curve(ranking, settings),

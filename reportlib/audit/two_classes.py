@@ -13,7 +13,7 @@ from reportlib.audit.scores import Calibration, Discrimination, calibration, dis
 from reportlib.audit.settings import Settings
 from reportlib.config.counts import Counts
 from reportlib.data.sample import Binary, Sample
-from reportlib.results.model import AtPrevalence, LabelCheck, ModelResult, TaskKind, ThresholdRule
+from reportlib.results.model import AtPrevalence, LabelCheck, ModelResult, ScoreType, TaskKind, ThresholdRule
 from reportlib.results.performance import CrossValidated, Metrics, Performance
 from reportlib.stats import areas, rates
 from reportlib.stats.arrays import Flags, Floats, Ints, side_by_side
@@ -36,7 +36,6 @@ class BinaryCalls:
     sample: Sample[Binary]
     called: Flags
     held_out: Flags | Floats | None = None  # the calls at thresholds that were tuned without the row
-    has_probabilities: bool = False
 
     @property
     def design(self) -> Design:
@@ -52,15 +51,16 @@ class BinaryCalls:
 
     def take(self, rows: Ints) -> "BinaryCalls":
         held_out = None if self.held_out is None else self.held_out[rows]
-        return BinaryCalls(self.sample.take(rows), self.called[rows], held_out, self.has_probabilities)
+        return BinaryCalls(self.sample.take(rows), self.called[rows], held_out)
 
     def measure(self, settings: Settings, with_balance: bool = False) -> Measured:
         intervals, of_scores = settings.intervals, {}
         if self.has_scores:
             ranked = RankedSample(self.sample)
             of_scores["auc"] = areas.auc(ranked.steps, intervals)
-            if self.has_probabilities:
-                of_scores["observed_expected"] = observed_expected(ranked.ranking, self.design, intervals)
+            probabilities = ranked.probabilities
+            if probabilities is not None:
+                of_scores["observed_expected"] = observed_expected(probabilities, self.design, intervals)
 
         def of_tally(cells: Tally) -> Metrics:
             metrics = rates.proportions(cells, intervals, GROUP_RATES)
@@ -126,7 +126,7 @@ def assess_two_classes(
             partial(calibration, ranked, settings),
             rows=ranked.steps.ranking.length,  # which sorts here, and not in both threads
         )
-    calls = replace(apply_decision(sample, ranked, decision), has_probabilities=bool(of_probabilities.metrics))
+    calls = apply_decision(sample, ranked, decision)
     of_scores = {**of_ranks.metrics, **of_probabilities.metrics}
     performance, _ = calls.measure_with(partial(_matrix_metrics, decision.rule, settings), of_scores, settings)
     apparent = tally(task.truth, calls.called, calls.design)
@@ -192,8 +192,9 @@ def _matrix_metrics(rule: ThresholdRule, settings: Settings, cells: Tally) -> Me
 def check_labels(ranked: RankedSample, setting: ThresholdSetting) -> LabelCheck | None:
     """Where there are both labels and scores, and a threshold that the labels could be expected to follow."""
     task = ranked.sample.task
-    if task.predicted is None or task.score is None or not (isinstance(setting, float) or ranked.within_0_and_1):
+    threshold = given_threshold(ranked, setting)
+    # A confidence is turned into a score by the labels, so it cannot be a check on them.
+    if task.predicted is None or task.score is None or threshold is None or task.score_type is ScoreType.CONFIDENCE:
         return None
-    threshold = given_threshold(setting)
     differing = ranked.flagged(threshold * ranked.sign) != task.predicted
     return LabelCheck(threshold, ranked.sample.design.take(differing).rows)

@@ -56,7 +56,9 @@ def two_class_selections(ranked: RankedSample, decision: Decision) -> Selections
 def class_selections(sample: Sample[MulticlassOutputs]) -> Selections:
     """The class that each row is called."""
     scores = sample.task.scores
-    best = reduce(np.maximum if sample.direction == "higher" else np.minimum, scores) if scores else None
+    best = (
+        reduce(np.maximum if sample.direction == "higher" else np.minimum, scores) if scores else sample.task.confidence
+    )
     return Selections(sample.design, called_classes(sample), len(sample.task.classes), best)
 
 

@@ -1,5 +1,6 @@
 """Some rows of a file, and one column on those rows."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
@@ -10,9 +11,9 @@ from numpy.typing import NDArray
 from reportlib.config.schema import Shared
 from reportlib.data.dates import Dates
 from reportlib.data.labels import Labels
-from reportlib.data.names import label_key
+from reportlib.data.names import label_key, normalised
 from reportlib.data.table import InputTable
-from reportlib.errors import InputError, quoted
+from reportlib.errors import InputError, listed, quoted
 from reportlib.stats.arrays import Flags, Floats, Ints
 
 DROP_HINT = "or set `missing: drop` to leave such rows out"
@@ -101,3 +102,41 @@ class Column:
         shown = repr(value.strip()[:60]) if value.strip() else "an empty cell"
         others = f" ({indices.size:,} rows are like this.)" if indices.size > 1 else ""
         raise InputError(f"{place}: {message.replace('{}', shown, 1)}{others}")
+
+
+@dataclass(frozen=True, eq=False)
+class Ordinal(Column):
+    """A column of scores whose values are levels."""
+
+    levels: tuple[str, ...]
+
+    @cached_property
+    def numbers(self) -> Floats:
+        """Each row's place among the levels, from 1. A value that is not one of them stops the build."""
+        place_of = {self.key(level): place for place, level in enumerate(self.levels, 1)}
+        if len(place_of) < len(self.levels):
+            advice = "If letter case tells them apart, set `letter_case: keep`."
+            raise InputError(f"{self.place}: `order` names a level twice, among {listed(self.levels)}. {advice}")
+        unlisted = self.labels.among(set(self.labels.keys) - place_of.keys())
+        self.refuse(unlisted, f"{{}} is not among the levels in `order`: {listed(self.levels)}. Add it, or mend it.")
+        places = self.labels.recoded(place_of)
+        return np.where(places < 0, np.nan, places)
+
+
+class Vectors(Column):
+    """A column with a score for each class in every cell."""
+
+    @cached_property
+    def numbers(self) -> Floats:
+        """The size of each vector's largest score: NaN if one is missing, and infinity if one is not finite."""
+        stored = self.rows.table.vectors(self.name)
+        positions = self.rows.positions
+        if positions is not None and 2 * positions.size < len(stored):  # one run among many
+            stored, positions = stored[positions], None
+        sizes: Floats = np.maximum(stored.max(axis=1), -stored.min(axis=1))
+        return sizes if positions is None else sizes[positions]
+
+
+def levels_in_order(column: str, order: Mapping[str, Sequence[str]]) -> tuple[str, ...]:
+    """What `order` lists for a column, however it spells the column's name."""
+    return next((tuple(levels) for name, levels in order.items() if normalised(name) == normalised(column)), ())

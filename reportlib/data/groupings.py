@@ -1,6 +1,6 @@
 """Rows by the level of a column, of a cut number or of an intersection. Small levels are pooled here."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from reportlib import limits
 from reportlib.conditions import Condition, Missing, OneOf, Range, Subset
-from reportlib.data.columns import Column
+from reportlib.data.columns import Column, levels_in_order
 from reportlib.data.levels import merged_spellings, read_levels
 from reportlib.data.sample import Grouping, Level
 from reportlib.errors import quoted
@@ -43,9 +43,15 @@ def named_breakdowns(breakdowns: Sequence[Breakdown]) -> dict[str, Breakdown]:
     return named
 
 
-def read_grouping(name: str, parts: Sequence[tuple[Column, Cuts]], count: Floats | None, least_rows: int) -> Grouping:
+def read_grouping(
+    name: str,
+    parts: Sequence[tuple[Column, Cuts]],
+    count: Floats | None,
+    least_rows: int,
+    order: Mapping[str, Sequence[str]],
+) -> Grouping:
     """Levels of under `least_rows` rows, with `count` applied, lose their names and are pooled."""
-    partitions = [_by_range(column, cuts) if cuts else _by_label(column, least_rows) for column, cuts in parts]
+    partitions = [_by_range(column, cuts) if cuts else _by_label(column, least_rows, order) for column, cuts in parts]
     partition = partitions[0]
     for other in partitions[1:]:
         partition = _crossed(partition, other)
@@ -73,10 +79,11 @@ def _with_cuts(column: str, cuts: Cuts) -> str:
     return f"{column} cut at {', '.join(map(exact, cuts))}" if cuts else column
 
 
-def _by_label(column: Column, least_rows: int) -> Partition:
+def _by_label(column: Column, least_rows: int, order: Mapping[str, Sequence[str]]) -> Partition:
     labels, notices = read_levels(column)
     if MISSING_LEVEL in labels.keys:
         labels = labels.without({MISSING_LEVEL})
+    labels = labels.starting_with([column.key(level) for level in levels_in_order(column.name, order)])
     blank = len(labels.names)
 
     def conditions_of(code: int) -> tuple[Condition, ...]:

@@ -57,7 +57,16 @@ class Labels:
 
     def without(self, keys: Collection[str]) -> "Labels":
         """With these labels taken as missing."""
-        name_of = {key: name for key, name in zip(self.keys, self.names, strict=True) if key not in keys}
+        return self._only({key: name for key, name in zip(self.keys, self.names, strict=True) if key not in keys})
+
+    def starting_with(self, keys: Sequence[str]) -> "Labels":
+        """With these labels first, in this order."""
+        if not keys:
+            return self
+        name_of = dict(zip(self.keys, self.names, strict=True))
+        return self._only({key: name_of[key] for key in (*keys, *self.keys) if key in name_of})
+
+    def _only(self, name_of: Mapping[str, str]) -> "Labels":
         codes = self.recoded({key: code for code, key in enumerate(name_of)})
         return Labels(codes, tuple(name_of), tuple(name_of.values()), self.case_variants)
 

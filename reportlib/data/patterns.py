@@ -7,6 +7,16 @@ from functools import cache
 PLACEHOLDER = re.compile(r"\{(?:class|label)\}")
 
 
+def is_pattern(name: str) -> bool:
+    """Whether the name stands for several columns."""
+    return PLACEHOLDER.search(name) is not None
+
+
+def filled(pattern: str, name: str) -> str:
+    """The column that the pattern gives for one class or label."""
+    return name.join(PLACEHOLDER.split(pattern, maxsplit=1))
+
+
 def is_bare(pattern: str) -> bool:
     """Whether the pattern is only its braces, and so matches every column."""
     return PLACEHOLDER.fullmatch(pattern.strip()) is not None

@@ -1,14 +1,23 @@
 """What is wanted from the files: for each model, and for the ranking of input variables."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from reportlib.config.schema import Config, Model, Shared
-from reportlib.data.names import label_key
 
 Settings = TypeVar("Settings", bound=Shared)
-AGREED_FOR_FEATURES = ("truth", "positive", "negative", "missing", "weight", "count", "letter_case", "date_format")
+AGREED_FOR_FEATURES = (
+    "truth",
+    "classes",
+    "positive",
+    "negative",
+    "missing",
+    "weight",
+    "count",
+    "letter_case",
+    "date_format",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,8 +36,14 @@ def query_for_model(model: Model, dataset: str | None, base: Config) -> Query:
     """The rows on which a model is judged."""
     breakdowns = [model.fold, *(column for breakdown in base.groups for column, _ in breakdown)]
     breakdowns.append(base.time.column if base.time else None)
+    query = Query(model.name, dataset, model, _with_file(base), _shared_columns(model, breakdowns))
+    return for_model(query, model)
+
+
+def for_model(query: Query, model: Model) -> Query:
+    """The query, for the model as it now is."""
     predictions = tuple(filter(None, [*model.score_columns, model.predicted]))
-    return Query(model.name, dataset, model, _with_file(base), _shared_columns(model, breakdowns), predictions)
+    return replace(query, settings=model, prediction_columns=predictions)
 
 
 def query_for_features(models: Sequence[Model], dataset: str | None, base: Config) -> Query:
@@ -55,19 +70,6 @@ def with_patterns(settings: Settings) -> Settings:
     """What {run} and {fold} match in the file's name is read as a column of that name."""
     pattern = settings.file if isinstance(settings.file, str) else ""
     return settings.model_copy(update={key: key for key in ("run", "fold") if f"{{{key}}}" in pattern})
-
-
-def as_two_classes(model: Model) -> Model:
-    """Two columns of scores with a positive class are one score."""
-    if not isinstance(model.scores, dict) or len(model.scores) != 2 or not model.positive:
-        return model
-    keep_case = model.letter_case == "keep"
-    keys = {label_key(name, keep_case) for name in model.positive}
-    positive = [name for name in model.scores if label_key(name, keep_case) in keys]
-    if len(positive) != 1:
-        return model
-    negative = [name for name in model.scores if name not in positive]
-    return model.model_copy(update={"score": model.scores[positive[0]], "scores": None, "negative": negative})
 
 
 def _is_same_file(settings: Shared, other: Shared) -> bool:

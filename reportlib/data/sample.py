@@ -24,6 +24,7 @@ class BinaryOutputs:
     predicted: Flags | None
     score: Floats | None  # as stored, whatever its direction; a confidence as the positive class's probability
     score_type: ScoreType | None = None  # of the stored scores, if there are any
+    scale: ScoreType | None = None  # of `score`: a confidence and a pair of logits have become a probability
     levels: tuple[str, ...] = ()  # of an ordinal score, which counts them from 1
 
     def __str__(self) -> str:

@@ -1,11 +1,12 @@
 """From a selection of rows to what the audit takes: a model's predictions, or the input variables."""
 
+from collections.abc import Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
 from reportlib.conditions import Condition, OneOf, Subset
 from reportlib.config.schema import Config, Model, Shared
-from reportlib.data.columns import Column
+from reportlib.data.columns import Column, Ordinal, Vectors, levels_in_order
 from reportlib.data.features import read_outcome, read_variable
 from reportlib.data.groupings import Breakdown, Cuts, named_breakdowns, read_grouping
 from reportlib.data.ids import distinct_ids
@@ -15,7 +16,7 @@ from reportlib.data.queries import Query
 from reportlib.data.sample import Cases, Grouping, Predictions, Run, Sample, Variable, Variables
 from reportlib.data.screening import Blanks, Screened, Screener, blank_labels, blank_scores, weightless_rows
 from reportlib.data.selection import Selection
-from reportlib.data.tasks import ModelColumns, TaskClasses, merged_classes, read_task
+from reportlib.data.tasks import ModelColumns, TaskClasses, decide_score_type, decide_task, merged_classes, read_task
 from reportlib.data.where import identifies_people
 from reportlib.errors import InputError, first_few, quoted
 from reportlib.stats.design import Design
@@ -43,7 +44,7 @@ class Sampler:
         weightless = weightless_rows(selection, model)
         blanks: list[Blanks] = []
         for run in selection.of_each_run():
-            _, predicted, scores = model_columns(model, run)
+            _, predicted, scores = self._columns(model, run)
             for score in scores:
                 blanks += blank_scores(score, weightless)
             if predicted:
@@ -76,12 +77,24 @@ class Sampler:
             awaiting = awaiting_truth(selection.column(time.column, query.settings), ~no_truth.rows)
         return self._screener.screen(query, selection, [*blanks, no_truth], awaiting)
 
+    def tasks(self, on_each_dataset: Sequence[tuple[Model, Usable]]) -> list[TaskClasses]:
+        """What a model tells apart, and what its scores are on each data set."""
+        columns = [self._columns(model, usable.audited.selection) for model, usable in on_each_dataset]
+        task = decide_task(on_each_dataset[0][0], columns, self._config.order)
+        scores = [
+            self._score(model.score, model, run)
+            for model, usable in on_each_dataset
+            for run in usable.scored.selection.of_each_run()
+            if model.score
+        ]
+        return [task._replace(score_type=decide_score_type(model, scores)) for model, _ in on_each_dataset]
+
     def predictions(self, model: Model, query: Query, usable: Usable, kind: TaskClasses) -> Predictions:
         """A model's runs, with its groups and periods."""
         selection, design, flow = usable.audited
         runs = self._runs(model, usable, kind)
         groups = [self._by(name, breakdown, selection, model, design) for name, breakdown in self._breakdowns.items()]
-        truth, predicted, _ = model_columns(model, selection)
+        truth, predicted, _ = self._columns(model, selection)
         notices = [*selection.notices, *merged_classes(truth, predicted)]
         for grouping in filter(None, (*groups, runs[0].folds)):
             notices += grouping.notices
@@ -132,14 +145,27 @@ class Sampler:
         runs = []
         selections = zip(subsets, audited.selection.of_each_run(), scored.selection.of_each_run(), strict=True)
         for subset, selection, scored_selection in selections:
-            task = read_task(model, kind, model_columns(model, selection))
+            task = read_task(model, kind, self._columns(model, selection))
             sample = scored_sample = Sample(task, audited.design, model.direction)
             if scored is not audited:
-                outputs = read_task(model, kind, model_columns(model, scored_selection)._replace(truth=None))
+                outputs = read_task(model, kind, self._columns(model, scored_selection)._replace(truth=None))
                 scored_sample = Sample(outputs, scored.design, model.direction)
             folds = self._by(model.fold, ((model.fold, ()),), selection, model, audited.design) if model.fold else None
             runs.append(Run(subset, sample, scored_sample, folds))
         return runs
+
+    def _columns(self, model: Model, selection: Selection) -> ModelColumns:
+        return ModelColumns(
+            truth=selection.column(model.truth, model) if model.truth else None,
+            predicted=selection.column(model.predicted, model) if model.predicted else None,
+            scores=[self._score(name, model, selection) for name in model.score_columns],
+        )
+
+    def _score(self, name: str, model: Model, selection: Selection) -> Column:
+        if model.scores:  # not the selection's shared columns, which would keep a copy of every class's scores
+            return (Vectors if isinstance(model.scores, str) else Column)(selection.files[0], name, model)
+        levels = levels_in_order(name, self._config.order)
+        return Ordinal(selection.files[0], name, model, levels) if levels else selection.column(name, model)
 
     def _cases(self, query: Query, selection: Selection) -> Cases:
         joiner, keys = self._joiner, selection.keys
@@ -157,15 +183,6 @@ class Sampler:
 
 def _read_grouping(least_rows: int, name: str, parts: tuple[tuple[Column, Cuts], ...], design: Design) -> Grouping:
     return read_grouping(name, parts, design.count, least_rows)
-
-
-def model_columns(model: Model, selection: Selection) -> ModelColumns:
-    """The truth and the predictions on these rows."""
-    return ModelColumns(
-        truth=selection.column(model.truth, model) if model.truth else None,
-        predicted=selection.column(model.predicted, model) if model.predicted else None,
-        scores=[selection.column(name, model) for name in model.score_columns],
-    )
 
 
 def _printable_conditions(settings: Shared) -> tuple[Condition, ...]:

@@ -28,17 +28,7 @@ def read_several_classes(
 ) -> SeveralClasses:
     """Number the classes: those that have a column of scores, in their order, or else all that are `known`."""
     names = {label_key(name, settings.letter_case == "keep"): name for name in scored} or dict(known)
-    if len(names) < len(scored):
-        raise InputError(
-            f"`scores` names one class twice, among {listed(scored)}. Remove one or, if they differ in letter case and "
-            "are two classes, set `letter_case: keep`."
-        )
     choices = f"The classes are {listed(names.values())}."
-    if truth:
-        truth.refuse(
-            truth.labels.among(truth.labels.present().keys() - names.keys()),
-            f"{{}} has no column in `scores`. {choices} Name each column by its class.",
-        )
     if predicted:
         estimated = predicted.labels.present()
         only_estimated = estimated.keys() - names.keys()
@@ -50,6 +40,19 @@ def read_several_classes(
     code_of = {key: code for code, key in enumerate(names)}
     called = predicted.labels.recoded(code_of) if predicted else None
     return SeveralClasses(tuple(names.values()), truth.labels.recoded(code_of) if truth else None, called)
+
+
+def require_scored(truth: Column, scored: Sequence[str], in_a_vector: bool) -> None:
+    """Every real class needs its scores."""
+    keys = set(map(truth.key, scored))
+    if keys in ({"0", "1"}, {"false", "true"}):
+        keys = {"0", "1", "false", "true"}
+    unscored = truth.labels.among(truth.labels.present().keys() - keys)
+    if in_a_vector:
+        message = f"{{}} is not among the vector's classes, {listed(scored)}. List them in its order under `classes`."
+    else:
+        message = f"{{}} has no column in `scores`. The classes are {listed(scored)}. Name each column by its class."
+    truth.refuse(unscored, message)
 
 
 def ask_about_case(truth: Column, predicted: Column) -> None:

@@ -9,7 +9,8 @@ from reportlib import limits
 from reportlib.conditions import OneOf
 from reportlib.config.load import Plan
 from reportlib.config.schema import Config, Model, Shared
-from reportlib.data import readers
+from reportlib.data import patterns, readers
+from reportlib.data.columns import levels_in_order
 from reportlib.data.names import is_listed, label_key, normalised
 from reportlib.data.queries import Query
 from reportlib.data.readers import frames
@@ -46,19 +47,21 @@ class Sources:
                 columns.update(shared, query.base.id or ids, filter(None, [query.base.run]))
 
         text_columns = _text_columns(plan.config, queries)
-        named_labels = _named_labels(plan.config, queries)
+        self._named_labels = _named_labels(plan.config, queries)
         self._tables: dict[Hashable, InputTable] = {}
         self._frames = 0
         for key, (settings, columns) in wanted.items():
+            column_patterns = set(filter(patterns.is_pattern, columns))
             request = ReadRequest(
                 name=self._name(settings),
-                columns=columns,
-                numbers=columns - text_columns,
+                columns=columns - column_patterns,
+                patterns=column_patterns,
+                numbers=columns - column_patterns - text_columns,
                 sheet=settings.sheet,
                 delimiter=settings.delimiter,
                 encoding=settings.encoding,
                 decimal=settings.decimal,
-                named_labels=named_labels,
+                named_labels=self._named_labels,
                 counts={query.settings.count for query in queries if query.settings.count},
             )
             self._tables[key] = self._read(settings, request)
@@ -66,6 +69,12 @@ class Sources:
     def table(self, settings: Shared) -> InputTable:
         """The table that these settings name."""
         return self._tables[self._key(settings)]
+
+    def vouch_for(self, labels: Iterable[str], columns: Iterable[str | None]) -> None:
+        """Say that these labels are real in these columns, even if spelled NA, as the config would by naming them."""
+        keys = set(map(label_key, labels))
+        for column in filter(None, columns):
+            self._named_labels.setdefault(column, set()).update(keys)
 
     def _key(self, settings: Shared) -> Hashable:
         """The same for two spellings of one path."""
@@ -115,6 +124,7 @@ def _text_columns(config: Config, queries: Sequence[Query]) -> set[str]:
     """Those that must keep their spelling. Any other is only ever used as numbers, or may turn out to be."""
     names: set[str | None] = {name for name in config.features if is_listed(name, config.categorical)}
     names.update(column for breakdown in config.groups for column, cuts in breakdown if not cuts)
+    names.update(_ordinal_scores(config, queries))
     names.add(config.time.column if config.time else None)
     for query in queries:
         settings = query.settings
@@ -126,6 +136,11 @@ def _text_columns(config: Config, queries: Sequence[Query]) -> set[str]:
     return {name for name in names if name}
 
 
+def _ordinal_scores(config: Config, queries: Sequence[Query]) -> set[str]:
+    scores = {query.settings.score for query in queries if isinstance(query.settings, Model)}
+    return {name for name in scores if name and is_listed(name, config.order)}
+
+
 def _named_labels(config: Config, queries: Sequence[Query]) -> dict[str | None, set[str]]:
     """The labels that the config names, by column."""
     named: dict[str | None, set[str]] = {None: set(map(label_key, config.keep_labels))}
@@ -134,12 +149,16 @@ def _named_labels(config: Config, queries: Sequence[Query]) -> dict[str | None, 
         if column:
             named.setdefault(column, set()).update(map(label_key, labels))
 
+    for breakdown in config.groups:
+        for column, _ in breakdown:
+            add(column, levels_in_order(column, config.order))
     for query in queries:
         settings = query.settings
-        classes = [*(settings.positive or ()), *(settings.negative or ())]
+        classes = [*(settings.positive or ()), *(settings.negative or ()), *(settings.classes or ())]
         if isinstance(settings, Model):
             classes += settings.scores if isinstance(settings.scores, dict) else ()
             add(settings.predicted, classes)
+            add(settings.score, levels_in_order(settings.score or "", config.order))
         add(settings.truth, classes)
         for condition in settings.conditions:
             if isinstance(condition, OneOf):

@@ -8,14 +8,19 @@ from typing import NamedTuple, TypeVar
 from reportlib.config.load import Plan
 from reportlib.config.schema import Model
 from reportlib.data.agreement import require_copies_agree, require_one_truth
+from reportlib.data.class_columns import with_classes
+from reportlib.data.class_lists import ClassLists
 from reportlib.data.joins import Joiner
-from reportlib.data.queries import Query, as_two_classes, query_for_features, query_for_model, with_patterns
+from reportlib.data.matrices import read_matrix
+from reportlib.data.queries import Query, for_model, query_for_features, query_for_model, with_patterns
 from reportlib.data.runs import require_no_hole, require_the_same_runs
-from reportlib.data.sample import BinaryOutputs, Predictions, Variables
-from reportlib.data.sampler import Sampler, Usable, model_columns
+from reportlib.data.sample import Binary, BinaryOutputs, Multiclass, Predictions, Sample, Variables
+from reportlib.data.sampler import Sampler, Usable
 from reportlib.data.sources import Given, Sources
 from reportlib.data.stored import Baseline, read_baseline, require_same_positive, stored_threshold
-from reportlib.data.tasks import decide_task
+from reportlib.data.table import InputTable
+from reportlib.data.tasks import TaskClasses
+from reportlib.data.truth_columns import add_one_hot_truth, apart_from_truth
 from reportlib.data.two_classes import either
 from reportlib.errors import InputError, quoted
 from reportlib.results.model import Key
@@ -29,6 +34,7 @@ class Study:
     """All the data of a report."""
 
     predictions: dict[Key, Predictions]  # a model given as counts has none
+    matrices: dict[str, Sample[Binary | Multiclass]]  # by model, for counts with a row for each class
     variables: tuple[Variables, ...]  # for each data set, if there are features
     baseline: Baseline | None
     inputs: tuple[Input, ...]
@@ -43,13 +49,14 @@ class _Wanted(NamedTuple):
 
 def load_study(plan: Plan, digests: bool = True, given: Given | None = None) -> Study:
     """Read the files, or else the `given` columns, and raise every model's problems at once."""
-    wanted = {}
+    wanted, class_lists = {}, ClassLists(plan)
     for cell in plan.cells:
         if not cell.model.counts:
-            model = as_two_classes(with_patterns(cell.model))
+            model = class_lists.filled_in(with_patterns(cell.model))
             wanted[Key(model.name, cell.dataset)] = _Wanted(model, query_for_model(model, cell.dataset, cell.base))
-    for_features = _queries_for_features(plan, wanted)
+    for_features = _queries_for_features(plan, wanted, class_lists)
     sources = Sources(plan, [query for _, query in wanted.values()] + for_features, digests, given)
+    wanted = _as_the_files_have_them(wanted, for_features, sources)
     if wanted:
         # Where the top-level file cannot serve alone, the features are taken on the first model's rows.
         for_features = [query for query in for_features if _serves_alone(query, plan, sources)]
@@ -67,6 +74,7 @@ def load_study(plan: Plan, digests: bool = True, given: Given | None = None) -> 
     usable = _for_each(wanted, screen)
     _require_complete_runs(usable)
     predictions = _predictions(wanted, usable, sampler)
+    _forget_class_scores(wanted, sources, plan)
     for dataset in plan.bases:
         keys = [key for key in wanted if key.dataset == dataset]
         models = [(wanted[key].model, usable[key].audited.selection, predictions[key].cases) for key in keys]
@@ -83,17 +91,50 @@ def load_study(plan: Plan, digests: bool = True, given: Given | None = None) -> 
                 query, screened = wanted[first].query, usable[first].audited
             variables.append(sampler.variables(query, screened, must_have_all=not variables))
     baseline = _read_baseline(plan, predictions)
-    return Study(predictions, tuple(variables), baseline, (*sources.inputs, *([baseline.input] if baseline else [])))
+    inputs = (*sources.inputs, *class_lists.inputs, *([baseline.input] if baseline else []))
+    matrices = {model.name: read_matrix(model) for model in plan.models if isinstance(model.counts, dict)}
+    return Study(predictions, matrices, tuple(variables), baseline, inputs)
+
+
+def _as_the_files_have_them(
+    wanted: dict[Key, _Wanted], for_features: Sequence[Query], sources: Sources
+) -> dict[Key, _Wanted]:
+    """Expand the patterns, find the vectors' classes, and see that the truth is one column of its own."""
+
+    def expand(key: Key) -> _Wanted:
+        model, query = wanted[key]
+        on_each_dataset = [wanted[other].query for other in wanted if other.model == key.model]
+        model = with_classes(model, query, sources, on_each_dataset)
+        return _Wanted(model, for_model(query, model))
+
+    def rename(key: Key) -> _Wanted:
+        model = apart_from_truth(*expanded[key], sources)
+        return _Wanted(model, for_model(expanded[key].query, model))
+
+    expanded = _for_each(wanted, expand)
+    scores: dict[InputTable, set[str]] = {}
+    for model, _ in expanded.values():
+        scores.setdefault(sources.table(model), set()).update(model.score_columns)
+    for query in (*(query for _, query in expanded.values()), *for_features):
+        add_one_hot_truth(query, sources, scores)
+    return _for_each(expanded, rename)
+
+
+def _forget_class_scores(wanted: dict[Key, _Wanted], sources: Sources, plan: Plan) -> None:
+    """The samples have their own array of these, and large inputs cannot afford two."""
+    for model, _ in wanted.values():
+        for name in model.score_columns if model.scores else ():
+            if name not in plan.config.features:
+                sources.table(model).forget(name)
 
 
 def _predictions(wanted: dict[Key, _Wanted], usable: dict[Key, Usable], sampler: Sampler) -> dict[Key, Predictions]:
     """A model's task is decided over all of its data sets, one of which may lack a class, or any truth."""
-    tasks = {}
+    tasks: dict[Key, TaskClasses] = {}
     for name in dict.fromkeys(key.model for key in wanted):
         keys = [key for key in wanted if key.model == name]
-        columns = [model_columns(wanted[key].model, usable[key].audited.selection) for key in keys]
-        tasks[name] = decide_task(wanted[keys[0]].model, columns)
-    return _for_each(wanted, lambda key: sampler.predictions(*wanted[key], usable[key], tasks[key.model]))
+        tasks |= zip(keys, sampler.tasks([(wanted[key].model, usable[key]) for key in keys]), strict=True)
+    return _for_each(wanted, lambda key: sampler.predictions(*wanted[key], usable[key], tasks[key]))
 
 
 def _for_each(keys: Iterable[Key], work: Callable[[Key], Result]) -> dict[Key, Result]:
@@ -121,12 +162,12 @@ def _naming(dataset: str | None) -> Iterator[None]:
         raise InputError(*(f"data set {quoted(dataset)}: {problem}" for problem in error.problems)) from None
 
 
-def _queries_for_features(plan: Plan, wanted: dict[Key, _Wanted]) -> list[Query]:
+def _queries_for_features(plan: Plan, wanted: dict[Key, _Wanted], class_lists: ClassLists) -> list[Query]:
     queries = []
     for dataset, base in plan.bases.items():
         if base.features and base.file is not None:
             models = [model for key, (model, _) in wanted.items() if key.dataset == dataset]
-            queries.append(query_for_features(models, dataset, base))
+            queries.append(query_for_features(models, dataset, class_lists.filled_in(base)))
     return queries
 
 

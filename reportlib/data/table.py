@@ -95,6 +95,17 @@ class InputTable:
         """The columns that fit a pattern of the request, in the header's order, by what the braces matched."""
         return {part: name for part, name in patterns.matching(pattern, self.header).items() if name in self.columns}
 
+    def rename(self, name: str, new_name: str) -> None:
+        """Give a column another name, if there is such a column. It must not have been read yet."""
+        if name in self.columns:
+            self.columns[new_name] = self.columns.pop(name)
+            self.request.named_labels[new_name] = self.request.named_labels.setdefault(name, set())
+
+    def forget(self, name: str) -> None:
+        """Let go of a column of scores that is held elsewhere."""
+        for held in (self.columns, self._numbers, self._vectors):
+            held.pop(name, None)
+
     def no_such_column(self, name: str) -> str:
         """The message for a column that the file lacks."""
         names = [cell.strip() for cell in self.header if cell.strip()]

@@ -1,6 +1,6 @@
 """Which rows are positive. The positive class is named, or belongs to a well-known pair; it is never guessed."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from reportlib.config.schema import Shared
@@ -28,7 +28,7 @@ def read_two_classes(truth: Column, predicted: Column | None, settings: Shared, 
     real = truth.labels.present()
     estimated = predicted.labels.present() if predicted else {}
     positives = {_positive_key(truth, real, name): name for name in settings.positive or [""]}
-    listed_negatives = {truth.key(name): name for name in settings.negative or ()}
+    listed_negatives = _listed_negatives(truth, real, settings.negative or ())
     takes_the_rest = [key.casefold() for key in listed_negatives] == ["rest"] and not listed_negatives.keys() & real
     if takes_the_rest:
         listed_negatives = {}
@@ -68,6 +68,23 @@ def read_two_outputs(predicted: Column | None, settings: Shared, known: Names) -
     return positive, _negative_name({key: name for key, name in known.items() if key not in positives}, positive), None
 
 
+def positive_among(classes: Sequence[str], settings: Shared, place: str) -> int:
+    """Which of two named classes is the positive one."""
+    keys = [label_key(name, settings.letter_case == "keep") for name in classes]
+    named = [label_key(name, settings.letter_case == "keep") for name in settings.positive or ()]
+    pair = _pair_holding(keys)
+    if pair and not named:
+        named = [pair[0]]
+    if pair and len(named) == 1 and named[0] in IS_POSITIVE and not _mixes_0_and_minus_1({*named, *pair}):
+        named = [pair[0] if IS_POSITIVE[named[0]] else pair[1]]  # `positive: 1` for true and false
+    if len(named) != 1 or named[0] not in keys:
+        raise InputError(
+            f"{place}: which class is positive? The classes are {listed(classes)}. Name one of them with `positive`, "
+            f"such as `positive: {classes[1]}`."
+        )
+    return keys.index(named[0])
+
+
 def either(names: Iterable[str]) -> str:
     """The name of a class that is made of these labels."""
     return " or ".join(names)
@@ -97,10 +114,18 @@ def _positive_key(truth: Column, real: Names, named: str) -> str:
     if pair:
         return pair[0]
     several = " and `negative`; or give each class's column in `scores`" if len(real) > 2 else ""
+    confidence = " If the score is that of the predicted class, set `score_type: confidence`." if several else ""
     raise InputError(
         f"{truth.place}: which class is positive? The classes are {listed(real.values())}. Name the one that high "
-        f"scores point to with `positive`{several}, such as `positive: {next(iter(real.values()))}`."
+        f"scores point to with `positive`{several}, such as `positive: {next(iter(real.values()))}`.{confidence}"
     )
+
+
+def _listed_negatives(truth: Column, real: Names, names: Sequence[str]) -> Names:
+    if [truth.key(name) for name in names] in (["0"], ["false"]):  # each stands for the other
+        key = _positive_key(truth, real, names[0])
+        return {key: names[0] if key == truth.key(names[0]) else real.get(key, key)}
+    return {truth.key(name): name for name in names}
 
 
 def _require_two_classes(truth: Column, real: Names, positive: str, negatives: Names) -> None:

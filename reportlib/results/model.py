@@ -149,6 +149,9 @@ class ModelResult(Performance):
     label_check: LabelCheck | None = None
 
     # The scores
+    score_type: ScoreType | None = None
+    score_scale: ScoreType | None = field(default=None, metadata=NOT_WRITTEN)  # that of two classes' thresholds
+    score_levels: tuple[str, ...] = ()  # of an ordinal score, whose thresholds count them from 1
     distinct_scores: int | None = field(default=None, metadata=NOT_WRITTEN)  # exact only up to a few
     curve: RocPath | None = field(default=None, metadata=NOT_WRITTEN, repr=False)
     histogram: Histogram | None = field(default=None, metadata=NOT_WRITTEN, repr=False)
