@@ -36,7 +36,7 @@ class Sampler:
         self._config, self._joiner = config, joiner
         self._screener = Screener()
         self._breakdowns = named_breakdowns(config.groups)
-        self._grouping = cache(partial(_read_grouping, config.min_group_size))
+        self._grouping = cache(partial(_read_grouping, config))
         self._calendar = cache(read_calendar)
 
     def screen(self, model: Model, query: Query, selection: Selection) -> Usable:
@@ -181,8 +181,8 @@ class Sampler:
         return self._grouping(name, parts, design)
 
 
-def _read_grouping(least_rows: int, name: str, parts: tuple[tuple[Column, Cuts], ...], design: Design) -> Grouping:
-    return read_grouping(name, parts, design.count, least_rows)
+def _read_grouping(config: Config, name: str, parts: tuple[tuple[Column, Cuts], ...], design: Design) -> Grouping:
+    return read_grouping(name, parts, design.count, config.min_group_size, config.order)
 
 
 def _printable_conditions(settings: Shared) -> tuple[Condition, ...]:

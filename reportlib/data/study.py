@@ -108,8 +108,9 @@ def _as_the_files_have_them(
         return _Wanted(model, for_model(query, model))
 
     def rename(key: Key) -> _Wanted:
-        model = apart_from_truth(*expanded[key], sources)
-        return _Wanted(model, for_model(expanded[key].query, model))
+        model, query = expanded[key]
+        model = apart_from_truth(model, query, sources)
+        return _Wanted(model, for_model(query, model))
 
     expanded = _for_each(wanted, expand)
     scores: dict[InputTable, set[str]] = {}
