@@ -115,6 +115,11 @@ def amount(mass: float) -> str:
     return f"{mass:,.{decimals}f}".rstrip("0").rstrip(".")
 
 
+def as_level(threshold: float, levels: Sequence[str]) -> str:
+    """A threshold in full or, for an ordinal score, the level that it stands for."""
+    return levels[round(threshold) - 1] if levels else exact(threshold)
+
+
 def exact(value: float) -> str:
     """The shortest text that reads back as the same float, fit to be typed into a config."""
     return repr(value + 0.0).removesuffix(".0")

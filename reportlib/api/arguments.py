@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from reportlib.api.columns import CALLER, Columns, is_column, name_of, named_columns, refusal, scores_by_class
+from reportlib.api.columns import CALLER, Columns, is_column, is_matrix, name_of, named_columns, refusal
 from reportlib.config.values import as_list
 from reportlib.data.names import label_key
 from reportlib.data.readers import frames
@@ -48,13 +48,13 @@ class Arguments:
         if "score" in self.settings and "scores" in self.settings:
             raise refusal("scores", "is another name for `score`. Give only one.")
         score = self.settings.pop("scores", self.settings.pop("score", None))
-        classes = self.settings.pop("classes", None)
-        by_class = scores_by_class(score, None if classes is None else _names(classes))
+        # With `classes`, a data frame is a matrix, whatever its columns are called.
+        by_class = named_columns(score) if isinstance(score, Mapping) or "classes" not in self.settings else {}
         if by_class:
             names = self.columns.add_named("score", by_class, prefix="score of ")
             self.model["scores"] = dict(zip(by_class, names, strict=True))
         elif score is not None:
-            self.model["score"] = self.columns.add("score", score)
+            self.model["scores" if is_matrix(score) else "score"] = self.columns.add("score", score)
 
     def _check_predictions(self) -> None:
         has_rows = bool(self.model.keys() & {"score", "scores", "predicted"})

@@ -1,10 +1,11 @@
 """The values that `evaluate` is given, as the columns of one table."""
 
+import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-import numpy as np
+import pyarrow as pa
 
 from reportlib.errors import InputError, quoted
 
@@ -80,23 +81,14 @@ def name_of(values: object) -> str | None:
     return name if isinstance(name, str) and name else None
 
 
-def scores_by_class(score: object, classes: list[str] | None) -> dict[str, object]:
-    """Each class's scores, or nothing if `score` is one column."""
-    if classes is None and named_columns(score):
-        return named_columns(score)
-    width = _width(score)
-    if width == 1:
-        return {}
-    if classes is None or not len(set(classes)) == len(classes) == width:
-        advice = "Pass the positive class's column alone, or name each column's class, as with classes=model.classes_."
-        raise refusal("score", f"has {width} columns. {advice}")
-    if isinstance(score, list | tuple) and any(np.size(row) != width for row in score):
-        raise refusal("score", "the rows differ in length. Give each row a score for every class.")
-    return dict(zip(classes, np.asarray(score).T, strict=True))
-
-
-def _width(score: object) -> int:
-    if isinstance(score, list | tuple) and score and isinstance(score[0], list | tuple | np.ndarray):
-        return int(np.size(score[0]))
+def is_matrix(score: object) -> bool:
+    """Whether each row has several scores."""
     shape: tuple[int, ...] = getattr(score, "shape", ())
-    return shape[1] if len(shape) == 2 else 1
+    if len(shape) > 1:
+        return math.prod(shape[1:]) > 1
+    first = next(iter(score), None) if isinstance(score, Iterable) else None
+    if isinstance(first, pa.Scalar):
+        first = first.as_py()
+    if isinstance(first, list | tuple | Mapping):
+        return len(first) > 1
+    return math.prod(getattr(first, "shape", ())) > 1

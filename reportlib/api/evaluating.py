@@ -64,9 +64,9 @@ def evaluate(
     score: Table | None = None,
     *,
     scores: Table | None = None,
-    classes: Values | None = None,
+    classes: Values | PathLike[str] | None = None,
     predicted: Values | None = None,
-    counts: Mapping[str, int] | None = None,
+    counts: Mapping[str, int] | Mapping[str, Mapping[str, int]] | None = None,
     positive: Label | Sequence[Label] | None = None,
     negative: Label | Sequence[Label] | None = None,
     abstain: Label | Sequence[Label] | None = None,
@@ -123,9 +123,9 @@ def evaluate(
         truth: Each row's real class. Without it, only the measures that need none are given.
         score: Each row's score. For several classes, a mapping or a data frame by class, or a matrix.
         scores: Another name for `score`.
-        classes: The class of each column of a matrix of scores, such as `model.classes_`.
+        classes: The class of each column of a matrix of scores, such as `model.classes_`; 0 to K−1 by default.
         predicted: Each row's predicted class.
-        counts: A confusion matrix in place of rows, with the keys tp, fn, fp and tn.
+        counts: A confusion matrix in place of rows, with the keys tp, fn, fp and tn, or by real and estimated class.
         positive: The positive class, or the classes that count as positive.
         negative: The classes that count as negative, or "rest".
         abstain: Answers in `predicted` that are no class, or "rest".

@@ -127,7 +127,9 @@ def _majority(model: ModelResult) -> Iterator[Finding]:
 def _labels(model: ModelResult) -> Iterator[Finding]:
     check = model.label_check
     if check and check.disagree:
-        yield kinds.LabelsDisagree(differing=check.disagree, rows=model.n, threshold=check.threshold)
+        yield kinds.LabelsDisagree(
+            differing=check.disagree, rows=model.n, threshold=check.threshold, levels=model.score_levels
+        )
 
 
 def _calibration(model: ModelResult) -> Iterator[Finding]:

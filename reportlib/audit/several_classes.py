@@ -106,7 +106,7 @@ def assess_several_classes(name: str, sample: Sample[Multiclass], settings: Sett
     metrics = calls.matrix_metrics(matrix, settings) | matrix.weighted_f1(intervals)
     if scores:
         metrics |= multiclass.top_accuracies(task.truth, scores, design, intervals) | means.metrics(intervals)
-    are_probabilities = _are_probabilities(sample)
+    are_probabilities = task.has_probabilities
     if are_probabilities:
         metrics |= multiclass.class_probability_metrics(task.truth, scores, design, intervals)
     of_confidence = _reliability(calls, settings) if are_probabilities else None
@@ -140,11 +140,6 @@ def called_classes(sample: Sample[MulticlassOutputs]) -> Ints:
 def _oriented(sample: Sample[MulticlassOutputs]) -> Sequence[Floats]:
     """Each class's scores, such that higher ones point to it."""
     return sample.task.scores if sample.direction == "higher" else [-score for score in sample.task.scores]
-
-
-def _are_probabilities(sample: Sample[Multiclass]) -> bool:
-    scores = sample.task.scores
-    return bool(scores) and sample.direction == "higher" and all(one.min() >= 0 and one.max() <= 1 for one in scores)
 
 
 def _reliability(calls: MulticlassCalls, settings: Settings) -> Reliability:

@@ -118,6 +118,7 @@ class Explorer:
     model: int  # whose colour to show
     stops: ExplorerStops = field(hash=False)
     sign: str  # how a flagged score compares with the threshold: ≥ or ≤
+    levels: tuple[str, ...] = ()  # of an ordinal score
 
 
 Block = Heading | Paragraph | Bullets | Code | Table | Figure | Explorer

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from reportlib.data.names import IS_POSITIVE, label_key
 from reportlib.metrics import METRICS
-from reportlib.notation import exact, joined_few, number, stated_percent
+from reportlib.notation import as_level, exact, joined_few, number, stated_percent
 from reportlib.results.model import ModelResult, ThresholdRule
 
 MOST_IN_ALT_TEXT = 6  # a screen reader reads it all, with no way to skim
@@ -80,11 +80,12 @@ def threshold_sign(model: ModelResult) -> str:
 def threshold_phrase(model: ModelResult) -> str:
     """Which rows the model flags, such as: score ≥ 0.5."""
     if model.threshold_range:
-        lowest, highest = map(number, model.threshold_range)
+        ends, levels = model.threshold_range, model.score_levels
+        lowest, highest = (as_level(end, levels) if levels else number(end) for end in ends)
         return f"score {threshold_sign(model)} {lowest} to {highest}, by run"
     if model.printed_threshold is None:
         return "nobody flagged"
-    return f"score {threshold_sign(model)} {exact(model.printed_threshold)}"
+    return f"score {threshold_sign(model)} {as_level(model.printed_threshold, model.score_levels)}"
 
 
 def decision_phrase(model: ModelResult) -> str:

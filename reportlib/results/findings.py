@@ -131,6 +131,7 @@ class LabelsDisagree(Finding):
     differing: int
     rows: int
     threshold: float | None  # None with several classes, where the highest score should win
+    levels: tuple[str, ...] = ()  # of an ordinal score
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -14,7 +14,7 @@ from markupsafe import Markup
 
 from reportlib.document.blocks import Block, Document, Explorer, Figure
 from reportlib.figures.charts import COLOURS
-from reportlib.notation import amount, exact, number
+from reportlib.notation import amount, as_level, number
 from reportlib.writers.assets import Assets, Files
 from reportlib.writers.latex_tables import latex_table
 
@@ -97,7 +97,7 @@ def _for_script(explorer: Explorer) -> _PageExplorer:
         texts.append(" ".join([*map(amount, (tp, fn, fp, tn)), *map(number, rates)]))  # as SLOTS in script.js
     data: dict[str, object] = {
         "sign": explorer.sign,
-        "thresholds": [*map(exact, stops.thresholds)],
+        "thresholds": [as_level(threshold, explorer.levels) for threshold in stops.thresholds],
         "tp": found,
         "fp": false_alarms,
         "start": stops.start,

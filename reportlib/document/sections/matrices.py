@@ -56,7 +56,7 @@ def matrix_blocks(context: Context, model: ModelResult) -> Iterator[Block]:
     if is_binary(model):
         yield binary_matrix(context, model)
         if model.explorer:
-            yield Explorer(context.style(model), model.explorer, threshold_sign(model))
+            yield Explorer(context.style(model), model.explorer, threshold_sign(model), model.score_levels)
     else:
         yield class_matrix(model) if len(model.classes) <= MOST_CLASSES else confusions_table(model)
         yield class_table(context, model)

@@ -6,8 +6,11 @@ from reportlib.document.blocks import Block, Heading, bullets, paragraph
 from reportlib.document.context import Context, by_model
 from reportlib.document.phrases import rule_phrase
 from reportlib.document.references import Citations
-from reportlib.notation import joined
+from reportlib.notation import joined, joined_few
+from reportlib.results.model import ModelResult, ScoreType
 from reportlib.stats.crossval import FOLDS
+
+MOST_LEVELS = 25  # a scale of credit ratings has about as many
 
 
 def methods(context: Context) -> Iterator[Block]:
@@ -16,6 +19,7 @@ def methods(context: Context) -> Iterator[Block]:
     # In the order of the text, since works are numbered as they are cited.
     parts = (
         _intervals,
+        _scores,
         _ranking,
         _tuning,
         _design,
@@ -59,6 +63,34 @@ def _intervals(context: Context, cite: Citations) -> Iterator[str]:
         )
     if config.prevalence and context.binary and context.shows("measures"):
         yield f"Intervals of predictive values at other prevalences combine those of the two rates {cite('zou')}."
+
+
+def _scores(context: Context, cite: Citations) -> Iterator[str]:
+    names = list(by_model(context.audit.models))
+    taken: dict[str, dict[str, None]] = {}
+    for model in context.audit.models:
+        how = _how_scores_were_taken(model)
+        if how:
+            taken.setdefault(how, {})[model.name] = None
+    for how, models in taken.items():
+        whose = "every model" if len(models) == len(names) > 1 else joined(list(models))
+        yield f"The scores of {whose} {how}."
+
+
+def _how_scores_were_taken(model: ModelResult) -> str | None:
+    if model.score_levels:
+        return f"are the ordered levels {joined_few(model.score_levels, MOST_LEVELS)}, and were used only to rank"
+    if model.score_type is ScoreType.VALUE:
+        return "were used only to rank, and not as probabilities"
+    if model.score_scale is ScoreType.LOGIT:
+        sigmoid = ", and made probabilities by the logistic function" if model.calibration else ""
+        return f"are logits, which were ranked and cut as stored{sigmoid}"
+    if model.score_type is ScoreType.LOGIT:
+        return "are logits, which were made probabilities by the softmax before any other step"
+    if model.score_type is ScoreType.CONFIDENCE:
+        converted = "; where that class is the negative one, 1 minus the score was used" if model.score_scale else ""
+        return f"are the probability of the estimated class{converted}"
+    return None
 
 
 def _ranking(context: Context, cite: Citations) -> Iterator[str]:

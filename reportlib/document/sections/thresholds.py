@@ -10,7 +10,7 @@ from reportlib.document.context import Context, is_labelled
 from reportlib.document.layout import batches, share_axis
 from reportlib.document.phrases import class_words, rule_label, some
 from reportlib.figures.charts import Axis, Distribution, Distributions, Line, Lines
-from reportlib.notation import exact, number, percent, with_interval
+from reportlib.notation import as_level, number, percent, with_interval
 from reportlib.results.model import ModelResult
 from reportlib.stats.curves import Histogram
 
@@ -111,6 +111,8 @@ def distributions_figure(context: Context, models: Sequence[ModelResult]) -> Fig
         caption = "The scores. A vertical line marks the threshold."
     if any(model.runs for model in models):
         caption += " All runs are taken together, and the line is at their mean threshold."
+    if any(model.score_levels for model in models):
+        caption += " The levels of an ordinal score are numbered from 1."
     alt = f"Score distributions: {some(map(medians_phrase, models))}."
     return Figure("score distributions", caption, alt, distributions_chart(context, models))
 
@@ -138,7 +140,7 @@ def medians_phrase(model: ModelResult) -> str:
 def operating_point_rows(model: ModelResult) -> Iterator[Row]:
     """A row for each threshold that the model could have had."""
     for point in model.operating_points:
-        threshold = "none" if point.printed is None else exact(point.printed)
+        threshold = "none" if point.printed is None else as_level(point.printed, model.score_levels)
         rates = [estimate_cell(point.metrics[key]) for key in POINT_COLUMNS]
         yield [Cell(rule_label(point.rule)), Cell(threshold), *rates]
 

@@ -4,7 +4,7 @@ from functools import singledispatch
 
 from reportlib.errors import counted
 from reportlib.metrics import METRICS
-from reportlib.notation import exact, joined, joined_few, number, percent, with_interval
+from reportlib.notation import as_level, joined, joined_few, number, percent, with_interval
 from reportlib.notices import ErrorCells, MergedSpellings, UnmatchedValues
 from reportlib.results import findings as kinds
 from reportlib.stats.estimate import Estimate
@@ -113,7 +113,7 @@ def _labels_disagree(finding: kinds.LabelsDisagree) -> str:
     if finding.threshold is None:
         return f"{labels} are not the class with the best score; check that labels and scores come from one model."
     return (
-        f"{labels} differ from the scores cut at {exact(finding.threshold)}; set `threshold` to the cut that made "
+        f"{labels} differ from the scores cut at {as_level(finding.threshold, finding.levels)}; set `threshold` to the cut that made "
         "them, or check that both columns come from one model."
     )
 
