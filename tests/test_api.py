@@ -62,7 +62,7 @@ def test_a_notebook_shows_the_matrix_and_the_curve():
     ("arguments", "options", "words"),
     [
         ((TRUTH, SCORE[:3]), {}, "differ in length"),
-        ((TRUTH, np.ones((5, 2))), {}, "2 columns"),
+        ((TRUTH, np.ones((5, 2))), {}, "^evaluate: row 1: .*add up to 2"),
         ((TRUTH, [None, *SCORE[1:]]), {}, "row 1.*missing"),
         ((TRUTH, np.ma.masked_greater(SCORE, 0.8)), {}, "row 1.*missing"),
         ((pd.Series(TRUTH), pd.Series(SCORE).sort_values()), {}, "different orders"),

@@ -51,6 +51,7 @@ class Columns:
             place = re.search(rf"{CALLER}(, row [\d,]+)?, column {re.escape(quoted(name))}", problem)
             if place:
                 problem = problem.replace(place[0], f"{CALLER}: {subject}{place[1] or ''}")
+        problem = problem.replace(f"{CALLER}, row", "row", 1)
         # A data set's name, or a limit, may stand before the place.
         return f"{CALLER}: {problem.replace(f'{CALLER}: ', '', 1)}"
 

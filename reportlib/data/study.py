@@ -74,7 +74,6 @@ def load_study(plan: Plan, digests: bool = True, given: Given | None = None) -> 
     usable = _for_each(wanted, screen)
     _require_complete_runs(usable)
     predictions = _predictions(wanted, usable, sampler)
-    _forget_class_scores(wanted, sources, plan)
     for dataset in plan.bases:
         keys = [key for key in wanted if key.dataset == dataset]
         models = [(wanted[key].model, usable[key].audited.selection, predictions[key].cases) for key in keys]
@@ -90,6 +89,7 @@ def load_study(plan: Plan, digests: bool = True, given: Given | None = None) -> 
                 first = next(key for key in wanted if key.dataset == dataset)
                 query, screened = wanted[first].query, usable[first].audited
             variables.append(sampler.variables(query, screened, must_have_all=not variables))
+    _forget_class_scores(wanted, sources, plan)
     baseline = _read_baseline(plan, predictions)
     inputs = (*sources.inputs, *class_lists.inputs, *([baseline.input] if baseline else []))
     matrices = {model.name: read_matrix(model) for model in plan.models if isinstance(model.counts, dict)}

@@ -10,8 +10,8 @@ from tests.support import numbers, simulate
 MODELS = {
     "two": [{"name": "a", "score": "a", "threshold": "youden"}, {"name": "b", "score": "b"}],
     "several": [
-        {"name": "a", "truth": "k", "scores": {0: "a", 1: "b", 2: "c"}},
-        {"name": "b", "truth": "k", "scores": {0: "b", 1: "c", 2: "a"}},
+        {"name": "a", "truth": "k", "score_type": "probability", "scores": {0: "a", 1: "b", 2: "c"}},
+        {"name": "b", "truth": "k", "score_type": "probability", "scores": {0: "b", 1: "c", 2: "a"}},
     ],
 }
 

@@ -13,7 +13,10 @@ from tests.support import numbers
 CASES = cohorts().assign(opened=np.resize(["2024-01-05", "2024-02-05"], 350))
 RUNS = repeated(CASES, noise=0.5)
 BY_SEED = {"id": "id", "run": "seed"}
-SEVERAL_CLASSES = [{"name": "m", "scores": CLASSES}, {"name": "n", "scores": {"x": "x", "w": "z", "z": "w"}}]
+SEVERAL_CLASSES = [
+    {"name": "m", "scores": CLASSES, "score_type": "probability"},
+    {"name": "n", "scores": {"x": "x", "w": "z", "z": "w"}, "score_type": "probability"},
+]
 DESIGNS = {
     "plain": {"groups": "sex", "prevalence": 0.1, "features": ["weight"]},
     "tuned": {"threshold": "youden", "groups": "sex"},

@@ -313,7 +313,8 @@ def test_a_published_matrix(write):
 
 def test_a_published_matrix_of_two_classes():
     counts = {"well": {"well": 8, "ill": 2}, "ill": {"well": 1, "ill": 4}}
-    assert evaluate(counts=counts, positive="ill").confusion == evaluate(counts=dict(tp=4, fn=1, fp=2, tn=8)).confusion
+    cells = {"tp": 4, "fn": 1, "fp": 2, "tn": 8}
+    assert evaluate(counts=counts, positive="ill").confusion == evaluate(counts=cells).confusion
     with pytest.raises(InputError, match="which class is positive"):
         evaluate(counts=counts)
     with pytest.raises(InputError, match="'il' has no row"):

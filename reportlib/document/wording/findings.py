@@ -112,8 +112,9 @@ def _labels_disagree(finding: kinds.LabelsDisagree) -> str:
     labels = f"{finding.differing:,} of {finding.rows:,} stored labels"
     if finding.threshold is None:
         return f"{labels} are not the class with the best score; check that labels and scores come from one model."
+    threshold = as_level(finding.threshold, finding.levels)
     return (
-        f"{labels} differ from the scores cut at {as_level(finding.threshold, finding.levels)}; set `threshold` to the cut that made "
+        f"{labels} differ from the scores cut at {threshold}; set `threshold` to the cut that made "
         "them, or check that both columns come from one model."
     )
 
