@@ -49,7 +49,7 @@ METRICS = {
         Metric("brier", "Brier score", "Brier score", "mean of (p − outcome)²", "probability", 0, 2, 0),
         Metric("log_loss", "Log loss", "Log loss", "mean of −ln p(real class)", "probability", 0, INF, 0),
         Metric(
-            "ece", "Expected calibration error", "ECE", "mean gap between probability and outcome, over bins",
+            "ece", "Expected calibration error", "ECE", "mean gap from calibration, over bins",
             "probability", best=0,
         ),
         Metric(

@@ -18,6 +18,7 @@ from reportlib.stats.arrays import NOISE
 FEW_EVENTS = 30  # a rate's interval is then wider than ±0.1 for all but extreme rates
 FEW_CLUSTERS = 20  # under this, cluster-robust variances are known to be unsteady
 LEAK_AUC = 0.995  # for the interval's lower end; honest models of real outcomes seldom reach it
+LEAK_RECALL = 0.95  # about what that AUC allows two classes; with many, it comes with far lower recalls
 LEAK_ROWS = 100  # fewer labels may all be right by luck
 LEAK_ENTROPY = 0.98  # the share that one variable removes
 SLOPE_RANGE = (0.8, 1.25)  # log odds a fifth too narrow or a quarter too wide
@@ -81,7 +82,7 @@ def _ranking(model: ModelResult) -> Iterator[Finding]:
             yield kinds.ScoresWorseThanChance(severity="serious", auc=auc)
         elif auc.value == 1:
             yield kinds.PerfectSeparation(severity="serious", auc=auc)
-        elif (auc.low or 0) >= LEAK_AUC:
+        elif (auc.low or 0) >= LEAK_AUC and (not model.classes or (balanced.value or 0) >= LEAK_RECALL):
             yield kinds.NearlyPerfectScores(auc=auc)
     elif balanced.value is not None:
         if balanced.value < 0.5 and model.task is TaskKind.TWO_CLASSES:

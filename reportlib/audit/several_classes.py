@@ -106,10 +106,9 @@ def assess_several_classes(name: str, sample: Sample[Multiclass], settings: Sett
     metrics = calls.matrix_metrics(matrix, settings) | matrix.weighted_f1(intervals)
     if scores:
         metrics |= multiclass.top_accuracies(task.truth, scores, design, intervals) | means.metrics(intervals)
-    are_probabilities = task.has_probabilities
-    if are_probabilities:
+    if task.has_probabilities:
         metrics |= multiclass.class_probability_metrics(task.truth, scores, design, intervals)
-    of_confidence = _reliability(calls, settings) if are_probabilities else None
+    of_confidence = _reliability(calls, settings)
     if of_confidence:
         metrics["ece"] = of_confidence.ece
     result = ModelResult(
@@ -142,11 +141,16 @@ def _oriented(sample: Sample[MulticlassOutputs]) -> Sequence[Floats]:
     return sample.task.scores if sample.direction == "higher" else [-score for score in sample.task.scores]
 
 
-def _reliability(calls: MulticlassCalls, settings: Settings) -> Reliability:
-    """How often the likeliest class is the real one, against its probability."""
+def _reliability(calls: MulticlassCalls, settings: Settings) -> Reliability | None:
+    """How often the first choice is the real class, against its probability, if that is known."""
     task = calls.sample.task
-    likeliest, confidence = multiclass.highest(task.scores)
-    return reliability(confidence, likeliest == task.truth, calls.design, settings.intervals, settings.least_rows)
+    if task.confidence is not None:
+        choice, confidence = calls.called, task.confidence
+    elif task.has_probabilities:
+        choice, confidence = multiclass.highest(task.scores)
+    else:
+        return None
+    return reliability(confidence, choice == task.truth, calls.design, settings.intervals, settings.least_rows)
 
 
 def _label_check(sample: Sample[Multiclass], scores: Sequence[Floats]) -> LabelCheck | None:

@@ -12,7 +12,7 @@ from reportlib.results.performance import GroupResult
 
 # The most telling first, since a narrow chart or table shows only the first few.
 BINARY_METRICS = ("auc", "tpr", "fpr", "ppv")
-SEVERAL_METRICS = ("auc", "accuracy", "balanced_accuracy")
+SEVERAL_METRICS = ("accuracy", "balanced_accuracy", "auc")
 
 
 def shown_metrics(models: Sequence[ModelResult]) -> list[str]:

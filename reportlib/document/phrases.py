@@ -8,6 +8,7 @@ from reportlib.notation import as_level, exact, joined_few, number, stated_perce
 from reportlib.results.model import ModelResult, ThresholdRule
 
 MOST_IN_ALT_TEXT = 6  # a screen reader reads it all, with no way to skim
+WEIGHTED_NOTE = "The cells are sums of weights."
 
 
 def sentences(*parts: str) -> str:

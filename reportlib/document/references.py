@@ -12,6 +12,8 @@ REFERENCES = {
     "fawcett": "Fawcett T. An introduction to ROC analysis. Pattern Recognit Lett. 2006;27(8):861–874.",
     "fayyad": "Fayyad UM, Irani KB. Multi-interval discretization of continuous-valued attributes for classification "
     "learning. In: Proceedings of the 13th International Joint Conference on Artificial Intelligence; 1993.",
+    "guo": "Guo C, Pleiss G, Sun Y, Weinberger KQ. On calibration of modern neural networks. In: Proceedings of the "
+    "34th International Conference on Machine Learning; 2017. p. 1321–1330.",
     "hand": "Hand DJ, Till RJ. A simple generalisation of the area under the ROC curve for multiple class "
     "classification problems. Mach Learn. 2001;45(2):171–186.",
     "holm": "Holm S. A simple sequentially rejective multiple test procedure. Scand J Stat. 1979;6(2):65–70.",

@@ -10,8 +10,20 @@ from reportlib.stats.estimate import Estimate
 
 # Okabe and Ito's colours, less the yellow, which is too pale for lines.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#b8569a", "#c98a00", "#3fa2d9", "#4d4d4d")
+# Darker and duller, after Paul Tol's muted scheme, so that a class is not taken for a model.
+CLASS_COLOURS = (
+    "#332288", "#882255", "#8a8a1e", "#cc6677", "#0f5c2e", "#8a63d2", "#7a4a1e", "#000000", "#6b8e9f", "#c2185b",
+)  # fmt: skip
 
-Style = int | str  # a model's or a class's number; or `dotted`, `grey` or `ink` for a reference
+
+@dataclass(frozen=True)
+class OfClass:
+    """The style of the class with this number."""
+
+    number: int
+
+
+Style = int | OfClass | str  # a model's number; a class; or `dotted`, `grey` or `ink` for a reference
 Values = Sequence[float] | Floats  # NaN leaves a gap
 
 
@@ -157,4 +169,15 @@ class Timeline:
     wide: ClassVar = True
 
 
-Chart = Lines | Forest | Bars | Distributions | Panels | Timeline
+@dataclass(frozen=True, eq=False)
+class HeatMap:
+    """A confusion matrix, with the same classes across and down."""
+
+    names: Sequence[str]
+    columns: Sequence[Sequence[float]]  # for each class across, the share of it that goes to each class down
+    across: str
+    down: str
+    wide: ClassVar = True
+
+
+Chart = Lines | Forest | Bars | Distributions | Panels | Timeline | HeatMap

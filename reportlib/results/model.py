@@ -183,8 +183,11 @@ class ModelResult(Performance):
 
     @property
     def main_metric(self) -> str:
-        """The measure by which a fall is judged, which no change of prevalence or of the scores' scale moves."""
-        return "auc" if "auc" in self.metrics else "balanced_accuracy"
+        """The measure by which a fall is judged, which no change of prevalence or of the scores' scale moves.
+
+        The mean AUC of several classes stays high while their calls go wrong, so it would hide a fall.
+        """
+        return "auc" if "auc" in self.metrics and not self.classes else "balanced_accuracy"
 
     @property
     def class_sizes(self) -> dict[str, int]:
@@ -197,12 +200,14 @@ class ModelResult(Performance):
     def headline(self, bands: Mapping[str, float]) -> str:
         """The main numbers in one line, for a terminal."""
         parts = []
-        if self.band:
+        if self.band and not self.classes:
             parts.append(f"AUC {with_interval(self.metrics['auc'], bands.values())}, {self.band}")
         if self.task is not TaskKind.UNLABELLED:
             parts.append(f"accuracy {with_interval(self.reported_metrics['accuracy'])}")
         elif "selection_rate" in self.metrics:
             parts.append(f"selection rate {with_interval(self.metrics['selection_rate'])}")
+        if self.task is TaskKind.SEVERAL_CLASSES:
+            parts.append(f"macro F1 {with_interval(self.metrics['macro_f1'])}")
         return "; ".join([*parts, f"n = {self.n:,}"])
 
     def to_dict(self) -> Record:

@@ -1,7 +1,10 @@
+import json
 from itertools import permutations
 
 import numpy as np
+import pandas as pd
 import pytest
+import yaml
 from pytest import approx
 from scipy.special import softmax
 from sklearn import metrics
@@ -9,6 +12,9 @@ from statsmodels.stats.proportion import proportion_confint
 
 import reportlib
 from reportlib.audit import each_class
+from reportlib.audit.settings import Settings
+from reportlib.audit.several_classes import assess_several_classes
+from reportlib.data.sample import Multiclass, Sample
 from reportlib.stats.design import Design
 from reportlib.stats.intervals import Intervals
 from reportlib.stats.reliability import reliability
@@ -105,3 +111,63 @@ def test_very_many_classes_keep_their_numbers_in_fewer_words(monkeypatch):
         metrics.f1_score(truth, p.argmax(1), average=None)
     )
     assert got.metrics["auc_hand_till"].value == approx(metrics.roc_auc_score(truth, p, multi_class="ovo"))
+
+
+def built(folder, parts, **keys):
+    """The JSON and the Markdown of a report on stacked parts, each a truth and its probabilities."""
+    classes = range(parts[0][1].shape[1])
+    tables = [
+        pd.DataFrame(p).add_prefix("p").assign(y=truth, part=f"part{number}", case=range(truth.size))
+        for number, (truth, p) in enumerate(parts)
+    ]
+    pd.concat(tables).to_csv(folder / "data.csv", index=False)
+    config = {"file": "data.csv", "truth": "y", "models": [{"name": "m", "scores": {k: f"p{k}" for k in classes}}]}
+    (folder / "config.yaml").write_text(yaml.safe_dump(config | keys))
+    reportlib.build(folder / "config.yaml", folder / "out")
+    return json.loads((folder / "out/report.json").read_text("utf-8")), (folder / "out/report.md").read_text("utf-8")
+
+
+def with_skill(truth, skill, seed):
+    classes = truth.max() + 1
+    return softmax(
+        2 * (np.random.default_rng(seed).normal(size=(truth.size, classes)) + skill * np.eye(classes)[truth]), 1
+    )
+
+
+def test_runs_average_their_sparse_matrices_and_their_bins(tmp_path, monkeypatch):
+    monkeypatch.setattr(each_class, "MOST_IN_FULL", 10)
+    truth = np.arange(280) % 14
+    runs = [with_skill(truth, 2, seed) for seed in (1, 2)]
+    report, _ = built(tmp_path, [(truth, p) for p in runs], run="part", id="case")
+    (model,) = report["models"]
+    matrix = np.mean([metrics.confusion_matrix(truth, p.argmax(1)) for p in runs], axis=0)
+    assert [[row.get(str(k), 0) for k in range(14)] for row in model["matrix"].values()] == approx(matrix)
+    assert model["reliability"]
+    for shown in model["reliability"]:
+        inside = [(p.max(1) > shown["above"]) & (p.max(1) <= shown["up_to"]) for p in runs]
+        assert min(rows.sum() for rows in inside) >= 10
+        right = [(p.argmax(1) == truth)[rows].mean() for p, rows in zip(runs, inside, strict=True)]
+        assert shown["observed"]["value"] == approx(np.mean(right))
+
+
+def test_a_high_mean_auc_neither_suggests_a_leak_nor_hides_a_fall(tmp_path):
+    truth = np.arange(4000) % 100
+    first, later = with_skill(truth, 4.1, 1), with_skill(truth, 3.2, 2)
+    report, page = built(tmp_path, [(truth, first), (truth, later)], datasets={"part": ["part0", "part1"]})
+    aucs = [model["metrics"]["auc"] for model in report["models"]]
+    assert aucs[0]["low"] > 0.995 and aucs[0]["value"] - aucs[1]["value"] < 0.03
+    codes = {finding["code"] for finding in report["findings"]}
+    assert "performance_drop" in codes and "possible_leak" not in codes
+    a, b = (metrics.accuracy_score(truth, p.argmax(1)) for p in (first, later))
+    f1, later_f1 = (metrics.f1_score(truth, p.argmax(1), average="macro") for p in (first, later))
+    assert (
+        f"an accuracy of {a:.3f} on part0 and {b:.3f} on part1, with a macro F1 of {f1:.3f} and {later_f1:.3f}" in page
+    )
+
+
+def test_a_confidence_alone_has_a_calibration_error():
+    truth, called, confidence = np.arange(20) % 3, np.arange(20) % 4 % 3, np.full(20, 0.9)
+    task = Multiclass(classes=("a", "b", "c"), truth=truth, predicted=called, scores=(), confidence=confidence)
+    settings = Settings(Intervals(), bands={}, prevalences=(), least_rows=10, has_paired_tests=False)
+    got = assess_several_classes("m", Sample(task, Design(20)), settings).result.metrics
+    assert got["ece"].value == approx(0.9 - np.mean(truth == called)) and "brier" not in got

@@ -21,6 +21,7 @@ from reportlib.figures.charts import (
     Distributions,
     Facet,
     Forest,
+    HeatMap,
     Line,
     Lines,
     Note,
@@ -157,3 +158,12 @@ def test_the_callers_backend_does_not_matter(backend, kept):
     printed = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True).split()
     assert "Gain" in "".join(ElementTree.parse("bars.svg").getroot().itertext())
     assert printed[0] == backend and (printed[1] == backend or not kept)
+
+
+def test_a_heat_maps_long_names_stay_distinct_and_inside_the_figure():
+    names = [f"wrong_exchange_{number}_rate_for_cash_withdrawal" for number in range(30)]
+    figure = figure_of(HeatMap(names, np.eye(30).tolist(), "Real", "Estimated"))
+    labels = [text for text in figure.texts if text.get_text().startswith("wrong")]
+    assert len({label.get_text() for label in labels}) == 30
+    renderer = FigureCanvasAgg(figure).get_renderer()
+    assert all(figure.bbox.count_contains(label.get_window_extent(renderer).corners()) == 4 for label in labels)

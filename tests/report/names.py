@@ -27,7 +27,7 @@ NAMES = {
     "average_precision": ["Average precision", "AP"],
     "brier": ["Brier score"],
     "log_loss": ["Log loss"],
-    "ece": ["Expected calibration error", "ECE"],
+    "ece": ["Expected calibration error", "ECE", "Calibration error (ECE)"],
     "calibration_intercept": ["Calibration intercept"],
     "calibration_slope": ["Calibration slope"],
     "observed_expected": ["Observed over expected"],

@@ -120,10 +120,38 @@ def several_classes(folder):
     return Study(folder, {"truth": "flaw", "unit": "weld", "models": models, "groups": ["shift"]}, data)
 
 
+def coded_flaws(classes, rows, models, lost):
+    """Flaws with two-letter codes, each like its neighbours. The first `lost` are nearly always taken for another."""
+    random = np.random.default_rng(17)
+    names = [first + second for first in "KLMN" for second in "abcdefghijklmnopqrstuvwxyz"][:classes]
+    truth = random.permutation(np.arange(rows) % classes)
+    signal = np.diag(random.uniform(2, 4, classes)) + 1.2 * np.eye(classes, k=1)
+    signal[np.arange(lost), classes - 1 - np.arange(lost)] = 6
+    columns, entries = {"flaw": np.take(names, truth)}, []
+    for number, model in enumerate(models):
+        scores = softmax(1.5 * (signal[truth] + random.normal(0, 1 + number / 5, (rows, classes))), axis=1)
+        columns |= {f"{model} {name}": score for name, score in zip(names, scores.T, strict=True)}
+        entries.append({"name": model, "scores": {name: f"{model} {name}" for name in names}})
+    return {"truth": "flaw", "unit": "weld", "models": entries}, pd.DataFrame(columns)
+
+
+def many_classes(folder):
+    """Three models of too many classes for a table."""
+    config, data = coded_flaws(classes=17, rows=300, models=["Camera", "Sonar", "Laser"], lost=1)
+    sections = ["summary", "roc", "matrices", "calibration", "methods"]
+    return Study(folder, config | {"sections": sections}, data)
+
+
+def very_many_classes(folder):
+    """Too many classes for a whole heat map, too many models for one each, and more lost classes than a table lists."""
+    config, data = coded_flaws(classes=66, rows=800, models=["Sonar", "Camera", "Laser", "Probe", "Eye"], lost=24)
+    return Study(folder, config | {"sections": ["matrices"]}, data)
+
+
 def four_counts(folder):
     """A matrix typed in, with no file, whose accuracy is below that of always guessing the larger class."""
     models = [{"name": "Dye test", "counts": {"tp": 19, "fn": 7, "fp": 143, "tn": 1031}}]
     return Study(folder, {"positive": "Cracked", "negative": "Sound", "models": models, "prevalence": [0.1]})
 
 
-STUDIES = (four_counts, three_models, one_model, several_classes, survey, two_plants)
+STUDIES = (four_counts, three_models, one_model, several_classes, many_classes, very_many_classes, survey, two_plants)

@@ -39,4 +39,8 @@ def test_findings_are_raised_where_the_manual_says(describe, built):
     findings = json.loads((study.output / "report.json").read_text("utf-8"))["findings"]
     expected = {(name, code) for name, model in study.models.items() for code in expected_codes(study, model)}
     assert {(finding["model"], finding["code"]) for finding in findings} == expected
-    assert len(study.page.main.xpath(".//ul[@class='findings']/li")) == len(expected)
+    listed = " ".join(item.text_content() for item in study.page.main.xpath(".//ul[@class='findings']/li"))
+    if "The same finding is raised" in listed:
+        assert set(study.names_in(listed)) == {name for name, _ in expected}
+    elif "summary" in study.config.get("sections", ["summary"]):
+        assert len(study.page.main.xpath(".//ul[@class='findings']/li")) == len(expected)

@@ -5,6 +5,7 @@ from itertools import groupby
 
 from reportlib.document.blocks import Block, Cell, Figure, Paragraph, Row, Table, paragraph
 from reportlib.document.cells import DASH, group_row, header, numeric
+from reportlib.document.classes import reliability
 from reportlib.document.context import Context, by_task
 from reportlib.document.layout import batches, share_axis
 from reportlib.document.phrases import runs_note, sentences, some
@@ -34,16 +35,21 @@ def calibration(context: Context) -> Iterator[Block]:
     with_both_classes = [model for model in models if model.curve]
     if with_both_classes:
         yield decision_figure(context, with_both_classes)
-    if any("brier" in model.metrics for model in context.several):
-        yield paragraph(
-            "The Brier score and log loss judge the probabilities of all classes together, and lower is better. "
-            "Both reward probabilities that are calibrated and that separate the classes."
-        )
-    for alike in by_task(model for model in context.audit.models if "brier" in model.metrics):
+    yield from reliability.introduction(context)
+    with_bins = [model for model in context.several if model.reliability]
+    yield from reliability.reliability_figures(context, with_bins)
+    for alike in by_task(filter(has_probabilities, context.labelled)):
         for batch in batches(alike, MOST_COLUMNS):
             yield metric_table(context, batch, ["probability"], "calibration", "Probability measures")
     if models:
         yield bins_table(context, models)
+    if with_bins:
+        yield reliability.reliability_table(context, with_bins)
+
+
+def has_probabilities(model: ModelResult) -> bool:
+    """Whether it gives a probability for every class, or at least for its first choice."""
+    return "brier" in model.metrics or "ece" in model.metrics
 
 
 def introduction(context: Context) -> Paragraph:

@@ -9,7 +9,7 @@ from reportlib.document.cells import NOT_APPLICABLE, estimate_cell, header, name
 from reportlib.document.context import Context, by_model, by_task, is_binary, is_labelled
 from reportlib.document.levels import level_table, shown_metrics
 from reportlib.document.phrases import sentences, some
-from reportlib.figures.charts import Forest, Panel
+from reportlib.figures.charts import Forest, Panel, Style
 from reportlib.metrics import METRICS
 from reportlib.notation import UNDEFINED, joined, number, with_interval
 from reportlib.results.model import ModelResult
@@ -129,12 +129,12 @@ def groups_chart(context: Context, models: Sequence[ModelResult], column: str, n
     panels = []
     for key in shown_metrics(models)[:MOST_PANELS]:
         overall = models[0].reported_metrics[key].value if _shows_overall(context, models) else None
-        markers: dict[int | str, Sequence[Estimate | None]] = {
+        markers: dict[Style, Sequence[Estimate | None]] = {
             style: _estimates(levels, names, key) for style, levels in by_style.items()
         }
         panels.append(Panel(METRICS[key].short, markers, overall))
     sizes = {name: level.n for levels in by_style.values() for name, level in levels.items()}
-    legend: dict[int | str, str] = {}
+    legend: dict[Style, str] = {}
     if len(models) > 1:
         legend = {context.style(model): model.name for model in models}
     return Forest([f"{name} (n = {sizes[name]:,})" for name in names], panels, legend)

@@ -19,6 +19,11 @@ def guide(context: Context) -> Iterator[Block]:
         "Precision": "is the share of alarms that are right. Watch it when false alarms are costly.",
         "Recall": "is the share of real positives that are found. Watch it when misses are costly.",
     }
+    if context.several:
+        entries["Macro F1"] = (
+            "balances each class’s precision and recall, and counts all classes alike, so a small class that fails "
+            "lowers it more than it lowers accuracy."
+        )
     if any(model.band for model in models):
         entries["AUC"] = (
             "is the probability that a random positive outranks a random negative, with ties counted half. It says "

@@ -9,6 +9,7 @@ from reportlib.document.references import Citations
 from reportlib.notation import joined, joined_few
 from reportlib.results.model import ModelResult, ScoreType
 from reportlib.stats.crossval import FOLDS
+from reportlib.stats.reliability import BINS
 
 MOST_LEVELS = 25  # a scale of credit ratings has about as many
 
@@ -21,6 +22,7 @@ def methods(context: Context) -> Iterator[Block]:
         _intervals,
         _scores,
         _ranking,
+        _classes,
         _tuning,
         _design,
         _repeats,
@@ -108,6 +110,21 @@ def _ranking(context: Context, cite: Citations) -> Iterator[str]:
         yield (
             "With several classes, the AUC is the unweighted mean of each class against the rest, beside Hand "
             f"and Till’s {cite('hand')}."
+        )
+
+
+def _classes(context: Context, cite: Citations) -> Iterator[str]:
+    if context.several:
+        yield (
+            "Macro F1 is the unweighted mean of the F1 scores of the classes that occur or are estimated, and weighted "
+            "F1 weights them by their real size."
+        )
+    if any("top3_accuracy" in model.metrics for model in context.several):
+        yield "In top-k accuracy, a real class that ties for the last places counts by its chance of getting one."
+    if any("ece" in model.metrics for model in context.several) and context.shows("summary", "calibration"):
+        yield (
+            f"The expected calibration error uses {BINS} bins of equal width of the first choice’s probability "
+            f"{cite('guo')}; its interval reaches lower by the most that chance adds to it on average."
         )
 
 

@@ -2,19 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
 from reportlib.document.blocks import Block, Cell, Figure, Paragraph, Row, Table, paragraph
 from reportlib.document.cells import header, metric_cell, name_cell, numeric
+from reportlib.document.classes.roc import class_roc_figures
 from reportlib.document.context import Context, is_binary
-from reportlib.document.phrases import some
-from reportlib.figures.charts import Axis, Line, Lines
-from reportlib.notation import exact, joined, number
+from reportlib.document.roc_curves import roc_alt_text, roc_axes, roc_line
+from reportlib.figures.charts import Lines
+from reportlib.notation import exact, joined
 from reportlib.results.model import ModelResult
-from reportlib.results.performance import ClassResult
-
-MOST_CLASSES = 10  # more curves could not be told apart
-CHANCE = Line("Chance", "dotted", [0, 1], [0, 1])
 
 
 def roc(context: Context) -> Iterator[Block]:
@@ -25,9 +20,7 @@ def roc(context: Context) -> Iterator[Block]:
     yield _introduction(context, with_auc)
     if context.with_curves:
         yield roc_figure(context, context.with_curves)
-    for model in context.several:
-        if any(result.curve for result in model.classes):
-            yield class_roc_figure(context, model)
+    yield from class_roc_figures(context)
     yield scale_table(context, with_auc)
 
 
@@ -36,6 +29,10 @@ def _introduction(context: Context, models: Sequence[ModelResult]) -> Paragraph:
         "The curve shows what each threshold would find against what it would wrongly flag. The area under "
         f"it, the AUC, is the chance that a random positive {context.unit} outranks a random negative one."
     )
+    if any(not is_binary(model) for model in models):
+        text += (
+            " With several classes, each is set against the rest, so the AUC can be high while many calls are wrong."
+        )
     unsettled = [model for model in models if context.band_span(model)]
     if not unsettled:
         return paragraph(text)
@@ -50,7 +47,7 @@ def _introduction(context: Context, models: Sequence[ModelResult]) -> Paragraph:
 
 def roc_chart(context: Context, models: Sequence[ModelResult]) -> Lines:
     """A curve for each of these two-class models."""
-    return _chart([_line(context, model, context.style(model)) for model in models])
+    return roc_axes([roc_line(context, model, context.style(model)) for model in models])
 
 
 def roc_figure(context: Context, models: Sequence[ModelResult]) -> Figure:
@@ -61,42 +58,7 @@ def roc_figure(context: Context, models: Sequence[ModelResult]) -> Figure:
         caption = "ROC curves. A marker shows each model’s operating point, and tied scores are diagonal segments."
     if any(model.runs for model in models):
         caption += " The curve of a model with several runs is their mean."
-    return Figure("roc", caption, _alt_text(context, models), roc_chart(context, models))
-
-
-def class_roc_chart(context: Context, classes: Sequence[ClassResult]) -> Lines:
-    """A curve for each of these classes against the rest."""
-    return _chart([_line(context, result, style) for style, result in enumerate(classes)])
-
-
-def class_roc_figure(context: Context, model: ModelResult) -> Figure:
-    """The chart of a model's classes, with its caption. Of too many classes, it shows the weakest."""
-    classes = [result for result in model.classes if result.curve]
-    caption = f"{model.name}: ROC curves of each class against the rest. Markers show the estimated classes."
-    if len(classes) > MOST_CLASSES:
-        classes = sorted(classes, key=lambda result: result.metrics["auc"].value or 0)[:MOST_CLASSES]
-        caption += f" Only the {MOST_CLASSES} classes with the lowest AUC are drawn."
-    return Figure(f"roc {model.name}", caption, _alt_text(context, classes), class_roc_chart(context, classes))
-
-
-def _chart(lines: Sequence[Line]) -> Lines:
-    x, y = Axis("False positive rate (1 − specificity)"), Axis("True positive rate (sensitivity)")
-    return Lines(x, y, [*lines, CHANCE])
-
-
-def _line(context: Context, result: ModelResult | ClassResult, style: int) -> Line:
-    assert result.curve
-    tp, fp = result.curve.path()
-    operating_point = result.metrics["fpr"].value or 0, result.metrics["tpr"].value or 0
-    return Line(_label(context, result), style, np.append(0, fp) / fp[-1], np.append(0, tp) / tp[-1], operating_point)
-
-
-def _label(context: Context, result: ModelResult | ClassResult) -> str:
-    return f"{result.name}, AUC {number(result.metrics['auc'].value, context.edges('auc'))}"
-
-
-def _alt_text(context: Context, results: Sequence[ModelResult | ClassResult]) -> str:
-    return f"ROC curves: {some(_label(context, result) for result in results)}."
+    return Figure("roc", caption, roc_alt_text(context, models), roc_chart(context, models))
 
 
 def scale_table(context: Context, models: Sequence[ModelResult]) -> Table:
@@ -106,6 +68,8 @@ def scale_table(context: Context, models: Sequence[ModelResult]) -> Table:
         rows += _band_rows(context, band, auc_range, [model for model in models if model.band == band])
     averaged = [model.name for model in models if not is_binary(model)]
     note = f"For {joined(averaged)} this is the unweighted mean over the classes." if averaged else ""
+    if len(averaged) == len(models):
+        note = "The AUC is the unweighted mean over the classes."
     head = header(["Band", "AUC range", "Model"], ["AUC", f"{context.level} interval"])
     return Table("auc scale", "The AUC scale, with each model in its band.", [head], rows, note=note)
 

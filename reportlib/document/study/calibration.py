@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 
 from reportlib.document.blocks import Block
+from reportlib.document.classes import reliability
 from reportlib.document.context import Context, by_model, by_task
 from reportlib.document.layout import batches
 from reportlib.document.sections.calibration import (
     MOST_PLOTTED,
     calibration_chart,
     decision_chart,
+    has_probabilities,
     introduction,
     useful_range,
 )
@@ -41,7 +43,18 @@ def calibration(context: Context) -> Iterator[Block]:
         )
         charts = small_multiples(context, with_curves, decision_chart)
         yield from figures_of(context, "decision curve", caption, with_curves, useful_range, charts)
-    for alike in by_task(model for model in context.labelled if "brier" in model.metrics):
+    yield from _reliability(context)
+    for alike in by_task(filter(has_probabilities, context.labelled)):
         shown = main_columns(alike) if context.shows("summary") else {}
         keys = [key for key, metric in METRICS.items() if metric.family == "probability" and key not in shown]
         yield from measure_tables(context, alike, keys, "probability measures")
+
+
+def _reliability(context: Context) -> Iterator[Block]:
+    yield from reliability.introduction(context)
+    models = [model for model in context.several if model.reliability]
+    for names in batches(list(by_model(models)), MOST_PLOTTED):
+        drawn = [model for model in models if model.name in names]
+        charts = small_multiples(context, drawn, reliability.reliability_chart, Annotation("ece", "upper left"))
+        caption = reliability.reliability_caption(context, drawn)
+        yield from figures_of(context, "reliability", caption, drawn, "ece", charts)

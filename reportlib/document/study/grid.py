@@ -10,7 +10,7 @@ from reportlib.document.cells import group_row, header, metric_cell, undefined_i
 from reportlib.document.context import Context, by_dataset
 from reportlib.document.layout import batches
 from reportlib.document.phrases import runs_note, sentences, some
-from reportlib.figures.charts import Facet, Line, Lines, Note, Panels
+from reportlib.figures.charts import Facet, Line, Lines, Note, Panels, Style
 from reportlib.metrics import METRICS
 from reportlib.notation import number
 from reportlib.results.model import ModelResult
@@ -68,7 +68,7 @@ def small_multiples(
     models: Sequence[ModelResult],
     chart_of: Callable[[Context, Sequence[ModelResult]], Lines],
     annotation: Annotation | None = None,
-    references: Mapping[str, Line | str] | None = None,
+    references: Mapping[Style, Line | str] | None = None,
 ) -> Iterator[Panels]:
     """One panel for each data set, on the axes that all of them together would have.
 
@@ -111,7 +111,7 @@ def _value(context: Context, model: ModelResult, key: str) -> str:
     return f"{METRICS[key].short} {number(model.metrics[key].value, context.edges(key))}"
 
 
-def _for_the_legend(line: Line, names: Mapping[int, str], references: Mapping[str, Line | str]) -> Line:
+def _for_the_legend(line: Line, names: Mapping[int, str], references: Mapping[Style, Line | str]) -> Line:
     """One legend serves all panels, so its entries can hold no panel's numbers."""
     if isinstance(line.style, int):
         return replace(line, label=names[line.style])

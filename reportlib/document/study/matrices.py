@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from reportlib.document.blocks import Block, Cell, Row, Table
 from reportlib.document.cells import centred, group_row
+from reportlib.document.classes.by_class import class_blocks, heat_maps_note
 from reportlib.document.context import Context, by_dataset, by_model
 from reportlib.document.layout import batches
-from reportlib.document.phrases import decision_phrase, runs_note, sentences
-from reportlib.document.sections.matrices import WEIGHTED_NOTE, matrix_blocks
+from reportlib.document.phrases import WEIGHTED_NOTE, decision_phrase, runs_note, sentences
 from reportlib.metrics import METRICS
 from reportlib.notation import amount
 from reportlib.results.model import ModelResult
@@ -24,9 +24,10 @@ def matrices(context: Context) -> Iterator[Block]:
     for alike in by_classes.values():
         for names in batches(alike, MOST_SIDE_BY_SIDE):
             yield matrix_table(context, [model for model in context.binary if model.name in names])
+    yield from heat_maps_note(context)
     for results in by_model(context.several).values():
         for model in results:
-            for block in matrix_blocks(context, model):
+            for block in class_blocks(context, model):
                 yield replace(block, folded=True) if isinstance(block, Table) else block
 
 

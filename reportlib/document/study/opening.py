@@ -23,7 +23,10 @@ def opening(context: Context) -> Iterator[Paragraph]:
         )
         models = sorted(models, key=_worst_shift)[:MOST_DESCRIBED]
     for results in models:
-        text = sentences(_level_and_fall(context, results), _rates_elsewhere(results))
+        if is_binary(results[0]):
+            text = sentences(_level_and_fall(context, results), _rates_elsewhere(results))
+        else:
+            text = sentences(_accuracy_and_f1(results), f"It {_level_and_fall(context, results)}")
         yield paragraph(bold(results[0].name), f" {text}", role="lead")
 
 
@@ -66,15 +69,25 @@ def _rates_elsewhere(results: Sequence[ModelResult]) -> str:
     elsewhere = [model for model in results if model.dataset != home]
     if not elsewhere:
         return ""
-    place = (
-        f"on {elsewhere[0].dataset}" if len(elsewhere) == 1 else f"on the other {counted(len(elsewhere), 'data set')}"
-    )
-    if not is_binary(results[0]):
-        return f"Its accuracy is {_range(elsewhere, 'accuracy')} {place}."
+    place = _place(elsewhere)
     rates = f"sensitivity is {_range(elsewhere, 'tpr')} and specificity {_range(elsewhere, 'tnr')} {place}"
     if results[0].threshold_rule.tuned:
         return f"At the threshold tuned on {home}, {rates}."
     return f"Its {rates}."
+
+
+def _accuracy_and_f1(results: Sequence[ModelResult]) -> str:
+    first, *later = results
+    accuracy = f"an accuracy of {_range([first], 'accuracy')} on {first.dataset}"
+    f1 = f"a macro F1 of {_range([first], 'macro_f1')}"
+    if later:
+        accuracy += f" and {_range(later, 'accuracy')} {_place(later)}"
+        f1 += f" and {_range(later, 'macro_f1')}"
+    return f"has {accuracy}, with {f1}."
+
+
+def _place(results: Sequence[ModelResult]) -> str:
+    return f"on {results[0].dataset}" if len(results) == 1 else f"on the other {counted(len(results), 'data set')}"
 
 
 def _range(results: Sequence[ModelResult], key: str, context: Context | None = None) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from reportlib.document.blocks import Block, Cell, Table
 from reportlib.document.cells import header
+from reportlib.document.classes.roc import MEAN_CURVES, mean_roc_chart, with_class_curves
 from reportlib.document.context import Context, by_dataset
 from reportlib.document.layout import batches
 from reportlib.document.sections.roc import band_ranges, roc_chart
@@ -20,6 +21,10 @@ def roc(context: Context) -> Iterator[Block]:
         charts = small_multiples(context, models, roc_chart, Annotation("auc", "lower right"))
         caption = "ROC curves on each data set. A marker shows a model’s operating point."
         yield from figures_of(context, "roc", caption, models, "auc", charts)
+    models = with_class_curves(context)
+    if models:
+        charts = small_multiples(context, models, mean_roc_chart, Annotation("auc", "lower right"))
+        yield from figures_of(context, "mean roc", f"ROC curves on each data set. {MEAN_CURVES}", models, "auc", charts)
     banded = by_dataset(model for model in context.labelled if model.band)
     for batch in batches(list(banded.values()), MOST_COLUMNS):
         yield scale_table(context, batch)

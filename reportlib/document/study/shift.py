@@ -19,7 +19,12 @@ from reportlib.stats.estimate import Estimate
 from reportlib.stats.stability import LARGE_PSI, NOTABLE_PSI
 
 BINARY_COLUMNS = {"auc": "AUC", "tpr": "Sensitivity", "tnr": "Specificity", "selection_rate": "Flagged"}
-SEVERAL_COLUMNS = {"accuracy": "Accuracy", "macro_f1": "Macro F1", "auc": "Mean AUC"}
+SEVERAL_COLUMNS = {
+    "accuracy": "Accuracy",
+    "macro_f1": "Macro F1",
+    "balanced_accuracy": "Balanced accuracy",
+    "auc": "Mean AUC",
+}
 MOST_VARIABLES = 10  # those that moved most; report.json has them all
 MOST_COLUMNS = 5  # data sets side by side
 MOST_PANELS = 3  # measures side by side

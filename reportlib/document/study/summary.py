@@ -7,7 +7,7 @@ from reportlib.document.cells import group_row, header, metric_cell, undefined_i
 from reportlib.document.context import Context, by_dataset, by_task, is_binary
 from reportlib.document.phrases import class_words, rule_phrase, runs_note, sentences, threshold_phrase
 from reportlib.document.sections.summary import summary_around
-from reportlib.document.sections.summary.table import conditions_note
+from reportlib.document.sections.summary.table import conditions_note, several_columns
 from reportlib.document.study.grid import model_cell
 from reportlib.document.study.opening import opening
 from reportlib.notation import joined, percent
@@ -21,13 +21,6 @@ BINARY_COLUMNS = {
     "tnr": "Specificity",
     "ppv": "Precision",
 }
-SEVERAL_COLUMNS = {
-    "accuracy": "Accuracy",
-    "macro_f1": "Macro F1",
-    "balanced_accuracy": "Balanced accuracy",
-    "auc": "Mean AUC",
-    "brier": "Brier score",
-}
 
 
 def summary(context: Context) -> Iterator[Block]:
@@ -38,8 +31,9 @@ def summary(context: Context) -> Iterator[Block]:
 
 def main_columns(models: Sequence[ModelResult]) -> dict[str, str]:
     """The titles of the main table's measures, by key, for models of one task."""
-    columns = BINARY_COLUMNS if is_binary(models[0]) else SEVERAL_COLUMNS
-    return {key: title for key, title in columns.items() if any(key in model.metrics for model in models)}
+    if not is_binary(models[0]):
+        return several_columns(models)
+    return {key: title for key, title in BINARY_COLUMNS.items() if any(key in model.metrics for model in models)}
 
 
 def main_table(context: Context, models: Sequence[ModelResult]) -> Table:

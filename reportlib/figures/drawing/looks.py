@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Literal, TypedDict
 
-from reportlib.figures.charts import COLOURS, Style
+from reportlib.figures.charts import CLASS_COLOURS, COLOURS, OfClass, Style
 
 INK, GREY, PALE = "#222222", "#777777", "#e6e6e6"
 SLATE = "#5b7183"  # for bars, which belong to no model
@@ -56,8 +56,9 @@ class Look:
 
 
 def look_of(style: Style) -> Look:
-    """A model's look, or that of a reference line."""
+    """A model's or a class's look, or that of a reference line."""
     if isinstance(style, str):
         return Look(INK if style == "ink" else GREY, 0.8, (0, (1, 2)) if style == "dotted" else "-", "s")
-    dashes = DASHES[style % len(DASHES)]
-    return Look(COLOURS[style % len(COLOURS)], 1.3, (0, dashes) if dashes else "-", MARKERS[style % len(MARKERS)])
+    number, colours = (style.number, CLASS_COLOURS) if isinstance(style, OfClass) else (style, COLOURS)
+    dashes = DASHES[number % len(DASHES)]
+    return Look(colours[number % len(colours)], 1.3, (0, dashes) if dashes else "-", MARKERS[number % len(MARKERS)])

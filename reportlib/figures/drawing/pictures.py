@@ -7,8 +7,8 @@ from contextlib import nullcontext
 
 from matplotlib.figure import Figure
 
-from reportlib.figures.charts import Bars, Chart, Distributions, Forest, Lines, Panels, Timeline
-from reportlib.figures.drawing import bars, distributions, forest, lines, panels, timeline
+from reportlib.figures.charts import Bars, Chart, Distributions, Forest, HeatMap, Lines, Panels, Timeline
+from reportlib.figures.drawing import bars, distributions, forest, heat_map, lines, panels, timeline
 from reportlib.figures.drawing.settings import house_style, missing_glyphs_allowed
 
 DPI = 300  # what journals ask for
@@ -47,6 +47,8 @@ def figure_of(chart: Chart) -> Figure:
             return panels.figure(chart)
         case Timeline():
             return timeline.figure(chart)
+        case HeatMap():
+            return heat_map.figure(chart)
 
 
 def _compact(svg: str) -> str:

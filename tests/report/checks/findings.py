@@ -49,7 +49,10 @@ def no_better_than_majority(study, model, accuracy, majority):
 
 @phrase(r"class “(\w+)” has only #")
 def few_events(study, model, label, count):
-    assert count == (model.positives if label == study.class_names[0] else model.n - model.positives)
+    if model.is_binary:
+        assert count == (model.positives if label == study.class_names[0] else model.n - model.positives)
+    else:
+        assert count == model.classes[label].positives
     assert count.value < 30
 
 

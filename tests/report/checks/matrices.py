@@ -1,8 +1,7 @@
 """Confusion matrices: the estimated class in the rows, and the real one in the columns."""
 
 from tests.report.claims import phrase, table
-from tests.report.names import key_of, measures_in
-from tests.report.reference.models import band_of
+from tests.report.names import key_of
 
 
 @table("matrix-.+")
@@ -42,21 +41,10 @@ def _several_classes(model, table):
     for real in model.names:
         column = f"Real condition: {real}"
         for row in table.rows:
-            assert row[column].number == model.count(real=real, estimated=row.name)
+            count = model.count(real=real, estimated=row.name)
+            assert row[column].number == count
+            assert row[column].is_wrong == (real != row.name and count >= model.classes[real].positives / 10)
         assert recalls[column].number == model.classes[real][key_of(recalls.name)].value
-
-
-@table("classes-.+")
-def each_class_against_the_rest(study, table):
-    (name,) = study.names_in(table.caption)
-    classes = study.models[name].classes
-    assert table.names() == list(classes)
-    for row in table.rows:
-        one = classes[row.name]
-        assert row["n"].number == one.positives
-        assert row["Band"].text == band_of(one["auc"].value)
-        for key, cell in measures_in(row):
-            assert cell.numbers == one[key]
 
 
 @phrase(r"Cross-validated, TPR is # and FPR #")

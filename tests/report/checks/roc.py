@@ -35,7 +35,7 @@ def roc_curves(study, figure):
 
 @phrase(r"(?<=[:;] )([\w ]+), AUC #")
 def roc_alt_text(study, model, name, auc):
-    assert auc == curve_owners(study)[name]["auc"].value
+    assert auc == (study.models | curve_owners(study))[name]["auc"].value
 
 
 @table("auc-scale")

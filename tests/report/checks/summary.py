@@ -18,9 +18,8 @@ def summary_table(study, table):
         model, label = study.models[row.name], row["Model"]
         for key, cell in measures_in(row):
             assert cell.numbers == model[key]
-        if model.has_scores:
-            assert row["Band"].text == band_of(model["auc"].value)
         if model.has_scores and model.is_binary:
+            assert row["Band"].text == band_of(model["auc"].value)
             assert_flags_the_same_rows(model, label.text.partition("score ")[2][0], label.numbers[-1])
             assert label.numbers[:-1] == (() if study.is_paired else (model.n,))
         assert ("tuned" in label.text) == model.is_tuned
@@ -41,6 +40,7 @@ def changes_table(study, table):
 def headline(study, model, rank, measure, value, level, low, high):
     key = key_of(measure)
     assert (value, low, high) == model[key]
+    assert (key == "auc") == (model.is_binary and model.has_scores)
     assert level == study.confidence
     assert model is max(study.models.values(), key=lambda rival: rival[key].value)
     assert (rank == "the highest") == (len(study.models) > 1)
@@ -70,12 +70,6 @@ def errors_by_weight(study, model, verb, share, label):
 @phrase(r"rightly classed # of # \w+ \(#\)")
 def rightly_classed(study, model, count, total, share):
     assert (count, total, share) == (model.right.sum(), model.n, model.right.mean())
-
-
-@phrase(r"lowest recall\D+# of # “(\w+)” \w+ \(#\)")
-def weakest_class(study, model, count, total, label, share):
-    weakest = min(model.classes.values(), key=lambda one: one["tpr"].value)
-    assert (label, count, total, share) == (weakest.name, weakest.reported.tp, weakest.positives, weakest["tpr"].value)
 
 
 @phrase(r"Results on # \w+(?: \(# “(\w+)”)?")

@@ -52,7 +52,7 @@ class Panel:
 
     def __init__(self, element, drawing):
         self.element, self.drawing = element, drawing
-        self.strokes = [stroke for path in element.xpath(".//path[@clip-path]") for stroke in _strokes(path)]
+        self.strokes = [stroke for path in element.xpath(".//path[@clip-path]") for stroke in strokes_of(path)]
         self.x, self.y = self._scale("x"), self._scale("y")
 
     def _ticks(self, axis):
@@ -60,8 +60,8 @@ class Panel:
 
     def _scale(self, axis):
         places = [float(tick.find(".//use").get(axis)) for tick in self._ticks(axis)]
-        values = [_texts(tick)[0].value for tick in self._ticks(axis)]
-        return Scale(places, values) if places else None
+        values = [label.value for tick in self._ticks(axis) for label in _texts(tick)]
+        return Scale(places, values) if values else None
 
     @property
     def x_label(self):
@@ -120,7 +120,7 @@ class Drawing:
             element.tag = etree.QName(element).localname
         self.texts = _texts(root)
         self.words = [text for text in self.texts if text.value is None]
-        self.strokes = [stroke for path in root.xpath(".//path[@clip-path]") for stroke in _strokes(path)]
+        self.strokes = [stroke for path in root.xpath(".//path[@clip-path]") for stroke in strokes_of(path)]
         self.legend = self._legend(root)
         panels = [Panel(element, self) for element in root.xpath(".//g[starts-with(@id, 'axes_')]")]
         self.panels = [panel for panel in panels if panel.strokes]
@@ -130,7 +130,7 @@ class Drawing:
         """Each label that has a short level line just to its left."""
         legend = {}
         for path in root.xpath(".//g[starts-with(@id, 'line2d')]/path[not(@clip-path)]"):
-            for stroke in _strokes(path):
+            for stroke in strokes_of(path):
                 width, height = np.ptp(stroke.points, axis=0)
                 if height > 0 or not 0 < width < KEY_LENGTH:
                     continue
@@ -158,7 +158,7 @@ def _style(element):
     return dict(re.findall(r"([\w-]+): ([^;]+)", element.get("style", "")))
 
 
-def _strokes(path):
+def strokes_of(path):
     style = _style(path)
     is_filled = style.get("fill") != "none"
     for piece in path.get("d", "").split("M")[1:]:

@@ -22,6 +22,7 @@ class Cell:
         small_print = " ".join(text_of(note) for note in element.iter("small"))
         self.headline = self.text.removesuffix(small_print).strip()
         self.is_bold = "strong" in element.classes
+        self.is_wrong = "wrong" in element.classes
         self.was_read = False
 
     @property

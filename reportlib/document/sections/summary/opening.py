@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from reportlib.document.blocks import Paragraph, bold, paragraph
+from reportlib.document.classes.confusions import mistakes_of, worst_first
 from reportlib.document.context import Context, is_binary
 from reportlib.document.phrases import capitalised, class_words, sentences
 from reportlib.document.verdicts import standing
-from reportlib.notation import interval, percent, point
+from reportlib.notation import amount, interval, percent, point, with_interval
 from reportlib.results.model import ModelResult
 from reportlib.stats.estimate import Estimate
 
@@ -22,8 +23,11 @@ def opening(context: Context, models: Sequence[ModelResult]) -> Paragraph:
 
 
 def leader(models: Sequence[ModelResult]) -> tuple[ModelResult, str]:
-    """The model with the highest AUC or, if none has one, the highest accuracy; and that measure's key."""
-    scored = [model for model in models if model.band]
+    """The model with the highest AUC or else accuracy, and that measure's key.
+
+    With several classes it is accuracy, since nearly every model's mean AUC is high.
+    """
+    scored = [model for model in models if model.band] if any(map(is_binary, models)) else []
     key = "auc" if scored else "accuracy"
     return max(scored or models, key=lambda model: model.reported_metrics[key].value or 0), key
 
@@ -46,6 +50,9 @@ def _claim(context: Context, model: ModelResult, rivals: Sequence[ModelResult], 
     else:
         claim = f"has the highest {measure} here, {value}"
 
+    if key == "accuracy" and not is_binary(model):
+        with_f1 = f"and a macro F1 of {with_interval(model.metrics['macro_f1'])}."
+        return f"{claim}, {with_f1}" if rivals else f"{claim} {with_f1}"
     if not model.band:
         return f"{claim}."
     span = context.band_span(model)
@@ -82,11 +89,16 @@ def _misses_and_false_alarms(context: Context, model: ModelResult) -> str:
 
 
 def _accuracy_and_weakest_class(context: Context, model: ModelResult) -> str:
-    present = [result for result in model.classes if result.positives]
-    weakest = min(present, key=lambda result: result.metrics["tpr"].value or 0)
+    weakest = worst_first(model.classes)[0]
     right = _share(context, model.reported_metrics["accuracy"], model.weighted)
     found = _share(context, weakest.reported_metrics["tpr"], model.weighted, f"“{weakest.name}”")
-    return f"it rightly classed {right}. In the class with the lowest recall, it found {found}"
+    text = f"it rightly classed {right}"
+    mistakes = mistakes_of(model, weakest.name)
+    if not mistakes:
+        return text
+    commonest = mistakes[0]
+    taken = percent(commonest.share) if model.weighted or model.runs else amount(commonest.mass)
+    return f"{text}. In the class with the lowest recall, it found {found} and took {taken} for “{commonest.estimated}”"
 
 
 def _share(context: Context, rate: Estimate, weighted: bool, adjective: str = "") -> str:

@@ -8,26 +8,30 @@ from reportlib.document.cells import DASH, centred, metric_cell, name_cell, nume
 from reportlib.document.context import Context, by_dataset, is_binary
 from reportlib.document.phrases import class_words, rule_phrase, runs_note, sentences, threshold_phrase
 from reportlib.document.wording.conditions import describe_conditions
-from reportlib.metrics import METRICS
 from reportlib.notation import joined
 from reportlib.results.model import ModelResult
 
 BINARY_COLUMNS = {"tpr": "Sensitivity", "tnr": "Specificity", "ppv": "Precision", "accuracy": "Accuracy"}
-SEVERAL_COLUMNS = {key: METRICS[key].name for key in ("accuracy", "balanced_accuracy", "macro_f1", "mcc")}
+SEVERAL_COLUMNS = {
+    "accuracy": "Accuracy",
+    "macro_f1": "Macro F1",
+    "top3_accuracy": "Top-3 accuracy",
+    "top5_accuracy": "Top-5 accuracy",
+    "balanced_accuracy": "Balanced accuracy",
+    "ece": "Calibration error (ECE)",
+    "auc": "Mean AUC",
+}
 
 
 def summary_table(context: Context, models: Sequence[ModelResult]) -> Table:
     """For models of one task."""
-    if is_binary(models[0]):
-        auc_title, columns = "AUC", BINARY_COLUMNS
-    else:
-        auc_title, columns = "Mean AUC", SEVERAL_COLUMNS
-    with_auc = any("auc" in model.metrics for model in models)
+    columns = BINARY_COLUMNS if is_binary(models[0]) else several_columns(models)
+    with_auc = is_binary(models[0]) and any("auc" in model.metrics for model in models)
     same_rows = len({(model.n, model.positives, model.positive) for model in models}) == 1
 
     head = [Cell("Model")]
     if with_auc:
-        head += [numeric(auc_title), centred("Band")]
+        head += [numeric("AUC"), centred("Band")]
     head += map(numeric, columns.values())
     rows = [
         [_label(context, model, with_size=not same_rows), *result_cells(context, model, list(columns), with_auc)]
@@ -38,6 +42,14 @@ def summary_table(context: Context, models: Sequence[ModelResult]) -> Table:
         runs_note(models), tuning_note(models), undefined_in_models(models, ["auc", *columns]), conditions_note(models)
     )
     return Table("summary", f"{title}, with {context.level} intervals.", [head], rows, note=note)
+
+
+def several_columns(models: Sequence[ModelResult]) -> dict[str, str]:
+    """The titles of the main measures that these models of several classes have, by key. One top-k is enough."""
+    columns = {key: title for key, title in SEVERAL_COLUMNS.items() if any(key in model.metrics for model in models)}
+    if "top5_accuracy" in columns:
+        del columns["top3_accuracy"]
+    return columns
 
 
 def result_cells(context: Context, model: ModelResult, keys: Sequence[str], with_auc: bool) -> Row:

@@ -1,0 +1,1 @@
+"""The tables, figures and sentences of models with several classes, from three to thousands."""

@@ -1,0 +1,80 @@
+"""The confusion matrix of several classes: a table while that fits, and then a heat map."""
+
+from collections.abc import Sequence
+
+from reportlib.document.blocks import Cell, Figure, Table
+from reportlib.document.cells import centred, header, numeric
+from reportlib.document.classes.confusions import Mistake, all_mistakes, confused_together, most_confused
+from reportlib.document.phrases import WEIGHTED_NOTE, decision_phrase, runs_note, sentences, some
+from reportlib.figures.charts import HeatMap
+from reportlib.notation import amount, number, percent
+from reportlib.results.model import ModelResult
+
+MOST_IN_TABLE = 12  # classes; a wider matrix does not fit a page
+MOST_IN_HEAT_MAP = 64  # classes, whose names can still be read at a page's width
+MOST_CONFUSED = 40  # of more classes than that, these few get larger names
+LARGE_MISTAKE = 0.1  # of a real class; smaller ones are left plain, so that these stand out
+
+
+def matrix_table(model: ModelResult) -> Table:
+    """The whole matrix, with each class's recall beneath."""
+    assert model.matrix
+    names = list(model.matrix)
+    large = {(mistake.real, mistake.estimated) for mistake in all_mistakes(model) if mistake.share >= LARGE_MISTAKE}
+    tones = dict.fromkeys(large, "wrong") | {(name, name): "right" for name in names}
+    head = [[Cell(), centred("Real condition", span=len(names))], header(["Estimated condition"], names)]
+    rows = []
+    for estimated in names:
+        row = [Cell(estimated)]
+        for real in names:
+            tone = tones.get((real, estimated), "")
+            row.append(Cell(amount(model.matrix[real][estimated]), align="right", tone=tone))
+        rows.append(row)
+    foot = [[Cell("Recall"), *(numeric(number(result.metrics["tpr"].value)) for result in model.classes)]]
+    caption = f"Confusion matrix of {model.key}, from {decision_phrase(model)}."
+    note = sentences(
+        "Errors that take a tenth or more of a real class are in bold." if large else "",
+        WEIGHTED_NOTE if model.weighted else "",
+        runs_note([model]),
+    )
+    return Table(f"matrix {model.key}", caption, head, rows, foot, note)
+
+
+def heat_map(model: ModelResult) -> Figure | None:
+    """The matrix, or of very many classes its most confused part. A model that never errs has none."""
+    mistakes = all_mistakes(model)
+    if not mistakes:
+        return None
+    names = [result.name for result in model.classes]
+    extent = ""
+    if len(names) > MOST_IN_HEAT_MAP:
+        names = most_confused(mistakes, MOST_CONFUSED)
+        extent = f"Only the {len(names)} most confused of the {len(model.classes):,} classes are drawn."
+    caption = sentences(
+        f"Confusion matrix of {model.key}, from {decision_phrase(model)}.",
+        "Each cell is a weighted share of its real class."
+        if model.weighted
+        else "Each cell is a share of its real class.",
+        "Classes that are confused stand together.",
+        extent,
+        runs_note([model]),
+    )
+    chart = _chart(model, confused_together(names, mistakes))
+    return Figure(f"matrix {model.key}", caption, _alt_text(mistakes, names), chart)
+
+
+def _chart(model: ModelResult, names: Sequence[str]) -> HeatMap:
+    assert model.matrix
+    columns = []
+    for real in names:
+        row = model.matrix[real]
+        total = sum(row.values())
+        columns.append([row.get(estimated, 0) / total if total else 0 for estimated in names])
+    return HeatMap(names, columns, across="Real condition", down="Estimated condition")
+
+
+def _alt_text(mistakes: Sequence[Mistake], names: Sequence[str]) -> str:
+    drawn = [mistake for mistake in mistakes if mistake.real in names and mistake.estimated in names]
+    largest = sorted(drawn, key=lambda mistake: -mistake.share)[:3]
+    listed = some(f"{percent(share)} of “{real}” taken for “{estimated}”" for real, estimated, _, share in largest)
+    return f"Heat map of the confusion matrix. The largest errors: {listed}."

@@ -1,0 +1,211 @@
+"""Several classes: the worst of them, the heat map, mean ROC curves and the reliability of the confidence."""
+
+import re
+
+import numpy as np
+from matplotlib.colors import to_rgb
+from sklearn.metrics import roc_curve
+
+from reportlib.figures.charts import COLOURS
+from tests.report.claims import figure, phrase, table
+from tests.report.geometry import distance, near
+from tests.report.names import interval_column, measures_in
+from tests.report.reader.heat_map import HeatMap
+from tests.report.reader.numbers import numbers_in
+from tests.report.reference.decisions import Proportion
+from tests.report.reference.models import band_of
+
+MISTAKE = r"“(\w+)”: (\d+ \(.+?\))"
+
+
+def owner(study, part):
+    return study.models[study.names_in(part.caption)[0]]
+
+
+def mistakes(model, real):
+    """How often a class is taken for each other one."""
+    counts = {name: model.count(real=real, estimated=name) for name in model.names if name != real}
+    return {name: count for name, count in counts.items() if count}
+
+
+def share(model, real, estimated):
+    return model.count(real=real, estimated=estimated) / model.classes[real].positives
+
+
+def listed_classes(study, model):
+    tables = [one for one in study.page.tables if re.match("(other-)?classes-", one.id) and owner(study, one) is model]
+    return [name for one in tables for name in one.names()]
+
+
+@table("(other-)?classes-.+")
+def worst_classes_first(study, table):
+    model = owner(study, table)
+    recalls = [model.classes[name]["tpr"].value for name in table.names()]
+    assert recalls == sorted(recalls)
+    if "weakest" not in table.caption:
+        assert sorted(listed_classes(study, model)) == sorted(model.names)
+    for row in table.rows:
+        one, taken_for = model.classes[row.name], row["Most often taken for"]
+        assert row["n"].number == one.positives
+        for key, cell in measures_in(row):
+            is_undefined = key == "ppv" and not one.reported.called.any()
+            assert cell.numbers == (() if is_undefined else one[key])
+        counts, named = mistakes(model, row.name), re.findall("“(.+?)”", taken_for.text)
+        assert [counts[name] for name in named] == sorted(counts.values(), reverse=True)[:2]
+        assert taken_for.numbers == tuple(x for name in named for x in (counts[name], counts[name] / one.positives))
+
+
+@phrase(r"the # weakest of # classes")
+def weakest_classes(study, model, count, total):
+    assert total == len(model.names)
+    weakest = listed_classes(study, model)[: int(count.value)]
+    highs = {name: one["tpr"].high for name, one in model.classes.items()}
+    assert max(highs.pop(name) for name in weakest) <= min(highs.values()) + 1e-9
+
+
+@phrase(r"takes most of each of these classes for one other\. (.+)")
+def no_lost_class_is_missing(study, model, listed):
+    found = re.findall(rf"“(\w+)” for {MISTAKE}", listed)
+    for real, estimated, how_often in found:
+        assert numbers_in(how_often) == (model.count(real, estimated), share(model, real, estimated))
+    lost = {
+        name
+        for name, one in model.classes.items()
+        if one["tpr"].high < 0.5 and max(mistakes(model, name).values()) > one.positives / 2
+    }
+    assert {real for real, _, _ in found} == lost - set(listed_classes(study, model))
+
+
+@table("against-the-rest-.+")
+def each_class_against_the_rest(study, table):
+    classes = owner(study, table).classes
+    assert table.names() == list(classes)
+    for row in table.rows:
+        assert row["Band"].text == band_of(classes[row.name]["auc"].value)
+        for key, cell in measures_in(row):
+            assert cell.numbers == classes[row.name][key]
+
+
+@phrase(r"lowest recall\D+# of # “(\w+)” \w+ \(#\) and took # for “(\w+)”")
+def weakest_class(study, model, count, total, label, recall, taken, other):
+    weakest = min(model.classes.values(), key=lambda one: one["tpr"].value)
+    assert (label, count, total, recall) == (weakest.name, weakest.reported.tp, weakest.positives, weakest["tpr"].value)
+    assert taken == mistakes(model, label)[other] == max(mistakes(model, label).values())
+
+
+@phrase(r"a macro F1 of # \(# to #\)")
+def macro_f1_in_the_lead(study, model, *estimate):
+    assert estimate == model["macro_f1"]
+
+
+@figure("matrix-.+")
+def heat_map(study, figure):
+    model, drawn = owner(study, figure), HeatMap(figure.drawing)
+    assert drawn.across == drawn.down
+    assert "most confused" in figure.caption or sorted(drawn.across) == sorted(model.names)
+    shares = {(real, other): share(model, real, other) for real in drawn.across for other in drawn.down}
+    assert drawn.colours.keys() == {cell for cell, value in shares.items() if value}
+    for (real, estimated), colour in drawn.colours.items():
+        percent, meaning = 100 * shares[real, estimated], drawn.key[colour]
+        assert (meaning == "Right") == (real == estimated)
+        if real != estimated:
+            low, high = re.fullmatch(r"≥?(\d*)(?: to )?<?(\d*)", meaning).groups()
+            assert float(low or 0) <= percent + 1e-9 < float(high or 101)
+    for cell, text in drawn.written.items():
+        assert abs(float(text.strip("<>")) - 100 * shares[cell]) <= (1 if text[0] in "<>" else 0.501)
+    errors = [cell for cell in drawn.colours if cell[0] != cell[1]]
+    real, estimated = max(errors, key=lambda cell: shares[cell] + shares[cell[::-1]])
+    assert abs(drawn.across.index(real) - drawn.across.index(estimated)) == 1
+    darkness = [-sum(to_rgb(colour)) for colour, meaning in drawn.key.items() if meaning != "Right"]
+    assert darkness == sorted(darkness)
+
+
+@phrase(r"Only the # most confused of the # classes")
+def classes_in_the_heat_map(study, model, count, total):
+    (drawn,) = [HeatMap(one.drawing) for one in study.page.figures if one.id.startswith("matrix-")]
+    assert (count, total) == (len(drawn.across), len(model.names))
+
+
+@phrase(r"# of “(\w+)” taken for “(\w+)”")
+def heat_map_alt_text(study, model, value, real, estimated):
+    assert value == share(model, real, estimated)
+
+
+@phrase(r"heat map is drawn only for @")
+def heat_map_of_the_best(study, model, name):
+    assert study.models[name].right.mean() == max(one.right.mean() for one in study.models.values())
+
+
+@figure("roc-.+")
+def classes_do_not_have_the_models_colours(study, figure):
+    assert not {figure.drawing.key(name).colour for name in owner(study, figure).names} & set(COLOURS)
+
+
+@figure("mean-roc")
+def mean_roc_curves(study, figure):
+    (panel,) = figure.drawing.panels
+    rates = np.linspace(0, 1, 2001) + 1e-9
+    for name, model in study.models.items():
+        curves = [roc_curve(one.truth, one.scores)[:2] for one in model.classes.values()]
+        heights = np.mean([np.interp(rates, fpr, tpr) for fpr, tpr in curves], axis=0)
+        (drawn,) = panel.named_lines(name)
+        assert distance(drawn, np.column_stack(([0, *rates], [0, *heights]))) < 0.02  # the curves are thinned
+        assert np.trapezoid(drawn[:, 1], drawn[:, 0]) == near(model["auc"].value)
+        assert numbers_in(figure.drawing.entry(name)) == (model["auc"].value,)
+
+
+def shown_bins(model):
+    """The size, mean confidence and share right of each bin of ten rows or more."""
+    bins = [rows for rows in model.confidence_bins() if rows.sum() >= 10]
+    confidence = model.scores.max(axis=1)
+    return [
+        (rows.sum(), confidence[rows].mean(), Proportion(model.right, rows, model.design).estimate) for rows in bins
+    ]
+
+
+@figure("reliability")
+def reliability_plot(study, figure):
+    drawing = figure.drawing
+    assert len(drawing.panels) == len(study.models)
+    assert (drawing.panels[0].x_label, drawing.panels[0].y_label) == ("Mean confidence", "Share right")
+    for panel, colour, model in zip(drawing.panels, COLOURS, study.models.values(), strict=False):
+        panel.y = drawing.panels[0].y  # only the first of a row has its ticks labelled
+        bins = shown_bins(model)
+        *intervals, curve = panel.lines(colour)
+        assert curve == near([[confidence, right.value] for _, confidence, right in bins])
+        assert [line[:, 1].tolist() for line in intervals] == [near(right[1:]) for _, _, right in bins]
+    if len(study.models) > 1:
+        assert [text.text for text in drawing.words if text.text in study.models] == list(study.models)
+        notes = [numbers_in(text.text) for text in drawing.words if text.text.startswith("ECE")]
+        assert notes == [(model["ece"].value,) for model in study.models.values()]
+
+
+@table("reliability-bins")
+def reliability_bins(study, table):
+    for model in study.models.values():
+        rows = [row for row in table.rows if row.under in (None, model.name)]
+        for row, (n, confidence, right) in zip(rows, shown_bins(model), strict=True):
+            upper = np.ceil(confidence * 15)
+            assert row["Confidence"].numbers == ((upper - 1) / 15, upper / 15)
+            assert (row["n"].number, row["Mean confidence"].number) == (n, confidence)
+            assert row["Share right"].numbers + row[interval_column(study)].numbers == right
+
+
+@phrase(r"@ has ECE #")
+def reliability_alt_text(study, model, name, ece):
+    assert ece == study.models[name]["ece"].value
+
+
+@phrase(r"A bin of under # \w+ is not shown")
+def smallest_bin(study, model, rows):
+    assert rows == 10
+
+
+@phrase(r"where that is #, it gets about # right")
+def what_calibrated_confidence_means(study, model, confidence, right):
+    assert confidence.text == right.text
+
+
+@phrase(r"uses # bins of equal width")
+def number_of_bins(study, model, bins):
+    assert bins == 15
