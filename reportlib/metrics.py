@@ -36,6 +36,10 @@ METRICS = {
         Metric("f1", "F1 score", "F1", "2TP/(2TP+FP+FN)", "matrix"),
         Metric("macro_f1", "Macro F1", "Macro F1", "mean of the classes’ F1 scores", "matrix"),
         Metric("weighted_f1", "Weighted F1", "Weighted F1", "the classes’ F1 scores, weighted by size", "matrix"),
+        Metric("micro_f1", "Micro F1", "Micro F1", "F1 score of all labels pooled", "matrix"),
+        Metric("micro_recall", "Micro recall", "Micro recall", "recall of all labels pooled", "matrix"),
+        Metric("micro_precision", "Micro precision", "Micro precision", "precision of all labels pooled", "matrix"),
+        Metric("hamming_loss", "Hamming loss", "Hamming loss", "share of wrong calls for labels", "matrix", best=0),
         Metric("mcc", "Matthews correlation", "MCC", "correlation of real and estimated class", "matrix", -1),
         Metric("kappa", "Cohen’s kappa", "Kappa", "(accuracy − chance)/(1 − chance)", "matrix", -1),
         Metric("lr_positive", "Positive likelihood ratio", "LR+", "TPR/FPR", "matrix", 0, INF, INF),
@@ -63,7 +67,9 @@ METRICS = {
 }  # fmt: skip
 
 GROUP_METRICS = ("auc", "tpr", "fpr", "fnr", "tnr", "ppv", "npv", "accuracy", "selection_rate")
-GAP_METRICS = ("tpr", "fpr", "selection_rate", "accuracy")
+POOLED_RATES = ("micro_recall", "micro_precision", "hamming_loss")  # of several labels a case
+MULTILABEL_METRICS = ("micro_f1", "macro_f1", *POOLED_RATES, "average_precision")
+GAP_METRICS = ("tpr", "fpr", "selection_rate", "accuracy", *POOLED_RATES)
 
 WORSE_THAN_CHANCE = "Worse than chance"
 BANDS = {"Fail": 0.5, "Poor": 0.6, "Fair": 0.75, "Good": 0.9, "Excellent": 0.97}

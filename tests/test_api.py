@@ -106,7 +106,6 @@ def test_groups_from_pandas_bins():
 
 NO_PARAMETER = {
     "file": "the values are the arguments",
-    "labels": "evaluate takes one class a row",
     "models": "there is one model",
     **dict.fromkeys(evaluating.WITHOUT_EFFECT, "it concerns files, or a second model"),
 }

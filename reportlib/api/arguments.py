@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from reportlib.api.columns import CALLER, Columns, is_column, is_matrix, name_of, named_columns, refusal
+from reportlib.api.labels import add_by_label
 from reportlib.config.values import as_list
 from reportlib.data.names import label_key
 from reportlib.data.readers import frames
@@ -32,6 +33,7 @@ class Arguments:
                 raise refusal(parameter, f"has no effect without `{needed}`. Give that too.")
         for parameter in self.settings.keys() & OF_THE_MODEL:
             self.model[parameter] = self.settings.pop(parameter)
+        self._labels()
         for parameter in ONE_COLUMN:
             if parameter in self.settings:
                 self.model[parameter] = self.columns.add(parameter, self.settings.pop(parameter))
@@ -43,6 +45,18 @@ class Arguments:
         self._where()
         self._time()
         self._datasets()
+
+    def _labels(self) -> None:
+        if "labels" not in self.settings:
+            return
+        labels = self.settings["labels"] = _names(self.settings["labels"])
+        if "score" not in self.settings and "scores" in self.settings:
+            self.settings["score"] = self.settings.pop("scores")
+        for parameter in self.settings.keys() & {"scores", "classes"}:
+            raise refusal(parameter, "cannot go with `labels`, which names the columns of `score`.")
+        for parameter in ("truth", "predicted", "score"):
+            if parameter in self.settings:
+                self.model[parameter] = add_by_label(self.columns, parameter, self.settings.pop(parameter), labels)
 
     def _scores(self) -> None:
         if "score" in self.settings and "scores" in self.settings:

@@ -65,6 +65,7 @@ def evaluate(
     *,
     scores: Table | None = None,
     classes: Values | PathLike[str] | None = None,
+    labels: Values | None = None,
     predicted: Values | None = None,
     counts: Mapping[str, int] | Mapping[str, Mapping[str, int]] | None = None,
     positive: Label | Sequence[Label] | None = None,
@@ -124,6 +125,8 @@ def evaluate(
         score: Each row's score. For several classes, a mapping or a data frame by class, or a matrix.
         scores: Another name for `score`.
         classes: The class of each column of a matrix of scores, such as `model.classes_`; 0 to K−1 by default.
+        labels: Where a case can have several labels, their names. `truth`, `score` and `predicted` are then matrices
+            of cases by labels, or data frames; `truth` and `predicted` may also hold each case's list of labels.
         predicted: Each row's predicted class.
         counts: A confusion matrix in place of rows, with the keys tp, fn, fp and tn, or by real and estimated class.
         positive: The positive class, or the classes that count as positive.

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reportlib.audit.calls import Assessment, AucEvidence, Calls
+from reportlib.audit.multilabel.calls import MultilabelCalls
 from reportlib.audit.settings import Settings
 from reportlib.config.schema import Config
 from reportlib.data.sample import Cases
@@ -21,7 +22,8 @@ from reportlib.stats.runs import mean_over_cases, mean_share, paired_mean, with_
 from reportlib.stats.shares import Share, share_of
 
 ALL_PAIRS_UP_TO = 6  # models, which make 15 pairs; more would bury the table and blunt the adjusted tests
-COMPARED_METRICS = ("auc", "accuracy")
+F1_SCORES = ("micro_f1", "macro_f1")  # of multi-label models
+COMPARED_METRICS = ("auc", "accuracy", *F1_SCORES)
 
 
 class Contender(NamedTuple):
@@ -84,18 +86,27 @@ def _independent(a: Contender, b: Contender, settings: Settings) -> Comparison |
         return None
     metrics = {}
     if "auc" in a.result.metrics and "auc" in b.result.metrics:
-        aucs = _of_each_run(a, "auc"), _of_each_run(b, "auc")
-        of_cases = unpaired_aucs(
-            (mean_over_cases(aucs[0]), mean_over_cases(aucs[1])), (a.calls[0], b.calls[0]), settings
-        )
-        freedom = min(_freedom(a.calls[0]), _freedom(b.calls[0]))
-        metrics["auc"] = with_spread_of_runs(of_cases, aucs, freedom, settings.intervals)
+        metrics["auc"] = _unpaired_by_variance(a, b, "auc", settings)
+    if a.result.task is TaskKind.MULTILABEL:
+        metrics |= {key: _by_delta_method(_unpaired_by_variance(a, b, key, settings)) for key in F1_SCORES}
     metrics["accuracy"] = compare.unpaired_shares(_accuracy(a, settings), _accuracy(b, settings), settings.intervals)
     return Comparison(a.result.name, b.result.name, a.result.n + b.result.n, False, metrics, a.result.dataset)
 
 
+def _unpaired_by_variance(a: Contender, b: Contender, key: str, settings: Settings) -> Estimate:
+    runs = _of_each_run(a, key), _of_each_run(b, key)
+    of_cases = unpaired_aucs((mean_over_cases(runs[0]), mean_over_cases(runs[1])), (a.calls[0], b.calls[0]), settings)
+    freedom = min(_freedom(a.calls[0]), _freedom(b.calls[0]))
+    return with_spread_of_runs(of_cases, runs, freedom, settings.intervals)
+
+
+def _by_delta_method(difference: Estimate) -> Estimate:
+    """The test of two AUCs serves any measure with influence values, but is DeLong's only for AUCs."""
+    return replace(difference, method="delta") if difference.method == "delong" else difference
+
+
 def _of_each_run(contender: Contender, key: str) -> list[Estimate]:
-    return [run.result.metrics[key] for run in contender.runs]
+    return [run.result.reported_metrics[key] for run in contender.runs]
 
 
 def _accuracy(contender: Contender, settings: Settings) -> Share:
@@ -126,7 +137,22 @@ def _paired(a: Contender, b: Contender, settings: Settings) -> Comparison | None
     metrics["accuracy"] = _paired_accuracies(
         [run.right for run in calls], [run.right for run in other_calls], first, settings
     )
+    if isinstance(first, MultilabelCalls):
+        metrics |= _paired_over_labels(calls, other_calls, settings)
     return Comparison(a.result.name, b.result.name, first.design.rows, True, metrics, a.result.dataset)
+
+
+def _paired_over_labels(
+    calls: Sequence[Calls], other_calls: Sequence[Calls], settings: Settings
+) -> dict[str, Estimate]:
+    """The F1 scores as reported; and the exact match too where it is cross-validated, which McNemar's test is not."""
+    models = [[run for run in runs if isinstance(run, MultilabelCalls)] for runs in (calls, other_calls)]
+    evidence = [[run.evidence(settings) for run in runs] for runs in models]
+    keys = (*F1_SCORES, "accuracy") if any(runs[0].held_out for runs in models) else F1_SCORES
+    return {
+        key: _by_delta_method(_paired_aucs([[run[key] for run in runs] for runs in evidence], calls[0], settings))
+        for key in keys
+    }
 
 
 def _paired_aucs(evidence: Sequence[Sequence[AucEvidence]], calls: Calls, settings: Settings) -> Estimate:

@@ -11,7 +11,7 @@ from reportlib.results import findings as kinds
 from reportlib.results.audit import Feature, Outcome
 from reportlib.results.findings import SEVERITIES, Finding
 from reportlib.results.model import ModelResult, TaskKind
-from reportlib.results.performance import Pooling
+from reportlib.results.performance import Performance, Pooling
 from reportlib.results.provenance import RowFlow
 from reportlib.stats.arrays import NOISE
 
@@ -40,6 +40,8 @@ def findings_on_model(model: ModelResult, settings: Settings) -> list[Finding]:
     checks = [_ranking, _few_values, _threshold, _majority, _labels, _calibration, _group_gap, _few_events, _rows]
     if model.task is TaskKind.UNLABELLED:
         checks = [_threshold, _labels, _rows]
+    elif model.task is TaskKind.MULTILABEL:  # `multilabel.findings` has the rest
+        checks = [_group_gap, _rows]
     found = [finding for check in checks for finding in check(model)]
     found += _pooled_groups(model, settings.least_rows)
     return [replace(finding, model=model.name, dataset=model.dataset) for finding in found]
@@ -134,8 +136,8 @@ def _labels(model: ModelResult) -> Iterator[Finding]:
 
 
 def _calibration(model: ModelResult) -> Iterator[Finding]:
-    intercept = _if_clearly_outside(model, "calibration_intercept", INTERCEPT_RANGE)
-    slope = _if_clearly_outside(model, "calibration_slope", SLOPE_RANGE)
+    intercept = if_clearly_outside(model, "calibration_intercept", INTERCEPT_RANGE)
+    slope = if_clearly_outside(model, "calibration_slope", SLOPE_RANGE)
     if (intercept is None and slope is None) or model.distinct_scores == 2:
         return
     level: Literal["too high", "too low"] | None = None
@@ -152,7 +154,8 @@ def _spread(slope: float | None) -> Literal["too extreme", "too timid", "reverse
     return "too extreme" if slope < 1 else "too timid"
 
 
-def _if_clearly_outside(model: ModelResult, key: str, harmless: tuple[float, float]) -> float | None:
+def if_clearly_outside(model: Performance, key: str, harmless: tuple[float, float]) -> float | None:
+    """The value of a measure of calibration, if it is both far and surely from the ideal."""
     estimate = model.metrics.get(key)
     if estimate is None or estimate.value is None or estimate.se is None:
         return None

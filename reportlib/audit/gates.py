@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from reportlib.audit.baseline import AgainstBaseline
 from reportlib.audit.findings import is_mostly_pooled
 from reportlib.config.gates import Gate
-from reportlib.metrics import METRICS
+from reportlib.metrics import METRICS, POOLED_RATES
 from reportlib.results.findings import NotInBaseline
 from reportlib.results.gates import Obstacle, Reading, Verdict
 from reportlib.results.model import ModelResult, TaskKind
@@ -104,7 +104,9 @@ def _of_shift(gate: Gate, evidence: Evidence) -> Iterator[Reading]:
 
 def _of_classes(gate: Gate, evidence: Evidence) -> Iterator[Reading]:
     for result in evidence.model.classes:
-        yield replace(_read(gate, result, evidence.bands), level=result.name)
+        yield replace(
+            _read(gate, result, evidence.bands), level=result.name, is_label=evidence.model.task is TaskKind.MULTILABEL
+        )
 
 
 def _of_groups(gate: Gate, evidence: Evidence) -> Iterator[Reading]:
@@ -126,7 +128,7 @@ def _of_gaps(gate: Gate, evidence: Evidence) -> Iterator[Reading]:
 
 def _gap(gate: Gate, column: str, model: ModelResult) -> Reading:
     rates = [group.reported_metrics.get(gate.metric) for group in model.groups if group.column == column]
-    if None in rates:
+    if None in rates or (model.task is TaskKind.MULTILABEL and gate.metric not in POOLED_RATES):
         return Reading(None, Obstacle.NOT_APPLICABLE)
     gap = next((gap for gap in model.gaps if (gap.column, gap.metric) == (column, gate.metric)), None)
     # A level without the rate could differ from the others by any amount.

@@ -14,7 +14,7 @@ from reportlib.results.performance import Gap, GroupResult
 from reportlib.stats.arrays import in_parallel
 from reportlib.stats.gaps import ExtremeGaps, PairGap, extreme_gaps
 from reportlib.stats.intervals import Intervals
-from reportlib.stats.rates import PROPORTIONS
+from reportlib.stats.rates import POOLED_PROPORTIONS, PROPORTIONS
 from reportlib.stats.runs import mean_share
 from reportlib.stats.shares import share_of
 from reportlib.stats.tally import Tally
@@ -68,7 +68,7 @@ def measure_levels(calls: OverRuns, disclosed: Disclosed, settings: Settings) ->
 
 def _extremes(metric: str, tallies: Tallies, intervals: Intervals) -> ExtremeGaps | None:
     """Among the levels that have this rate, if two do."""
-    cells = PROPORTIONS[metric]
+    cells = (PROPORTIONS | POOLED_PROPORTIONS)[metric]
     shares = {}
     for level, runs in tallies.items():
         if runs and runs[0].mass(cells.below):

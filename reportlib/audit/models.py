@@ -10,6 +10,7 @@ from reportlib.audit.calls import Assessment
 from reportlib.audit.decision import Decision, RankedSample, StoredThreshold, ThresholdSetting, fit_decision, held
 from reportlib.audit.folds import with_folds
 from reportlib.audit.groups import with_groups
+from reportlib.audit.multilabel.assess import Decisions, assess_multilabel, label_selections, printed_alike
 from reportlib.audit.periods import with_periods
 from reportlib.audit.runs import OverRuns, mean_result
 from reportlib.audit.settings import Settings
@@ -28,7 +29,17 @@ from reportlib.conditions import as_where
 from reportlib.config.counts import Counts
 from reportlib.config.schema import Model
 from reportlib.config.values import FromBaseline, Level
-from reportlib.data.sample import Binary, BinaryOutputs, Multiclass, Outputs, Predictions, Run, Sample
+from reportlib.data.sample import (
+    Binary,
+    BinaryOutputs,
+    Multiclass,
+    Multilabel,
+    MultilabelOutputs,
+    Outputs,
+    Predictions,
+    Run,
+    Sample,
+)
 from reportlib.data.scores import level_number
 from reportlib.data.stored import Baseline, stored_threshold
 from reportlib.data.two_classes import either
@@ -39,6 +50,8 @@ from reportlib.stats import curves
 from reportlib.stats.ranking import Ranking
 from reportlib.stats.thresholds import Rule
 
+Fitted = Decision | Decisions | None  # None with several classes, where there is nothing to fit
+
 
 @dataclass(frozen=True, eq=False)
 class Assessed:
@@ -46,7 +59,7 @@ class Assessed:
 
     predictions: Predictions
     runs: list[Assessment]
-    decisions: list[Decision | None]  # None with several classes, where there is nothing to fit
+    decisions: list[Fitted]
 
     @cached_property
     def selections(self) -> list[Selections]:
@@ -90,6 +103,7 @@ def assess_model(
             result = replace(result, metrics={**result.metrics, "psi": psi}, shift=shift or None)
         results[dataset] = result
     printed = _printed_everywhere(results.values())
+    results = dict(zip(results, printed_alike(list(results.values())), strict=True))
     return {dataset: (replace(results[dataset], printed_threshold=printed), assessed[dataset].runs) for dataset in data}
 
 
@@ -129,7 +143,7 @@ def _assess_runs(
     key: Key,
     predictions: Predictions,
     setting: ThresholdSetting,
-    fitted: Sequence[Decision | None] | None,
+    fitted: Sequence[Fitted] | None,
     settings: Settings,
 ) -> Assessed:
     outcomes = [
@@ -140,17 +154,20 @@ def _assess_runs(
 
 
 def _assess_run(
-    key: Key, sample: Sample[Outputs], setting: ThresholdSetting, fitted: Decision | None, settings: Settings
-) -> tuple[Assessment, Decision | None]:
+    key: Key, sample: Sample[Outputs], setting: ThresholdSetting, fitted: Fitted, settings: Settings
+) -> tuple[Assessment, Fitted]:
     """The one place where the audit asks which task a sample has."""
     task = sample.task
+    if isinstance(task, MultilabelOutputs):
+        assert isinstance(task, Multilabel) and not isinstance(fitted, Decision)
+        return assess_multilabel(key, sample.of(task), setting, fitted, settings)
     if isinstance(task, Multiclass):
         return assess_several_classes(key.model, sample.of(task), settings), None
     if not isinstance(task, BinaryOutputs):
         return assess_class_outputs(key.model, sample.of(task), settings), None
     is_tuned_here = isinstance(setting, Rule) and fitted is None
     ranked = RankedSample(sample.of(task), keep_order=settings.has_paired_tests or is_tuned_here)
-    decision = held(fitted, ranked) if fitted else fit_decision(ranked, setting, key.dataset)
+    decision = held(fitted, ranked) if isinstance(fitted, Decision) else fit_decision(ranked, setting, key.dataset)
     if isinstance(task, Binary):
         assessment = assess_two_classes(key.model, sample.of(task), ranked, decision, settings)
     else:
@@ -158,10 +175,13 @@ def _assess_run(
     return replace(assessment, result=replace(assessment.result, label_check=check_labels(ranked, setting))), decision
 
 
-def _selections(sample: Sample[Outputs], decision: Decision | None) -> Selections:
+def _selections(sample: Sample[Outputs], decision: Fitted) -> Selections:
     task = sample.task
+    if isinstance(task, MultilabelOutputs):
+        assert isinstance(decision, tuple)
+        return label_selections(sample.of(task), decision)
     if isinstance(task, BinaryOutputs):
-        assert decision
+        assert isinstance(decision, Decision)
         return two_class_selections(RankedSample(sample.of(task)), decision)
     return class_selections(sample.of(task))
 
@@ -175,7 +195,7 @@ def _broken_down(
         mean_result([run.result for run in assessed.runs], settings),
         dataset=dataset,
         score_type=task.score_type,
-        score_scale=task.scale if isinstance(task, BinaryOutputs) else None,
+        score_scale=task.scale if isinstance(task, BinaryOutputs | MultilabelOutputs) else None,
         score_levels=task.levels if isinstance(task, BinaryOutputs) else (),
         dropped=predictions.flow.dropped,
         rows=predictions.flow,

@@ -13,6 +13,7 @@ from reportlib.audit.features import Ranked, rank_features
 from reportlib.audit.findings import findings_on_features, findings_on_model, findings_on_reading, worst_first
 from reportlib.audit.gates import Evidence, judge
 from reportlib.audit.models import assess_counted, assess_matrix, assess_model, threshold_setting
+from reportlib.audit.multilabel.findings import findings_on_labels
 from reportlib.audit.settings import Settings
 from reportlib.config.load import Plan
 from reportlib.config.schema import Model
@@ -38,7 +39,7 @@ def run_audit(plan: Plan, study: Study, progress: Progress) -> Audit:
     verdicts: list[Verdict] = []
     changes: list[Change] = []
     for cell, result in zip(plan.cells, results, strict=True):
-        findings += findings_on_model(result, settings)
+        findings += findings_on_labels(result) + findings_on_model(result, settings)
         baseline = None
         if study.baseline:
             baseline = against_baseline(result, digests.get(result.key), study.baseline, config.same_cases)

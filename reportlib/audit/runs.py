@@ -8,7 +8,7 @@ from reportlib.audit.calls import Measurable, Measured, whole
 from reportlib.audit.settings import Settings
 from reportlib.metrics import METRICS
 from reportlib.results.model import Matrix, ModelResult, NetBenefit
-from reportlib.results.performance import ClassResult, Confusion, CrossValidated, Metrics, Performance
+from reportlib.results.performance import ClassResult, Confusion, CrossValidated, LabelResult, Metrics, Performance
 from reportlib.stats.arrays import Ints
 from reportlib.stats.curves import RocPath
 from reportlib.stats.design import Design
@@ -16,6 +16,7 @@ from reportlib.stats.estimate import Estimate
 from reportlib.stats.runs import mean, mean_bins, mean_curve, mean_over_runs, mean_reliability
 
 Result = TypeVar("Result", bound=Performance)
+Cut = TypeVar("Cut", ModelResult, LabelResult)  # what has a threshold
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +96,7 @@ def mean_result(runs: Sequence[ModelResult], settings: Settings) -> ModelResult:
     return _with_mean_threshold(result, runs)
 
 
-def _with_mean_threshold(result: ModelResult, runs: Sequence[ModelResult]) -> ModelResult:
+def _with_mean_threshold(result: Cut, runs: Sequence[Cut]) -> Cut:
     thresholds = [run.threshold for run in runs if run.threshold is not None]
     if not thresholds or (len(thresholds) == len(runs) and min(thresholds) == max(thresholds)):
         return result
@@ -104,7 +105,10 @@ def _with_mean_threshold(result: ModelResult, runs: Sequence[ModelResult]) -> Mo
 
 
 def _mean_class(runs: Sequence[ClassResult], settings: Settings) -> ClassResult:
-    return replace(mean_performance(runs, settings), curve=_mean_curve([run.curve for run in runs]))
+    result = replace(mean_performance(runs, settings), curve=_mean_curve([run.curve for run in runs]))
+    if isinstance(result, LabelResult):
+        return _with_mean_threshold(result, [run for run in runs if isinstance(run, LabelResult)])
+    return result
 
 
 def _mean_curve(curves: Sequence[RocPath | None]) -> RocPath | None:

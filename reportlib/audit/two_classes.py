@@ -128,7 +128,7 @@ def assess_two_classes(
         )
     calls = apply_decision(sample, ranked, decision)
     of_scores = {**of_ranks.metrics, **of_probabilities.metrics}
-    performance, _ = calls.measure_with(partial(_matrix_metrics, decision.rule, settings), of_scores, settings)
+    performance, _ = calls.measure_with(partial(matrix_metrics, decision.rule, settings), of_scores, settings)
     apparent = tally(task.truth, calls.called, calls.design)
     result = replace(
         _result(name, (task.positive, task.negative), decision.rule, performance, apparent, settings),
@@ -182,7 +182,8 @@ def _result(
     )
 
 
-def _matrix_metrics(rule: ThresholdRule, settings: Settings, cells: Tally) -> Metrics:
+def matrix_metrics(rule: ThresholdRule, settings: Settings, cells: Tally) -> Metrics:
+    """The measures of a matrix, with its cost if the rule has one."""
     metrics = rates.matrix_metrics(cells, settings.intervals)
     if rule.costs:
         metrics["cost"] = rates.mean_cost(cells, rule.costs["fp"], rule.costs["fn"], settings.intervals)

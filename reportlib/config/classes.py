@@ -11,6 +11,7 @@ from reportlib.config import forms
 from reportlib.config.values import PATH_FORM, Text, Texts, as_list, as_path, as_text, distinct
 from reportlib.errors import quoted
 
+LABEL = "{label}"  # in a column's name, it stands for each of `labels`
 HOW_MANY_CLASSES = f"needs from 2 classes up to the limit of {limits.CLASSES:,}"
 
 

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 from reportlib.config.values import as_number
 from reportlib.errors import did_you_mean, listed, quoted
-from reportlib.metrics import GAP_METRICS, GROUP_METRICS, METRICS
+from reportlib.metrics import GAP_METRICS, GROUP_METRICS, METRICS, MULTILABEL_METRICS
 
 COUNTS = ("n", "positives", "dropped")
 ALIASES = {"recall": "tpr", "sensitivity": "tpr", "specificity": "tnr", "precision": "ppv"}
 MEASURES = tuple(key for key in METRICS if key != "psi")  # PSI is itself a comparison of two sets of rows
-OF_A_LEVEL = (*GROUP_METRICS, "prevalence", "observed_expected", "n", "positives", "band")
+OF_A_LEVEL = (*GROUP_METRICS, "prevalence", "observed_expected", *MULTILABEL_METRICS, "n", "positives", "band")
 SCOPES = {
     "": (*METRICS, *COUNTS, "band"),
     "group": OF_A_LEVEL,

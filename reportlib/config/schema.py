@@ -19,7 +19,7 @@ from pydantic import (
 from reportlib import limits
 from reportlib.conditions import Condition
 from reportlib.config import forms
-from reportlib.config.classes import Answers, Classes, LabelNames, Order, Positives, Scores
+from reportlib.config.classes import LABEL, Answers, Classes, LabelNames, Order, Positives, Scores
 from reportlib.config.counts import Matrix
 from reportlib.config.datasets import as_entries, name_key
 from reportlib.config.gates import Gate, parse_gate
@@ -213,6 +213,12 @@ class Inherited(Shared):
 
     labels: LabelNames | None = Field(None, description="Where a case can have several labels: their names.")
 
+    def columns_of(self, name: str | None) -> list[str]:
+        """The column of this name, if there is one; or for a pattern such as p_{label}, that of each label."""
+        if name and self.labels and LABEL in name:
+            return [name.replace(LABEL, label) for label in self.labels]
+        return [name] if name else []
+
 
 class Dataset(Shared):
     """One entry of `datasets`."""
@@ -238,7 +244,7 @@ class Model(Inherited):
         """The columns, or the pattern, that `score` or `scores` names."""
         if isinstance(self.scores, dict):
             return list(self.scores.values())
-        return [name for name in (self.score, self.scores) if name]
+        return [*self.columns_of(self.score), *self.columns_of(self.scores)]
 
 
 class Config(Inherited):

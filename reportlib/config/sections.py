@@ -2,12 +2,14 @@
 
 Each is written by the function of its name, in the module of its name under `reportlib.document.sections`.
 With several data sets, a module of that name under `reportlib.document.study` takes its place.
+With `labels`, one under `reportlib.document.multilabel` comes before both.
 """
 
 SECTIONS = {
     "summary": "Summary",
     "notes": "Notes",
     "model_card": "Model card",
+    "labels": "Labels",
     "roc": "ROC curves and AUC",
     "shift": "From one data set to the next",
     "periods": "Over time",

@@ -8,6 +8,7 @@ from reportlib.config.schema import Config, Model
 from reportlib.data.columns import Column
 from reportlib.data.ids import Ids
 from reportlib.data.labels import Labels
+from reportlib.data.multilabel import blank_lists, listed_labels
 from reportlib.data.names import IS_POSITIVE, is_listed
 from reportlib.data.queries import Query
 from reportlib.data.sample import Cases
@@ -20,6 +21,10 @@ ROUNDING = 1e-6  # the relative difference that saving a number in single precis
 
 def differing_rows(column: Column, other: Column, is_quantity: bool) -> Ints:
     """The cases on which two columns disagree. A blank contradicts nothing."""
+    settings = column.settings
+    if isinstance(settings, Model) and settings.labels and column.name == settings.truth:
+        differ = np.not_equal(listed_labels(settings, column), listed_labels(settings, other)).any(axis=0)
+        return np.flatnonzero(differ & ~blank_lists(column) & ~blank_lists(other))
     if not is_quantity:
         return np.flatnonzero(_labels_differ(column.labels, other.labels))
     agree = np.isclose(column.numbers, other.numbers, rtol=ROUNDING, atol=0)
@@ -60,11 +65,10 @@ def require_copies_agree(query: Query, selection: Selection, config: Config, ids
 def require_one_truth(models: Sequence[tuple[Model, Selection, Cases]], ids: Ids) -> None:
     """Paired models that each bring their own copy of the truth must agree on it."""
     first_with: dict[Hashable, tuple[Selection, Cases]] = {}
-    for model, selection, cases in models:
-        if not model.truth:
-            continue
-        first_selection, first_cases = first_with.setdefault((cases.frame, model.truth), (selection, cases))
-        rows, other_rows = selection.rows_with(model.truth), first_selection.rows_with(model.truth)
+    truths = [(truth, *entry) for entry in models for truth in entry[0].columns_of(entry[0].truth)]
+    for truth, model, selection, cases in truths:
+        first_selection, first_cases = first_with.setdefault((cases.frame, truth), (selection, cases))
+        rows, other_rows = selection.rows_with(truth), first_selection.rows_with(truth)
         if rows.table is other_rows.table and (rows.positions is other_rows.positions or not model.id):
             continue
         keys = cases.keys if model.id else None
@@ -72,7 +76,7 @@ def require_one_truth(models: Sequence[tuple[Model, Selection, Cases]], ids: Ids
         if shared:
             rows, other_rows = rows.take(shared[0]), other_rows.take(shared[1])
             keys = None if keys is None else keys[shared[0]]
-        require_agreement(Column(rows, model.truth, model), Column(other_rows, model.truth, model), False, ids, keys)
+        require_agreement(Column(rows, truth, model), Column(other_rows, truth, model), False, ids, keys)
 
 
 def _labels_differ(labels: Labels, other: Labels) -> Flags:

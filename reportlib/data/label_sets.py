@@ -22,7 +22,7 @@ from reportlib.data.arrow import (
 )
 from reportlib.data.labels import MISSING, encode_labels
 from reportlib.data.wrappers import BLANK, CALL, KEYWORD, NUMBER, first_cells
-from reportlib.stats.arrays import Flags
+from reportlib.stats.arrays import Flags, Floats
 
 SEPARATORS = ";|,"  # the first that the column has is the one, so labels between semicolons may hold commas
 BRACKETED = re.compile(rf"(?:{CALL})?\[(.*)\](?:(?:{KEYWORD})*\))?|\((.*)\)|\{{(.*)\}}|set\(\)", re.DOTALL)
@@ -38,7 +38,12 @@ class LabelSets:
     missing: Flags  # by row; a row with no labels is not missing
     keys: tuple[str, ...]
     names: tuple[str, ...]
-    may_be_indicators: bool  # every list is as long as the others and holds only 0 and 1, as [0, 1, 1] does
+    indicators: Floats | None = None  # if every list is as long as the others and like [0, 1, 1]; NaN where missing
+
+    @property
+    def may_be_indicators(self) -> bool:
+        """Whether the lists may give a 0 or a 1 for each label, in place of names."""
+        return self.indicators is not None
 
 
 def holds_lists(column: pa.ChunkedArray) -> bool:
@@ -57,14 +62,17 @@ def read_label_sets(column: pa.ChunkedArray, real: frozenset[str], keep_case: bo
         raise CellError(0, NOT_A_LIST)
     items, lengths, missing = plain(list_items(column)), list_lengths(column), to_numpy(column.is_null())
     if not len(items):
-        return LabelSets(np.zeros((len(column), 0), bool), missing, (), (), False)
+        return LabelSets(np.zeros((len(column), 0), bool), missing, (), ())
     labels = encode_labels(items, real, keep_case, place)
     rows, known = np.repeat(np.arange(len(column)), lengths), labels.codes != MISSING
     members = np.zeros((len(column), len(labels.keys)), bool)
     members[rows[known], labels.codes[known]] = True
     is_binary = set(labels.keys) <= {"0", "1", "true", "false"}
-    may_be_indicators = is_binary and bool(lengths[~missing].min() == lengths.max() > 1)
-    return LabelSets(members, missing, labels.keys, labels.names, may_be_indicators)
+    indicators = None
+    if is_binary and lengths[~missing].min() == lengths.max() > 1:
+        indicators = np.full((len(column), lengths.max()), np.nan, np.float16)
+        indicators[~missing] = np.where(known, labels.among({"1", "true"}), np.nan).reshape(-1, lengths.max())
+    return LabelSets(members, missing, labels.keys, labels.names, indicators)
 
 
 def _parse(text: pa.ChunkedArray, real: frozenset[str]) -> pa.ChunkedArray:

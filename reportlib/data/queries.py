@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from reportlib.config.schema import Config, Model, Shared
+from reportlib.config.schema import Config, Inherited, Model, Shared
 
 Settings = TypeVar("Settings", bound=Shared)
 AGREED_FOR_FEATURES = (
@@ -42,7 +42,7 @@ def query_for_model(model: Model, dataset: str | None, base: Config) -> Query:
 
 def for_model(query: Query, model: Model) -> Query:
     """The query, for the model as it now is."""
-    predictions = tuple(filter(None, [*model.score_columns, model.predicted]))
+    predictions = (*model.score_columns, *model.columns_of(model.predicted))
     return replace(query, settings=model, prediction_columns=predictions)
 
 
@@ -82,6 +82,7 @@ def _with_file(base: Config) -> Shared | None:
     return None if base.file is None else with_patterns(base)
 
 
-def _shared_columns(settings: Shared, more: Sequence[str | None]) -> tuple[str, ...]:
-    names = [settings.truth, settings.weight, settings.count, settings.cluster, *more, *settings.where]
+def _shared_columns(settings: Inherited, more: Sequence[str | None]) -> tuple[str, ...]:
+    truth = settings.columns_of(settings.truth)
+    names = [*truth, settings.weight, settings.count, settings.cluster, *more, *settings.where]
     return tuple(name for name in dict.fromkeys(names) if name)

@@ -84,7 +84,38 @@ class Multiclass(MulticlassOutputs):
         return replace(super().take(rows), truth=self.truth[rows])
 
 
-Outputs = BinaryOutputs | MulticlassOutputs  # with the truth, if they are of the subclass
+@dataclass(frozen=True, eq=False)
+class MultilabelOutputs:
+    """What a model says of each of several labels a case. A label's name is its positive class."""
+
+    labels: tuple[BinaryOutputs, ...]
+
+    @property
+    def score_type(self) -> ScoreType | None:
+        """That of the stored scores, if there are any."""
+        return self.labels[0].score_type
+
+    @property
+    def scale(self) -> ScoreType | None:
+        """That of the thresholds."""
+        return self.labels[0].scale
+
+    def __str__(self) -> str:
+        return f"{len(self.labels)} labels"
+
+    def take(self, rows: Ints) -> Self:
+        """The same task on some of the rows."""
+        return replace(self, labels=tuple(label.take(rows) for label in self.labels))
+
+
+@dataclass(frozen=True, eq=False)
+class Multilabel(MultilabelOutputs):
+    """The outputs for each label, and its truth."""
+
+    labels: tuple[Binary, ...]
+
+
+Outputs = BinaryOutputs | MulticlassOutputs | MultilabelOutputs  # with the truth, if they are of the subclass
 Task = TypeVar("Task", bound=Outputs, covariant=True)
 OtherTask = TypeVar("OtherTask", bound=Outputs)
 

@@ -1,7 +1,8 @@
 """From a selection of rows to what the audit takes: a model's predictions, or the input variables."""
 
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import cache, partial, reduce
+from operator import or_
 from typing import NamedTuple
 
 from reportlib.conditions import Condition, OneOf, Subset
@@ -11,9 +12,10 @@ from reportlib.data.features import read_outcome, read_variable
 from reportlib.data.groupings import Breakdown, Cuts, named_breakdowns, read_grouping
 from reportlib.data.ids import distinct_ids
 from reportlib.data.joins import Joiner
+from reportlib.data.multilabel import blank_answers, blank_predictions, read_multilabel, type_of_label_scores
 from reportlib.data.periods import awaiting_truth, read_calendar
 from reportlib.data.queries import Query
-from reportlib.data.sample import Cases, Grouping, Predictions, Run, Sample, Variable, Variables
+from reportlib.data.sample import Cases, Grouping, Outputs, Predictions, Run, Sample, Variable, Variables
 from reportlib.data.screening import Blanks, Screened, Screener, blank_labels, blank_scores, weightless_rows
 from reportlib.data.selection import Selection
 from reportlib.data.tasks import ModelColumns, TaskClasses, decide_score_type, decide_task, merged_classes, read_task
@@ -44,6 +46,7 @@ class Sampler:
         weightless = weightless_rows(selection, model)
         blanks: list[Blanks] = []
         for run in selection.of_each_run():
+            blanks += blank_predictions(model, run, weightless) if model.labels else []
             _, predicted, scores = self._columns(model, run)
             for score in scores:
                 blanks += blank_scores(score, weightless)
@@ -52,9 +55,12 @@ class Sampler:
         if not model.truth:
             audited = self._screener.screen(query, selection, blanks)
             return Usable(audited, audited)
-        no_truth = blank_labels(selection.column(model.truth, model), bool(model.scores))
+        if model.labels:
+            no_truth = blank_answers(model, model.truth, selection)
+        else:
+            no_truth = [blank_labels(selection.column(model.truth, model), bool(model.scores))]
         audited = self._screen_labelled(query, selection, blanks, no_truth)
-        if self._config.time and no_truth.rows.any():
+        if self._config.time and any(blank.rows.any() for blank in no_truth):
             return Usable(audited, self._screener.screen(query, selection, blanks))
         return Usable(audited, audited)
 
@@ -64,21 +70,26 @@ class Sampler:
         if not truth:
             return self._screener.screen(query, selection, [])
         no_truth = blank_labels(selection.column(truth, query.settings), has_named_classes=False)
-        return self._screen_labelled(query, selection, [], no_truth)
+        return self._screen_labelled(query, selection, [], [no_truth])
 
-    def _screen_labelled(self, query: Query, selection: Selection, blanks: list[Blanks], no_truth: Blanks) -> Screened:
-        if no_truth.rows.all():
-            raise InputError(
-                f"{no_truth.column.place}: no row of {quoted(query.name)} has a truth. If it is not known yet, set "
-                "`labelled: false` for these rows."
-            )
+    def _screen_labelled(
+        self, query: Query, selection: Selection, blanks: list[Blanks], no_truth: list[Blanks]
+    ) -> Screened:
+        for blank in no_truth:
+            if blank.rows.all():
+                advice = "If it is not known yet, set `labelled: false` for these rows."
+                raise InputError(f"{blank.column.place}: no row of {quoted(query.name)} has a truth. {advice}")
         awaiting, time = None, self._config.time
-        if time and time.column in selection and no_truth.rows.any():
-            awaiting = awaiting_truth(selection.column(time.column, query.settings), ~no_truth.rows)
-        return self._screener.screen(query, selection, [*blanks, no_truth], awaiting)
+        lacks_truth = reduce(or_, (blank.rows for blank in no_truth))
+        if time and time.column in selection and lacks_truth.any():
+            awaiting = awaiting_truth(selection.column(time.column, query.settings), ~lacks_truth)
+        return self._screener.screen(query, selection, [*blanks, *no_truth], awaiting)
 
     def tasks(self, on_each_dataset: Sequence[tuple[Model, Usable]]) -> list[TaskClasses]:
         """What a model tells apart, and what its scores are on each data set."""
+        if on_each_dataset[0][0].labels:
+            runs = [(model, run) for model, usable in on_each_dataset for run in usable.scored.selection.of_each_run()]
+            return [TaskClasses(False, {}, score_type=type_of_label_scores(runs))] * len(on_each_dataset)
         columns = [self._columns(model, usable.audited.selection) for model, usable in on_each_dataset]
         task = decide_task(on_each_dataset[0][0], columns, self._config.order)
         scores = [
@@ -145,16 +156,24 @@ class Sampler:
         runs = []
         selections = zip(subsets, audited.selection.of_each_run(), scored.selection.of_each_run(), strict=True)
         for subset, selection, scored_selection in selections:
-            task = read_task(model, kind, self._columns(model, selection))
+            task = self._outputs(model, kind, selection, with_truth=True)
             sample = scored_sample = Sample(task, audited.design, model.direction)
             if scored is not audited:
-                outputs = read_task(model, kind, self._columns(model, scored_selection)._replace(truth=None))
+                outputs = self._outputs(model, kind, scored_selection, with_truth=False)
                 scored_sample = Sample(outputs, scored.design, model.direction)
             folds = self._by(model.fold, ((model.fold, ()),), selection, model, audited.design) if model.fold else None
             runs.append(Run(subset, sample, scored_sample, folds))
         return runs
 
+    def _outputs(self, model: Model, kind: TaskClasses, selection: Selection, with_truth: bool) -> Outputs:
+        if model.labels:
+            return read_multilabel(model, kind.score_type, selection, with_truth)
+        columns = self._columns(model, selection)
+        return read_task(model, kind, columns if with_truth else columns._replace(truth=None))
+
     def _columns(self, model: Model, selection: Selection) -> ModelColumns:
+        if model.labels:  # which have columns of their own kinds
+            return ModelColumns(None, None, [])
         return ModelColumns(
             truth=selection.column(model.truth, model) if model.truth else None,
             predicted=selection.column(model.predicted, model) if model.predicted else None,

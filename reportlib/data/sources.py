@@ -132,7 +132,7 @@ def _text_columns(config: Config, queries: Sequence[Query]) -> set[str]:
         if query.base:
             names.update(query.base.id or (), [query.base.run])
         if isinstance(settings, Model):
-            names.add(settings.predicted)
+            names.update(settings.columns_of(settings.truth), settings.columns_of(settings.predicted))
     return {name for name in names if name}
 
 
@@ -157,7 +157,10 @@ def _named_labels(config: Config, queries: Sequence[Query]) -> dict[str | None, 
         classes = [*(settings.positive or ()), *(settings.negative or ()), *(settings.classes or ())]
         if isinstance(settings, Model):
             classes += settings.scores if isinstance(settings.scores, dict) else ()
-            add(settings.predicted, classes)
+            for column in (*settings.columns_of(settings.truth), *settings.columns_of(settings.predicted)):
+                add(column, classes)
+            add(settings.truth, settings.labels or ())
+            add(settings.predicted, settings.labels or ())
             add(settings.score, levels_in_order(settings.score or "", config.order))
         add(settings.truth, classes)
         for condition in settings.conditions:

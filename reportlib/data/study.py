@@ -12,6 +12,7 @@ from reportlib.data.class_columns import with_classes
 from reportlib.data.class_lists import ClassLists
 from reportlib.data.joins import Joiner
 from reportlib.data.matrices import read_matrix
+from reportlib.data.multilabel_rules import require_labels_to_fit
 from reportlib.data.queries import Query, for_model, query_for_features, query_for_model, with_patterns
 from reportlib.data.runs import require_no_hole, require_the_same_runs
 from reportlib.data.sample import Binary, BinaryOutputs, Multiclass, Predictions, Sample, Variables
@@ -49,6 +50,7 @@ class _Wanted(NamedTuple):
 
 def load_study(plan: Plan, digests: bool = True, given: Given | None = None) -> Study:
     """Read the files, or else the `given` columns, and raise every model's problems at once."""
+    require_labels_to_fit(plan)
     wanted, class_lists = {}, ClassLists(plan)
     for cell in plan.cells:
         if not cell.model.counts:

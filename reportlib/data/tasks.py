@@ -1,5 +1,6 @@
 """Whether a model has two classes or several. This is decided here, and nowhere else."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -27,6 +28,8 @@ from reportlib.numerals import natural_order
 from reportlib.results.model import ScoreType
 
 Order = Mapping[str, Sequence[str]]  # by column, its levels
+# An empty list, or one of several words. [18, 40] may be a band, which is a class.
+LIST_OF_LABELS = re.compile(r"""\[ ?\]|set\(\)|[\[({](?:['"].*['"],? ?['"].*['"]|[^\W\d].*,.*)[\])}]""")
 
 
 class ModelColumns(NamedTuple):
@@ -169,6 +172,10 @@ def _places(model: Model, kind: TaskClasses, columns: ModelColumns) -> list[int]
 def present_classes(column: Column) -> dict[str, str]:
     """The classes that occur. Too many stop the build."""
     present = column.labels.present()
+    lists = {key for key, name in present.items() if LIST_OF_LABELS.fullmatch(name)}
+    if lists:
+        advice = "If a case can have several labels, name them all under `labels`."
+        column.refuse(column.labels.among(lists), f"{{}} is a list, and not a class. {advice}")
     limits.enforce(len(present), limits.CLASSES, column.place, "classes", "Is this the column with the classes?")
     return present
 

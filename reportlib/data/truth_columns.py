@@ -23,7 +23,9 @@ def apart_from_truth(model: Model, query: Query, sources: Sources) -> Model:
     """A submission names its predictions as the truth is named. They are renamed, so the top-level file supplies it."""
     table, truth = sources.table(model), normalised(model.truth or "")
     has_own_file = query.base is not None and sources.table(query.base) is not table
-    if not has_own_file and any(normalised(name) == truth for name in model.score_columns):
+    if not has_own_file and any(
+        normalised(name) == truth for name in (model.score or "", *model.score_columns) if name
+    ):
         raise InputError(f"{table.name}, column {quoted(model.truth)}: it is both truth and score. {FROM_THE_TOP}")
 
     def renamed(name: str | None) -> str | None:
@@ -31,8 +33,9 @@ def apart_from_truth(model: Model, query: Query, sources: Sources) -> Model:
             return name
         new_name = f"{name} (prediction)"
         for spelling in (name, model.truth or ""):
-            table.rename(spelling, new_name)
-        return new_name if new_name in table else name
+            for column, new_column in zip(model.columns_of(spelling), model.columns_of(new_name), strict=False):
+                table.rename(column, new_column)
+        return new_name if any(column in table for column in model.columns_of(new_name)) else name
 
     scores = model.scores
     update: dict[str, object] = {"score": renamed(model.score), "predicted": renamed(model.predicted)}
@@ -45,7 +48,8 @@ def add_one_hot_truth(query: Query, sources: Sources, scores: Mapping[InputTable
     settings = query.settings
     pattern = settings.truth or ""
     tables = [sources.table(keys) for keys in (settings, query.base) if keys]
-    if not patterns.is_pattern(pattern) or any(pattern in table for table in tables):
+    is_multilabel = isinstance(settings, Model) and settings.labels
+    if is_multilabel or not patterns.is_pattern(pattern) or any(pattern in table for table in tables):
         return
     # The top-level file comes first, as bare braces would match anything in a file of predictions.
     for table in reversed(tables):

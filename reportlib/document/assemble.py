@@ -24,7 +24,7 @@ def assemble(context: Context, names: Sequence[str] | None = None) -> Document:
     blocks = [] if "summary" in chosen else list(failed_gates(context))
     # A section that yields no block does not apply, and gets no heading.
     sections = {SECTIONS[name]: section for name, section in content.items() if section}
-    if context.is_grid or context.config.time:
+    if context.is_grid or context.config.time or context.is_multilabel:
         return document_of(context, with_appendix(blocks, sections))
     for title, section in sections.items():
         blocks += [Heading(title), *section]
@@ -37,7 +37,8 @@ def _default_sections(context: Context) -> list[str]:
 
 def section_blocks(name: str, context: Context) -> list[Block]:
     """One section, without its heading. Several data sets have their own form of some, and some only they have."""
-    for package in ("study", "sections") if context.is_grid else ("sections",):
+    packages = {"multilabel": context.is_multilabel, "study": context.is_grid, "sections": True}
+    for package in filter(packages.get, packages):
         module = f"reportlib.document.{package}.{name}"
         if find_spec(module):
             return list(getattr(import_module(module), name)(context))

@@ -34,7 +34,7 @@ class Context:
     @cached_property
     def several(self) -> list[ModelResult]:
         """The models of several classes."""
-        return [model for model in self.labelled if not is_binary(model)]
+        return [model for model in self.labelled if model.task is TaskKind.SEVERAL_CLASSES]
 
     @cached_property
     def labelled(self) -> list[ModelResult]:
@@ -50,6 +50,11 @@ class Context:
     def is_grid(self) -> bool:
         """Whether each model has results on several data sets."""
         return len(self.audit.datasets) > 1
+
+    @property
+    def is_multilabel(self) -> bool:
+        """Whether a case can have several labels. That holds for every model of a report, or for none."""
+        return any(model.task is TaskKind.MULTILABEL for model in self.audit.models)
 
     def label(self, model: ModelResult) -> str:
         """The model's name, with its data set where there are several."""

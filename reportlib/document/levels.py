@@ -13,6 +13,8 @@ from reportlib.results.performance import GroupResult
 # The most telling first, since a narrow chart or table shows only the first few.
 BINARY_METRICS = ("auc", "tpr", "fpr", "ppv")
 SEVERAL_METRICS = ("accuracy", "balanced_accuracy", "auc")
+MULTILABEL_METRICS = ("auc", "micro_f1", "micro_recall", "macro_f1", "hamming_loss")
+MEANS_BY_LEVEL = "AUC and macro F1 are means over the labels for which they are defined in that row."
 
 
 def shown_metrics(models: Sequence[ModelResult]) -> list[str]:
@@ -20,6 +22,8 @@ def shown_metrics(models: Sequence[ModelResult]) -> list[str]:
     if not is_labelled(models[0]):
         return ["selection_rate"]
     keys = BINARY_METRICS if is_binary(models[0]) else SEVERAL_METRICS
+    if models[0].labels:
+        return [key for key in MULTILABEL_METRICS if any(key in model.metrics for model in models)]
     return [key for key in keys if any(key in model.metrics for model in models)]
 
 
@@ -44,6 +48,8 @@ def level_table(
             rows.append(group_row(context.label(model), len(head), context.style(model)))
         rows += [level_row(context, level, keys, with_positives) for level in results]
     notes = [undefined_in([(f"“{level.level}”", level) for results in levels for level in results], keys)]
+    if context.is_multilabel:
+        notes.append(MEANS_BY_LEVEL)
     if any(model.cross_validated for model in models):
         notes.append("At a tuned threshold the rates are cross-validated.")
     return Table(key, f"{title}, with {context.level} intervals.", [head], rows, note=sentences(*notes), folded=True)

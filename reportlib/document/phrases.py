@@ -41,7 +41,7 @@ def measure_name(model: ModelResult, key: str) -> str:
     """A measure as it stands inside a sentence."""
     if key == "auc":
         return "mean AUC" if model.classes else "AUC"
-    return METRICS[key].short.lower()
+    return METRICS[key].short.lower().replace("f1", "F1")
 
 
 def runs_note(models: Iterable[ModelResult]) -> str:

@@ -23,6 +23,8 @@ LEAST_PSI_SHOWN = 0.25  # so that noise around 0 does not fill the track
 def period_metrics(models: Sequence[ModelResult]) -> list[str]:
     """The keys of the measures that are shown for each period."""
     present = {key for model in models for period in model.periods for key in period.metrics}
+    if models[0].labels:
+        return [key for key in ("auc", "micro_f1", "macro_f1", "psi") if key in present]
     keys = ["auc" if "auc" in present else "balanced_accuracy"]
     keys += ["tpr", "tnr"] if "tpr" in present else ["accuracy"]
     if not all(period.labelled for model in models for period in model.periods):

@@ -7,7 +7,7 @@ from reportlib.notation import joined
 from reportlib.results.audit import Comparison
 from reportlib.results.model import ModelResult
 
-MEASURES = {"auc": "AUC", "accuracy": "accuracy"}  # those that are tested, as a sentence names them
+MEASURES = {"auc": "AUC", "accuracy": "accuracy", "micro_f1": "micro F1"}  # as a sentence names them
 # Past these, a sentence counts what it would otherwise list.
 MOST_LEADS = 6
 MOST_NAMES = 3

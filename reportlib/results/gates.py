@@ -30,6 +30,7 @@ class Reading:
     column: str | None = None
     level: str | None = None  # or a class
     cross_validated: bool = False
+    is_label: bool = False  # whether `level` is one of several labels a case
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -13,6 +13,7 @@ from reportlib.results.performance import (
     Confusion,
     Gap,
     GroupResult,
+    LabelResult,
     Metrics,
     Performance,
     PeriodResult,
@@ -52,6 +53,7 @@ class TaskKind(Enum):
 
     TWO_CLASSES = auto()
     SEVERAL_CLASSES = auto()
+    MULTILABEL = auto()  # any number of labels a case
     UNLABELLED = auto()  # of either kind, on rows with no truth
 
 
@@ -187,7 +189,20 @@ class ModelResult(Performance):
 
         The mean AUC of several classes stays high while their calls go wrong, so it would hide a fall.
         """
+        if self.task is TaskKind.MULTILABEL:
+            return "auc" if "auc" in self.metrics else "micro_f1"
         return "auc" if "auc" in self.metrics and not self.classes else "balanced_accuracy"
+
+    @property
+    def labels(self) -> list[LabelResult]:
+        """The results of each label, for a multi-label model."""
+        return [result for result in self.classes if isinstance(result, LabelResult)]
+
+    @property
+    def constant_loss(self) -> float:
+        """The Hamming loss of always giving each label its commoner answer."""
+        prevalences = [label.metrics["prevalence"].value or 0 for label in self.labels]
+        return sum(min(prevalence, 1 - prevalence) for prevalence in prevalences) / len(prevalences)
 
     @property
     def class_sizes(self) -> dict[str, int]:
@@ -200,9 +215,12 @@ class ModelResult(Performance):
     def headline(self, bands: Mapping[str, float]) -> str:
         """The main numbers in one line, for a terminal."""
         parts = []
-        if self.band and not self.classes:
-            parts.append(f"AUC {with_interval(self.metrics['auc'], bands.values())}, {self.band}")
-        if self.task is not TaskKind.UNLABELLED:
+        if self.band and self.task is not TaskKind.SEVERAL_CLASSES:
+            name = "mean AUC" if self.labels else "AUC"
+            parts.append(f"{name} {with_interval(self.metrics['auc'], bands.values())}, {self.band}")
+        if self.task is TaskKind.MULTILABEL:
+            parts += [f"{mean} F1 {with_interval(self.reported_metrics[f'{mean}_f1'])}" for mean in ("micro", "macro")]
+        elif self.task is not TaskKind.UNLABELLED:
             parts.append(f"accuracy {with_interval(self.reported_metrics['accuracy'])}")
         elif "selection_rate" in self.metrics:
             parts.append(f"selection rate {with_interval(self.metrics['selection_rate'])}")

@@ -92,6 +92,15 @@ class ClassResult(Performance):
     curve: RocPath | None = field(default=None, metadata=NOT_WRITTEN, repr=False)
 
 
+@dataclass(frozen=True, kw_only=True)
+class LabelResult(ClassResult):
+    """One label of a multi-label model."""
+
+    threshold: float | None = field(metadata=ALWAYS_WRITTEN)
+    printed_threshold: float | None = field(metadata=NOT_WRITTEN)  # fewer digits, the same counts
+    threshold_range: tuple[float, float] | None = None  # if each run has its own; `threshold` is then their mean
+
+
 @dataclass(frozen=True)
 class Pooling:
     """How many of a column's levels were large enough to be shown, and how much was not."""

@@ -18,7 +18,7 @@ BAND_DECIMALS = 4  # enough for any usual edge of a band
 
 
 class AucInfluence(NamedTuple):
-    """An AUC, and the influence on it of each run of positives and of negatives."""
+    """An area under a curve, and the influence on it of each run of positives and of negatives."""
 
     value: float
     of_positives: Floats
@@ -154,6 +154,20 @@ def average_precision(steps: RocSteps, intervals: Intervals) -> Estimate:
     """
     if steps.ranking.undefined_reason:
         return undefined(steps.ranking.undefined_reason)
+    value, of_positives, of_negatives = precision_influence(steps)
+    variance = steps.variance(of_positives, of_negatives).value
+    size = steps.ranking.positives.design.size
+    cautious = intervals.bounded(lowered_precision(value, size), variance * (1 + 4 / size.rows), size)
+    return intervals.bounded(value, variance, size).spanning(cautious)
+
+
+def lowered_precision(value: float, positives: Size) -> float:
+    """An average precision, less what it may run high by with so few positives."""
+    return value - 2 * (1 - value) / (positives.rows + 2)
+
+
+def precision_influence(steps: RocSteps) -> AucInfluence:
+    """The average precision, and the influences on it."""
     positives = steps.ranking.positives
     flagged = np.maximum(steps.tp[:-1] + steps.fp, steps.mass)
     flagged[flagged == 0] = 1  # a weight too small to move the running total
@@ -170,8 +184,4 @@ def average_precision(steps: RocSteps, intervals: Intervals) -> Estimate:
     of_positives -= value
     of_positives /= positives.total
     of_positives += of_negatives[1:]
-    variance = steps.variance(of_positives, steps.with_ties(of_negatives, share=1.0)).value
-
-    size = positives.design.size
-    cautious = intervals.bounded(value - 2 * (1 - value) / (size.rows + 2), variance * (1 + 4 / size.rows), size)
-    return intervals.bounded(value, variance, size).spanning(cautious)
+    return AucInfluence(value, of_positives, steps.with_ties(of_negatives, share=1.0))

@@ -34,6 +34,11 @@ PROPORTIONS = {
     "selection_rate": Proportion((TP, FP), CELLS, "there are no rows"),
     "prevalence": Proportion(POSITIVES, CELLS, "there are no rows"),
 }
+POOLED_PROPORTIONS = {  # of a matrix that pools several labels a case
+    "micro_recall": Proportion((TP,), POSITIVES, "no case has a label"),
+    "micro_precision": Proportion((TP,), (TP, FP), "no case was given a label"),
+    "hamming_loss": Proportion((FN, FP), CELLS, "there are no rows"),
+}
 REAL_CLASS, ESTIMATED_CLASS = np.divmod(CELLS, 2)  # of each cell
 JACCARD = Proportion((TP,), (TP, FP, FN), "no row is positive or was called so")
 
@@ -51,6 +56,11 @@ def matrix_metrics(tally: Tally, intervals: Intervals) -> dict[str, Estimate]:
 def proportions(tally: Tally, intervals: Intervals, keys: Iterable[str] = PROPORTIONS) -> dict[str, Estimate]:
     """The `PROPORTIONS` with these keys, each with Wilson's or the exact interval at its effective size."""
     return {key: _proportion(tally, PROPORTIONS[key], intervals) for key in keys}
+
+
+def pooled_proportions(tally: Tally, intervals: Intervals) -> dict[str, Estimate]:
+    """The `POOLED_PROPORTIONS`, with the same intervals."""
+    return {key: _proportion(tally, cells, intervals) for key, cells in POOLED_PROPORTIONS.items()}
 
 
 def _proportion(tally: Tally, cells: Proportion, intervals: Intervals) -> Estimate:

@@ -8,7 +8,7 @@ from reportlib.document.blocks import Block, Cell, Figure, Paragraph, Row, Table
 from reportlib.document.cells import NOT_APPLICABLE, estimate_cell, header, name_cell, numeric
 from reportlib.document.context import Context, by_model, by_task, is_binary, is_labelled
 from reportlib.document.levels import level_table, shown_metrics
-from reportlib.document.phrases import sentences, some
+from reportlib.document.phrases import measure_name, sentences, some
 from reportlib.figures.charts import Forest, Panel, Style
 from reportlib.metrics import METRICS
 from reportlib.notation import UNDEFINED, joined, number, with_interval
@@ -71,6 +71,8 @@ def _main_metric(model: ModelResult) -> str:
     """The key of the measure by which levels are ranked."""
     if not is_labelled(model):
         return "selection_rate"
+    if model.labels:
+        return "micro_recall"
     return "tpr" if is_binary(model) else "accuracy"
 
 
@@ -97,7 +99,7 @@ def _worst_level(model: ModelResult) -> str:
     if not below:
         return ""
     worst = min(below, key=lambda level: level.reported_metrics[key].high or 0)
-    measure = "TPR" if key == "tpr" else "accuracy"
+    measure = "TPR" if key == "tpr" else measure_name(model, key)
     return (
         f"{model.key} fares worst where {worst.column} is “{worst.level}”: its {measure} is "
         f"{with_interval(worst.reported_metrics[key])} there, against {number(overall)} overall."

@@ -1,6 +1,6 @@
 """A methods paragraph, written from what was computed, with its references."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from reportlib.document.blocks import Block, Heading, bullets, paragraph
 from reportlib.document.context import Context, by_model
@@ -16,24 +16,12 @@ MOST_LEVELS = 25  # a scale of credit ratings has about as many
 
 def methods(context: Context) -> Iterator[Block]:
     """The section's blocks."""
+    yield from methods_from(context, PARTS)
+
+
+def methods_from(context: Context, parts: Iterable[Callable[[Context, Citations], Iterator[str]]]) -> Iterator[Block]:
+    """The paragraph of these parts' sentences, and the works that they cite."""
     cite = Citations()
-    # In the order of the text, since works are numbered as they are cited.
-    parts = (
-        _intervals,
-        _scores,
-        _ranking,
-        _classes,
-        _tuning,
-        _design,
-        _repeats,
-        _tests,
-        _datasets,
-        _periods,
-        _stability,
-        _gaps,
-        _probabilities,
-        _features,
-    )
     sentences = [sentence for part in parts for sentence in part(context, cite)]
     version = context.audit.provenance.versions["reportlib"]
     yield paragraph(" ".join([*sentences, f"The analysis used reportlib {version}."]))
@@ -58,7 +46,7 @@ def _intervals(context: Context, cite: Citations) -> Iterator[str]:
         )
     else:
         yield f"Those of proportions are {method}."
-    if context.shows("measures", "calibration") or context.several:
+    if context.shows("measures", "calibration") or context.several or context.is_multilabel:
         yield (
             "Other bounded measures have score intervals at the effective sample size that their delta-method "
             "variance implies."
@@ -85,7 +73,7 @@ def _how_scores_were_taken(model: ModelResult) -> str | None:
     if model.score_type is ScoreType.VALUE:
         return "were used only to rank, and not as probabilities"
     if model.score_scale is ScoreType.LOGIT:
-        sigmoid = ", and made probabilities by the logistic function" if model.calibration else ""
+        sigmoid = ", and made probabilities by the logistic function" if model.calibration or model.labels else ""
         return f"are logits, which were ranked and cut as stored{sigmoid}"
     if model.score_type is ScoreType.LOGIT:
         return "are logits, which were made probabilities by the softmax before any other step"
@@ -95,12 +83,18 @@ def _how_scores_were_taken(model: ModelResult) -> str | None:
     return None
 
 
-def _ranking(context: Context, cite: Citations) -> Iterator[str]:
+def auc_sentence(context: Context, cite: Citations) -> str:
+    """How an AUC and its interval were found."""
+    method = f"DeLong’s method {cite('delong')}"
+    if context.config.auc_interval == "robust":
+        method = f"{method} on the logit scale and Newcombe’s method 5 {cite('newcombe')}, taking the outer bounds"
+    return f"The area under the ROC curve (AUC) counts ties as one half, and its interval was found by {method}."
+
+
+def ranking(context: Context, cite: Citations) -> Iterator[str]:
+    """The areas under curves."""
     if any(model.band for model in context.audit.models):
-        method = f"DeLong’s method {cite('delong')}"
-        if context.config.auc_interval == "robust":
-            method = f"{method} on the logit scale and Newcombe’s method 5 {cite('newcombe')}, taking the outer bounds"
-        yield f"The area under the ROC curve (AUC) counts ties as one half, and its interval was found by {method}."
+        yield auc_sentence(context, cite)
     if context.with_curves and context.shows("measures", "thresholds"):
         yield (
             f"Partial AUC covers specificities from 0.8 to 1 and is standardised {cite('mcclish')}; average "
@@ -140,7 +134,8 @@ def _tuning(context: Context, cite: Citations) -> Iterator[str]:
             tuned.setdefault(how, []).append(model.name)
     for how, names in tuned.items():
         whom = "every model" if len(names) == len(models) > 1 else joined(names)
-        yield f"For {whom}, the threshold was tuned {how}."
+        subject = "each label’s threshold" if context.is_multilabel else "the threshold"
+        yield f"For {whom}, {subject} was tuned {how}."
     if any(model.cross_validated for model in context.audit.models):
         subject = "On that data set, rates" if context.is_grid else "Rates"
         whole = ", keeping clusters whole" if any(model.clusters for model in models) else ""
@@ -174,7 +169,8 @@ def _design(context: Context, cite: Citations) -> Iterator[str]:
         yield "Rows with a missing value or an unmatched id were left out for the model concerned."
 
 
-def _tests(context: Context, cite: Citations) -> Iterator[str]:
+def tests(context: Context, cite: Citations) -> Iterator[str]:
+    """The tests between models."""
     pairs = context.audit.comparisons
     if not pairs or not context.shows("summary", "comparisons"):
         return
@@ -191,6 +187,12 @@ def _tests(context: Context, cite: Citations) -> Iterator[str]:
             f"accuracies by the N − 1 chi-squared test with an interval combined from the two accuracies’ {cite('zou')}"
         )
         yield f"Models were compared as independent samples: {joined(tests)}."
+    yield from significance(context, cite)
+
+
+def significance(context: Context, cite: Citations) -> Iterator[str]:
+    """How runs enter a test, and when a difference is clear."""
+    pairs = context.audit.comparisons
     if any(model.runs for model in context.audit.models):
         yield (
             "Where runs differ, the variance between each model’s runs was added to that of the cases, and the test "
@@ -236,7 +238,8 @@ def _periods(context: Context, cite: Citations) -> Iterator[str]:
         )
 
 
-def _stability(context: Context, cite: Citations) -> Iterator[str]:
+def stability(context: Context, cite: Citations) -> Iterator[str]:
+    """The population stability index."""
     if context.is_grid or any(model.periods for model in context.audit.models):
         reference = context.audit.datasets[0] if context.audit.datasets else "the first period"
         yield (
@@ -272,3 +275,22 @@ def _features(context: Context, cite: Citations) -> Iterator[str]:
             "Information gain is in bits, with missing values as a level of their own and numbers cut by the minimum "
             f"description length rule {cite('fayyad')}. It describes these data and has no interval."
         )
+
+
+# In the order of the text, since works are numbered as they are cited.
+PARTS = (
+    _intervals,
+    _scores,
+    ranking,
+    _classes,
+    _tuning,
+    _design,
+    _repeats,
+    tests,
+    _datasets,
+    _periods,
+    stability,
+    _gaps,
+    _probabilities,
+    _features,
+)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from reportlib.document.blocks import Block, Cell, Paragraph, Row, Table, paragraph
 from reportlib.document.cells import NOT_APPLICABLE, count_cell, group_row, header, metric_cell, undefined_in
 from reportlib.document.context import Context, by_dataset, by_model
+from reportlib.document.levels import MEANS_BY_LEVEL
 from reportlib.document.phrases import measure_name, sentences
 from reportlib.document.timelines import period_metrics, timeline_figures
 from reportlib.errors import counted
@@ -90,6 +91,8 @@ def periods_table(context: Context, models: Sequence[ModelResult]) -> Table:
                 rows.append(group_row(context.label(model), len(head), context.style(model)))
             rows += [_row(context, period, keys, with_positives) for period in model.periods]
     notes = [undefined_in([(period.level, period) for model in models for period in model.periods], keys)]
+    if context.is_multilabel:
+        notes.append(MEANS_BY_LEVEL)
     if any(model.cross_validated for model in models):
         notes.append("Where the threshold was tuned, the rates are cross-validated.")
     if any(period.n < period.scored for model in models for period in model.periods):

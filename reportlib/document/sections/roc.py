@@ -69,7 +69,7 @@ def scale_table(context: Context, models: Sequence[ModelResult]) -> Table:
     averaged = [model.name for model in models if not is_binary(model)]
     note = f"For {joined(averaged)} this is the unweighted mean over the classes." if averaged else ""
     if len(averaged) == len(models):
-        note = "The AUC is the unweighted mean over the classes."
+        note = f"The AUC is the unweighted mean over the {'labels' if context.is_multilabel else 'classes'}."
     head = header(["Band", "AUC range", "Model"], ["AUC", f"{context.level} interval"])
     return Table("auc scale", "The AUC scale, with each model in its band.", [head], rows, note=note)
 

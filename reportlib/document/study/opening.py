@@ -25,6 +25,8 @@ def opening(context: Context) -> Iterator[Paragraph]:
     for results in models:
         if is_binary(results[0]):
             text = sentences(_level_and_fall(context, results), _rates_elsewhere(results))
+        elif results[0].labels:
+            text = sentences(_level_and_fall(context, results), _macro_f1(results))
         else:
             text = sentences(_accuracy_and_f1(results), f"It {_level_and_fall(context, results)}")
         yield paragraph(bold(results[0].name), f" {text}", role="lead")
@@ -84,6 +86,12 @@ def _accuracy_and_f1(results: Sequence[ModelResult]) -> str:
         accuracy += f" and {_range(later, 'accuracy')} {_place(later)}"
         f1 += f" and {_range(later, 'macro_f1')}"
     return f"has {accuracy}, with {f1}."
+
+
+def _macro_f1(results: Sequence[ModelResult]) -> str:
+    first, *later = results
+    on_first = f"{_range([first], 'macro_f1')} on {first.dataset}"
+    return f"Its macro F1 is {on_first} and {_range(later, 'macro_f1')} {_place(later)}."
 
 
 def _place(results: Sequence[ModelResult]) -> str:

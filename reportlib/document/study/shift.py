@@ -25,6 +25,7 @@ SEVERAL_COLUMNS = {
     "balanced_accuracy": "Balanced accuracy",
     "auc": "Mean AUC",
 }
+MULTILABEL_COLUMNS = {"auc": "Mean AUC", "micro_f1": "Micro F1", "macro_f1": "Macro F1", "hamming_loss": "Hamming loss"}
 MOST_VARIABLES = 10  # those that moved most; report.json has them all
 MOST_COLUMNS = 5  # data sets side by side
 MOST_PANELS = 3  # measures side by side
@@ -56,6 +57,8 @@ def shift_table(context: Context, models: Sequence[ModelResult]) -> Table:
     columns = (BINARY_COLUMNS if context.binary or not context.several else {}) | (
         SEVERAL_COLUMNS if context.several else {}
     )
+    if context.is_multilabel:
+        columns = MULTILABEL_COLUMNS
     keys = [key for key in columns if any(key in (model.shift or {}) for model in models)]
     head = header(["Model"], [*(columns[key] for key in keys), "PSI"])
 

@@ -2,6 +2,7 @@
 
 from dataclasses import fields
 
+from reportlib.document.wording import label_findings  # noqa: F401 (it adds its sentences to `describe`)
 from reportlib.document.wording.findings import describe
 from reportlib.document.wording.gates import describe_verdict
 from reportlib.results.audit import Audit, Results, StatedAudit, StatedFinding, StatedGate

@@ -62,7 +62,8 @@ def _subject(verdict: Verdict, reading: Reading) -> str:
 def _part(verdict: Verdict, reading: Reading) -> str:
     """Which level, class or column the reading is of, if not of the whole model."""
     if reading.column is None:
-        return "" if reading.level is None else f"Class “{reading.level}”"
+        kind = "Label" if reading.is_label else "Class"
+        return "" if reading.level is None else f"{kind} “{reading.level}”"
     if reading.level is not None:
         return f"{reading.column} “{reading.level}”"
     return f"Gap by {reading.column}" if verdict.gate.scope == "gap" else f"By {reading.column}"

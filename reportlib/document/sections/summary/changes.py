@@ -11,12 +11,14 @@ from reportlib.results.audit import Change
 from reportlib.results.model import ModelResult
 
 COLUMNS = ("auc", "tpr", "fpr", "ppv", "accuracy")
+MULTILABEL_COLUMNS = ("auc", "average_precision", "micro_f1", "macro_f1", "hamming_loss")
 
 
 def changes_table(context: Context, models: Sequence[ModelResult]) -> Table:
     """A row for each model, and a column for each main measure that any model has."""
     changes = context.audit.changes
-    keys = [key for key in COLUMNS if any(change.metric == key for change in changes)]
+    columns = MULTILABEL_COLUMNS if context.is_multilabel else COLUMNS
+    keys = [key for key in columns if any(change.metric == key for change in changes)]
     rows = [change_row(context, model, keys) for model in models]
     note = ""
     if any(NOT_APPLICABLE in row for row in rows):

@@ -1,0 +1,131 @@
+"""The calls for every label, and the measures over all labels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+import numpy as np
+
+from reportlib.audit.calls import AucEvidence, Calls, Measured, confusion_of
+from reportlib.audit.decision import RankedSample
+from reportlib.audit.settings import Settings
+from reportlib.data.sample import Multilabel, Sample
+from reportlib.results.performance import CrossValidated, Metrics, Performance
+from reportlib.stats import multilabel, rates
+from reportlib.stats.arrays import Flags, Ints
+from reportlib.stats.design import Design
+from reportlib.stats.multilabel import Called, CaseCounts, Linearised, MeanAreas
+from reportlib.stats.tally import Tally
+
+
+@dataclass(frozen=True, eq=False)
+class MultilabelCalls:
+    """For each label, whether each row was given it."""
+
+    error_rates: ClassVar[tuple[str, ...]] = ("micro_recall",)  # the others move with the labels' prevalence
+    gap_rates: ClassVar[tuple[str, ...]] = ("micro_recall", "micro_precision", "hamming_loss")
+
+    sample: Sample[Multilabel]
+    called: Sequence[Flags]
+    held_out: Sequence[Called] = ()  # the calls at thresholds that were tuned without the row
+
+    @property
+    def design(self) -> Design:
+        return self.sample.design
+
+    @property
+    def has_scores(self) -> bool:
+        return self.sample.task.labels[0].score is not None
+
+    @property
+    def truths(self) -> list[Flags]:
+        """For each label, whether each row has it."""
+        return [label.truth for label in self.sample.task.labels]
+
+    @property
+    def right(self) -> Flags:
+        return np.all([truth == called for truth, called in zip(self.truths, self.called, strict=True)], axis=0)
+
+    def take(self, rows: Ints) -> "MultilabelCalls":
+        called, held_out = [flags[rows] for flags in self.called], [shares[rows] for shares in self.held_out]
+        return MultilabelCalls(self.sample.take(rows), called, held_out)
+
+    def measure(self, settings: Settings, with_balance: bool = False) -> Measured:
+        return self.measure_with(self._mean_areas() if self.has_scores else None, settings)
+
+    def measure_with(self, means: MeanAreas | None, settings: Settings) -> Measured:
+        """The measures of the calls, at the thresholds and cross-validated, beside the means of the areas."""
+        apparent, metrics = self._of_calls(self.called, settings)
+        reported, cross_validated = apparent, None
+        if self.held_out:
+            reported, held_out = self._of_calls(self.held_out, settings)
+            # The folds' thresholds differ from the reported ones, so an interval must also span theirs.
+            widened = {key: estimate.spanning(metrics[key]) for key, estimate in held_out.items()}
+            cross_validated = CrossValidated(confusion_of(reported), widened)
+        if means:
+            intervals = settings.intervals
+            of_scores = {"auc": means.auc(intervals).estimate, "average_precision": means.average_precision(intervals)}
+            metrics = {**metrics, **of_scores}
+        performance = Performance(
+            n=self.design.rows,
+            band=settings.band(metrics),
+            confusion=confusion_of(apparent),
+            metrics=metrics,
+            cross_validated=cross_validated,
+        )
+        return Measured(performance, (reported,))
+
+    def _of_calls(self, calls: Sequence[Called], settings: Settings) -> tuple[Tally, Metrics]:
+        counts, intervals = CaseCounts(self.truths, calls, self.design), settings.intervals
+        pooled = counts.pooled()
+        metrics = {key: measure.estimate for key, measure in self._linearised(calls, counts, pooled, settings).items()}
+        return pooled, metrics | rates.pooled_proportions(pooled, intervals)
+
+    def _linearised(
+        self, calls: Sequence[Called], counts: CaseCounts, pooled: Tally, settings: Settings
+    ) -> dict[str, Linearised]:
+        return {
+            "micro_f1": counts.micro_f1(pooled, settings.intervals),
+            "macro_f1": multilabel.macro_f1(self.truths, calls, self.design, settings.intervals),
+            "accuracy": counts.exact_match(settings.intervals),
+        }
+
+    def reported_counts(self) -> CaseCounts:
+        """Each case's counts, cross-validated where the thresholds were tuned on these rows."""
+        return CaseCounts(self.truths, self.held_out or self.called, self.design)
+
+    def evidence(self, settings: Settings) -> dict[str, AucEvidence]:
+        """The reported measures of the calls, with what a paired test of them takes."""
+        counts = self.reported_counts()
+        measures = self._linearised(self.held_out or self.called, counts, counts.pooled(), settings)
+        return {key: as_evidence(measure) for key, measure in measures.items()}
+
+    def auc(self, settings: Settings) -> AucEvidence:
+        return as_evidence(self._mean_areas().auc(settings.intervals))
+
+    def _mean_areas(self) -> MeanAreas:
+        means = MeanAreas(self.design)
+        for label in self.sample.task.labels:
+            means.add(multilabel.label_areas(label.truth, RankedSample(self.sample.of(label), keep_order=True).steps))
+        return means
+
+    def strata(self) -> Sequence[Design]:
+        return [self.design]
+
+    def class_designs(self) -> Sequence[Design]:
+        return [self.design]
+
+    def same_truth(self, other: Calls) -> bool:
+        if not isinstance(other, MultilabelCalls):
+            return False
+        truth_of = {label.positive: label.truth for label in other.sample.task.labels}
+        return all(np.array_equal(label.truth, truth_of[label.positive]) for label in self.sample.task.labels)
+
+
+def as_evidence(measure: Linearised) -> AucEvidence:
+    """All cases are one stratum."""
+    estimate, influence = measure
+    if influence is None:
+        return AucEvidence(estimate, None)
+    # A test takes a missing standard error for a missing variance, but reads the variance from the influences.
+    return AucEvidence(replace(estimate, se=estimate.se or 0.0), (influence,))

@@ -1,0 +1,181 @@
+"""Where a case can have several labels: each label as a task of two classes.
+
+The truth, the stored labels and the scores each come as a column for every label, or as one column of lists.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from reportlib import limits
+from reportlib.config.schema import Model
+from reportlib.config.values import THRESHOLD_CHOICES
+from reportlib.data.columns import Column
+from reportlib.data.label_sets import LabelSets
+from reportlib.data.names import WELL_KNOWN_PAIRS
+from reportlib.data.sample import Binary, BinaryOutputs, Multilabel, MultilabelOutputs
+from reportlib.data.screening import Blanks, blank_labels, blank_scores
+from reportlib.data.selection import Selection
+from reportlib.data.two_classes import read_two_classes
+from reportlib.errors import InputError, did_you_mean, listed, quoted
+from reportlib.results.model import ScoreType
+from reportlib.stats.arrays import Flags, Floats
+
+NO_LABELS_HINT = " For a case with no labels, write []."
+
+
+def blank_answers(model: Model, name: str | None, selection: Selection) -> list[Blanks]:
+    """The rows at which the truth, or the stored labels, say nothing of some label."""
+    columns = _columns(model, name, selection)
+    if len(columns) == 1:
+        return [Blanks(columns[0], blank_lists(columns[0]), NO_LABELS_HINT)]
+    return [blank_labels(column, has_named_classes=False)._replace(advice="") for column in columns]
+
+
+def blank_lists(column: Column) -> Flags:
+    """Whether each row has no list at all, or a gap among its indicators. An empty list is an answer."""
+    sets = _label_sets(column)
+    return column.rows.pick(sets.missing if sets.indicators is None else _has_gap(sets.indicators))
+
+
+def blank_predictions(model: Model, selection: Selection, weightless: Flags) -> list[Blanks]:
+    """The rows that lack a score or a stored label."""
+    blanks = blank_answers(model, model.predicted, selection)
+    columns = _columns(model, model.score, selection)
+    if len(columns) != 1:
+        return blanks + [blank for column in columns for blank in blank_scores(column, weightless)]
+    vectors = _vectors(model, columns[0])
+    too_large = (np.abs(vectors) > np.float64(limits.LARGEST_SCORE)).any(axis=1)
+    columns[0].refuse(too_large & ~weightless, "{} holds a score that is not a finite number. Mend the cell.")
+    return [*blanks, Blanks(columns[0], _has_gap(vectors))]
+
+
+def read_multilabel(
+    model: Model, score_type: ScoreType | None, selection: Selection, with_truth: bool
+) -> MultilabelOutputs:
+    """The predictions for each label, with the truth if it is wanted."""
+    labels = tuple(model.labels or ())
+    nothing = [None] * len(labels)
+    called = _answers(model, model.predicted, selection) if model.predicted else nothing
+    scores = _scores(model, selection) if model.score else []
+    outputs = [
+        BinaryOutputs(
+            positive=label,
+            negative=f"Not {label}",
+            predicted=stored,
+            score=score,
+            score_type=score_type,
+            scale=score_type,
+        )
+        for label, stored, score in zip(labels, called, scores or nothing, strict=True)
+    ]
+    if not with_truth:
+        return MultilabelOutputs(tuple(outputs))
+    truths = _answers(model, model.truth, selection)
+    return Multilabel(tuple(Binary(**vars(one), truth=truth) for one, truth in zip(outputs, truths, strict=True)))
+
+
+def _columns(model: Model, name: str | None, selection: Selection) -> list[Column]:
+    return [selection.column(column, model) for column in model.columns_of(name)]
+
+
+def _has_gap(vectors: Floats) -> Flags:
+    return np.asarray(np.isnan(vectors).any(axis=1))
+
+
+def _label_sets(column: Column) -> LabelSets:
+    return column.rows.table.label_sets(column.name, column.keeps_case)
+
+
+def _answers(model: Model, name: str | None, selection: Selection) -> list[Flags]:
+    """For each label, whether each row has it."""
+    columns = _columns(model, name, selection)
+    if len(columns) == 1:
+        return listed_labels(model, columns[0])
+    return [_indicator(model, column) for column in columns]
+
+
+def _indicator(model: Model, column: Column) -> Flags:
+    present = column.labels.present()
+    if not model.positive and not any(present.keys() <= set(pair) for pair in WELL_KNOWN_PAIRS):
+        raise InputError(
+            f"{column.place}: a label's column holds 1 and 0, true and false, or yes and no, and this one holds "
+            f"{listed(present.values())}. Say which values mean that a case has the label with `positive`, and which "
+            "that it has not with `negative`. If these are scores, name them with `score`."
+        )
+    return read_two_classes(column, None, model, present).truth
+
+
+def listed_labels(model: Model, column: Column) -> list[Flags]:
+    """For each label, whether each row's list names it, or has a 1 in its place."""
+    labels, sets = model.labels or [], _label_sets(column)
+    if sets.indicators is not None:
+        _require_width(column, labels, sets.indicators)
+        return list(np.ascontiguousarray(column.rows.pick(sets.indicators).T == 1))
+    members = dict(zip(sets.keys, np.ascontiguousarray(column.rows.pick(sets.members).T), strict=True))
+    keys = [column.key(label) for label in labels]
+    for key, name in zip(sets.keys, sets.names, strict=True):
+        if key not in keys:
+            advice = f"{did_you_mean(name, labels)} The labels are {listed(labels)}. Add it there, or mend the cell."
+            column.refuse(members[key], f"{{}} holds {quoted(name)}, which is not among `labels`.{advice}")
+    return [members.get(key, np.zeros(column.rows.length, bool)) for key in keys]
+
+
+def _vectors(model: Model, column: Column) -> Floats:
+    """Rows × labels, in the order of `labels`."""
+    labels, table = model.labels or [], column.rows.table
+    vectors, named = column.rows.pick(table.vectors(column.name)), table.vector_classes(column.name)
+    if named:
+        place_of = {column.key(name): place for place, name in enumerate(named)}
+        absent = [label for label in labels if column.key(label) not in place_of]
+        if absent:
+            raise InputError(f"{column.place}: the cells name {listed(named)}, and not {listed(absent)} of `labels`.")
+        return vectors[:, [place_of[column.key(label)] for label in labels]]
+    _require_width(column, labels, vectors)
+    return vectors
+
+
+def _require_width(column: Column, labels: Sequence[str], vectors: Floats) -> None:
+    if vectors.shape[1] != len(labels):
+        raise InputError(
+            f"{column.place}: `labels` names {len(labels)} labels, and each cell holds {vectors.shape[1]}. Name a "
+            "column with a number for every label, in their order, or a pattern such as p_{label}."
+        )
+
+
+def _scores(model: Model, selection: Selection) -> list[Floats]:
+    columns = _columns(model, model.score, selection)
+    if len(columns) == 1:
+        return list(np.ascontiguousarray(_vectors(model, columns[0]).T))
+    return [column.numbers for column in columns]
+
+
+def type_of_label_scores(everywhere: Sequence[tuple[Model, Selection]]) -> ScoreType | None:
+    """One type for all labels, data sets and runs: a rare label's points may well lie between 0 and 1."""
+    model = everywhere[0][0]
+    if not model.score:
+        return None
+    if len({keys.score_type for keys, _ in everywhere}) > 1:
+        raise InputError(f"model {quoted(model.name)}: with `labels`, every data set needs the same `score_type`.")
+    lacks_threshold = model.threshold is None and not model.predicted
+    advice = f"so there is no default threshold. Set `threshold` to {THRESHOLD_CHOICES}."
+    if model.score_type == "value" and lacks_threshold:
+        raise InputError(f"model {quoted(model.name)}: these scores only rank, {advice}")
+    if model.score_type in ("value", "logit"):
+        return ScoreType(model.score_type)
+    for column, is_outside in _outside_0_to_1(everywhere):
+        if model.score_type:
+            column.refuse(is_outside, "{} is outside 0 to 1, so it is no probability. Mend it, or change `score_type`.")
+        if lacks_threshold:
+            column.refuse(is_outside, f"{{}} is outside 0 to 1, {advice} For log-odds, set `score_type: logit`.")
+        return ScoreType.VALUE
+    return ScoreType.PROBABILITY
+
+
+def _outside_0_to_1(everywhere: Sequence[tuple[Model, Selection]]) -> Iterator[tuple[Column, Flags]]:
+    for model, selection in everywhere:
+        columns = _columns(model, model.score, selection)
+        for column in columns:
+            scores = _vectors(model, column) if len(columns) == 1 else column.numbers[:, None]
+            if scores.min() < 0 or scores.max() > 1:
+                yield column, np.asarray(((scores < 0) | (scores > 1)).any(axis=1))

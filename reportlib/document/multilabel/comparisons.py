@@ -1,0 +1,88 @@
+"""Is one model really better, over all labels?"""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from math import comb
+
+from reportlib.document.blocks import Block, Cell, Row, Table, bold, paragraph
+from reportlib.document.cells import count_cell, estimate_cell, group_row, header, undefined_note
+from reportlib.document.context import Context, by_dataset
+from reportlib.document.multilabel.parts import TITLES, tuning_note
+from reportlib.document.phrases import runs_note, sentences
+from reportlib.document.sections.comparisons import UNCLEAR_MAY_BE_REAL, WHY_UNTESTED
+from reportlib.document.verdicts import is_clear, is_tested, verdict
+from reportlib.notation import joined, p_value
+from reportlib.results.audit import Comparison
+
+MEASURES = {"auc": "mean AUC", "micro_f1": "micro F1", "macro_f1": "macro F1", "accuracy": "exact match"}
+MOST_UNFOLDED = 3  # pairs, at a row for each measure
+
+
+def comparisons(context: Context) -> Iterator[Block]:
+    """The section's blocks."""
+    pairs, reference = context.audit.comparisons, context.audit.reference
+    counts = [len(models) for models in by_dataset(context.labelled).values()]
+    if max(counts) < 2:
+        return
+    if not pairs:
+        yield paragraph(f"The models stand side by side, with no test between them. {WHY_UNTESTED}")
+        return
+    if reference:
+        yield paragraph(f"Each model is compared with {reference}.")
+    for dataset, on_dataset in groupby(pairs, lambda pair: pair.dataset):
+        verdicts = _verdicts(context, list(on_dataset)) or "No pair could be tested."
+        yield paragraph(bold(f"{dataset}."), f" {verdicts}") if context.is_grid else paragraph(verdicts)
+    yield _table(
+        context, pairs, untested=sum(count - 1 if reference else comb(count, 2) for count in counts) - len(pairs)
+    )
+
+
+def _verdicts(context: Context, pairs: Sequence[Comparison]) -> str:
+    by_verdict: dict[str, list[str]] = {}
+    for key, name in MEASURES.items():
+        by_verdict.setdefault(verdict(context, pairs, key), []).append(name)
+    return sentences(*(f"In {joined(names)}, {clause}." for clause, names in by_verdict.items() if clause))
+
+
+def _rows(context: Context, pair: Comparison) -> Iterator[Row]:
+    for index, key in enumerate(key for key in MEASURES if key in pair.metrics):
+        estimate = pair.metrics[key]
+        difference = estimate_cell(estimate, signed=True)
+        yield [
+            Cell(f"{pair.a} − {pair.b}") if index == 0 else Cell(),
+            Cell(TITLES[key]),
+            count_cell(pair.n),
+            Cell(difference.text, align="right"),
+            Cell("".join(difference.notes), align="right"),
+            Cell(p_value(estimate.p_adjusted), align="right", tone="strong" if is_clear(context, pair, key) else ""),
+        ]
+
+
+def _table(context: Context, pairs: Sequence[Comparison], untested: int) -> Table:
+    head = header(["Pair", "Measure"], ["n", "Difference", f"{context.level} interval", "p"])
+    rows = []
+    for dataset, on_dataset in groupby(pairs, lambda pair: pair.dataset):
+        if dataset and context.is_grid:
+            rows.append(group_row(dataset, len(head)))
+        rows += [row for pair in on_dataset for row in _rows(context, pair)]
+    caption = f"{'Paired' if pairs[0].paired else 'Unpaired'} differences between models, over all labels."
+    note = sentences(*_notes(context, pairs, untested))
+    return Table("comparisons", caption, [head], rows, note=note, folded=len(pairs) > MOST_UNFOLDED)
+
+
+def _notes(context: Context, pairs: Sequence[Comparison], untested: int) -> Iterator[str]:
+    if any(is_tested(pair, key) and not is_clear(context, pair, key) for pair in pairs for key in MEASURES):
+        yield UNCLEAR_MAY_BE_REAL
+    if len(pairs) > len({pair.dataset for pair in pairs}):
+        within = " within each data set" if context.is_grid else ""
+        yield f"Each measure’s p-values are Holm-adjusted over the pairs{within}; the intervals are not."
+    yield tuning_note(context, context.labelled)
+    yield runs_note(context.labelled)
+    differences = [
+        (f"{TITLES[key]} of {pair.a} − {pair.b}", pair.metrics[key]) for pair in pairs for key in pair.metrics
+    ]
+    yield undefined_note(differences)
+    if any(estimate.value is not None and estimate.p is None for _, estimate in differences):
+        yield "A p-value is undefined where the difference has no variance to test it against."
+    if untested:
+        yield f"{'1 pair is' if untested == 1 else f'{untested} pairs are'} not tested. {WHY_UNTESTED}"

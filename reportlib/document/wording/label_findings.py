@@ -1,0 +1,51 @@
+"""One sentence for each kind of finding on a multi-label model."""
+
+from reportlib.audit.findings import FEW_EVENTS
+from reportlib.document.wording.findings import CHECK_FOR_A_LEAK, MOST_NAMED, describe
+from reportlib.notation import joined_few, number
+from reportlib.results import label_findings as kinds
+
+# Each is true of one label or of several, whose names stand in the braces.
+SENTENCES: dict[type[kinds.OnLabels], str] = {
+    kinds.LabelsWithoutPositives: "No case has {either}, so recall and AUC are undefined there, and the mean AUC and "
+    "mean average precision are of the other labels; check the spelling, or gather cases.",
+    kinds.LabelsWithoutNegatives: "Every case has {all}, so specificity and AUC are undefined there, and the mean AUC "
+    "and mean average precision are of the other labels; check the truth.",
+    kinds.RareLabels: f"For {{all}}, under {FEW_EVENTS} cases are positive, or under {FEW_EVENTS} negative, so the "
+    "results are uncertain but count in full in the means over labels; go by the intervals, and gather more.",
+    kinds.LabelsNeverGiven: "The model never predicts {either}, and so misses every such case; check the threshold.",
+    kinds.ReversedLabels: "For {all}, the AUC is clearly below the 0.5 of guessing; check `direction`, and which "
+    "label the scores belong to.",
+    kinds.LabelsNearChance: "For {all}, the AUC cannot be told from the 0.5 of guessing; check that the scores are in "
+    "the order of `labels`.",
+    kinds.LabelsTooGood: f"For {{all}}, the predictions are perfect or all but perfect; {CHECK_FOR_A_LEAK}.",
+    kinds.MiscalibratedLabels: "For {all}, the probabilities are clearly off in level or in spread; recalibrate them "
+    "before reading them as risks.",
+    kinds.LabelsWithoutThreshold: "For {all}, the rule finds no threshold that flags any case; change the `threshold` "
+    "rule, or gather cases.",
+}
+
+
+@describe.register
+def _on_labels(finding: kinds.OnLabels) -> str:
+    names = [f"“{label}”" for label in finding.labels]
+    return SENTENCES[type(finding)].format(
+        all=joined_few(names, MOST_NAMED), either=joined_few(names, MOST_NAMED, "or")
+    )
+
+
+@describe.register
+def _tuned_thresholds(finding: kinds.TunedThresholds) -> str:
+    apparent, held_out = number(finding.macro_f1), number(finding.cross_validated)
+    advice = f"quote the cross-validated {held_out} instead"
+    if apparent == held_out:
+        advice = "cross-validation gives the same, but say that they were tuned"
+    return f"The labels’ thresholds were tuned on these data, where macro F1 is {apparent}; {advice}."
+
+
+@describe.register
+def _no_better_than_constant(finding: kinds.NoBetterThanConstant) -> str:
+    return (
+        f"The Hamming loss is {number(finding.hamming_loss)}, no better than the {number(finding.constant_loss)} of "
+        "always giving each label its commoner answer; judge the model by its recall and precision instead."
+    )

@@ -1,0 +1,320 @@
+"""Several labels a case, against scikit-learn and the jackknife."""
+
+import json
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+from scipy import sparse
+from sklearn import metrics as sk
+from statsmodels.stats.contingency_tables import mcnemar
+from statsmodels.stats.proportion import proportion_confint
+
+import reportlib
+from reportlib import evaluate
+
+LABELS = ["cat", "dog", "owl", "eel"]
+approx = partial(pytest.approx, rel=1e-9)
+
+
+def simulate(seed=0, rows=300, strength=1.5):
+    """Labels and errors that are correlated within a case. The truth does not depend on `strength`."""
+    random = np.random.default_rng(seed)
+    truth = random.normal(size=(rows, 1)) + random.normal(size=(rows, 4)) > [0, 0.6, 1.2, 1.6]
+    noise = np.random.default_rng([seed, int(strength * 10)])
+    logit = strength * (2 * truth - 1) + noise.normal(size=(rows, 1)) + noise.normal(size=(rows, 4))
+    return truth, (1 / (1 + np.exp(-logit))).round(3)
+
+
+def expected(truth, score, called=None, weight=None):
+    called = score >= 0.5 if called is None else called
+    return {
+        "micro_f1": sk.f1_score(truth, called, average="micro", sample_weight=weight),
+        "macro_f1": sk.f1_score(truth, called, average="macro", sample_weight=weight, zero_division=np.nan),
+        "micro_recall": sk.recall_score(truth, called, average="micro", sample_weight=weight),
+        "micro_precision": sk.precision_score(truth, called, average="micro", sample_weight=weight),
+        "hamming_loss": np.average((truth != called).mean(axis=1), weights=weight),
+        "accuracy": sk.accuracy_score(truth, called, sample_weight=weight),
+        "auc": sk.roc_auc_score(truth, score, sample_weight=weight),
+        "average_precision": sk.average_precision_score(truth, score, sample_weight=weight),
+    }
+
+
+def values(metrics):
+    return {key: estimate.value for key, estimate in metrics.items() if key != "psi"}
+
+
+def frame(truth, **scores):
+    columns = dict(zip(LABELS, truth.T.astype(int), strict=True))
+    for name, score in scores.items():
+        columns |= {f"{name}_{label}": column for label, column in zip(LABELS, score.T, strict=True)}
+    return pd.DataFrame(columns)
+
+
+def as_lists(flags):
+    return [[label for label, has in zip(LABELS, row, strict=True) if has] for row in flags]
+
+
+def config(table, models="p", **keys):
+    table.to_csv("rows.csv", index=False)
+    if isinstance(models, str):
+        models = [{"name": name, "score": name + "_{label}"} for name in models]
+    keys = {"file": "rows.csv", "labels": LABELS, "truth": "{label}", "models": models, **keys}
+    return yaml.safe_dump({key: value for key, value in keys.items() if value is not None})
+
+
+def jackknife_se(measure, rows):
+    left_out = np.array([measure(np.delete(np.arange(rows), row)) for row in range(rows)])
+    return left_out.std() * np.sqrt(rows - 1)
+
+
+def f1_of(truth, called, axis):
+    return np.mean(2 * (truth & called).sum(axis) / (truth.sum(axis) + called.sum(axis)))
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_measures_are_scikit_learns(weighted):
+    truth, score = simulate()
+    weight = np.random.default_rng(1).uniform(0.5, 3, len(truth)) if weighted else None
+    result = evaluate(truth, score, labels=LABELS, weight=weight)
+    assert values(result.metrics) == approx(expected(truth, score, weight=weight))
+    for label, real, scores in zip(result.classes, truth.T, score.T, strict=True):
+        assert label.positives == real.sum()
+        assert label.metrics["auc"].value == approx(sk.roc_auc_score(real, scores, sample_weight=weight))
+        assert label.metrics["f1"].value == approx(sk.f1_score(real, scores >= 0.5, sample_weight=weight))
+        assert label.metrics["brier"].value == approx(sk.brier_score_loss(real, scores, sample_weight=weight))
+
+
+def test_standard_errors_take_the_case_as_the_unit():
+    truth, score = simulate(rows=200)
+    metrics, called = evaluate(truth, score, labels=LABELS).metrics, score >= 0.5
+
+    def mean_auc(rows):
+        pairs = [np.subtract.outer(s[y], s[~y]) for y, s in zip(truth[rows].T, score[rows].T, strict=True)]
+        return np.mean([np.mean((gaps > 0) + (gaps == 0) / 2) for gaps in pairs])
+
+    measures = {
+        "micro_f1": lambda rows: f1_of(truth[rows], called[rows], None),
+        "macro_f1": lambda rows: f1_of(truth[rows], called[rows], 0),
+        "auc": mean_auc,
+    }
+    for key, measure in measures.items():
+        assert metrics[key].se == pytest.approx(jackknife_se(measure, 200), rel=0.03)
+
+
+def test_copies_of_a_label_add_no_certainty():
+    truth, score = simulate(rows=2000)
+    real, scores = truth[:, 0], score[:, 0]
+    metrics = evaluate(np.tile(real, (4, 1)).T, np.tile(scores, (4, 1)).T, labels=LABELS).metrics
+    errors = real != (scores >= 0.5)
+    loss, recall = metrics["hamming_loss"], metrics["micro_recall"]
+    assert (loss.low, loss.high) == pytest.approx(proportion_confint(errors.sum(), 2000, method="wilson"), abs=2e-4)
+    found = proportion_confint((real & ~errors).sum(), real.sum(), method="wilson")
+    assert (recall.low, recall.high) == pytest.approx(found, abs=3e-4)
+
+
+def test_counts_are_copies_and_clusters_of_copies_add_nothing():
+    truth, score = simulate()
+    twice = np.tile(truth, (2, 1)), np.tile(score, (2, 1))
+    counted = evaluate(truth, score, labels=LABELS, count=[2] * 300).metrics
+    copied = evaluate(*twice, labels=LABELS).metrics
+    clustered = evaluate(*twice, labels=LABELS, cluster=[*range(300)] * 2).metrics
+    for key, once in evaluate(truth, score, labels=LABELS).metrics.items():
+        assert (counted[key].low, counted[key].high) == approx((copied[key].low, copied[key].high))
+        assert clustered[key].high - clustered[key].low == pytest.approx(once.high - once.low, rel=0.1)
+
+
+FORMS = {
+    "python": as_lists,
+    "json": lambda flags: map(json.dumps, as_lists(flags)),
+    "semicolons": lambda flags: map(";".join, as_lists(flags)),
+    "indicators": lambda flags: flags.astype(int).tolist(),
+    "booleans": lambda flags: flags.tolist(),
+    "numpy": lambda flags: map(str, flags.astype(float)),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_columns_of_lists(audit, form):
+    truth, score = simulate()
+    table = pd.DataFrame({"y": list(FORMS[form](truth)), "c": list(FORMS[form](score >= 0.7)), "p": score.tolist()})
+    (model,) = audit(config(table, [{"name": "m", "predicted": "c", "score": "p"}], truth="y")).models
+    assert values(model.metrics) == approx(expected(truth, score, score >= 0.7))
+
+
+@pytest.mark.parametrize("form", [as_lists, sparse.csr_matrix, np.ndarray.tolist, frame, pd.DataFrame])
+def test_evaluate_takes_the_usual_forms(form):
+    truth, score = simulate()
+    reordered = pd.DataFrame(score, columns=LABELS)[LABELS[::-1]]
+    assert values(evaluate(form(truth), reordered, labels=LABELS).metrics) == approx(expected(truth, score))
+
+
+def test_logits_are_cut_at_zero():
+    truth, score = simulate()
+    result = evaluate(truth, (score - 0.5) * 8, labels=LABELS, score_type="logit")
+    assert values(result.metrics) == approx(expected(truth, score))
+
+
+def test_a_rule_picks_each_labels_threshold_and_is_cross_validated():
+    truth, score = simulate()
+    result = evaluate(truth, score, labels=LABELS, threshold={"sensitivity": 0.9})
+    thresholds = []
+    for real, scores in zip(truth.T, score.T, strict=True):
+        _, tpr, cuts = sk.roc_curve(real, scores, drop_intermediate=False)
+        thresholds.append(cuts[np.argmax(tpr >= 0.9)])
+    assert [label.threshold for label in result.classes] == thresholds
+    assert values(result.metrics) == approx(expected(truth, score, score >= thresholds))
+    alone = [evaluate(*one, threshold={"sensitivity": 0.9}) for one in zip(truth.T, score.T, strict=True)]
+    held_out = [label.cross_validated.metrics["f1"].value for label in alone]
+    assert result.reported_metrics["macro_f1"].value == approx(np.mean(held_out))
+
+
+def test_thresholds_are_held_on_other_datasets_and_periods(audit):
+    truth, score = simulate(rows=400)
+    table = frame(truth, p=score).assign(site=["a", "b"] * 200, day=np.repeat(["2024-01-05", "2024-02-05"], 200))
+    keys = {"datasets": {"site": ["a", "b"]}, "threshold": "youden", "tune_on": "a", "time": {"day": "month"}}
+    first, later = audit(config(table, **keys)).models
+    called = score >= [label.threshold for label in first.classes]
+    assert later.cross_validated is None
+    assert values(later.metrics) == approx(expected(truth[1::2], score[1::2], called[1::2]))
+    assert values(later.periods[1].metrics) == approx(expected(truth[201::2], score[201::2], called[201::2]))
+    assert later.shift["auc"].value == approx(later.metrics["auc"].value - sk.roc_auc_score(truth[::2], score[::2]))
+
+
+def test_a_period_awaiting_its_truth_has_only_stability(audit):
+    truth, score = simulate()
+    table = frame(truth, p=score).assign(day=np.repeat(["2024-01-05", "2024-02-05"], 150)).astype(object)
+    table.loc[150:, LABELS] = None
+    (model,) = audit(config(table, time={"day": "month"})).models
+    assert values(model.metrics) == approx(expected(truth[:150], score[:150]))
+    assert list(model.periods[1].metrics) == ["psi"]
+
+
+def test_runs_are_averaged(audit):
+    (truth, score), (_, other) = simulate(), simulate(strength=1)
+    table = pd.concat([frame(truth, p=p).assign(id=range(300), seed=seed) for seed, p in enumerate([score, other])])
+    (model,) = audit(config(table, id="id", run="seed")).models
+    runs = expected(truth, score), expected(truth, other)
+    assert model.n == 300
+    assert values(model.metrics) == approx({key: (runs[0][key] + runs[1][key]) / 2 for key in runs[0]})
+
+
+def test_paired_comparisons(audit):
+    (truth, score), (_, other) = simulate(rows=200), simulate(rows=200, strength=1)
+    (pair,) = audit(config(frame(truth, p=score, q=other), "pq")).comparisons
+    first, second = expected(truth, score), expected(truth, other)
+    assert values(pair.metrics) == approx({key: first[key] - second[key] for key in pair.metrics})
+    for key, axis in {"micro_f1": None, "macro_f1": 0}.items():
+
+        def difference(rows, axis=axis):
+            return f1_of(truth[rows], score[rows] >= 0.5, axis) - f1_of(truth[rows], other[rows] >= 0.5, axis)
+
+        assert pair.metrics[key].se == pytest.approx(jackknife_se(difference, 200), rel=0.03)
+    right = [((one >= 0.5) == truth).all(axis=1) for one in (score, other)]
+    assert pair.metrics["accuracy"].p == approx(mcnemar(sk.confusion_matrix(*right)).pvalue)
+
+
+def test_groups_gaps_and_small_levels():
+    truth, score = simulate()
+    site = np.array(["north"] * 150 + ["south"] * 147 + ["tiny"] * 3)
+    result = evaluate(truth, score, labels=LABELS, groups={"site": site})
+    north, south = (expected(truth[site == name], score[site == name]) for name in ("north", "south"))
+    assert [values(level.metrics) for level in result.groups] == [approx(north), approx(south)]
+    assert {gap.metric: gap.difference.value for gap in result.gaps} == approx(
+        {key: abs(north[key] - south[key]) for key in ("micro_recall", "micro_precision", "hamming_loss")}
+    )
+    assert "tiny" not in json.dumps(result.to_dict())
+
+
+def test_faults_of_single_labels_are_named_and_fail_gates():
+    truth, score = simulate()
+    truth[:, 3], score[:, 3] = False, 0.1
+    truth[20:, 2], score[:, 2] = False, score[:, 2] / 3
+    score[:, 1] = 1 - score[:, 1]
+    gates = ["class.auc >= 0", "recall >= 0", "gap.accuracy <= 1", "group.micro_f1 >= 0", "gap.hamming_loss <= 1"]
+    result = evaluate(truth, score, labels=LABELS, gates=gates, groups=["a", "b"] * 150)
+    said = {(finding.code, name) for finding in result.findings for name in LABELS if name in finding.message}
+    assert said >= {
+        ("few_events", "eel"),
+        ("few_events", "owl"),
+        ("never_predicted", "owl"),
+        ("worse_than_chance", "dog"),
+    }
+    assert {name for code, name in said if code != "miscalibrated"} == {"dog", "owl", "eel"}
+    assert result.metrics["auc"].value == approx(sk.roc_auc_score(truth[:, :3], score[:, :3]))
+    assert result.metrics["macro_f1"].value == approx(sk.f1_score(truth[:, :3], score[:, :3] >= 0.5, average="macro"))
+    assert [gate.passed for gate in result.gates] == [False, False, False, True, True]
+    assert result.gates[0].message.startswith("Label “eel”: AUC is undefined")
+
+
+def test_baseline_and_verify(cli, write, audit):
+    (truth, score), (_, other) = simulate(), simulate(strength=1)
+    write("old.yaml", config(frame(truth, p=score), formats=["json"]))
+    assert cli("build", "old.yaml", "-o", "old")[0] == 0
+    assert cli("verify", "old.yaml", "old")[0] == 0
+    report = audit(config(frame(truth, p=other), baseline="old/report.json", gates=["change.macro_f1 >= -0.01"]))
+    change = next(change.change for change in report.changes if change.metric == "macro_f1")
+    assert change == approx(expected(truth, other)["macro_f1"] - expected(truth, score)["macro_f1"])
+    assert not report.passed
+
+
+def test_a_submission_may_name_its_scores_as_the_truth_is_named(audit, refusal):
+    truth, score = simulate()
+    pd.DataFrame(score, columns=LABELS).assign(id=range(300))[::-1].to_csv("submission.csv", index=False)
+    table, model = frame(truth).assign(id=range(300)), {"name": "m", "score": "{label}"}
+    (result,) = audit(config(table, [{**model, "file": "submission.csv"}], id="id")).models
+    assert values(result.metrics) == approx(expected(truth, score))
+    assert "both truth and score" in refusal(config(table, [model]))
+
+
+def test_files_must_agree_on_lists(refusal):
+    truth, score = simulate()
+    table = pd.DataFrame({"id": range(300), "y": as_lists(truth), "p": score.tolist()})
+    table.assign(y=[["owl"], *as_lists(truth)[1:]]).to_csv("other.csv", index=False)
+    models = [{"name": "m", "file": "other.csv", "score": "p"}]
+    assert "The files differ for" in refusal(config(table, models, truth="y", id="id"))
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"labels": None, "truth": "y", "models": [{"name": "m", "predicted": "y"}]}, "name them all under `labels`"),
+        ({"labels": None}, "stands for each of `labels`"),
+        ({"labels": LABELS[:3], "truth": "y"}, "holds 'eel', which is not among `labels`"),
+        ({"labels": LABELS[:3], "models": [{"name": "m", "score": "p"}]}, "names 3 labels, and each cell holds 4"),
+        ({"labels": [*LABELS, "ant"]}, "there is no column 'ant'"),
+        ({"truth": "p_{label}", "models": [{"name": "m", "score": "p"}]}, "If these are scores"),
+        ({"features": ["cat"]}, "`features` needs one outcome"),
+        ({"labelled": False}, "`labelled: false` cannot go with `labels`"),
+        ({"score_type": "value"}, "no default threshold"),
+        ({"models": [{"name": "m", "scores": "p"}]}, "`scores` cannot go with `labels`"),
+    ],
+)
+def test_refusals(refusal, keys, message):
+    truth, score = simulate()
+    assert message in refusal(config(frame(truth, p=score).assign(y=as_lists(truth), p=score.tolist()), **keys))
+
+
+@pytest.mark.parametrize("form", [np.asarray, np.ndarray.tolist])
+def test_a_missing_label_stops_the_build_or_drops_the_case(form):
+    truth, score = simulate()
+    with_gap = truth.astype(float)
+    with_gap[0, 2] = np.nan
+    with pytest.raises(reportlib.InputError, match=r"`truth`( 'owl')?, row 1: the value is missing"):
+        evaluate(form(with_gap), score, labels=LABELS)
+    result = evaluate(form(with_gap), score, labels=LABELS, missing="drop")
+    assert values(result.metrics) == approx(expected(truth[1:], score[1:]))
+
+
+def test_the_page_shows_each_label_and_says_how_it_was_measured(cli, write, tmp_path):
+    (truth, score), (_, other) = simulate(), simulate(strength=1)
+    write("audit.yaml", config(frame(truth, p=score, q=other), "pq", formats=["md"]))
+    status, printed = cli("build", "audit.yaml", "-o", "out")
+    page, wanted = (tmp_path / "out/report.md").read_text(), expected(truth, score)
+    assert status == 0 and f"macro F1 {wanted['macro_f1']:.3f}" in printed
+    assert f"has the highest mean AUC here, {wanted['auc']:.3f}" in page
+    row = next(line for line in page.splitlines() if line.startswith("| owl"))
+    assert f"{sk.roc_auc_score(truth[:, 2], score[:, 2]):.3f}" in row
+    assert "were not taken to be independent" in page and "Hand" not in page
