@@ -159,9 +159,11 @@ def _init(options: argparse.Namespace) -> int:
     from reportlib.starter import write_starter
 
     output = options.output or Path(options.files[0].name.partition(".")[0] + ".yaml")
-    blanks = write_starter(options.files, output, options.encoding, options.sheet)
+    blanks, outlook = write_starter(options.files, output, options.encoding, options.sheet)
     todo = f"Fill in {', '.join(blanks)} and check the guesses" if blanks else "Check its guesses"
-    say(f"Wrote {output}. {todo}, then run: reportlib build {shlex.quote(str(output))}")
+    for line in f"Wrote {output}. {outlook}".splitlines():
+        say(line)
+    say(f"{todo}, then run: reportlib build {shlex.quote(str(output))}")
     return DONE
 
 

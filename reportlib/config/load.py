@@ -71,6 +71,11 @@ def load_file(path: Path) -> Plan:
             f"{path}: cannot read the config: {error.strerror}. `reportlib init FILE` writes one."
         ) from None
     limits.enforce(len(content), limits.CONFIG_BYTES, str(path), "bytes in a config", "Is this a data file?")
+    return load_text(content, path)
+
+
+def load_text(content: bytes, path: Path) -> Plan:
+    """The plan in a config that stands, or will stand, at this path."""
     parsed = Parsed(content, str(path))
     if not isinstance(parsed.data, Mapping):
         raise InputError(

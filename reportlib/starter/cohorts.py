@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from reportlib.starter import vocabulary
 from reportlib.starter.columns import MOST_DATASETS, Column, stage_of
-from reportlib.starter.settings import Inline, Setting
+from reportlib.starter.settings import Flow, Setting
 
 
 def is_cohort(column: Column) -> bool:
@@ -20,7 +20,7 @@ def dataset_settings(columns: Sequence[Column]) -> Iterator[Setting]:
     column = min(cohorts, key=lambda cohort: min(map(_position, cohort.classes.values())))
     names = sorted(column.classes.values(), key=_position)
     comment = "each is set against the first; rows used in training flatter a model"
-    yield Setting("datasets", Inline(column.name, names), comment)
+    yield Setting("datasets", Flow({column.name: names}), comment)
     # A threshold is better not fitted on the very rows that the model was, nor on those of the final test.
     tuning = next((name for name in names[:-1] if stage_of(name) in vocabulary.TUNING), names[0])
     yield Setting("tune_on", tuning, "where a threshold rule is fitted, if you write one", suggested=True)

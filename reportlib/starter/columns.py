@@ -1,54 +1,125 @@
-"""What a file's columns look like, by name and by value."""
+"""What a column looks like, by name and by value."""
 
 import re
-from collections.abc import Collection, Iterable, Set
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from reportlib import limits
-from reportlib.data import readers
-from reportlib.data.arrow import to_numpy
+from reportlib.data.arrow import is_text, to_numpy
+from reportlib.data.label_sets import SEPARATORS, LabelSets
 from reportlib.data.labels import Labels
 from reportlib.data.names import IS_POSITIVE, normalised
-from reportlib.data.table import InputTable, ReadRequest
+from reportlib.data.table import InputTable
+from reportlib.data.vectors import without_single_lists
 from reportlib.errors import InputError
 from reportlib.starter import vocabulary
-from reportlib.stats.arrays import Floats
+from reportlib.stats.arrays import Floats, Ints
 
-SAMPLED_ROWS = 100_000  # enough to tell what a column is, and quick on any file
 STRAY_WORDS_PER_NUMBER = 0.1  # a few do not make a column of scores any less one
 NAMES_IN_A_COMMENT = 8  # about what fits on a line
 SPELLINGS = 20  # enough to see a pattern in a column's values
 MOST_DATASETS = 12  # a column with more values is something else
-PANDAS_INDEX = re.compile(r"Unnamed: \d+|__index_level_\d+__")
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """A column, as a sample of its rows shows it."""
+    """A column, as a sample of its rows shows it. What cannot be read in some way is empty or None in that way."""
 
+    table: InputTable
     name: str
-    labels: Labels | None  # if it could hold classes
-    numbers: Floats  # empty, unless nearly every value is one
-    is_unique: bool
-    is_fractional: bool
-    values: pa.ChunkedArray  # as text; empty if they are fractions
+
+    @property
+    def cells(self) -> pa.ChunkedArray:
+        """Its cells, as stored."""
+        return self.table.columns[self.name]
+
+    @cached_property
+    def numbers(self) -> Floats:
+        """Empty, unless nearly every value is a number."""
+        try:
+            numbers = self.table.numbers(self.name)
+        except InputError:
+            return np.empty(0)
+        is_word = np.isinf(numbers)
+        if is_word.sum() >= STRAY_WORDS_PER_NUMBER * np.isfinite(numbers).sum():
+            return np.empty(0)
+        return np.where(is_word, np.nan, numbers)
+
+    @cached_property
+    def text(self) -> pa.ChunkedArray:
+        """Its values as text. Lists and records are null."""
+        cells = without_single_lists(self.cells)
+        if pa.types.is_nested(cells.type):
+            return pa.chunked_array([pa.nulls(len(cells), pa.string())])
+        return cells.cast(pa.string())
+
+    @cached_property
+    def distinct(self) -> int:
+        """How many different values it has."""
+        return int(pc.count_distinct(self.text, "all").as_py())
+
+    @cached_property
+    def labels(self) -> Labels | None:
+        """Its values as classes, if they could be that."""
+        if self.is_fractional or self.distinct > limits.CLASSES:
+            return None
+        # Classes repeat, except in a file of very few rows. A name can make up for how seldom they do.
+        is_named = self.says(vocabulary.TRUTH | vocabulary.OUTCOME | vocabulary.PREDICTION) and not self.is_unique
+        if self.distinct > max(self.table.length / 2, 3) and not is_named:
+            return None
+        try:
+            return self.table.labels(self.name)
+        except InputError:
+            return None
+
+    @cached_property
+    def vectors(self) -> Floats | None:
+        """Rows × classes, if each cell holds several numbers."""
+        try:
+            return self.table.vectors(self.name) if self.holds_vectors else None
+        except InputError:
+            return None
+
+    @cached_property
+    def holds_vectors(self) -> bool:
+        """Whether the cells look like vectors, even if some cannot be read."""
+        return self.table.holds_vectors(self.name)
+
+    @cached_property
+    def label_sets(self) -> LabelSets | None:
+        """Each row's labels, if some rows have several or none: `['a', 'b']`, or `a;b` beside `a` and `b`."""
+        if self.is_numeric or not (self.table.holds_lists(self.name) or self._joins_its_own_values()):
+            return None
+        if self.vectors is not None and not np.isin(self.vectors, (0, 1)).all():
+            return None
+        try:
+            sets = self.table.label_sets(self.name)
+        except InputError:
+            return None
+        has_one_each = (sets.members.sum(axis=1)[~sets.missing] == 1).all()
+        return None if has_one_each or not 2 <= len(sets.keys) <= limits.CLASSES else sets
+
+    def _joins_its_own_values(self) -> bool:
+        if not is_text(self.cells) or self.distinct > limits.CLASSES:
+            return False
+        values = {value.strip() for value in pc.unique(self.text).drop_null().to_pylist()}
+        split = ([part.strip() for part in re.split(f"[{SEPARATORS}]", value)] for value in values)
+        return any(len(parts) > 1 and values.issuperset(parts) for parts in split)
 
     @cached_property
     def spellings(self) -> list[str]:
         """The first few distinct values."""
-        return list(pc.unique(self.values).drop_null()[:SPELLINGS].to_pylist())
+        return list(pc.unique(self.text).drop_null()[:SPELLINGS].to_pylist())
 
     @cached_property
-    def codes(self) -> NDArray[np.int32]:
+    def codes(self) -> Ints:
         """For each row, a number that it shares with the rows of the same value."""
-        return to_numpy(pc.dictionary_encode(self.values.combine_chunks(), null_encoding="encode").indices)
+        return to_numpy(pc.dictionary_encode(self.text.combine_chunks(), null_encoding="encode").indices)
 
     @cached_property
     def words(self) -> list[str]:
@@ -60,17 +131,52 @@ class Column:
         """The key and the name of each class in it, if it could hold classes."""
         return self.labels.present() if self.labels else {}
 
+    @cached_property
+    def classes_by_words(self) -> dict[tuple[str, ...], str]:
+        """Each class's key, under the words by which another column's name may spell it, as 1 has true and yes."""
+        found: dict[tuple[str, ...], str] = {}
+        for key in self.classes:
+            # A name's words keep no sign, so -1 would be taken for 1.
+            synonyms = [other for other, sign in IS_POSITIVE.items() if sign == IS_POSITIVE.get(key) and other != "-1"]
+            found |= {tuple(words_of(synonym)): key for synonym in synonyms}
+        return found | {tuple(words_of(key)): key for key in self.classes}
+
     @property
     def is_numeric(self) -> bool:
         """Whether it holds numbers."""
         return self.numbers.size > 0
 
+    @cached_property
+    def is_fractional(self) -> bool:
+        """Whether some of its numbers are not whole."""
+        return bool((np.floor(self.numbers) < self.numbers).any())
+
     @property
+    def is_unique(self) -> bool:
+        """Whether it could tell all rows apart, as an id does."""
+        return not self.is_fractional and not self.holds_vectors and self.distinct == self.table.length
+
+    @cached_property
     def is_probability(self) -> bool:
         """Whether it holds fractions from 0 to 1."""
         return self.is_fractional and bool(np.nanmin(self.numbers) >= 0 and np.nanmax(self.numbers) <= 1)
 
     @property
+    def is_constant(self) -> bool:
+        """Whether it holds one number throughout."""
+        return self.is_numeric and bool(np.nanmin(self.numbers) == np.nanmax(self.numbers))
+
+    @property
+    def holds_counts(self) -> bool:
+        """Whether every cell is a whole number from 0 up."""
+        return self.is_numeric and not self.is_fractional and bool((self.numbers >= 0).all())
+
+    @property
+    def is_fold(self) -> bool:
+        """Whether its name or its values say that it holds folds."""
+        return self.says(vocabulary.FOLD) or (bool(self.classes) and self.is_all_like(r"(?i)fold[ _-]?\d+"))
+
+    @cached_property
     def is_split(self) -> bool:
         """Whether its values are stages of a study, such as train and test, or development and external."""
         if not 2 <= len(self.classes) <= MOST_DATASETS:
@@ -80,6 +186,10 @@ class Column:
             return False
         has_training = not stages.isdisjoint(vocabulary.TRAINING)
         return None not in stages or (has_training and not stages <= {None, *vocabulary.TRAINING})
+
+    def is_all_like(self, pattern: str) -> bool:
+        """Whether its first few values fit a regular expression."""
+        return bool(self.spellings) and all(re.fullmatch(pattern, spelling) for spelling in self.spellings)
 
     def is_called(self, words: Set[str]) -> bool:
         """Whether its name is one of these words, with nothing more that matters."""
@@ -95,27 +205,6 @@ class Column:
             return False
         keys, other_keys = self.classes.keys(), other.classes.keys()
         return keys <= other_keys or (keys | other_keys) <= IS_POSITIVE.keys()
-
-
-@dataclass(frozen=True, eq=False)
-class File:
-    """A prediction file."""
-
-    path: str  # as the config will name it
-    columns: list[Column]
-
-    @property
-    def stem(self) -> str:
-        """Its name without any suffix."""
-        return Path(self.path).name.partition(".")[0]
-
-    def column(self, name: str) -> Column | None:
-        """The column of exactly this name, if there is one."""
-        return next((column for column in self.columns if column.name == name), None)
-
-    def without(self, columns: Collection[Column]) -> "File":
-        """The file with its other columns."""
-        return File(self.path, [column for column in self.columns if column not in columns])
 
 
 def words_of(name: str) -> list[str]:
@@ -134,39 +223,27 @@ def stage_of(value: str) -> str | None:
 
 def names_of(columns: Iterable[Column]) -> str:
     """The first few columns' names, for a comment."""
-    return ", ".join([column.name for column in columns][:NAMES_IN_A_COMMENT])
+    return some_of(column.name for column in columns)
 
 
-def profile(path: Path, from_config: str, encoding: str | None, sheet: str | None) -> File:
-    """Read a file and describe its columns. `from_config` is its path as the config will give it."""
-    whole = readers.read(path, ReadRequest(str(path), sheet=sheet, encoding=encoding))
-    if not whole.columns:
-        raise InputError(f"{path}: there is no header and there are no rows. Export the predictions again.")
-    rows = np.sort(np.random.default_rng(0).choice(whole.length, min(whole.length, SAMPLED_ROWS), replace=False))
-    flat = {name: column.take(rows) for name, column in whole.columns.items() if not pa.types.is_nested(column.type)}
-    sample = InputTable(whole.request, whole.header, flat)
-    return File(from_config, [_describe(sample, name) for name in flat if not PANDAS_INDEX.fullmatch(name)])
+def some_of(names: Iterable[str]) -> str:
+    """The first few names, for a comment."""
+    return ", ".join(list(names)[:NAMES_IN_A_COMMENT])
 
 
-def _describe(table: InputTable, name: str) -> Column:
-    numbers = _numbers_in(table, name)
-    if (np.floor(numbers) < numbers).any():
-        no_text = pa.chunked_array([], pa.string())
-        return Column(name, labels=None, numbers=numbers, is_unique=False, is_fractional=True, values=no_text)
-    values = table.columns[name].cast(pa.string())
-    distinct = pc.count_distinct(values, "all").as_py()
-    # Classes repeat, except in a file of very few rows.
-    could_be_classes = distinct <= min(limits.CLASSES, max(table.length / 2, 3))
-    labels = table.labels(name) if could_be_classes else None
-    return Column(name, labels, numbers, is_unique=distinct == table.length, is_fractional=False, values=values)
+def joint_codes(columns: Sequence[Column]) -> Ints:
+    """For each row, a number from 0 up that it shares with the rows that are the same in all these columns."""
+    codes = columns[0].codes.astype(np.int64)
+    for column in columns[1:]:
+        codes = np.unique(codes * column.distinct + column.codes, return_inverse=True)[1]
+    return codes
 
 
-def _numbers_in(table: InputTable, name: str) -> Floats:
-    try:
-        numbers = table.numbers(name)
-    except InputError:  # the build will ask about it
-        return np.empty(0)
-    is_word = np.isinf(numbers)
-    if is_word.sum() >= STRAY_WORDS_PER_NUMBER * np.isfinite(numbers).sum():
-        return np.empty(0)
-    return np.where(is_word, np.nan, numbers)
+def combinations_in(columns: Sequence[Column]) -> int:
+    """How many different rows these columns have."""
+    return int(joint_codes(columns).max()) + 1
+
+
+def tell_rows_apart(columns: Sequence[Column]) -> bool:
+    """Whether no two rows are the same in all these columns."""
+    return combinations_in(columns) == columns[0].table.length

@@ -3,21 +3,27 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
+from reportlib.config.patterns import RUN, WILDCARD
 from reportlib.data.names import normalised
+from reportlib.numerals import parse_number
+from reportlib.starter import vocabulary
 from reportlib.starter.cohorts import dataset_settings
-from reportlib.starter.columns import File, names_of
+from reportlib.starter.columns import names_of
+from reportlib.starter.files import File
 from reportlib.starter.periods import time_settings
-from reportlib.starter.settings import Entries, Setting
+from reportlib.starter.repeats import SAME_CASE
+from reportlib.starter.settings import Entries, Flow, Setting, Value
 from reportlib.starter.suggestions import suggest
 from reportlib.starter.survey import Survey, survey_files
 
 POSITIVE_MEANS = "the class that high scores point to"
 
 
-def guess(files: Sequence[File]) -> list[Setting]:
-    """The settings of a config for these files."""
+def guess(files: Sequence[File], more_models: Sequence[Sequence[Setting]] = ()) -> list[Setting]:
+    """The settings of a config for these files, and for models that need no file."""
     survey = survey_files(files)
-    return [setting for topic in TOPICS for setting in topic(survey)]
+    settings = [setting for topic in TOPICS for setting in topic(survey)]
+    return [*settings, Setting("models", Entries([*_models(survey), *more_models])), *suggest(survey)]
 
 
 def _file(survey: Survey) -> Iterator[Setting]:
@@ -35,7 +41,31 @@ def _truth(survey: Survey) -> Iterator[Setting]:
         yield Setting("truth", survey.truth.name, "the real class")
 
 
+def _classes_or_labels(survey: Survey) -> Iterator[Setting]:
+    if survey.wide_truth:
+        yield Setting(survey.wide_truth.key, survey.wide_truth.names)
+
+
+def _where(survey: Survey) -> Iterator[Setting]:
+    conditions: dict[str, Value | None] = dict.fromkeys(survey.undecided)
+    comments = []
+    if survey.undecided:
+        example = ", ".join(survey.undecided.values())
+        comments.append(f"the model to audit, such as {example}; remove it if the rows are all one model's")
+    if survey.truth and survey.ignores_rows:
+        conditions[survey.truth.name] = Flow({"from": "0"})
+        comments.append(f"{vocabulary.IGNORED_LABEL} marks the rows to ignore")
+    if conditions:
+        yield Setting("where", conditions, "; ".join(comments))
+
+
+def _count(survey: Survey) -> Iterator[Setting]:
+    yield from survey.counts
+
+
 def _positive(survey: Survey) -> Iterator[Setting]:
+    if survey.is_multi_label or (survey.models and all(model.has_several_classes for _, model in survey.models)):
+        return
     if not survey.truth:
         comment = f"{POSITIVE_MEANS}: needed unless the classes are 0/1, no/yes or false/true"
         yield Setting("positive", "NAME", comment, suggested=True)
@@ -46,10 +76,18 @@ def _positive(survey: Survey) -> Iterator[Setting]:
 
 
 def _id(survey: Survey) -> Iterator[Setting]:
-    if len(survey.files) == 1 or survey.repeats:
+    has_runs = any(RUN in file.path for file in survey.files)
+    if (len(survey.files) == 1 and not has_runs) or survey.repeats:
         return
     if survey.ids:
-        yield Setting("id", survey.ids[survey.main_file], "the files are joined on this")
+        yield Setting("id", survey.ids[survey.main_file], SAME_CASE)
+        return
+    is_stacked = len({file.path for file in survey.files}) == 1 and not has_runs
+    if is_stacked and survey.counts:
+        yield Setting("paired", "false", "counts do not say which cases the models agree on")
+        return
+    if is_stacked and survey.is_in_one_order:
+        yield Setting("paired", "true", "each model's rows have the same classes in the same order")
         return
     choices = names_of(column for column in survey.main_file.columns if not column.is_fractional)
     by_position = "for rows in the same order, write `paired: true` instead"
@@ -69,19 +107,20 @@ def _time(survey: Survey) -> Iterator[Setting]:
 
 
 def _one_class_against_the_rest(survey: Survey) -> Iterator[Setting]:
-    has_single_score = any(setting.key == "score" for setting in survey.model_settings)
-    if survey.truth and len(survey.truth.classes) > 2 and has_single_score:
+    keys_of_models = [{setting.key for setting in model.settings} for _, model in survey.models]
+    has_single_score = any("score" in keys and "score_type" not in keys for keys in keys_of_models)
+    if survey.truth and not survey.is_multi_label and len(survey.truth.classes) > 2 and has_single_score:
         yield Setting("positive", None, f"{POSITIVE_MEANS}: one of {', '.join(survey.truth.classes.values())}")
         yield Setting("negative", "rest", "or a list of classes")
 
 
-def _models(survey: Survey) -> Iterator[Setting]:
+def _models(survey: Survey) -> list[list[Setting]]:
     entries = []
     for name, (file, model) in zip(_model_names(survey), survey.models, strict=True):
         entries.append([Setting("name", name), *_where_to_find(file, survey), *model.settings])
     if not entries:
         entries.append([Setting("name", "Model"), Setting("score", None, f"one of {names_of(survey.columns)}")])
-    yield Setting("models", Entries(entries))
+    return entries
 
 
 def _model_names(survey: Survey) -> list[str]:
@@ -90,30 +129,42 @@ def _model_names(survey: Survey) -> list[str]:
     names: list[str] = []
     for file, model in survey.models:
         has_file_to_itself = models_per_file[file] == 1 and len(models_per_file) > 1
-        name = file.stem if has_file_to_itself or not model.name else model.name
+        source = _name_of(file)
+        name = source if has_file_to_itself or not model.name else model.name
+        if file.where and not has_file_to_itself:
+            name = f"{source} {model.name}".strip()
         choices = (name, f"{file.stem} {name}", file.path, f"{name} {len(names) + 1}")
         names.append(next(choice for choice in choices if choice not in names))
     return names
 
 
+def _name_of(file: File) -> str:
+    """`forest`, or `mtry 2` where the value is only a number; else the file's name."""
+    parts = [value if parse_number(value) is None else f"{column} {value}" for column, value in file.where.items()]
+    return ", ".join(parts) or WILDCARD.sub("", file.stem).strip("_- ")
+
+
 def _where_to_find(file: File, survey: Survey) -> Iterator[Setting]:
-    """A model's `file` and `id`, where they differ from those at the top."""
-    if file is not survey.main_file:
+    """A model's `file`, `where` and `id`, where they differ from those at the top."""
+    if file.path != survey.main_file.path:
         yield Setting("file", file.path)
+    if file.where:
+        yield Setting("where", Flow(file.where))
     if survey.ids and normalised(survey.ids[file]) != normalised(survey.ids[survey.main_file]):
         yield Setting("id", survey.ids[file])
 
 
-# In the order in which they are written. A topic that does not apply yields nothing.
+# In the order in which they are written, above `models`. A topic that does not apply yields nothing.
 TOPICS: tuple[Callable[[Survey], Iterator[Setting]], ...] = (
     _file,
     _truth,
+    _classes_or_labels,
     _positive,
+    _where,
+    _count,
     _id,
     _repeats,
     _datasets,
     _time,
     _one_class_against_the_rest,
-    _models,
-    suggest,
 )

@@ -1,16 +1,21 @@
 """The ways in which a file holds a model's predictions. Each is a function, listed in `LAYOUTS`."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+import numpy as np
+
 from reportlib.config.values import THRESHOLD_CHOICES
-from reportlib.data.names import normalised
-from reportlib.starter import vocabulary
-from reportlib.starter.columns import Column, File, names_of
-from reportlib.starter.scores import add_up, class_columns, class_in_name, complements, source_of
+from reportlib.starter import class_scores, vocabulary
+from reportlib.starter.columns import Column, names_of
+from reportlib.starter.scores import add_up, class_columns, class_in_name, complements
+from reportlib.starter.search import Search, start_search
 from reportlib.starter.settings import Setting
 from reportlib.starter.truth import Roles
+
+OPPOSED = -0.5  # two models' scores rise together; two classes' scores with this correlation do not
+NUMERAL = re.compile(r"\d[.,]\d|\d\s*%")
 
 
 class FoundModel(NamedTuple):
@@ -20,33 +25,54 @@ class FoundModel(NamedTuple):
     columns: Sequence[Column]  # those that no other model may take
     settings: list[Setting]
 
+    @property
+    def has_several_classes(self) -> bool:
+        """Whether it scores more than two classes, though the rows may hold only two."""
+        if all(setting.key != "scores" for setting in self.settings):
+            return False
+        vectors = self.columns[0].vectors
+        return (len(self.columns) if vectors is None else vectors.shape[1]) > 2
 
-@dataclass(frozen=True)
-class Search:
-    """What a layout has to go on."""
 
-    file: File
-    truth: Column | None  # perhaps from another file
-    positive: str | None  # the class's key
-    has_scores: bool
-    stored_labels: dict[Column, Column]  # for a score, the labels that follow from it
-    scores: list[Column]  # those that no model has taken yet
-    labels: list[Column]  # likewise, the columns with the truth's classes
+def model_name(stem: str) -> str:
+    """What is left of a name such as `forest_p_cat` without its class, unless that names no model."""
+    return "" if stem in vocabulary.PROBABILITY_STEMS or vocabulary.LOGIT.fullmatch(stem) else stem
 
-    def predicted(self, scores: Sequence[Column]) -> list[Setting]:
-        """The `predicted` setting for these scores, if the file has labels that follow from them."""
-        for score in scores:
-            if score in self.stored_labels:
-                return [Setting("predicted", self.stored_labels[score].name, "these labels follow from the scores")]
-        return []
 
-    def without(self, taken: set[Column]) -> "Search":
-        """The search among the other columns."""
-        return replace(
-            self,
-            scores=[column for column in self.scores if column not in taken],
-            labels=[column for column in self.labels if column not in taken],
-        )
+def _vectors_of_a_tool(search: Search) -> Iterator[FoundModel]:
+    """Weka's `distribution`, or Spark's `probability` with its `rawPrediction`."""
+    tool, file = search.tool, search.file
+    columns = [column for column in map(file.column, (tool.scores, tool.raw_scores)) if column and column.holds_vectors]
+    if not columns:
+        return
+    settings = [Setting("scores", columns[0].name), *class_scores.vector_classes(columns[0], search.truth)]
+    if columns[0].name == tool.raw_scores:
+        settings.append(Setting("score_type", "value", "what raw predictions mean depends on the algorithm"))
+    yield FoundModel("", columns, settings + search.predicted(columns))
+
+
+def _confidence_of_a_tool(search: Search) -> Iterator[FoundModel]:
+    """The predicted class and its probability, as Weka, PyCaret and a Hugging Face pipeline give them."""
+    predicted, score = search.file.column(search.tool.predicted), search.file.column(search.tool.confidence)
+    if not predicted or not score or not score.is_numeric:
+        return
+    if search.stored_labels.get(score) is predicted and np.nanmin(score.numbers) < 0.5:
+        return  # the names are the tool's, but the score is one class's
+    meaning = Setting("score_type", "confidence", f"{search.tool.name} gives the probability of the predicted class")
+    yield FoundModel("", [score, predicted], [Setting("score", score.name), meaning, *search.answers(predicted)])
+
+
+def _vectors(search: Search) -> Iterator[FoundModel]:
+    """A column with every class's score in each cell. Probabilities beside their logits are one model."""
+    found = [column for column in search.file.columns if search.has_scores_in_cells(column)]
+    for column in found:
+        fields = [other for other in search.file.columns if other.name.startswith(f"{column.name}.")]
+        settings = [Setting("scores", column.name), *class_scores.vector_classes(column, search.truth)]
+        if column.vectors is not None:
+            settings += class_scores.score_type(column.name, column.vectors)
+        logits = [other for other in found if class_scores.is_softmax_of(column.vectors, other.vectors)]
+        if not any(class_scores.is_softmax_of(other.vectors, column.vectors) for other in found):
+            yield FoundModel(column.name, [column, *fields, *logits], settings + search.predicted([column]))
 
 
 def _named_after_classes(search: Search) -> Iterator[FoundModel]:
@@ -54,26 +80,55 @@ def _named_after_classes(search: Search) -> Iterator[FoundModel]:
     truth = search.truth
     if not truth:
         return
-    for by_class in class_columns(search.scores, truth):
+    for by_class in class_columns(search.class_candidates, truth):
         columns = list(by_class.values())
-        if len(columns) > 2:
-            setting = Setting("scores", {truth.classes[key]: column.name for key, column in by_class.items()})
-        else:
+        named = class_in_name(columns[0], truth)
+        name = model_name(named.stem) if named else ""
+        pattern = class_scores.pattern_for(by_class, search.file)
+        by_name = class_scores.with_absent_classes(columns, pattern, search.file) if pattern else {}
+        columns = list(by_name.values()) or columns
+        if len(columns) == 2 and add_up(columns) and (search.positive or not pattern):
             choices = [f"{column.name} if {truth.classes[key]} is positive" for key, column in by_class.items()]
             chosen = by_class[search.positive].name if search.positive else None
-            setting = Setting("score", chosen, "; ".join(choices))
-        named = class_in_name(columns[0], truth)
-        name = named.stem if named and named.stem not in vocabulary.PROBABILITY_STEMS else ""
-        yield FoundModel(name, columns, [setting, *search.predicted(columns)])
+            settings = [Setting("score", chosen, "; ".join(choices))]
+        elif len(by_class) == 2 and not _are_of_one_model(columns):
+            continue
+        elif pattern:
+            settings = list(class_scores.pattern_settings(pattern, by_name, search.file))
+        else:
+            settings = [Setting("scores", {truth.classes[key]: column.name for key, column in by_class.items()})]
+            settings += class_scores.score_type(columns[0].name, class_scores.side_by_side(columns))
+        yield FoundModel(name, columns, settings + search.predicted(columns))
+
+
+def _are_of_one_model(columns: Sequence[Column]) -> bool:
+    """m0 and m1 may be two models, so for two classes more than the names must speak for it."""
+    if add_up(columns) or all(vocabulary.LOGIT.search(column.name) and not column.is_probability for column in columns):
+        return True
+    pair = class_scores.side_by_side(columns[:2])
+    pair = pair[~np.isnan(pair).any(axis=1)]
+    if len(pair) < 3 or not np.ptp(pair, axis=0).all():
+        return False
+    return bool(np.min(np.corrcoef(pair.T)) < OPPOSED)
 
 
 def _one_for_each_class(search: Search) -> Iterator[FoundModel]:
-    """As many columns as classes, which add up to 1, but whose names do not say which is which."""
-    truth, columns = search.truth, search.scores
-    if truth and len(truth.classes) == len(columns) > 2 and add_up(columns):
-        blank_classes: dict[str, str | None] = dict.fromkeys(truth.classes.values())
-        setting = Setting("scores", blank_classes, f"each class's column, from {names_of(columns)}")
-        yield FoundModel("", columns, [setting, *search.predicted(columns)])
+    """Probabilities that add up to 1, or numbered logits, whose names do not say which class is which."""
+    logits = [score for score in search.scores if vocabulary.LOGIT.search(score.name) and score.words[-1].isdigit()]
+    columns = logits if len(logits) > 1 else search.scores
+    if columns is not logits and not (len(columns) > 2 and add_up(columns)):
+        return
+    pattern = class_scores.shared_pattern(columns)
+    by_name = {part: found for part, found in class_scores.matching(pattern, search.file).items() if found in columns}
+    score_type = class_scores.score_type(columns[0].name, class_scores.side_by_side(columns))
+    if not search.truth:
+        settings = list(class_scores.pattern_settings(pattern, by_name, search.file))
+    elif list(by_name) == [str(place) for place in range(len(columns))]:
+        settings = [Setting("scores", pattern), class_scores.blank_classes(len(columns), search.truth), *score_type]
+    else:
+        blank_columns = dict.fromkeys(search.truth.classes.values())
+        settings = [Setting("scores", blank_columns, f"each class's column, from {names_of(columns)}"), *score_type]
+    yield FoundModel("", columns, settings + search.predicted(columns))
 
 
 def _complementary_pairs(search: Search) -> Iterator[FoundModel]:
@@ -83,66 +138,101 @@ def _complementary_pairs(search: Search) -> Iterator[FoundModel]:
         yield FoundModel("", [first, second], [setting, *search.predicted([first, second])])
 
 
+def _confidences(search: Search) -> Iterator[FoundModel]:
+    """A score that may be the probability of the predicted class, which only its name can confirm."""
+    for score in search.scores:
+        if not search.may_be_confidence(score):
+            continue
+        predicted = search.labels_beside(score)
+        if score.says(vocabulary.CONFIDENCE) and predicted:
+            meaning = Setting("score_type", "confidence", "the probability of the predicted class")
+        else:
+            comment = "confidence, if this is the probability of the predicted class; probability, if of the positive"
+            meaning = Setting("score_type", None, comment)
+        answers = search.answers(predicted) if predicted else [Setting("predicted", None, "the predicted class")]
+        columns = [score, predicted] if predicted else [score]
+        yield FoundModel(score.name, columns, [Setting("score", score.name), meaning, *answers])
+
+
 def _single_scores(search: Search) -> Iterator[FoundModel]:
     """One column of scores for each model."""
+    if search.has_models and search.truth and len(search.truth.classes) > 2:
+        return  # beside a model of all the classes, these are its entropy, its margin or the like
     for score in search.scores:
-        settings = [Setting("score", score.name)]
-        if _is_named_after_negative_class(score, search):
-            comment = "lower if this is the negative class's probability, as its name suggests; else higher"
-            settings.append(Setting("direction", None, comment))
-        if not score.is_probability and score not in search.stored_labels:
-            settings.append(Setting("threshold", None, THRESHOLD_CHOICES))
+        settings = [Setting("score", score.name), *_direction(score, search), *_scale(score, search)]
         yield FoundModel(score.name, [score], settings + search.predicted([score]))
 
 
-def _is_named_after_negative_class(score: Column, search: Search) -> bool:
+def _direction(score: Column, search: Search) -> Iterator[Setting]:
     if not search.truth or not search.positive:
-        return False
+        return
     named = class_in_name(score, search.truth)
-    return named is not None and named.key != search.positive and named.stem in vocabulary.PROBABILITY_STEMS
+    if named and named.key != search.positive and named.stem in vocabulary.PROBABILITY_STEMS:
+        comment = "lower if this is the negative class's probability, as its name suggests; else higher"
+        yield Setting("direction", None, comment)
+    elif search.is_low_where_called_positive(score):
+        yield Setting("direction", None, "lower, if low scores mean positive, as the labels suggest; else higher")
+
+
+def _scale(score: Column, search: Search) -> Iterator[Setting]:
+    """What the score is, and where it is cut."""
+    is_logit = not score.is_probability and vocabulary.LOGIT.search(score.name)
+    if is_logit:
+        yield Setting("score_type", "logit", "as its name says")
+    if score in search.stored_labels:
+        return
+    cuts = [column for column in search.file.columns if column.is_numeric and column.says(vocabulary.THRESHOLD)]
+    if len(cuts) == len(search.scores) == 1 and cuts[0].is_constant:
+        yield Setting("threshold", str(np.nanmin(cuts[0].numbers)), f"from the column {cuts[0].name}")
+    elif cuts:
+        yield Setting("threshold", None, f"see {names_of(cuts)}: {THRESHOLD_CHOICES}")
+    elif not score.is_probability and not is_logit:
+        yield Setting("threshold", None, THRESHOLD_CHOICES)
 
 
 def _labels_alone(search: Search) -> Iterator[FoundModel]:
     """Estimated classes with no score behind them."""
     for column in search.labels:
-        if column in search.stored_labels.values():
-            continue
         # A 0/1 column may be any input variable, unless its name or the lack of anything else says otherwise.
         if column.says(vocabulary.PREDICTION) or not search.has_scores or not column.is_numeric:
-            yield FoundModel(column.name, [column], [Setting("predicted", column.name)])
+            yield FoundModel(column.name, [column], search.answers(column))
+
+
+def _unreadable_scores(search: Search) -> Iterator[FoundModel]:
+    """Called a score, and with digits in it, but not numbers. The build will point at the cell."""
+    for column in search.file.columns:
+        is_named = column.says(vocabulary.SCORE - vocabulary.PREDICTION) or (
+            column.says(vocabulary.PREDICTION) and not column.classes
+        )
+        if not is_named or column.is_numeric or column.holds_vectors or column.says(vocabulary.ID):
+            continue
+        if 2 * sum(bool(NUMERAL.search(spelling)) for spelling in column.spellings) > len(column.spellings):
+            yield FoundModel(column.name, [column], [Setting("score", column.name, "not all of its cells are numbers")])
 
 
 # Each layout sees the columns that those before it left, so the most particular comes first.
 LAYOUTS: tuple[Callable[[Search], Iterator[FoundModel]], ...] = (
+    _vectors_of_a_tool,
+    _confidence_of_a_tool,
+    _vectors,
     _named_after_classes,
     _one_for_each_class,
     _complementary_pairs,
+    _confidences,
     _single_scores,
     _labels_alone,
+    _unreadable_scores,
 )
 
 
-def models_in(roles: Roles, truth: Column | None, positive: str | None) -> list[FoundModel]:
+def models_in(roles: Roles, truth: Column | None, positive: str | None, is_submission: bool) -> list[FoundModel]:
     """The models in one file. No column goes to two of them."""
-    search = _start_search(roles, truth, positive)
+    search = start_search(roles, truth, positive, is_submission)
     models = []
     taken: set[Column] = set()
     for layout in LAYOUTS:
         for model in layout(search.without(taken)):
             if taken.isdisjoint(model.columns):
                 models.append(model)
-                taken.update(model.columns)
+                taken.update(model.columns, filter(None, [search.labels_of(model.columns)]))
     return models
-
-
-def _start_search(roles: Roles, truth: Column | None, positive: str | None) -> Search:
-    labels = []
-    if truth:
-        others = [column for column in roles.file.columns if normalised(column.name) != normalised(truth.name)]
-        labels = [column for column in others if column not in roles.scores and column.has_classes_of(truth)]
-    stored_labels: dict[Column, Column] = {}
-    for column in labels:
-        score = source_of(column, roles.scores)
-        if score:
-            stored_labels.setdefault(score, column)
-    return Search(roles.file, truth, positive, bool(roles.scores), stored_labels, roles.scores, labels)

@@ -10,7 +10,7 @@ from reportlib.config.time import UNITS, TimeUnit
 from reportlib.data.dates import DAY_FORMATS, DateError, Dates, Days, parse_dates
 from reportlib.starter import vocabulary
 from reportlib.starter.columns import Column, names_of
-from reportlib.starter.settings import Inline, Setting
+from reportlib.starter.settings import Flow, Setting
 
 MOST_PERIODS = 36  # three years of months still read well in one figure
 FEWEST_ROWS = 100  # in the average period; with fewer, its intervals say little
@@ -36,7 +36,7 @@ def time_settings(columns: Sequence[Column]) -> Iterator[Setting]:
     comment = "to follow the results over time"
     if len(found) > 1:
         comment += f"; or {names_of(dated.column for dated in found if dated is not chosen)}"
-    yield Setting("time", Inline(chosen.column.name, chosen.unit), comment, suggested=not complete)
+    yield Setting("time", Flow({chosen.column.name: chosen.unit}), comment, suggested=not complete)
     if complete and not chosen.is_settled:
         question = f"how {chosen.column.spellings[0]} is written, such as '%d/%m/%Y' or '%m/%d/%Y'"
         yield Setting("date_format", None, question)
@@ -45,7 +45,7 @@ def time_settings(columns: Sequence[Column]) -> Iterator[Setting]:
 def _as_dates(column: Column) -> DateColumn | None:
     if not _could_be_dates(column) or not _read(pa.chunked_array([column.spellings])):
         return None
-    reading = _read(column.values)
+    reading = _read(column.text)
     if not reading:
         return None
     dates, is_settled = reading

@@ -1,21 +1,25 @@
 """Which columns are scores, and how they bear on classes. Names mislead, so values count for more."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
 from reportlib.data.labels import Labels
-from reportlib.data.names import IS_POSITIVE
 from reportlib.starter import vocabulary
-from reportlib.starter.columns import Column, File, words_of
+from reportlib.starter.columns import Column
+from reportlib.starter.files import File
+from reportlib.starter.settings import Setting
+from reportlib.stats.arrays import Floats
 
 MOST_UNNAMED_PROBABILITIES = 4  # beside named scores; more than this are likely scaled inputs
 MOST_PAIRED_COLUMNS = 30  # the work grows with the square
 SUM_TOLERANCE = 0.03  # several probabilities, each rounded to two decimals
+ROUNDING = 0.005  # of a probability with two decimals
 SHARE_THAT_ADDS_UP = 0.95  # of the rows, since a few may be broken
 SHARE_THAT_FOLLOWS = 0.995  # of the rows, since rounding makes ties for the highest score
+MOST_TIED = 0.5  # of a label's rows may lie at the very cut. With more, the score is only constant on those rows
 
 
 class ClassInName(NamedTuple):
@@ -28,9 +32,10 @@ class ClassInName(NamedTuple):
 def scores_in(file: File) -> list[Column]:
     """The columns that are likely to be scores."""
     possible = [column for column in file.columns if _could_be_score(column, file)]
+    possible = [column for column in possible if not _is_confidence_of_another(column, possible)]
     named = [column for column in possible if column.says(vocabulary.SCORE)]
     probabilities = [column for column in possible if column.is_probability]
-    if named and len(probabilities) > len(named) + MOST_UNNAMED_PROBABILITIES:
+    if named and len(probabilities) > len(named) + MOST_UNNAMED_PROBABILITIES and not add_up(probabilities):
         return named
     if named or probabilities:
         return [column for column in possible if column in named or column in probabilities]
@@ -39,16 +44,34 @@ def scores_in(file: File) -> list[Column]:
 
 
 def _could_be_score(column: Column, file: File) -> bool:
-    if not column.is_numeric or column.says(vocabulary.FOLD | vocabulary.WEIGHT | vocabulary.COUNT):
+    other_parts = vocabulary.FOLD | vocabulary.WEIGHT | vocabulary.COUNT | vocabulary.THRESHOLD
+    if not column.is_numeric or column.says(other_parts):
         return False
     if column.is_fractional:
         # One value in every row is a tuning parameter, such as caret's `alpha`.
-        return column.says(vocabulary.SCORE) or bool(np.nanmin(column.numbers) < np.nanmax(column.numbers))
+        return column.says(vocabulary.SCORE) or not column.is_constant
     if len(column.classes) == 2 or column.says(vocabulary.ID):
         return False
     # Whole numbers called `prediction` are classes if some other column has the same ones.
-    shares_classes = any(other is not column and column.has_classes_of(other) for other in file.columns)
+    shares_classes = any(other is not column and answers_to(column, other) for other in file.columns)
     return column.says(vocabulary.POINTS) or not shares_classes
+
+
+def _is_confidence_of_another(column: Column, scores: Sequence[Column]) -> bool:
+    """Whether it is only the larger of p and 1 - p, for another column p."""
+    if not column.is_probability or np.nanmin(column.numbers) < 0.5:
+        return False
+    others = [score.numbers for score in scores if score.is_probability and np.nanmin(score.numbers) < 0.5]
+    return any(np.allclose(np.maximum(p, 1 - p), column.numbers, atol=ROUNDING, equal_nan=True) for p in others)
+
+
+def answers_to(column: Column, truth: Column) -> bool:
+    """Whether the column could be a model's answers: most of its rows have a class of the truth."""
+    if column.has_classes_of(truth):
+        return True
+    if not column.labels or (column.is_numeric and not column.says(vocabulary.PREDICTION)):
+        return False
+    return bool(column.labels.among(truth.classes).mean() > 0.5)
 
 
 def source_of(column: Column, scores: Sequence[Column]) -> Column | None:
@@ -56,7 +79,8 @@ def source_of(column: Column, scores: Sequence[Column]) -> Column | None:
     if not column.labels or len(column.classes) < 2:
         return None
     if len(column.classes) == 2:
-        return next((score for score in scores if _is_cut_of(column.labels, score)), None)
+        sources = [score for score in scores if _is_cut_of(column.labels, score)]
+        return max(sources, key=lambda score: len(set(score.words) & set(column.words)), default=None)
     for by_class in class_columns(scores, column):
         if _is_highest_of(column.labels, by_class):
             return next(iter(by_class.values()))
@@ -68,9 +92,12 @@ def _is_cut_of(labels: Labels, score: Column) -> bool:
     has_score = ~np.isnan(score.numbers)
     codes = np.unique(labels.codes[labels.codes >= 0])
     first, second = (score.numbers[(labels.codes == code) & has_score] for code in codes)
-    if not first.size or not second.size or first.mean() == second.mean():
+    if not first.size or not second.size:
         return False
-    return bool(first.max() <= second.min() or second.max() <= first.min())
+    lower, upper = (first, second) if first.mean() < second.mean() else (second, first)
+    if lower.max() != upper.min():
+        return bool(lower.max() < upper.min())
+    return bool(max(np.mean(lower == lower.max()), np.mean(upper == upper.min())) <= MOST_TIED)
 
 
 def _is_highest_of(labels: Labels, by_class: dict[str, Column]) -> bool:
@@ -82,22 +109,12 @@ def _is_highest_of(labels: Labels, by_class: dict[str, Column]) -> bool:
 
 def class_in_name(score: Column, truth: Column) -> ClassInName | None:
     """The class with which a score's name starts or ends. The longest wins, so that `dark red` is not `red`."""
-    words = score.words
-    matches = []
-    for key in truth.classes:
-        for class_words in filter(None, map(words_of, _spellings(key))):
-            length = len(class_words)
-            if words[-length:] == class_words:
-                matches.append((length, ClassInName(key, " ".join(words[:-length]))))
-            elif words[:length] == class_words:
-                matches.append((length, ClassInName(key, " ".join(words[length:]))))
-    return max(matches)[1] if matches else None
-
-
-def _spellings(key: str) -> list[str]:
-    """A class and its synonyms, as 1 has true and yes. A name's words keep no sign, so -1 would be taken for 1."""
-    synonyms = [other for other, sign in IS_POSITIVE.items() if sign == IS_POSITIVE.get(key) and other != "-1"]
-    return [key, *synonyms]
+    words = tuple(score.words)
+    for length in range(len(words), 0, -1):
+        for class_words, stem in ((words[-length:], words[:-length]), (words[:length], words[length:])):
+            if class_words in truth.classes_by_words:
+                return ClassInName(truth.classes_by_words[class_words], " ".join(stem))
+    return None
 
 
 def class_columns(scores: Sequence[Column], truth: Column) -> list[dict[str, Column]]:
@@ -107,18 +124,29 @@ def class_columns(scores: Sequence[Column], truth: Column) -> list[dict[str, Col
         named = class_in_name(score, truth)
         if named:
             by_stem.setdefault(named.stem, {})[named.key] = score
-    complete = [by_class for by_class in by_stem.values() if by_class.keys() == truth.classes.keys()]
-    # m0 and m1 may be two models, so for two classes the values must bear the names out.
-    return [by_class for by_class in complete if len(by_class) > 2 or add_up(list(by_class.values()))]
+    return [by_class for by_class in by_stem.values() if by_class.keys() == truth.classes.keys()]
 
 
 def add_up(scores: Sequence[Column]) -> bool:
     """Whether the columns add up to 1, as the probabilities of all classes do."""
-    if len(scores) < 2:
-        return False
-    totals = np.sum([score.numbers for score in scores], axis=0)
+    return len(scores) > 1 and rows_add_up(np.column_stack([score.numbers for score in scores]))
+
+
+def rows_add_up(scores: Floats) -> bool:
+    """Whether nearly all of the rows add up to 1."""
+    totals = scores.sum(axis=1)
     complete_rows = max(np.isfinite(totals).sum(), 1)
     return bool((np.abs(totals - 1) < SUM_TOLERANCE).sum() >= SHARE_THAT_ADDS_UP * complete_rows)
+
+
+def score_type_of_each(name: str, scores: Sequence[Floats]) -> Iterator[Setting]:
+    """`score_type` for scores that each stand alone, as those of several labels do, unless they are probabilities."""
+    if not any(((score < 0) | (score > 1)).any() for score in scores):
+        return
+    if vocabulary.LOGIT.search(name):
+        yield Setting("score_type", "logit", "as their name says")
+    else:
+        yield Setting("score_type", None, "logit; or value, with a `threshold`, if they only rank")
 
 
 def complements(scores: Sequence[Column]) -> list[tuple[Column, Column]]:

@@ -21,18 +21,20 @@ class Entries:
 
 
 @dataclass(frozen=True)
-class Inline:
-    """A mapping of one key, written on one line: `{opened: month}`."""
+class Flow:
+    """A mapping that is written on one line: `{opened: month}`."""
 
-    key: str
-    value: str | list[str]
+    items: Mapping[str, "Value"]
+
+
+Value = str | list[str] | Flow
 
 
 class Setting(NamedTuple):
     """One key of a config. None is a blank for the user to fill in."""
 
     key: str
-    value: str | list[str] | Mapping[str, str | None] | Inline | Entries | None
+    value: Value | Mapping[str, Value | None] | Entries | None
     comment: str = ""
     suggested: bool = False  # written as a comment
 
@@ -57,7 +59,7 @@ def _lines(settings: Sequence[Setting]) -> Iterator[str]:
         yield _first_line(setting)
         if isinstance(setting.value, Mapping):
             for key, value in setting.value.items():
-                yield f"  {_scalar(key)}: {_scalar(value)}".rstrip()
+                yield f"  {_scalar(key)}: {on_one_line(value)}".rstrip()
         elif isinstance(setting.value, Entries):
             for entry in setting.value.items:
                 first, *others = _lines(entry)
@@ -67,8 +69,8 @@ def _lines(settings: Sequence[Setting]) -> Iterator[str]:
 
 def _first_line(setting: Setting) -> str:
     line = f"{setting.key}:"
-    if isinstance(setting.value, str | list | Inline):
-        line += f" {_on_one_line(setting.value)}"
+    if isinstance(setting.value, str | list | Flow):
+        line += f" {on_one_line(setting.value)}"
     if setting.suggested:
         line = f"# {line}"
     if setting.comment:
@@ -76,9 +78,11 @@ def _first_line(setting: Setting) -> str:
     return line
 
 
-def _on_one_line(value: str | list[str] | Inline) -> str:
-    if isinstance(value, Inline):
-        return f"{{{_scalar(value.key)}: {_on_one_line(value.value)}}}"
+def on_one_line(value: Value | None) -> str:
+    """A value as YAML."""
+    if isinstance(value, Flow):
+        pairs = (f"{_scalar(key)}: {on_one_line(item)}" for key, item in value.items.items())
+        return f"{{{', '.join(pairs)}}}"
     if isinstance(value, list):
         return f"[{', '.join(map(_scalar, value))}]"
     return _scalar(value)

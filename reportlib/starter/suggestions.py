@@ -23,12 +23,14 @@ class Suggestion(NamedTuple):
 
 
 def _is_repeated_id(column: Column) -> bool:
-    return column.says(vocabulary.CLUSTER) and not column.is_unique and not column.is_fractional
+    if column.is_fold or column.says(vocabulary.RUN | vocabulary.MODEL | vocabulary.COHORT | vocabulary.LABEL | {"cv"}):
+        return False  # all of these repeat, and none is a unit that was sampled
+    return column.says(vocabulary.CLUSTER) and not column.is_fractional and 1 < column.distinct < column.table.length
 
 
 # Each takes the first column that fits it and that none before it took.
 SUGGESTIONS = (
-    Suggestion("fold", lambda column: column.says(vocabulary.FOLD), "to show each fold"),
+    Suggestion("fold", lambda column: column.is_fold, "to show each fold"),
     Suggestion("weight", lambda column: column.says(vocabulary.WEIGHT), "if this is a sampling weight"),
     Suggestion("count", lambda column: column.says(vocabulary.COUNT), "if a row stands for this many"),
     Suggestion("cluster", _is_repeated_id, "its values repeat: set this if those rows are not independent"),
@@ -38,7 +40,7 @@ SUGGESTIONS = (
 def suggest(survey: Survey) -> Iterator[Setting]:
     """Uses for the main file's columns that no setting names."""
     spare = _spare_columns(survey)
-    written = {setting.key for setting in survey.repeats}
+    written = {setting.key for setting in (*survey.repeats, *survey.counts)}
     for key, fits, comment in SUGGESTIONS:
         column = next(filter(fits, spare), None)
         if column and key not in written:

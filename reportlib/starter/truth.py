@@ -6,8 +6,10 @@ from functools import cached_property
 
 from reportlib.data.names import IS_POSITIVE, WELL_KNOWN_PAIRS
 from reportlib.starter import vocabulary
-from reportlib.starter.columns import Column, File
-from reportlib.starter.scores import class_in_name, scores_in, source_of
+from reportlib.starter.columns import Column
+from reportlib.starter.files import File
+from reportlib.starter.scores import answers_to, class_in_name, scores_in, source_of
+from reportlib.starter.tools import Tool, tool_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,18 +19,31 @@ class Roles:
     file: File
 
     @cached_property
+    def tool(self) -> Tool:
+        """The tool that wrote it."""
+        return tool_of(self.file)
+
+    @cached_property
     def scores(self) -> list[Column]:
-        """The columns that are likely to be scores."""
-        return scores_in(self.file)
+        """The columns that are likely to be scores. Beside a tool's, the others are the model's inputs."""
+        scores = scores_in(self.file)
+        if self.tool.scores:
+            return [score for score in scores if self.tool.names_score(score.name)]
+        return scores
 
     @cached_property
     def categorical(self) -> list[Column]:
         """The columns that could hold the real class."""
-        with_classes = [column for column in self.file.columns if len(column.classes) >= 2]
+        if self.tool.holds_truth is False:
+            return []
+        others = {self.tool.predicted, *self.tool.unused}
+        with_classes = [
+            column for column in self.file.columns if len(column.classes) >= 2 and column.name not in others
+        ]
         return [
             column
             for column in with_classes
-            if column not in self.scores and not column.is_split and not column.says(vocabulary.FOLD)
+            if column not in self.scores and not column.is_split and not column.is_fold and not column.label_sets
         ]
 
     @cached_property
@@ -44,9 +59,12 @@ class Roles:
             for column in self.categorical
             if column not in self.derived and not column.says(vocabulary.PREDICTION)
         ]
+        predicted = self.file.column(self.tool.predicted)
+        if predicted and any(map(predicted.has_classes_of, columns)):
+            return list(filter(predicted.has_classes_of, columns))
         if not self.derived:
             return columns
-        return [column for column in columns if any(labels.has_classes_of(column) for labels in self.derived)]
+        return [column for column in columns if any(answers_to(labels, column) for labels in self.derived)]
 
     @cached_property
     def truth(self) -> Column | None:
@@ -56,6 +74,12 @@ class Roles:
             if column:
                 return column
         return None
+
+
+def _named_by_the_tool(roles: Roles) -> Column | None:
+    """Weka's `actual` or caret's `obs`."""
+    column = roles.file.column(roles.tool.truth)
+    return column if column and column.classes else None
 
 
 def _called_the_truth(roles: Roles) -> Column | None:
@@ -100,6 +124,7 @@ def _only_column_left(roles: Roles) -> Column | None:
 
 # The first case that finds a column wins.
 TRUTH_CASES: tuple[Callable[[Roles], Column | None], ...] = (
+    _named_by_the_tool,
     _called_the_truth,
     _called_an_outcome,
     _only_yes_or_no_column,

@@ -67,10 +67,10 @@ def test_a_column_for_each_class(init):
         ([{"label": CALLED, "score": A}], "truth"),
         ([{"left": ONE, "right": ONE[::-1], "score": A}], "truth"),
         ([{"y": np.where(Y, "cat", "dog"), "score": A}], "positive"),
-        ([{"y": np.where(Y, "cat", "dog"), "p_cat": A, "p_dog": 1 - A}], "score"),
+        ([{"y": np.where(Y, "cat", "dog"), "p_cat": A, "p_dog": 1 - A}], "positive"),
         ([{"y": ONE, "left": A, "right": 1 - A}], "score"),
         ([{"y": ONE, "p0": 1 - A}], "direction"),
-        ([{"y": ONE, "logit": np.log(A / (1 - A))}], "threshold"),
+        ([{"y": ONE, "margin": np.log(A / (1 - A))}], "threshold"),
         ([{"y": ONE}, {"score": A}], "id"),
     ],
 )
@@ -93,12 +93,12 @@ def test_a_column_that_is_spelt_like_an_unset_key(init, name):
 
 def test_spare_columns_are_only_suggested(init):
     rows = np.arange(300)
-    spare = {"fold": rows % 5, "wt": 1 + B, "freq": 1 + rows % 4, "patient": rows // 2, "site": [*"abc"] * 100}
+    spare = {"fold": rows % 5, "wt": 1 + B, "visit_count": 1 + rows % 4, "patient": rows // 2, "site": [*"abc"] * 100}
     lines = init({"y": ONE, "p": A} | spare).read_text().splitlines()
     assert [line.split("#")[1].strip() for line in lines[-5:]] == [
         "fold: fold",
         "weight: wt",
-        "count: freq",
+        "count: visit_count",
         "cluster: patient",
         "groups: [site]",
     ]

@@ -5,7 +5,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-import yaml
 from pytest import approx
 from sklearn.metrics import roc_auc_score
 
@@ -16,12 +15,6 @@ Y, A, B = simulate(0)
 PLAIN = {"y": Y.astype(int), "p": A}
 ROWS = np.arange(300)
 WORDS = np.where(Y, "Yes", "No")
-
-
-@pytest.fixture
-def written(init):
-    """The keys that `init` sets, with a blank as an empty text."""
-    return lambda *tables: yaml.load(init(*tables).read_text("utf-8"), yaml.BaseLoader)
 
 
 def stacked(one_run, runs=3):
@@ -141,9 +134,26 @@ def test_repeats(written, table, keys):
     assert [model["score"] for model in config["models"]] in (["Yes"], [".pred_Yes"], ["p"])
 
 
-def test_tuning_candidates_are_not_pooled(written):
+def test_each_tuning_candidate_has_its_runs(audited):
     table = pd.concat([tidymodels(), tidymodels().assign(**{".config": "Preprocessor1_Model2"})])
-    assert written(table)["where"] == {".config": ""}
+    assert [(model.name, model.n, len(model.runs)) for model in audited(table)] == [
+        ("Preprocessor1_Model1", 300, 3),
+        ("Preprocessor1_Model2", 300, 3),
+    ]
+
+
+@pytest.mark.parametrize("second", [{"alpha": 0.1}, {"alpha": 1e-05, "size": 3}])
+def test_carets_parameters_are_not_pooled(audited, second):
+    first = caret(runs=1).assign(size=1, ward=ROWS % 2)
+    models = audited(pd.concat([first, first.assign(No=1 - B, Yes=B, pred=np.where(B >= 0.5, "Yes", "No"), **second)]))
+    assert [model.metrics["auc"].value for model in models] == approx([roc_auc_score(Y, A), roc_auc_score(Y, B)])
+    assert models[0].name.startswith("alpha 0.55")
+
+
+def test_of_a_large_grid_the_user_picks_one(audited):
+    grid = pd.concat(caret(runs=1).assign(alpha=step / 100) for step in range(25))
+    (model,) = audited(grid, alpha=0.07)
+    assert model.n == 300
 
 
 @pytest.mark.parametrize("table", [caret(), tidymodels(), seeds()])

@@ -1,0 +1,53 @@
+"""Try a config before it is written, and say what it will audit."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from reportlib.config.counts import Counts
+from reportlib.config.load import Plan, load_text
+from reportlib.data.sample import BinaryOutputs, Predictions
+from reportlib.data.study import load_study
+from reportlib.errors import InputError, counted
+
+
+def try_config(text: str, path: Path) -> str:
+    """What a build of this config, at this path, will audit; or what it will stop for."""
+    try:
+        return _summary(load_text(text.encode(), path))
+    except InputError as error:
+        return "\n  ".join(["As it stands, the build will stop:", *error.problems])
+
+
+def _summary(plan: Plan) -> str:
+    study = load_study(plan, digests=False)
+    cases: dict[str, int] = {}
+    outcomes = []
+    for key, predictions in study.predictions.items():
+        cases[key.model] = cases.get(key.model, 0) + predictions.sample.design.rows
+        outcomes.append(_outcomes(predictions))
+    for model in plan.models:
+        if isinstance(model.counts, Counts):
+            cases[model.name] = sum(model.counts.model_dump().values())
+            outcomes.append("2 classes")
+        elif model.counts:
+            cases[model.name] = sum(sum(row.values()) for row in model.counts.values())
+            outcomes.append(f"{len(model.counts)} classes")
+    parts = [counted(len(plan.models), "model"), _range(cases.values(), "case"), " or ".join(dict.fromkeys(outcomes))]
+    runs = [len(predictions.runs) for predictions in study.predictions.values()]
+    if max(runs, default=1) > 1:
+        parts.append(_range(runs, "run"))
+    if plan.config.datasets:
+        parts.append(counted(len(plan.config.datasets), "data set"))
+    return f"It will audit {', '.join(parts[:-1])} and {parts[-1]}."
+
+
+def _outcomes(predictions: Predictions) -> str:
+    task = predictions.sample.task
+    if isinstance(task, BinaryOutputs):
+        return f"2 classes ({task})"
+    return str(task)
+
+
+def _range(numbers: Iterable[int], noun: str) -> str:
+    fewest, *_, most = sorted([*numbers] * 2)
+    return counted(most, noun) if fewest == most else f"{fewest:,} to {counted(most, noun)}"

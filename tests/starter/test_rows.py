@@ -1,0 +1,149 @@
+"""What `init` makes of rows that are not one model's cases, one a row. All data is simulated."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+from sklearn.metrics import roc_auc_score
+
+from tests.support import simulate
+
+Y, A, B = simulate(0)
+ONE, ROWS = Y.astype(int), np.arange(300)
+AUCS = [roc_auc_score(Y, A), roc_auc_score(Y, B)]
+
+
+def stacked(column, **more):
+    return pd.concat(pd.DataFrame({column: name, "y": ONE, "p": p, **more}) for name, p in (("forest", A), ("net", B)))
+
+
+def cells(model):
+    return model.confusion.tp, model.confusion.fn, model.confusion.fp, model.confusion.tn
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        stacked("model", id=ROWS).sample(frac=1, random_state=1).sort_values("model"),
+        stacked("Classifier"),
+        stacked("model_name").assign(line=range(600)),
+        stacked("approach", patient=ROWS),
+    ],
+)
+def test_stacked_models_are_not_pooled(audited, table):
+    models = audited(table)
+    assert [(model.name, model.n) for model in models] == [("forest", 300), ("net", 300)]
+    assert [model.metrics["auc"].value for model in models] == approx(AUCS)
+
+
+def test_stacked_models_with_runs(audited):
+    models = audited(pd.concat(stacked("model", id=ROWS, seed=seed) for seed in (1, 2, 3)))
+    assert [(model.n, len(model.runs)) for model in models] == [(300, 3), (300, 3)]
+
+
+@pytest.mark.parametrize(
+    ("table", "column"),
+    [
+        (stacked("who", id=ROWS), "who"),
+        (stacked("who"), "who"),
+        ({"model": ["saloon"] * 200 + ["van"] * 100, "y": ONE, "p": A}, "model"),
+    ],
+)
+def test_what_may_be_models_is_asked_about(written, table, column):
+    assert written(table)["where"] == {column: ""}
+
+
+def test_a_group_is_no_stack(written):
+    config = written({"method": ["card", "cash", "cheque"] * 100, "y": ONE, "p": A})
+    assert "where" not in config and len(config["models"]) == 1
+
+
+TALLY = {"actual": [1, 1, 0, 0], "predicted": [1, 0, 1, 0]}
+
+
+@pytest.mark.parametrize("name", ["count", "Freq", "n", "num_cases"])
+def test_counted_rows(audited, name):
+    (model,) = audited(TALLY | {name: [900, 40, 60, 7000]})
+    assert cells(model) == (900, 40, 60, 7000)
+
+
+def test_counted_rows_of_stacked_models(audited):
+    table = pd.concat(pd.DataFrame(TALLY | {"model": name, "n": [n, 4, 6, 70]}) for name, n in (("a", 9), ("b", 8)))
+    assert list(map(cells, audited(table))) == [(9, 4, 6, 70), (8, 4, 6, 70)]
+
+
+@pytest.mark.parametrize("table", [TALLY | {"people": [900, 40, 60, 7000]}, {"y": ONE, "p": A, "count": 1 + ROWS % 4}])
+def test_what_may_be_a_count_is_asked_about(written, table):
+    assert written(table)["count"] == ""
+
+
+@pytest.mark.parametrize(
+    "spare", [{"id": [f"Fold{row % 5}" for row in ROWS]}, {"fold": ROWS % 5, "inner_fold_id": ROWS % 3}]
+)
+def test_a_fold_is_no_cluster(init, spare):
+    text = init({"y": ONE, "p": A} | spare).read_text()
+    assert f"# fold: {next(iter(spare))}" in text and "cluster" not in text
+
+
+def test_minus_100_is_no_class(audited):
+    (model,) = audited({"label": np.where(ROWS < 50, -100, ONE), "prob": A})
+    assert (model.n, model.metrics["auc"].value) == (250, approx(roc_auc_score(Y[50:], A[50:])))
+
+
+def test_minus_100_in_an_input_drops_no_row(audited):
+    (model,) = audited({"label": ONE, "prob": A, "children": np.where(ROWS < 50, -100, ROWS % 3)})
+    assert model.n == 300
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",Predicted Negative,Predicted Positive\nActual Negative,50,7\nActual Positive,3,20\n",
+        ",true_1,true_0\npred_1,20,7\npred_0,3,50\n",
+        "actual,0,1,All\n0,50,7,57\n1,3,20,23\nAll,53,27,80\n",
+        "Prediction,no,yes\nno,50,3\nyes,7,20\n",
+        "model,TP,FP,FN,TN\nforest,20,7,3,50\n",
+    ],
+)
+def test_a_saved_matrix(audited, text):
+    Path("matrix.csv").write_text(text)
+    (model,) = audited("matrix.csv")
+    assert cells(model) == (20, 3, 7, 50)
+
+
+@pytest.mark.parametrize("text", [",0,1\n0,50,7\n1,3,20\n", "0,1\n50,7\n3,20\n"])
+def test_a_matrix_that_does_not_say_which_way_round_it_is(init, text):
+    Path("matrix.csv").write_text(text)
+    line = init("matrix.csv").read_text().splitlines()[-1]
+    assert line.split("#")[0].strip() == "counts:" and "real classes, {tp: 20, fn: 3, fp: 7, tn: 50}" in line
+
+
+@pytest.mark.parametrize(
+    ("table", "said"),
+    [
+        (stacked("model", id=ROWS), "It will audit 2 models, 300 cases and 2 classes ('1' is positive)."),
+        (TALLY | {"count": [900, 40, 60, 7000]}, "It will audit 1 model, 8,000 cases and 2 classes"),
+        ({"actual": ROWS % 3, "predicted": ROWS // 100}, "It will audit 1 model, 300 cases and 3 classes."),
+        ({"y": ONE, "p": [*A[:-1], None]}, "the build will stop:\n  ../f.csv, line 301, column 'p'"),
+        ({"y": np.where(Y, "cat", "dog"), "p": A}, "will stop until the blanks are filled in.\nFill in `positive`"),
+    ],
+)
+def test_init_says_what_a_build_will_do(cli, table, said):
+    pd.DataFrame(table).to_csv("f.csv", index=False)
+    status, output = cli("init", "f.csv", "-o", "new/audit.yaml")
+    assert status == 0 and said in output
+
+
+def test_a_file_for_each_fold_is_one_model(audited):
+    for fold in range(3):
+        pd.DataFrame({"y": ONE, "p": A})[fold::3].to_csv(f"fold_{fold}.csv", index=False)
+    (model,) = audited("fold_0.csv", "fold_1.csv", "fold_2.csv")
+    assert (model.n, model.metrics["auc"].value) == (300, approx(AUCS[0]))
+
+
+def test_a_pattern_takes_in_no_file_that_was_not_named(written):
+    for seed in range(3):
+        pd.DataFrame({"id": ROWS, "y": ONE, "p": A}).to_csv(f"seed{seed}.csv", index=False)
+    assert written("seed0.csv", "seed1.csv")["file"] == "seed0.csv"
