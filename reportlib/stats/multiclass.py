@@ -33,7 +33,10 @@ class ClassMatrix:
     def summaries(self, intervals: Intervals) -> dict[str, Estimate]:
         """Balanced accuracy, kappa, MCC and macro F1."""
         summaries = agreement.BALANCED_ACCURACY, agreement.KAPPA, agreement.MCC, agreement.MACRO_F1
-        return self._summarise(summaries, balanced_size(self._class_sizes), intervals)
+        size = balanced_size(self._class_sizes)
+        if size.clustered:  # a cluster with rows in many classes is still one unit
+            size = size._replace(units=min(size.units, self._design.units))
+        return self._summarise(summaries, size, intervals)
 
     def weighted_f1(self, intervals: Intervals) -> dict[str, Estimate]:
         """Weighted F1, which rests on all rows alike, so that a small class does not widen its interval."""

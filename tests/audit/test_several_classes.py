@@ -68,3 +68,10 @@ def test_labels_alone_and_a_class_that_never_occurs():
     got = reportlib.evaluate([*"aabbc"], predicted=[*"abbbd"], keep_labels="d")
     assert got.matrix["c"] == {"a": 0, "b": 0, "c": 0, "d": 1}
     assert got.metrics["balanced_accuracy"].value == approx(0.5) and got.classes[3].metrics["tpr"].value is None
+
+
+def test_a_cluster_that_spans_the_classes_counts_once():
+    truth = np.tile(np.arange(10), 40)
+    result = reportlib.evaluate(truth, predicted=truth, cluster=np.arange(400) // 10)
+    # If 4% of clusters were wholly wrong, 40 faultless ones would still turn up in a fifth of samples.
+    assert result.metrics["macro_f1"].low < 0.96 and result.metrics["balanced_accuracy"].low < 0.96
