@@ -6,18 +6,21 @@ from typing import NamedTuple
 
 
 class Metric(NamedTuple):
-    key: str
-    name: str
-    short: str
+    """What a measure is called, and its range. `stats` computes it under the same key."""
+
+    key: str  # in report.json and in gates
+    name: str  # at the head of a table's row
+    short: str  # at the head of a column, and in a gate's message
     formula: str
     family: str  # the table it stands in: matrix, ranking or probability; `other` stands in none
-    lowest: float = 0
+    lowest: float = 0  # the range bounds the intervals of shifts and of means over runs
     highest: float = 1
-    best: float = 1
+    best: float = 1  # a perfect model's value; NaN if there is none
 
 
 INF = math.inf
 
+# In the order of the tables' rows. The measures table expects accuracy first.
 METRICS = {
     metric.key: metric
     for metric in (
@@ -66,6 +69,7 @@ METRICS = {
     )
 }  # fmt: skip
 
+# What `group.` and `gap.` gates may name. What is computed for a level is up to `measure` and `gap_rates` of its calls.
 GROUP_METRICS = ("auc", "tpr", "fpr", "fnr", "tnr", "ppv", "npv", "accuracy", "selection_rate")
 POOLED_RATES = ("micro_recall", "micro_precision", "hamming_loss")  # of several labels a case
 MULTILABEL_METRICS = ("micro_f1", "macro_f1", *POOLED_RATES, "average_precision")
@@ -85,4 +89,5 @@ def band_scale(bands: dict[str, float] | None) -> dict[str, float]:
 
 
 def band_of(auc: float | None, scale: Mapping[str, float]) -> str | None:
+    """The name of the highest band whose lower bound the AUC reaches."""
     return None if auc is None else [name for name, bound in scale.items() if auc >= bound][-1]

@@ -44,7 +44,7 @@ def prepare(plan: Plan, chosen: Sequence[str] | None = None, progress: Progress 
     chosen = chosen or plan.config.formats
     formats.require_extras(chosen)
     audit = audit_plan(plan, progress)
-    files = formats.render(audit, plan, chosen, progress)
+    files = formats.render(audit, plan, chosen, progress)  # assembles the document, and gives it to each writer
     report_json = formats.report_json(audit)
     if "json" in chosen:
         files["report.json"] = report_json

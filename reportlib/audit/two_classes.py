@@ -71,7 +71,11 @@ class BinaryCalls:
         return self.measure_with(of_tally, of_scores, settings)
 
     def measure_with(self, of_tally: Callable[[Tally], Metrics], of_scores: Metrics, settings: Settings) -> Measured:
-        """The measures of the matrix, at the threshold and cross-validated, beside those of the scores."""
+        """The measures of the matrix, at the threshold and cross-validated, beside those of the scores.
+
+        `of_tally` computes the former from a matrix. It is called on the *apparent* one, of the calls as they are, and
+        at a tuned threshold again on that of the held-out calls. `of_scores` depend on no threshold, so come computed.
+        """
         truth = self.sample.task.truth
         apparent = tally(truth, self.called, self.design)
         metrics = of_tally(apparent)

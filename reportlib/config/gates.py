@@ -25,8 +25,10 @@ PATTERN = re.compile(r"(?P<subject>[\w.]+)\s*(?P<comparison>>=|<=|==|[<>≥≤=]
 
 
 class Gate(NamedTuple):
-    rule: str
-    scope: str
+    """One rule, parsed. `audit/gates.py` judges it."""
+
+    rule: str  # as typed
+    scope: str  # a key of SCOPES; empty for the model as a whole
     metric: str
     bound: str  # value, low or high
     comparison: str
@@ -39,6 +41,7 @@ class Gate(NamedTuple):
 
 
 def parse_gate(value: Any) -> Gate:
+    """Raises `ValueError` unless the rule names a metric that `SCOPES` lists for its scope."""
     rule = str(value).strip()
     match = PATTERN.fullmatch(rule)
     if not match:

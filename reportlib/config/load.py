@@ -28,7 +28,7 @@ class Plan:
     config: Config
     models: tuple[Model, ...]  # with the top-level defaults filled in
     cells: tuple[Cell, ...]  # each model on each data set
-    bases: dict[str | None, Config]  # by data set; one, under None, in a config without `datasets`
+    bases: dict[str | None, Config]  # each data set's top-level keys, by its name; None without `datasets`
     folder: Path
     sha256: str  # empty if there is no config
     path: Path | None = None

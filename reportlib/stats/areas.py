@@ -31,7 +31,7 @@ def auc_influence(steps: RocSteps) -> AucInfluence:
     A row's influence is its placement value (DeLong et al. 1988) less the AUC, over its class's mass.
     """
     positives, negatives = steps.ranking.positives.total, steps.ranking.negatives.total
-    outranked = negatives - steps.fp
+    outranked = negatives - steps.fp  # at each step, the mass of the negatives that score lower
     outranked[steps.tied] += steps.tied_mass / 2
     # One division of two exact sums, so that 97 pairs of 100 is the same float as 0.97.
     value = dot(steps.mass, outranked) / (positives * negatives)

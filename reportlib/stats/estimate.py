@@ -21,7 +21,7 @@ class Estimate:
     sd: float | None = None  # of the runs' values, if this is their mean
 
     def mapped(self, monotone: Callable[[float], float]) -> "Estimate":
-        """The same estimate on another scale."""
+        """The value and its bounds on another scale. The standard error, the fraction and any test are dropped."""
         if self.value is None or self.low is None or self.high is None:
             return undefined(self.reason or "")
         low, high = sorted((monotone(self.low), monotone(self.high)))

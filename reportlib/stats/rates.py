@@ -44,7 +44,7 @@ JACCARD = Proportion((TP,), (TP, FP, FN), "no row is positive or was called so")
 
 
 def matrix_metrics(tally: Tally, intervals: Intervals) -> dict[str, Estimate]:
-    """Every measure that needs nothing but the matrix."""
+    """Every measure that needs nothing but the matrix, for a model or one class. A group gets only some of them."""
     return {
         **proportions(tally, intervals),
         **agreement_metrics(tally, intervals),

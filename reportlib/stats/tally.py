@@ -60,7 +60,7 @@ def tally(truth: Flags, called: Flags | Floats, design: Design) -> Tally:
         fn = int(np.count_nonzero(truth)) - tp
         fp = int(np.count_nonzero(called)) - tp
         return Tally.of_counts(tp, fn, fp, truth.size - tp - fn - fp)
-    cell = TN - 2 * truth.view(np.int8) - called.view(np.int8)
+    cell = TN - 2 * truth.view(np.int8) - called.view(np.int8)  # each row's: TP, FN, FP or TN
     cells = len(CELLS)
     cross = None
     if design.cluster is not None:

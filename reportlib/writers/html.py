@@ -36,14 +36,17 @@ class _PageExplorer(NamedTuple):
 
 
 def write(document: Document, assets: Assets, scripts: bool = True) -> Files:
-    """index.html. Without `scripts` it has no explorer, buttons or contents."""
+    """index.html. Without `scripts` it has no explorer, buttons or contents.
+
+    The markup of each kind of block is in templates/html/blocks.html.j2.
+    """
     blocks = [_for_script(block) if isinstance(block, Explorer) else block for block in document.blocks]
     page = render_page(
         assets,
         "html/report.html.j2",
         assets.source("html/script.js") if scripts else "",
         document=document,
-        runs=_runs(blocks),
+        runs=_grouped_by_width(blocks),
         picture=partial(_picture, assets),
         latex_tables=partial(_packed_latex, document, assets),
         as_json=_as_json,
@@ -106,7 +109,7 @@ def _for_script(explorer: Explorer) -> _PageExplorer:
     return _PageExplorer(explorer.kind, explorer.model, data)
 
 
-def _runs(blocks: Sequence[Block | _PageExplorer]) -> list[tuple[bool, list[Block | _PageExplorer]]]:
+def _grouped_by_width(blocks: Sequence[Block | _PageExplorer]) -> list[tuple[bool, list[Block | _PageExplorer]]]:
     """The blocks, with neighbouring narrow figures set apart so that they can stand side by side."""
     runs = groupby(blocks, lambda block: isinstance(block, Figure) and not block.chart.wide)
     return [(narrow, list(run)) for narrow, run in runs]

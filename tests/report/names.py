@@ -36,6 +36,7 @@ KEYS = {name.casefold(): key for key, names in NAMES.items() for name in names}
 
 
 def key_of(name):
+    assert name.casefold() in KEYS, f"Add “{name}” to NAMES in tests/report/names.py, and compute it in reference/."
     return KEYS[name.casefold()]
 
 

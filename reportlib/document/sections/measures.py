@@ -54,7 +54,7 @@ def _majority_row(models: Sequence[ModelResult]) -> Row:
 
 
 def metric_table(
-    context: Context, models: Sequence[ModelResult], families: Sequence[str], key: str, title: str
+    context: Context, models: Sequence[ModelResult], families: Sequence[str], table_key: str, title: str
 ) -> Table:
     """A row for each measure in these families, for models of one task."""
     keys = [
@@ -65,12 +65,12 @@ def metric_table(
     if len(models) == 1:
         caption = f"{title} of {models[0].name}."
         head = header(["Measure", "Definition"], ["Value", f"{context.level} interval"])
-        rows = [_one_model_row(context, models[0], metric) for metric in keys]
+        rows = [_one_model_row(context, models[0], key) for key in keys]
     else:
         caption = f"{title}, with {context.level} intervals."
         head = [Cell("Measure"), *(replace(name_cell(context, model), align="right") for model in models)]
-        rows = [metric_row(context, models, metric) for metric in keys]
-    return Table(key, caption, [head], rows, note=undefined_in_models(models, keys))
+        rows = [metric_row(context, models, key) for key in keys]
+    return Table(table_key, caption, [head], rows, note=undefined_in_models(models, keys))
 
 
 def metric_row(context: Context, models: Sequence[ModelResult], key: str) -> Row:

@@ -24,7 +24,7 @@ SEVERAL_COLUMNS = {
 
 
 def summary_table(context: Context, models: Sequence[ModelResult]) -> Table:
-    """For models of one task."""
+    """A row for each of these models, which all have two classes or all have several."""
     columns = BINARY_COLUMNS if is_binary(models[0]) else several_columns(models)
     with_auc = is_binary(models[0]) and any("auc" in model.metrics for model in models)
     same_rows = len({(model.n, model.positives, model.positive) for model in models}) == 1
