@@ -34,6 +34,7 @@ METRICS = {
         Metric("ppv", "Precision (PPV)", "PPV", "TP/(TP+FP)", "matrix"),
         Metric("npv", "Negative predictive value", "NPV", "TN/(TN+FN)", "matrix"),
         Metric("selection_rate", "Selection rate", "Selection rate", "(TP+FP)/n", "other", best=math.nan),
+        Metric("coverage", "Coverage", "Coverage", "share of rows answered with a class", "other"),
         Metric("prevalence", "Prevalence", "Prevalence", "(TP+FN)/n", "other", best=math.nan),
         Metric("balanced_accuracy", "Balanced accuracy", "Balanced accuracy", "mean of the classes’ recalls", "matrix"),
         Metric("f1", "F1 score", "F1", "2TP/(2TP+FP+FN)", "matrix"),

@@ -11,6 +11,7 @@ from reportlib.stats.arrays import Flags, Ints
 from reportlib.stats.compare import Influence
 from reportlib.stats.design import Design
 from reportlib.stats.estimate import Estimate
+from reportlib.stats.shares import share_of_rows
 from reportlib.stats.tally import Tally
 
 LARGEST_WHOLE = 1e18  # past this, a float's digits are not all meant
@@ -21,6 +22,7 @@ class Measured(NamedTuple):
 
     performance: Performance
     tallies: tuple[Tally, ...]
+    selections: tuple[Tally, ...] = ()  # those behind the selection rate, where abstentions make them differ
 
 
 class AucEvidence(NamedTuple):
@@ -79,6 +81,11 @@ class Assessment:
     accuracy: Tally | None = None  # its TP and TN cells hold the rows that were called right
     calls: Calls | None = None  # None for a model given as counts, and for rows with no truth
     influence: Influence | None = None
+
+
+def coverage_of(answered: Flags | None, design: Design, settings: Settings) -> dict[str, Estimate]:
+    """The share of rows that were answered, for a model that may abstain."""
+    return {} if answered is None else {"coverage": share_of_rows(answered, design, settings.intervals)}
 
 
 def confusion_of(tally: Tally) -> Confusion:

@@ -71,6 +71,6 @@ def matrix_by_name(cells: Cells, names: Sequence[str]) -> Matrix:
     empty_row: dict[str, float] = dict.fromkeys(names, 0) if len(names) <= MOST_IN_FULL else {}
     matrix = {name: empty_row.copy() for name in names}
     for real, estimated, mass in zip(cells.real.tolist(), cells.estimated.tolist(), cells.mass.tolist(), strict=True):
-        if mass:
+        if mass and estimated < len(names):  # the unanswered rows are reported apart
             matrix[names[real]][names[estimated]] = whole(mass)
     return matrix

@@ -87,10 +87,18 @@ def _ranking(model: ModelResult) -> Iterator[Finding]:
         elif (auc.low or 0) >= LEAK_AUC and (not model.classes or (balanced.value or 0) >= LEAK_RECALL):
             yield kinds.NearlyPerfectScores(auc=auc)
     elif balanced.value is not None:
-        if balanced.value < 0.5 and model.task is TaskKind.TWO_CLASSES:
+        if balanced.value < 0.5 and model.task is TaskKind.TWO_CLASSES and not _is_low_by_abstaining(model):
             yield kinds.LabelsWorseThanChance(severity="serious", balanced_accuracy=balanced)
         elif balanced.value == 1 and model.n >= LEAK_ROWS:
             yield kinds.PerfectLabels(rows=model.n)
+
+
+def _is_low_by_abstaining(model: ModelResult) -> bool:
+    """Abstentions count as errors, but are no sign that the classes are swapped."""
+    if not model.answered:
+        return False
+    balanced = model.answered.metrics.get("balanced_accuracy")
+    return balanced is None or balanced.value is None or balanced.value >= 0.5
 
 
 def _few_values(model: ModelResult) -> Iterator[Finding]:

@@ -30,6 +30,7 @@ class MeasuredLevels(NamedTuple):
 
     results: list[GroupResult]
     tallies: dict[str, tuple[Tally, ...]]
+    selections: dict[str, tuple[Tally, ...]]  # those behind the selection rate
 
 
 def with_groups(result: ModelResult, calls: OverRuns, groupings: Sequence[Grouping], settings: Settings) -> ModelResult:
@@ -46,7 +47,8 @@ def with_groups(result: ModelResult, calls: OverRuns, groupings: Sequence[Groupi
         groups += levels.results
         pooling.append(disclosed.pooling)
         for metric in gap_rates:
-            gaps += _largest_gap(grouping.name, metric, levels.tallies, settings.intervals)
+            tallies = levels.selections if metric == "selection_rate" else levels.tallies
+            gaps += _largest_gap(grouping.name, metric, tallies, settings.intervals)
         for metric in error_rates:
             surest_gaps += _clear_gaps(grouping.name, metric, levels.tallies, strict)
     clear_gap = max(surest_gaps, key=lambda gap: gap.difference.low or 0, default=None)
@@ -56,14 +58,15 @@ def with_groups(result: ModelResult, calls: OverRuns, groupings: Sequence[Groupi
 def measure_levels(calls: OverRuns, disclosed: Disclosed, settings: Settings) -> MeasuredLevels:
     """The same measurement on each level's rows."""
     measured = in_parallel(lambda level: calls.measure(level[1], settings), disclosed.levels, calls.design.length)
-    results, tallies = [], {}
+    results, tallies, selections = [], {}, {}
     for (subset, _), level in zip(disclosed.levels, measured, strict=True):
         name = level_name(subset)
         results.append(
             GroupResult(**vars(level.performance), column=disclosed.pooling.column, level=name, subset=subset)
         )
         tallies[name] = level.tallies
-    return MeasuredLevels(results, tallies)
+        selections[name] = level.selections or level.tallies
+    return MeasuredLevels(results, tallies, selections)
 
 
 def _extremes(metric: str, tallies: Tallies, intervals: Intervals) -> ExtremeGaps | None:

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from reportlib.audit.answers import with_answered, with_coverage_curve
 from reportlib.audit.calls import Assessment
 from reportlib.audit.decision import Decision, RankedSample, StoredThreshold, ThresholdSetting, fit_decision, held
 from reportlib.audit.folds import with_folds
@@ -44,7 +45,7 @@ from reportlib.data.scores import level_number
 from reportlib.data.stored import Baseline, stored_threshold
 from reportlib.data.two_classes import either
 from reportlib.notation import level_name
-from reportlib.results.model import Key, ModelResult, ThresholdRule
+from reportlib.results.model import Key, ModelResult, ScoreType, ThresholdRule
 from reportlib.results.performance import RunResult
 from reportlib.stats import curves
 from reportlib.stats.ranking import Ranking
@@ -150,7 +151,24 @@ def _assess_runs(
         _assess_run(key, run.sample, setting, fitted[number] if fitted else None, settings)
         for number, run in enumerate(predictions.runs)
     ]
-    return Assessed(predictions, [assessment for assessment, _ in outcomes], [decision for _, decision in outcomes])
+    assessments = [
+        replace(assessment, result=_with_answers(assessment.result, run, settings))
+        for run, (assessment, _) in zip(predictions.runs, outcomes, strict=True)
+    ]
+    return Assessed(predictions, assessments, [decision for _, decision in outcomes])
+
+
+def _with_answers(result: ModelResult, run: Run, settings: Settings) -> ModelResult:
+    """What `abstain`, or a confidence, adds to a run's result."""
+    may_abstain = run.sample.answered is not None
+    if may_abstain:
+        on_answered = result if run.answered else None
+        if run.answered and run.answered is not run.sample:
+            on_answered = _assess_run(result.key, run.answered, None, None, settings)[0].result
+        result = with_answered(result, run.sample, on_answered)
+    if run.answered and (may_abstain or run.answered.task.score_type is ScoreType.CONFIDENCE):
+        result = with_coverage_curve(result, run.answered, settings)
+    return result
 
 
 def _assess_run(
@@ -191,9 +209,11 @@ def _broken_down(
 ) -> ModelResult:
     predictions, design = assessed.predictions, assessed.predictions.sample.design
     task = predictions.sample.task
+    result = mean_result([run.result for run in assessed.runs], settings)
     result = replace(
-        mean_result([run.result for run in assessed.runs], settings),
+        result,
         dataset=dataset,
+        coverage_curve=tuple(dict.fromkeys(result.coverage_curve)),  # steps that share a point
         score_type=task.score_type,
         score_scale=task.scale if isinstance(task, BinaryOutputs | MultilabelOutputs) else None,
         score_levels=task.levels if isinstance(task, BinaryOutputs) else (),

@@ -7,9 +7,11 @@ from typing import TypeVar
 from reportlib.audit.calls import Measurable, Measured, whole
 from reportlib.audit.settings import Settings
 from reportlib.metrics import METRICS
+from reportlib.results.answers import Answered, Unanswered
 from reportlib.results.model import Matrix, ModelResult, NetBenefit
 from reportlib.results.performance import ClassResult, Confusion, CrossValidated, LabelResult, Metrics, Performance
 from reportlib.stats.arrays import Ints
+from reportlib.stats.coverage import mean_coverage_curve
 from reportlib.stats.curves import RocPath
 from reportlib.stats.design import Design
 from reportlib.stats.estimate import Estimate
@@ -34,7 +36,8 @@ class OverRuns:
         """The mean of the main measures on some of the rows."""
         measured = [run.take(rows).measure(settings, with_balance) for run in self.runs]
         tallies = tuple(tally for run in measured for tally in run.tallies)
-        return Measured(mean_performance([run.performance for run in measured], settings), tallies)
+        selections = tuple(tally for run in measured for tally in run.selections)
+        return Measured(mean_performance([run.performance for run in measured], settings), tallies, selections)
 
 
 def mean_metrics(runs: Sequence[Metrics], settings: Settings) -> dict[str, Estimate]:
@@ -91,6 +94,9 @@ def mean_result(runs: Sequence[ModelResult], settings: Settings) -> ModelResult:
         operating_points=(),
         calibration=mean_bins([run.calibration for run in runs], settings.intervals) if are_probabilities else (),
         reliability=mean_reliability([run.reliability for run in runs], settings.intervals),
+        answered=_mean_answered([run.answered for run in runs if run.answered], settings),
+        unanswered=_mean_unanswered([run.unanswered for run in runs if run.unanswered]),
+        coverage_curve=mean_coverage_curve([run.coverage_curve for run in runs], settings.intervals),
         net_benefit=_mean_net_benefit(runs, settings) if are_probabilities else (),
     )
     return _with_mean_threshold(result, runs)
@@ -102,6 +108,25 @@ def _with_mean_threshold(result: Cut, runs: Sequence[Cut]) -> Cut:
         return result
     extremes = min(thresholds), max(thresholds)
     return replace(result, threshold=mean(thresholds), printed_threshold=None, threshold_range=extremes)
+
+
+def _mean_answered(runs: Sequence[Answered], settings: Settings) -> Answered | None:
+    if not runs:
+        return None
+    confusions = [run.confusion for run in runs if run.confusion]
+    return Answered(
+        n=whole(mean([run.n for run in runs])),
+        metrics=mean_metrics([run.metrics for run in runs], settings),
+        confusion=_mean_confusion(confusions) if confusions else None,
+        reliability=mean_reliability([run.reliability for run in runs], settings.intervals),
+    )
+
+
+def _mean_unanswered(runs: Sequence[Unanswered]) -> Unanswered | None:
+    if not runs:
+        return None
+    by_class = {name: whole(mean([run.by_class[name] for run in runs])) for name in runs[0].by_class}
+    return Unanswered(whole(mean([run.n for run in runs])), by_class)
 
 
 def _mean_class(runs: Sequence[ClassResult], settings: Settings) -> ClassResult:

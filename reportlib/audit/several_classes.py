@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from reportlib.audit.calls import Assessment, AucEvidence, Calls, Measured
+from reportlib.audit.calls import Assessment, AucEvidence, Calls, Measured, coverage_of
 from reportlib.audit.each_class import each_class, matrix_by_name
 from reportlib.audit.settings import Settings
 from reportlib.data.names import label_key
@@ -92,7 +92,8 @@ class MulticlassCalls:
     def matrix_metrics(self, matrix: multiclass.ClassMatrix, settings: Settings) -> dict[str, Estimate]:
         """Accuracy, and the other summaries of the matrix."""
         intervals = settings.intervals
-        return rates.proportions(self.accuracy(), intervals, ["accuracy"]) | matrix.summaries(intervals)
+        coverage = coverage_of(self.sample.task.answered, self.design, settings)
+        return rates.proportions(self.accuracy(), intervals, ["accuracy"]) | matrix.summaries(intervals) | coverage
 
 
 def assess_several_classes(name: str, sample: Sample[Multiclass], settings: Settings) -> Assessment:

@@ -36,7 +36,7 @@ class OutputReference:
         samples = []
         for run, edges in zip(runs, self._edges, strict=True):
             if edges is None or run.score is None:
-                samples.append(binned(run.called.astype(int), run.classes, run.design))
+                samples.append(binned(run.outcomes, run.classes + 1, run.design))
             else:
                 samples.append(binned(bins_of(run.score, edges), edges.size + 2, run.design))
         return samples

@@ -7,7 +7,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from reportlib.audit.calls import Assessment, AucEvidence, Calls, Measured, confusion_of
+from reportlib.audit.calls import Assessment, AucEvidence, Calls, Measured, confusion_of, coverage_of
 from reportlib.audit.decision import Decision, RankedSample, ThresholdSetting, called_positive, given_threshold
 from reportlib.audit.scores import Calibration, Discrimination, calibration, discrimination
 from reportlib.audit.settings import Settings
@@ -76,9 +76,14 @@ class BinaryCalls:
         `of_tally` computes the former from a matrix. It is called on the *apparent* one, of the calls as they are, and
         at a tuned threshold again on that of the held-out calls. `of_scores` depend on no threshold, so come computed.
         """
-        truth = self.sample.task.truth
+        task, truth = self.sample.task, self.sample.task.truth
         apparent = tally(truth, self.called, self.design)
-        metrics = of_tally(apparent)
+        metrics = {**of_tally(apparent), **coverage_of(task.answered, self.design, settings)}
+        selections: tuple[Tally, ...] = ()
+        if task.answered is not None and task.predicted is not None:
+            # An unanswered negative is a false positive, but nobody selected it.
+            selections = (tally(truth, task.predicted, self.design),)
+            metrics |= rates.proportions(selections[0], settings.intervals, ["selection_rate"])
         reported, cross_validated = apparent, None
         if self.held_out is not None:
             reported = tally(truth, self.held_out, self.design)
@@ -93,7 +98,7 @@ class BinaryCalls:
             metrics={**metrics, **of_scores},
             cross_validated=cross_validated,
         )
-        return Measured(performance, (reported,))
+        return Measured(performance, (reported,), selections)
 
     def auc(self, settings: Settings) -> AucEvidence:
         steps = RankedSample(self.sample, keep_order=True).steps
@@ -115,7 +120,10 @@ class BinaryCalls:
 def apply_decision(sample: Sample[Binary], ranked: RankedSample, decision: Decision) -> BinaryCalls:
     """Call each row. A threshold that was tuned on these rows is cross-validated too."""
     held_out = held_out_calls(sample.task.truth, ranked.ranking, decision.tuning) if decision.tuning else None
-    return BinaryCalls(sample, called_positive(ranked, decision), held_out)
+    called = called_positive(ranked, decision)
+    if sample.task.answered is not None:
+        called = np.where(sample.task.answered, called, ~sample.task.truth)  # no answer is the wrong answer
+    return BinaryCalls(sample, called, held_out)
 
 
 def assess_two_classes(
@@ -132,7 +140,7 @@ def assess_two_classes(
         )
     calls = apply_decision(sample, ranked, decision)
     of_scores = {**of_ranks.metrics, **of_probabilities.metrics}
-    performance, _ = calls.measure_with(partial(matrix_metrics, decision.rule, settings), of_scores, settings)
+    performance = calls.measure_with(partial(matrix_metrics, decision.rule, settings), of_scores, settings).performance
     apparent = tally(task.truth, calls.called, calls.design)
     result = replace(
         _result(name, (task.positive, task.negative), decision.rule, performance, apparent, settings),
@@ -202,4 +210,6 @@ def check_labels(ranked: RankedSample, setting: ThresholdSetting) -> LabelCheck 
     if task.predicted is None or task.score is None or threshold is None or task.score_type is ScoreType.CONFIDENCE:
         return None
     differing = ranked.flagged(threshold * ranked.sign) != task.predicted
+    if task.answered is not None:
+        differing &= task.answered
     return LabelCheck(threshold, ranked.sample.design.take(differing).rows)

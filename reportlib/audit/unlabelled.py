@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from reportlib.audit.calls import Assessment, Measured
+from reportlib.audit.calls import Assessment, Measured, coverage_of
 from reportlib.audit.decision import Decision, RankedSample, called_positive
 from reportlib.audit.settings import Settings
 from reportlib.audit.several_classes import called_classes
@@ -31,16 +31,25 @@ class Selections:
     called: Flags | Ints
     classes: int
     score: Floats | None  # with several classes, the best one
+    answered: Flags | None = None  # None without `abstain`
 
     def take(self, rows: Ints) -> "Selections":
         score = None if self.score is None else self.score[rows]
-        return Selections(self.design.subset(rows), self.called[rows], self.classes, score)
+        answered = None if self.answered is None else self.answered[rows]
+        return Selections(self.design.subset(rows), self.called[rows], self.classes, score, answered)
+
+    @property
+    def outcomes(self) -> Ints:
+        """Each row's class as a number or, for no answer, the number after the last."""
+        called = self.called.astype(int)
+        return called if self.answered is None else np.where(self.answered, called, self.classes)
 
     def measure(self, settings: Settings, with_balance: bool = False) -> Measured:
+        coverage = coverage_of(self.answered, self.design, settings)
         if self.called.dtype != bool:  # no one class is the selected one
-            return Measured(Performance(n=self.design.rows, metrics={}), ())
+            return Measured(Performance(n=self.design.rows, metrics=coverage), ())
         cells = self.selected(1)
-        metrics = rates.proportions(cells, settings.intervals, ["selection_rate"])
+        metrics = rates.proportions(cells, settings.intervals, ["selection_rate"]) | coverage
         return Measured(Performance(n=self.design.rows, metrics=metrics), (cells,))
 
     def selected(self, number: int) -> Tally:
@@ -50,7 +59,8 @@ class Selections:
 
 def two_class_selections(ranked: RankedSample, decision: Decision) -> Selections:
     """The rows that a decision flags."""
-    return Selections(ranked.sample.design, called_positive(ranked, decision), 2, ranked.sample.task.score)
+    task = ranked.sample.task
+    return Selections(ranked.sample.design, called_positive(ranked, decision), 2, task.score, task.answered)
 
 
 def class_selections(sample: Sample[MulticlassOutputs]) -> Selections:
@@ -59,7 +69,7 @@ def class_selections(sample: Sample[MulticlassOutputs]) -> Selections:
     best = (
         reduce(np.maximum if sample.direction == "higher" else np.minimum, scores) if scores else sample.task.confidence
     )
-    return Selections(sample.design, called_classes(sample), len(sample.task.classes), best)
+    return Selections(sample.design, called_classes(sample), len(sample.task.classes), best, sample.task.answered)
 
 
 def assess_two_outputs(name: str, ranked: RankedSample, decision: Decision, settings: Settings) -> Assessment:
@@ -95,7 +105,7 @@ def assess_class_outputs(name: str, sample: Sample[MulticlassOutputs], settings:
         name=name,
         task=TaskKind.UNLABELLED,
         n=rows,
-        metrics={},
+        metrics=selections.measure(settings).performance.metrics,
         direction=sample.direction if sample.task.scores else None,
         threshold_rule=ThresholdRule("highest" if sample.task.predicted is None else "labels"),
         classes=tuple(classes),

@@ -11,7 +11,16 @@ from reportlib.metrics import GAP_METRICS, GROUP_METRICS, METRICS, MULTILABEL_ME
 COUNTS = ("n", "positives", "dropped")
 ALIASES = {"recall": "tpr", "sensitivity": "tpr", "specificity": "tnr", "precision": "ppv"}
 MEASURES = tuple(key for key in METRICS if key != "psi")  # PSI is itself a comparison of two sets of rows
-OF_A_LEVEL = (*GROUP_METRICS, "prevalence", "observed_expected", *MULTILABEL_METRICS, "n", "positives", "band")
+OF_A_LEVEL = (
+    *GROUP_METRICS,
+    "prevalence",
+    "observed_expected",
+    "coverage",
+    *MULTILABEL_METRICS,
+    "n",
+    "positives",
+    "band",
+)
 SCOPES = {
     "": (*METRICS, *COUNTS, "band"),
     "group": OF_A_LEVEL,

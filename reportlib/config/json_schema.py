@@ -80,6 +80,7 @@ def _model_rules() -> list[Form]:
     return [
         forms.any_of(*combinations),
         {"if": has("counts"), "then": all_of(*map(lacks, USELESS_FOR_COUNTS))},
+        {"if": has("abstain", {"not": {"enum": [None, []]}}), "then": has("predicted")},
         {"if": has("threshold"), "then": HAS_SCORES_TO_CUT},
         {"if": has("threshold", THRESHOLD_RULE_FORM), "then": lacks("predicted")},
     ]

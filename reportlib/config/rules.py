@@ -103,6 +103,8 @@ def _predictions(place: Place, model: Keys, top: Keys, datasets: Mapping[Place, 
         for key in USELESS_FOR_COUNTS:
             if model.get(key) is not None:
                 yield Problem((*place, key), "has no effect on a model given as `counts`. Remove it")
+    elif model.get("abstain") not in (None, []) and "predicted" not in kinds:
+        yield Problem((*place, "abstain"), "has no effect on a model without `predicted`. Remove it")
     elif model.get("threshold") is not None:
         on_each_dataset = [{**top, **dataset, **model} for dataset in datasets.values() or [{}]]
         if not any(map(uses_threshold, on_each_dataset)):

@@ -17,6 +17,7 @@ SECTIONS = {
     "comparisons": "Comparisons",
     "matrices": "Confusion matrices",
     "measures": "Measures",
+    "coverage": "Coverage",
     "thresholds": "Thresholds",
     "calibration": "Calibration and usefulness",
     "groups": "Groups",

@@ -17,6 +17,7 @@ from reportlib.errors import InputError, listed, quoted
 from reportlib.stats.arrays import Flags, Floats, Ints
 
 DROP_HINT = "or set `missing: drop` to leave such rows out"
+ABSTAIN_HINT = "To count refusals and indeterminate results as errors, list them in `abstain`, or set `abstain: rest`."
 Value = TypeVar("Value", bound=np.generic)
 
 

@@ -26,6 +26,7 @@ class BinaryOutputs:
     score_type: ScoreType | None = None  # of the stored scores, if there are any
     scale: ScoreType | None = None  # of `score`: a confidence and a pair of logits have become a probability
     levels: tuple[str, ...] = ()  # of an ordinal score, which counts them from 1
+    answered: Flags | None = None  # None without `abstain`. An unanswered row is false in `predicted`
 
     def __str__(self) -> str:
         return f"{quoted(self.positive)} is positive"
@@ -33,7 +34,9 @@ class BinaryOutputs:
     def take(self, rows: Ints) -> Self:
         """The same task on some of the rows."""
         predicted = None if self.predicted is None else self.predicted[rows]
-        return replace(self, predicted=predicted, score=None if self.score is None else self.score[rows])
+        answered = None if self.answered is None else self.answered[rows]
+        score = None if self.score is None else self.score[rows]
+        return replace(self, predicted=predicted, score=score, answered=answered)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -56,6 +59,12 @@ class MulticlassOutputs:
     scores: tuple[Floats, ...]  # in the order of `classes`; a class that is only ever estimated has none
     confidence: Floats | None = None  # the probability of the class in `predicted`, in place of `scores`
     score_type: ScoreType | None = None  # of the stored scores, if there are any. Logits are here after their softmax
+    answered: Flags | None = None  # None without `abstain`
+
+    @property
+    def no_answer(self) -> int:
+        """What `predicted` holds for an unanswered row: the number after the last class's."""
+        return len(self.classes)
 
     @property
     def has_probabilities(self) -> bool:
@@ -70,7 +79,8 @@ class MulticlassOutputs:
         predicted = None if self.predicted is None else self.predicted[rows]
         confidence = None if self.confidence is None else self.confidence[rows]
         scores = tuple(score[rows] for score in self.scores)
-        return replace(self, predicted=predicted, scores=scores, confidence=confidence)
+        answered = None if self.answered is None else self.answered[rows]
+        return replace(self, predicted=predicted, scores=scores, confidence=confidence, answered=answered)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -127,6 +137,11 @@ class Sample(Generic[Task]):
     task: Task
     design: Design
     direction: str = "higher"  # which scores point to the positive class
+
+    @property
+    def answered(self) -> Flags | None:
+        """Whether each row was answered with a class, if the model may abstain."""
+        return self.task.answered if isinstance(self.task, BinaryOutputs | MulticlassOutputs) else None
 
     def take(self, rows: Ints) -> "Sample[Task]":
         """A group, a fold, or the rows that two models share."""
@@ -208,6 +223,7 @@ class Run:
     sample: Sample[Outputs]
     scored: Sample[Outputs]  # also with the rows that lack only their truth, where periods want those
     folds: Grouping | None
+    answered: Sample[Outputs] | None  # the answered rows, if any; `sample` itself if that is all of them
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,8 +5,11 @@ from functools import cache, partial, reduce
 from operator import or_
 from typing import NamedTuple
 
+import numpy as np
+
 from reportlib.conditions import Condition, OneOf, Subset
 from reportlib.config.schema import Config, Model, Shared
+from reportlib.data.answers import Answers, blank_outputs, read_answers, read_with_answers, scores_every_row
 from reportlib.data.columns import Column, Ordinal, Vectors, levels_in_order
 from reportlib.data.features import read_outcome, read_variable
 from reportlib.data.groupings import Breakdown, Cuts, named_breakdowns, read_grouping
@@ -16,11 +19,12 @@ from reportlib.data.multilabel import blank_answers, blank_predictions, read_mul
 from reportlib.data.periods import awaiting_truth, read_calendar
 from reportlib.data.queries import Query
 from reportlib.data.sample import Cases, Grouping, Outputs, Predictions, Run, Sample, Variable, Variables
-from reportlib.data.screening import Blanks, Screened, Screener, blank_labels, blank_scores, weightless_rows
+from reportlib.data.screening import Blanks, Screened, Screener, blank_labels, weightless_rows
 from reportlib.data.selection import Selection
 from reportlib.data.tasks import ModelColumns, TaskClasses, decide_score_type, decide_task, merged_classes, read_task
 from reportlib.data.where import identifies_people
 from reportlib.errors import InputError, first_few, quoted
+from reportlib.results.provenance import RowFlow
 from reportlib.stats.design import Design
 
 
@@ -40,6 +44,12 @@ class Sampler:
         self._breakdowns = named_breakdowns(config.groups)
         self._grouping = cache(partial(_read_grouping, config))
         self._calendar = cache(read_calendar)
+        self._truths: dict[str, list[Column]] = {}  # by model, on each data set
+
+    def note_truth(self, model: Model, selection: Selection) -> None:
+        """Before any screening: an answer is a class if the truth holds it on any data set."""
+        if model.truth and model.abstain and not model.labels:
+            self._truths.setdefault(model.name, []).append(Column(selection.rows_with(model.truth), model.truth, model))
 
     def screen(self, model: Model, query: Query, selection: Selection) -> Usable:
         """The rows on which a model can be judged. A case that lacks its prediction in one run is lost to all."""
@@ -47,11 +57,7 @@ class Sampler:
         blanks: list[Blanks] = []
         for run in selection.of_each_run():
             blanks += blank_predictions(model, run, weightless) if model.labels else []
-            _, predicted, scores = self._columns(model, run)
-            for score in scores:
-                blanks += blank_scores(score, weightless)
-            if predicted:
-                blanks.append(blank_labels(predicted, bool(model.scores)))
+            blanks += blank_outputs(model, self._columns(model, run), weightless)
         if not model.truth:
             audited = self._screener.screen(query, selection, blanks)
             return Usable(audited, audited)
@@ -98,6 +104,13 @@ class Sampler:
             for run in usable.scored.selection.of_each_run()
             if model.score
         ]
+        everywhere = [
+            self._columns(model, run)
+            for model, usable in on_each_dataset
+            for run in usable.scored.selection.of_each_run()
+            if model.abstain
+        ]
+        task = task._replace(scores_every_row=all(scores_every_row(on_each_dataset[0][0], run) for run in everywhere))
         return [task._replace(score_type=decide_score_type(model, scores)) for model, _ in on_each_dataset]
 
     def predictions(self, model: Model, query: Query, usable: Usable, kind: TaskClasses) -> Predictions:
@@ -156,27 +169,45 @@ class Sampler:
         runs = []
         selections = zip(subsets, audited.selection.of_each_run(), scored.selection.of_each_run(), strict=True)
         for subset, selection, scored_selection in selections:
-            task = self._outputs(model, kind, selection, with_truth=True)
+            task = self._outputs(model, kind, selection, audited.flow, with_truth=True)
             sample = scored_sample = Sample(task, audited.design, model.direction)
             if scored is not audited:
-                outputs = self._outputs(model, kind, scored_selection, with_truth=False)
+                outputs = self._outputs(model, kind, scored_selection, scored.flow, with_truth=False)
                 scored_sample = Sample(outputs, scored.design, model.direction)
             folds = self._by(model.fold, ((model.fold, ()),), selection, model, audited.design) if model.fold else None
-            runs.append(Run(subset, sample, scored_sample, folds))
+            runs.append(Run(subset, sample, scored_sample, folds, self._answered(model, kind, selection, sample)))
         return runs
 
-    def _outputs(self, model: Model, kind: TaskClasses, selection: Selection, with_truth: bool) -> Outputs:
+    def _outputs(
+        self, model: Model, kind: TaskClasses, selection: Selection, flow: RowFlow, with_truth: bool
+    ) -> Outputs:
         if model.labels:
             return read_multilabel(model, kind.score_type, selection, with_truth)
         columns = self._columns(model, selection)
-        return read_task(model, kind, columns if with_truth else columns._replace(truth=None))
+        return read_with_answers(model, kind, columns if with_truth else columns._replace(truth=None), flow)
+
+    def _answered(
+        self, model: Model, kind: TaskClasses, selection: Selection, sample: Sample[Outputs]
+    ) -> Sample[Outputs] | None:
+        """The answered rows are read afresh, since they may have scores that the others lack."""
+        predicted = self._columns(model, selection).predicted
+        if kind.scores_every_row and not (isinstance(predicted, Answers) and predicted.unanswered.any()):
+            return sample
+        answered = ~predicted.unanswered if isinstance(predicted, Answers) else np.ones(selection.length, bool)
+        if not answered.any():
+            return None
+        task = read_task(model, kind, self._columns(model, selection.keep(answered)))
+        return Sample(task, sample.design.subset(np.flatnonzero(answered)), sample.direction)
 
     def _columns(self, model: Model, selection: Selection) -> ModelColumns:
         if model.labels:  # which have columns of their own kinds
             return ModelColumns(None, None, [])
+        predicted = selection.column(model.predicted, model) if model.predicted else None
+        if predicted and model.abstain:
+            predicted = read_answers(predicted, model, self._truths.get(model.name, ()))
         return ModelColumns(
             truth=selection.column(model.truth, model) if model.truth else None,
-            predicted=selection.column(model.predicted, model) if model.predicted else None,
+            predicted=predicted,
             scores=[self._score(name, model, selection) for name in model.score_columns],
         )
 

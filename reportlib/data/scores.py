@@ -87,7 +87,8 @@ def ask_about_confidence(model: Model, score: Column, called: Flags) -> None:
 
 
 def _within_0_and_1(score: Column) -> bool:
-    return bool(score.numbers.min() >= 0 and score.numbers.max() <= 1)
+    # An unanswered row may have no score, which fmin and fmax pass over.
+    return not (np.fmin.reduce(score.numbers) < 0 or np.fmax.reduce(score.numbers) > 1)
 
 
 def _require_0_to_1(score: Column, consequence: str) -> None:

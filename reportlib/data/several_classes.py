@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from reportlib.config.schema import Shared
-from reportlib.data.columns import Column
+from reportlib.data.columns import ABSTAIN_HINT, Column
 from reportlib.data.levels import CASE_QUESTION
 from reportlib.data.names import IS_POSITIVE, label_key
 from reportlib.errors import InputError, listed
@@ -34,7 +34,10 @@ def read_several_classes(
         only_estimated = estimated.keys() - names.keys()
         # Such a label may be a typo or another coding, unless the config names it.
         unknown = {key for key in only_estimated if not predicted.is_named(key)}
-        advice = "Use the same labels in both columns or, if it is a class that never occurs, list it in `keep_labels`."
+        advice = (
+            "Use the same labels in both columns or, if it is a class that never occurs, list it in `keep_labels`. "
+            f"{ABSTAIN_HINT}"
+        )
         predicted.refuse(predicted.labels.among(unknown), f"{{}} is not a real class. {choices} {advice}")
         names |= {key: estimated[key] for key in sorted(only_estimated)}
     code_of = {key: code for code, key in enumerate(names)}

@@ -17,6 +17,7 @@ from reportlib.data.queries import Query, for_model, query_for_features, query_f
 from reportlib.data.runs import require_no_hole, require_the_same_runs
 from reportlib.data.sample import Binary, BinaryOutputs, Multiclass, Predictions, Sample, Variables
 from reportlib.data.sampler import Sampler, Usable
+from reportlib.data.selection import Selection
 from reportlib.data.sources import Given, Sources
 from reportlib.data.stored import Baseline, read_baseline, require_same_positive, stored_threshold
 from reportlib.data.table import InputTable
@@ -67,13 +68,15 @@ def load_study(plan: Plan, digests: bool = True, given: Given | None = None) -> 
     joiner = Joiner(sources, [query for _, query in wanted.values()] + for_features, plan.config.paired)
     sampler = Sampler(plan.config, joiner)
 
-    def screen(key: Key) -> Usable:
+    def select(key: Key) -> Selection:
         model, query = wanted[key]
         selection = joiner.select(query)
         require_copies_agree(query, selection, plan.config, joiner.ids)
-        return sampler.screen(model, query, selection)
+        sampler.note_truth(model, selection)
+        return selection
 
-    usable = _for_each(wanted, screen)
+    selections = _for_each(wanted, select)
+    usable = _for_each(wanted, lambda key: sampler.screen(*wanted[key], selections.pop(key)))
     _require_complete_runs(usable)
     predictions = _predictions(wanted, usable, sampler)
     for dataset in plan.bases:

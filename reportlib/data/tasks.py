@@ -47,6 +47,7 @@ class TaskClasses(NamedTuple):
     classes: Mapping[str, str]  # by key, the names of those that occur on any
     scored: tuple[str, ...] = ()  # those with a score of their own, in the first data set's order
     score_type: ScoreType | None = None
+    scores_every_row: bool = True  # or only those that it answered
 
 
 def decide_task(model: Model, on_each_dataset: Sequence[ModelColumns], order: Order) -> TaskClasses:

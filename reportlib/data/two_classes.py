@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from reportlib.config.schema import Shared
-from reportlib.data.columns import Column
+from reportlib.data.columns import ABSTAIN_HINT, Column
 from reportlib.data.levels import CASE_QUESTION
 from reportlib.data.names import IS_POSITIVE, WELL_KNOWN_PAIRS, label_key
 from reportlib.errors import InputError, did_you_mean, listed, quoted
@@ -189,6 +189,6 @@ def _called_positive(predicted: Column, positives: Names, negatives: Names, clas
         return predicted.labels.among({key for key in estimated if IS_POSITIVE[key] in sides})
     if estimated - classes:
         hint = "If the column holds scores, name it with `score`. " if len(estimated) > MANY_LABELS else ""
-        message = f"{{}} is not a class. {hint}Write one of {listed(class_names)}."
+        message = f"{{}} is not a class. {hint}Write one of {listed(class_names)}. {ABSTAIN_HINT}"
         predicted.refuse(predicted.labels.among(estimated - classes), message)
     return predicted.labels.among(set(positives))

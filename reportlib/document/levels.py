@@ -11,8 +11,8 @@ from reportlib.results.model import ModelResult
 from reportlib.results.performance import GroupResult
 
 # The most telling first, since a narrow chart or table shows only the first few.
-BINARY_METRICS = ("auc", "tpr", "fpr", "ppv")
-SEVERAL_METRICS = ("accuracy", "balanced_accuracy", "auc")
+BINARY_METRICS = ("auc", "tpr", "fpr", "ppv", "coverage")
+SEVERAL_METRICS = ("accuracy", "balanced_accuracy", "auc", "coverage")
 MULTILABEL_METRICS = ("auc", "micro_f1", "micro_recall", "macro_f1", "hamming_loss")
 MEANS_BY_LEVEL = "AUC and macro F1 are means over the labels for which they are defined in that row."
 

@@ -9,6 +9,8 @@ REFERENCES = {
     "cox": "Cox DR. Two further applications of a model for binary regression. Biometrika. 1958;45(3–4):562–565.",
     "delong": "DeLong ER, DeLong DM, Clarke-Pearson DL. Comparing the areas under two or more correlated receiver "
     "operating characteristic curves: a nonparametric approach. Biometrics. 1988;44(3):837–845.",
+    "el-yaniv": "El-Yaniv R, Wiener Y. On the foundations of noise-free selective classification. J Mach Learn Res. "
+    "2010;11:1605–1641.",
     "fawcett": "Fawcett T. An introduction to ROC analysis. Pattern Recognit Lett. 2006;27(8):861–874.",
     "fayyad": "Fayyad UM, Irani KB. Multi-interval discretization of continuous-valued attributes for classification "
     "learning. In: Proceedings of the 13th International Joint Conference on Artificial Intelligence; 1993.",
@@ -25,6 +27,9 @@ REFERENCES = {
     "newcombe": "Newcombe RG. Confidence intervals for an effect size measure based on the Mann-Whitney statistic. "
     "Part 2: asymptotic methods and evaluation. Stat Med. 2006;25(4):559–573.",
     "obuchowski": "Obuchowski NA. Nonparametric analysis of clustered ROC curve data. Biometrics. 1997;53(2):567–578.",
+    "schuetz": "Schuetz GM, Schlattmann P, Dewey M. Use of 3×2 tables with an intention to diagnose approach to assess "
+    "clinical performance of diagnostic tests: meta-analytical evaluation of coronary CT angiography studies. BMJ. "
+    "2012;345:e6717.",
     "simel": "Simel DL, Samsa GP, Matchar DB. Likelihood ratios with confidence: sample size estimation for "
     "diagnostic test studies. J Clin Epidemiol. 1991;44(8):763–770.",
     "vickers": "Vickers AJ, Elkin EB. Decision curve analysis: a novel method for evaluating prediction models. "

@@ -29,7 +29,7 @@ def period_metrics(models: Sequence[ModelResult]) -> list[str]:
     keys += ["tpr", "tnr"] if "tpr" in present else ["accuracy"]
     if not all(period.labelled for model in models for period in model.periods):
         keys.append("selection_rate")
-    return [key for key in (*keys, "psi") if key in present]
+    return [key for key in (*keys, "coverage", "psi") if key in present]
 
 
 def timeline_figures(context: Context, models: Sequence[ModelResult]) -> Iterator[Figure]:

@@ -177,6 +177,7 @@ class HeatMap:
     columns: Sequence[Sequence[float]]  # for each class across, the share of it that goes to each class down
     across: str
     down: str
+    last_row: str | None = None  # the name of one more row, which is no class and ends each column
     wide: ClassVar = True
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from reportlib.conditions import Condition
 from reportlib.notation import with_interval
+from reportlib.results.answers import Answered, Unanswered
 from reportlib.results.as_json import ALWAYS_WRITTEN, NOT_WRITTEN, Record, as_record
 from reportlib.results.performance import (
     ClassResult,
@@ -22,6 +23,7 @@ from reportlib.results.performance import (
     Spread,
 )
 from reportlib.results.provenance import RowFlow
+from reportlib.stats.coverage import CoveragePoint
 from reportlib.stats.curves import CalibrationBin, Histogram, RocPath
 from reportlib.stats.reliability import ReliabilityBin
 
@@ -149,6 +151,8 @@ class ModelResult(Performance):
     classes: tuple[ClassResult, ...] = ()
     at_prevalence: tuple[AtPrevalence, ...] = ()
     label_check: LabelCheck | None = None
+    answered: Answered | None = None  # with `abstain`, as is the next
+    unanswered: Unanswered | None = None
 
     # The scores
     score_type: ScoreType | None = None
@@ -161,6 +165,7 @@ class ModelResult(Performance):
     operating_points: tuple[OperatingPoint, ...] = ()
     calibration: tuple[CalibrationBin, ...] = ()
     reliability: tuple[ReliabilityBin, ...] = ()  # of the confidence, with several classes
+    coverage_curve: tuple[CoveragePoint, ...] = ()
     net_benefit: tuple[NetBenefit, ...] = field(default=(), metadata=ALWAYS_WRITTEN, repr=False)
 
     # The breakdowns
@@ -182,6 +187,11 @@ class ModelResult(Performance):
     def key(self) -> Key:
         """Which model this is, on which data set."""
         return Key(self.name, self.dataset)
+
+    @property
+    def abstains(self) -> bool:
+        """Whether any row went unanswered."""
+        return bool(self.unanswered and self.unanswered.n)
 
     @property
     def main_metric(self) -> str:
@@ -226,6 +236,8 @@ class ModelResult(Performance):
             parts.append(f"selection rate {with_interval(self.metrics['selection_rate'])}")
         if self.task is TaskKind.SEVERAL_CLASSES:
             parts.append(f"macro F1 {with_interval(self.metrics['macro_f1'])}")
+        if self.abstains:
+            parts.append(f"coverage {with_interval(self.metrics['coverage'])}")
         return "; ".join([*parts, f"n = {self.n:,}"])
 
     def to_dict(self) -> Record:

@@ -6,6 +6,7 @@ estimated as it. So the work grows with K, and not with K².
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -75,10 +76,13 @@ def balanced_accuracy(shares: Margins) -> Linearised | Undefined:
     return Linearised(recall.sum() / classes, Margins(by_hits, -recall * by_hits, np.zeros(recall.size)))
 
 
-def macro_f1(shares: Margins) -> Linearised:
-    """The mean of F1 = 2·pᵢᵢ / (rᵢ + eᵢ), over the classes that occur or are estimated (Takahashi et al. 2022)."""
+def macro_f1(shares: Margins, ends_in_no_answer: bool = False) -> Linearised:
+    """The mean of F1 = 2·pᵢᵢ / (rᵢ + eᵢ), over the classes that occur or are estimated (Takahashi et al. 2022).
+
+    The matrix may end in a place for unanswered rows, which is no class.
+    """
     both = shares.real + shares.estimated
-    classes = np.count_nonzero(both)
+    classes = np.count_nonzero(both[:-1] if ends_in_no_answer else both)
     f1 = _divide_or_zero(2 * shares.hits, both)
     scale = _divide_or_zero(1 / classes, both)
     return Linearised(f1.sum() / classes, Margins(2 * scale, -f1 * scale, -f1 * scale))
@@ -146,6 +150,7 @@ class Summary(NamedTuple):
 
 BALANCED_ACCURACY = Summary("balanced_accuracy", balanced_accuracy, lowest=0)
 MACRO_F1 = Summary("macro_f1", macro_f1, lowest=0)
+MACRO_F1_WITH_NO_ANSWER = MACRO_F1._replace(compute=partial(macro_f1, ends_in_no_answer=True))
 WEIGHTED_F1 = Summary("weighted_f1", weighted_f1, lowest=0)
 KAPPA = Summary("kappa", kappa, lowest=-1)
 MCC = Summary("mcc", mcc, lowest=-1)

@@ -18,10 +18,16 @@ TOP_RANKS = (3, 5)  # the k of each top-k accuracy
 
 
 class ClassMatrix:
-    """The confusion matrix of some rows. It never holds more cells than there are rows."""
+    """The confusion matrix of some rows. It never holds more cells than there are rows.
+
+    An estimate of `classes`, one past the last, stands for no answer.
+    """
 
     def __init__(self, truth: Ints, estimate: Ints, classes: int, design: Design) -> None:
         self._truth, self._design = truth, design
+        self._has_unanswered = bool(estimate.max(initial=0) == classes)
+        if self._has_unanswered:
+            classes += 1
         self._cell_of_row = truth.astype(int) * classes + estimate
         if classes**2 <= truth.size:
             codes = np.arange(classes**2)
@@ -32,7 +38,8 @@ class ClassMatrix:
 
     def summaries(self, intervals: Intervals) -> dict[str, Estimate]:
         """Balanced accuracy, kappa, MCC and macro F1."""
-        summaries = agreement.BALANCED_ACCURACY, agreement.KAPPA, agreement.MCC, agreement.MACRO_F1
+        macro_f1 = agreement.MACRO_F1_WITH_NO_ANSWER if self._has_unanswered else agreement.MACRO_F1
+        summaries = agreement.BALANCED_ACCURACY, agreement.KAPPA, agreement.MCC, macro_f1
         size = balanced_size(self._class_sizes)
         if size.clustered:  # a cluster with rows in many classes is still one unit
             size = size._replace(units=min(size.units, self._design.units))

@@ -88,7 +88,7 @@ def _one_label(
         its_areas = label_areas(sample.task.truth, ranked.steps)
         curve = curves.curve(ranked.ranking) if its_areas else None
     calls = apply_decision(sample, ranked, decision)
-    performance, _ = calls.measure_with(partial(matrix_metrics, decision.rule, settings), of_scores, settings)
+    performance = calls.measure_with(partial(matrix_metrics, decision.rule, settings), of_scores, settings).performance
     result = LabelResult(
         **vars(performance),
         name=sample.task.positive,

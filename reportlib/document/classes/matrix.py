@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from reportlib.document.answers import NO_ANSWER, unanswered_in
 from reportlib.document.blocks import Cell, Figure, Table
 from reportlib.document.cells import centred, header, numeric
 from reportlib.document.classes.confusions import Mistake, all_mistakes, confused_together, most_confused
@@ -30,14 +31,26 @@ def matrix_table(model: ModelResult) -> Table:
             tone = tones.get((real, estimated), "")
             row.append(Cell(amount(model.matrix[real][estimated]), align="right", tone=tone))
         rows.append(row)
+    if model.abstains:
+        rows.append([Cell(NO_ANSWER), *(_unanswered_cell(model, real) for real in names)])
     foot = [[Cell("Recall"), *(numeric(number(result.metrics["tpr"].value)) for result in model.classes)]]
     caption = f"Confusion matrix of {model.key}, from {decision_phrase(model)}."
     note = sentences(
-        "Errors that take a tenth or more of a real class are in bold." if large else "",
+        "Errors that take a tenth or more of a real class are in bold."
+        if any(cell.tone == "wrong" for row in rows for cell in row)
+        else "",
+        "Unanswered rows count as errors in the recall." if model.abstains else "",
         WEIGHTED_NOTE if model.weighted else "",
         runs_note([model]),
     )
     return Table(f"matrix {model.key}", caption, head, rows, foot, note)
+
+
+def _unanswered_cell(model: ModelResult, real: str) -> Cell:
+    assert model.matrix
+    mass = unanswered_in(model, real)
+    is_large = mass > 0 and mass / (mass + sum(model.matrix[real].values())) >= LARGE_MISTAKE
+    return Cell(amount(mass), align="right", tone="wrong" if is_large else "")
 
 
 def heat_map(model: ModelResult) -> Figure | None:
@@ -68,9 +81,13 @@ def _chart(model: ModelResult, names: Sequence[str]) -> HeatMap:
     columns = []
     for real in names:
         row = model.matrix[real]
-        total = sum(row.values())
-        columns.append([row.get(estimated, 0) / total if total else 0 for estimated in names])
-    return HeatMap(names, columns, across="Real condition", down="Estimated condition")
+        total = sum(row.values()) + unanswered_in(model, real)
+        masses = [row.get(estimated, 0) for estimated in names]
+        if model.abstains:
+            masses.append(unanswered_in(model, real))
+        columns.append([mass / total if total else 0 for mass in masses])
+    last_row = NO_ANSWER if model.abstains else None
+    return HeatMap(names, columns, across="Real condition", down="Estimated condition", last_row=last_row)
 
 
 def _alt_text(mistakes: Sequence[Mistake], names: Sequence[str]) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from reportlib.document.answers import COUNTED_AS_ERRORS, NO_ANSWER, answered_cells, unanswered_in
 from reportlib.document.blocks import Block, Cell, Explorer, Heading, Table, paragraph
 from reportlib.document.cells import centred, undefined_note
 from reportlib.document.classes.by_class import class_blocks, heat_maps_note
@@ -53,7 +54,7 @@ def binary_matrix(context: Context, model: ModelResult) -> Table:
     """The four counts, with each rate under the real class that is its denominator."""
 
     def count(key: str, tone: str) -> Cell:
-        return Cell(amount(getattr(model.confusion, key)), (CELL_NAMES[key],), "center", tone=tone, slot=key)
+        return Cell(amount(getattr(answered_cells(model), key)), (CELL_NAMES[key],), "center", tone=tone, slot=key)
 
     positive, negative = model.positive or "", model.negative or ""
     head = [
@@ -64,12 +65,18 @@ def binary_matrix(context: Context, model: ModelResult) -> Table:
         [Cell(positive), count("tp", "right"), count("fp", "wrong")],
         [Cell(negative), count("fn", "wrong"), count("tn", "right")],
     ]
+    if model.abstains:
+        rows.append([Cell(NO_ANSWER), _unanswered_cell(model, positive, "fn"), _unanswered_cell(model, negative, "fp")])
     foot = [
         [Cell(), _rate_cell(context, model, "tpr"), _rate_cell(context, model, "fpr")],
         [Cell(), _rate_cell(context, model, "fnr"), _rate_cell(context, model, "tnr")],
     ]
     caption = f"Confusion matrix of {model.name}, from {decision_phrase(model)}. The positive class is “{positive}”."
     return Table(f"matrix {model.name}", caption, head, rows, foot, sentences(*_binary_notes(model)))
+
+
+def _unanswered_cell(model: ModelResult, real: str, key: str) -> Cell:
+    return Cell(amount(unanswered_in(model, real)), (f"counted as {key.upper()}",), "center", tone="wrong")
 
 
 def _rate_cell(context: Context, model: ModelResult, key: str) -> Cell:
@@ -82,6 +89,8 @@ def _rate_cell(context: Context, model: ModelResult, key: str) -> Cell:
 
 
 def _binary_notes(model: ModelResult) -> Iterator[str]:
+    if model.abstains:
+        yield COUNTED_AS_ERRORS
     if model.weighted:
         yield WEIGHTED_NOTE
     yield runs_note([model])

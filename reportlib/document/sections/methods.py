@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
+from reportlib.document.answers import answers_methods
 from reportlib.document.blocks import Block, Heading, bullets, paragraph
 from reportlib.document.context import Context, by_model
 from reportlib.document.phrases import rule_phrase
@@ -93,7 +94,7 @@ def auc_sentence(context: Context, cite: Citations) -> str:
 
 def ranking(context: Context, cite: Citations) -> Iterator[str]:
     """The areas under curves."""
-    if any(model.band for model in context.audit.models):
+    if any(model.band or (model.answered and "auc" in model.answered.metrics) for model in context.audit.models):
         yield auc_sentence(context, cite)
     if context.with_curves and context.shows("measures", "thresholds"):
         yield (
@@ -283,6 +284,7 @@ PARTS = (
     _scores,
     ranking,
     _classes,
+    answers_methods,
     _tuning,
     _design,
     _repeats,

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from reportlib.document.answers import COUNTED_AS_ERRORS, NO_ANSWER, answered_cells, unanswered_in
 from reportlib.document.blocks import Block, Cell, Row, Table
 from reportlib.document.cells import centred, group_row
 from reportlib.document.classes.by_class import class_blocks, heat_maps_note
@@ -40,13 +41,15 @@ def matrix_table(context: Context, models: Sequence[ModelResult]) -> Table:
     head = [[Cell(), *names], [Cell("Estimated condition"), *real]]
     rows: list[Row] = []
     for dataset, alike in by_dataset(models).items():
-        flagged, passed, rates = [Cell(positive)], [Cell(negative)], [Cell()]
+        flagged, passed, unanswered, rates = [Cell(positive)], [Cell(negative)], [Cell(NO_ANSWER)], [Cell()]
         for model in alike:
-            assert model.confusion
-            flagged += [_count(model.confusion.tp, "right"), _count(model.confusion.fp, "wrong")]
-            passed += [_count(model.confusion.fn, "wrong"), _count(model.confusion.tn, "right")]
+            cells = answered_cells(model)
+            flagged += [_count(cells.tp, "right"), _count(cells.fp, "wrong")]
+            passed += [_count(cells.fn, "wrong"), _count(cells.tn, "right")]
+            unanswered += [_count(unanswered_in(model, real), "wrong") for real in (positive, negative)]
             rates += [_rates(model, "tpr", "fnr"), _rates(model, "fpr", "tnr")]
-        rows += [group_row(dataset, len(flagged)), flagged, passed, rates]
+        rows += [group_row(dataset, len(flagged)), flagged, passed]
+        rows += [unanswered, rates] if any(model.abstains for model in models) else [rates]
     caption = (
         f"Confusion matrices on each data set, with the four rates as fractions. The positive class is “{positive}”."
     )
@@ -66,10 +69,13 @@ def _rates(model: ModelResult, *keys: str) -> Cell:
 
 
 def _notes(each_model: Sequence[ModelResult], models: Sequence[ModelResult]) -> Iterator[str]:
+    abstains = any(model.abstains for model in models)
     yield (
-        "In each matrix, the upper right cell holds the false positives (Type I errors) and the lower left one the "
-        "false negatives (Type II errors)."
+        "In each matrix, the upper right cell holds the false positives (Type I errors) and the "
+        f"{'middle' if abstains else 'lower'} left one the false negatives (Type II errors)."
     )
+    if abstains:
+        yield COUNTED_AS_ERRORS
     for model in each_model:
         yield f"{model.name}: {decision_phrase(model)}."
     tuned = next((model for model in models if model.cross_validated), None)

@@ -33,8 +33,9 @@ def figure(chart: HeatMap) -> Figure:
     longest = max(map(_width, _labels(chart))) / POINTS
     margin = TITLE_HEIGHT + 0.12 + min(longest * _text_size((PAGE - 1) / classes), PAGE / 2)
     side = min(PAGE - margin - 0.05, classes * LARGEST_CELL)
-    drawn = Figure((PAGE, KEY_HEIGHT + side + margin))
-    box = Box((PAGE - side + margin) / 2, KEY_HEIGHT, side, side)
+    height = side * len(_labels(chart)) / classes
+    drawn = Figure((PAGE, KEY_HEIGHT + height + margin))
+    box = Box((PAGE - side + margin) / 2, KEY_HEIGHT, side, height)
     draw(chart, layout.add_axes(drawn, box))
     layout.write(drawn, box.centre, box.top + margin - 0.04, chart.across, ha="center", va="top")
     layout.write(drawn, box.left - margin + 0.04, box.middle, chart.down, rotation=90, va="center")
@@ -45,11 +46,13 @@ def figure(chart: HeatMap) -> Figure:
 def draw(chart: HeatMap, axes: Axes) -> None:
     """The cells, with the classes' names outside the axes."""
     box, classes = layout.box_of(axes), len(chart.names)
-    cell = box.width / classes
-    axes.set(xlim=(0, classes), ylim=(classes, 0), xticks=[], yticks=[])
+    cell, rows = box.width / classes, len(_labels(chart))
+    axes.set(xlim=(0, classes), ylim=(rows, 0), xticks=[], yticks=[])
     axes.spines[:].set(visible=True, color=GREY)
     axes.hlines(range(1, classes), 0, classes, color=PALE, linewidth=0.3, zorder=0)
-    axes.vlines(range(1, classes), 0, classes, color=PALE, linewidth=0.3, zorder=0)
+    axes.vlines(range(1, classes), 0, rows, color=PALE, linewidth=0.3, zorder=0)
+    if chart.last_row:
+        axes.axhline(classes, color=GREY, linewidth=0.8)
 
     squares: dict[str, list[Path]] = {}
     for column, row in np.argwhere(chart.columns).tolist():
@@ -67,17 +70,20 @@ def draw(chart: HeatMap, axes: Axes) -> None:
     for place, label in enumerate(_labels(chart)):
         middle = (place + 0.5) * cell
         layout.write(axes.figure, box.left - 0.04, box.top - middle, label, ha="right", va="center", size=size)
+    for place, label in enumerate(_labels(chart)[:classes]):
+        middle = (place + 0.5) * cell
         layout.write(
             axes.figure, box.left + middle, box.top + 0.04, label, ha="center", va="bottom", rotation=90, size=size
         )
 
 
 def _labels(chart: HeatMap) -> list[str]:
+    """Those of the rows."""
     for length in NAME_LENGTHS:
         labels = [_cut(printable(name), length) for name in chart.names]
         if len(set(labels)) == len(labels):
             break
-    return labels
+    return [*labels, chart.last_row] if chart.last_row else labels
 
 
 def _cut(name: str, length: int) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from reportlib.document.blocks import Block, Heading
 from reportlib.document.context import Context, by_task
+from reportlib.document.sections.summary.answers import answers_opening, answers_tables
 from reportlib.document.sections.summary.changes import changes_table
 from reportlib.document.sections.summary.findings import findings_list
 from reportlib.document.sections.summary.gates import failures_list, gates_verdict
@@ -24,9 +25,11 @@ def summary_around(context: Context, lead: Sequence[Block], tables: Sequence[Blo
     yield from lead
     if context.unlabelled and not context.labelled:
         yield unlabelled_opening(context, context.unlabelled)
+    yield from answers_opening(context)
     if audit.gates:
         yield gates_verdict(context)
     yield from tables
+    yield from answers_tables(context)
     yield from unlabelled_tables(context, context.unlabelled)
     if not audit.passed:
         yield Heading("Failed gates", 2)

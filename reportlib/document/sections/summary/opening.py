@@ -80,11 +80,12 @@ def errors_sentence(context: Context, model: ModelResult) -> str:
 def _misses_and_false_alarms(context: Context, model: ModelResult) -> str:
     positive, negative = class_words(model)
     missed, flagged = model.reported_metrics["fnr"], model.reported_metrics["fpr"]
+    or_unanswered = " or left unanswered" if model.abstains else ""
     clauses = []
     if missed.value is not None:
-        clauses.append(f"it missed {_share(context, missed, model.weighted, positive)}")
+        clauses.append(f"it missed{or_unanswered} {_share(context, missed, model.weighted, positive)}")
     if flagged.value is not None:
-        clauses.append(f"it wrongly flagged {_share(context, flagged, model.weighted, negative)}")
+        clauses.append(f"it wrongly flagged{or_unanswered} {_share(context, flagged, model.weighted, negative)}")
     return ", and ".join(clauses)
 
 
