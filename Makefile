@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: report test lint bench bench-scaling simulation simulation-studies test-spark test-lowest fuzz mutants golden
+.PHONY: report test lint bench bench-scaling simulation simulation-studies simulation-multilabel test-spark test-lowest fuzz mutants golden
 
 report: .venv/.installed
 	$(BIN)/python generate.py
@@ -26,6 +26,9 @@ simulation: .venv/.installed-test
 
 simulation-studies: .venv/.installed-test
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python tools/simulation_studies.py
+
+simulation-multilabel: .venv/.installed-test
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python tools/simulation_multilabel.py
 
 fuzz: .venv/.installed-test
 	$(BIN)/python tools/fuzz.py

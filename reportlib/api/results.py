@@ -9,6 +9,7 @@ from reportlib.results.model import ModelResult
 
 NOTEBOOK_SECTIONS = (
     "summary",
+    "labels",
     "matrices",
     "roc",
     "measures",

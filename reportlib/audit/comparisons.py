@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reportlib.audit.calls import Assessment, AucEvidence, Calls
-from reportlib.audit.multilabel.calls import MultilabelCalls
+from reportlib.audit.multilabel.calls import MultilabelCalls, on_the_same_labels
 from reportlib.audit.settings import Settings
 from reportlib.config.schema import Config
 from reportlib.data.sample import Cases
@@ -90,6 +90,7 @@ def _independent(a: Contender, b: Contender, settings: Settings) -> Comparison |
     if a.result.task is TaskKind.MULTILABEL:
         metrics |= {key: _by_delta_method(_unpaired_by_variance(a, b, key, settings)) for key in F1_SCORES}
     metrics["accuracy"] = compare.unpaired_shares(_accuracy(a, settings), _accuracy(b, settings), settings.intervals)
+    metrics = on_the_same_labels(metrics, [*a.calls, *b.calls])
     return Comparison(a.result.name, b.result.name, a.result.n + b.result.n, False, metrics, a.result.dataset)
 
 
@@ -139,6 +140,7 @@ def _paired(a: Contender, b: Contender, settings: Settings) -> Comparison | None
     )
     if isinstance(first, MultilabelCalls):
         metrics |= _paired_over_labels(calls, other_calls, settings)
+        metrics = on_the_same_labels(metrics, [*calls, *other_calls])
     return Comparison(a.result.name, b.result.name, first.design.rows, True, metrics, a.result.dataset)
 
 

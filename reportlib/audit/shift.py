@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from reportlib.audit.calls import Assessment
 from reportlib.audit.comparisons import unpaired_aucs
+from reportlib.audit.multilabel.calls import on_the_same_labels
 from reportlib.audit.settings import Settings
 from reportlib.metrics import METRICS
 from reportlib.stats.estimate import Estimate, undefined
@@ -34,7 +35,7 @@ def _shift_of_run(first: Assessment, later: Assessment, settings: Settings) -> d
     if "auc" in shifts and first.calls and later.calls:
         tested = unpaired_aucs((after["auc"], before["auc"]), (later.calls, first.calls), settings)
         shifts["auc"] = replace(tested, reason=None) if tested.value is not None else tested
-    return shifts
+    return on_the_same_labels(shifts, [first.calls, later.calls])
 
 
 def _span(key: str) -> float:

@@ -25,7 +25,13 @@ class LabelsWithoutNegatives(OnLabels):
 
 
 class RareLabels(OnLabels):
-    """Few cases have the label, or few lack it."""
+    """Few cases have the label."""
+
+    code = "few_events"
+
+
+class AlmostUniversalLabels(OnLabels):
+    """Few cases lack the label."""
 
     code = "few_events"
 

@@ -155,6 +155,8 @@ def test_logits_are_cut_at_zero():
     truth, score = simulate()
     result = evaluate(truth, (score - 0.5) * 8, labels=LABELS, score_type="logit")
     assert values(result.metrics) == approx(expected(truth, score))
+    brier = sk.brier_score_loss(truth[:, 0], 1 / (1 + np.exp(4 - 8 * score[:, 0])))
+    assert result.classes[0].metrics["brier"].value == approx(brier)
 
 
 def test_a_rule_picks_each_labels_threshold_and_is_cross_validated():
@@ -181,6 +183,28 @@ def test_thresholds_are_held_on_other_datasets_and_periods(audit):
     assert values(later.metrics) == approx(expected(truth[1::2], score[1::2], called[1::2]))
     assert values(later.periods[1].metrics) == approx(expected(truth[201::2], score[201::2], called[201::2]))
     assert later.shift["auc"].value == approx(later.metrics["auc"].value - sk.roc_auc_score(truth[::2], score[::2]))
+
+
+def test_means_over_different_labels_are_not_compared(audit):
+    truth, score = simulate()
+    truth[150:, 3], score[150:, 3] = False, 0.1
+    other = score.copy()
+    other[-1, 3] = 0.9  # one false alarm brings the absent label into macro F1
+    table = frame(truth, p=score, q=other).assign(site=np.repeat(["a", "b"], 150))
+    report = audit(config(table, "pq", datasets={"site": ["a", "b"]}, gates=["shift.auc >= -1"]))
+    assert [pair.metrics["macro_f1"].value for pair in report.comparisons] == [0, None]
+    assert report.models[2].shift["micro_f1"].value is not None
+    assert not report.passed and "over different labels" in report.gates[0].message
+
+
+@pytest.mark.parametrize("keys", [{"paired": False}, {"run": "seed", "threshold": "youden"}, {"cluster": "seed"}])
+def test_every_section_is_written_even_where_no_case_has_a_label(cli, write, tmp_path, keys):
+    truth, score = simulate(rows=80)
+    table = frame(truth & False, p=score, q=score / 9).assign(seed=[0, 1] * 40, day="2024-01-05", sex=[*"ffmm"] * 20)
+    keys = {"id": "id", "groups": ["sex"], "time": {"day": "month"}, "formats": ["md"], **keys}
+    write("audit.yaml", config(table.assign(id=np.arange(80) // (2 if "run" in keys else 1)), "pq", **keys))
+    assert cli("build", "audit.yaml", "-o", "out")[0] == 0
+    assert "No case has “cat”, “dog”, “owl” or “eel”" in (tmp_path / "out/report.md").read_text()
 
 
 def test_a_period_awaiting_its_truth_has_only_stability(audit):

@@ -1,6 +1,6 @@
 """The calls for every label, and the measures over all labels."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
@@ -14,8 +14,11 @@ from reportlib.results.performance import CrossValidated, Metrics, Performance
 from reportlib.stats import multilabel, rates
 from reportlib.stats.arrays import Flags, Ints
 from reportlib.stats.design import Design
+from reportlib.stats.estimate import Estimate, undefined
 from reportlib.stats.multilabel import Called, CaseCounts, Linearised, MeanAreas
 from reportlib.stats.tally import Tally
+
+OTHER_LABELS = "the two means are over different labels"
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,6 +112,17 @@ class MultilabelCalls:
             means.add(multilabel.label_areas(label.truth, RankedSample(self.sample.of(label), keep_order=True).steps))
         return means
 
+    def averaged_labels(self) -> dict[str, frozenset[str]]:
+        """For each reported mean, the labels that it is over."""
+        labels, calls = self.sample.task.labels, self.held_out or self.called
+        with_f1 = [label for label, called in zip(labels, calls, strict=True) if label.truth.any() or called.any()]
+        with_curve = frozenset(label.positive for label in labels if label.truth.any() and not label.truth.all())
+        return {
+            "macro_f1": frozenset(label.positive for label in with_f1),
+            "auc": with_curve,
+            "average_precision": with_curve,
+        }
+
     def strata(self) -> Sequence[Design]:
         return [self.design]
 
@@ -120,6 +134,13 @@ class MultilabelCalls:
             return False
         truth_of = {label.positive: label.truth for label in other.sample.task.labels}
         return all(np.array_equal(label.truth, truth_of[label.positive]) for label in self.sample.task.labels)
+
+
+def on_the_same_labels(differences: Metrics, compared: Iterable[Calls | None]) -> dict[str, Estimate]:
+    """A difference of means over different labels would mostly show which labels they are, so it is undefined."""
+    averaged = [calls.averaged_labels() for calls in compared if isinstance(calls, MultilabelCalls)]
+    unlike = {key for labels in averaged for key in labels if labels[key] != averaged[0][key]}
+    return {key: undefined(OTHER_LABELS) if key in unlike else estimate for key, estimate in differences.items()}
 
 
 def as_evidence(measure: Linearised) -> AucEvidence:

@@ -84,6 +84,7 @@ FAULTS: tuple[tuple[type[kinds.OnLabels], Severity, Callable[[LabelResult], bool
     (kinds.LabelsNeverGiven, "warning", _is_never_given),
     (kinds.LabelsNearChance, "warning", _is_near_chance),
     (kinds.LabelsTooGood, "warning", _is_too_good),
-    (kinds.RareLabels, "warning", lambda label: 0 < _smaller_class(label) < FEW_EVENTS),
+    (kinds.RareLabels, "warning", lambda label: 0 < (label.positives or 0) < FEW_EVENTS),
+    (kinds.AlmostUniversalLabels, "warning", lambda label: 0 < label.n - (label.positives or 0) < FEW_EVENTS),
     (kinds.MiscalibratedLabels, "warning", _is_miscalibrated),
 )

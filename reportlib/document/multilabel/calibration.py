@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from reportlib.document.blocks import Block, Row, Table, paragraph
 from reportlib.document.cells import header, metric_cell, undefined_in
-from reportlib.document.context import Context
+from reportlib.document.context import Context, by_dataset
+from reportlib.document.multilabel.labels import labels_figure
 from reportlib.document.multilabel.parts import label_rows, labels_named, shown_labels
 from reportlib.document.phrases import runs_note, sentences
 from reportlib.metrics import METRICS
@@ -29,6 +30,8 @@ def calibration(context: Context) -> Iterator[Block]:
         "near 1, and its intercept is near 0. An O/E under 1 means that they are too high, and a slope under 1 that "
         "they are too extreme."
     )
+    for alike in by_dataset(models).values():
+        yield labels_figure(context, alike, ["observed_expected", "calibration_slope"], "Calibration by label")
     names, remark = shown_labels(models)
 
     def cells(label: LabelResult) -> Row:
@@ -41,5 +44,5 @@ def calibration(context: Context) -> Iterator[Block]:
         [header(["Label"], [METRICS[key].short for key in COLUMNS])],
         label_rows(context, models, names, cells),
         note=sentences(remark, runs_note(models), undefined_in(results, COLUMNS)),
-        folded=len(models) > 1,
+        folded=True,
     )

@@ -16,10 +16,11 @@ COLUMNS = {
     "auc": "AUC",
     "average_precision": "AP",
     "tpr": "Recall",
-    "tnr": "Specificity",
     "ppv": "Precision",
     "f1": "F1",
 }
+PANELS = COLUMNS | {"average_precision": "Average precision", "observed_expected": "O/E", "calibration_slope": "Slope"}
+REFERENCES = {"auc": 0.5, "observed_expected": 1.0, "calibration_slope": 1.0}  # guessing, and perfect calibration
 # What a forest plot can hold and still fit a page.
 MOST_ROWS = 30
 MOST_MARKERS = 60  # in one panel
@@ -35,13 +36,14 @@ def labels(context: Context) -> Iterator[Block]:
         "a rare label’s results are the least sure. The intervals are not adjusted for the number of labels."
     )
     for models in by_dataset(context.labelled).values():
-        yield _figure(context, models)
+        keys = ["auc", "average_precision", "f1"] if any(model.band for model in models) else ["tpr", "ppv", "f1"]
+        yield labels_figure(context, models, keys, "Results by label")
     for model in context.labelled:
         yield _table(context, model)
 
 
-def _figure(context: Context, models: Sequence[ModelResult]) -> Figure:
-    keys = ["auc", "average_precision", "f1"] if any(model.band for model in models) else ["tpr", "ppv", "f1"]
+def labels_figure(context: Context, models: Sequence[ModelResult], keys: Sequence[str], title: str) -> Figure:
+    """For models on one data set: a row for each label, and a panel for each measure."""
     names, remark = shown_labels(models, min(max(MOST_MARKERS // len(models), FEWEST_ROWS), MOST_ROWS))
     by_style = {context.style(model): labels_named(model, names) for model in models}
     panels = []
@@ -49,18 +51,20 @@ def _figure(context: Context, models: Sequence[ModelResult]) -> Figure:
         series: dict[Style, list[Estimate | None]] = {
             style: [label.reported_metrics.get(key) for label in results] for style, results in by_style.items()
         }
-        panels.append(Panel("Average precision" if key == "average_precision" else COLUMNS[key], series))
+        panels.append(Panel(PANELS[key], series, REFERENCES.get(key)))
     legend: dict[Style, str] = {context.style(model): model.name for model in models if len(models) > 1}
 
     place = f" on {models[0].dataset}" if context.is_grid else ""
-    caption = f"Results by label{place}, with {context.level} intervals."
+    caption = f"{title}{place}, with {context.level} intervals."
+    if "auc" in keys:
+        caption += " The dotted line marks guessing."
     rows = names
     positives = [[label.positives for label in results] for results in by_style.values()]
     if all(counts == positives[0] for counts in positives):
         rows = [f"{name} ({count:,})" for name, count in zip(names, positives[0], strict=True)]
         caption += f" In brackets are the numbers of {context.units} that have the label."
-    alt = f"Forest plot by label{place}. The lowest {COLUMNS[keys[0]]}: {_lowest(models, keys[0]) or UNDEFINED}."
-    return Figure("labels", sentences(caption, remark), alt, Forest(rows, panels, legend))
+    alt = f"Forest plot by label{place}. The lowest {PANELS[keys[0]]}: {_lowest(models, keys[0]) or UNDEFINED}."
+    return Figure(title, sentences(caption, remark), alt, Forest(rows, panels, legend))
 
 
 def _lowest(models: Sequence[ModelResult], key: str) -> str:

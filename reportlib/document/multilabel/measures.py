@@ -48,4 +48,5 @@ def _table(context: Context, models: Sequence[ModelResult]) -> Table:
         runs_note(models),
         undefined_in_models(models, keys),
     )
-    return Table("measures", f"Measures over all labels, with {context.level} intervals.", [head], rows, note=note)
+    caption = f"Measures over all labels, with {context.level} intervals."
+    return Table("measures", caption, [head], rows, note=note, folded=context.is_grid)

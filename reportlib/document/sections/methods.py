@@ -74,7 +74,8 @@ def _how_scores_were_taken(model: ModelResult) -> str | None:
     if model.score_type is ScoreType.VALUE:
         return "were used only to rank, and not as probabilities"
     if model.score_scale is ScoreType.LOGIT:
-        sigmoid = ", and made probabilities by the logistic function" if model.calibration or model.labels else ""
+        has_probabilities = model.calibration or any("brier" in label.metrics for label in model.labels)
+        sigmoid = ", and made probabilities by the logistic function" if has_probabilities else ""
         return f"are logits, which were ranked and cut as stored{sigmoid}"
     if model.score_type is ScoreType.LOGIT:
         return "are logits, which were made probabilities by the softmax before any other step"

@@ -49,6 +49,9 @@ def _level_and_fall(context: Context, results: Sequence[ModelResult]) -> str:
     if not defined:
         return f"{level}; no other data set has one."
 
+    if first.labels and all(model.shift and model.shift[key].value is None for model in defined):
+        return f"{level} and {_range(defined, key, context)} {_place(defined)}, but over different labels."
+
     findings = [stated.finding for stated in context.audit.findings if stated.model == first.name]
     dropped_on = {finding.dataset for finding in findings if isinstance(finding, DropOnDataset)}
     fallen = [model for model in defined if model.dataset in dropped_on]

@@ -77,7 +77,10 @@ def shift_table(context: Context, models: Sequence[ModelResult]) -> Table:
 def _forest(context: Context, models: Sequence[ModelResult]) -> Figure:
     """The main measures of models that have no curves to show how they hold up."""
     on_each_dataset = by_dataset(models)
-    columns = dict(list(main_columns(models).items())[:MOST_PANELS])
+    columns = main_columns(models)
+    if context.is_multilabel:
+        columns = {key: title for key, title in MULTILABEL_COLUMNS.items() if any(key in one.metrics for one in models)}
+    columns = dict(list(columns.items())[:MOST_PANELS])
     panels = []
     for key, title in columns.items():
         series: dict[Style, list[Estimate | None]] = {}

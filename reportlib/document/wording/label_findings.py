@@ -5,14 +5,16 @@ from reportlib.document.wording.findings import CHECK_FOR_A_LEAK, MOST_NAMED, de
 from reportlib.notation import joined_few, number
 from reportlib.results import label_findings as kinds
 
+UNSURE = "so the results are uncertain, and yet count in full in the means; go by the intervals, and gather more."
+LEFT_OUT = "and a mean over labels leaves out what is undefined"
 # Each is true of one label or of several, whose names stand in the braces.
 SENTENCES: dict[type[kinds.OnLabels], str] = {
-    kinds.LabelsWithoutPositives: "No case has {either}, so recall and AUC are undefined there, and the mean AUC and "
-    "mean average precision are of the other labels; check the spelling, or gather cases.",
-    kinds.LabelsWithoutNegatives: "Every case has {all}, so specificity and AUC are undefined there, and the mean AUC "
-    "and mean average precision are of the other labels; check the truth.",
-    kinds.RareLabels: f"For {{all}}, under {FEW_EVENTS} cases are positive, or under {FEW_EVENTS} negative, so the "
-    "results are uncertain but count in full in the means over labels; go by the intervals, and gather more.",
+    kinds.LabelsWithoutPositives: f"No case has {{either}}, so recall is undefined there, {LEFT_OUT}; check the "
+    "spelling, or gather cases.",
+    kinds.LabelsWithoutNegatives: f"Every case has {{all}}, so specificity is undefined there, {LEFT_OUT}; check the "
+    "truth.",
+    kinds.RareLabels: f"For {{all}}, under {FEW_EVENTS} cases are positive, {UNSURE}",
+    kinds.AlmostUniversalLabels: f"For {{all}}, under {FEW_EVENTS} cases are negative, {UNSURE}",
     kinds.LabelsNeverGiven: "The model never predicts {either}, and so misses every such case; check the threshold.",
     kinds.ReversedLabels: "For {all}, the AUC is clearly below the 0.5 of guessing; check `direction`, and which "
     "label the scores belong to.",
