@@ -29,6 +29,17 @@ def pattern_for(by_class: dict[str, Column], file: File) -> str | None:
     return None
 
 
+def numbered(columns: Sequence[Column]) -> dict[str, dict[int, Column]]:
+    """By pattern, the columns whose names end in 0, 1 and so on."""
+    families: dict[str, dict[int, Column]] = {}
+    for column in columns:
+        match = re.fullmatch(r"(.*?)([0-9]{1,4})", column.name)
+        if match:
+            families.setdefault(match[1] + CLASS, {})[int(match[2])] = column
+    complete = {pattern: family for pattern, family in families.items() if max(family) == len(family) - 1}
+    return {pattern: family for pattern, family in complete.items() if len(family) > 1}
+
+
 def shared_pattern(columns: Sequence[Column]) -> str:
     """The pattern of names that begin alike, up to a mark between words."""
     beginning = columns[0].name

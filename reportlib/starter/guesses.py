@@ -42,8 +42,14 @@ def _truth(survey: Survey) -> Iterator[Setting]:
 
 
 def _classes_or_labels(survey: Survey) -> Iterator[Setting]:
-    if survey.wide_truth:
-        yield Setting(survey.wide_truth.key, survey.wide_truth.names)
+    if not survey.wide_truth:
+        return
+    key, names = survey.wide_truth.key, survey.wide_truth.names
+    has_vectors = any(model.columns[0].vectors is not None for _, model in survey.models)
+    if survey.is_multi_label and has_vectors and names != [str(place) for place in range(len(names))]:
+        yield Setting(key, None, f"a [list] of the labels in the vectors' order: {', '.join(names)}")
+    else:
+        yield Setting(key, names)
 
 
 def _where(survey: Survey) -> Iterator[Setting]:
@@ -55,8 +61,20 @@ def _where(survey: Survey) -> Iterator[Setting]:
     if survey.truth and survey.ignores_rows:
         conditions[survey.truth.name] = Flow({"from": "0"})
         comments.append(f"{vocabulary.IGNORED_LABEL} marks the rows to ignore")
+    elif survey.truth and _is_never_predicted("-1", survey) and "0" in survey.truth.classes:
+        conditions[survey.truth.name] = None
+        comments.append("no model answers -1: {from: 0} if it marks rows with no truth; else remove this")
     if conditions:
         yield Setting("where", conditions, "; ".join(comments))
+
+
+def _is_never_predicted(key: str, survey: Survey) -> bool:
+    """Whether the truth has this class and the models' labels, of which there are some, do not."""
+    settings = [(file, setting) for file, model in survey.models for setting in model.settings]
+    columns = [file.column(str(setting.value)) for file, setting in settings if setting.key == "predicted"]
+    if not survey.truth or key not in survey.truth.classes or not columns:
+        return False
+    return not any(column and key in column.classes for column in columns)
 
 
 def _count(survey: Survey) -> Iterator[Setting]:

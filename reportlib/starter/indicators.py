@@ -11,9 +11,9 @@ from reportlib.data.names import IS_POSITIVE
 from reportlib.data.table import InputTable
 from reportlib.numerals import natural_order
 from reportlib.starter import vocabulary
-from reportlib.starter.columns import Column, words_of
+from reportlib.starter.columns import Column
 from reportlib.starter.files import File
-from reportlib.starter.layouts import FoundModel, model_name
+from reportlib.starter.layouts import FoundModel, name_in
 from reportlib.starter.scores import score_type_of_each, source_of
 from reportlib.starter.settings import Setting
 from reportlib.starter.tools import tool_of
@@ -37,22 +37,25 @@ def wide_truth(files: Sequence[File]) -> WideTruth | None:
     """The truth, if it has one of these forms."""
     candidates = [file for file in files if tool_of(file).holds_truth is not False]
     for file in candidates:
-        found = _lists(file, files) or _indicator_columns(file, files)
-        if found:
-            return found
+        for found in filter(None, (_lists(file, files), _indicator_columns(file, files))):
+            # Lists that no model answers are an input, such as a film's genres.
+            is_named = found.column.is_called(vocabulary.TRUTH | vocabulary.OUTCOME)
+            if found.key == "classes" or is_named or any(any(multi_label_models(other, found)) for other in files):
+                return found
     return None
 
 
 def _lists(file: File, files: Sequence[File]) -> WideTruth | None:
     lists = [column for column in file.columns if column.label_sets and not column.says(vocabulary.SCORE)]
     named = [column for column in lists if column.says(vocabulary.TRUTH)]
-    named = named or [column for column in lists if column.says(vocabulary.OUTCOME)]
     if not named and not _has_plain_truth(file, lists):
-        named = lists
+        named = [column for column in lists if column.says(vocabulary.OUTCOME)] or lists
     sets = named[0].label_sets if len(named) == 1 else None
     if not sets or vocabulary.IGNORED_LABEL in sets.keys:  # those are a sentence's tokens
         return None
     if sets.may_be_indicators and named[0].vectors is not None:
+        if (named[0].vectors.sum(axis=1) == 1).all():
+            return None  # one class a row, and no several labels
         return WideTruth(file, named[0], named, "labels", [str(place) for place in range(named[0].vectors.shape[1])])
     names = dict(zip(sets.keys, sets.names, strict=True))
     for column in (column for other in files for column in other.columns):
@@ -123,7 +126,8 @@ def _outputs_in(file: File) -> dict[str, Family]:
     """The families of scores, and of answers that their names or the kind of file show to be a model's."""
     is_submission = tool_of(file).holds_truth is False
     answers = [column for column in file.columns if is_submission or column.says(vocabulary.PREDICTION)]
-    scores = [column for column in file.columns if column.is_fractional]
+    fractional = [column for column in file.columns if column.is_fractional]
+    scores = [column for column in fractional if column.is_probability or column.says(vocabulary.SCORE)]
     return _families(list(filter(_is_indicator, answers))) | _families(scores)
 
 
@@ -142,9 +146,9 @@ def multi_label_models(file: File, truth: WideTruth) -> Iterator[FoundModel]:
                 scores = scores + labels
                 del answers[stored]
                 break
-        yield FoundModel(_name_in(pattern), scores, settings)
+        yield FoundModel(name_in(pattern), scores, settings)
     for pattern, labels in answers.items():
-        yield FoundModel(_name_in(pattern), labels, [Setting("predicted", pattern)])
+        yield FoundModel(name_in(pattern), labels, [Setting("predicted", pattern)])
     yield from _columns_of_lists(file, truth)
 
 
@@ -159,7 +163,3 @@ def _columns_of_lists(file: File, truth: WideTruth) -> Iterator[FoundModel]:
         elif vectors is not None and vectors.shape[1] == len(truth.names):
             settings = [Setting("score", column.name), *score_type_of_each(column.name, list(vectors.T))]
             yield FoundModel(column.name, [column], settings)
-
-
-def _name_in(pattern: str) -> str:
-    return model_name(" ".join(words_of(pattern.replace(LABEL, " "))))

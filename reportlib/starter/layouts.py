@@ -7,8 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from reportlib.config.values import THRESHOLD_CHOICES
+from reportlib.data.names import IS_POSITIVE
+from reportlib.data.patterns import PLACEHOLDER
 from reportlib.starter import class_scores, vocabulary
-from reportlib.starter.columns import Column, names_of
+from reportlib.starter.columns import Column, names_of, words_of
 from reportlib.starter.scores import add_up, class_columns, class_in_name, complements
 from reportlib.starter.search import Search, start_search
 from reportlib.starter.settings import Setting
@@ -37,6 +39,11 @@ class FoundModel(NamedTuple):
 def model_name(stem: str) -> str:
     """What is left of a name such as `forest_p_cat` without its class, unless that names no model."""
     return "" if stem in vocabulary.PROBABILITY_STEMS or vocabulary.LOGIT.fullmatch(stem) else stem
+
+
+def name_in(pattern: str) -> str:
+    """The model's name in a pattern, if it has one."""
+    return model_name(" ".join(words_of(PLACEHOLDER.sub(" ", pattern))))
 
 
 def _vectors_of_a_tool(search: Search) -> Iterator[FoundModel]:
@@ -112,22 +119,34 @@ def _are_of_one_model(columns: Sequence[Column]) -> bool:
     return bool(np.min(np.corrcoef(pair.T)) < OPPOSED)
 
 
-def _one_for_each_class(search: Search) -> Iterator[FoundModel]:
-    """Probabilities that add up to 1, or numbered logits, whose names do not say which class is which."""
-    logits = [score for score in search.scores if vocabulary.LOGIT.search(score.name) and score.words[-1].isdigit()]
-    columns = logits if len(logits) > 1 else search.scores
-    if columns is not logits and not (len(columns) > 2 and add_up(columns)):
+def _numbered(search: Search) -> Iterator[FoundModel]:
+    """Columns such as `logit_0` and `logit_1`, where the truth has names or other numbers."""
+    classes = len(search.truth.classes) if search.truth else 0
+    for pattern, by_number in class_scores.numbered(search.scores).items():
+        columns = list(by_number.values())
+        are_logits = vocabulary.LOGIT.search(pattern) and not columns[0].is_probability
+        if not (are_logits or len(columns) >= classes > 2 or (len(columns) > 2 and add_up(columns))):
+            continue
+        settings = [Setting("scores", pattern)]
+        if search.truth:
+            settings.append(class_scores.blank_classes(len(columns), search.truth))
+        settings += class_scores.score_type(pattern, class_scores.side_by_side(columns))
+        yield FoundModel(name_in(pattern), columns, settings + search.predicted(columns))
+
+
+def _adding_up(search: Search) -> Iterator[FoundModel]:
+    """Probabilities that add up to 1, but whose names are not known to be the classes."""
+    columns = search.scores
+    if len(columns) <= 2 or not add_up(columns):
         return
-    pattern = class_scores.shared_pattern(columns)
-    by_name = {part: found for part, found in class_scores.matching(pattern, search.file).items() if found in columns}
-    score_type = class_scores.score_type(columns[0].name, class_scores.side_by_side(columns))
-    if not search.truth:
-        settings = list(class_scores.pattern_settings(pattern, by_name, search.file))
-    elif list(by_name) == [str(place) for place in range(len(columns))]:
-        settings = [Setting("scores", pattern), class_scores.blank_classes(len(columns), search.truth), *score_type]
-    else:
+    if search.truth:
         blank_columns = dict.fromkeys(search.truth.classes.values())
-        settings = [Setting("scores", blank_columns, f"each class's column, from {names_of(columns)}"), *score_type]
+        settings = [Setting("scores", blank_columns, f"each class's column, from {names_of(columns)}")]
+    else:
+        pattern = class_scores.shared_pattern(columns)
+        matched = class_scores.matching(pattern, search.file)
+        by_name = {part: column for part, column in matched.items() if column in columns}
+        settings = list(class_scores.pattern_settings(pattern, by_name, search.file))
     yield FoundModel("", columns, settings + search.predicted(columns))
 
 
@@ -144,7 +163,7 @@ def _confidences(search: Search) -> Iterator[FoundModel]:
         if not search.may_be_confidence(score):
             continue
         predicted = search.labels_beside(score)
-        if score.says(vocabulary.CONFIDENCE) and predicted:
+        if score.says(vocabulary.CONFIDENCE) and score.is_probability and predicted:
             meaning = Setting("score_type", "confidence", "the probability of the predicted class")
         else:
             comment = "confidence, if this is the probability of the predicted class; probability, if of the positive"
@@ -192,9 +211,12 @@ def _scale(score: Column, search: Search) -> Iterator[Setting]:
 
 def _labels_alone(search: Search) -> Iterator[FoundModel]:
     """Estimated classes with no score behind them."""
+    named = [column for column in search.labels if column.says(vocabulary.PREDICTION)]
+    has_nothing_else = not (named or search.has_scores or search.has_models)
     for column in search.labels:
-        # A 0/1 column may be any input variable, unless its name or the lack of anything else says otherwise.
-        if column.says(vocabulary.PREDICTION) or not search.has_scores or not column.is_numeric:
+        # Numbers, or yes and no, may be any input variable.
+        is_telling = not column.is_numeric and not column.classes.keys() <= IS_POSITIVE.keys()
+        if column in named or is_telling or has_nothing_else:
             yield FoundModel(column.name, [column], search.answers(column))
 
 
@@ -216,7 +238,8 @@ LAYOUTS: tuple[Callable[[Search], Iterator[FoundModel]], ...] = (
     _confidence_of_a_tool,
     _vectors,
     _named_after_classes,
-    _one_for_each_class,
+    _numbered,
+    _adding_up,
     _complementary_pairs,
     _confidences,
     _single_scores,

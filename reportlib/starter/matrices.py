@@ -28,7 +28,7 @@ def matrix_models(path: Path, table: InputTable, file: File) -> list[Entry]:
     """The models of a file that holds counts in place of cases; none for any other file."""
     if table.length > limits.CLASSES + 1:
         return []
-    return list(_rows_of_four_cells(file)) or list(_grid(path, table, file))
+    return list(_rows_of_four_cells(file)) or list(_grid(path, table, file)) or list(_bare_grid(file))
 
 
 def _rows_of_four_cells(file: File) -> Iterator[Entry]:
@@ -59,6 +59,21 @@ def _grid(path: Path, table: InputTable, file: File) -> Iterator[Entry]:
         return
     rows_are_real = _rows_are_real(corner, row_names, columns)
     yield [Setting("name", file.stem), *_settings(counts, rows_are_real)]
+
+
+def _bare_grid(file: File) -> Iterator[Entry]:
+    """Only the counts, as NumPy saves them. In a text file, the first row has been taken for the header."""
+    first = file.columns[0] if file.columns else None
+    if first and first.vectors is not None and len(file.columns) == 1:
+        cells = first.vectors
+    elif first and all(column.holds_counts and column.name.isdecimal() for column in file.columns):
+        cells = np.column_stack([np.append(float(column.name), column.numbers) for column in file.columns])
+    else:
+        return
+    if cells.shape[0] == cells.shape[1] > 1 and (cells == np.abs(cells).round()).all() and cells.max() > 1:
+        rows = enumerate(cells.tolist())
+        counts = {str(real): {str(place): f"{count:.0f}" for place, count in enumerate(row)} for real, row in rows}
+        yield [Setting("name", file.stem), *_settings(counts, rows_are_real=None)]
 
 
 def _has_margin(table: InputTable, corner: str) -> bool:

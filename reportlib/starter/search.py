@@ -81,10 +81,12 @@ class Search:
 
     def has_scores_in_cells(self, column: Column) -> bool:
         """Whether it holds vectors with a score for each class, and not a case's inputs or embedding."""
-        if not column.holds_vectors or column.label_sets or column.name in self.tool.unused:
+        if not column.holds_vectors or column.name in self.tool.unused:
             return False
         if column.vectors is None:
             return column.says(vocabulary.SCORE)  # the build will say what is wrong with it
+        if column.label_sets:
+            return False
         names = column.table.vector_classes(column.name)
         if names and self.truth and self.truth.classes.keys() <= set(map(label_key, names)):
             return True
@@ -95,8 +97,8 @@ class Search:
 
     def may_be_confidence(self, score: Column) -> bool:
         """Whether a probability could be that of whichever class was predicted, and some column could hold that."""
-        if not score.is_probability:
-            return False
+        if not score.is_probability:  # perhaps in per cent, which the build will refuse once it is told
+            return score.says(vocabulary.CONFIDENCE) and score not in self.stored_labels and bool(self._spare_labels())
         if not self._spare_labels():
             return score.says(vocabulary.CONFIDENCE) and not self.has_models and bool(np.nanmin(score.numbers) >= 0.5)
         classes = len((self.truth or self._spare_labels()[0]).classes)

@@ -18,6 +18,8 @@ from reportlib.starter.truth import Roles
 from reportlib.stats.arrays import Ints
 
 MOST_MODELS = 20  # a larger grid is a search, and nobody reads a report on all of it
+SHARE_OF_REPEATS = 0.4  # with two models, half of the rows repeat an id, less the cases that one of them lacks
+MANY_REPEATS = 100  # a sample of a long file shows few of them, and this many are enough
 FEWEST_CHANGES = 20  # of class from row to row, before the same sequence twice is no accident
 
 
@@ -74,19 +76,27 @@ def _cases_once_for_each_value(file: File) -> Stack | None:
     has_runs = roles.tool.case or any(column.is_called(vocabulary.RUN) for column in file.columns)
     if not roles.truth or has_runs:
         return None
-    for column in file.columns:
-        if column is roles.truth or column.says(vocabulary.SCORE) or column.is_fold or is_cohort(column):
-            continue
-        if not 2 <= column.distinct <= MOST_MODELS or not has_even_levels(column):
-            continue
-        if _repeats_cases(column, roles.truth, file) or _repeats_sequence(column, roles.truth):
-            return Stack([column], is_certain=column.says(vocabulary.MODEL | vocabulary.METHOD))
-    return None
+    possible = [
+        column
+        for column in file.without([roles.truth]).columns
+        if not (column.says(vocabulary.SCORE) or column.is_fold or is_cohort(column))
+        and 2 <= column.distinct <= limits.MODELS
+        and has_even_levels(column)
+    ]
+    columns = _varying_within_cases(possible, roles.truth, file)
+    columns = columns or [column for column in possible if _repeats_sequence(column, roles.truth)]
+    if not columns:
+        return None
+    return Stack(columns, is_certain=all(column.says(vocabulary.MODEL | vocabulary.METHOD) for column in columns))
 
 
 def _repeated_ids(file: File) -> list[Column]:
+    """The ids that repeat too often for chance to keep each one's rows in different models."""
     named = [column for column in file.columns if column.says(vocabulary.ID | vocabulary.CLUSTER)]
-    return [column for column in named if not column.is_unique and not column.is_fractional and not column.is_fold]
+    rows = file.columns[0].table.length
+    most_distinct = rows - min(SHARE_OF_REPEATS * rows, MANY_REPEATS)
+    possible = [column for column in named if not column.is_fractional and not column.is_fold]
+    return [column for column in possible if column.distinct <= most_distinct]
 
 
 def _share_ids(columns: Sequence[Column], file: File) -> bool:
@@ -102,13 +112,15 @@ def _share_class_counts(columns: Sequence[Column], truth: Column | None) -> bool
     return bool((counts == counts[0]).all())
 
 
-def _repeats_cases(column: Column, truth: Column, file: File) -> bool:
-    """Whether some id has one truth, and one row for each of the column's values."""
+def _varying_within_cases(columns: Sequence[Column], truth: Column, file: File) -> list[Column]:
+    """The columns that tell apart the rows of an id, where each id has one truth."""
     for case in _repeated_ids(file):
-        has_one_truth = case is not truth and combinations_in([case, truth]) == case.distinct
-        if has_one_truth and case is not column and tell_rows_apart([case, column]):
-            return True
-    return False
+        if case is truth or combinations_in([case, truth]) > case.distinct:
+            continue
+        varying = [column for column in columns if combinations_in([case, column]) > case.distinct]
+        if varying and tell_rows_apart([case, *varying]):
+            return varying
+    return []
 
 
 def _repeats_sequence(column: Column, truth: Column) -> bool:

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from pytest import approx
 from scipy.special import logit, softmax
-from sklearn.metrics import accuracy_score, roc_auc_score
+from sklearn.metrics import accuracy_score, f1_score, roc_auc_score
 
 import reportlib
 from tests.support import simulate
@@ -73,6 +73,11 @@ def test_a_score_that_cannot_be_read_is_not_passed_over(audited):
         audited({"y": ONE, "pred": CALLED, "prob": [f"{p:.2f} (sure)" for p in A]})
 
 
+def test_a_broken_vector_is_not_passed_over(audited):
+    with pytest.raises(reportlib.InputError, match="line 2, column 'probs'"):
+        audited({"y": REAL, "pred": TOP, "probs": ["[0.1, 0.9]", *map(str, P[1:].tolist())]})
+
+
 def test_wrapped_numbers(audited):
     assert auc(audited({"label": ONE, "pred": CALLED, "prob": [f"tensor({p})" for p in A]})) == approx(AUC)
 
@@ -94,6 +99,8 @@ def test_a_confidence_by_name(audited):
     "table",
     [
         {"y": ONE, "pred": CALLED, "prob": SURE},
+        {"y": ONE, "pred": CALLED, "confidence": 100 * SURE},
+        {"y": NAMES[REAL]} | each("score_{}", LOGITS, range(4)),
         {"bought": ONE, "Label": CALLED, "Score": SURE},
         {"y": NAMES[REAL], "pred": NAMES[TOP], "prob": P.max(axis=1)},
         {"y": NAMES[REAL]} | each("score_{}", LOGITS),
@@ -250,3 +257,43 @@ def test_kaggle(audited, solution, submission, metric, expected):
     key = {"Id": ROWS, "Usage": np.where(ROWS < 90, "Public", "Private")} | solution
     (model,) = audited(saved("submission.csv", backwards), saved("solution.csv", key))
     assert model.metrics[metric].value == approx(expected)
+
+
+# Refusals and several labels
+
+
+def test_known_refusals_are_errors(audited):
+    answers = np.where(ROWS < 20, "Indeterminate", NAMES[TOP])
+    (model,) = audited({"y": NAMES[REAL], "answer": answers})
+    assert model.metrics["accuracy"].value == approx(np.mean(answers == NAMES[REAL]))
+
+
+@pytest.mark.parametrize("stray", ["", "I would say a bird"])
+def test_other_stray_answers_are_asked_about(written, stray):
+    (model,) = written({"y": NAMES[REAL], "answer": np.where(ROWS < 20, stray, NAMES[TOP])})["models"]
+    assert (model["predicted"], model["abstain"]) == ("answer", "")
+
+
+def as_lists(marks, form=str):
+    return [form(NAMES[row].tolist()) for row in marks]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        {"labels": as_lists(TAGS), "predicted": as_lists(TAG_SCORES >= 0.5)},
+        {"y": as_lists(TAGS, ";".join), "guess": as_lists(TAG_SCORES >= 0.5, ";".join)},
+        each("{}", TAGS.astype(int)) | each("p_{}", TAG_SCORES),
+        each("true_{}", TAGS) | each("pred_{}", TAG_SCORES >= 0.5),
+        each("{}", TAGS) | each("{}_pred", TAG_SCORES >= 0.5) | each("{}_logit", logit(TAG_SCORES)),
+    ],
+)
+def test_several_labels(audited, table):
+    (model,) = audited(table)
+    assert model.metrics["macro_f1"].value == approx(f1_score(TAGS, TAG_SCORES >= 0.5, average="macro"))
+
+
+def test_the_order_of_labels_in_a_vector_is_asked(audited):
+    table = {"labels": as_lists(TAGS), "probs": list(map(str, TAG_SCORES[:, ::-1].tolist()))}
+    (model,) = audited(table, labels="[fox, emu, dog, cat]")
+    assert model.metrics["auc"].value == approx(roc_auc_score(TAGS, TAG_SCORES))

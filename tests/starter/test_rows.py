@@ -48,11 +48,22 @@ def test_stacked_models_with_runs(audited):
     [
         (stacked("who", id=ROWS), "who"),
         (stacked("who"), "who"),
+        ({"y": np.where(ROWS < 20, -1, ONE), "pred": (A > 0.5).astype(int)}, "y"),
         ({"model": ["saloon"] * 200 + ["van"] * 100, "y": ONE, "p": A}, "model"),
     ],
 )
-def test_what_may_be_models_is_asked_about(written, table, column):
+def test_rows_that_may_not_belong_together_are_asked_about(written, table, column):
     assert written(table)["where"] == {column: ""}
+
+
+def test_a_grid_of_any_parameters_is_asked_about(written):
+    config = written(pd.concat(stacked("kernel", id=ROWS, gamma=gamma) for gamma in (0.1, 0.2)))
+    assert config["where"] == {"kernel": "", "gamma": ""} and len(config["models"]) == 1
+
+
+def test_a_saved_matrix_of_named_classes(audited):
+    Path("two.csv").write_text("actual,cat,dog\ncat,5,1\ndog,2,7\n")
+    assert cells(audited("two.csv", positive="dog")[0]) == (7, 2, 1, 5)
 
 
 def test_a_group_is_no_stack(written):
@@ -77,6 +88,21 @@ def test_counted_rows_of_stacked_models(audited):
 @pytest.mark.parametrize("table", [TALLY | {"people": [900, 40, 60, 7000]}, {"y": ONE, "p": A, "count": 1 + ROWS % 4}])
 def test_what_may_be_a_count_is_asked_about(written, table):
     assert written(table)["count"] == ""
+
+
+@pytest.mark.parametrize(
+    "inputs",
+    [
+        {"tumour_size": ROWS % 37, "age": ROWS // 4},
+        {"word_count": ROWS % 37, "age": ROWS // 4},
+        {"smoker": np.where(ROWS % 3, "yes", "no")},
+        {"genres": ["drama", "comedy", "drama;comedy"] * 100},
+        {"age": 90 * B, "bmi": 40 * B[::-1], "missing_age": ROWS % 2, "missing_bmi": ROWS // 150},
+    ],
+)
+def test_inputs_change_nothing(audited, inputs):
+    (model,) = audited({"died_outcome": ONE, "p": A.round(3)} | inputs)
+    assert (model.n, model.metrics["auc"].value) == (300, approx(roc_auc_score(Y, A.round(3))))
 
 
 @pytest.mark.parametrize(
@@ -113,7 +139,7 @@ def test_a_saved_matrix(audited, text):
     assert cells(model) == (20, 3, 7, 50)
 
 
-@pytest.mark.parametrize("text", [",0,1\n0,50,7\n1,3,20\n", "0,1\n50,7\n3,20\n"])
+@pytest.mark.parametrize("text", [",0,1\n0,50,7\n1,3,20\n", "0,1\n50,7\n3,20\n", "50,7\n3,20\n"])
 def test_a_matrix_that_does_not_say_which_way_round_it_is(init, text):
     Path("matrix.csv").write_text(text)
     line = init("matrix.csv").read_text().splitlines()[-1]
