@@ -10,6 +10,9 @@
     def missed(study, model, missed, positives): ...
 
 A phrase's check gets the model that the passage speaks of, and then whatever the pattern captured.
+
+With several data sets, tables and figures take other forms, which `@grid_table` and `@grid_figure` claim. A phrase's
+check then gets the study of the data set that was last named.
 """
 
 import re
@@ -24,11 +27,15 @@ CHECKS = []
 class Check:
     pattern: str
     function: object
+    of_grids: bool
+
+    def _among(self, study, parts):
+        return [part for part in parts if self.of_grids == study.is_grid and re.fullmatch(self.pattern, part.id)]
 
 
 class TableCheck(Check):
     def find(self, study):
-        return [table for table in study.page.tables if re.fullmatch(self.pattern, table.id)]
+        return self._among(study, study.page.tables)
 
     def run(self, study, table):
         self.function(study, table)
@@ -38,7 +45,7 @@ class TableCheck(Check):
 
 class FigureCheck(Check):
     def find(self, study):
-        return [figure for figure in study.page.figures if re.fullmatch(self.pattern, figure.id)]
+        return self._among(study, study.page.figures)
 
     def run(self, study, figure):
         self.function(study, figure)
@@ -53,7 +60,8 @@ class PhraseCheck(Check):
     def run(self, study, found):
         passage, match = found
         captured = [Printed(text) if re.fullmatch(NUMBER, text or "") else text for text in match.groups()]
-        self.function(study, _subject(study, passage, match), *captured)
+        part = study.part_named_in(passage.text[: match.start()])
+        self.function(part, _subject(part, passage, match), *captured)
 
 
 def _subject(study, passage, match):
@@ -64,10 +72,10 @@ def _subject(study, passage, match):
     return study.models[names[0]] if names else study.first
 
 
-def _claiming(kind):
+def _claiming(kind, of_grids=False):
     def claim(pattern):
         def register(function):
-            CHECKS.append(kind(pattern, function))
+            CHECKS.append(kind(pattern, function, of_grids))
             return function
 
         return register
@@ -76,6 +84,7 @@ def _claiming(kind):
 
 
 table, figure, phrase = map(_claiming, (TableCheck, FigureCheck, PhraseCheck))
+grid_table, grid_figure = (_claiming(kind, of_grids=True) for kind in (TableCheck, FigureCheck))
 
 
 def unclaimed(study):

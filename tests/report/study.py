@@ -14,19 +14,24 @@ from tests.report.reference.gain import gain_of
 from tests.report.reference.intervals import Design
 from tests.report.reference.models import SeveralClasses, TwoClasses
 from tests.report.reference.scores import pick_threshold
+from tests.report.reference.studies import OverRuns, Unlabelled
 
 
 class Study:
+    is_grid = False
+
     def __init__(self, folder, config, data=None, baseline=None):
         self.folder, self.config, self.data, self.baseline = folder, config, data, baseline
         self.confidence = config.get("confidence", 0.95)
         self.is_paired = config.get("paired", True)
         self.output = folder / "report"
         self._build()
-        stored = json.loads((self.output / "report.json").read_text("utf-8"))["models"]
+        self._work_out(json.loads((self.output / "report.json").read_text("utf-8"))["models"])
+
+    def _work_out(self, stored):
         self.models = {
             model["name"]: self._reference(self.settings(model["name"]), entry)
-            for model, entry in zip(config["models"], stored, strict=True)
+            for model, entry in zip(self.config["models"], stored, strict=True)
         }
         self.first = next(iter(self.models.values()))
         self.differences = cache(lambda key: compare(self.models.values(), key, self.is_paired))
@@ -67,7 +72,15 @@ class Study:
             design = Design(np.ones(len(truth)), None, self.confidence)
             return TwoClasses(name, None, truth, design, stored, called)
 
-        rows = self.chosen_rows(name).dropna(subset=settings["truth"])
+        rows = self.chosen_rows(name)
+        if not settings.get("labelled", True):
+            return Unlabelled(name, rows, rows[settings["score"]], settings.get("threshold", 0.5), self.confidence)
+        if "run" in settings:
+            return OverRuns([self._on_rows(settings, run, stored) for _, run in rows.groupby(settings["run"])])
+        return self._on_rows(settings, rows.dropna(subset=settings["truth"]), stored)
+
+    def _on_rows(self, settings, rows, stored):
+        name = settings["name"]
         weights = rows[settings["weight"]].to_numpy() if "weight" in settings else np.ones(len(rows))
         clusters = pd.factorize(rows[settings["cluster"]])[0] if "cluster" in settings else None
         design = Design(weights, clusters, self.confidence)
@@ -101,6 +114,10 @@ class Study:
         """The pairs of names in which the first is clearly ahead."""
         clear = {pair: found for pair, found in self.differences(key).items() if self.is_clear(found)}
         return {pair if found.estimate.value > 0 else pair[::-1] for pair, found in clear.items()}
+
+    def part_named_in(self, text):
+        """What a passage speaks of. Only a grid has parts."""
+        return self
 
     def names_in(self, text):
         """The models that a text names, in its order."""

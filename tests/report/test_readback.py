@@ -11,17 +11,19 @@ from tests.report.claims import CHECKS, unclaimed
 from tests.report.reader.numbers import numbers_in
 from tests.report.reader.page import text_of
 from tests.report.studies import STUDIES, one_model, three_models
+from tests.report.whole_studies import WHOLE_STUDIES
 
 for module in sorted(Path(__file__).with_name("checks").glob("*.py")):
     importlib.import_module(f"tests.report.checks.{module.stem}")
 
-each_study = pytest.mark.parametrize("describe", STUDIES, ids=lambda describe: describe.__name__)
+EVERY_STUDY = (*STUDIES, *WHOLE_STUDIES)
+each_study = pytest.mark.parametrize("describe", EVERY_STUDY, ids=lambda describe: describe.__name__)
 
 
 @pytest.mark.parametrize("check", CHECKS, ids=lambda check: check.function.__name__)
 def test_the_page_shows_the_reference_values(check, built):
     runs = 0
-    for describe in STUDIES:
+    for describe in EVERY_STUDY:
         study = built(describe)
         for found in check.find(study):
             print(f"Reading {describe.__name__}, in {study.output}")

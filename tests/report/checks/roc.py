@@ -35,7 +35,9 @@ def roc_curves(study, figure):
 
 @phrase(r"(?<=[:;] )([\w ]+), AUC #")
 def roc_alt_text(study, model, name, auc):
-    assert auc == (study.models | curve_owners(study))[name]["auc"].value
+    name, _, dataset = name.partition(" on ")
+    part = study.part_named_in(dataset)
+    assert auc == (part.models | curve_owners(part))[name]["auc"].value
 
 
 @table("auc-scale")

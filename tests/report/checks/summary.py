@@ -57,7 +57,7 @@ RATE_OF_VERB = {"missed": "fnr", "wrongly flagged": "fpr"}
 @phrase(r"(missed|wrongly flagged) # of # “(\w+)” \w+ \(#\)")
 def errors_counted(study, model, verb, count, total, label, share):
     rate = model.proportion(RATE_OF_VERB[verb])
-    assert (count, total, share) == (rate.numerator, rate.denominator, rate.value)
+    assert (count, total, share) == (round(rate.numerator), rate.denominator, rate.value)
     assert label == study.class_names[verb != "missed"]
 
 

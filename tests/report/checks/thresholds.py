@@ -41,12 +41,12 @@ def precision_recall_curves(study, figure):
     assert numbers_in(figure.drawing.entry("Prevalence")) == (prevalence,)
     for name, model in study.models.items():
         (drawn,) = panel.named_lines(name)
-        assert apart(drawn, _steps(model)) < HAIR
+        assert apart(drawn, steps(model)) < HAIR
         assert panel.markers(name) == near([[model.at_threshold["tpr"].value, model.at_threshold["ppv"].value]])
         assert numbers_in(figure.drawing.entry(name)) == (model["average_precision"].value,)
 
 
-def _steps(model):
+def steps(model):
     """The corners of the staircase whose area is the average precision."""
     precision, recall, _ = precision_recall_curve(model.truth, model.scores, sample_weight=model.design.weights)
     corners = []
@@ -74,7 +74,7 @@ def score_distributions(study, figure):
         assert scale(threshold) == pytest.approx(model.threshold_for(model.rule), abs=abs(scale.slope) / 10)
         shapes = sorted((stroke.points for stroke in strokes if stroke.is_filled), key=lambda shape: shape[:, 1].mean())
         for shape, rows in zip(shapes, (model.truth, ~model.truth), strict=True):
-            _assert_is_histogram(shape, scale, model.sign * model.scores[rows], model.design.weights[rows])
+            assert_is_histogram(shape, scale, model.sign * model.scores[rows], model.design.weights[rows])
 
 
 def _scale_under(drawing, title):
@@ -85,7 +85,7 @@ def _scale_under(drawing, title):
     return Scale([tick.x for tick in ticks], [tick.value for tick in ticks]), y
 
 
-def _assert_is_histogram(outline, scale, scores, weights):
+def assert_is_histogram(outline, scale, scores, weights):
     """By the share left of each edge, which leaves room for scores that lie on one."""
     x, heights = outline[:, 0], np.abs(outline[:, 1] - outline[0, 1])
     is_top = np.diff(x) > 0

@@ -60,8 +60,22 @@ class Panel:
 
     def _scale(self, axis):
         places = [float(tick.find(".//use").get(axis)) for tick in self._ticks(axis)]
-        values = [label.value for tick in self._ticks(axis) for label in _texts(tick)]
-        return Scale(places, values) if values else None
+        values = [label.value for label in self._tick_labels(axis)]
+        return Scale(places, values) if places and values and None not in values else None
+
+    def _tick_labels(self, axis):
+        """Where panels share an axis, only the outer one has its labels."""
+        ticks = self._ticks(axis)
+        for panel in (self.element, *self.element.xpath("//g[starts-with(@id, 'axes_')]")):
+            others = panel.xpath(f".//g[starts-with(@id, '{axis}tick')][.//use][.//text]")
+            if len(others) == len(ticks):
+                return [_texts(tick)[0] for tick in others]
+        return []
+
+    def number_ticks(self, number_of):
+        """Read an x axis of names, such as periods, by the number that each stands for."""
+        places = [float(tick.find(".//use").get("x")) for tick in self._ticks("x")]
+        self.x = Scale(places, [number_of(label.text) for label in self._tick_labels("x")])
 
     @property
     def x_label(self):
@@ -84,14 +98,14 @@ class Panel:
         ]
         return [place for place in places if not self.drawing.is_in_legend(place)]
 
-    def _values(self, places):
+    def values(self, places):
         places = np.reshape(places, (-1, 2))
         return np.column_stack((self.x(places[:, 0]), self.y(places[:, 1])))
 
     def lines(self, colour, dashed=None):
         """The lines of a colour, each as rows of x and y."""
         strokes = [stroke for stroke in self.strokes if stroke.colour == colour and dashed in (None, stroke.is_dashed)]
-        return [self._values(stroke.points) for stroke in strokes]
+        return [self.values(stroke.points) for stroke in strokes]
 
     def named_lines(self, label):
         """The lines that look like a legend's entry."""
@@ -99,7 +113,7 @@ class Panel:
         return self.lines(key.colour, key.is_dashed)
 
     def markers(self, label):
-        return self._values(self.marker_places(self.drawing.key(label).colour))
+        return self.values(self.marker_places(self.drawing.key(label).colour))
 
     def intervals(self, colour):
         """In a forest plot: the marker and the ends of its line, by the label of their row."""

@@ -3,7 +3,8 @@
 import re
 
 # A digit in a word (F1, top-5, SHA-256), a citation ([3]) or a version (0.1.0) is no number.
-NUMBER = r"(?<![\w.\[])(?<!SHA-)(?<![Tt]op-)[<+−-]?\d+(?:,\d{3})*(?:\.\d+)?(?:e[+−-]\d+)?%?(?!\w|\.\d)"
+NOT_A_MONTH = r"(?!\d{4}-\d\d)(?<!\d{4}-)"
+NUMBER = NOT_A_MONTH + r"(?<![\w.\[])(?<!SHA-)(?<![Tt]op-)[<+−-]?\d+(?:,\d{3})*(?:\.\d+)?(?:e[+−-]\d+)?%?(?!\w|\.\d)"
 
 
 class Printed:

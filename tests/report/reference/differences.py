@@ -19,18 +19,28 @@ class Difference(NamedTuple):
 
 def compare(models, key, paired):
     """Each pair's difference, with Holm's p-value, by the pair's names."""
-    tests = {"auc": _delong, "accuracy": _mcnemar} if paired else {"auc": _unpaired_delong, "accuracy": _chi_squared}
+    tests = {"auc": _delong, "accuracy": _mcnemar} if paired else {"auc": unpaired_delong, "accuracy": _chi_squared}
     found = {(a.name, b.name): tests[key](a, b) for a, b in combinations(models, 2)}
     adjusted = multipletests([difference.p for difference in found.values()], method="holm")[1]
     return {pair: found[pair]._replace(p=p) for pair, p in zip(found, adjusted, strict=True)}
 
 
 def _delong(a, b):
+    if hasattr(a, "runs"):
+        return _delong_over_runs(a, b)
     freedom = min(a.design[a.truth == name].freedom for name in np.unique(a.truth))
     return _t_test(a, b, a.auc_variance(a.auc_influence() - b.auc_influence()), freedom)
 
 
-def _unpaired_delong(a, b):
+def _delong_over_runs(a, b):
+    """Each case's mean influence, and each model's variance between runs, on Satterthwaite's degrees of freedom."""
+    of_a, of_b = (np.mean([run.auc_influence() for run in model.runs], axis=0) for model in (a, b))
+    between = np.array([stats.sem(model.values("auc")) ** 2 for model in (a, b)])
+    variance = a.auc_variance(of_a - of_b) + between.sum()
+    return _t_test(a, b, variance, variance**2 / (between**2).sum() * (len(a.runs) - 1))
+
+
+def unpaired_delong(a, b):
     """On Welch's degrees of freedom, as pROC has it."""
     of_a, of_b = (model.auc_variance(model.auc_influence()) for model in (a, b))
     return _t_test(a, b, of_a + of_b, (of_a + of_b) ** 2 / (of_a**2 / (a.n - 1) + of_b**2 / (b.n - 1)))

@@ -1,0 +1,129 @@
+"""The grid of models by data sets: its tables and its opening sentences."""
+
+import re
+
+from tests.report.checks.summary import assert_flags_the_same_rows
+from tests.report.checks.thresholds import operating_points
+from tests.report.claims import grid_table, phrase
+from tests.report.names import key_of, measures_in
+from tests.report.reader.numbers import numbers_in
+from tests.report.reader.page import text_of
+from tests.report.reference.models import BANDS, band_of
+
+
+def each_result(grid, table, parts):
+    """Each row with its data set and model, once it is sure that none is missing."""
+    places = [(row.under.partition(":")[0], row.name) for row in table.rows]
+    assert places == [(part.name, name) for part in parts for name in grid.models]
+    for row, (dataset, name) in zip(table.rows, places, strict=True):
+        yield row, grid.parts[dataset], grid.parts[dataset].models[name]
+
+
+@grid_table("summary")
+def main_table(grid, table):
+    for row, part, model in each_result(grid, table, grid.parts.values()):
+        for key, cell in measures_in(row):
+            assert cell.numbers == model[key]
+        if not model.is_binary:
+            assert numbers_in(row.under) == (model.n,)
+            continue
+        assert numbers_in(row.under) == (model.n, model.positives, model.prevalence)
+        if part is grid.reference:
+            assert_flags_the_same_rows(model, "≥", row["Model"].number)
+
+
+@grid_table(r"(probability-)?measures(-\d+)?")
+def other_measures(grid, table):
+    for row, _, model in each_result(grid, table, grid.parts.values()):
+        for key, cell in measures_in(row):
+            assert cell.numbers == model[key]
+
+
+@grid_table("auc-scale")
+def bands_on_each_dataset(grid, table):
+    assert table.names() == list(BANDS)
+    for row, highest in zip(table.rows, [*BANDS.values(), 1][1:], strict=True):
+        assert row["AUC range"].numbers[0] == BANDS[row.name]
+        assert row["AUC range"].numbers[1].value == highest
+        for part in grid.parts.values():
+            bands = {name: model["auc"].mapped(band_of) for name, model in part.models.items()}
+            inside = [name + ("" if of.low == of.high else "†") for name, of in bands.items() if of.value == row.name]
+            assert row[part.name].text == ", ".join(inside)
+
+
+@grid_table("matrices")
+def matrices_side_by_side(grid, table):
+    positive, negative = grid.class_names
+    for part in grid.parts.values():
+        flagged, passed, rates = (row for row in table.rows if row.under == part.name)
+        assert (flagged.name, passed.name) == (positive, negative)
+        for name, model in part.models.items():
+            counts = model.at_threshold
+            for real, above, below, names in (
+                (positive, counts.tp, counts.fn, ["TPR", "FNR"]),
+                (negative, counts.fp, counts.tn, ["FPR", "TNR"]),
+            ):
+                column = f"{name}: Real: {real}"
+                assert (flagged[column].number, passed[column].number) == (above, below)
+                assert rates[column].numbers == (above, above + below, below, above + below)
+                assert re.findall("[A-Z]+", rates[column].text) == names
+
+
+@grid_table("operating-points")
+def operating_points_where_tuned(grid, table):
+    home = grid.config["tune_on"]
+    assert f"on {home}," in table.caption
+    operating_points(grid.parts[home], table)
+
+
+@grid_table("comparisons")
+def differences_within_each_dataset(grid, table):
+    assert [row.under for row in table.rows] == list(grid.parts)
+    for row in table.rows:
+        part = grid.parts[row.under]
+        assert row["n"].number == part.first.n
+        for measure in ("AUC", "Accuracy"):
+            difference = part.differences(key_of(measure))[tuple(part.names_in(row.name))]
+            assert row[f"{measure}: Difference"].numbers == difference.estimate
+            assert row[f"{measure}: p"].number == difference.p
+            assert row[f"{measure}: p"].is_bold == part.is_clear(difference)
+
+
+def assert_is_range(lowest, highest, values):
+    assert (lowest, highest or lowest) == (min(values), max(values))
+
+
+@phrase(r"has an? (?:mean )?AUC of # on (\w+) and #(?: to #)? on (\w+)(?: and (\w+))?, (but|with)")
+def level_and_range(study, model, level, first, lowest, highest, *rest):
+    *others, ending = filter(None, rest)
+    aucs = {dataset: result["auc"].value for dataset, result in study.grid.results_of(model.name).items()}
+    assert (first, level) == next(iter(aucs.items()))
+    assert_is_range(lowest, highest, [aucs[dataset] for dataset in others])
+    assert (ending == "with") == ([first, *others] == list(aucs))
+
+
+@phrase(r"falls clearly to # \(# to #\) on (\w+)")
+def clear_fall(study, model, value, low, high, dataset):
+    auc = study.grid.results_of(model.name)[dataset]["auc"]
+    assert (value, low, high) == auc
+    assert auc.high < study.grid.models[model.name]["auc"].low
+
+
+@phrase(r"(sensitivity|specificity|accuracy)(?: is)? # to #(?=.*? on (\w+) and (\w+)\.)")
+def range_elsewhere(study, model, measure, lowest, highest, *datasets):
+    assert list(datasets) == [part.name for part in study.grid.later]
+    assert_is_range(lowest, highest, [part.models[model.name][key_of(measure)].value for part in study.grid.later])
+
+
+@phrase(r"^Tables? #(?: (?:and|to) #)?, in the appendix")
+def pointer_to_the_appendix(study, model, first, last):
+    """It names all the tables that the appendix has under its section's heading, and no others."""
+    (pointer,) = study.page.main.xpath(
+        f".//p[starts-with(., 'Table{'s' if last else ''} {first}')][contains(., 'appendix')]"
+    )
+    section = text_of(pointer.xpath("preceding::h2")[-1])
+    captions = study.page.main.xpath(".//*[starts-with(@id, 'table-')][preceding::h2[1] = 'Appendix']/*[1]")
+    moved = [text_of(caption) for caption in captions if text_of(caption.xpath("preceding::h3")[-1]) == section]
+    assert [numbers_in(text)[0].value for text in moved] == list(
+        range(int(first.value), int((last or first).value) + 1)
+    )
