@@ -6,8 +6,8 @@ from math import inf, nan
 import numpy as np
 
 from reportlib.document.blocks import Figure
-from reportlib.document.context import Context, by_dataset, by_model
-from reportlib.document.phrases import sentences, some
+from reportlib.document.context import Context, by_dataset, by_model, is_labelled
+from reportlib.document.phrases import runs_note, sentences, some
 from reportlib.figures.charts import Axis, Line, Style, Timeline, Track, Volume
 from reportlib.metrics import METRICS
 from reportlib.notation import joined, number
@@ -25,11 +25,18 @@ def period_metrics(models: Sequence[ModelResult]) -> list[str]:
     present = {key for model in models for period in model.periods for key in period.metrics}
     if models[0].labels:
         return [key for key in ("auc", "micro_f1", "macro_f1", "psi") if key in present]
-    keys = ["auc" if "auc" in present else "balanced_accuracy"]
+    keys = ["auc"]
+    if any(model.main_metric == "balanced_accuracy" for model in models if is_labelled(model)):
+        keys.append("balanced_accuracy")  # by which a fall is judged where there are no scores
     keys += ["tpr", "tnr"] if "tpr" in present else ["accuracy"]
     if not all(period.labelled for model in models for period in model.periods):
         keys.append("selection_rate")
     return [key for key in (*keys, "coverage", "psi") if key in present]
+
+
+def track_name(key: str) -> str:
+    """What a measure is called in the figure and in its table."""
+    return TRACK_NAMES.get(key, METRICS[key].short)
 
 
 def timeline_figures(context: Context, models: Sequence[ModelResult]) -> Iterator[Figure]:
@@ -75,8 +82,10 @@ def _figure(context: Context, models: Sequence[ModelResult]) -> Figure:
         parts.append("A period with no results is left empty.")
     if len(by_dataset(models)) > 1:
         parts.append("The lines break between data sets.")
-    alt = f"{METRICS[keys[0]].short} by {time.unit}: {some(_course(context, model, keys[0]) for model in models)}."
-    return Figure("periods", sentences(*parts), alt, chart)
+    if any(period.scored != volume.get(period.number) for model in models for period in model.periods):
+        parts.append(f"The prevalence and the number of {context.units} are those of {first_model[0].name}.")
+    alt = f"{track_name(keys[0])} by {time.unit}: {some(_course(context, model, keys[0]) for model in models)}."
+    return Figure("periods", sentences(*parts, runs_note(models)), alt, chart)
 
 
 def _stretch(model: ModelResult) -> str:
@@ -121,5 +130,4 @@ def _axis(key: str, lines: Sequence[Line]) -> Axis:
     elif not low < high:
         low, high = 0.0, 1.0
     margin = MARGIN * (high - low)
-    label = TRACK_NAMES.get(key, metric.short)
-    return Axis(label, max(low - margin, metric.lowest), min(high + margin, metric.highest))
+    return Axis(track_name(key), max(low - margin, metric.lowest), min(high + margin, metric.highest))

@@ -20,7 +20,7 @@ ITEMS = (
     ("Test results against the reference", "–", "23", ("matrices",)),
     ("Performance with intervals", "23a", "24", ("summary", "roc", "measures", "calibration")),
     ("Subgroups and fairness", "14, 23a", "17", ("groups",)),
-    ("Variation between sites or clusters", "12d, 23b", "–", ("groups",)),
+    ("Variation between sites or clusters", "12d, 23b", "–", ("shift", "groups")),
     ("Interpretation", "25", "27", ()),
     ("Limitations", "26", "26", ()),
 )

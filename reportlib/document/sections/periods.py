@@ -6,10 +6,9 @@ from reportlib.document.blocks import Block, Cell, Paragraph, Row, Table, paragr
 from reportlib.document.cells import NOT_APPLICABLE, count_cell, group_row, header, metric_cell, undefined_in
 from reportlib.document.context import Context, by_dataset, by_model
 from reportlib.document.levels import MEANS_BY_LEVEL
-from reportlib.document.phrases import measure_name, sentences
-from reportlib.document.timelines import period_metrics, timeline_figures
+from reportlib.document.phrases import measure_name, runs_note, sentences
+from reportlib.document.timelines import period_metrics, timeline_figures, track_name
 from reportlib.errors import counted
-from reportlib.metrics import METRICS
 from reportlib.notation import joined, joined_few
 from reportlib.results.findings import DropOverTime
 from reportlib.results.model import Key, ModelResult
@@ -32,11 +31,14 @@ def periods(context: Context) -> Iterator[Block]:
 def _introduction(context: Context, models: Sequence[ModelResult]) -> Paragraph:
     time = context.config.time
     assert time
-    parts = [f"The {context.units} are split by the {time.unit} of {time.column}.", _falls(context, models)]
+    parts = [f"The {context.units} are split into {time.unit}s by “{time.column}”.", _falls(context, models)]
     shown = [model for model in models if model.periods]
-    if shown:
-        reference = context.audit.datasets[0] if context.audit.datasets else shown[0].periods[0].level
-        parts.append(f"PSI shows how far a period’s scores have moved from those of {reference}.")
+    if any(len(model.periods) > 1 or context.is_grid for model in shown):
+        reference = context.audit.datasets[0] if context.is_grid else shown[0].periods[0].level
+        outputs = "scores" if any(model.histogram for model in shown) else "estimated classes"
+        parts.append(f"PSI shows how far a period’s {outputs} have moved from those of {reference}.")
+    elif shown:
+        parts.append(f"Only {shown[0].periods[0].level} has results, so no change over time can be seen.")
     for dataset, alike in by_dataset(models).items():
         parts += _left_out(context, alike[0], f"In {dataset}, " if context.is_grid else "")
     return paragraph(sentences(*parts))
@@ -44,20 +46,24 @@ def _introduction(context: Context, models: Sequence[ModelResult]) -> Paragraph:
 
 def _falls(context: Context, models: Sequence[ModelResult]) -> str:
     """When performance began to fall, if it clearly did."""
-    judged = [model for model in models if sum(period.labelled for period in model.periods) > 1]
+    judged = [model for model in models if sum(_can_be_judged(model, period) for period in model.periods) > 1]
     if not judged:
         return ""
     falls = []
     for stated in context.audit.findings:
         finding = stated.finding
         if isinstance(finding, DropOverTime):
-            when = f"in {finding.start}" if finding.shape == "dip" else f"from around {finding.start}"
+            when = f"in {finding.start}" if finding.shape == "dip" else f"from about {finding.start}"
             falls.append(f"for {Key(finding.model or '', finding.dataset)} {when}")
     if falls:
         return f"Performance is clearly lower {joined_few(falls, MOST_FALLS)}."
     measures = joined(list(dict.fromkeys(measure_name(model, model.main_metric) for model in judged)), "or")
     scope = "Within a data set, no" if context.is_grid else "No"
-    return f"{scope} fall in {measures} is both large and sure enough for a finding; a small one could go unseen."
+    return f"{scope} fall in {measures} is both large and sure enough for a finding, though there may be one."
+
+
+def _can_be_judged(model: ModelResult, period: PeriodResult) -> bool:
+    return period.labelled and period.reported_metrics[model.main_metric].value is not None
 
 
 def _left_out(context: Context, model: ModelResult, opening: str) -> Iterator[str]:
@@ -68,9 +74,8 @@ def _left_out(context: Context, model: ModelResult, opening: str) -> Iterator[st
         clauses.append(f"{small} fewer than {context.count(context.config.min_group_size)} and no results")
     awaiting = sum(not period.labelled for period in model.periods)
     if 0 < awaiting < len(model.periods):
-        clauses.append(
-            f"{counted(awaiting, 'period has', 'periods have')} too little truth yet for more than stability"
-        )
+        periods_have = counted(awaiting, "period has", "periods have")
+        clauses.append(f"{periods_have} too few {context.units} with a truth to measure performance")
     if model.undated:
         clauses.append(
             f"{context.count(model.undated)} with no date {'is' if model.undated == 1 else 'are'} in no period"
@@ -83,14 +88,15 @@ def periods_table(context: Context, models: Sequence[ModelResult]) -> Table:
     """Each period's size and main measures."""
     keys = period_metrics(models)
     with_positives = any(period.positives is not None for model in models for period in model.periods)
-    head = header(["Period"], ["n", *(["Positives"] if with_positives else []), *(METRICS[key].short for key in keys)])
+    head = header(["Period"], ["n", *(["Positives"] if with_positives else []), *map(track_name, keys)])
     rows: list[Row] = []
     for results in by_model(models).values():
         for model in results:
             if len(context.audit.models) > 1:
                 rows.append(group_row(context.label(model), len(head), context.style(model)))
             rows += [_row(context, period, keys, with_positives) for period in model.periods]
-    notes = [undefined_in([(period.level, period) for model in models for period in model.periods], keys)]
+    named = [(f"{context.label(model)} in {period.level}", period) for model in models for period in model.periods]
+    notes = [runs_note(models), undefined_in(named, keys)]
     if context.is_multilabel:
         notes.append(MEANS_BY_LEVEL)
     if any(model.cross_validated for model in models):

@@ -23,8 +23,8 @@ def runs(context: Context) -> Iterator[Block]:
     repeated = by_task(model for model in context.audit.models if model.runs)
     if repeated:
         yield paragraph(
-            f"Each run predicts the same {context.units}, so more runs do not make them more. An interval allows both "
-            f"for which {context.units} were sampled and for which runs were made."
+            f"Every run predicts the same {context.units}, and each {context.unit} counts once. An interval allows "
+            f"both for the sampling of {context.units} and for the spread between runs."
         )
     for models in repeated:
         keys = shown_metrics(models)[:MOST_MEASURES]
@@ -62,15 +62,8 @@ def runs_table(context: Context, models: Sequence[ModelResult], keys: Sequence[s
         for index, key in enumerate(key for key in keys if key in model.metrics):
             name = name_cell(context, model) if index == 0 else Cell()
             spread = numeric(number(model.reported_metrics[key].sd)), numeric(_range(context, model, key))
-            rows.append(
-                [
-                    name,
-                    Cell(METRICS[key].short),
-                    metric_cell(context, model, key),
-                    *spread,
-                    numeric(str(len(model.runs))),
-                ]
-            )
+            count = numeric(str(len(model.runs)))
+            rows.append([name, Cell(METRICS[key].short), metric_cell(context, model, key), *spread, count])
     head = header(["Model", "Measure"], ["Mean", "SD", "Range", "Runs"])
     caption = f"The mean over runs with its {context.level} interval, and the runs’ standard deviation and range."
     return Table("runs", caption, [head], rows, folded=len(rows) > MOST_ROWS / 2)

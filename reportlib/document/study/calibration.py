@@ -32,15 +32,13 @@ def calibration(context: Context) -> Iterator[Block]:
         annotation = Annotation("observed_expected", "upper left")
         charts = small_multiples(context, drawn, calibration_chart, annotation, {"dotted": DIAGONAL})
         caption = (
-            f"Calibration on each data set. Points are bins of probabilities, with {context.level} intervals; O/E is "
+            f"Calibration. Points are bins of probabilities, with {context.level} intervals; O/E is "
             "observed over expected."
         )
         yield from figures_of(context, "calibration", caption, drawn, "observed_expected", charts)
     with_curves = [model for model in models if model.curve]
     if with_curves:
-        caption = (
-            "Decision curves on each data set. A model helps where it lies above both treating all and treating none."
-        )
+        caption = "Decision curves. A model helps where it lies above both treating all and treating none."
         charts = small_multiples(context, with_curves, decision_chart)
         yield from figures_of(context, "decision curve", caption, with_curves, useful_range, charts)
     yield from _reliability(context)

@@ -13,6 +13,7 @@ from reportlib.document.sections.comparisons import (
     differences_table,
     verdict_sentences,
 )
+from reportlib.notation import joined
 
 
 def comparisons(context: Context) -> Iterator[Block]:
@@ -25,11 +26,14 @@ def comparisons(context: Context) -> Iterator[Block]:
         return
     reference = context.audit.reference
     scope = f"Each model is compared with {reference}" if reference else "Models are compared"
-    yield paragraph(f"{scope} within each data set, and never across them. {UNCLEAR_MAY_BE_REAL}")
-    items = []
+    yield paragraph(
+        f"{scope} within each data set, and never across them. The tests do not allow for the number of data sets. "
+        f"{UNCLEAR_MAY_BE_REAL}"
+    )
+    by_verdict: dict[str, list[str]] = {}
     for dataset in on_each_dataset:
-        verdicts = sentences(*verdict_sentences(context, [pair for pair in pairs if pair.dataset == dataset]))
-        items.append(paragraph(bold(f"{dataset}."), f" {verdicts or 'No pair could be tested.'}"))
-    yield bullets(items)
+        verdict = sentences(*verdict_sentences(context, [pair for pair in pairs if pair.dataset == dataset]))
+        by_verdict.setdefault(verdict or "No pair could be tested.", []).append(dataset)
+    yield bullets([paragraph(bold(f"{joined(names)}."), f" {verdict}") for verdict, names in by_verdict.items()])
     possible = sum(len(models) - 1 if reference else comb(len(models), 2) for models in on_each_dataset.values())
     yield replace(differences_table(context, pairs, untested=possible - len(pairs)), folded=True)

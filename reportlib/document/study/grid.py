@@ -12,12 +12,13 @@ from reportlib.document.layout import batches
 from reportlib.document.phrases import runs_note, sentences, some
 from reportlib.figures.charts import Facet, Line, Lines, Note, Panels, Style
 from reportlib.metrics import METRICS
-from reportlib.notation import number
+from reportlib.notation import joined_few, number
 from reportlib.results.model import ModelResult
 
 MOST_SIDE_BY_SIDE = 4  # panels that can still be read at a page's width
 MOST_FACETS = 2 * MOST_SIDE_BY_SIDE
 MOST_NOTES = 5  # more values would cover a panel's curves
+MOST_NAMED = 3  # data sets in a caption
 MOST_MEASURES = 6  # columns with intervals that fit a page
 
 
@@ -44,11 +45,14 @@ def grid_rows(models: Sequence[ModelResult], width: int, row_of: Callable[[Model
 def measure_tables(context: Context, models: Sequence[ModelResult], keys: Sequence[str], name: str) -> Iterator[Table]:
     """Those of the measures that any model has, in as few tables as fit."""
     present = [key for key in keys if any(key in model.metrics for model in models)]
-    for batch in batches(present, MOST_MEASURES):
-        yield _measure_table(context, models, batch, name)
+    for place, batch in enumerate(batches(present, MOST_MEASURES)):
+        title = f"More {name}" if place else name.capitalize()
+        yield _measure_table(context, models, batch, name, title)
 
 
-def _measure_table(context: Context, models: Sequence[ModelResult], keys: Sequence[str], name: str) -> Table:
+def _measure_table(
+    context: Context, models: Sequence[ModelResult], keys: Sequence[str], name: str, title: str
+) -> Table:
     head = header(["Model"], [METRICS[key].short for key in keys])
     rows = grid_rows(
         models,
@@ -59,7 +63,7 @@ def _measure_table(context: Context, models: Sequence[ModelResult], keys: Sequen
         f"{METRICS[key].short}: {METRICS[key].name}." for key in keys if METRICS[key].short not in METRICS[key].name
     ]
     note = sentences(*spelled_out, runs_note(models), undefined_in_models(models, keys))
-    caption = f"{name.capitalize()} on each data set, with {context.level} intervals."
+    caption = f"{title} on {scope(context, list(by_dataset(models)))}, with {context.level} intervals."
     return Table(name, caption, [head], rows, note=note, folded=True)
 
 
@@ -101,10 +105,24 @@ def figures_of(
     key: str | Callable[[ModelResult], str],
     charts: Iterator[Panels],
 ) -> Iterator[Figure]:
-    """The small multiples under one caption. Their alt text gives each model's value of a measure, or a phrase."""
-    results = map(key, models) if callable(key) else (f"{model.key}, {_value(context, model, key)}" for model in models)
-    alt = f"{caption.partition('.')[0]}: {some(results)}."
-    return (Figure(name, sentences(caption, runs_note(models)), alt, chart) for chart in charts)
+    """The small multiples under a caption, whose first sentence gains the data sets that each figure shows.
+
+    Their alt text gives each model's value of a measure, or a phrase.
+    """
+    for chart in charts:
+        datasets = [facet.title for facet in chart.facets]
+        drawn = [model for model in models if model.dataset in datasets]
+        results = (
+            map(key, drawn) if callable(key) else (f"{model.key}, {_value(context, model, key)}" for model in drawn)
+        )
+        title, _, rest = caption.partition(".")
+        title = f"{title} on {scope(context, datasets)}"
+        yield Figure(name, sentences(f"{title}.{rest}", runs_note(drawn)), f"{title}: {some(results)}.", chart)
+
+
+def scope(context: Context, datasets: Sequence[str]) -> str:
+    """Which data sets a table or figure shows. Some may have no truth, or no room in it."""
+    return "each data set" if len(datasets) == len(context.audit.datasets) else joined_few(datasets, MOST_NAMED)
 
 
 def _value(context: Context, model: ModelResult, key: str) -> str:

@@ -1,12 +1,12 @@
 """The opening sentences of a study: how each model holds up away from the first data set."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from reportlib.document.blocks import Paragraph, bold, paragraph
 from reportlib.document.context import Context, by_model, is_binary
 from reportlib.document.phrases import measure_name, sentences
-from reportlib.errors import counted
-from reportlib.notation import joined_few, number, with_interval
+from reportlib.document.sections.summary.unlabelled import shares_flagged
+from reportlib.notation import joined, joined_few, number, with_interval
 from reportlib.results.findings import DropOnDataset
 from reportlib.results.model import ModelResult
 
@@ -18,67 +18,76 @@ def opening(context: Context) -> Iterator[Paragraph]:
     """A paragraph for each model or, of many, for those that fall farthest."""
     models = list(by_model(context.labelled).values())
     if len(models) > MOST_DESCRIBED:
-        yield paragraph(
-            f"Of the {len(models)} models, these {MOST_DESCRIBED} lose the most on a later data set.", role="lead"
-        )
-        models = sorted(models, key=_worst_shift)[:MOST_DESCRIBED]
-    for results in models:
+        models.sort(key=lambda results: (not _fallen(context, results), min(_shifts(results), default=0.0)))
+        shown = f"these {MOST_DESCRIBED} hold up least well on a later data set"
+        if not any(map(_shifts, models)):
+            shown = f"these are the first {MOST_DESCRIBED}"
+        yield paragraph(f"Of the {len(models)} models, {shown}.", role="lead")
+    for results in models[:MOST_DESCRIBED]:
         if is_binary(results[0]):
-            text = sentences(_level_and_fall(context, results), _rates_elsewhere(results))
+            parts = _level_and_fall(context, results), _rates_elsewhere(results)
         elif results[0].labels:
-            text = sentences(_level_and_fall(context, results), _macro_f1(results))
+            parts = _level_and_fall(context, results), _macro_f1(results)
         else:
-            text = sentences(_accuracy_and_f1(results), f"It {_level_and_fall(context, results)}")
+            parts = _accuracy_and_f1(results), f"It {_level_and_fall(context, results)}"
+        text = sentences(*parts, _without_truth(context, results[0].name))
         yield paragraph(bold(results[0].name), f" {text}", role="lead")
 
 
-def _worst_shift(results: Sequence[ModelResult]) -> float:
-    shifts = [
-        model.shift[model.main_metric].value for model in results if model.shift and model.main_metric in model.shift
-    ]
-    return min((shift for shift in shifts if shift is not None), default=0.0)
+def _shifts(results: Sequence[ModelResult]) -> list[float]:
+    """The main measure's differences from the first data set, where there are any."""
+    shifts = [(model.shift or {}).get(model.main_metric) for model in results]
+    return [shift.value for shift in shifts if shift and shift.value is not None]
+
+
+def _fallen(context: Context, results: Sequence[ModelResult]) -> list[ModelResult]:
+    findings = [stated.finding for stated in context.audit.findings if stated.model == results[0].name]
+    dropped_on = {finding.dataset for finding in findings if isinstance(finding, DropOnDataset)}
+    return [model for model in results if model.dataset in dropped_on]
 
 
 def _level_and_fall(context: Context, results: Sequence[ModelResult]) -> str:
-    first, *later = results
-    key = first.main_metric
-    edges, name = context.edges(key), measure_name(first, key)
-    article = "an" if name == "AUC" else "a"
-    level = f"has {article} {name} of {number(first.reported_metrics[key].value, edges)} on {first.dataset}"
-    defined = [model for model in later if model.reported_metrics[key].value is not None]
+    key = results[0].main_metric
+    edges, name = context.edges(key), measure_name(results[0], key)
+    defined = _having(results, key)
     if not defined:
+        return f"has no {name} on any data set."
+    first, *later = defined
+    article = "an" if name[0] in "Aa" else "a"
+    level = f"has {article} {name} of {number(first.reported_metrics[key].value, edges)} on {first.dataset}"
+    if not later:
         return f"{level}; no other data set has one."
 
-    if first.labels and all(model.shift and model.shift[key].value is None for model in defined):
-        return f"{level} and {_range(defined, key, context)} {_place(defined)}, but over different labels."
-
-    findings = [stated.finding for stated in context.audit.findings if stated.model == first.name]
-    dropped_on = {finding.dataset for finding in findings if isinstance(finding, DropOnDataset)}
-    fallen = [model for model in defined if model.dataset in dropped_on]
-    others = [model for model in defined if model.dataset not in dropped_on]
-    clauses = [level]
+    fallen = _fallen(context, later)
+    others = [model for model in later if model.dataset not in {each.dataset for each in fallen}]
     if others:
-        place = (
-            others[0].dataset if len(others) == 1 else joined_few([model.dataset or "" for model in others], MOST_NAMED)
-        )
-        clauses.append(f"and {_range(others, key, context)} on {place}")
+        level += f" and {_range(others, key, edges)} on {_places(others)}"
+    if first.labels and first.shift is None and not _shifts(results):
+        return f"{level}, but over different labels."
+    if not _shifts(results):
+        return f"{level}. No fall was tested for, as {context.audit.datasets[0]} has no {name} to compare with."
     if not fallen:
-        return f"{' '.join(clauses)}, with no fall that is both large and clear."
+        return f"{level}, with no fall that is both large and sure enough for a finding."
     falls = [f"{with_interval(model.reported_metrics[key], edges)} on {model.dataset}" for model in fallen]
-    return f"{' '.join(clauses)}, but falls clearly to {joined_few(falls, MOST_NAMED)}."
+    return f"{level}, but falls clearly to {joined_few(falls, MOST_NAMED)}."
 
 
 def _rates_elsewhere(results: Sequence[ModelResult]) -> str:
     """What the held threshold gives away from where it was tuned."""
-    home = results[0].threshold_rule.fitted_on or results[0].dataset
+    rule = results[0].threshold_rule
+    home = rule.fitted_on or results[0].dataset
     elsewhere = [model for model in results if model.dataset != home]
-    if not elsewhere:
+    # A data set of one class has only one of the two rates.
+    rates_by_place: dict[str, list[str]] = {}
+    for key, name in (("tpr", "sensitivity"), ("tnr", "specificity")):
+        defined = _having(elsewhere, key)
+        if defined:
+            verb = "" if rates_by_place else " is"
+            rates_by_place.setdefault(_places(defined), []).append(f"{name}{verb} {_range(defined, key)}")
+    if not rates_by_place:
         return ""
-    place = _place(elsewhere)
-    rates = f"sensitivity is {_range(elsewhere, 'tpr')} and specificity {_range(elsewhere, 'tnr')} {place}"
-    if results[0].threshold_rule.tuned:
-        return f"At the threshold tuned on {home}, {rates}."
-    return f"Its {rates}."
+    rates = ", and ".join(f"{joined(rates)} on {place}" for place, rates in rates_by_place.items())
+    return f"At the threshold tuned on {home}, {rates}." if rule.tuned else f"Its {rates}."
 
 
 def _accuracy_and_f1(results: Sequence[ModelResult]) -> str:
@@ -86,7 +95,7 @@ def _accuracy_and_f1(results: Sequence[ModelResult]) -> str:
     accuracy = f"an accuracy of {_range([first], 'accuracy')} on {first.dataset}"
     f1 = f"a macro F1 of {_range([first], 'macro_f1')}"
     if later:
-        accuracy += f" and {_range(later, 'accuracy')} {_place(later)}"
+        accuracy += f" and {_range(later, 'accuracy')} on {_places(later)}"
         f1 += f" and {_range(later, 'macro_f1')}"
     return f"has {accuracy}, with {f1}."
 
@@ -94,16 +103,26 @@ def _accuracy_and_f1(results: Sequence[ModelResult]) -> str:
 def _macro_f1(results: Sequence[ModelResult]) -> str:
     first, *later = results
     on_first = f"{_range([first], 'macro_f1')} on {first.dataset}"
-    return f"Its macro F1 is {on_first} and {_range(later, 'macro_f1')} {_place(later)}."
+    elsewhere = f" and {_range(later, 'macro_f1')} on {_places(later)}" if later else ""
+    return f"Its macro F1 is {on_first}{elsewhere}."
 
 
-def _place(results: Sequence[ModelResult]) -> str:
-    return f"on {results[0].dataset}" if len(results) == 1 else f"on the other {counted(len(results), 'data set')}"
+def _without_truth(context: Context, name: str) -> str:
+    flagging = _having([model for model in context.unlabelled if model.name == name], "selection_rate")
+    if not flagging:
+        return ""
+    return f"On {_places(flagging)}, with no truth, the share that it flags is {shares_flagged(flagging)}."
 
 
-def _range(results: Sequence[ModelResult], key: str, context: Context | None = None) -> str:
-    values = [model.reported_metrics[key].value for model in results]
-    known = [value for value in values if value is not None]
-    edges = context.edges(key) if context else ()
-    lowest, highest = number(min(known, default=None), edges), number(max(known, default=None), edges)
+def _having(results: Sequence[ModelResult], key: str) -> list[ModelResult]:
+    return [model for model in results if key in model.metrics and model.reported_metrics[key].value is not None]
+
+
+def _places(results: Sequence[ModelResult]) -> str:
+    return joined_few([model.dataset or "" for model in results], MOST_NAMED)
+
+
+def _range(results: Sequence[ModelResult], key: str, edges: Collection[float] = ()) -> str:
+    values = [model.reported_metrics[key].value or 0.0 for model in results]
+    lowest, highest = number(min(values), edges), number(max(values), edges)
     return lowest if lowest == highest else f"{lowest} to {highest}"

@@ -8,7 +8,7 @@ from reportlib.document.classes.roc import MEAN_CURVES, mean_roc_chart, with_cla
 from reportlib.document.context import Context, by_dataset
 from reportlib.document.layout import batches
 from reportlib.document.sections.roc import band_ranges, roc_chart
-from reportlib.document.study.grid import Annotation, figures_of, small_multiples
+from reportlib.document.study.grid import Annotation, figures_of, scope, small_multiples
 from reportlib.results.model import ModelResult
 
 MOST_COLUMNS = 6  # data sets side by side
@@ -19,7 +19,7 @@ def roc(context: Context) -> Iterator[Block]:
     models = context.with_curves
     if models:
         charts = small_multiples(context, models, roc_chart, Annotation("auc", "lower right"))
-        caption = "ROC curves on each data set. A marker shows a model’s operating point."
+        caption = "ROC curves. A marker shows a model’s operating point."
         yield from figures_of(context, "roc", caption, models, "auc", charts)
     models = with_class_curves(context)
     if models:
@@ -41,7 +41,8 @@ def scale_table(context: Context, on_each_dataset: Sequence[Sequence[ModelResult
         rows.append([Cell(band, tone="strong" if any(inside) else ""), Cell(auc_range), *map(Cell, inside)])
     head = header(["Band", "AUC range", *(alike[0].dataset or "" for alike in on_each_dataset)])
     note = f"† The {context.level} interval spans more than one band." if any(map(context.band_span, models)) else ""
-    return Table("auc scale", "The AUC scale, with each model in its band on each data set.", [head], rows, note=note)
+    caption = f"The AUC scale, with each model in its band on {scope(context, list(by_dataset(models)))}."
+    return Table("auc scale", caption, [head], rows, note=note)
 
 
 def _name(context: Context, model: ModelResult) -> str:

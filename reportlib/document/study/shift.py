@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from reportlib.document.blocks import Block, Cell, Figure, Paragraph, Row, Table, paragraph
 from reportlib.document.cells import estimate_cell, header, undefined_note
-from reportlib.document.context import Context, by_dataset, by_task
+from reportlib.document.context import Context, by_dataset, by_model, by_task, is_labelled
 from reportlib.document.layout import batches
 from reportlib.document.phrases import runs_note, sentences, some
 from reportlib.document.sections.thresholds import MOST_DISTRIBUTIONS, distributions_chart, medians_phrase
-from reportlib.document.study.grid import MOST_SIDE_BY_SIDE, grid_rows, model_cell, side_by_side
+from reportlib.document.study.grid import MOST_SIDE_BY_SIDE, grid_rows, model_cell, scope, side_by_side
 from reportlib.document.study.summary import main_columns
 from reportlib.figures.charts import Facet, Forest, Panel, Style
 from reportlib.metrics import METRICS
@@ -36,13 +36,15 @@ def shift(context: Context) -> Iterator[Block]:
     """The section's blocks."""
     later = [model for model in context.audit.models if "psi" in model.metrics]
     if later:
+        outputs = "scores" if any(model.histogram for model in later) else "estimated classes"
         yield paragraph(
             f"Each data set is set against {context.audit.datasets[0]}. The population stability index (PSI) is 0 if a "
-            f"model’s scores are distributed as they are there; by convention, {NOTABLE_PSI} is a moderate shift and "
-            f"{LARGE_PSI} a large one. Scores can shift while performance holds, and the reverse."
+            f"model’s {outputs} are distributed as they are there; by convention, {NOTABLE_PSI} is a moderate shift "
+            f"and {LARGE_PSI} a large one. Chance alone raises it in small samples, so go by its interval. "
+            f"{outputs.capitalize()} can shift while performance holds, and the reverse."
         )
         yield shift_table(context, later)
-    for models in by_task(model for model in context.labelled if not model.curve):
+    for models in by_task(model for model in context.labelled if model.name not in by_model(context.with_curves)):
         yield _forest(context, models)
     yield from _distributions(context)
     variables = [variable for variable in context.audit.features if variable.psi]
@@ -59,6 +61,8 @@ def shift_table(context: Context, models: Sequence[ModelResult]) -> Table:
     )
     if context.is_multilabel:
         columns = MULTILABEL_COLUMNS
+    if any(model.main_metric == "balanced_accuracy" for model in context.labelled):
+        columns = {"balanced_accuracy": "Balanced accuracy"} | columns  # by which a fall is judged with no scores
     keys = [key for key in columns if any(key in (model.shift or {}) for model in models)]
     head = header(["Model"], [*(columns[key] for key in keys), "PSI"])
 
@@ -94,8 +98,8 @@ def _forest(context: Context, models: Sequence[ModelResult]) -> Figure:
     values = some(
         f"{model.key} {number(model.reported_metrics[key].value)}" for model in models if key in model.metrics
     )
-    caption = f"Results on each data set, with {context.level} intervals."
-    return Figure("data sets", caption, f"{title}: {values}.", chart)
+    caption = f"Results on {scope(context, list(on_each_dataset))}, with {context.level} intervals."
+    return Figure("data sets", sentences(caption, runs_note(models)), f"{title}: {values}.", chart)
 
 
 def _distributions(context: Context) -> Iterator[Figure]:
@@ -104,11 +108,19 @@ def _distributions(context: Context) -> Iterator[Figure]:
         on_each_dataset = by_dataset(model for model in scored if model.name in names)
         for datasets in batches(list(on_each_dataset), MOST_SIDE_BY_SIDE):
             facets = [Facet(dataset, distributions_chart(context, on_each_dataset[dataset])) for dataset in datasets]
-            caption = (
-                "The scores on each data set, scaled to each class’s tallest bar. A vertical line marks the threshold."
-            )
+            caption = _distributions_caption(context, [model for name in datasets for model in on_each_dataset[name]])
             medians = some(medians_phrase(model) for dataset in datasets for model in on_each_dataset[dataset])
             yield Figure("score distributions", caption, f"Score distributions: {medians}.", side_by_side(facets))
+
+
+def _distributions_caption(context: Context, models: Sequence[ModelResult]) -> str:
+    scaling = ", scaled to each class’s tallest bar" if any(map(is_labelled, models)) else ""
+    parts = [f"The scores on {scope(context, list(by_dataset(models)))}{scaling}."]
+    if any(model.threshold is not None for model in models):
+        parts.append("A vertical line marks the threshold.")
+    if any(model.runs for model in models):
+        parts.append("All runs are taken together, and the line is at their mean threshold.")
+    return sentences(*parts)
 
 
 def _clear_psi(variable: Feature, dataset: str) -> float:
@@ -127,7 +139,7 @@ def _most_moved(context: Context, variables: Sequence[Feature]) -> Paragraph:
         if named:
             parts.append(f"In {dataset}, {joined_few(named, MOST_NAMED)} moved most among the input variables.")
     if not parts:
-        return paragraph(f"No input variable has clearly moved, with a PSI of {NOTABLE_PSI} or more.")
+        return paragraph(f"No input variable has a PSI that is both {NOTABLE_PSI} or more and clear of chance.")
     return paragraph(sentences(*parts))
 
 

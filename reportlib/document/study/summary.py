@@ -8,7 +8,7 @@ from reportlib.document.context import Context, by_dataset, by_task, is_binary
 from reportlib.document.phrases import class_words, rule_phrase, runs_note, sentences, threshold_phrase
 from reportlib.document.sections.summary import summary_around
 from reportlib.document.sections.summary.table import conditions_note, several_columns
-from reportlib.document.study.grid import model_cell
+from reportlib.document.study.grid import model_cell, scope
 from reportlib.document.study.opening import opening
 from reportlib.notation import joined, percent
 from reportlib.results.model import ModelResult
@@ -31,9 +31,10 @@ def summary(context: Context) -> Iterator[Block]:
 
 def main_columns(models: Sequence[ModelResult]) -> dict[str, str]:
     """The titles of the main table's measures, by key, for models of one task."""
-    if not is_binary(models[0]):
-        return several_columns(models)
-    return {key: title for key, title in BINARY_COLUMNS.items() if any(key in model.metrics for model in models)}
+    columns = BINARY_COLUMNS if is_binary(models[0]) else SEVERAL_COLUMNS
+    if is_binary(models[0]) and not any("auc" in model.metrics for model in models):
+        columns = {"balanced_accuracy": "Balanced accuracy"} | columns  # which the opening then quotes
+    return {key: title for key, title in columns.items() if any(key in model.metrics for model in models)}
 
 
 def main_table(context: Context, models: Sequence[ModelResult]) -> Table:
@@ -53,7 +54,8 @@ def main_table(context: Context, models: Sequence[ModelResult]) -> Table:
     note = sentences(
         _thresholds_note(models), runs_note(models), undefined_in_models(models, list(columns)), conditions_note(models)
     )
-    return Table("summary", f"Results on each data set, with {context.level} intervals.", [head], rows, note=note)
+    caption = f"Results on {scope(context, list(by_dataset(models)))}, with {context.level} intervals."
+    return Table("summary", caption, [head], rows, note=note)
 
 
 def _size(context: Context, model: ModelResult) -> str:
@@ -68,7 +70,8 @@ def _size(context: Context, model: ModelResult) -> str:
 def _thresholds_note(models: Sequence[ModelResult]) -> str:
     if all(model.threshold is None for model in models):
         return ""
-    note = "A model has the same threshold on every data set."
+    holder = "run" if any(model.runs for model in models) else "model"
+    note = f"A {holder} has the same threshold on every data set."
     tuned = [model for model in models if model.threshold_rule.tuned]
     if not tuned:
         return note

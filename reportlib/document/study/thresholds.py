@@ -18,9 +18,7 @@ def thresholds(context: Context) -> Iterator[Block]:
             yield cost_paragraph(context, model)
     annotation = Annotation("average_precision", "upper right")
     charts = small_multiples(context, models, precision_recall_chart, annotation, {"dotted": "Prevalence"})
-    caption = (
-        "Precision against recall on each data set. A marker shows a model’s operating point; AP is average precision."
-    )
+    caption = "Precision against recall. A marker shows a model’s operating point; AP is average precision."
     yield from figures_of(context, "precision recall", caption, models, "average_precision", charts)
     home = context.config.tune_on or models[0].dataset
     at_home = [model for model in models if model.dataset == home and model.operating_points]

@@ -238,7 +238,7 @@ def _drop_over_time(finding: kinds.DropOverTime) -> str:
     if finding.shape == "dip":
         course = f"was about {lowest} in {finding.start}, against {usual} in the other periods"
     elif finding.shape == "slide":
-        course = f"began to fall around {finding.start}, from about {usual} before to {lowest} by {finding.last}"
+        course = f"declined from about {finding.start}: it was near {usual} before and {lowest} by {finding.last}"
     elif finding.start == finding.last:
         course = f"fell in {finding.start}, from about {usual} before to {lowest}"
     else:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from reportlib.document.blocks import Cell, Paragraph, Table, paragraph
-from reportlib.document.cells import count_cell, group_row, header, metric_cell, name_cell
-from reportlib.document.context import Context
+from reportlib.document.cells import count_cell, group_row, header, metric_cell
+from reportlib.document.context import Context, by_dataset, by_model
 from reportlib.document.phrases import runs_note, sentences, threshold_phrase
 from reportlib.document.sections.summary.table import conditions_note
 from reportlib.notation import joined_few, percent
@@ -17,14 +17,19 @@ MOST_CLASSES = 20  # the commonest, for each model
 def unlabelled_opening(context: Context, models: Sequence[ModelResult]) -> Paragraph:
     """For a report in which no row has a truth."""
     text = f"These {context.units} have no truth, so this report cannot say how often a model is right."
-    shares = [
-        f"{percent(model.metrics['selection_rate'].value or 0)} for {context.label(model)}"
-        for model in models
-        if "selection_rate" in model.metrics
-    ]
+    flagging = by_model(model for model in models if "selection_rate" in model.metrics)
+    shares = [f"{shares_flagged(results)} for {name}" for name, results in flagging.items()]
     if shares:
-        text += f" The share that is flagged is {joined_few(shares, MOST_DESCRIBED)}."
+        opening = "Across the data sets, the" if context.is_grid else "The"
+        text += f" {opening} share that is flagged is {joined_few(shares, MOST_DESCRIBED)}."
     return paragraph(text, role="lead")
+
+
+def shares_flagged(results: Sequence[ModelResult]) -> str:
+    """The range of the shares that a model flags, such as: 17% to 25%."""
+    shares = [model.metrics["selection_rate"].value or 0 for model in results]
+    lowest, highest = percent(min(shares)), percent(max(shares))
+    return lowest if lowest == highest else f"{lowest} to {highest}"
 
 
 def unlabelled_tables(context: Context, models: Sequence[ModelResult]) -> Iterator[Table]:
@@ -32,18 +37,24 @@ def unlabelled_tables(context: Context, models: Sequence[ModelResult]) -> Iterat
     note = sentences(runs_note(models), conditions_note(models))
     of_two_classes = [model for model in models if not model.classes]
     if of_two_classes:
-        rows = []
-        for model in of_two_classes:
-            threshold = [] if model.threshold is None else [threshold_phrase(model)]
-            flagged = metric_cell(context, model, "selection_rate")
-            rows.append([name_cell(context, model, *threshold), count_cell(model.n), flagged])
-        caption = (
-            f"The share of {context.units} that is flagged where there is no truth, with {context.level} intervals."
-        )
-        yield Table("unlabelled", caption, [header(["Model"], ["n", "Flagged"])], rows, note=note)
+        yield _flagged_table(context, of_two_classes, note)
     of_several = [model for model in models if model.classes]
     if of_several:
         yield _class_shares(context, of_several, note)
+
+
+def _flagged_table(context: Context, models: Sequence[ModelResult], note: str) -> Table:
+    head = header(["Model"], ["n", "Flagged"])
+    rows = []
+    for dataset, alike in by_dataset(models).items():
+        if context.is_grid:
+            rows.append(group_row(dataset, len(head)))
+        for model in alike:
+            threshold = () if model.threshold is None else (threshold_phrase(model),)
+            name = Cell(model.name, threshold, model=context.style(model))
+            rows.append([name, count_cell(model.n), metric_cell(context, model, "selection_rate")])
+    caption = f"The share of {context.units} that is flagged where there is no truth, with {context.level} intervals."
+    return Table("unlabelled", caption, [head], rows, note=note)
 
 
 def _class_shares(context: Context, models: Sequence[ModelResult], note: str) -> Table:
