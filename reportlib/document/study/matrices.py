@@ -10,6 +10,7 @@ from reportlib.document.classes.by_class import class_blocks, heat_maps_note
 from reportlib.document.context import Context, by_dataset, by_model
 from reportlib.document.layout import batches
 from reportlib.document.phrases import WEIGHTED_NOTE, decision_phrase, runs_note, sentences
+from reportlib.document.study.grid import scope
 from reportlib.metrics import METRICS
 from reportlib.notation import amount
 from reportlib.results.model import ModelResult
@@ -19,17 +20,24 @@ MOST_SIDE_BY_SIDE = 3  # models, at two columns each
 
 def matrices(context: Context) -> Iterator[Block]:
     """The section's blocks."""
-    by_classes: dict[tuple[str | None, str | None], list[str]] = {}
-    for name, results in by_model(context.binary).items():
-        by_classes.setdefault((results[0].positive, results[0].negative), []).append(name)
-    for alike in by_classes.values():
-        for names in batches(alike, MOST_SIDE_BY_SIDE):
-            yield matrix_table(context, [model for model in context.binary if model.name in names])
+    for alike in _of_the_same_classes(context.binary):
+        for names in batches(list(by_model(alike)), MOST_SIDE_BY_SIDE):
+            yield matrix_table(context, [model for model in alike if model.name in names])
     yield from heat_maps_note(context)
     for results in by_model(context.several).values():
         for model in results:
             for block in class_blocks(context, model):
                 yield replace(block, folded=True) if isinstance(block, Table) else block
+
+
+def _of_the_same_classes(models: Sequence[ModelResult]) -> list[list[ModelResult]]:
+    """Full grids that can share a table's headings. A model or a data set may name the classes otherwise."""
+    grids: dict[tuple[object, ...], list[ModelResult]] = {}
+    for results in by_model(models).values():
+        on_each_dataset = tuple((model.positive, model.negative) for model in results)
+        for model in results:
+            grids.setdefault((on_each_dataset, model.positive, model.negative), []).append(model)
+    return list(grids.values())
 
 
 def matrix_table(context: Context, models: Sequence[ModelResult]) -> Table:
@@ -51,7 +59,8 @@ def matrix_table(context: Context, models: Sequence[ModelResult]) -> Table:
         rows += [group_row(dataset, len(flagged)), flagged, passed]
         rows += [unanswered, rates] if any(model.abstains for model in models) else [rates]
     caption = (
-        f"Confusion matrices on each data set, with the four rates as fractions. The positive class is “{positive}”."
+        f"Confusion matrices on {scope(context, list(by_dataset(models)))}, with the four rates as fractions. "
+        f"The positive class is “{positive}”."
     )
     return Table("matrices", caption, head, rows, note=sentences(*_notes(each_model, models)))
 

@@ -31,8 +31,10 @@ def summary(context: Context) -> Iterator[Block]:
 
 def main_columns(models: Sequence[ModelResult]) -> dict[str, str]:
     """The titles of the main table's measures, by key, for models of one task."""
-    columns = BINARY_COLUMNS if is_binary(models[0]) else SEVERAL_COLUMNS
-    if is_binary(models[0]) and not any("auc" in model.metrics for model in models):
+    if not is_binary(models[0]):
+        return several_columns(models)
+    columns = BINARY_COLUMNS
+    if not any("auc" in model.metrics for model in models):
         columns = {"balanced_accuracy": "Balanced accuracy"} | columns  # which the opening then quotes
     return {key: title for key, title in columns.items() if any(key in model.metrics for model in models)}
 

@@ -109,10 +109,18 @@ def clear_fall(study, model, value, low, high, dataset):
     assert auc.high < study.grid.models[model.name]["auc"].low
 
 
-@phrase(r"(sensitivity|specificity|accuracy)(?: is)? # to #(?=.*? on (\w+) and (\w+)\.)")
+@phrase(r"(sensitivity|specificity)(?: is)? # to #(?=.*? on (\w+) and (\w+)\.)")
 def range_elsewhere(study, model, measure, lowest, highest, *datasets):
     assert list(datasets) == [part.name for part in study.grid.later]
     assert_is_range(lowest, highest, [part.models[model.name][key_of(measure)].value for part in study.grid.later])
+
+
+@phrase(r"accuracy of # on (\w+) and # to # on \D+ with a macro F1 of # and # to #")
+def accuracy_and_f1(study, model, accuracy, first, least_accuracy, most_accuracy, f1, least_f1, most_f1):
+    assert (first, accuracy, f1) == (study.name, model["accuracy"].value, model["macro_f1"].value)
+    later = [part.models[model.name] for part in study.grid.later]
+    assert_is_range(least_accuracy, most_accuracy, [result["accuracy"].value for result in later])
+    assert_is_range(least_f1, most_f1, [result["macro_f1"].value for result in later])
 
 
 @phrase(r"^Tables? #(?: (?:and|to) #)?, in the appendix")

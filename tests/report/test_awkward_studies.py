@@ -1,0 +1,66 @@
+"""Where a study lacks something, its sentences claim nothing about it."""
+
+import pandas as pd
+from sklearn.metrics import recall_score, roc_auc_score
+
+import reportlib
+from tests.audit.studies import cases
+from tests.report.reader.page import Page
+
+NAMES = ["dev", "test", "abroad"]
+
+
+def three_cohorts():
+    """The models are good on the first two, and useless on the last."""
+    separations = zip(NAMES, (2, 2, 0), strict=True)
+    return pd.concat([cases(seed, separation=by, cohort=name) for seed, (name, by) in enumerate(separations)])
+
+
+def page_of(folder, data, sections, settings=None, **config):
+    """`settings` holds the keys of some data sets, by name."""
+    datasets = [{"name": name, "where": {"cohort": name}, **(settings or {}).get(name, {})} for name in NAMES]
+    usual = {"file": data, "truth": "y", "models": [{"name": "A", "score": "a"}], "datasets": datasets}
+    reportlib.build(usual | config | {"sections": sections, "formats": "html"}, folder / "report")
+    return Page((folder / "report" / "index.html").read_text("utf-8"))
+
+
+def test_a_fall_that_could_not_be_tested_is_not_denied(tmp_path):
+    data = three_cohorts()
+    page = page_of(tmp_path, data, ["summary"], {"dev": {"labelled": False}})
+    lead = page.passages[0].text
+    assert "No fall was tested for, as dev has no AUC" in lead
+    assert f"the share that it flags is {(data[data.cohort == 'dev'].a >= 0.5).mean():.0%}" in lead
+    assert "Results on test and abroad," in page.tables[0].caption
+
+
+def test_a_data_set_of_one_class_is_credited_only_with_the_rate_that_it_has(tmp_path):
+    data = three_cohorts().query("cohort != 'dev' or y == 0").query("cohort != 'abroad' or y == 0")
+    test = data[data.cohort == "test"]
+    page = page_of(tmp_path, data, ["summary", "roc"])
+    lead = page.passages[0].text
+    assert f"has an AUC of {roc_auc_score(test.y, test.a):.3f} on test; no other data set has one" in lead
+    assert f"sensitivity is {recall_score(test.y, test.a >= 0.5):.3f} on test, and specificity" in lead
+    assert "ROC curves on test." in page.figures[0].caption
+
+
+def test_models_are_not_ranked_by_a_loss_that_is_unknown(tmp_path):
+    models = [{"name": name, "score": "a"} for name in "ABCDE"]
+    unlabelled = {name: {"labelled": False} for name in NAMES[1:]}
+    page = page_of(tmp_path, three_cohorts(), ["summary"], unlabelled, models=models)
+    assert page.passages[0].text == "Of the 5 models, these are the first 4."
+
+
+def test_a_data_set_keeps_its_own_names_for_the_classes(tmp_path):
+    data = three_cohorts()
+    data["outcome"] = data.y.map({1: "ill", 0: "well"})
+    page = page_of(tmp_path, data, ["matrices"], {"abroad": {"truth": "outcome", "positive": "ill"}})
+    assert [(row.under, row.name) for table in page.tables for row in table.rows[::3]] == [
+        ("dev", "1"),
+        ("test", "1"),
+        ("abroad", "ill"),
+    ]
+
+
+def test_one_period_is_not_set_against_itself(tmp_path):
+    page = page_of(tmp_path, cases(0, day="2024-05-17"), ["periods"], datasets=None, time={"day": "year"})
+    assert page.passages[0].text.endswith("Only 2024 has results, so no change over time can be seen.")
