@@ -93,20 +93,21 @@ def assert_is_range(lowest, highest, values):
     assert (lowest, highest or lowest) == (min(values), max(values))
 
 
-@phrase(r"has an? (?:mean )?AUC of # on (\w+) and #(?: to #)? on (\w+)(?: and (\w+))?, (but|with)")
-def level_and_range(study, model, level, first, lowest, highest, *rest):
+@phrase(r"has an? (AUC|balanced accuracy) of # on (\w+) and #(?: to #)? on (\w+)(?: and (\w+))?, (but|with)")
+def level_and_range(study, model, measure, level, first, lowest, highest, *rest):
     *others, ending = filter(None, rest)
-    aucs = {dataset: result["auc"].value for dataset, result in study.grid.results_of(model.name).items()}
-    assert (first, level) == next(iter(aucs.items()))
-    assert_is_range(lowest, highest, [aucs[dataset] for dataset in others])
-    assert (ending == "with") == ([first, *others] == list(aucs))
+    values = {dataset: result[key_of(measure)].value for dataset, result in study.grid.results_of(model.name).items()}
+    assert (first, level) == next(iter(values.items()))
+    assert_is_range(lowest, highest, [values[dataset] for dataset in others])
+    assert (ending == "with") == ([first, *others] == list(values))
 
 
 @phrase(r"falls clearly to # \(# to #\) on (\w+)")
 def clear_fall(study, model, value, low, high, dataset):
-    auc = study.grid.results_of(model.name)[dataset]["auc"]
-    assert (value, low, high) == auc
-    assert auc.high < study.grid.models[model.name]["auc"].low
+    key = "auc" if model.is_binary else "balanced_accuracy"
+    fallen = study.grid.results_of(model.name)[dataset][key]
+    assert (value, low, high) == fallen
+    assert fallen.high < study.grid.models[model.name][key].low
 
 
 @phrase(r"(sensitivity|specificity)(?: is)? # to #(?=.*? on (\w+) and (\w+)\.)")

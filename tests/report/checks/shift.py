@@ -2,7 +2,7 @@
 
 from tests.report.checks.datasets import each_result
 from tests.report.claims import grid_table, phrase
-from tests.report.names import measures_in
+from tests.report.names import key_of, measures_in
 from tests.report.reference.studies import outputs, psi, shift
 
 
@@ -40,11 +40,11 @@ def conventions_for_psi(study, model, none, moderate, large):
     assert (none, moderate, large) == (0, 0.1, 0.25)
 
 
-@phrase(r"AUC falls from # on (\w+) to #, a difference of # \(# to #\)")
-def drop_on_a_dataset(study, model, before, dataset, after, *difference):
-    first = study.grid.models[model.name]
-    assert (dataset, before, after) == (study.grid.reference.name, first["auc"].value, model["auc"].value)
-    assert difference == shift(first, model, "auc")
+@phrase(r"(AUC|Balanced accuracy) falls from # on (\w+) to #, a difference of # \(# to #\)")
+def drop_on_a_dataset(study, model, measure, before, dataset, after, *difference):
+    first, key = study.grid.models[model.name], key_of(measure)
+    assert (dataset, before, after) == (study.grid.reference.name, first[key].value, model[key].value)
+    assert difference == shift(first, model, key)
 
 
 @phrase(r"otherwise than on (\w+), with PSI # \(# to #\)")
