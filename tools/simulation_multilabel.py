@@ -16,6 +16,7 @@ from reportlib.metrics import band_scale
 from reportlib.stats import compare
 from reportlib.stats.design import Design
 from reportlib.stats.intervals import Intervals
+from reportlib.stats.multilabel import freedom_of_mean
 
 SETTINGS = Settings(Intervals(), band_scale(None), prevalences=(), least_rows=10, has_paired_tests=True)
 SAMPLES, POPULATION, CLUSTER = 500, 400_000, 5
@@ -83,8 +84,9 @@ def simulate(labels, rows, kind, wanted):
         first, second = ({"auc": model.auc(SETTINGS), **model.evidence(SETTINGS)} for model in models)
         for key in TESTED:
             variance = compare.paired_variance(first[key].influence, second[key].influence, [design])
+            freedom = design.freedom if key == "micro_f1" else freedom_of_mean(models[0].truths, design)
             test = compare.auc_difference(
-                first[key].estimate, second[key].estimate, variance, design.freedom, SETTINGS.intervals
+                first[key].estimate, second[key].estimate, variance, freedom, SETTINGS.intervals
             )
             hits[f"False leads in `{key}`"].append(test.p is not None and test.p < 0.05)
     return {key: 100 * np.mean(found) for key, found in hits.items()}

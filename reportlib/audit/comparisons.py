@@ -17,12 +17,14 @@ from reportlib.results.model import ModelResult, TaskKind
 from reportlib.stats import compare
 from reportlib.stats.arrays import Flags, in_parallel
 from reportlib.stats.estimate import Estimate
+from reportlib.stats.multilabel import freedom_of_mean
 from reportlib.stats.rates import PROPORTIONS
 from reportlib.stats.runs import mean_over_cases, mean_share, paired_mean, with_spread_of_runs
 from reportlib.stats.shares import Share, share_of
 
 ALL_PAIRS_UP_TO = 6  # models, which make 15 pairs; more would bury the table and blunt the adjusted tests
 F1_SCORES = ("micro_f1", "macro_f1")  # of multi-label models
+MEANS_OVER_LABELS = ("auc", "macro_f1")  # in which a rare label counts as much as any
 COMPARED_METRICS = ("auc", "accuracy", *F1_SCORES)
 
 
@@ -152,19 +154,21 @@ def _paired_over_labels(
     evidence = [[run.evidence(settings) for run in runs] for runs in models]
     keys = (*F1_SCORES, "accuracy") if any(runs[0].held_out for runs in models) else F1_SCORES
     return {
-        key: _by_delta_method(_paired_aucs([[run[key] for run in runs] for runs in evidence], calls[0], settings))
+        key: _by_delta_method(_paired_aucs([[run[key] for run in runs] for runs in evidence], calls[0], settings, key))
         for key in keys
     }
 
 
-def _paired_aucs(evidence: Sequence[Sequence[AucEvidence]], calls: Calls, settings: Settings) -> Estimate:
+def _paired_aucs(
+    evidence: Sequence[Sequence[AucEvidence]], calls: Calls, settings: Settings, key: str = "auc"
+) -> Estimate:
     """`evidence` holds the runs of each of the two models."""
     aucs = [[run.estimate for run in runs] for runs in evidence]
     influence, other_influence = map(_mean_influence, evidence)
     variance = 0.0
     if influence and other_influence:
         variance = compare.paired_variance(influence, other_influence, calls.strata())
-    freedom, intervals = _freedom(calls), settings.intervals
+    freedom, intervals = _freedom(calls, key), settings.intervals
     of_cases = compare.auc_difference(mean_over_cases(aucs[0]), mean_over_cases(aucs[1]), variance, freedom, intervals)
     return with_spread_of_runs(of_cases, aucs, freedom, intervals)
 
@@ -188,9 +192,11 @@ def _paired_accuracies(
     return with_spread_of_runs(of_cases, accuracies, design.freedom, intervals)
 
 
-def _freedom(calls: Calls) -> float:
+def _freedom(calls: Calls, key: str = "auc") -> float:
     """That of the class with the least, since it dominates an AUC's variance."""
     design = calls.design
+    if isinstance(calls, MultilabelCalls):
+        return freedom_of_mean(calls.truths, design) if key in MEANS_OVER_LABELS else design.freedom
     if design.weight is None and design.cluster is None:
         return design.freedom
     return min(part.freedom for part in calls.class_designs())

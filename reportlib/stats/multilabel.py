@@ -79,7 +79,11 @@ def _f1(hits: Called, errors: Called, design: Design) -> tuple[float, Floats]:
 
 
 def macro_f1(truths: Sequence[Flags], calls: Sequence[Called], design: Design, intervals: Intervals) -> Linearised:
-    """The mean F1 score of the labels that some case has or was given, with the score interval."""
+    """The mean F1 score of the labels that some case has or was given.
+
+    A rare label's F1 runs low, and at 0 or 1 has no variance. So the interval, which is reportlib's own, spans the
+    score intervals around the mean and around that of the smoothed values.
+    """
     values, sizes, influence = [], [], np.zeros(design.length)
     for truth, called in zip(truths, calls, strict=True):
         involved = np.flatnonzero(truth | (called > 0))  # a true negative has no influence
@@ -94,7 +98,28 @@ def macro_f1(truths: Sequence[Flags], calls: Sequence[Called], design: Design, i
         return Linearised(undefined(NO_LABELS), None)
     influence /= len(values)
     spread = variance(design.spread(influence)).value
-    return Linearised(intervals.bounded(float(np.mean(values)), spread, _size_of_mean(sizes, design), 0, 1), influence)
+    size, smoothed = _size_of_mean(sizes, design), float(np.mean(list(map(_smoothed_f1, values, sizes))))
+    estimate = intervals.bounded(float(np.mean(values)), spread, size)
+    return Linearised(estimate.spanning(intervals.bounded(smoothed, spread, size)), influence)
+
+
+def _smoothed_f1(value: float, size: Size) -> float:
+    """With half a hit and half an error more, as Jeffreys' prior adds to the Jaccard index F / (2 − F)."""
+    jaccard = (value / (2 - value) * size.units + 0.5) / (size.units + 1)
+    return 2 * jaccard / (1 + jaccard)
+
+
+def freedom_of_mean(truths: Sequence[Flags], design: Design) -> float:
+    """Satterthwaite's (1946) degrees of freedom for a mean over labels.
+
+    A label whose smaller class has m units is taken to have a variance in proportion to 1/m, on m − 1 degrees.
+    """
+    smaller = np.array([min(design.take(truth).size.units, design.take(~truth).size.units) for truth in truths])
+    units = smaller[smaller > 0]
+    if not units.size:
+        return design.freedom
+    shares = 1 / units / np.sum(1 / units)
+    return min(1 / float(np.sum(shares**2 / np.maximum(units - 1, 1))), design.freedom)
 
 
 def _size_of_mean(sizes: Sequence[Size], design: Design) -> Size:

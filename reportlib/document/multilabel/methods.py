@@ -43,6 +43,7 @@ def _tests(context: Context, cite: Citations) -> Iterator[str]:
             f"Models were compared on the cases that both have: {measures} by a Wald test on the differences of each "
             f"{context.unit}’s influence, and exact matches {joined(list(_match_tests(context, cite)), 'or')}."
         )
+        yield "Tests of means over labels used Student’s t, with degrees of freedom from the labels’ sizes."
     else:
         yield (
             f"Models were compared as independent samples: {measures} by Welch’s t on their delta-method variances, "
