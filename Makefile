@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: report test lint bench bench-scaling simulation simulation-studies simulation-multilabel test-spark test-lowest fuzz mutants golden
+.PHONY: report test lint bench bench-scaling simulation test-spark test-lowest fuzz mutants golden
 
 report: .venv/.installed
 	$(BIN)/python generate.py
@@ -24,11 +24,9 @@ bench-scaling: .venv/.installed-test
 simulation: .venv/.installed-test
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python tools/simulation.py
 
-simulation-studies: .venv/.installed-test
-	OPENBLAS_NUM_THREADS=1 $(BIN)/python tools/simulation_studies.py
-
-simulation-multilabel: .venv/.installed-test
-	OPENBLAS_NUM_THREADS=1 $(BIN)/python tools/simulation_multilabel.py
+# One for each tools/simulation_*.py, such as simulation-studies.
+simulation-%: .venv/.installed-test
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python tools/simulation_$*.py
 
 fuzz: .venv/.installed-test
 	$(BIN)/python tools/fuzz.py

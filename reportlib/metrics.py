@@ -54,6 +54,9 @@ METRICS = {
         Metric("auc_hand_till", "Hand and Till’s AUC", "Hand–Till AUC", "mean AUC over pairs of classes", "ranking"),
         Metric("partial_auc", "Partial AUC", "Partial AUC", "area for TNR 0.8 to 1, standardised", "ranking", 4 / 9),
         Metric("average_precision", "Average precision", "AP", "mean precision at the positives", "ranking"),
+        Metric("gini", "Gini coefficient", "Gini", "2×AUC − 1", "scorecard", -1),
+        Metric("ks", "Kolmogorov–Smirnov statistic", "KS", "largest TPR − FPR", "scorecard"),
+        Metric("lift", "Lift", "Lift", "positive rate of the top tenth, over the prevalence", "scorecard", 0, 10, 10),
         Metric("brier", "Brier score", "Brier score", "mean of (p − outcome)²", "probability", 0, 2, 0),
         Metric("log_loss", "Log loss", "Log loss", "mean of −ln p(real class)", "probability", 0, INF, 0),
         Metric(
@@ -69,6 +72,8 @@ METRICS = {
         Metric("psi", "Population stability index", "PSI", "Σ(b − a)·ln(b/a) over ten bins", "other", 0, INF, 0),
     )
 }  # fmt: skip
+
+SCORECARD_METRICS = tuple(key for key, metric in METRICS.items() if metric.family == "scorecard")
 
 # What `group.` and `gap.` gates may name. What is computed for a level is up to `measure` and `gap_rates` of its calls.
 GROUP_METRICS = ("auc", "tpr", "fpr", "fnr", "tnr", "ppv", "npv", "accuracy", "selection_rate")

@@ -16,6 +16,7 @@ from reportlib.stats.curves import RocPath
 from reportlib.stats.design import Design
 from reportlib.stats.estimate import Estimate
 from reportlib.stats.runs import mean, mean_bins, mean_curve, mean_over_runs, mean_reliability
+from reportlib.stats.scorecard import Gain
 
 Result = TypeVar("Result", bound=Performance)
 Cut = TypeVar("Cut", ModelResult, LabelResult)  # what has a threshold
@@ -92,6 +93,7 @@ def mean_result(runs: Sequence[ModelResult], settings: Settings) -> ModelResult:
         curve=_mean_curve([run.curve for run in runs]),
         explorer=None,
         operating_points=(),
+        gains=_mean_gains(runs, settings),
         calibration=mean_bins([run.calibration for run in runs], settings.intervals) if are_probabilities else (),
         reliability=mean_reliability([run.reliability for run in runs], settings.intervals),
         answered=_mean_answered([run.answered for run in runs if run.answered], settings),
@@ -153,6 +155,14 @@ def _mean_matrix(runs: Sequence[Matrix]) -> Matrix:
         estimated = sorted({name for row in rows for name in row}, key=place.__getitem__)
         matrix[real] = {name: whole(mean([row.get(name, 0) for row in rows])) for name in estimated}
     return matrix
+
+
+def _mean_gains(runs: Sequence[ModelResult], settings: Settings) -> tuple[Gain, ...]:
+    tenths = []
+    for alike in zip(*(run.gains for run in runs), strict=True):
+        captured = mean_over_runs([gain.captured for gain in alike], settings.intervals, 0, 1)
+        tenths.append(Gain.of(alike[0].depth, mean([gain.rate for gain in alike]), captured))
+    return tuple(tenths)
 
 
 def _mean_net_benefit(runs: Sequence[ModelResult], settings: Settings) -> tuple[NetBenefit, ...]:

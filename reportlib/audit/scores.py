@@ -10,9 +10,10 @@ from reportlib.audit.disclosure import explorer_stops
 from reportlib.audit.settings import Settings
 from reportlib.results.model import ExplorerStops, NetBenefit, OperatingPoint
 from reportlib.results.performance import Metrics
-from reportlib.stats import areas, curves, rates
+from reportlib.stats import areas, curves, rates, scorecard
 from reportlib.stats.compare import Influence, row_influence
 from reportlib.stats.curves import CalibrationBin, Curve, Histogram
+from reportlib.stats.estimate import undefined
 from reportlib.stats.probability import probability_metrics
 from reportlib.stats.ranking import Ranking
 from reportlib.stats.tally import tallies
@@ -38,6 +39,7 @@ class Discrimination:
     histogram: Histogram | None = None
     explorer: ExplorerStops | None = None
     operating_points: tuple[OperatingPoint, ...] = ()
+    gains: tuple[scorecard.Gain, ...] = ()
     influence: Influence | None = None
 
 
@@ -57,9 +59,14 @@ def discrimination(ranked: RankedSample, decision: Decision, settings: Settings)
         "auc": areas.auc(steps, intervals),
         "average_precision": areas.average_precision(steps, intervals),
         "partial_auc": areas.partial_auc(steps, intervals),
+        "ks": scorecard.ks(steps, intervals),
     }
+    metrics["gini"] = scorecard.gini(metrics["auc"])
     if ranking.undefined_reason:
-        return Discrimination(metrics)
+        return Discrimination(metrics | {"lift": undefined(ranking.undefined_reason)})
+    gains = scorecard.gains(ranking, intervals)
+    metrics["lift"] = gains[0].lift
+    may_show_tenths = ranked.sample.design.rows >= scorecard.TENTHS * settings.least_rows
     curve = curves.curve(ranking, including=decision.cut)
     curve = replace(curve, thresholds=shortened(ranking, curve.thresholds) * ranked.sign)
     explorer = None
@@ -72,6 +79,7 @@ def discrimination(ranked: RankedSample, decision: Decision, settings: Settings)
         histogram=curves.histogram(ranking),
         explorer=explorer,
         operating_points=_operating_points(ranked, decision, settings),
+        gains=gains if may_show_tenths else (),
         influence=row_influence(steps) if settings.has_paired_tests else None,
     )
 

@@ -152,6 +152,7 @@ def assess_two_classes(
         histogram=of_ranks.histogram,
         explorer=of_ranks.explorer,
         operating_points=of_ranks.operating_points,
+        gains=of_ranks.gains,
         calibration=of_probabilities.bins,
         net_benefit=of_probabilities.net_benefit,
     )

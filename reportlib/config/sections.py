@@ -19,6 +19,7 @@ SECTIONS = {
     "measures": "Measures",
     "coverage": "Coverage",
     "thresholds": "Thresholds",
+    "gains": "Gains and lift",
     "calibration": "Calibration and usefulness",
     "groups": "Groups",
     "folds": "Folds",

@@ -17,7 +17,7 @@ from reportlib.errors import InputError
 
 def assemble(context: Context, names: Sequence[str] | None = None) -> Document:
     """The report: the named sections, or else those that the config asks for."""
-    chosen = list(names or context.config.sections or _default_sections(context))
+    chosen = list(names or context.sections)
     content = {name: [] if name == "checklist" else section_blocks(name, context) for name in chosen}
     if "checklist" in content or context.config.checklist:  # the one section that speaks of the others
         content["checklist"] = list(checklist({name: SECTIONS[name] for name in content if content[name]}))
@@ -29,10 +29,6 @@ def assemble(context: Context, names: Sequence[str] | None = None) -> Document:
     for title, section in sections.items():
         blocks += [Heading(title), *section]
     return document_of(context, blocks)
-
-
-def _default_sections(context: Context) -> list[str]:
-    return [name for name in SECTIONS if name != "checklist" or context.config.checklist]
 
 
 def section_blocks(name: str, context: Context) -> list[Block]:

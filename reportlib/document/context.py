@@ -1,13 +1,14 @@
 """What every section reads: the results, the config, and the models sorted by task."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from reportlib.config.load import Plan
 from reportlib.config.schema import Config
+from reportlib.config.sections import SECTIONS
 from reportlib.errors import counted
-from reportlib.metrics import band_of
+from reportlib.metrics import SCORECARD_METRICS, band_of
 from reportlib.notation import stated_percent
 from reportlib.results.audit import StatedAudit
 from reportlib.results.model import ModelResult, TaskKind
@@ -87,7 +88,16 @@ class Context:
 
     def shows(self, *sections: str) -> bool:
         """Whether the config asks for any of these sections."""
-        return self.config.sections is None or any(name in self.config.sections for name in sections)
+        return any(name in self.sections for name in sections)
+
+    @cached_property
+    def sections(self) -> Sequence[str]:
+        """The names of the sections to write. Two are there by default only if the config shows a wish for them."""
+        if self.config.sections:
+            return self.config.sections
+        gated = {gate.metric for cell in self.plan.cells for gate in cell.model.gates}
+        is_wanted = {"checklist": self.config.checklist, "gains": not gated.isdisjoint(SCORECARD_METRICS)}
+        return [name for name in SECTIONS if is_wanted.get(name, True)]
 
     def style(self, model: ModelResult) -> int:
         """The number of the model's colour and marker, which is the same in every table and chart."""

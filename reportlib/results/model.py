@@ -26,6 +26,7 @@ from reportlib.results.provenance import RowFlow
 from reportlib.stats.coverage import CoveragePoint
 from reportlib.stats.curves import CalibrationBin, Histogram, RocPath
 from reportlib.stats.reliability import ReliabilityBin
+from reportlib.stats.scorecard import Gain
 
 Matrix = Mapping[str, Mapping[str, float]]  # by real class, then by estimated class; a missing cell is 0
 UNTUNED_KINDS = ("default", "fixed", "labels", "highest", "counts", "baseline")
@@ -163,6 +164,7 @@ class ModelResult(Performance):
     histogram: Histogram | None = field(default=None, metadata=NOT_WRITTEN, repr=False)
     explorer: ExplorerStops | None = field(default=None, metadata=NOT_WRITTEN, repr=False)
     operating_points: tuple[OperatingPoint, ...] = ()
+    gains: tuple[Gain, ...] = field(default=(), repr=False)
     calibration: tuple[CalibrationBin, ...] = ()
     reliability: tuple[ReliabilityBin, ...] = ()  # of the confidence, with several classes
     coverage_curve: tuple[CoveragePoint, ...] = ()

@@ -102,6 +102,12 @@ def ranking(context: Context, cite: Citations) -> Iterator[str]:
             f"Partial AUC covers specificities from 0.8 to 1 and is standardised {cite('mcclish')}; average "
             "precision is not interpolated."
         )
+    if context.with_curves and context.shows("gains"):
+        yield (
+            "The Gini coefficient has the AUC’s interval. KS and the gains have score intervals from their "
+            "delta-method variances; as KS is the largest of many differences, its lower bound is widened to "
+            "Smirnov’s level."
+        )
     if any(model.band for model in context.several):
         yield (
             "With several classes, the AUC is the unweighted mean of each class against the rest, beside Hand "

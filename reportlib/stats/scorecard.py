@@ -1,0 +1,113 @@
+"""A scorecard's measures: Gini, the Kolmogorov–Smirnov statistic, and the gains and lift of each tenth."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from reportlib.stats.arrays import NOISE, Floats
+from reportlib.stats.estimate import Estimate, undefined
+from reportlib.stats.intervals import Intervals
+from reportlib.stats.ranking import ClassScores, Ranking, RocSteps
+from reportlib.stats.rates import agreement_metrics
+from reportlib.stats.tally import POSITIVES, Tally, tallies
+from reportlib.stats.thresholds import Rule, choose
+
+TENTHS = 10
+
+
+@dataclass(frozen=True)
+class Gain:
+    """One tenth of the rows, counted from the most positive score down."""
+
+    depth: float  # the share of all rows that lie in this tenth or above it
+    rate: float  # the share of this tenth that is positive
+    captured: Estimate  # the share of all positives that lie in this tenth or above it
+    lift: Estimate  # captured over depth
+
+    @classmethod
+    def of(cls, depth: float, rate: float, captured: Estimate) -> "Gain":
+        """With the lift that follows."""
+        return cls(depth, rate, captured, captured.mapped(lambda share: share / depth))
+
+
+def gini(auc: Estimate) -> Estimate:
+    """2·AUC − 1, with the AUC's interval."""
+    return replace(auc.mapped(_from_chance), se=None if auc.se is None else 2 * auc.se)
+
+
+def ks(steps: RocSteps, intervals: Intervals) -> Estimate:
+    """The largest TPR − FPR, which is 2·(balanced accuracy) − 1 at Youden's threshold.
+
+    The largest of many differences runs high. So the lower bound, which is reportlib's own, takes the quantile
+    √(−2·ln(α/2)) in place of z. Where both rates are a half, that gives Smirnov's (1939) limit.
+    """
+    if steps.ranking.undefined_reason:
+        return undefined(steps.ranking.undefined_reason)
+    (cells,) = tallies(steps.ranking, [choose(steps, Rule("youden"))])
+    quantile = math.sqrt(-2 * math.log((1 - intervals.confidence) / 2))
+    cautious = replace(intervals, confidence=math.erf(quantile / math.sqrt(2)))
+    usual, wider = (agreement_metrics(cells, level)["balanced_accuracy"] for level in (intervals, cautious))
+    return replace(usual, low=wider.low).mapped(lambda balanced: max(_from_chance(balanced), 0.0))
+
+
+def _from_chance(share: float) -> float:
+    return 2 * share - 1
+
+
+def gains(ranking: Ranking, intervals: Intervals) -> tuple[Gain, ...]:
+    """For rows of both classes. Rows that tie at a tenth's edge are shared out between its two sides."""
+    positives, total = ranking.positives.total, ranking.positives.total + ranking.negatives.total
+    # Halfway points too: the rate around an edge says what moving that edge would gain.
+    depths = np.arange(1, 2 * TENTHS + 1) / (2 * TENTHS)
+    cuts = np.maximum(*(_edge_scores(ranking, class_scores, depths * total) for class_scores in ranking.classes))
+    beyond = np.nextafter(cuts, np.inf, dtype=cuts.dtype)
+    above = ranking.flagged(beyond)
+    share_of_tie = ((depths * total - above) / (ranking.flagged(cuts) - above)).clip(0, 1)
+    found = share_of_tie * ranking.positives.flagged(cuts) + (1 - share_of_tie) * ranking.positives.flagged(beyond)
+    found = np.append(0, found)  # so that found[2k] is at the k-th tenth
+
+    thresholds = np.unique([cuts[1:-1:2], beyond[1:-1:2]]).tolist()
+    tally_at = dict(zip(thresholds, tallies(ranking, thresholds), strict=True))
+    results = []
+    for tenth in range(1, TENTHS + 1):
+        depth, edge = tenth / TENTHS, 2 * tenth
+        captured = Estimate(1.0, 1.0, 1.0)
+        if tenth < TENTHS:
+            rate_at_edge = float(found[edge + 1] - found[edge - 1]) * TENTHS / total
+            tied = float(share_of_tie[edge - 1])
+            sides = (tied, tally_at[float(cuts[edge - 1])]), (1 - tied, tally_at[float(beyond[edge - 1])])
+            captured = _captured(float(found[edge]) / positives, depth, rate_at_edge, sides, intervals)
+        rate = float(found[edge] - found[edge - 2]) * TENTHS / total
+        results.append(Gain.of(depth, min(max(rate, 0.0), 1.0), captured))
+    return tuple(results)
+
+
+def _edge_scores(ranking: Ranking, class_scores: ClassScores, masses: Floats) -> Floats:
+    """For each mass, the class's highest score that flags at least as much, or −∞. Found by bisection."""
+    scores = class_scores.scores
+    enough, too_high = np.full(masses.size, -1), np.full(masses.size, scores.size)
+    for _ in range(scores.size.bit_length()):
+        middle = (enough + too_high + 1) // 2
+        flags_enough = ranking.flagged(scores.take(middle, mode="clip")) >= masses * (1 - NOISE)
+        is_open = middle < too_high
+        enough = np.where(is_open & flags_enough, middle, enough)
+        too_high = np.where(is_open & ~flags_enough, middle, too_high)
+    return np.where(enough >= 0, scores[enough], -np.inf).astype(scores.dtype)
+
+
+def _captured(
+    value: float, depth: float, rate_at_edge: float, sides: tuple[tuple[float, Tally], ...], intervals: Intervals
+) -> Estimate:
+    """The score interval, from a delta-method variance that allows for the edge being a quantile of these rows.
+
+    A row's influence is ((y − r)·flagged + r·depth − value·y) / positives, for the positive rate r at the edge.
+    `sides` are the matrices with and without the rows that tie there, each with its share.
+    """
+    cells = sides[0][1]
+    shared = rate_at_edge * depth
+    by_cell = 1 - rate_at_edge + shared - value, shared - value, shared - rate_at_edge, shared
+    influence = [amount / cells.mass(POSITIVES) for amount in by_cell]
+    size = cells.size(POSITIVES)
+    variance = sum(share * side.variance(influence, size) for share, side in sides)
+    return intervals.bounded(value, variance, size)
