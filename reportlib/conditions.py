@@ -47,9 +47,22 @@ def as_where(conditions: tuple[Condition, ...]) -> dict[str, object]:
         if isinstance(condition, OneOf):
             where[condition.column] = condition.values
         elif isinstance(condition, Range):
-            ends = {"from": condition.start, "below": condition.below}
-            where[condition.column] = {key: _as_written(bound) for key, bound in ends.items() if bound is not None}
+            where[condition.column] = _ends(condition)
     return where
+
+
+def as_entry(condition: Condition) -> dict[str, object]:
+    """One condition with its column, for report.json."""
+    if isinstance(condition, Missing):
+        return {"column": condition.column, "missing": True}
+    if isinstance(condition, OneOf):
+        return {"column": condition.column, "values": condition.values}
+    return {"column": condition.column, **_ends(condition)}
+
+
+def _ends(condition: Range) -> dict[str, float | str]:
+    ends = {"from": condition.start, "below": condition.below}
+    return {key: _as_written(bound) for key, bound in ends.items() if bound is not None}
 
 
 def _as_written(bound: Bound) -> float | str:

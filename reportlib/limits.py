@@ -16,6 +16,8 @@ PERIODS = 1_100
 CLASSES = 5_000
 
 GROUP_LEVELS = 1_000  # after pooling
+SLICE_COLUMNS = 50  # every pair takes a pass over the rows
+SLICE_LEVELS = 250  # of at least `min_group_size` rows, in one column
 DISTINCT_LABELS = 200_000
 LINE_BYTES = 4_000_000
 LINES_ABOVE_HEADER = 200

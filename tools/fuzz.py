@@ -64,6 +64,7 @@ def trial(dice):
     config = {"file": path.name, "truth": "y", "models": [{"name": "A", **first}, {"name": "B", **second}]}
     options = {
         "groups": "g",
+        "slices": ["w", "g"],
         "features": ["w", "g"],
         "weight": "w",
         "count": "n",

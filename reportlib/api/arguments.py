@@ -42,6 +42,7 @@ class Arguments:
         self._ids()
         self._groups()
         self._features()
+        self._slices()
         self._where()
         self._time()
         self._datasets()
@@ -113,6 +114,10 @@ class Arguments:
     def _features(self) -> None:
         if "features" in self.settings:
             self.settings["features"] = self._add_one_or_several("features", "feature")
+
+    def _slices(self) -> None:
+        if "slices" in self.settings:
+            self.settings["slices"] = self._add_one_or_several("slices", "column")
 
     def _where(self) -> None:
         where = self.settings.get("where", {})

@@ -86,6 +86,7 @@ def evaluate(
     cuts: Mapping[str, float | Sequence[float]] | None = None,
     intersections: Sequence[Sequence[str]] | None = None,
     min_group_size: int | None = None,
+    slices: Table | None = None,
     features: Table | None = None,
     categorical: Texts | None = None,
     time: Values | None = None,
@@ -147,8 +148,9 @@ def evaluate(
         cuts: The numbers at which to cut a group, as in `{"age": [40, 65]}`.
         intersections: Groups to cross as well, as in `[("age", "sex")]`.
         min_group_size: Smaller levels are pooled; 10 by default.
+        slices: Columns to search for sets of rows on which the model does worse.
         features: Input variables to rank by information gain.
-        categorical: The features that are categories although they look like numbers.
+        categorical: The features or slices that are categories although they look like numbers.
         time: Each row's date. It needs `time_unit`.
         time_unit: The length of a period.
         datasets: Each row's data set. The result is that of the first, and has all of them in `.datasets`.

@@ -16,6 +16,7 @@ NOTEBOOK_SECTIONS = (
     "thresholds",
     "calibration",
     "groups",
+    "slices",
     "folds",
     "features",
 )

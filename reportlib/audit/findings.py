@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Literal
 
 from reportlib.audit.settings import Settings
+from reportlib.audit.slices import findings_on_slices
 from reportlib.metrics import METRICS
 from reportlib.notices import ErrorCells, MergedSpellings, Notice, UnmatchedValues, UnplacedRows
 from reportlib.results import findings as kinds
@@ -44,6 +45,7 @@ def findings_on_model(model: ModelResult, settings: Settings) -> list[Finding]:
         checks = [_group_gap, _rows]
     found = [finding for check in checks for finding in check(model)]
     found += _pooled_groups(model, settings.least_rows)
+    found += findings_on_slices(model)
     return [replace(finding, model=model.name, dataset=model.dataset) for finding in found]
 
 

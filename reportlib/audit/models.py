@@ -17,6 +17,7 @@ from reportlib.audit.runs import OverRuns, mean_result
 from reportlib.audit.settings import Settings
 from reportlib.audit.several_classes import assess_several_classes
 from reportlib.audit.shift import shift_between
+from reportlib.audit.slices import with_slices
 from reportlib.audit.stability import OutputReference
 from reportlib.audit.two_classes import assess_counts, assess_two_classes, check_labels
 from reportlib.audit.unlabelled import (
@@ -231,6 +232,7 @@ def _broken_down(
         result = replace(result, runs=tuple(runs), histogram=result.histogram and _histogram_of_all(predictions.runs))
     calls = OverRuns([run.calls for run in assessed.runs if run.calls] or assessed.selections)
     result = with_groups(result, calls, predictions.groups, settings)
+    result = with_slices(result, [run.calls for run in assessed.runs if run.calls], predictions.slice_columns, settings)
     result = with_folds(result, calls, predictions.runs, settings)
     if predictions.calendar:
         result = with_periods(result, calls, assessed.scored, predictions.calendar, reference, settings)

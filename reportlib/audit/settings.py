@@ -18,6 +18,7 @@ class Settings:
     prevalences: tuple[float, ...]
     least_rows: int  # that any published outcome or rate must rest on
     has_paired_tests: bool  # which need each row's influence on the AUC
+    cells: int = 1  # models times data sets, which share a search's chance of a false alarm
 
     @classmethod
     def of(cls, config: Config) -> "Settings":
@@ -28,6 +29,7 @@ class Settings:
             prevalences=tuple(config.prevalence),
             least_rows=config.min_group_size,
             has_paired_tests=len(config.models) > 1 and config.paired is not False,
+            cells=len(config.models) * max(len(config.datasets), 1),
         )
 
     def band(self, metrics: Metrics) -> str | None:

@@ -81,6 +81,7 @@ def grid_rules() -> list[Form]:
         _some_rows(_file_with(RUN), _NO_ID),
         all_of(lacks("datasets"), _some_rows(_file_with(DATASET))),
         all_of(has("features"), {"not": _some_rows(_LABELLED)}),
+        all_of(has("slices"), {"not": _some_cell([_LABELLED], _WITH_ROWS)}),
         all_of(SEVERAL_DATASETS, lacks("tune_on"), _some_tuned(any_rule)),
         all_of({"not": SEVERAL_DATASETS}, _some_tuned(needs_truth, _UNLABELLED)),
     ]

@@ -48,6 +48,7 @@ def broken_grid_rules(top: Keys, datasets: Mapping[Place, Keys], models: Mapping
         for place in sorted(models.keys() - with_rows.keys()):
             yield Problem((*place, "counts"), "has no rows to divide into `datasets`. Give it a config of its own")
     yield from _datasets(top, datasets)
+    yield from _slices(top, datasets, with_rows)
     has_features = bool(as_list(top.get("features", [])))
     if not with_rows and not has_features:
         return
@@ -58,6 +59,12 @@ def broken_grid_rules(top: Keys, datasets: Mapping[Place, Keys], models: Mapping
         yield from _tuning(cell, top.get("tune_on"), len(datasets))
     if has_features and not any(cell.is_labelled for cell in cells):
         yield Problem(("features",), "needs labelled rows, as features are ranked by what they tell of the truth")
+
+
+def _slices(top: Keys, datasets: Mapping[Place, Keys], with_rows: Mapping[Place, Keys]) -> Iterator[Problem]:
+    cells = _cells(top, datasets, with_rows) if with_rows else []
+    if as_list(top.get("slices", [])) and not any(cell.is_labelled for cell in cells):
+        yield Problem(("slices",), "needs a model with labelled rows, as it looks for those that the model gets wrong")
 
 
 def threshold_of(keys: Keys) -> float | Rule | FromBaseline | Level | None:

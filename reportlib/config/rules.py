@@ -123,10 +123,11 @@ def _threshold(place: Place, keys: Keys, top: Keys) -> Iterator[Problem]:
 
 
 def _categorical(top: Keys) -> Iterator[Problem]:
-    features = {str(name).casefold() for name in as_list(top.get("features", []))}
+    columns = {str(name).casefold() for key in ("features", "slices") for name in as_list(top.get(key, []))}
     for name in map(str, as_list(top.get("categorical", []))):
-        if name.casefold() not in features:
-            yield Problem(("categorical",), f"{quoted(name)} is not among `features`.{did_you_mean(name, features)}")
+        if name.casefold() not in columns:
+            hint = did_you_mean(name, columns)
+            yield Problem(("categorical",), f"{quoted(name)} is not among `features` or `slices`.{hint}")
 
 
 def _gate(place: Place, rule: object, top: Keys, datasets: int) -> Iterator[Problem]:

@@ -22,6 +22,7 @@ SECTIONS = {
     "gains": "Gains and lift",
     "calibration": "Calibration and usefulness",
     "groups": "Groups",
+    "slices": "Weak slices",
     "folds": "Folds",
     "features": "Information gain",
     "guide": "Reading the measures",

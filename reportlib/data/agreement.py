@@ -56,7 +56,7 @@ def require_copies_agree(query: Query, selection: Selection, config: Config, ids
         if name in differ_by_run or len(columns) < 2:
             continue
         is_quantity = name in columns[0].rows.table.request.numbers
-        if name in config.features and not is_listed(name, config.categorical):
+        if name in (*config.features, *config.slices) and not is_listed(name, config.categorical):
             is_quantity = not np.isinf(columns[0].numbers).any()
         for other in columns[1:]:
             require_agreement(columns[0], other, is_quantity, ids, selection.keys if settings.id else None)

@@ -42,6 +42,5 @@ def read_variable(column: Column, config: Config) -> Variable:
     if table.length > limits.DISTINCT_LABELS and len(pc.unique(table.columns[name])) > limits.DISTINCT_LABELS:
         return Variable(codes=column.rows.pick(sorted_codes(table, name)))
     labels, notices = read_levels(column)
-    return Variable(
-        codes=labels.codes, keys=labels.keys, notices=(*notices, *merged_spellings(column, config.min_group_size))
-    )
+    notices += merged_spellings(column, config.min_group_size)
+    return Variable(codes=labels.codes, keys=labels.keys, names=labels.names, notices=tuple(notices))

@@ -34,7 +34,7 @@ def _problems(plan: Plan) -> Iterator[str]:
     if len({frozenset(model.labels or ()) for model in plan.models}) > 1:
         yield "Every model of a report needs the same `labels`. Move them to the top, or write a config for each task."
         return
-    for key in ("features", "prevalence"):
+    for key in ("features", "prevalence", "slices"):
         if getattr(plan.config, key):
             yield f"`{key}` needs one outcome, and cannot go with `labels`. Audit that label in a config of its own."
     for cell in plan.cells:

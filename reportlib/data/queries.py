@@ -36,6 +36,7 @@ def query_for_model(model: Model, dataset: str | None, base: Config) -> Query:
     """The rows on which a model is judged."""
     breakdowns = [model.fold, *(column for breakdown in base.groups for column, _ in breakdown)]
     breakdowns.append(base.time.column if base.time else None)
+    breakdowns += base.slices if model.truth else []
     query = Query(model.name, dataset, model, _with_file(base), _shared_columns(model, breakdowns))
     return for_model(query, model)
 

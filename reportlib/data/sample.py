@@ -13,6 +13,7 @@ from reportlib.results.model import ScoreType
 from reportlib.results.provenance import RowFlow
 from reportlib.stats.arrays import Flags, Floats, Ints
 from reportlib.stats.design import Design
+from reportlib.stats.slices.candidates import Binned
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -197,6 +198,16 @@ class Grouping:
 
 
 @dataclass(frozen=True, eq=False)
+class SliceColumn:
+    """A column in which weak slices are sought."""
+
+    name: str
+    binned: Binned
+    conditions: tuple[Condition, ...]  # one for each of its spans
+    notices: tuple[Notice, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
 class Period:
     """The rows of one day, week, month, quarter or year."""
 
@@ -236,6 +247,7 @@ class Predictions:
     calendar: Calendar | None
     flow: RowFlow
     conditions: tuple[Condition, ...]  # `where`, as applied
+    slice_columns: tuple[SliceColumn, ...] = ()
     notices: tuple[Notice, ...] = ()
 
     @property
@@ -251,6 +263,7 @@ class Variable:
     numbers: Floats | None = None  # NaN where missing
     codes: Ints | None = None  # -1 where missing
     keys: tuple[str, ...] = ()  # of the categories, unless they are as many as ids
+    names: tuple[str, ...] = ()  # the same, as they are printed
     notices: tuple[Notice, ...] = ()
 
 

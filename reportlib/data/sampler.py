@@ -21,6 +21,7 @@ from reportlib.data.queries import Query
 from reportlib.data.sample import Cases, Grouping, Outputs, Predictions, Run, Sample, Variable, Variables
 from reportlib.data.screening import Blanks, Screened, Screener, blank_labels, weightless_rows
 from reportlib.data.selection import Selection
+from reportlib.data.slices import SliceReader
 from reportlib.data.tasks import ModelColumns, TaskClasses, decide_score_type, decide_task, merged_classes, read_task
 from reportlib.data.where import identifies_people
 from reportlib.errors import InputError, first_few, quoted
@@ -44,6 +45,7 @@ class Sampler:
         self._breakdowns = named_breakdowns(config.groups)
         self._grouping = cache(partial(_read_grouping, config))
         self._calendar = cache(read_calendar)
+        self._slices = SliceReader(config)
         self._truths: dict[str, list[Column]] = {}  # by model, on each data set
 
     def note_truth(self, model: Model, selection: Selection) -> None:
@@ -122,6 +124,8 @@ class Sampler:
         notices = [*selection.notices, *merged_classes(truth, predicted)]
         for grouping in filter(None, (*groups, runs[0].folds)):
             notices += grouping.notices
+        slice_columns = self._slices.columns(selection, model, design) if model.truth else ()
+        notices += [notice for column in slice_columns for notice in column.notices]
         calendar, time = None, self._config.time
         if time:
             dates, scored_dates = (screened.selection.column(time.column, model) for screened in usable)
@@ -131,6 +135,7 @@ class Sampler:
             cases=self._cases(query, selection),
             groups=tuple(groups),
             calendar=calendar,
+            slice_columns=slice_columns,
             flow=flow,
             conditions=_printable_conditions(model),
             notices=tuple(notices),

@@ -122,7 +122,9 @@ class Sources:
 
 def _text_columns(config: Config, queries: Sequence[Query]) -> set[str]:
     """Those that must keep their spelling. Any other is only ever used as numbers, or may turn out to be."""
-    names: set[str | None] = {name for name in config.features if is_listed(name, config.categorical)}
+    names: set[str | None] = {
+        name for name in (*config.features, *config.slices) if is_listed(name, config.categorical)
+    }
     names.update(column for breakdown in config.groups for column, cuts in breakdown if not cuts)
     names.update(_ordinal_scores(config, queries))
     names.add(config.time.column if config.time else None)

@@ -130,7 +130,7 @@ def _forget_class_scores(wanted: dict[Key, _Wanted], sources: Sources, plan: Pla
     """The samples have their own array of these, and large inputs cannot afford two."""
     for model, _ in wanted.values():
         for name in model.score_columns if model.scores else ():
-            if name not in plan.config.features:
+            if name not in (*plan.config.features, *plan.config.slices):
                 sources.table(model).forget(name)
 
 

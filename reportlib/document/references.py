@@ -7,6 +7,8 @@ REFERENCES = {
     "clopper": "Clopper CJ, Pearson ES. The use of confidence or fiducial limits illustrated in the case of the "
     "binomial. Biometrika. 1934;26(4):404–413.",
     "cox": "Cox DR. Two further applications of a model for binary regression. Biometrika. 1958;45(3–4):562–565.",
+    "davison": "Davison AC, Hinkley DV. Saddlepoint approximations in resampling methods. Biometrika. "
+    "1988;75(3):417–431.",
     "delong": "DeLong ER, DeLong DM, Clarke-Pearson DL. Comparing the areas under two or more correlated receiver "
     "operating characteristic curves: a nonparametric approach. Biometrics. 1988;44(3):837–845.",
     "el-yaniv": "El-Yaniv R, Wiener Y. On the foundations of noise-free selective classification. J Mach Learn Res. "
@@ -19,8 +21,12 @@ REFERENCES = {
     "hand": "Hand DJ, Till RJ. A simple generalisation of the area under the ROC curve for multiple class "
     "classification problems. Mach Learn. 2001;45(2):171–186.",
     "holm": "Holm S. A simple sequentially rejective multiple test procedure. Scand J Stat. 1979;6(2):65–70.",
+    "janes": "Janes H, Pepe MS. Adjusting for covariate effects on classification accuracy using the "
+    "covariate-adjusted receiver operating characteristic curve. Biometrika. 2009;96(2):371–382.",
     "korn": "Korn EL, Graubard BI. Confidence intervals for proportions with small expected number of positive "
     "counts estimated from survey data. Surv Methodol. 1998;24(2):193–201.",
+    "mantel": "Mantel N, Haenszel W. Statistical aspects of the analysis of data from retrospective studies of "
+    "disease. J Natl Cancer Inst. 1959;22(4):719–748.",
     "mcclish": "McClish DK. Analyzing a portion of the ROC curve. Med Decis Making. 1989;9(3):190–195.",
     "mcnemar": "McNemar Q. Note on the sampling error of the difference between correlated proportions or "
     "percentages. Psychometrika. 1947;12(2):153–157.",
@@ -34,6 +40,8 @@ REFERENCES = {
     "diagnostic test studies. J Clin Epidemiol. 1991;44(8):763–770.",
     "vickers": "Vickers AJ, Elkin EB. Decision curve analysis: a novel method for evaluating prediction models. "
     "Med Decis Making. 2006;26(6):565–574.",
+    "webb": "Webb GI. Layered critical values: a powerful direct-adjustment approach to discovering significant "
+    "patterns. Mach Learn. 2008;71(2–3):307–323.",
     "welch": "Welch BL. The generalization of ‘Student’s’ problem when several different population variances are "
     "involved. Biometrika. 1947;34(1–2):28–35.",
     "wilson": "Wilson EB. Probable inference, the law of succession, and statistical inference. J Am Stat Assoc. "

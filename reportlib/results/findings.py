@@ -3,6 +3,7 @@
 from dataclasses import dataclass, fields
 from typing import ClassVar, Literal
 
+from reportlib.conditions import Condition
 from reportlib.notices import Notice
 from reportlib.results.model import Key
 from reportlib.results.performance import Pooling
@@ -165,6 +166,19 @@ class GroupsPooled(Finding):
     pooling: Pooling
     rows: int
     least_rows: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class WeakSlice(Finding):
+    """A search found rows on which the model does worse than on the rest. This is the worst such slice."""
+
+    code = "weak_slice"
+    conditions: tuple[Condition, ...]
+    rows: int
+    metric: str
+    value: float
+    value_of_rest: float
+    others: int
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -23,6 +23,7 @@ from reportlib.results.performance import (
     Spread,
 )
 from reportlib.results.provenance import RowFlow
+from reportlib.results.slices import SliceResult, SliceSearch
 from reportlib.stats.coverage import CoveragePoint
 from reportlib.stats.curves import CalibrationBin, Histogram, RocPath
 from reportlib.stats.reliability import ReliabilityBin
@@ -175,6 +176,8 @@ class ModelResult(Performance):
     pooling: tuple[Pooling, ...] = ()
     gaps: tuple[Gap, ...] = ()
     clear_gap: Gap | None = field(default=None, metadata=NOT_WRITTEN)  # one that chance cannot explain
+    slices: tuple[SliceResult, ...] = ()
+    slice_search: SliceSearch | None = None
     folds: tuple[GroupResult, ...] = ()
     fold_pooling: Pooling | None = None
     fold_spread: Mapping[str, Spread] | None = None

@@ -12,7 +12,7 @@ NAMING_KEYS = ("name", "a", "b", "column", "level", "code", "rule", "model", "da
 # What a release may word or judge afresh with no number changed.
 WORDING_KEYS = ("findings", "message", "reason", "method", "description")
 # Breakdowns of a model's rows, whose small parts a release may merge or withhold so as to expose nobody.
-BREAKDOWN = re.compile(r"models/.*/(groups|folds|gaps)(/|$)")
+BREAKDOWN = re.compile(r"models/.*/(groups|folds|gaps|slices)(/|$)")
 
 
 def changed_values(stored: Mapping[str, object], fresh: Mapping[str, object], only_stored: bool) -> Iterator[str]:

@@ -140,6 +140,7 @@ def test_keys_across_data_sets_and_models():
         "gates": ["psi < 1", "[shift.auc > -0.1]", "period.psi < 1", "auc > 0"],
     }
     at_the_top = {"features": ["x"], "tune_on": ["a", "b"], "baseline": ["b.json"], "time": ["{d: week}"]}
+    at_the_top["slices"] = ["x"]
     kinds = [{"score": "p"}] * 5 + [{"predicted": "c"}, {"counts": COUNTS}, {"scores": "{a: p, b: q}"}]
 
     def some(keys, chance):

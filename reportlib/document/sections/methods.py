@@ -7,6 +7,7 @@ from reportlib.document.blocks import Block, Heading, bullets, paragraph
 from reportlib.document.context import Context, by_model
 from reportlib.document.phrases import rule_phrase
 from reportlib.document.references import Citations
+from reportlib.document.sections.slices import slice_methods
 from reportlib.notation import joined, joined_few
 from reportlib.results.model import ModelResult, ScoreType
 from reportlib.stats.crossval import FOLDS
@@ -300,6 +301,7 @@ PARTS = (
     _periods,
     stability,
     _gaps,
+    slice_methods,
     _probabilities,
     _features,
 )

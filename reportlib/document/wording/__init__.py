@@ -5,6 +5,7 @@ from dataclasses import fields
 from reportlib.document.wording import label_findings  # noqa: F401 (it adds its sentences to `describe`)
 from reportlib.document.wording.findings import describe
 from reportlib.document.wording.gates import describe_verdict
+from reportlib.document.wording.slices import with_slices_described
 from reportlib.results.audit import Audit, Results, StatedAudit, StatedFinding, StatedGate
 
 
@@ -33,4 +34,5 @@ def stated(audit: Audit) -> StatedAudit:
         for verdict in audit.verdicts
     ]
     numbers = {field.name: getattr(audit, field.name) for field in fields(Results)}
+    numbers["models"] = tuple(map(with_slices_described, audit.models))
     return StatedAudit(**numbers, findings=tuple(findings), gates=tuple(gates))

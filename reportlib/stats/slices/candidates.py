@@ -1,0 +1,134 @@
+"""The slices that are searched, and a quick ranking of them all from one table of sums for each pair of columns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from reportlib.stats.arrays import NOISE, Flags, Floats, Ints
+from reportlib.stats.design import Design
+
+MOST_BOUNDS = 4  # two columns, each between two numbers
+RANKING_DECIMALS = 6  # so that the order in which rows were added up breaks no tie
+
+
+class Span(NamedTuple):
+    """A condition on one column: its bin is at least `start` and under `stop`."""
+
+    start: int
+    stop: int
+    bounds: int = 1  # 2 for a range with two ends
+
+
+@dataclass(frozen=True, eq=False)
+class Binned:
+    """A column as small whole numbers, and the conditions that may be put on it."""
+
+    codes: Ints
+    bins: int
+    spans: tuple[Span, ...]
+
+    @cached_property
+    def span_table(self) -> Ints:
+        """The spans' starts, stops and bounds, as three rows."""
+        return np.array(self.spans).T
+
+    def take(self, rows: Ints) -> "Binned":
+        """The same column on some of the rows."""
+        return Binned(self.codes[rows], self.bins, self.spans)
+
+
+class Term(NamedTuple):
+    """One of a slice's conditions, by the places of its column and of its span."""
+
+    column: int
+    span: int
+
+
+Slice = tuple[Term, ...]
+
+
+def rows_in(terms: Slice, columns: Sequence[Binned]) -> Flags:
+    """Whether each row meets all the conditions."""
+    inside = np.ones(columns[0].codes.size, bool)
+    for term in terms:
+        column = columns[term.column]
+        span = column.spans[term.span]
+        inside &= (column.codes >= span.start) & (column.codes < span.stop)
+    return inside
+
+
+def cells_of(columns: Sequence[Binned]) -> Ints:
+    """A number for each combination of one or two columns' bins."""
+    cells = columns[0].codes.astype(np.intp)
+    for column in columns[1:]:
+        cells *= column.bins
+        cells += column.codes
+    return cells
+
+
+def bounds_of(columns: Sequence[Binned]) -> Ints:
+    """How many bounds each slice on these columns has, with an axis for each column."""
+    bounds = [column.span_table[2] for column in columns]
+    return bounds[0] if len(bounds) == 1 else np.add.outer(*bounds)
+
+
+class Ranked(NamedTuple):
+    """For each slice on one or two columns, with an axis for each column."""
+
+    is_testable: Flags
+    evidence: Floats  # roughly −ln p, and 0 where the model does not do worse
+
+
+class Screen:
+    """Ranks slices by their mean loss against the rest's, summed over strata. It only shortlists them."""
+
+    def __init__(self, loss: Floats, strata: Ints, count: int, design: Design) -> None:
+        """`strata` has a number under `count` for each row."""
+        self._strata, self._count, self._design = strata, count, design
+        mass = np.maximum(design.sum_by(strata, self._count), np.finfo(float).tiny)
+        excess = loss - (design.sum_by(strata, self._count, loss) / mass)[strata]
+        self._variance = design.sum_by(strata, self._count, excess**2) / mass
+        self._skew = design.sum_by(strata, self._count, excess**2 * excess) / mass / (self._variance + NOISE)
+        self._weighted_excess = excess if design.mass is None else excess * design.mass
+
+    def rank(self, columns: Sequence[Binned], least_rows: int, least_gap: float) -> Ranked:
+        """Every slice that has a condition on each of these columns."""
+        design, cells = self._design, cells_of(columns)
+        cells *= self._count
+        cells += self._strata
+        rows = mass = squares = self._sums(cells, design.count, columns)
+        if design.weight is not None:
+            mass, squares = self._sums(cells, design.mass, columns), self._sums(cells, design.square, columns)
+        excess = self._sums(cells, self._weighted_excess, columns)
+        is_testable = ((rows.sum(axis=-1) >= least_rows) & (rows > 0).all(axis=-1)).all(axis=0)
+
+        with np.errstate(divide="ignore", invalid="ignore"):  # where a stratum is empty, which is not testable
+            inside, rest = excess / mass
+            gap = (inside - rest).sum(axis=-1)
+            inverse_size = squares / mass**2
+            variance = (inverse_size * self._variance).sum(axis=(0, -1))
+            jump = (inverse_size[0] * self._skew).max(axis=-1)
+            evidence = _poisson_exponent(gap, variance, jump)
+        is_worse = is_testable & (gap >= least_gap) & np.isfinite(evidence)
+        return Ranked(is_testable, np.where(is_worse, evidence, 0).round(RANKING_DECIMALS))
+
+    def _sums(self, cells: Ints, values: Floats | None, columns: Sequence[Binned]) -> Floats:
+        """The axes are: inside the slice or not, each column's span, and the stratum."""
+        shape = (*(column.bins for column in columns), self._count)
+        table = np.bincount(cells, values, int(np.prod(shape))).astype(float).reshape(shape)
+        total = table.reshape(-1, self._count).sum(axis=0)
+        for axis, column in enumerate(columns):
+            starts, stops, _ = column.span_table
+            below = np.insert(table.cumsum(axis), 0, 0, axis)
+            table = below.take(stops, axis) - below.take(starts, axis)
+        return np.stack([table, total - table])
+
+
+def _poisson_exponent(gap: Floats, variance: Floats, jump: Floats) -> Floats:
+    """−ln of the tail of a sum that moves in steps of `jump`. Unlike z²/2, it is not swayed by one bad row."""
+    ratio = np.maximum(jump * gap / variance, 1e-4)  # from there down, the result is z²/2
+    exponent: Floats = gap**2 / variance * ((1 + ratio) * np.log1p(ratio) - ratio) / ratio**2
+    return exponent

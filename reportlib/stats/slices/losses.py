@@ -1,0 +1,146 @@
+"""What it means to do worse on a slice, such that another mix of classes is not enough."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from reportlib.stats.arrays import Flags, Floats, Ints, run_edges, sort_with_order
+from reportlib.stats.design import Design
+from reportlib.stats.slices.candidates import Screen
+from reportlib.stats.slices.prevalence import loss_from_prevalence
+
+
+class Contrast(NamedTuple):
+    """A slice against the rest. To first order, a gap is Σ share·(mean loss inside − outside) over the classes."""
+
+    gaps: Floats  # in each run; positive where the slice is worse
+    loss: Floats  # of each row, from 0 to 1, as the mean over the runs; NaN where it has none
+    classes: Ints
+    shares: Floats  # of each class
+
+
+@dataclass(frozen=True, eq=False)
+class Misranking:
+    """Two classes. A row's loss is the share of the other class that it is ranked wrongly against.
+
+    In each class its mean is 1 − AUC. Stored labels are scores of 0 and 1, whose AUC is the balanced accuracy.
+    """
+
+    truth: Flags
+    scores: Sequence[Floats]  # of each run; higher ones point to the positive class
+    design: Design
+    are_labels: bool
+
+    def take(self, rows: Ints) -> "Misranking":
+        """The same on some of the rows."""
+        scores = [score[rows] for score in self.scores]
+        return Misranking(self.truth[rows], scores, self.design.take(rows), self.are_labels)
+
+    def screen(self) -> Screen:
+        """For shortlisting slices."""
+        together = np.zeros(self.truth.size, np.uint8)
+        loss = np.mean([self._losses(run, together) for run in self._sorted], axis=0)
+        return Screen(np.nan_to_num(loss), self.truth.astype(np.uint8), 2, self.design)
+
+    def contrast(self, inside: Flags, cells: Ints) -> Contrast:
+        """The slice's AUC against the lower of two: the rest's, and the rest's within the `cells` of the same columns.
+
+        Rows that differ in prevalence are easy to rank against each other, which lifts the first but not the second.
+        """
+        positives = self.design.sum_by(cells, int(cells.max()) + 1, self.truth.astype(float))
+        mass = self.design.sum_by(cells, positives.size)
+        # Van Elteren's weights: a cell counts by its pairs over its size.
+        cell_weight = ((mass - positives) / np.where(mass > 0, mass, 1))[cells]
+        gaps, losses = [], []
+        for score, run in zip(self.scores, self._sorted, strict=True):
+            by_side, by_cell = self._losses(run, inside.astype(np.uint8)), self._losses(run, cells)
+            of_slice, of_rest = (self._mean(by_side, side.astype(float)) for side in (inside, ~inside))
+            of_rest = max(of_rest, self._mean(by_cell, cell_weight * ~inside))
+            if self.are_labels:
+                of_rest = max(of_rest, loss_from_prevalence(self.truth, score > 0, inside, cells, self.design))
+            gaps.append(of_slice - of_rest)
+            losses.append(by_cell)
+        return Contrast(np.array(gaps), np.mean(losses, axis=0), self.truth.astype(np.intp), np.ones(2))
+
+    @cached_property
+    def _sorted(self) -> list[tuple[Floats, Ints]]:
+        return [sort_with_order(score) for score in self.scores]
+
+    def _mean(self, loss: Floats, weight: Floats) -> float:
+        """Over the positives that have a loss, or 0 if none has."""
+        weight = weight * (self.truth & ~np.isnan(loss))
+        total = self.design.sum(weight)
+        return self.design.sum(weight * np.nan_to_num(loss)) / total if total else 0.0
+
+    def _losses(self, run: tuple[Floats, Ints], cells: Ints) -> Floats:
+        """Each row's loss against the other class in its cell, with ties as a half. NaN if the cell has only one."""
+        ascending, order = run
+        cells = cells.astype(np.min_scalar_type(int(cells.max())))[order]
+        by_cell = np.argsort(cells, kind="stable")
+        ascending, order, cells = ascending[by_cell], order[by_cell], cells[by_cell]
+        truth = self.truth[order]
+        mass = np.ones(truth.size) if self.design.mass is None else self.design.mass[order]
+        cell_edges = run_edges(cells)
+        starts_tie = np.append(True, (ascending[1:] != ascending[:-1]) | (cells[1:] != cells[:-1]))
+        tie_of_row = np.cumsum(starts_tie) - 1
+        first_ties = tie_of_row[cell_edges[:-1]]
+        negatives_below, positives_below = (
+            _share_below(np.bincount(tie_of_row, mass * in_class).astype(float), first_ties)
+            for in_class in (~truth, truth)
+        )
+        loss = np.empty(truth.size)
+        loss[order] = np.where(truth, 1 - negatives_below[tie_of_row], positives_below[tie_of_row])
+        return loss
+
+
+def _share_below(mass: Floats, starts: Ints) -> Floats:
+    """For each entry, the share of its cell's mass that comes before it, with half of its own."""
+    lengths = np.diff(starts, append=mass.size)
+    before = np.cumsum(mass) - mass
+    totals = np.add.reduceat(mass, starts)
+    totals[totals == 0] = np.nan
+    shares: Floats = (before - np.repeat(before[starts], lengths) + mass / 2) / np.repeat(totals, lengths)
+    return shares.clip(0, 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Errors:
+    """Several classes. A row's loss is 1 if it was called wrongly, and it is compared only within its real class."""
+
+    truth: Ints
+    wrong: Sequence[Flags]  # in each run
+    design: Design
+
+    def take(self, rows: Ints) -> "Errors":
+        """The same on some of the rows."""
+        return Errors(self.truth[rows], [wrong[rows] for wrong in self.wrong], self.design.take(rows))
+
+    def screen(self) -> Screen:
+        """For shortlisting slices."""
+        excess = self._excess(np.mean(self.wrong, axis=0))
+        return Screen(excess, np.zeros(excess.size, np.uint8), 1, self.design)
+
+    def contrast(self, inside: Flags, cells: Ints) -> Contrast:
+        """The mean of the classes' differences in error rate, with Mantel and Haenszel's (1959) weights."""
+        mass_inside = self.design.sum_by(self.truth, self._mass.size, inside.astype(float))
+        mass_outside = self.design.sum_by(self.truth, self._mass.size, (~inside).astype(float))
+        weights = mass_inside * mass_outside / self._mass
+        total = float(weights.sum()) or np.inf  # no class is on both sides, so there is no gap
+        gaps = [self.design.sum(self._excess(wrong.astype(float)) * inside) / total for wrong in self.wrong]
+        return Contrast(np.array(gaps), np.mean(self.wrong, axis=0), self.truth.astype(np.intp), weights / total)
+
+    @cached_property
+    def _mass(self) -> Floats:
+        """Of each class, with 1 for one that is absent."""
+        mass = self.design.sum_by(self.truth, int(self.truth.max()) + 1)
+        return np.where(mass > 0, mass, 1)
+
+    def _excess(self, loss: Floats) -> Floats:
+        """Less the mean of the row's class."""
+        return loss - (self.design.sum_by(self.truth, self._mass.size, loss) / self._mass)[self.truth]
+
+
+Losses = Misranking | Errors
