@@ -63,13 +63,20 @@ class Arguments:
         if "score" in self.settings and "scores" in self.settings:
             raise refusal("scores", "is another name for `score`. Give only one.")
         score = self.settings.pop("scores", self.settings.pop("score", None))
-        # With `classes`, a data frame is a matrix, whatever its columns are called.
-        by_class = named_columns(score) if isinstance(score, Mapping) or "classes" not in self.settings else {}
-        if by_class:
+        by_class = named_columns(score)
+        if by_class and (isinstance(score, Mapping) or self._are_the_classes(list(by_class))):
             names = self.columns.add_named("score", by_class, prefix="score of ")
             self.model["scores"] = dict(zip(by_class, names, strict=True))
         elif score is not None:
             self.model["scores" if is_matrix(score) else "score"] = self.columns.add("score", score)
+
+    def _are_the_classes(self, columns: list[str]) -> bool:
+        """Whether a data frame's columns are named after the classes. Otherwise it is a matrix in their order."""
+        if "classes" not in self.settings:
+            return True
+        if columns == [str(position) for position in range(len(columns))]:  # pandas' own numbering
+            return False
+        return set(map(label_key, columns)) == set(map(label_key, _names(self.settings["classes"])))
 
     def _check_predictions(self) -> None:
         has_rows = bool(self.model.keys() & {"score", "scores", "predicted"})

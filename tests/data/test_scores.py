@@ -333,3 +333,10 @@ def test_a_published_matrix_of_two_classes():
 def test_the_methods_say_how_scores_were_taken(model, words):
     data = {"y": TRUTH, "z": logit(RISK), "zero": 0 * RISK, "c": CONFIDENCE, "called": CALLED}
     assert words in page_text(one_model(data, model, sections=["methods"]))
+
+
+@pytest.mark.parametrize("columns", [NAMES, ["a", "b", "c", "d"], [0, 1, 2, 3]])
+def test_a_frame_of_scores_goes_by_name_if_its_columns_are_the_classes(columns):
+    classes = sorted(NAMES) if columns == NAMES else NAMES
+    model = evaluate(LABELS, pd.DataFrame(PROBABILITIES, columns=columns), classes=classes)
+    assert values(model, "auc", "log_loss", "accuracy") == pytest.approx(of_several(CODES, PROBABILITIES))
