@@ -101,8 +101,9 @@ class Column:
             sets = self.table.label_sets(self.name)
         except InputError:
             return None
-        has_one_each = (sets.members.sum(axis=1)[~sets.missing] == 1).all()
-        return None if has_one_each or not 2 <= len(sets.keys) <= limits.CLASSES else sets
+        sizes = sets.members.sum(axis=1)[~sets.missing]
+        is_ranking = (sizes == len(sets.keys)).all()  # every row has every class
+        return None if (sizes == 1).all() or is_ranking or not 2 <= len(sets.keys) <= limits.CLASSES else sets
 
     def _joins_its_own_values(self) -> bool:
         if not is_text(self.cells) or self.distinct > limits.CLASSES:
@@ -150,6 +151,11 @@ class Column:
     def is_fractional(self) -> bool:
         """Whether some of its numbers are not whole."""
         return bool((np.floor(self.numbers) < self.numbers).any())
+
+    @property
+    def has_fractional_vectors(self) -> bool:
+        """Whether it holds vectors in which some numbers are not whole."""
+        return self.vectors is not None and bool((np.floor(self.vectors) < self.vectors).any())
 
     @property
     def is_unique(self) -> bool:

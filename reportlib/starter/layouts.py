@@ -11,7 +11,7 @@ from reportlib.data.names import IS_POSITIVE
 from reportlib.data.patterns import PLACEHOLDER
 from reportlib.starter import class_scores, vocabulary
 from reportlib.starter.columns import Column, names_of, words_of
-from reportlib.starter.scores import add_up, class_columns, class_in_name, complements
+from reportlib.starter.scores import SUM_TOLERANCE, add_up, class_columns, class_in_name, complements
 from reportlib.starter.search import Search, start_search
 from reportlib.starter.settings import Setting
 from reportlib.starter.truth import Roles
@@ -67,6 +67,20 @@ def _confidence_of_a_tool(search: Search) -> Iterator[FoundModel]:
         return  # the names are the tool's, but the score is one class's
     meaning = Setting("score_type", "confidence", f"{search.tool.name} gives the probability of the predicted class")
     yield FoundModel("", [score, predicted], [Setting("score", score.name), meaning, *search.answers(predicted)])
+
+
+def _ranked_lists(search: Search) -> Iterator[FoundModel]:
+    """Classes beside their scores, the best first, as from a zero-shot pipeline. The order differs from row to row."""
+    lists = [column for column in search.file.columns if column.table.holds_lists(column.name)]
+    names = [column for column in lists if column.says(vocabulary.RANKED) and not column.has_fractional_vectors]
+    for column in lists if len(names) == 1 else ():
+        scores = column.vectors
+        if scores is None or not column.has_fractional_vectors or (np.diff(scores) > 0).any():
+            continue
+        settings = [Setting("predicted", f"{names[0].name}.0", "each row lists its best class first")]
+        if np.nanmin(scores) >= 0 and np.nanmax(scores.sum(axis=1)) < 1 + SUM_TOLERANCE:
+            settings += [Setting("score", f"{column.name}.0"), Setting("score_type", "confidence")]
+        yield FoundModel("", [column, *names], settings)
 
 
 def _vectors(search: Search) -> Iterator[FoundModel]:
@@ -236,6 +250,7 @@ def _unreadable_scores(search: Search) -> Iterator[FoundModel]:
 LAYOUTS: tuple[Callable[[Search], Iterator[FoundModel]], ...] = (
     _vectors_of_a_tool,
     _confidence_of_a_tool,
+    _ranked_lists,
     _vectors,
     _named_after_classes,
     _numbered,

@@ -69,7 +69,9 @@ class Search:
         if not self.truth or not column.labels or not answers_to(column, self.truth):
             return
         scored = {word for score in self.scores for word in score.words}  # such a class only happens to have no rows
-        strays = {} if column.has_classes_of(self.truth) else column.classes
+        # Two classes may be spelled in another way, but -1 beside 0 and 1 is a third answer.
+        is_respelled = column.has_classes_of(self.truth) and len(column.classes) <= len(self.truth.classes)
+        strays = {} if is_respelled else column.classes
         strays = {key: name for key, name in strays.items() if key not in self.truth.classes and key not in scored}
         has_blanks = bool((column.labels.codes < 0).any())
         if strays and strays.keys() <= vocabulary.REFUSALS and not has_blanks:

@@ -18,6 +18,8 @@ SCORE = {
 POINTS = {"score", "rating"}
 # What is left of a name such as `prob_cat` without its class, where that names no model.
 PROBABILITY_STEMS = {"p", "pred", "prob", "proba", "probability", "prob class", "p class", "probability class"}
+# A list of classes in the order of their scores.
+RANKED = {"classes", "indices", "top", "topk", *LABEL, *PREDICTION}
 CONFIDENCE = {"confidence", "conf"}
 LOGIT = re.compile(r"logit|log[ _-]?odds", re.IGNORECASE)
 THRESHOLD = {"threshold", "thresh", "thr", "cutoff"}

@@ -297,3 +297,27 @@ def test_the_order_of_labels_in_a_vector_is_asked(audited):
     table = {"labels": as_lists(TAGS), "probs": list(map(str, TAG_SCORES[:, ::-1].tolist()))}
     (model,) = audited(table, labels="[fox, emu, dog, cat]")
     assert model.metrics["auc"].value == approx(roc_auc_score(TAGS, TAG_SCORES))
+
+
+def test_wekas_distribution_over_several_classes(audited):
+    lines = ["=== Predictions on test data ===", "", "inst#,actual,predicted,error,distribution,,,"]
+    for row, real, top, scores in zip(ROWS, REAL, TOP, P, strict=True):
+        starred = ",".join(f"*{score}" if place == top else str(score) for place, score in enumerate(scores))
+        lines.append(f"{row},{real + 1}:{NAMES[real]},{top + 1}:{NAMES[top]},{'' if real == top else '+'},{starred}")
+    Path("weka.csv").write_text("\n".join(lines))
+    assert auc(audited("weka.csv")) == approx(MEAN_AUC)
+
+
+@pytest.mark.parametrize("name", ["ranked.jsonl", "ranked.parquet"])
+def test_classes_and_scores_that_are_listed_best_first(audited, name):
+    order = np.argsort(-P)
+    table = {"topic": NAMES[REAL], "labels": NAMES[order].tolist(), "scores": np.take_along_axis(P, order, 1).tolist()}
+    (model,) = audited(saved(name, table))
+    assert model.metrics["accuracy"].value == approx(accuracy_score(REAL, TOP))
+    assert model.score_type == "confidence"
+
+
+def test_an_answer_of_minus_one_beside_0_and_1_is_asked_about(audited):
+    answers = np.where(ROWS < 9, -1, CALLED)
+    (model,) = audited({"label": ONE, "pred": answers}, abstain="rest")
+    assert model.metrics["accuracy"].value == approx(accuracy_score(ONE, answers))

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from reportlib.data import patterns
 from reportlib.data.arrow import as_text, is_text, plain
 from reportlib.data.names import normalised
+from reportlib.data.readers.weka import is_weka
 from reportlib.data.table import InputTable, ReadRequest
 from reportlib.errors import InputError, quoted
 
@@ -120,6 +121,9 @@ def find_header(rows: Sequence[Sequence[str]], request: ReadRequest) -> tuple[in
 
 def _first_full_row(rows: Sequence[Sequence[str]]) -> int:
     """With no name to go by, the header is the first row that is about as full as most."""
+    for index, row in enumerate(rows):
+        if is_weka(row):  # which leaves the classes' columns unnamed
+            return index
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
     if not any(filled):
         return 0
