@@ -34,6 +34,7 @@ class Arguments:
         for parameter in self.settings.keys() & OF_THE_MODEL:
             self.model[parameter] = self.settings.pop(parameter)
         self._labels()
+        self._one_hot_truth()
         for parameter in ONE_COLUMN:
             if parameter in self.settings:
                 self.model[parameter] = self.columns.add(parameter, self.settings.pop(parameter))
@@ -58,6 +59,13 @@ class Arguments:
         for parameter in ("truth", "predicted", "score"):
             if parameter in self.settings:
                 self.model[parameter] = add_by_label(self.columns, parameter, self.settings.pop(parameter), labels)
+
+    def _one_hot_truth(self) -> None:
+        by_class = named_columns(self.settings.get("truth"))
+        if len(by_class) > 1:
+            del self.settings["truth"]
+            self.columns.add_named("truth", by_class, prefix="truth of ")
+            self.model["truth"] = "truth of {class}"
 
     def _scores(self) -> None:
         if "score" in self.settings and "scores" in self.settings:

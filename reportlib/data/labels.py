@@ -59,6 +59,12 @@ class Labels:
         """With these labels taken as missing."""
         return self._only({key: name for key, name in zip(self.keys, self.names, strict=True) if key not in keys})
 
+    def renamed(self, new_names: Mapping[str, str], keep_case: bool) -> "Labels":
+        """With other names for some labels. The new names must not be in use."""
+        name_of = {label_key(old, keep_case): new for old, new in new_names.items()}
+        keys = tuple(label_key(name_of[key], keep_case) if key in name_of else key for key in self.keys)
+        return replace(self, keys=keys, names=tuple(map(name_of.get, self.keys, self.names)))
+
     def starting_with(self, keys: Sequence[str]) -> "Labels":
         """With these labels first, in this order."""
         if not keys:

@@ -9,6 +9,7 @@ from reportlib.config.load import Plan
 from reportlib.config.schema import Model
 from reportlib.data.agreement import require_copies_agree, require_one_truth
 from reportlib.data.class_columns import with_classes
+from reportlib.data.class_indices import name_positions, read_one_hot_vectors
 from reportlib.data.class_lists import ClassLists
 from reportlib.data.joins import Joiner
 from reportlib.data.matrices import read_matrix
@@ -123,7 +124,15 @@ def _as_the_files_have_them(
         scores.setdefault(sources.table(model), set()).update(model.score_columns)
     for query in (*(query for _, query in expanded.values()), *for_features):
         add_one_hot_truth(query, sources, scores)
-    return _for_each(expanded, rename)
+    renamed = _for_each(expanded, rename)
+    # Only the config's own `classes` tell what a position stands for: a file may name its scores in any order.
+    with_listed = [(renamed[key].query, wanted[key].model.classes) for key in wanted]
+    for query, classes in (*with_listed, *((query, query.settings.classes) for query in for_features)):
+        with _naming(query.dataset):
+            read_one_hot_vectors(query, sources)
+            if classes:
+                name_positions(query, classes, sources)
+    return renamed
 
 
 def _forget_class_scores(wanted: dict[Key, _Wanted], sources: Sources, plan: Plan) -> None:

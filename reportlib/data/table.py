@@ -64,6 +64,7 @@ class InputTable:
         self.request, self.name, self.header, self.locate = request, request.name, header, locate
         self.columns = {name: plain(column) for name, column in columns.items()}
         self.length = len(next(iter(columns.values()), ()))
+        self.class_names: dict[str, dict[str, str]] = {}  # by column, the class that each position stands for
         self._numbers: dict[str, Floats] = {}
         self._labels: dict[tuple[str, bool, bool], Labels] = {}
         self._dates: dict[tuple[str, str | None], Dates] = {}
@@ -199,6 +200,11 @@ class InputTable:
 
     def labels(self, name: str, keep_case: bool = False, keep_na: bool = False) -> Labels:
         """The column as categories. With `keep_na`, NA is one of them and no missing value."""
+        stored = self.stored_labels(name, keep_case, keep_na)
+        return stored.renamed(self.class_names[name], keep_case) if name in self.class_names else stored
+
+    def stored_labels(self, name: str, keep_case: bool = False, keep_na: bool = False) -> Labels:
+        """As `labels`, but a position does not yet stand for its class."""
         key = name, keep_case, keep_na
         if key not in self._labels:
             column = self._single_values(name)

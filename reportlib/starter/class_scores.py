@@ -1,11 +1,12 @@
 """Scores for all the classes at once: a column for each, or a column of vectors."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
 from reportlib.data import patterns
+from reportlib.data.class_indices import UNNAMED
 from reportlib.data.names import label_key
 from reportlib.starter import vocabulary
 from reportlib.starter.columns import Column, some_of
@@ -103,11 +104,26 @@ def score_type(name: str, scores: Floats) -> Iterator[Setting]:
 
 def vector_classes(column: Column, truth: Column | None) -> Iterator[Setting]:
     """`classes`, unless the vectors name them or the truth numbers them."""
-    if column.vectors is None or not truth or column.table.vector_classes(column.name):
+    if column.vectors is None or not truth:
         return
-    width = column.vectors.shape[1]
-    if not truth.classes.keys() <= {str(place) for place in range(width)}:
+    width, names = column.vectors.shape[1], column.table.vector_classes(column.name)
+    if names:
+        yield from unnamed_classes(names, truth)
+    elif not truth.classes.keys() <= {str(place) for place in range(width)}:
         yield blank_classes(width, truth)
+
+
+def unnamed_classes(names: Collection[str], truth: Column) -> Iterator[Setting]:
+    """`classes`, where a model calls them LABEL_0 and so on, and the truth does not."""
+    numbers = [name.removeprefix(UNNAMED) for name in names if re.fullmatch(rf"{UNNAMED}[0-9]{{1,4}}", name)]
+    if not numbers or not truth.classes.keys().isdisjoint(map(label_key, names)):
+        return
+    count = max(max(map(int, numbers)) + 1, len(truth.classes))
+    positions = [str(position) for position in range(count)]
+    if truth.classes.keys() <= set(positions):
+        yield Setting("classes", positions, f"what {UNNAMED}0 and so on stand for")
+    else:
+        yield blank_classes(count, truth)
 
 
 def blank_classes(count: int, truth: Column) -> Setting:

@@ -42,7 +42,7 @@ def _truth(survey: Survey) -> Iterator[Setting]:
 
 
 def _classes_or_labels(survey: Survey) -> Iterator[Setting]:
-    if not survey.wide_truth:
+    if not survey.wide_truth or not survey.wide_truth.names:
         return
     key, names = survey.wide_truth.key, survey.wide_truth.names
     has_vectors = any(model.columns[0].vectors is not None for _, model in survey.models)

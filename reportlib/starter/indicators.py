@@ -30,19 +30,37 @@ class WideTruth(NamedTuple):
     column: Column  # named as the config will name it
     stored: Sequence[Column]
     key: str  # `classes` or `labels`
-    names: list[str]
+    names: list[str]  # empty, if the classes are only positions
 
 
 def wide_truth(files: Sequence[File]) -> WideTruth | None:
     """The truth, if it has one of these forms."""
     candidates = [file for file in files if tool_of(file).holds_truth is not False]
     for file in candidates:
-        for found in filter(None, (_lists(file, files), _indicator_columns(file, files))):
+        for found in filter(None, (_one_hot_vectors(file), _lists(file, files), _indicator_columns(file, files))):
             # Lists that no model answers are an input, such as a film's genres.
             is_named = found.column.is_called(vocabulary.TRUTH | vocabulary.OUTCOME)
             if found.key == "classes" or is_named or any(any(multi_label_models(other, found)) for other in files):
                 return found
     return None
+
+
+def _one_hot_vectors(file: File) -> WideTruth | None:
+    """As Keras keeps its labels. Without such a name, they may be an encoded input."""
+    named = [column for column in file.columns if column.says(vocabulary.TRUTH | vocabulary.OUTCOME)]
+    found = [column for column in named if not column.says(vocabulary.SCORE) and _is_one_hot(column)]
+    if len(found) != 1 or found[0].vectors is None or _has_plain_truth(file, found):
+        return None
+    name, positions = found[0].name, pa.chunked_array([found[0].vectors.argmax(axis=1)])
+    column = Column(InputTable(found[0].table.request, [name], {name: positions}), name)
+    return WideTruth(file, column, found, "classes", [])
+
+
+def _is_one_hot(column: Column) -> bool:
+    vectors = column.vectors
+    if vectors is None or column.table.vector_classes(column.name):
+        return False
+    return bool(np.isin(vectors, (0, 1)).all() and (vectors.sum(axis=1) == 1).all())
 
 
 def _lists(file: File, files: Sequence[File]) -> WideTruth | None:

@@ -66,7 +66,10 @@ def _confidence_of_a_tool(search: Search) -> Iterator[FoundModel]:
     if search.stored_labels.get(score) is predicted and np.nanmin(score.numbers) < 0.5:
         return  # the names are the tool's, but the score is one class's
     meaning = Setting("score_type", "confidence", f"{search.tool.name} gives the probability of the predicted class")
-    yield FoundModel("", [score, predicted], [Setting("score", score.name), meaning, *search.answers(predicted)])
+    settings = [Setting("score", score.name), meaning, *search.answers(predicted)]
+    if search.truth:
+        settings += class_scores.unnamed_classes(predicted.classes.values(), search.truth)
+    yield FoundModel("", [score, predicted], settings)
 
 
 def _ranked_lists(search: Search) -> Iterator[FoundModel]:

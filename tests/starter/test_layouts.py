@@ -321,3 +321,18 @@ def test_an_answer_of_minus_one_beside_0_and_1_is_asked_about(audited):
     answers = np.where(ROWS < 9, -1, CALLED)
     (model,) = audited({"label": ONE, "pred": answers}, abstain="rest")
     assert model.metrics["accuracy"].value == approx(accuracy_score(ONE, answers))
+
+
+@pytest.mark.parametrize("name", ["keras.csv", "keras.parquet"])
+def test_a_truth_of_one_hot_vectors(audited, name):
+    assert auc(audited(saved(name, {"y_true": np.eye(4)[REAL].tolist(), "y_pred": P.tolist()}))) == approx(MEAN_AUC)
+
+
+def test_a_pipeline_whose_classes_have_no_names(audited):
+    best = [{"label": f"LABEL_{called}", "score": sure} for called, sure in zip(CALLED, SURE, strict=True)]
+    assert auc(audited(saved("best.jsonl", {"label": ONE, "output": best}))) == approx(AUC)
+
+
+def test_a_pipeline_that_scores_every_unnamed_class(audited):
+    every = [[{"label": f"LABEL_{place}", "score": row[place]} for place in np.argsort(-row)] for row in P]
+    assert auc(audited(saved("every.jsonl", {"label": REAL, "output": every}))) == approx(MEAN_AUC)
