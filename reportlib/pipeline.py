@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reportlib.audit.run import Progress, run_audit
+from reportlib.audit.strict.refusals import require_protectable
 from reportlib.config.load import Plan, load_file
 from reportlib.data.study import Study, load_study
 from reportlib.document.wording import stated
@@ -67,6 +68,8 @@ def check(plan: Plan, progress: Progress = quiet) -> Study:
     formats.require_extras(plan.config.formats)
     progress("reading data")
     study = load_study(plan, digests=False)
+    if plan.config.disclosure == "strict":
+        require_protectable(plan, study)
     for variables in study.variables:
         for name in variables.names:
             variables.read(name)

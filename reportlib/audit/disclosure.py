@@ -29,8 +29,9 @@ def disclosed_levels(grouping: Grouping, design: Design, least_rows: int, show_p
     if is_shown:
         levels.append((None, grouping.pooled_rows))
     withheld = bool(pooled_rows) and not is_shown
+    suppressed = grouping.suppressed_levels or None
     return Disclosed(
-        levels, Pooling(grouping.name, len(grouping.levels), grouping.pooled_levels, pooled_rows, withheld)
+        levels, Pooling(grouping.name, len(grouping.levels), grouping.pooled_levels, pooled_rows, withheld, suppressed)
     )
 
 

@@ -32,6 +32,7 @@ def with_folds(result: ModelResult, calls: OverRuns, runs: Sequence[Run], settin
         pooled_levels=sum(pooling.pooled_levels for pooling in poolings),
         pooled_rows=max(pooling.pooled_rows for pooling in poolings),
         withheld=any(pooling.withheld for pooling in poolings),
+        suppressed_levels=poolings[0].suppressed_levels,
     )
     return replace(result, folds=tuple(folds), fold_pooling=pooling, fold_spread=_spreads(folds) or None)
 

@@ -84,7 +84,9 @@ def _without_truth(reading: Reading, is_unlabelled: bool) -> Reading:
 
 def _of_periods(gate: Gate, evidence: Evidence) -> Iterator[Reading]:
     model, pooling = evidence.model, evidence.model.period_pooling
-    if pooling and is_mostly_pooled(pooling, pooling.pooled_rows + sum(period.scored for period in model.periods)):
+    if pooling and pooling.suppressed_levels:
+        yield Reading(None, Obstacle.SUPPRESSED, column=pooling.column)
+    elif pooling and is_mostly_pooled(pooling, pooling.pooled_rows + sum(period.scored for period in model.periods)):
         yield Reading(None, Obstacle.MOSTLY_POOLED, column=pooling.column)
     for period in model.periods:
         reading = _without_truth(_read(gate, period, evidence.bands), not period.labelled)
@@ -139,6 +141,8 @@ def _gap(gate: Gate, column: str, model: ModelResult) -> Reading:
 
 
 def _too_pooled(pooling: Pooling, model: ModelResult) -> Obstacle | None:
+    if pooling.suppressed_levels:
+        return Obstacle.SUPPRESSED
     if pooling.levels < 2:
         return Obstacle.TOO_FEW_LEVELS
     return Obstacle.MOSTLY_POOLED if is_mostly_pooled(pooling, model.n) else None

@@ -19,6 +19,8 @@ from reportlib.audit.several_classes import assess_several_classes
 from reportlib.audit.shift import shift_between
 from reportlib.audit.slices import with_slices
 from reportlib.audit.stability import OutputReference
+from reportlib.audit.strict.other_curves import without_other_curves
+from reportlib.audit.strict.thresholds import thinned
 from reportlib.audit.two_classes import assess_counts, assess_two_classes, check_labels
 from reportlib.audit.unlabelled import (
     Selections,
@@ -191,7 +193,10 @@ def _assess_run(
         assessment = assess_two_classes(key.model, sample.of(task), ranked, decision, settings)
     else:
         assessment = assess_two_outputs(key.model, ranked, decision, settings)
-    return replace(assessment, result=replace(assessment.result, label_check=check_labels(ranked, setting))), decision
+    result = replace(assessment.result, label_check=check_labels(ranked, setting))
+    if settings.is_strict:
+        result = thinned(result, key, ranked, decision, settings)
+    return replace(assessment, result=result), decision
 
 
 def _selections(sample: Sample[Outputs], decision: Fitted) -> Selections:
@@ -225,6 +230,8 @@ def _broken_down(
         weighted=design.weight is not None,
         clusters=design.clusters or None,
     )
+    if settings.is_strict:
+        result = without_other_curves(result, settings.least_rows)
     if len(predictions.runs) > 1:
         runs = [
             _run_result(run, assessment.result) for run, assessment in zip(predictions.runs, assessed.runs, strict=True)

@@ -27,9 +27,11 @@ def with_periods(
     """Add each period's results. Its stability is against the first data set or, with none, the first period."""
     least_rows = max(settings.least_rows, 1)
     scored_rows = {period: scored[0].design.take(period.scored_rows).rows for period in calendar.periods}
-    shown = [period for period in calendar.periods if scored_rows[period] >= least_rows]
-    withheld_rows = sum(rows for rows in scored_rows.values() if rows < least_rows)
+    large = [period for period in calendar.periods if scored_rows[period] >= least_rows]
+    shown = [period for period in large if not period.suppressed]
+    withheld_rows = sum(scored_rows.values()) - sum(scored_rows[period] for period in shown)
     pooling = Pooling(calendar.column, len(shown), len(scored_rows) - len(shown), withheld_rows, bool(withheld_rows))
+    pooling = replace(pooling, suppressed_levels=len(large) - len(shown) or None)
     result = replace(result, period_pooling=pooling, undated=calendar.undated_rows or None)
     if not shown:
         return result

@@ -15,6 +15,8 @@ from reportlib.audit.gates import Evidence, judge
 from reportlib.audit.models import assess_counted, assess_matrix, assess_model, threshold_setting
 from reportlib.audit.multilabel.findings import findings_on_labels
 from reportlib.audit.settings import Settings
+from reportlib.audit.strict.levels import with_levels_suppressed
+from reportlib.audit.strict.refusals import require_protectable
 from reportlib.config.load import Plan
 from reportlib.config.schema import Model
 from reportlib.data.study import Study
@@ -30,6 +32,9 @@ Progress = Callable[[str], None]
 def run_audit(plan: Plan, study: Study, progress: Progress) -> Audit:
     """Measure each model, compare them, and then judge the results."""
     config, settings = plan.config, Settings.of(plan.config)
+    if settings.is_strict:
+        require_protectable(plan, study)
+        study = with_levels_suppressed(study, settings.least_rows)
     results, comparisons = _measure_and_compare(plan, study, settings, progress)
     progress("ranking variables")
     features, outcome, notices = rank_features(study.variables, settings) if study.variables else Ranked()
@@ -56,6 +61,7 @@ def run_audit(plan: Plan, study: Study, progress: Progress) -> Audit:
         title=config.title,
         confidence=config.confidence,
         bands=settings.bands,
+        disclosure="strict" if settings.is_strict else None,
         datasets=tuple(dataset.name for dataset in config.datasets),
         models=tuple(results),
         comparisons=tuple(comparisons),

@@ -17,6 +17,7 @@ class Settings:
     bands: Mapping[str, float]
     prevalences: tuple[float, ...]
     least_rows: int  # that any published outcome or rate must rest on
+    is_strict: bool  # whether that holds for the differences between results too
     has_paired_tests: bool  # which need each row's influence on the AUC
     cells: int = 1  # models times data sets, which share a search's chance of a false alarm
 
@@ -28,6 +29,7 @@ class Settings:
             bands=band_scale(config.bands),
             prevalences=tuple(config.prevalence),
             least_rows=config.min_group_size,
+            is_strict=config.disclosure == "strict",
             has_paired_tests=len(config.models) > 1 and config.paired is not False,
             cells=len(config.models) * max(len(config.datasets), 1),
         )

@@ -195,6 +195,7 @@ class Grouping:
     pooled_rows: Ints  # the rows of all the smaller levels
     pooled_levels: int
     notices: tuple[Notice, ...] = ()
+    suppressed_levels: int = 0  # of the pooled ones, those that are large enough but would give others away
 
 
 @dataclass(frozen=True, eq=False)
@@ -215,6 +216,7 @@ class Period:
     number: int  # consecutive periods have consecutive numbers
     rows: Ints  # of the sample
     scored_rows: Ints  # of the rows that have a prediction, whether or not they have a truth
+    suppressed: bool = False  # by strict disclosure, since it would give other rows away
 
 
 @dataclass(frozen=True, eq=False)

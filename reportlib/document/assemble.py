@@ -10,6 +10,7 @@ from reportlib.config.sections import SECTIONS
 from reportlib.document.appendix import with_appendix
 from reportlib.document.blocks import Block, Document, Heading, finished
 from reportlib.document.context import Context
+from reportlib.document.disclosure import strict_note
 from reportlib.document.sections.checklist import checklist
 from reportlib.document.sections.summary import failed_gates
 from reportlib.errors import InputError
@@ -21,7 +22,7 @@ def assemble(context: Context, names: Sequence[str] | None = None) -> Document:
     content = {name: [] if name == "checklist" else section_blocks(name, context) for name in chosen}
     if "checklist" in content or context.config.checklist:  # the one section that speaks of the others
         content["checklist"] = list(checklist({name: SECTIONS[name] for name in content if content[name]}))
-    blocks = [] if "summary" in chosen else list(failed_gates(context))
+    blocks = [*strict_note(context), *([] if "summary" in chosen else failed_gates(context))]
     # A section that yields no block does not apply, and gets no heading.
     sections = {SECTIONS[name]: section for name, section in content.items() if section}
     if context.is_grid or context.config.time or context.is_multilabel:

@@ -73,6 +73,7 @@ class Results:
     title: str
     confidence: float
     bands: Mapping[str, float]
+    disclosure: str | None = None  # if it is strict
     datasets: tuple[str, ...] = ()
     models: tuple[ModelResult, ...] = field(metadata=ALWAYS_WRITTEN)
     comparisons: tuple[Comparison, ...] = field(metadata=ALWAYS_WRITTEN)

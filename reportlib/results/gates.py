@@ -13,6 +13,7 @@ class Obstacle(Enum):
     NO_AUC = auto()
     TOO_FEW_LEVELS = auto()
     MOSTLY_POOLED = auto()
+    SUPPRESSED = auto()
     LEVEL_WITHOUT_RATE = auto()
     NO_TRUTH = auto()
     FIRST_DATASET = auto()

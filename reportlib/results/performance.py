@@ -110,6 +110,7 @@ class Pooling:
     pooled_levels: int
     pooled_rows: int
     withheld: bool  # whether the pooled rows have no results, not even together
+    suppressed_levels: int | None = None  # of the pooled ones, those that only strict disclosure keeps back
 
 
 @dataclass(frozen=True)

@@ -138,13 +138,17 @@ def _histogram_range(ranking: Ranking) -> tuple[float, float]:
     return low - max(0.5, abs(low) / 100), high + max(0.5, abs(high) / 100)
 
 
-def calibration_bins(ranking: Ranking, intervals: Intervals, least_rows: int) -> tuple[CalibrationBin, ...]:
+def calibration_bins(
+    ranking: Ranking, intervals: Intervals, least_rows: int, stops: Floats | None = None
+) -> tuple[CalibrationBin, ...]:
     """Bins of about equal mass that never split a tie. For a rare class the top bin is split further.
 
     A bin of fewer than `least_rows` rows joins a neighbour, so that none shows a single person's outcome.
+    The edges are among `stops`, by default the curve's.
     """
     bins = []
-    for low, high in pairwise(_without_small_bins(ranking, _calibration_edges(ranking), least_rows)):
+    edges = _calibration_edges(ranking, _stops(ranking) if stops is None else stops)
+    for low, high in pairwise(_without_small_bins(ranking, edges, least_rows)):
         inside = Ranking(ranking.positives.between(low, high), ranking.negatives.between(low, high))
         if inside.length:
             bins.append(_calibration_bin(inside, intervals))
@@ -161,15 +165,14 @@ def _calibration_bin(inside: Ranking, intervals: Intervals) -> CalibrationBin:
     )
 
 
-def _calibration_edges(ranking: Ranking) -> Floats:
-    """The edges between bins: the curve's stops that lie nearest to the wanted shares of the mass."""
+def _calibration_edges(ranking: Ranking, stops: Floats) -> Floats:
+    """The edges between bins: the stops that lie nearest to the wanted shares of the mass."""
     rows = ranking.positives.design.rows + ranking.negatives.design.rows
     mass = ranking.positives.total + ranking.negatives.total
     bins = min(max(rows // ROWS_PER_CALIBRATION_BIN, 2), MOST_CALIBRATION_BINS)
     wanted = [number / bins for number in range(1, bins)]
     if ranking.positives.total < RARE * mass:
         wanted += [1 - top for top in TOP_SHARES if top * rows >= ROWS_PER_TOP_BIN]
-    stops = _stops(ranking)
     share_below = np.round(1 - ranking.flagged(stops) / mass, SHARE_DECIMALS)
     nearest = np.abs(share_below - np.array(wanted)[:, None]).argmin(axis=1)
     return _distinct(stops[nearest])

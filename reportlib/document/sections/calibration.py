@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from reportlib.audit.scores import DECISION_THRESHOLDS
 from reportlib.document.blocks import Block, Cell, Figure, Paragraph, Row, Table, paragraph
 from reportlib.document.cells import DASH, group_row, header, numeric
 from reportlib.document.classes import reliability
@@ -88,15 +89,15 @@ def calibration_figure(context: Context, models: Sequence[ModelResult]) -> Figur
 def decision_chart(context: Context, models: Sequence[ModelResult]) -> Lines:
     """Each model's net benefit against the risk at which one would act, beside treating all and none."""
     # At a risk of 0 everyone is treated, so every curve starts from the prevalence.
-    risks = [0, *(step.threshold for step in models[0].net_benefit)]
     lines = []
     treat_all = {}  # one curve for each prevalence that the eye can tell apart
     for model in models:
         prevalence = model.metrics["prevalence"].value or 0
+        risks = [0, *(step.threshold for step in model.net_benefit)]
         benefits = [prevalence, *(step.model for step in model.net_benefit)]
         lines.append(Line(model.name, context.style(model), risks, benefits))
-        treat_all[f"{prevalence:.2g}"] = [prevalence, *(step.treat_all for step in model.net_benefit)]
-    for index, benefits in enumerate(treat_all.values()):
+        treat_all[f"{prevalence:.2g}"] = risks, [prevalence, *(step.treat_all for step in model.net_benefit)]
+    for index, (risks, benefits) in enumerate(treat_all.values()):
         lines.append(Line("Treat all" if index == 0 else "", "grey", risks, benefits))
     top = HEADROOM * max(line.y[0] for line in lines)
     lines.append(Line("Treat none", "dotted", [0, 1], [0, 0]))
@@ -125,7 +126,8 @@ def useful_range(model: ModelResult) -> str:
     """The longest stretch of risks at which the model helps, for alt text."""
     helpful_runs = [list(run) for helps, run in groupby(model.net_benefit, _helps) if helps]
     if not helpful_runs:
-        return f"{model.key} never beats treating all or none"
+        where = " at the risks shown" if len(model.net_benefit) < len(DECISION_THRESHOLDS) else ""
+        return f"{model.key} never beats treating all or none{where}"
     longest = max(helpful_runs, key=len)
     return f"{model.key} beats treating all or none from {longest[0].threshold:g} to {longest[-1].threshold:g}"
 

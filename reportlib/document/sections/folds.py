@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from reportlib.document.blocks import Block, Cell, Row, Table, paragraph
 from reportlib.document.cells import DASH, header, name_cell, numeric
 from reportlib.document.context import Context, by_task
+from reportlib.document.disclosure import or_suppressed
 from reportlib.document.levels import level_table, shown_metrics
 from reportlib.errors import counted
 from reportlib.metrics import METRICS
@@ -29,8 +30,9 @@ def _left_out(context: Context, models: Sequence[ModelResult]) -> Iterator[Block
         how_many = counted(max(small_fold_counts), "fold has", "folds have")
         if len(small_fold_counts) > 1:
             how_many = f"Up to {how_many}"
+        least = context.count(context.config.min_group_size) + or_suppressed(*(model.fold_pooling for model in models))
         yield paragraph(
-            f"{how_many} fewer than {context.count(context.config.min_group_size)}. Such folds count in the pooled "
+            f"{how_many} fewer than {least}. Such folds count in the pooled "
             "results, but are not shown one by one and are left out of the spread."
         )
 

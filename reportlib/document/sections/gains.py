@@ -39,7 +39,12 @@ def introduction(context: Context) -> Iterator[Block]:
         f"Go down the {context.units} from the most positive score. The gain is the share of all positives met so far, "
         "and the lift is the gain over the share gone through. A lift on its own is that of the top tenth."
     ]
-    if len(with_gains(context)) < len(context.with_curves):
+    lacks_tenths = len(with_gains(context)) < len(context.with_curves)
+    if lacks_tenths and context.audit.disclosure:
+        parts.append(
+            f"Strict disclosure withholds the tenths where their edges would single out a few {context.units}."
+        )
+    elif lacks_tenths:
         least = context.count(context.config.min_group_size * TENTHS)
         parts.append(f"The tenths of fewer than {least} are too small to be shown.")
     yield paragraph(sentences(*parts))

@@ -7,6 +7,7 @@ from math import inf
 from reportlib.document.blocks import Block, Cell, Figure, Paragraph, Row, Table, paragraph
 from reportlib.document.cells import NOT_APPLICABLE, estimate_cell, header, name_cell, numeric
 from reportlib.document.context import Context, by_model, by_task, is_binary, is_labelled
+from reportlib.document.disclosure import or_suppressed
 from reportlib.document.levels import level_table, shown_metrics
 from reportlib.document.phrases import measure_name, sentences, some
 from reportlib.figures.charts import Forest, Panel, Style
@@ -122,6 +123,7 @@ def _pooling(context: Context, models: Sequence[ModelResult]) -> Iterator[Block]
     ]
     if parts:
         least = context.count(context.config.min_group_size)
+        least += or_suppressed(*(pooling for model in models for pooling in model.pooling))
         yield paragraph(f"Levels with fewer than {least} are not named. They hold {'; '.join(parts)}.")
 
 

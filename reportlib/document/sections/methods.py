@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from reportlib.document.answers import answers_methods
 from reportlib.document.blocks import Block, Heading, bullets, paragraph
 from reportlib.document.context import Context, by_model
+from reportlib.document.disclosure import strict_methods
 from reportlib.document.phrases import rule_phrase
 from reportlib.document.references import Citations
 from reportlib.document.sections.slices import slice_methods
@@ -304,4 +305,5 @@ PARTS = (
     slice_methods,
     _probabilities,
     _features,
+    strict_methods,
 )

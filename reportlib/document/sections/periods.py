@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from reportlib.document.blocks import Block, Cell, Paragraph, Row, Table, paragraph
 from reportlib.document.cells import NOT_APPLICABLE, count_cell, group_row, header, metric_cell, undefined_in
 from reportlib.document.context import Context, by_dataset, by_model
+from reportlib.document.disclosure import or_suppressed
 from reportlib.document.levels import MEANS_BY_LEVEL
 from reportlib.document.phrases import measure_name, runs_note, sentences
 from reportlib.document.timelines import period_metrics, timeline_figures, track_name
@@ -71,7 +72,8 @@ def _left_out(context: Context, model: ModelResult, opening: str) -> Iterator[st
     pooling = model.period_pooling
     if pooling and pooling.pooled_levels:
         small = counted(pooling.pooled_levels, "period has", "periods have")
-        clauses.append(f"{small} fewer than {context.count(context.config.min_group_size)} and no results")
+        least = context.count(context.config.min_group_size) + or_suppressed(pooling)
+        clauses.append(f"{small} fewer than {least} and no results")
     awaiting = sum(not period.labelled for period in model.periods)
     if 0 < awaiting < len(model.periods):
         periods_have = counted(awaiting, "period has", "periods have")

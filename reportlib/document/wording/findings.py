@@ -2,6 +2,7 @@
 
 from functools import singledispatch
 
+from reportlib.document.disclosure import or_suppressed
 from reportlib.errors import counted
 from reportlib.metrics import METRICS
 from reportlib.notation import as_level, joined, joined_few, number, percent, with_interval
@@ -143,7 +144,8 @@ def _group_gap(finding: kinds.GroupGap) -> str:
 def _groups_pooled(finding: kinds.GroupsPooled) -> str:
     return (
         f"By {finding.column}, {finding.pooling.pooled_rows:,} of {finding.rows:,} rows are in levels of under "
-        f"{finding.least_rows:,} rows, which are not shown, so a gap could go unseen; group by something coarser."
+        f"{finding.least_rows:,} rows{or_suppressed(finding.pooling)}, which are not shown, so a gap could go "
+        "unseen; group by something coarser."
     )
 
 

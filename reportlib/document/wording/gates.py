@@ -16,6 +16,7 @@ OBSTACLES = {
     Obstacle.NO_AUC: "there is no AUC",
     Obstacle.TOO_FEW_LEVELS: "under two of its levels are large enough to be judged",
     Obstacle.MOSTLY_POOLED: "over half of the rows are in levels too small to be judged",
+    Obstacle.SUPPRESSED: "strict disclosure keeps back a level that would be judged",
     Obstacle.LEVEL_WITHOUT_RATE: "a level has no such rate",
     Obstacle.NO_TRUTH: "these rows have no truth",
     Obstacle.FIRST_DATASET: "this is the data set that the others are set against",
