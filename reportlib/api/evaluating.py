@@ -86,11 +86,8 @@ def evaluate(
     cuts: Mapping[str, float | Sequence[float]] | None = None,
     intersections: Sequence[Sequence[str]] | None = None,
     min_group_size: int | None = None,
-<<<<<<< HEAD
-    slices: Table | None = None,
-=======
     disclosure: Literal["standard", "strict"] | None = None,
->>>>>>> 1885f75 (Add disclosure: strict)
+    slices: Table | None = None,
     features: Table | None = None,
     categorical: Texts | None = None,
     time: Values | None = None,
@@ -152,11 +149,8 @@ def evaluate(
         cuts: The numbers at which to cut a group, as in `{"age": [40, 65]}`.
         intersections: Groups to cross as well, as in `[("age", "sex")]`.
         min_group_size: Smaller levels are pooled; 10 by default.
-<<<<<<< HEAD
-        slices: Columns to search for sets of rows on which the model does worse.
-=======
         disclosure: "strict" also pools and thins until no subtraction gives results on fewer rows.
->>>>>>> 1885f75 (Add disclosure: strict)
+        slices: Columns to search for sets of rows on which the model does worse.
         features: Input variables to rank by information gain.
         categorical: The features or slices that are categories although they look like numbers.
         time: Each row's date. It needs `time_unit`.

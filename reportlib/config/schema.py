@@ -269,13 +269,10 @@ class Config(Inherited):
     groups: Groups = Field([], description="Columns to break results down by.")
     order: Order = Field({}, description="A column's levels in order, for a group or for a score.")
     min_group_size: Count = Field(10, description="Smaller levels are pooled as (other).")
-<<<<<<< HEAD
-    slices: Texts = Field([], description="Columns to search for sets of rows on which a model does worse.")
-=======
     disclosure: Literal["standard", "strict"] = Field(
         "standard", description="strict also pools and thins until no subtraction gives results on fewer rows."
     )
->>>>>>> 1885f75 (Add disclosure: strict)
+    slices: Texts = Field([], description="Columns to search for sets of rows on which a model does worse.")
     features: Texts = Field([], description="Input variables to rank by information gain.")
     categorical: Texts = Field([], description="Features or slices that are categories but look like numbers.")
     keep_labels: Texts = Field([], description="Labels such as NA or None that are real values, not missing ones.")
