@@ -125,6 +125,8 @@ def _threshold(model: ModelResult) -> Iterator[Finding]:
 
 
 def _majority(model: ModelResult) -> Iterator[Finding]:
+    if model.threshold_rule.forgoes_accuracy:
+        return
     accuracy, balanced = model.reported_metrics["accuracy"].value or 0, model.reported_metrics["balanced_accuracy"]
     if model.majority_accuracy is None or accuracy > model.majority_accuracy + NOISE or balanced.value is None:
         return

@@ -10,7 +10,7 @@ from reportlib.config.sections import SECTIONS
 from reportlib.errors import counted
 from reportlib.metrics import SCORECARD_METRICS, band_of
 from reportlib.notation import stated_percent
-from reportlib.results.audit import StatedAudit
+from reportlib.results.audit import StatedAudit, StatedFinding
 from reportlib.results.model import ModelResult, TaskKind
 from reportlib.results.performance import Performance
 
@@ -46,6 +46,11 @@ class Context:
     def unlabelled(self) -> list[ModelResult]:
         """The results on rows with none."""
         return [model for model in self.audit.models if not is_labelled(model)]
+
+    @cached_property
+    def findings(self) -> list[StatedFinding]:
+        """Those that are worth a reader's time. report.json has them all."""
+        return [stated for stated in self.audit.findings if stated.finding.is_news]
 
     @property
     def is_grid(self) -> bool:

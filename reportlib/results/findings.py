@@ -4,6 +4,7 @@ from dataclasses import dataclass, fields
 from typing import ClassVar, Literal
 
 from reportlib.conditions import Condition
+from reportlib.notation import number
 from reportlib.notices import Notice
 from reportlib.results.model import Key
 from reportlib.results.performance import Pooling
@@ -23,6 +24,11 @@ class Finding:
     model: str | None = None
     dataset: str | None = None
     column: str | None = None
+
+    @property
+    def is_news(self) -> bool:
+        """Whether it tells the page's reader anything that the tables do not."""
+        return True
 
     @property
     def gist(self) -> tuple[object, ...]:
@@ -112,6 +118,12 @@ class TunedThreshold(Finding):
     fpr: float | None
     cross_validated_tpr: float | None
     cross_validated_fpr: float | None
+
+    @property
+    def is_news(self) -> bool:
+        """Not where cross-validation gives the same."""
+        apparent = number(self.tpr), number(self.fpr)
+        return apparent != (number(self.cross_validated_tpr), number(self.cross_validated_fpr))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from reportlib.notation import number
 from reportlib.results.findings import Finding
 
 
@@ -79,6 +80,11 @@ class TunedThresholds(Finding):
     code = "tuned_threshold"
     macro_f1: float | None
     cross_validated: float | None
+
+    @property
+    def is_news(self) -> bool:
+        """Not where cross-validation gives the same."""
+        return number(self.macro_f1) != number(self.cross_validated)
 
 
 @dataclass(frozen=True, kw_only=True)

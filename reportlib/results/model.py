@@ -75,6 +75,11 @@ class ThresholdRule:
         """Whether a rule picked the threshold from data."""
         return self.kind not in UNTUNED_KINDS
 
+    @property
+    def forgoes_accuracy(self) -> bool:
+        """Whether the author chose to weigh misses otherwise than false alarms."""
+        return self.kind in ("sensitivity", "cost")
+
 
 @dataclass(frozen=True)
 class OperatingPoint:

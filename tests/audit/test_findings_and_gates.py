@@ -16,6 +16,20 @@ Y = RANDOM.random(3000) < P
 COUNTS = "models: [{name: m, counts: {tp: 91, fn: 9, fp: 30, tn: 70}}]\n"
 
 
+@pytest.mark.parametrize("rule", [{"sensitivity": 0.999}, {"cost": {"fp": 1, "fn": 500}}])
+def test_a_threshold_chosen_against_misses_is_not_judged_by_accuracy(rule):
+    result = evaluate(Y, P, threshold=rule)
+    assert result.metrics["accuracy"].value < max(Y.mean(), 1 - Y.mean())
+    assert "no_better_than_majority" not in [finding.code for finding in result.findings]
+
+
+def test_the_page_has_no_note_where_cross_validation_gives_the_same():
+    grades = np.digitize(P, [0.1, 0.35, 0.9])
+    result = evaluate(Y, grades, threshold="youden")
+    assert result.cross_validated.confusion == result.confusion
+    assert "The threshold was tuned on these data, where" not in result._repr_html_()
+
+
 def test_a_sound_model_raises_nothing():
     assert evaluate(Y, P, groups={"site": np.arange(3000) % 5}).findings == ()
 

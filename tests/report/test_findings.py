@@ -26,7 +26,7 @@ def expected_codes(study, model):
         "tuned_threshold": model.is_tuned,
         "few_events": np.bincount(model.truth).min() < 30,
         "few_clusters": model.design.is_clustered and len(set(model.design.clusters)) < 20,
-        "no_better_than_majority": model["accuracy"].value <= model.majority_accuracy,
+        "no_better_than_majority": model["accuracy"].value <= model.majority_accuracy and not model.is_tuned,
         "rows_dropped": study.data is not None and model.n < len(study.chosen_rows(model.name)),
         "group_gap": model.name == "Logistic",  # the only one simulated with a gap
     }

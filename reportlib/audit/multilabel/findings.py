@@ -40,7 +40,7 @@ def _on_all_labels(model: ModelResult) -> Iterator[Finding]:
     if check and check.disagree:
         yield LabelsDisagree(differing=check.disagree, rows=model.n * len(model.labels), threshold=check.threshold)
     loss = model.reported_metrics["hamming_loss"].value or 0
-    if loss >= model.constant_loss - NOISE > 0:
+    if loss >= model.constant_loss - NOISE > 0 and not model.threshold_rule.forgoes_accuracy:
         beats_chance = (model.metrics.get("auc", NO_AUC).low or 0) > 0.5
         severity: Severity = "note" if beats_chance else "warning"
         yield kinds.NoBetterThanConstant(severity=severity, hamming_loss=loss, constant_loss=model.constant_loss)

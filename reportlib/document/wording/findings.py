@@ -92,8 +92,8 @@ def _tuned_threshold(finding: kinds.TunedThreshold) -> str:
     tpr, fpr = number(finding.tpr), number(finding.fpr)
     held_out_tpr, held_out_fpr = number(finding.cross_validated_tpr), number(finding.cross_validated_fpr)
     advice = f"quote the cross-validated {held_out_tpr} and {held_out_fpr} instead"
-    if (tpr, fpr) == (held_out_tpr, held_out_fpr):
-        advice = "cross-validation gives the same, but say that it was tuned"
+    if not finding.is_news:
+        advice = "say so where you quote them"
     return f"The threshold was tuned on these data, where TPR is {tpr} and FPR {fpr}; {advice}."
 
 

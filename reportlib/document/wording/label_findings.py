@@ -40,8 +40,8 @@ def _on_labels(finding: kinds.OnLabels) -> str:
 def _tuned_thresholds(finding: kinds.TunedThresholds) -> str:
     apparent, held_out = number(finding.macro_f1), number(finding.cross_validated)
     advice = f"quote the cross-validated {held_out} instead"
-    if apparent == held_out:
-        advice = "cross-validation gives the same, but say that they were tuned"
+    if not finding.is_news:
+        advice = "say so where you quote it"
     return f"The labels’ thresholds were tuned on these data, where macro F1 is {apparent}; {advice}."
 
 

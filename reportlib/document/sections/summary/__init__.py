@@ -36,7 +36,7 @@ def summary_around(context: Context, lead: Sequence[Block], tables: Sequence[Blo
         yield failures_list(audit.gates)
     if audit.changes:
         yield changes_table(context, audit.models)
-    if audit.findings:
+    if context.findings:
         yield Heading("Findings", 2)
         yield findings_list(context)
 

@@ -14,7 +14,7 @@ MOST_ALIKE = 2  # findings that are each spelled out; more would bury the others
 def findings_list(context: Context) -> Bullets:
     """A finding that many models share, but for its numbers, is spelled out once."""
     by_gist: dict[tuple[object, ...], list[StatedFinding]] = {}
-    for finding in context.audit.findings:
+    for finding in context.findings:
         by_gist.setdefault(finding.finding.gist, []).append(finding)
     items = []
     for alike in by_gist.values():
