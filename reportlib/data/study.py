@@ -53,11 +53,8 @@ class _Wanted(NamedTuple):
 def load_study(plan: Plan, digests: bool = True, given: Given | None = None) -> Study:
     """Read the files, or else the `given` columns, and raise every model's problems at once."""
     require_labels_to_fit(plan)
-    wanted, class_lists = {}, ClassLists(plan)
-    for cell in plan.cells:
-        if not cell.model.counts:
-            model = class_lists.filled_in(with_patterns(cell.model))
-            wanted[Key(model.name, cell.dataset)] = _Wanted(model, query_for_model(model, cell.dataset, cell.base))
+    class_lists = ClassLists(plan)
+    wanted = _wanted_by(plan, class_lists)
     for_features = _queries_for_features(plan, wanted, class_lists)
     sources = Sources(plan, [query for _, query in wanted.values()] + for_features, digests, given)
     wanted = _as_the_files_have_them(wanted, for_features, sources)
@@ -68,17 +65,7 @@ def load_study(plan: Plan, digests: bool = True, given: Given | None = None) -> 
 
     joiner = Joiner(sources, [query for _, query in wanted.values()] + for_features, plan.config.paired)
     sampler = Sampler(plan.config, joiner)
-
-    def select(key: Key) -> Selection:
-        model, query = wanted[key]
-        selection = joiner.select(query)
-        require_copies_agree(query, selection, plan.config, joiner.ids)
-        sampler.note_truth(model, selection)
-        return selection
-
-    selections = _for_each(wanted, select)
-    usable = _for_each(wanted, lambda key: sampler.screen(*wanted[key], selections.pop(key)))
-    _require_complete_runs(usable)
+    usable = _usable_rows(plan, wanted, joiner, sampler)
     predictions = _predictions(wanted, usable, sampler)
     for dataset in plan.bases:
         keys = [key for key in wanted if key.dataset == dataset]
@@ -100,6 +87,32 @@ def load_study(plan: Plan, digests: bool = True, given: Given | None = None) -> 
     inputs = (*sources.inputs, *class_lists.inputs, *([baseline.input] if baseline else []))
     matrices = {model.name: read_matrix(model) for model in plan.models if isinstance(model.counts, dict)}
     return Study(predictions, matrices, tuple(variables), baseline, inputs)
+
+
+def _wanted_by(plan: Plan, class_lists: ClassLists) -> dict[Key, _Wanted]:
+    """Each model on each data set. One that is given as counts wants nothing from the files."""
+    wanted = {}
+    for cell in plan.cells:
+        if not cell.model.counts:
+            model = class_lists.filled_in(with_patterns(cell.model))
+            wanted[Key(model.name, cell.dataset)] = _Wanted(model, query_for_model(model, cell.dataset, cell.base))
+    return wanted
+
+
+def _usable_rows(plan: Plan, wanted: dict[Key, _Wanted], joiner: Joiner, sampler: Sampler) -> dict[Key, Usable]:
+    """All rows are selected before any is screened, since screening needs the classes of every data set."""
+
+    def select(key: Key) -> Selection:
+        model, query = wanted[key]
+        selection = joiner.select(query)
+        require_copies_agree(query, selection, plan.config, joiner.ids)
+        sampler.note_truth(model, selection)
+        return selection
+
+    selections = _for_each(wanted, select)
+    usable = _for_each(wanted, lambda key: sampler.screen(*wanted[key], selections.pop(key)))
+    _require_complete_runs(usable)
+    return usable
 
 
 def _as_the_files_have_them(

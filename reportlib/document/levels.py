@@ -13,7 +13,7 @@ from reportlib.results.performance import GroupResult
 # The most telling first, since a narrow chart or table shows only the first few.
 BINARY_METRICS = ("auc", "tpr", "fpr", "ppv", "coverage")
 SEVERAL_METRICS = ("accuracy", "balanced_accuracy", "auc", "coverage")
-MULTILABEL_METRICS = ("auc", "micro_f1", "micro_recall", "macro_f1", "hamming_loss")
+MULTILABEL_COLUMNS = ("auc", "micro_f1", "micro_recall", "macro_f1", "hamming_loss")
 MEANS_BY_LEVEL = "AUC and macro F1 are means over the labels for which they are defined in that row."
 
 
@@ -23,7 +23,7 @@ def shown_metrics(models: Sequence[ModelResult]) -> list[str]:
         return ["selection_rate"]
     keys = BINARY_METRICS if is_binary(models[0]) else SEVERAL_METRICS
     if models[0].labels:
-        return [key for key in MULTILABEL_METRICS if any(key in model.metrics for model in models)]
+        return [key for key in MULTILABEL_COLUMNS if any(key in model.metrics for model in models)]
     return [key for key in keys if any(key in model.metrics for model in models)]
 
 

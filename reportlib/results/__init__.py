@@ -1,1 +1,1 @@
-"""What an audit found, as frozen data. `report.json` is these classes, field for field."""
+"""What an audit found, as frozen data. `as_json` writes these classes as `report.json`."""

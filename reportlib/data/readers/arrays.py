@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from reportlib import limits
 from reportlib.data.arrow import array_column
-from reportlib.data.readers.header import Selection
+from reportlib.data.readers.header import ChosenColumns
 from reportlib.data.readers.sums import refuse_sums
 from reportlib.data.table import InputTable, ReadRequest
 from reportlib.errors import InputError, quoted
@@ -45,7 +45,7 @@ def _table(header: list[str], load: Callable[[str], NDArray[Any]], request: Read
     def column_at(position: int) -> pa.ChunkedArray:
         return _column(load, header[position], f"{request.name}, array {quoted(header[position])}")
 
-    table = InputTable(request, header, Selection(header, request, request.name).separate_columns(column_at))
+    table = InputTable(request, header, ChosenColumns(header, request, request.name).separate_columns(column_at))
     refuse_sums(table, {})
     return table
 

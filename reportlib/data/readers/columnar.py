@@ -14,7 +14,7 @@ import pyarrow.parquet
 from reportlib.data.arrow import as_text, is_list, is_text, list_items, plain
 from reportlib.data.readers.folders import partition_values, parts_of
 from reportlib.data.readers.formats import ARROW_STREAM, FEATHER, PARQUET
-from reportlib.data.readers.header import Columns, Selection
+from reportlib.data.readers.header import ChosenColumns, Columns
 from reportlib.data.readers.nested import Fields
 from reportlib.data.readers.pandas_types import range_indexes, with_pandas_labels
 from reportlib.data.readers.sums import refuse_sums
@@ -70,7 +70,7 @@ def _read_part(path: Path, root: Path, request: ReadRequest) -> Part:
         header = [*schema.names, *(key for key in {**indexes, **partitions} if key not in schema.names)]
         fields = _nested_fields(file, schema, request, set(header))
         header += fields
-        selection = Selection(header, request, request.name)
+        selection = ChosenColumns(header, request, request.name)
         selection.unnamed = [
             position
             for position in selection.unnamed

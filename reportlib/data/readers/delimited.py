@@ -17,7 +17,7 @@ from reportlib.data.arrow import is_text
 from reportlib.data.names import DECIMAL_COMMA
 from reportlib.data.readers import escapes, weka
 from reportlib.data.readers.formats import refuse_foreign_text
-from reportlib.data.readers.header import NUMBER, Selection
+from reportlib.data.readers.header import NUMBER, ChosenColumns
 from reportlib.data.readers.layout import Layout, check_rows, find_layout, is_blank, records
 from reportlib.data.readers.sums import EDGE, refuse_sums, sum_word
 from reportlib.data.readers.text import BLOCK, TextFile
@@ -31,7 +31,7 @@ def read(path: Path, request: ReadRequest) -> InputTable:
     file = TextFile(path, request)
     refuse_foreign_text(file.head[:PREAMBLE], request.name)
     layout = find_layout(file, request)
-    selection = Selection(layout.header, request, f"{request.name}, line {layout.header_line}")
+    selection = ChosenColumns(layout.header, request, f"{request.name}, line {layout.header_line}")
     if not selection.named:
         return InputTable(request, layout.header, {})
     selection.refuse_rows_above(layout.above, layout.sample)
@@ -66,7 +66,9 @@ def read(path: Path, request: ReadRequest) -> InputTable:
     return table
 
 
-def _cells(file: TextFile, layout: Layout, selection: Selection, request: ReadRequest, ends_in_quote: bool) -> pa.Table:
+def _cells(
+    file: TextFile, layout: Layout, selection: ChosenColumns, request: ReadRequest, ends_in_quote: bool
+) -> pa.Table:
     """The selected columns, each named by its position."""
     numbers, decimal = _likely_numbers(layout, selection, request)
     types = {
@@ -95,7 +97,7 @@ def _points_in_doubt(layout: Layout) -> bool:
     return layout.delimiter == ";" and not any(DECIMAL_COMMA.fullmatch(cell.replace(".", ",")) for cell in cells)
 
 
-def _likely_numbers(layout: Layout, selection: Selection, request: ReadRequest) -> tuple[set[int], str]:
+def _likely_numbers(layout: Layout, selection: ChosenColumns, request: ReadRequest) -> tuple[set[int], str]:
     """Which columns Arrow can turn into numbers itself, going by the first rows, and with which decimal mark."""
     labels = {
         position for name, found in selection.positions.items() if not request.is_number(name) for position in found

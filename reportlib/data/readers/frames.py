@@ -18,7 +18,7 @@ from reportlib.data.arrow import (
     to_numpy,
     value_column,
 )
-from reportlib.data.readers.header import Selection
+from reportlib.data.readers.header import ChosenColumns
 from reportlib.data.readers.nested import Fields
 from reportlib.data.readers.pandas_types import range_indexes, with_pandas_labels
 from reportlib.data.readers.sums import refuse_sums
@@ -35,7 +35,7 @@ HASHED_AT_ONCE = 1 << 20  # numbers; a matrix is never widened as a whole
 def read(frame: Frame, request: ReadRequest) -> InputTable:
     """The wanted columns of a frame. A named pandas index is a column too."""
     header, values_at = _with_nested_fields(*_contents(frame), request)
-    selection = Selection(header, request, request.name)
+    selection = ChosenColumns(header, request, request.name)
 
     @cache
     def column_at(position: int) -> pa.ChunkedArray:

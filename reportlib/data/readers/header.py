@@ -21,7 +21,7 @@ WIDE_ROW = 100  # filled cells; no title or comment has so many
 Columns = dict[str, pa.ChunkedArray]
 
 
-class Selection:
+class ChosenColumns:
     """The columns to read from a file with this header."""
 
     def __init__(self, header: Sequence[str], request: ReadRequest, place: str) -> None:

@@ -13,7 +13,7 @@ import pyarrow.json
 
 from reportlib import limits
 from reportlib.data.arrow import cell_text, value_column
-from reportlib.data.readers.header import Selection
+from reportlib.data.readers.header import ChosenColumns
 from reportlib.data.readers.json_tables import Record, rows_of
 from reportlib.data.readers.nested import Fields
 from reportlib.data.readers.sums import edge_rows, refuse_sums
@@ -77,7 +77,7 @@ def _from_records(records: Sequence[Record], request: ReadRequest, locate: Calla
     keys = _keys(records)
     fields = dict(ChainMap(*reversed(_nested_fields(records, keys, request).values())))
     header = [*keys, *fields]
-    selection = Selection(header, request, request.name)
+    selection = ChosenColumns(header, request, request.name)
 
     def column_at(position: int) -> pa.ChunkedArray:
         name = header[position]
@@ -96,7 +96,7 @@ def _with_arrow(file: TextFile, request: ReadRequest, locate: Callable[[int], st
     nested = _nested_fields(sample, keys, request)
     samples = {key: [record.get(key) for record in sample] for key in keys} | dict(ChainMap(*reversed(nested.values())))
     header = list(samples)
-    selection = Selection(header, request, request.name)
+    selection = ChosenColumns(header, request, request.name)
     types = {name: _arrow_type(values) for name, values in samples.items()}
     if not selection.named or any(types[header[position]] is None for position in selection.named):
         return None

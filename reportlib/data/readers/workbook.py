@@ -16,7 +16,7 @@ from reportlib.data.arrow import cell_text, text_column
 from reportlib.data.names import normalised
 from reportlib.data.readers.formats import refuse_orange
 from reportlib.data.readers.formulas import cells_spanned, uncalculated_formulas
-from reportlib.data.readers.header import Selection, find_header
+from reportlib.data.readers.header import ChosenColumns, find_header
 from reportlib.data.readers.sums import EDGE, edge_rows, refuse_sums
 from reportlib.data.table import InputTable, ReadRequest
 from reportlib.errors import InputError, listed, quoted
@@ -53,7 +53,7 @@ def _read(path: Path, request: ReadRequest) -> InputTable:
     header = _texts(rows[header_row]) if rows else []
     refuse_orange([_texts(row) for row in rows[header_row + 1 : header_row + 3]], request.name)
     place = f"{request.name}, sheet {quoted(sheet)}"
-    selection = Selection(header, request, f"{place}, row {header_row + 1}")
+    selection = ChosenColumns(header, request, f"{place}, row {header_row + 1}")
     selection.refuse_rows_above(
         [_texts(row) for row in rows[:header_row]], [_texts(rows[position]) for position in filled[:EDGE]]
     )
@@ -87,7 +87,7 @@ def _rows(book: calamine.CalamineWorkbook, name: str, header_row: int) -> tuple[
     return rows, filled
 
 
-def _refuse_formulas(first_rows: dict[int, int], selection: Selection, place: str) -> None:
+def _refuse_formulas(first_rows: dict[int, int], selection: ChosenColumns, place: str) -> None:
     for name, positions in sorted(selection.positions.items()):
         for position in first_rows.keys() & positions:
             raise InputError(
