@@ -80,9 +80,15 @@ GROUP_METRICS = ("auc", "tpr", "fpr", "fnr", "tnr", "ppv", "npv", "accuracy", "s
 POOLED_RATES = ("micro_recall", "micro_precision", "hamming_loss")  # of several labels a case
 MULTILABEL_METRICS = ("micro_f1", "macro_f1", *POOLED_RATES, "average_precision")
 GAP_METRICS = ("tpr", "fpr", "selection_rate", "accuracy", *POOLED_RATES)
+COMPARED_METRICS = ("auc", "accuracy", "tpr", "tnr", "brier", "micro_f1", "macro_f1")  # between models
 
 WORSE_THAN_CHANCE = "Worse than chance"
 BANDS = {"Fail": 0.5, "Poor": 0.6, "Fair": 0.75, "Good": 0.9, "Excellent": 0.97}
+
+
+def is_loss(key: str) -> bool:
+    """Whether less of this measure is better."""
+    return METRICS[key].best == METRICS[key].lowest
 
 
 def band_scale(bands: dict[str, float] | None) -> dict[str, float]:

@@ -47,8 +47,8 @@ FAULTS = (
     Fault(
         "raw p-values printed as adjusted",
         "document/sections/comparisons.py",
-        "p_value(estimate.p_adjusted)",
-        "p_value(estimate.p)",
+        "_p_note(difference.p_adjusted)",
+        "_p_note(difference.p)",
     ),
     Fault(
         "tuned rates printed as cross-validated",

@@ -85,7 +85,7 @@ def simulate(labels, rows, kind, wanted):
         for key in TESTED:
             variance = compare.paired_variance(first[key].influence, second[key].influence, [design])
             freedom = design.freedom if key == "micro_f1" else freedom_of_mean(models[0].truths, design)
-            test = compare.auc_difference(
+            test = compare.wald_difference(
                 first[key].estimate, second[key].estimate, variance, freedom, SETTINGS.intervals
             )
             hits[f"False leads in `{key}`"].append(test.p is not None and test.p < 0.05)

@@ -101,7 +101,7 @@ def repeated_runs(random, rows, count, noise):
         models = [measure_runs(truth, draw_runs(truth, shared_error, count, noise, random)) for _ in "ab"]
         aucs, accuracies, influences, right = zip(*models, strict=True)
         variance = compare.paired_variance(*influences, [Design(int(truth.sum())), Design(int((~truth).sum()))])
-        auc_lead = compare.auc_difference(*map(runs.mean_over_cases, aucs), variance, np.inf, INTERVALS)
+        auc_lead = compare.wald_difference(*map(runs.mean_over_cases, aucs), variance, np.inf, INTERVALS)
         accuracy_lead = runs.paired_mean(right[0] - right[1], Design(rows), INTERVALS)
         yield {
             "auc": covers(runs.mean_over_runs(aucs[0], INTERVALS), true_auc),

@@ -37,7 +37,7 @@ Wanted: TypeAlias = Label | Sequence[Label] | Mapping[str, object]  # a label, s
 Parameters = ParamSpec("Parameters")
 
 # These keys of a config concern files, or a second model. They are let through, so that one dict can serve both.
-WITHOUT_EFFECT = ("sheet", "delimiter", "encoding", "formats", "paired", "reference")
+WITHOUT_EFFECT = ("sheet", "delimiter", "encoding", "formats", "paired", "reference", "margin")
 
 
 def _explaining_unknown_options(function: Callable[Parameters, Evaluation]) -> Callable[Parameters, Evaluation]:

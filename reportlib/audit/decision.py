@@ -74,12 +74,13 @@ class RankedSample:
         positives, negatives = self.ranking.positives, self.ranking.negatives
         return replace(
             self.ranking,
-            positives=replace(positives, scores=_sigmoid(positives.scores)),
-            negatives=replace(negatives, scores=_sigmoid(negatives.scores)),
+            positives=replace(positives, scores=sigmoid(positives.scores)),
+            negatives=replace(negatives, scores=sigmoid(negatives.scores)),
         )
 
 
-def _sigmoid(logits: Floats) -> Floats:
+def sigmoid(logits: Floats) -> Floats:
+    """The probabilities that these log odds stand for."""
     with np.errstate(over="ignore"):  # the result is then 0, as it should be
         return 1 / (1 + np.exp(-logits.astype(float)))
 

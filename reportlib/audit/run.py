@@ -7,7 +7,9 @@ import numpy as np
 import pyarrow as pa
 
 from reportlib.audit.baseline import against_baseline, case_digest
-from reportlib.audit.comparisons import Contender, compare_models, reference_of
+from reportlib.audit.comparisons.contender import Contender
+from reportlib.audit.comparisons.leaders import standings
+from reportlib.audit.comparisons.pairs import compare_models, reference_of
 from reportlib.audit.drift import findings_on_drift, findings_on_overlap
 from reportlib.audit.features import Ranked, rank_features
 from reportlib.audit.findings import findings_on_features, findings_on_model, findings_on_reading, worst_first
@@ -20,9 +22,9 @@ from reportlib.audit.strict.refusals import require_protectable
 from reportlib.config.load import Plan
 from reportlib.config.schema import Model
 from reportlib.data.study import Study
-from reportlib.results.audit import Audit, Change, Comparison
+from reportlib.results.audit import Audit, Change, Comparison, Place, Standing
 from reportlib.results.gates import Verdict
-from reportlib.results.model import Key, ModelResult
+from reportlib.results.model import Key, ModelResult, TaskKind
 from reportlib.results.provenance import Provenance
 from reportlib.version import __version__
 
@@ -35,7 +37,7 @@ def run_audit(plan: Plan, study: Study, progress: Progress) -> Audit:
     if settings.is_strict:
         require_protectable(plan, study)
         study = with_levels_suppressed(study, settings.least_rows)
-    results, comparisons = _measure_and_compare(plan, study, settings, progress)
+    results, comparisons, ranked = _measure_and_compare(plan, study, settings, progress)
     progress("ranking variables")
     features, outcome, notices = rank_features(study.variables, settings) if study.variables else Ranked()
     digests = {key: case_digest(key, predictions) for key, predictions in study.predictions.items()}
@@ -65,6 +67,8 @@ def run_audit(plan: Plan, study: Study, progress: Progress) -> Audit:
         datasets=tuple(dataset.name for dataset in config.datasets),
         models=tuple(results),
         comparisons=tuple(comparisons),
+        leaders=tuple(model for model in ranked if model.place is not Place.BEHIND),
+        trailing=tuple(model for model in ranked if model.place is Place.BEHIND),
         reference=reference_of(config),
         features=features,
         outcome=outcome,
@@ -77,18 +81,21 @@ def run_audit(plan: Plan, study: Study, progress: Progress) -> Audit:
 
 def _measure_and_compare(
     plan: Plan, study: Study, settings: Settings, progress: Progress
-) -> tuple[Sequence[ModelResult], Sequence[Comparison]]:
+) -> tuple[Sequence[ModelResult], Sequence[Comparison], Sequence[Standing]]:
     """What the tests need of each row is large, and is let go on return."""
     contenders: dict[Key, Contender] = {}
     for number, model in enumerate(plan.models, 1):
         progress(f"auditing model {number} of {len(plan.models)}")
         contenders |= _measure(model, plan, study, settings)
     progress("comparing models")
-    comparisons = []
+    comparisons, ranked = [], []
     for dataset in plan.bases:
         on_dataset = [contenders[Key(model.name, dataset)] for model in plan.models]
-        comparisons += compare_models(on_dataset, plan.config, settings)
-    return [contenders[Key(cell.model.name, cell.dataset)].result for cell in plan.cells], comparisons
+        labelled = [model for model in on_dataset if model.result.task is not TaskKind.UNLABELLED]
+        pairs = compare_models(labelled, plan.config, settings)
+        comparisons += pairs
+        ranked += standings(labelled, pairs, plan.config, settings)
+    return [contenders[Key(cell.model.name, cell.dataset)].result for cell in plan.cells], comparisons, ranked
 
 
 def _measure(model: Model, plan: Plan, study: Study, settings: Settings) -> dict[Key, Contender]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from reportlib.audit.calls import Assessment
-from reportlib.audit.comparisons import unpaired_aucs
+from reportlib.audit.comparisons.unpaired import unpaired_aucs
 from reportlib.audit.multilabel.calls import on_the_same_labels
 from reportlib.audit.settings import Settings
 from reportlib.metrics import METRICS

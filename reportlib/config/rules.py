@@ -88,6 +88,8 @@ def _names(top: Keys, models: Mapping[Place, Keys]) -> Iterator[Problem]:
         names.append(name)
     if "reference" in top and _as_printed(top["reference"]) not in names:
         yield Problem(("reference",), f"no model is called {quoted(top['reference'])}. The models are {listed(names)}")
+    if top.get("margin") and "reference" not in top:
+        yield Problem(("margin",), "needs `reference`, the model that the others must not fall short of")
 
 
 def _as_printed(name: object) -> str:

@@ -23,6 +23,7 @@ from reportlib.config.classes import LABEL, Answers, Classes, LabelNames, Order,
 from reportlib.config.counts import Matrix
 from reportlib.config.datasets import as_entries, name_key
 from reportlib.config.gates import Gate, parse_gate
+from reportlib.config.margins import Margins
 from reportlib.config.number_lists import GROUPS_FORM, Breakdown, Shares
 from reportlib.config.sections import SECTIONS
 from reportlib.config.time import Periods
@@ -266,6 +267,7 @@ class Config(Inherited):
     time: Periods | None = Field(None, description="A column of dates and the length of a period: {opened: month}.")
     paired: Flag | None = Field(None, description="true pairs files by position; false declares independent samples.")
     reference: Text | None = Field(None, description="The model that each other one is compared with.")
+    margin: Margins = Field({}, description="How far a model may fall short of the reference: {tpr: 0.05}.")
     groups: Groups = Field([], description="Columns to break results down by.")
     order: Order = Field({}, description="A column's levels in order, for a group or for a score.")
     min_group_size: Count = Field(10, description="Smaller levels are pooled as (other).")

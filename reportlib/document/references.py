@@ -21,6 +21,8 @@ REFERENCES = {
     "hand": "Hand DJ, Till RJ. A simple generalisation of the area under the ROC curve for multiple class "
     "classification problems. Mach Learn. 2001;45(2):171–186.",
     "holm": "Holm S. A simple sequentially rejective multiple test procedure. Scand J Stat. 1979;6(2):65–70.",
+    "hsu": "Hsu JC. Constrained simultaneous confidence intervals for multiple comparisons with the best. Ann Stat. "
+    "1984;12(3):1136–1144.",
     "janes": "Janes H, Pepe MS. Adjusting for covariate effects on classification accuracy using the "
     "covariate-adjusted receiver operating characteristic curve. Biometrika. 2009;96(2):371–382.",
     "korn": "Korn EL, Graubard BI. Confidence intervals for proportions with small expected number of positive "

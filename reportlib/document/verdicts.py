@@ -1,104 +1,125 @@
 """What the tests between models show, in words. A difference that is not clear is never called no difference."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from reportlib.document.context import Context
-from reportlib.notation import joined
+from reportlib.notation import exact, joined, joined_few
 from reportlib.results.audit import Comparison
-from reportlib.results.model import ModelResult
+from reportlib.results.model import ModelResult, TaskKind
 
-MEASURES = {"auc": "AUC", "accuracy": "accuracy", "micro_f1": "micro F1"}  # as a sentence names them
+# The compared measures as a sentence names them, with the one that matters most first.
+MEASURES = {
+    TaskKind.TWO_CLASSES: {
+        "auc": "AUC",
+        "tpr": "sensitivity",
+        "tnr": "specificity",
+        "accuracy": "accuracy",
+        "brier": "Brier score",
+    },
+    TaskKind.SEVERAL_CLASSES: {
+        "accuracy": "accuracy",
+        "macro_f1": "macro F1",
+        "auc": "mean AUC",
+        "brier": "Brier score",
+    },
+    TaskKind.MULTILABEL: {"auc": "mean AUC", "micro_f1": "micro F1", "macro_f1": "macro F1", "accuracy": "exact match"},
+}
 # Past these, a sentence counts what it would otherwise list.
-MOST_LEADS = 6
-MOST_NAMES = 3
+MOST_PAIRS = 3
+MOST_NAMES = 5
 
 
-def is_tested(comparison: Comparison, key: str) -> bool:
-    """Whether the difference in this measure has a p-value."""
-    return key in comparison.metrics and comparison.metrics[key].p_adjusted is not None
+def measure_names(models: Sequence[ModelResult]) -> dict[str, str]:
+    """What to call each measure: first those of these models' tasks, in their order, and then any other."""
+    tasks = {model.task for model in models}
+    names: dict[str, str] = {}
+    for task in sorted(MEASURES, key=lambda task: task not in tasks):
+        for key, name in MEASURES[task].items():
+            names.setdefault(key, name)
+    return names
 
 
-def is_clear(context: Context, comparison: Comparison, key: str) -> bool:
-    """Whether the difference in this measure is significant, after adjusting for the number of pairs."""
-    p = comparison.metrics[key].p_adjusted if key in comparison.metrics else None
-    return p is not None and p < 1 - context.audit.confidence
+def compared_measures(context: Context, pairs: Sequence[Comparison]) -> dict[str, str]:
+    """The names of the measures that any of these pairs has."""
+    names = measure_names(context.labelled)
+    return {key: name for key, name in names.items() if any(key in pair.metrics for pair in pairs)}
 
 
-def _winner_and_loser(comparison: Comparison, key: str) -> tuple[str, str]:
-    if (comparison.metrics[key].value or 0) > 0:
-        return comparison.a, comparison.b
-    return comparison.b, comparison.a
+def is_clear(context: Context, pair: Comparison, key: str) -> bool:
+    """Whether either model is clearly ahead in this measure."""
+    return pair.winner(key, context.audit.confidence) is not None
 
 
-def verdict(context: Context, comparisons: Sequence[Comparison], key: str) -> str:
-    """A clause on which models are clearly ahead in this measure. It is empty if no pair was tested."""
-    tested = [comparison for comparison in comparisons if is_tested(comparison, key)]
+def has_unclear(context: Context, pairs: Sequence[Comparison]) -> bool:
+    """Whether any difference was tested and is not clear."""
+    return any(pair.is_tested(key) and not is_clear(context, pair, key) for pair in pairs for key in pair.metrics)
+
+
+def verdicts(context: Context, pairs: Sequence[Comparison]) -> Iterator[str]:
+    """Sentences on one data set's pairs. They speak only of what was tested."""
+    names = compared_measures(context, pairs)
+    decided = [pair for pair in pairs if any(is_clear(context, pair, key) for key in names)]
+    if len(decided) > MOST_PAIRS:
+        yield _clear_pairs_counted(context, pairs, names)
+    else:
+        yield from _leads(context, decided, names)
+        yield _nothing_clear(context, pairs, names)
+    for key, margin in context.config.margin.items():
+        yield _non_inferiority(context, pairs, key, margin)
+
+
+def _leads(context: Context, pairs: Sequence[Comparison], names: Mapping[str, str]) -> Iterator[str]:
+    """Models that another one leads in the same measures share a sentence."""
+    rivals_by_lead: dict[tuple[str, str], list[str]] = {}
+    for pair in pairs:
+        won: dict[str, list[str]] = {}
+        for key, name in names.items():
+            winner = pair.winner(key, context.audit.confidence)
+            if winner:
+                won.setdefault(winner, []).append(name)
+        first = next(iter(won))
+        second = pair.b if first == pair.a else pair.a
+        measures = joined(won[first])
+        if second in won:
+            measures += f", but clearly behind in {joined(won[second])}"
+        rivals_by_lead.setdefault((first, measures), []).append(second)
+    for (first, measures), rivals in rivals_by_lead.items():
+        yield f"{first} is clearly ahead of {joined(rivals)} in {measures}."
+
+
+def _nothing_clear(context: Context, pairs: Sequence[Comparison], names: Mapping[str, str]) -> str:
+    undecided = [key for key in names if not any(is_clear(context, pair, key) for pair in pairs)]
+    tested = [names[key] for key in undecided if any(pair.is_tested(key) for pair in pairs)]
     if not tested:
         return ""
-    clear = [comparison for comparison in tested if is_clear(context, comparison, key)]
-    if not clear:
-        return "these data show no clear difference"
-    beaten_by: dict[str, list[str]] = {}
-    for comparison in clear:
-        winner, loser = _winner_and_loser(comparison, key)
-        beaten_by.setdefault(winner, []).append(loser)
-
-    ranking = _full_ranking(tested, beaten_by)
-    if len(ranking) > 2:
-        return f"every difference is clear: {ranking[0]} leads, then {', then '.join(ranking[1:])}"
-    unclear = len(tested) - len(clear)
-    if len(clear) <= MOST_LEADS:
-        return _each_lead(beaten_by, unclear)
-    if unclear:
-        return f"{len(clear)} of {len(tested)} differences are clear"
-    return "every difference is clear"
+    models = {model.name for model in context.labelled if model.dataset == pairs[0].dataset}
+    is_complete = 2 * len(pairs) == len(models) * (len(models) - 1)
+    if is_complete and all(pair.is_tested(key) for pair in pairs for key in undecided):
+        return f"These data show no clear difference in {joined(tested, 'or')}."
+    return f"In the pairs that were tested, these data show no clear difference in {joined(tested, 'or')}."
 
 
-def _full_ranking(tested: Sequence[Comparison], beaten_by: Mapping[str, Sequence[str]]) -> list[str]:
-    """The models, best first, if each is clearly ahead of all that follow it. Otherwise none."""
-    wins = {name: len(beaten_by.get(name, ())) for pair in tested for name in (pair.a, pair.b)}
-    if sorted(wins.values()) != list(range(len(wins))):
-        return []
-    return sorted(wins, key=lambda name: -wins[name])
+def _clear_pairs_counted(context: Context, pairs: Sequence[Comparison], names: Mapping[str, str]) -> str:
+    counts = []
+    for key, name in names.items():
+        tested = sum(pair.is_tested(key) for pair in pairs)
+        if tested:
+            counts.append(f"{sum(is_clear(context, pair, key) for pair in pairs)} of {tested} in {name}")
+    return f"The table has the clear differences in bold: {joined(counts)}."
 
 
-def _each_lead(beaten_by: Mapping[str, Sequence[str]], unclear: int) -> str:
-    clauses = [f"{winner} is clearly ahead of {joined(losers)}" for winner, losers in beaten_by.items()]
-    if unclear == 1:
-        clauses.append("the other difference is not clear")
-    elif unclear:
-        clauses.append(f"the other {unclear} differences are not clear")
-    return "; ".join(clauses)
-
-
-def standing(context: Context, model: ModelResult, rivals: Sequence[ModelResult], key: str) -> str:
-    """A sentence on whether the tests bear out the lead of the model with the highest value."""
-    beaten: list[str] = []
-    close: list[str] = []
-    for comparison in context.audit.comparisons:
-        if model.name not in (comparison.a, comparison.b) or not is_tested(comparison, key):
-            continue
-        winner, loser = _winner_and_loser(comparison, key)
-        if winner != model.name:
-            close.append(winner)
-        elif is_clear(context, comparison, key):
-            beaten.append(loser)
-        else:
-            close.append(loser)
-    untested = [rival.name for rival in rivals if rival.name not in beaten + close]
-
-    clauses = []
-    if beaten:
-        clauses.append(f"is clearly ahead of {_named(beaten)}")
-    if close:
-        clauses.append(f"cannot be told apart from {_named(close)} on these data")
-    if untested:
-        clauses.append(f"was not tested against {_named(untested)}")
-    if not clauses:
-        return ""
-    conjunction = "but" if beaten else "and"
-    return f"In {MEASURES[key]} it {joined(clauses, conjunction)}."
-
-
-def _named(names: Sequence[str]) -> str:
-    return joined(names) if len(names) <= MOST_NAMES else f"{len(names)} other models"
+def _non_inferiority(context: Context, pairs: Sequence[Comparison], key: str, margin: float) -> str:
+    reference = context.audit.reference
+    results = {pair.b if pair.a == reference else pair.a: pair.metrics.get(key) for pair in pairs}
+    by_verdict: dict[bool | None, list[str]] = {True: [], False: [], None: []}
+    for model in context.labelled:
+        if model.dataset == pairs[0].dataset and model.name != reference:
+            difference = results.get(model.name)
+            is_judged = difference is not None and difference.low is not None
+            by_verdict[difference.non_inferior if difference and is_judged else None].append(model.name)
+    wording = {True: "is shown", False: "is not shown", None: "could not be tested"}
+    clauses = [
+        f"{wording[verdict]} for {joined_few(models, MOST_NAMES)}" for verdict, models in by_verdict.items() if models
+    ]
+    name = measure_names(context.labelled)[key]
+    return f"At a margin of {exact(margin)} in {name}, non-inferiority to {reference} {'; it '.join(clauses)}."

@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import StrEnum, auto
 
 from reportlib.conditions import Condition
+from reportlib.metrics import is_loss
 from reportlib.results.as_json import ALWAYS_WRITTEN, NOT_WRITTEN, Record, as_record
 from reportlib.results.findings import Finding, Severity
 from reportlib.results.gates import Verdict
@@ -12,6 +14,14 @@ from reportlib.results.performance import Metrics
 from reportlib.results.provenance import Provenance, RowFlow
 
 FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Discordant:
+    """The numbers of rows that only one model of a pair has right, with counts applied and weights not."""
+
+    only_a: int
+    only_b: int
 
 
 @dataclass(frozen=True)
@@ -24,6 +34,40 @@ class Comparison:
     paired: bool
     metrics: Metrics
     dataset: str | None = None
+    discordant: Mapping[str, Discordant] | None = None  # for each rate that has McNemar's test
+
+    def is_tested(self, key: str) -> bool:
+        """Whether the difference in this measure has a p-value."""
+        return key in self.metrics and self.metrics[key].p_adjusted is not None
+
+    def winner(self, key: str, confidence: float) -> str | None:
+        """The model that is clearly ahead: the adjusted test is significant, and the interval leaves out zero."""
+        difference = self.metrics.get(key)
+        if difference is None or difference.p_adjusted is None or difference.low is None or difference.high is None:
+            return None
+        if difference.p_adjusted >= 1 - confidence or difference.low <= 0 <= difference.high:
+            return None
+        return self.a if (difference.low > 0) != is_loss(key) else self.b
+
+
+class Place(StrEnum):
+    """Where a model stands to the best one."""
+
+    BEST = auto()
+    CLOSE = auto()  # it cannot be told from the best
+    UNTESTED = auto()
+    AHEAD = auto()  # on the cases that both have or, for a model with no scores, in its calls
+    BEHIND = auto()
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A model's place on one data set, and the measure by which it was set against the best."""
+
+    name: str
+    dataset: str | None
+    metric: str
+    place: Place
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,6 +121,8 @@ class Results:
     datasets: tuple[str, ...] = ()
     models: tuple[ModelResult, ...] = field(metadata=ALWAYS_WRITTEN)
     comparisons: tuple[Comparison, ...] = field(metadata=ALWAYS_WRITTEN)
+    leaders: tuple[Standing, ...] = field(default=(), metadata=ALWAYS_WRITTEN)  # each data set's best comes first
+    trailing: tuple[Standing, ...] = field(default=(), metadata=NOT_WRITTEN)  # the models that are clearly behind
     reference: str | None = field(default=None, metadata=NOT_WRITTEN)  # what the others are compared with, if not all
     features: tuple[Feature, ...] = field(metadata=ALWAYS_WRITTEN)
     outcome: Outcome | None = None

@@ -1,13 +1,13 @@
 """Differences between two models."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from reportlib.stats.areas import auc_influence
-from reportlib.stats.arrays import NOISE, Flags, Floats, chunks, dot
+from reportlib.stats.arrays import CHUNK, NOISE, Flags, Floats, chunks, dot
 from reportlib.stats.design import Design, Spread, bessel, variance
 from reportlib.stats.estimate import Estimate, undefined
 from reportlib.stats.intervals import Intervals, difference
@@ -44,30 +44,56 @@ def _spread_between(design: Design, a: Floats, b: Floats) -> Spread:
     return Spread(design, squares, by_cluster=None)
 
 
-def auc_difference(a: Estimate, b: Estimate, variance: float, freedom: float, intervals: Intervals) -> Estimate:
-    """DeLong's (1988) test of (a − b) / SE, given the difference's variance and its degrees of freedom."""
+def variance_of_mean(terms: Callable[[slice], Floats], design: Design) -> float:
+    """The variance of the mean of the rows' terms. Plain rows are taken a stretch at a time, to spare memory."""
+    if not design.plain:
+        values = terms(slice(None))
+        return variance(design.spread((values - design.sum(values) / design.total) / design.total)).value
+    origin = float(terms(slice(CHUNK)).mean())  # near the mean, so that the squares do not cancel
+    total = squares = 0.0
+    for part in chunks(design.length):
+        values = terms(part) - origin
+        total += float(values.sum())
+        squares += dot(values, values)
+    return max(squares - total**2 / design.length, 0.0) * bessel(design.length) / design.length**2
+
+
+def wald_difference(
+    a: Estimate, b: Estimate, variance: float, freedom: float, intervals: Intervals, span: float = 1.0
+) -> Estimate:
+    """The test of (a − b) / SE, given the difference's variance and its degrees of freedom.
+
+    For AUCs it is DeLong's (1988). `span` is the width of the measure's range, which no difference can exceed.
+    """
     if a.value is None or b.value is None:
         return undefined(a.reason or b.reason or "")
     value = a.value - b.value
     if a.se is None or b.se is None or variance <= NOISE**2:
-        # With no variance to go by, the two AUCs' own intervals give a cautious one for the difference.
+        # With no variance to go by, the two estimates' own intervals give a cautious one for the difference.
         if abs(value) < NOISE:
-            return replace(difference(a, b), value=0.0, p=1.0)
-        return replace(difference(a, b), reason="the difference has no variance to test it against")
+            return replace(difference(a, b, span), value=0.0, p=1.0)
+        return replace(difference(a, b, span), reason="the difference has no variance to test it against")
     se = math.sqrt(variance)
     half_width = intervals.t(freedom) * se
-    low, high = max(value - half_width, -1.0), min(value + half_width, 1.0)
+    low, high = max(value - half_width, -span), min(value + half_width, span)
     return Estimate(value, low, high, se, method="delong", p=two_sided_p(value / se, freedom))
 
 
-def unpaired_aucs(a: Estimate, b: Estimate, units: Sequence[float], freedom: float, intervals: Intervals) -> Estimate:
-    """DeLong's test for independent samples, with Student's t as in pROC (Robin et al. 2011).
+def by_delta_method(difference: Estimate) -> Estimate:
+    """The test of two AUCs serves any measure with influence values, but is DeLong's only for AUCs."""
+    return replace(difference, method="delta") if difference.method == "delong" else difference
+
+
+def unpaired_difference(
+    a: Estimate, b: Estimate, units: Sequence[float], freedom: float, intervals: Intervals, span: float = 1.0
+) -> Estimate:
+    """The same test for independent samples, with Student's t as in pROC (Robin et al. 2011).
 
     `units` are the two samples' effective numbers of independent units. The degrees of freedom are Welch's, but at
     most `freedom`, which is what weights or clusters leave.
     """
     variances = [(a.se or 0) ** 2, (b.se or 0) ** 2]
-    return auc_difference(a, b, sum(variances), min(_welch_freedom(variances, units), freedom), intervals)
+    return wald_difference(a, b, sum(variances), min(_welch_freedom(variances, units), freedom), intervals, span)
 
 
 def _welch_freedom(variances: Sequence[float], units: Sequence[float]) -> float:
@@ -87,14 +113,28 @@ def two_sided_p(statistic: float, freedom: float = math.inf) -> float:
     return 2 * float(stdtr(freedom, -abs(statistic)))
 
 
-def paired_accuracy(a_right: Flags, b_right: Flags, design: Design, intervals: Intervals) -> Estimate:
-    """The difference in accuracy on the same rows, with the exact McNemar (1947) test.
+def only_one_right(a_right: Flags, b_right: Flags, among: Flags | None = None) -> tuple[Flags, Flags]:
+    """The rows that only `a` has right, and those that only `b` has."""
+    differ = a_right != b_right
+    if among is not None:
+        differ &= among
+    return differ & a_right, differ & b_right
+
+
+def paired_accuracy(
+    a_right: Flags, b_right: Flags, design: Design, intervals: Intervals, among: Flags | None = None
+) -> Estimate:
+    """The difference in accuracy on the same rows, or `among` those of one class, with the exact McNemar (1947) test.
 
     The interval is Bonett and Price's (2012): p₁ − p₂ ± z·√((p₁ + p₂ − (p₁ − p₂)²) / (n + 2)), where p₁ is
     (wins + 1)/(n + 2) and p₂ is (losses + 1)/(n + 2). A win is a row that only `a` has right. Weights and clusters
     divide all counts by their design effect.
     """
-    only_a, only_b = a_right & ~b_right, b_right & ~a_right
+    only_a, only_b = only_one_right(a_right, b_right, among)
+    if among is not None:
+        design = design.take(among)
+        if not design.plain:  # plain rows are only counted
+            only_a, only_b = only_a[among], only_b[among]
     if design.plain:
         won_mass, lost_mass = float(np.count_nonzero(only_a)), float(np.count_nonzero(only_b))
     else:
@@ -148,6 +188,11 @@ def unpaired_shares(a: Share, b: Share, intervals: Intervals) -> Estimate:
     null_variance = pooled * (1 - pooled) * (1 / a.rows + 1 / b.rows) * bessel(rows)
     p = two_sided_p((a.value - b.value) / math.sqrt(null_variance)) if null_variance > 0 else 1.0
     return replace(difference(first, second), method="chi_squared", p=p)
+
+
+def bonferroni(test: Estimate, tests: int) -> Estimate:
+    """With its p-value multiplied by the number of tests."""
+    return test if test.p is None else replace(test, p_adjusted=min(1.0, test.p * tests))
 
 
 def holm(tests: Sequence[Estimate]) -> list[Estimate]:

@@ -18,6 +18,7 @@ class Estimate:
     reason: str | None = None
     p: float | None = None
     p_adjusted: float | None = None
+    non_inferior: bool | None = None  # of a difference from the reference, where there is a margin
     sd: float | None = None  # of the runs' values, if this is their mean
 
     def mapped(self, monotone: Callable[[float], float]) -> "Estimate":

@@ -1,6 +1,6 @@
 """Overall measures for several classes. Each class against the rest is a two-class problem, and lives elsewhere."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -48,6 +48,11 @@ class ClassMatrix:
     def weighted_f1(self, intervals: Intervals) -> dict[str, Estimate]:
         """Weighted F1, which rests on all rows alike, so that a small class does not widen its interval."""
         return self._summarise([agreement.WEIGHTED_F1], self._design.size, intervals)
+
+    def macro_f1_terms(self) -> Callable[[slice], Floats]:
+        """For any stretch of rows, the terms whose mean varies as macro F1 does, by the delta method."""
+        by_cell = self.cells.influence(agreement.macro_f1(self.cells.margins()).gradient) * self._design.total
+        return lambda rows: by_cell[self._cell_of_row[rows]]
 
     @cached_property
     def _class_sizes(self) -> list[Size]:
@@ -97,14 +102,21 @@ def top_accuracies(truth: Ints, scores: Sequence[Floats], design: Design, interv
     }
 
 
+def squared_errors(truth: Ints, scores: Sequence[Floats]) -> Floats:
+    """Each row's Σₖ(pₖ − yₖ)²."""
+    errors = np.zeros(truth.size)
+    for number, column in enumerate(scores):
+        errors += (column.astype(float) - (truth == number)) ** 2
+    return errors
+
+
 def class_probability_metrics(
     truth: Ints, scores: Sequence[Floats], design: Design, intervals: Intervals
 ) -> dict[str, Estimate]:
     """Brier's (1950) score, the mean of Σₖ(pₖ − yₖ)², and log loss (Good 1952), the mean of −ln p of the real class."""
-    squared_error, p_of_real_class = np.zeros(truth.size), np.zeros(truth.size)
+    squared_error, p_of_real_class = squared_errors(truth, scores), np.zeros(truth.size)
     for number, column in enumerate(scores):
         in_class = truth == number
-        squared_error += (column.astype(float) - in_class) ** 2
         p_of_real_class[in_class] = column[in_class]
 
     log_loss = undefined(CERTAIN_AND_WRONG)

@@ -94,7 +94,11 @@ def mean_share(shares: Sequence[Share], intervals: Intervals) -> Share:
 
 
 def with_spread_of_runs(
-    difference: Estimate, runs_of_each: Sequence[Sequence[Estimate]], freedom: float, intervals: Intervals
+    difference: Estimate,
+    runs_of_each: Sequence[Sequence[Estimate]],
+    freedom: float,
+    intervals: Intervals,
+    span: float = 1.0,
 ) -> Estimate:
     """Add each model's s²/R to the variance of a difference whose test allowed only for the cases.
 
@@ -109,7 +113,7 @@ def with_spread_of_runs(
     parts.append((error_of_cases**2, freedom))
     total = sum(part for part, _ in parts)
     combined_freedom = 1 / sum((part / total) ** 2 / part_freedom for part, part_freedom in parts)
-    return _t_test(difference.value, math.sqrt(total), combined_freedom, intervals)
+    return _t_test(difference.value, math.sqrt(total), combined_freedom, intervals, span)
 
 
 def paired_mean(differences: Floats, design: Design, intervals: Intervals) -> Estimate:
@@ -175,7 +179,7 @@ def _variance(values: Sequence[float]) -> float:
     return variance(values) if len(values) > 1 else 0.0
 
 
-def _t_test(value: float, error: float, freedom: float, intervals: Intervals) -> Estimate:
+def _t_test(value: float, error: float, freedom: float, intervals: Intervals, span: float = 1.0) -> Estimate:
     reach = intervals.t(freedom) * error
     p = two_sided_p(value / error, freedom) if error else float(abs(value) < NOISE)
-    return Estimate(value, max(value - reach, -1.0), min(value + reach, 1.0), error, method="welch", p=p)
+    return Estimate(value, max(value - reach, -span), min(value + reach, span), error, method="welch", p=p)

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 from pytest import approx
-from scipy.stats import norm, t, ttest_ind_from_stats
+from scipy.special import logit
+from scipy.stats import norm, t, ttest_ind_from_stats, ttest_rel
 from statsmodels.stats.contingency_tables import mcnemar
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import confint_proportions_2indep
@@ -94,3 +95,84 @@ def test_copies_in_clusters_do_not_sharpen_a_test():
     copied = two_models(data, cluster="c").comparisons[0].metrics
     assert copied["auc"].se == approx(once["auc"].se)
     assert copied["accuracy"].p == approx(once["accuracy"].p, rel=0.05)
+
+
+@pytest.mark.parametrize("gaps", [False, True])
+@pytest.mark.parametrize("as_logits", [False, True])
+def test_sensitivity_specificity_and_brier_score(gaps, as_logits):
+    truth, a, b = simulate(9)
+    a[: 20 * gaps] = np.nan
+    stored = {"a": logit(a), "b": logit(b)} if as_logits else {"a": a, "b": b}
+    (got,) = two_models({"y": truth} | stored, missing="drop", score_type="logit" if as_logits else None).comparisons
+    truth, a, b = (column[~np.isnan(a)] for column in (truth, a, b))
+    for key, rows in (("tpr", truth), ("tnr", ~truth)):
+        first, second = (((score >= 0.5) == truth)[rows] for score in (a, b))
+        only_a, only_b = sum(first & ~second), sum(second & ~first)
+        assert (got.discordant[key].only_a, got.discordant[key].only_b) == (only_a, only_b)
+        assert got.metrics[key].value == approx(first.mean() - second.mean())
+        assert got.metrics[key].p == approx(mcnemar([[0, only_a], [only_b, 0]]).pvalue)
+    errors, brier = [(score - truth) ** 2 for score in (a, b)], got.metrics["brier"]
+    assert brier.value == approx(errors[0].mean() - errors[1].mean())
+    assert brier.value / brier.se == approx(ttest_rel(*errors).statistic)
+
+
+def test_counted_rows_compare_as_if_written_out():
+    truth, a, b = simulate(10, 100)
+    data = {"y": truth, "a": a, "b": b, "n": np.arange(100) % 3 + 1}
+    written_out = {key: np.repeat(column, data["n"]) for key, column in data.items()}
+    counted, plain = two_models(data, count="n").to_dict(), two_models(written_out).to_dict()
+    assert numbers(counted["comparisons"]) == approx(numbers(plain["comparisons"]))
+
+
+def test_copies_of_a_run_change_no_difference_and_other_runs_are_averaged():
+    truth, a, b = simulate(11)
+    data = {"y": np.tile(truth, 2), "id": np.tile(np.arange(300), 2), "run": np.repeat([1, 2], 300), "b": np.tile(b, 2)}
+    once = two_models({"y": truth, "a": a, "b": b}).to_dict()["comparisons"]
+    copied = two_models(data | {"a": np.tile(a, 2)}, id="id", run="run").to_dict()["comparisons"]
+    assert numbers(copied) == approx(numbers(once))
+    runs = np.append(a, a**2)
+    (got,) = two_models(data | {"a": runs}, id="id", run="run").comparisons
+    assert got.discordant is None and got.metrics["tpr"].method == got.metrics["brier"].method == "welch"
+    assert got.metrics["tpr"].value == approx(np.mean(runs[data["y"]] >= 0.5) - np.mean(b[truth] >= 0.5))
+    assert got.metrics["brier"].value == approx(np.mean((runs - data["y"]) ** 2) - np.mean((b - truth) ** 2))
+
+
+def test_a_class_that_does_not_occur_is_not_tested():
+    _, a, b = simulate(12)
+    (got,) = two_models({"y": np.zeros(300, int), "a": a, "b": b}, positive=1).comparisons
+    assert got.metrics["tpr"].reason == "there are no real positives" and got.metrics["tnr"].p is not None
+
+
+def test_unpaired_matrices_of_counts():
+    matrices = {"a": {"tp": 55, "fn": 45, "fp": 10, "tn": 90}, "b": {"tp": 76, "fn": 24, "fp": 12, "tn": 88}}
+    models = [{"name": name, "counts": counts} for name, counts in matrices.items()]
+    tpr = reportlib.build({"models": models, "paired": False}).comparisons[0].metrics["tpr"]
+    assert (tpr.low, tpr.high) == approx(confint_proportions_2indep(55, 100, 76, 100, method="newcomb"))
+
+
+@pytest.mark.parametrize("key", ["auc", "brier"])
+def test_non_inferiority_goes_by_the_end_that_favours_the_reference(key):
+    truth, a, b = simulate(13, 1000)  # a is the better, by more than 0.01 and less than 0.2
+
+    def verdict(reference, margin):
+        report = two_models({"y": truth, "a": a, "b": b}, reference=reference, margin={key: margin})
+        assert report.comparisons[0].metrics["accuracy"].non_inferior is None
+        return report.comparisons[0].metrics[key].non_inferior
+
+    assert [verdict("b", 0.01), verdict("a", 0.01), verdict("a", 0.2)] == [True, False, True]
+
+
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [
+        ({"margin": {"tpr": 0.05}}, "needs `reference`"),
+        ({"margin": {"ppv": 0.05}, "reference": "a"}, "not compared in"),
+        ({"margin": {"tpr": -0.05}, "reference": "a"}, "between 0 and 1"),
+        ({"margin": {"tpr": 0.05, "sensitivity": 0.1}, "reference": "a"}, "two margins"),
+        ({"margin": 0.05, "reference": "a"}, "needs a measure"),
+    ],
+)
+def test_margins_that_are_refused(config, message):
+    truth, a, b = simulate(14)
+    with pytest.raises(reportlib.InputError, match=message):
+        two_models({"y": truth, "a": a, "b": b}, **config)

@@ -91,6 +91,8 @@ def survey(folder):
         ],
         "weight": "weight",
         "cluster": "batch",
+        "reference": "Visual",
+        "margin": {"tpr": 0.05, "brier": 0.02},
         "groups": ["plant"],
     }
     return Study(folder, CLASSES | config, data)
@@ -142,6 +144,12 @@ def many_classes(folder):
     return Study(folder, config | {"sections": sections}, data)
 
 
+def two_of_several_classes(folder):
+    """Two models of four classes, compared."""
+    config, data = coded_flaws(classes=4, rows=120, models=["Camera", "Sonar"], lost=0)
+    return Study(folder, config | {"sections": ["summary", "comparisons"]}, data)
+
+
 def very_many_classes(folder):
     """Too many classes for a whole heat map, too many models for one each, and more lost classes than a table lists."""
     config, data = coded_flaws(classes=66, rows=800, models=["Sonar", "Camera", "Laser", "Probe", "Eye"], lost=24)
@@ -154,4 +162,14 @@ def four_counts(folder):
     return Study(folder, {"positive": "Cracked", "negative": "Sound", "models": models, "prevalence": [0.1]})
 
 
-STUDIES = (four_counts, three_models, one_model, several_classes, many_classes, very_many_classes, survey, two_plants)
+STUDIES = (
+    four_counts,
+    three_models,
+    one_model,
+    several_classes,
+    many_classes,
+    two_of_several_classes,
+    very_many_classes,
+    survey,
+    two_plants,
+)

@@ -108,12 +108,12 @@ class Study:
         return dict(sorted(gains.items(), key=lambda item: -item[1].bits))
 
     def is_clear(self, difference):
-        return difference.p < 1 - self.confidence
+        return difference.p < 1 - self.confidence and not difference.estimate.low <= 0 <= difference.estimate.high
 
     def clear_leads(self, key):
         """The pairs of names in which the first is clearly ahead."""
         clear = {pair: found for pair, found in self.differences(key).items() if self.is_clear(found)}
-        return {pair if found.estimate.value > 0 else pair[::-1] for pair, found in clear.items()}
+        return {pair if (found.estimate.value > 0) != (key == "brier") else pair[::-1] for pair, found in clear.items()}
 
     def part_named_in(self, text):
         """What a passage speaks of. Only a grid has parts."""

@@ -9,12 +9,11 @@ from reportlib.document.cells import count_cell, estimate_cell, group_row, heade
 from reportlib.document.context import Context, by_dataset
 from reportlib.document.multilabel.parts import TITLES, tuning_note
 from reportlib.document.phrases import runs_note, sentences
-from reportlib.document.sections.comparisons import UNCLEAR_MAY_BE_REAL, WHY_UNTESTED
-from reportlib.document.verdicts import is_clear, is_tested, verdict
-from reportlib.notation import joined, p_value
+from reportlib.document.sections.comparisons import UNCLEAR_MAY_BE_REAL, WHY_UNTESTED, verdicts_text
+from reportlib.document.verdicts import compared_measures, has_unclear, is_clear
+from reportlib.notation import p_value
 from reportlib.results.audit import Comparison
 
-MEASURES = {"auc": "mean AUC", "micro_f1": "micro F1", "macro_f1": "macro F1", "accuracy": "exact match"}
 MOST_UNFOLDED = 3  # pairs, at a row for each measure
 
 
@@ -30,22 +29,15 @@ def comparisons(context: Context) -> Iterator[Block]:
     if reference:
         yield paragraph(f"Each model is compared with {reference}.")
     for dataset, on_dataset in groupby(pairs, lambda pair: pair.dataset):
-        verdicts = _verdicts(context, list(on_dataset)) or "No pair could be tested."
-        yield paragraph(bold(f"{dataset}."), f" {verdicts}") if context.is_grid else paragraph(verdicts)
+        text = verdicts_text(context, by_dataset(context.labelled)[dataset or ""], list(on_dataset))
+        yield paragraph(bold(f"{dataset}."), f" {text}") if context.is_grid else paragraph(text)
     yield _table(
         context, pairs, untested=sum(count - 1 if reference else comb(count, 2) for count in counts) - len(pairs)
     )
 
 
-def _verdicts(context: Context, pairs: Sequence[Comparison]) -> str:
-    by_verdict: dict[str, list[str]] = {}
-    for key, name in MEASURES.items():
-        by_verdict.setdefault(verdict(context, pairs, key), []).append(name)
-    return sentences(*(f"In {joined(names)}, {clause}." for clause, names in by_verdict.items() if clause))
-
-
 def _rows(context: Context, pair: Comparison) -> Iterator[Row]:
-    for index, key in enumerate(key for key in MEASURES if key in pair.metrics):
+    for index, key in enumerate(compared_measures(context, [pair])):
         estimate = pair.metrics[key]
         difference = estimate_cell(estimate, signed=True)
         yield [
@@ -71,7 +63,7 @@ def _table(context: Context, pairs: Sequence[Comparison], untested: int) -> Tabl
 
 
 def _notes(context: Context, pairs: Sequence[Comparison], untested: int) -> Iterator[str]:
-    if any(is_tested(pair, key) and not is_clear(context, pair, key) for pair in pairs for key in MEASURES):
+    if has_unclear(context, pairs):
         yield UNCLEAR_MAY_BE_REAL
     if len(pairs) > len({pair.dataset for pair in pairs}):
         within = " within each data set" if context.is_grid else ""

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from reportlib.document.blocks import Block, Paragraph, Row, Table, bold, paragraph
 from reportlib.document.cells import group_row, header, metric_cell, undefined_in_models
 from reportlib.document.context import Context, by_dataset
+from reportlib.document.leaders import leader, other_leader, standing
 from reportlib.document.multilabel.parts import TITLES, decision_note, tuning_note
 from reportlib.document.phrases import capitalised, measure_name, runs_note, sentences
 from reportlib.document.sections.summary import summary_around
 from reportlib.document.sections.summary.table import conditions_note
 from reportlib.document.study.grid import model_cell
 from reportlib.document.study.opening import opening
-from reportlib.document.verdicts import standing
 from reportlib.notation import interval, percent, point, with_interval
 from reportlib.results.model import ModelResult
 
@@ -26,15 +26,14 @@ def summary(context: Context) -> Iterator[Block]:
 
 
 def _opening(context: Context, models: Sequence[ModelResult]) -> Paragraph:
-    scored = [model for model in models if model.band]
-    key = "auc" if scored else "micro_f1"
-    model = max(scored or models, key=lambda model: model.reported_metrics[key].value or 0)
+    model, key = leader(context, models)
     rivals = [other for other in models if other is not model and key in other.metrics]
     text = sentences(
         _claim(context, model, rivals, key),
-        standing(context, model, rivals, key),
+        standing(context, model),
         _weakest_label(model),
         _errors(context, model),
+        other_leader(context, models),
     )
     return paragraph(bold(model.name), f" {text}", role="lead")
 

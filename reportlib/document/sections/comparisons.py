@@ -1,10 +1,11 @@
 """Is one model really better?"""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 from math import comb
 
-from reportlib.document.blocks import Block, Cell, Figure, Paragraph, Row, Table, paragraph
+from reportlib.document.blocks import Block, Cell, Figure, Row, Table, paragraph
 from reportlib.document.cells import (
     NOT_APPLICABLE,
     centred,
@@ -15,13 +16,18 @@ from reportlib.document.cells import (
     undefined_note,
 )
 from reportlib.document.context import Context
+from reportlib.document.leaders import leaders_in_full
 from reportlib.document.phrases import capitalised, sentences, some
-from reportlib.document.verdicts import MEASURES, is_clear, is_tested, verdict
+from reportlib.document.verdicts import MOST_PAIRS, compared_measures, has_unclear, is_clear, verdicts
 from reportlib.figures.charts import Forest, Panel
-from reportlib.notation import joined, p_value, with_interval
+from reportlib.metrics import is_loss
+from reportlib.notation import p_value, with_interval
 from reportlib.results.audit import Comparison
+from reportlib.results.model import ModelResult
 
 MOST_DRAWN = 20  # pairs, at two lines each, fill a page
+MOST_PANELS = 3  # more would leave no room for their ticks
+DISCORDANT_ROWS = {"tpr": "Real positives", "tnr": "Real negatives", "accuracy": "All"}
 UNCLEAR_MAY_BE_REAL = "A difference that is not clear may still be real: its interval shows how large it could be."
 WHY_UNTESTED = (
     "A paired test needs both models’ predictions of one outcome on the same cases, with the same weights; "
@@ -38,106 +44,132 @@ def comparisons(context: Context) -> Iterator[Block]:
         yield paragraph(f"The models stand side by side, with no test between them. {WHY_UNTESTED}")
         return
     possible = model_count - 1 if context.audit.reference else comb(model_count, 2)
-    yield verdicts_paragraph(context, pairs)
+    text = sentences(
+        f"Each model is compared with {context.audit.reference}." if context.audit.reference else "",
+        verdicts_text(context, context.labelled, pairs),
+        UNCLEAR_MAY_BE_REAL if has_unclear(context, pairs) else "",
+    )
+    yield paragraph(text)
     yield differences_figure(context, pairs)
     yield differences_table(context, pairs, untested=possible - len(pairs))
+    yield from discordant_tables(context, pairs)
 
 
-def compared_metrics(pairs: Sequence[Comparison]) -> list[str]:
-    """The keys of the measures that any of these pairs has."""
-    return [key for key in MEASURES if any(key in pair.metrics for pair in pairs)]
-
-
-def verdicts_paragraph(context: Context, pairs: Sequence[Comparison]) -> Paragraph:
-    """Which differences are clear."""
-    parts = verdict_sentences(context, pairs)
-    if context.audit.reference:
-        parts.insert(0, f"Each model is compared with {context.audit.reference}.")
-    keys = compared_metrics(pairs)
-    if any(is_tested(pair, key) and not is_clear(context, pair, key) for pair in pairs for key in keys):
-        parts.append(UNCLEAR_MAY_BE_REAL)
-    return paragraph(sentences(*parts))
-
-
-def verdict_sentences(context: Context, pairs: Sequence[Comparison]) -> list[str]:
-    """Measures with the same verdict share a sentence."""
-    by_verdict: dict[str, list[str]] = {}
-    for key in compared_metrics(pairs):
-        by_verdict.setdefault(verdict(context, pairs, key), []).append(MEASURES[key])
-    return [f"In {' and in '.join(measures)}, {clause}." for clause, measures in by_verdict.items() if clause]
-
-
-def differences_chart(pairs: Sequence[Comparison], keys: Sequence[str]) -> Forest:
-    """A row for each pair, and a panel for each measure."""
-    panels = [
-        Panel(f"Difference in {MEASURES[key]}", {"ink": [pair.metrics.get(key) for pair in pairs]}, 0) for key in keys
-    ]
-    return Forest([f"{pair.a}\n− {pair.b}" for pair in pairs], panels, {})
+def verdicts_text(context: Context, models: Sequence[ModelResult], pairs: Sequence[Comparison]) -> str:
+    """Which differences are clear on one data set. Where the pairs are too many to tell, it ends with who leads."""
+    text = sentences(*verdicts(context, pairs)) if pairs else ""
+    is_every_pair = len(pairs) == comb(len(models), 2)
+    if len(pairs) > MOST_PAIRS or (pairs and not is_every_pair):
+        text = sentences(text, leaders_in_full(context, models))
+    return text or "No pair could be tested."
 
 
 def differences_figure(context: Context, pairs: Sequence[Comparison]) -> Figure:
-    """The chart of as many pairs as fit, with its caption."""
-    keys, drawn = compared_metrics(pairs), pairs[:MOST_DRAWN]
+    """A row for each of as many pairs as fit, and a panel for each of the main measures."""
+    drawn = pairs[:MOST_DRAWN]
+    names = compared_measures(context, drawn)
+    keys = [key for key in names if not is_loss(key)][:MOST_PANELS]
     caption = (
         f"Differences between models, with {context.level} intervals. To the right of the dotted line, the first "
         "of the pair is ahead."
     )
     if len(pairs) > len(drawn):
         caption += f" The first {MOST_DRAWN} of {len(pairs)} pairs are drawn."
+    panels = [
+        Panel(f"Difference in {names[key]}", {"ink": [pair.metrics.get(key) for pair in drawn]}, 0) for key in keys
+    ]
+    chart = Forest([f"{pair.a}\n− {pair.b}" for pair in drawn], panels, {})
     main = keys[0]
     values = some(f"{_name(pair)}: {with_interval(pair.metrics[main])}" for pair in drawn if main in pair.metrics)
-    return Figure("comparisons", caption, f"Differences in {MEASURES[main]}. {values}.", differences_chart(drawn, keys))
-
-
-def difference_row(context: Context, pair: Comparison, keys: Sequence[str]) -> Row:
-    """The pair and its size, then each measure's difference and p-value."""
-    row = [Cell(_name(pair)), count_cell(pair.n)]
-    for key in keys:
-        estimate = pair.metrics.get(key)
-        tone = "strong" if is_clear(context, pair, key) else ""
-        p = Cell(p_value(estimate.p_adjusted), align="right", tone=tone) if estimate else NOT_APPLICABLE
-        row += [estimate_cell(estimate, signed=True), p]
-    return row
+    return Figure("comparisons", caption, f"Differences in {names[main]}. {values}.", chart)
 
 
 def differences_table(context: Context, pairs: Sequence[Comparison], untested: int) -> Table:
     """Every pair's differences. `untested` counts the pairs of models that could not be compared."""
-    keys = compared_metrics(pairs)
-    if pairs[0].paired:
-        design, accuracy_test = "Paired", "the exact McNemar test"
-    else:
-        design, accuracy_test = "Unpaired", "a chi-squared test"
-    tests = {"auc": "AUC by DeLong’s test", "accuracy": f"accuracy by {accuracy_test}"}
-    caption = f"{design} differences, with {context.level} intervals: {joined([tests[key] for key in keys])}."
+    names = compared_measures(context, pairs)
+    design = "Paired" if pairs[0].paired else "Unpaired"
+    caption = f"{design} differences, with {context.level} intervals and p-values. Clear ones are in bold."
     if any(model.runs for model in context.audit.models):
         caption = (
             f"{design} differences of the means over runs, with {context.level} intervals and tests that allow for "
-            f"both the {context.units} and the runs."
+            f"both the {context.units} and the runs. Clear ones are in bold."
         )
+
+    def row(pair: Comparison) -> Row:
+        return [Cell(_name(pair), (f"n = {pair.n:,}",)), *(_difference_cell(context, pair, key) for key in names)]
+
+    head = header(["Pair"], map(capitalised, names.values()))
+    rows = _rows(context, pairs, row, len(head))
+    return Table("comparisons", caption, [head], rows, note=sentences(*_notes(context, pairs, untested)))
+
+
+def _difference_cell(context: Context, pair: Comparison, key: str) -> Cell:
+    difference = pair.metrics.get(key)
+    cell = estimate_cell(difference, signed=True)
+    if difference is None or difference.value is None:
+        return cell
+    notes = [*cell.notes, _p_note(difference.p_adjusted)]
+    if difference.non_inferior:
+        notes.append("second non-inferior" if pair.a == context.audit.reference else "first non-inferior")
+    return replace(cell, notes=tuple(notes), tone="strong" if is_clear(context, pair, key) else "")
+
+
+def _p_note(p: float | None) -> str:
+    if p is None:
+        return "p undefined"
+    text = p_value(p)
+    return f"p {text}" if text.startswith("<") else f"p = {text}"
+
+
+def discordant_tables(context: Context, pairs: Sequence[Comparison]) -> Iterator[Table]:
+    """The counts behind McNemar's tests, if there are any."""
+    counted = [pair for pair in pairs if pair.discordant]
+    keys = [key for key in DISCORDANT_ROWS if any(key in (pair.discordant or {}) for pair in counted)]
+    if not keys:
+        return
+
+    def row(pair: Comparison) -> Row:
+        cells = [Cell(_name(pair))]
+        for key in keys:
+            counts = (pair.discordant or {}).get(key)
+            cells += [count_cell(counts.only_a), count_cell(counts.only_b)] if counts else [NOT_APPLICABLE] * 2
+        return cells
+
     head = [
-        [Cell(span=2), *(centred(capitalised(MEASURES[key]), span=2) for key in keys)],
-        header(["Pair"], ["n", *["Difference", "p"] * len(keys)]),
+        [Cell(), *(centred(DISCORDANT_ROWS[key], span=2) for key in keys)],
+        header(["Pair"], ["First", "Second"] * len(keys)),
     ]
+    caption = f"Discordant {context.units}: those that only the first model of the pair has right, and only the second."
+    note = "The counts are not weighted; the tests are." if any(model.weighted for model in context.labelled) else ""
+    yield Table("discordant", caption, head, _rows(context, counted, row, len(head[-1])), note=note, folded=True)
+
+
+def _rows(context: Context, pairs: Sequence[Comparison], row: Callable[[Comparison], Row], width: int) -> list[Row]:
     rows = []
     for dataset, on_dataset in groupby(pairs, lambda pair: pair.dataset):
         if dataset and context.is_grid:
-            rows.append(group_row(dataset, len(head[-1])))
-        rows += [difference_row(context, pair, keys) for pair in on_dataset]
-    return Table("comparisons", caption, head, rows, note=sentences(*_notes(context, pairs, untested)))
+            rows.append(group_row(dataset, width))
+        rows += map(row, on_dataset)
+    return rows
 
 
 def _notes(context: Context, pairs: Sequence[Comparison], untested: int) -> Iterator[str]:
-    if context.is_grid and len(pairs) > len({pair.dataset for pair in pairs}):
-        yield "The p-values are Holm-adjusted over the pairs within each data set; the intervals are not."
-    elif len(pairs) > 1 and not context.is_grid:
-        yield "The p-values are Holm-adjusted over the pairs; the intervals are not."
+    names = compared_measures(context, pairs)
+    if "brier" in names:
+        yield "A lower Brier score is better."
+    if len(pairs) > len({pair.dataset for pair in pairs}):
+        within = " within each data set" if context.is_grid else ""
+        yield f"Each measure’s p-values are Holm-adjusted over the pairs{within}; the intervals are not."
     tuned = next((model for model in context.audit.models if model.cross_validated), None)
     if tuned:
-        subject = f"On {tuned.dataset}, accuracy" if context.is_grid else "Accuracy"
-        yield f"{subject} is compared at the thresholds as tuned, which flatters a tuned model."
-    aucs = [(_name(pair), pair.metrics["auc"]) for pair in pairs if "auc" in pair.metrics]
-    yield undefined_note(aucs)
-    if any(auc.value is not None and auc.p is None for _, auc in aucs):
+        subject = f"On {tuned.dataset}, rates" if context.is_grid else "Rates"
+        yield (
+            f"{subject} are compared at the thresholds as tuned, which flatters a tuned model, so the intervals for "
+            "sensitivity and specificity also span the cross-validated ones."
+        )
+    differences = [(f"{names[key]} of {_name(pair)}", pair.metrics[key]) for pair in pairs for key in pair.metrics]
+    yield undefined_note(differences)
+    if any(difference.value is not None and difference.p is None for _, difference in differences):
         yield "A p-value is undefined where the difference has no variance to test it against."
     if untested == 1:
         yield f"1 pair is not tested. {WHY_UNTESTED}"

@@ -184,24 +184,28 @@ def tests(context: Context, cite: Citations) -> Iterator[str]:
     pairs = context.audit.comparisons
     if not pairs or not context.shows("summary", "comparisons"):
         return
-    tests = []
-    if any("auc" in pair.metrics for pair in pairs):
+    keys, tests = {key for pair in pairs for key in pair.metrics}, []
+    if "auc" in keys:
         tests.append(f"AUCs by DeLong’s test {cite('delong')}")
+    rates = "sensitivities, specificities and accuracies" if "tpr" in keys else "accuracies"
+    others = [name for key, name in (("macro_f1", "macro F1 scores"), ("brier", "Brier scores")) if key in keys]
     if pairs[0].paired:
+        if others:
+            tests.append(f"{joined(others)} by a Wald test on the differences of each {context.unit}’s influence")
         tests.append(
-            f"accuracies by the exact McNemar test {cite('mcnemar')} with Bonett and Price’s interval {cite('bonett')}"
+            f"{rates} by the exact McNemar test {cite('mcnemar')} with Bonett and Price’s interval {cite('bonett')}"
         )
-        yield f"Models were compared on the cases that both have: {joined(tests)}."
+        yield f"Models were compared on the cases that both have: {'; '.join(tests)}."
     else:
-        tests.append(
-            f"accuracies by the N − 1 chi-squared test with an interval combined from the two accuracies’ {cite('zou')}"
-        )
-        yield f"Models were compared as independent samples: {joined(tests)}."
+        if others:
+            tests.append(f"{joined(others)} by Welch’s t on their delta-method variances")
+        tests.append(f"{rates} by the N − 1 chi-squared test with an interval combined from the two {cite('zou')}")
+        yield f"Models were compared as independent samples: {'; '.join(tests)}."
     yield from significance(context, cite)
 
 
 def significance(context: Context, cite: Citations) -> Iterator[str]:
-    """How runs enter a test, and when a difference is clear."""
+    """How runs enter a test, and when a difference is clear or a model non-inferior."""
     pairs = context.audit.comparisons
     if any(model.runs for model in context.audit.models):
         yield (
@@ -210,7 +214,20 @@ def significance(context: Context, cite: Citations) -> Iterator[str]:
         )
     has_several_pairs = len(pairs) > len({pair.dataset for pair in pairs})
     p_value = f"Holm-adjusted p-value {cite('holm')}" if has_several_pairs else "p-value"
-    yield f"A difference is called clear if its {p_value} is below {1 - context.audit.confidence:.10g}."
+    yield (
+        f"A difference is called clear if its {p_value} is below {1 - context.audit.confidence:.10g} and its interval "
+        "leaves out zero."
+    )
+    if context.audit.reference and len(context.config.models) > 2:
+        yield (
+            f"The best model was also tested against the others, allowing for its having been picked {cite('hsu')}: "
+            "outside the pairs with the reference, p-values were multiplied by the number of its rivals."
+        )
+    if context.config.margin:
+        yield (
+            f"A model is called non-inferior if the worse end of the {context.level} interval of its difference from "
+            "the reference lies inside the margin."
+        )
 
 
 def _repeats(context: Context, cite: Citations) -> Iterator[str]:

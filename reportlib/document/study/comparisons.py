@@ -6,12 +6,12 @@ from math import comb
 
 from reportlib.document.blocks import Block, bold, bullets, paragraph
 from reportlib.document.context import Context, by_dataset
-from reportlib.document.phrases import sentences
 from reportlib.document.sections.comparisons import (
     UNCLEAR_MAY_BE_REAL,
     WHY_UNTESTED,
     differences_table,
-    verdict_sentences,
+    discordant_tables,
+    verdicts_text,
 )
 from reportlib.notation import joined
 
@@ -31,9 +31,10 @@ def comparisons(context: Context) -> Iterator[Block]:
         f"{UNCLEAR_MAY_BE_REAL}"
     )
     by_verdict: dict[str, list[str]] = {}
-    for dataset in on_each_dataset:
-        verdict = sentences(*verdict_sentences(context, [pair for pair in pairs if pair.dataset == dataset]))
-        by_verdict.setdefault(verdict or "No pair could be tested.", []).append(dataset)
+    for dataset, models in on_each_dataset.items():
+        verdict = verdicts_text(context, models, [pair for pair in pairs if pair.dataset == dataset])
+        by_verdict.setdefault(verdict, []).append(dataset)
     yield bullets([paragraph(bold(f"{joined(names)}."), f" {verdict}") for verdict, names in by_verdict.items()])
     possible = sum(len(models) - 1 if reference else comb(len(models), 2) for models in on_each_dataset.values())
     yield replace(differences_table(context, pairs, untested=possible - len(pairs)), folded=True)
+    yield from discordant_tables(context, pairs)

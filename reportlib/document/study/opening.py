@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from reportlib.document.blocks import Paragraph, bold, paragraph
 from reportlib.document.context import Context, by_model, is_binary
+from reportlib.document.leaders import leaders_by_dataset
 from reportlib.document.phrases import measure_name, sentences
 from reportlib.document.sections.summary.unlabelled import shares_flagged
 from reportlib.notation import joined, joined_few, number, with_interval
@@ -32,6 +33,9 @@ def opening(context: Context) -> Iterator[Paragraph]:
             parts = _accuracy_and_f1(results), f"It {_level_and_fall(context, results)}"
         text = sentences(*parts, _without_truth(context, results[0].name))
         yield paragraph(bold(results[0].name), f" {text}", role="lead")
+    leaders = sentences(*leaders_by_dataset(context))
+    if leaders:
+        yield paragraph(leaders, role="lead")
 
 
 def _shifts(results: Sequence[ModelResult]) -> list[float]:

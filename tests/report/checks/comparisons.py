@@ -1,11 +1,59 @@
 """Differences between models, and the verdicts drawn from them."""
 
+import json
 import re
 from itertools import combinations
 
-from tests.report.claims import figure, phrase, table
+from tests.report.claims import figure, grid_table, phrase, table
 from tests.report.geometry import near
-from tests.report.names import key_of
+from tests.report.names import key_of, measures_in
+from tests.report.reference.differences import rows_of
+
+
+def measures_of(study):
+    """In the order of the page."""
+    if not study.first.is_binary:
+        return ["accuracy", "macro_f1", "auc", "brier"]
+    return [key for key in ("auc", "tpr", "tnr", "accuracy", "brier") if study.differences(key)]
+
+
+def keys_in(words):
+    return [key_of(name) for name in re.split(", | and | or ", words)] if words else []
+
+
+def is_widened(study, pair, key):
+    """To span the cross-validated interval, whose folds are reportlib's own."""
+    return key in ("tpr", "tnr") and any(study.models[name].is_tuned for name in pair)
+
+
+def is_non_inferior(study, pair, key):
+    _, low, high = study.differences(key)[pair].estimate
+    if pair[0] == study.config["reference"]:
+        low, high = -high, -low
+    margin = study.config["margin"][key]
+    return high < margin if key == "brier" else low > -margin
+
+
+def assert_differences(study, row):
+    a, b = pair = tuple(study.names_in(row.name))
+    assert row["Pair"].number == study.models[a].n + (0 if study.is_paired else study.models[b].n)
+    assert [key for key, _ in measures_in(row)] == measures_of(study)
+    for key, cell in measures_in(row):
+        difference = study.differences(key).get(pair)
+        if difference is None:
+            assert cell.text == "–"
+            continue
+        value, low, high, p = cell.numbers
+        assert (value, p) == (difference.estimate.value, difference.p)
+        if is_widened(study, pair, key):
+            held_out = study.models[a][key].value - study.models[b][key].value
+            assert low.value <= min(difference.estimate.low, held_out) + low.last_place
+            assert high.value >= max(difference.estimate.high, held_out) - high.last_place
+        else:
+            assert (value, low, high) == difference.estimate
+        assert cell.is_bold == study.is_clear(difference)
+        has_margin = key in study.config.get("margin", {})
+        assert ("non-inferior" in cell.text) == (has_margin and is_non_inferior(study, pair, key))
 
 
 @table("comparisons")
@@ -13,29 +61,58 @@ def comparisons_table(study, table):
     assert table.names() == [f"{a} − {b}" for a, b in combinations(study.models, 2)]
     assert ("Unpaired" in table.caption) != study.is_paired
     for row in table.rows:
-        a, b = study.names_in(row.name)
-        assert row["n"].number == study.models[a].n + (0 if study.is_paired else study.models[b].n)
-        for measure in ("AUC", "Accuracy"):
-            difference = study.differences(key_of(measure))[a, b]
-            assert row[f"{measure}: Difference"].numbers == difference.estimate
-            assert row[f"{measure}: p"].number == difference.p
-            assert row[f"{measure}: p"].is_bold == study.is_clear(difference)
+        assert_differences(study, row)
+
+
+@grid_table("comparisons")
+def comparisons_within_each_dataset(grid, table):
+    assert [row.under for row in table.rows] == list(grid.parts)
+    for row in table.rows:
+        assert_differences(grid.parts[row.under], row)
+
+
+def assert_discordant_counts(study, row):
+    a, b = (study.models[name] for name in study.names_in(row.name))
+    columns = {"Real positives": "tpr", "Real negatives": "tnr"} if a.is_binary else {}
+    for title, key in (columns | {"All": "accuracy"}).items():
+        assert row[f"{title}: First"].number == (a.right & ~b.right)[rows_of(key, a)].sum()
+        assert row[f"{title}: Second"].number == (b.right & ~a.right)[rows_of(key, a)].sum()
+
+
+@table("discordant")
+def discordant_table(study, table):
+    assert table.names() == [f"{a} − {b}" for a, b in combinations(study.models, 2)]
+    for row in table.rows:
+        assert_discordant_counts(study, row)
+
+
+@grid_table("discordant")
+def discordant_within_each_dataset(grid, table):
+    assert [row.under for row in table.rows] == list(grid.parts)
+    for row in table.rows:
+        assert_discordant_counts(grid.parts[row.under], row)
 
 
 @figure("comparisons")
 def comparisons_figure(study, figure):
     (colour,) = figure.drawing.marker_colours
     panels = {key_of(panel.x_label.removeprefix("Difference in ")): panel for panel in figure.drawing.panels}
-    assert list(panels) == ["auc", "accuracy"]
+    assert list(panels) == measures_of(study)[:3]
+    stored = json.loads((study.output / "report.json").read_text("utf-8"))["comparisons"]
     for key, panel in panels.items():
-        expected = {f"{a} − {b}": near(found.estimate) for (a, b), found in study.differences(key).items()}
+        expected = {}
+        for (pair, found), entry in zip(study.differences(key).items(), stored, strict=True):
+            estimate = found.estimate
+            if is_widened(study, pair, key):
+                estimate = estimate._replace(low=entry["metrics"][key]["low"], high=entry["metrics"][key]["high"])
+            expected[" − ".join(pair)] = near(estimate)
         assert panel.intervals(colour) == expected
         assert panel.dotted_verticals() == near([0])
 
 
 @phrase(r"@ − @: # \(# to #\)")
 def comparisons_alt_text(study, model, a, b, *estimate):
-    assert estimate == study.differences("auc")[a, b].estimate
+    assert estimate == study.differences(measures_of(study)[0])[a, b].estimate
 
 
 @phrase(r"In (AUC|accuracy) it ([^.]+)\.")
@@ -47,14 +124,21 @@ def standing_of_the_leader(study, model, measure, verdict):
     assert set(study.names_in(level)) == study.models.keys() - beaten - {model.name}
 
 
-@phrase(r"In (AUC|accuracy)(?: and in (accuracy))?, ([^.]+)\.")
-def verdict_on_all_pairs(study, model, measure, other_measure, verdict):
-    claimed = set()
-    if "every difference is clear" in verdict:
-        claimed = set(combinations(study.names_in(verdict), 2))
-    for winner, losers in re.findall(r"(\w[\w ]*) is clearly ahead of ([^;]+)", verdict):
-        claimed |= {(winner, loser) for loser in study.names_in(losers)}
-    for name in filter(None, (measure, other_measure)):
-        assert claimed == study.clear_leads(key_of(name))
-    if unclear := re.search(r"the other (\d*) ?difference", verdict):
-        assert int(unclear[1] or 1) == len(study.differences("auc")) - len(claimed)
+@phrase(r"@ is clearly ahead of ([^.]+?) in ([^.]+?)(?:, but clearly behind in ([^.]+))?\.")
+def clear_leads_of_a_model(study, model, first, rivals, ahead, behind):
+    for rival in study.names_in(rivals):
+        for pair, words in (((first, rival), ahead), ((rival, first), behind)):
+            assert keys_in(words) == [key for key in measures_of(study) if pair in study.clear_leads(key)]
+
+
+@phrase(r"no clear difference in ([^.]+)\.")
+def measures_with_no_clear_difference(study, model, measures):
+    assert keys_in(measures) == [key for key in measures_of(study) if not study.clear_leads(key)]
+
+
+@phrase(r"At a margin of # in ([^,]+), non-inferiority to @ is (shown|not shown) for @\.")
+def non_inferiority(study, model, margin, measure, reference, verdict, rival):
+    key = key_of(measure)
+    assert (margin, reference) == (study.config["margin"][key], study.config["reference"])
+    pair = tuple(name for name in study.models if name in (reference, rival))
+    assert (verdict == "shown") == is_non_inferior(study, pair, key)

@@ -76,19 +76,6 @@ def operating_points_where_tuned(grid, table):
     operating_points(grid.parts[home], table)
 
 
-@grid_table("comparisons")
-def differences_within_each_dataset(grid, table):
-    assert [row.under for row in table.rows] == list(grid.parts)
-    for row in table.rows:
-        part = grid.parts[row.under]
-        assert row["n"].number == part.first.n
-        for measure in ("AUC", "Accuracy"):
-            difference = part.differences(key_of(measure))[tuple(part.names_in(row.name))]
-            assert row[f"{measure}: Difference"].numbers == difference.estimate
-            assert row[f"{measure}: p"].number == difference.p
-            assert row[f"{measure}: p"].is_bold == part.is_clear(difference)
-
-
 def assert_is_range(lowest, highest, values):
     assert (lowest, highest or lowest) == (min(values), max(values))
 

@@ -1,15 +1,17 @@
 """Differences between models, and between the levels of a group."""
 
+from functools import partial
 from itertools import combinations
 from math import comb
 from typing import NamedTuple
 
 import numpy as np
 from scipy import stats
+from sklearn.metrics import f1_score
 from statsmodels.stats.contingency_tables import mcnemar
 from statsmodels.stats.multitest import multipletests
 
-from tests.report.reference.intervals import Estimate, mover
+from tests.report.reference.intervals import Estimate, gradient, mover
 
 
 class Difference(NamedTuple):
@@ -18,9 +20,17 @@ class Difference(NamedTuple):
 
 
 def compare(models, key, paired):
-    """Each pair's difference, with Holm's p-value, by the pair's names."""
-    tests = {"auc": _delong, "accuracy": _mcnemar} if paired else {"auc": unpaired_delong, "accuracy": _chi_squared}
-    found = {(a.name, b.name): tests[key](a, b) for a, b in combinations(models, 2)}
+    """Each pair's difference, with Holm's p-value, by the pair's names. Only pairs that have the measure."""
+    if key in ("accuracy", "tpr", "tnr"):
+        test = partial(_mcnemar if paired else _chi_squared, key)
+    elif key == "auc":
+        test = _delong if paired else unpaired_delong
+    else:
+        test = partial(_by_influence, key)
+    able = [model for model in models if key != "brier" or model.has_probabilities]
+    found = {(a.name, b.name): test(a, b) for a, b in combinations(able, 2)}
+    if not found:
+        return {}
     adjusted = multipletests([difference.p for difference in found.values()], method="holm")[1]
     return {pair: found[pair]._replace(p=p) for pair, p in zip(found, adjusted, strict=True)}
 
@@ -46,15 +56,37 @@ def unpaired_delong(a, b):
     return _t_test(a, b, of_a + of_b, (of_a + of_b) ** 2 / (of_a**2 / (a.n - 1) + of_b**2 / (b.n - 1)))
 
 
-def _t_test(a, b, variance, freedom):
-    value, error = a["auc"].value - b["auc"].value, np.sqrt(variance)
+def _by_influence(key, a, b):
+    freedom = min(a.design[a.truth == name].freedom for name in np.unique(a.truth))
+    return _t_test(a, b, a.design.variance(_influence(key, a) - _influence(key, b)), freedom, key)
+
+
+def _influence(key, model):
+    weights = model.design.weights
+    if key == "macro_f1":
+        return gradient(lambda w: f1_score(model.truth, model.estimated, average="macro", sample_weight=w), weights)
+    if model.is_binary:
+        errors = (model.scores - model.truth) ** 2
+    else:
+        errors = ((model.scores - np.eye(len(model.names))[model.truth]) ** 2).sum(axis=1)
+    return (errors - model.design.mean(errors)) / weights.sum()
+
+
+def rows_of(key, model):
+    """Those that a rate is a share of."""
+    return np.ones(model.n, bool) if key == "accuracy" else model.truth == (key == "tpr")
+
+
+def _t_test(a, b, variance, freedom, key="auc"):
+    value, error = a[key].value - b[key].value, np.sqrt(variance)
     half = a.design.t(freedom) * error
     return Difference(Estimate(value, value - half, value + half), 2 * stats.t.sf(abs(value) / error, freedom))
 
 
-def _mcnemar(a, b):
+def _mcnemar(key, a, b):
     """With Bonett and Price's interval. Weights and clusters divide the counts by their design effect."""
-    design, lead = a.design, a.right.astype(int) - b.right
+    rows = rows_of(key, a)
+    design, lead = a.design[rows], (a.right.astype(int) - b.right)[rows]
     wins, losses, total = design.weights[lead > 0].sum(), design.weights[lead < 0].sum(), design.weights.sum()
     if design.is_clustered:
         effect = max(design.variance(lead), ((design.weights * lead) ** 2).sum()) / (wins + losses)
@@ -67,11 +99,11 @@ def _mcnemar(a, b):
     return Difference(Estimate(design.mean(lead), first - second - half, first - second + half), p)
 
 
-def _chi_squared(a, b):
+def _chi_squared(key, a, b):
     """Pearson's statistic times (N − 1)/N."""
-    table = [np.bincount(model.right) for model in (a, b)]
-    statistic = stats.chi2_contingency(table, correction=False).statistic * (1 - 1 / (a.n + b.n))
-    return Difference(mover(a["accuracy"], b["accuracy"]), stats.chi2.sf(statistic, 1))
+    table = np.array([np.bincount(model.right[rows_of(key, model)], minlength=2) for model in (a, b)])
+    statistic = stats.chi2_contingency(table, correction=False).statistic * (1 - 1 / table.sum())
+    return Difference(mover(a[key], b[key]), stats.chi2.sf(statistic, 1))
 
 
 def largest_gap(model, column, key):

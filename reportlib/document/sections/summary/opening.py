@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from reportlib.document.blocks import Paragraph, bold, paragraph
 from reportlib.document.classes.confusions import mistakes_of, worst_first
 from reportlib.document.context import Context, is_binary
+from reportlib.document.leaders import leader, other_leader, standing
 from reportlib.document.phrases import capitalised, class_words, sentences
-from reportlib.document.verdicts import standing
 from reportlib.notation import amount, interval, percent, point, with_interval
 from reportlib.results.model import ModelResult
 from reportlib.stats.estimate import Estimate
@@ -14,22 +14,15 @@ from reportlib.stats.estimate import Estimate
 
 def opening(context: Context, models: Sequence[ModelResult]) -> Paragraph:
     """The paragraph on the leading one of these models."""
-    model, key = leader(models)
+    model, key = leader(context, models)
     rivals = [other for other in models if other is not model and key in other.metrics]
     text = sentences(
-        _claim(context, model, rivals, key), standing(context, model, rivals, key), errors_sentence(context, model)
+        _claim(context, model, rivals, key),
+        standing(context, model),
+        errors_sentence(context, model),
+        other_leader(context, models),
     )
     return paragraph(bold(model.name), f" {text}", role="lead")
-
-
-def leader(models: Sequence[ModelResult]) -> tuple[ModelResult, str]:
-    """The model with the highest AUC or else accuracy, and that measure's key.
-
-    With several classes it is accuracy, since nearly every model's mean AUC is high.
-    """
-    scored = [model for model in models if model.band] if any(map(is_binary, models)) else []
-    key = "auc" if scored else "accuracy"
-    return max(scored or models, key=lambda model: model.reported_metrics[key].value or 0), key
 
 
 def _claim(context: Context, model: ModelResult, rivals: Sequence[ModelResult], key: str) -> str:
@@ -53,7 +46,7 @@ def _claim(context: Context, model: ModelResult, rivals: Sequence[ModelResult], 
     if key == "accuracy" and not is_binary(model):
         with_f1 = f"and a macro F1 of {with_interval(model.metrics['macro_f1'])}."
         return f"{claim}, {with_f1}" if rivals else f"{claim} {with_f1}"
-    if not model.band:
+    if key != "auc":
         return f"{claim}."
     span = context.band_span(model)
     if span:

@@ -1,0 +1,205 @@
+"""Differences between two models on the cases that both have."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from reportlib.audit.calls import AucEvidence, Calls
+from reportlib.audit.comparisons.contender import RATES, Contender, freedom_of
+from reportlib.audit.decision import sigmoid
+from reportlib.audit.multilabel.calls import MultilabelCalls, on_the_same_labels
+from reportlib.audit.settings import Settings
+from reportlib.audit.several_classes import MulticlassCalls
+from reportlib.audit.two_classes import BinaryCalls
+from reportlib.metrics import METRICS
+from reportlib.results.audit import Comparison, Discordant
+from reportlib.results.model import ScoreType
+from reportlib.stats import compare, multiclass
+from reportlib.stats.arrays import Flags, Floats
+from reportlib.stats.estimate import NO_NEGATIVES, NO_POSITIVES, Estimate, undefined
+from reportlib.stats.runs import mean_over_cases, paired_mean, with_spread_of_runs
+
+ALL_ROWS = slice(None)
+
+
+class Terms(NamedTuple):
+    """A measure, and for any stretch of rows the terms whose mean varies as the measure does."""
+
+    estimate: Estimate
+    of_rows: Callable[[slice], Floats]
+
+
+def compare_paired(
+    a: Contender, b: Contender, keys: Sequence[str], settings: Settings, cross_validated: bool = False
+) -> Comparison | None:
+    """`a` minus `b` in these measures, which both have. Rates are at the thresholds unless `cross_validated`."""
+    if not (a.cases and b.cases) or a.cases.frame != b.cases.frame:
+        return None
+    calls, other_calls = a.calls, b.calls
+    shared = a.cases.shared_with(b.cases)
+    if shared:
+        calls, other_calls = [run.take(shared[0]) for run in calls], [run.take(shared[1]) for run in other_calls]
+    first, other_first = calls[0], other_calls[0]
+    # Models that predict different outcomes, or weigh the rows differently, have no common scale.
+    if not first.design.length or not first.design.same_as(other_first.design) or not first.same_truth(other_first):
+        return None
+
+    pair = _Pair((a, b), (calls, other_calls), shared is None, cross_validated, settings)
+    metrics = on_the_same_labels({key: pair.difference(key) for key in keys}, [*calls, *other_calls])
+    discordant = {key: pair.discordant(key) for key in keys if metrics[key].method == "mcnemar"}
+    return Comparison(
+        a.result.name, b.result.name, first.design.rows, True, metrics, a.result.dataset, discordant or None
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class _Pair:
+    """Two models, with each run's calls on their common rows."""
+
+    models: tuple[Contender, Contender]
+    calls: tuple[Sequence[Calls], Sequence[Calls]]
+    is_whole: bool  # no row was left out, so that what was measured for each model holds here
+    cross_validated: bool
+    settings: Settings
+
+    @property
+    def rows(self) -> Calls:
+        """Any run's calls, for the truth and the design that all share."""
+        return self.calls[0][0]
+
+    def difference(self, key: str) -> Estimate:
+        """The first model minus the second."""
+        if key == "auc":
+            return self._by_influence(key, self._aucs())
+        if isinstance(self.rows, MultilabelCalls):
+            is_tuned = any(model.result.cross_validated for model in self.models)
+            if key != "accuracy" or is_tuned:  # as reported, which McNemar's test is not
+                evidence = [[run[key] for run in runs] for runs in self._over_labels]
+                return compare.by_delta_method(self._by_influence(key, evidence))
+        return self._rate(key) if key in RATES else self._by_terms(key)
+
+    def discordant(self, key: str) -> Discordant:
+        """The rows behind a rate that only one model has right. Every run must have made the same calls."""
+        first, second = (runs[0].astype(bool, copy=False) for runs in self._right)
+        alone = compare.only_one_right(first, second, self._class_of(key))
+        return Discordant(*(self.rows.design.take(rows).rows for rows in alone))
+
+    @cached_property
+    def _right(self) -> list[list[Flags | Floats]]:
+        return [[_right(run, self.cross_validated) for run in runs] for runs in self.calls]
+
+    @cached_property
+    def _over_labels(self) -> list[list[dict[str, AucEvidence]]]:
+        return [
+            [run.evidence(self.settings) for run in runs if isinstance(run, MultilabelCalls)] for runs in self.calls
+        ]
+
+    def _class_of(self, key: str) -> Flags | None:
+        """The rows that a rate is a share of, unless that is all of them."""
+        if key == "accuracy":
+            return None
+        assert isinstance(self.rows, BinaryCalls)
+        truth = self.rows.sample.task.truth
+        return truth if key == "tpr" else ~truth
+
+    def _rate(self, key: str) -> Estimate:
+        """McNemar's test, unless some case is right in only some of a model's runs or folds."""
+        design, intervals, among = self.rows.design, self.settings.intervals, self._class_of(key)
+        if among is not None and not among.any():
+            return undefined(NO_POSITIVES if key == "tpr" else NO_NEGATIVES)
+        right = self._right
+        if all(map(_is_settled, right)):
+            first, second = (runs[0].astype(bool, copy=False) for runs in right)
+            return compare.paired_accuracy(first, second, design, intervals, among)
+        if among is not None:
+            design, right = design.take(among), [[run[among] for run in runs] for runs in right]
+        of_cases = paired_mean(np.mean(right[0], axis=0) - np.mean(right[1], axis=0), design, intervals)
+        rates = [[Estimate(design.sum(run) / design.total) for run in runs] for runs in right]
+        return with_spread_of_runs(of_cases, rates, design.freedom, intervals)
+
+    def _aucs(self) -> list[list[AucEvidence]]:
+        if not self.is_whole:
+            return [[run.auc(self.settings) for run in runs] for runs in self.calls]
+        return [[AucEvidence(run.result.metrics["auc"], run.influence) for run in model.runs] for model in self.models]
+
+    def _by_influence(self, key: str, evidence: Sequence[Sequence[AucEvidence]]) -> Estimate:
+        influence, other_influence = map(_mean_influence, evidence)
+        variance = 0.0
+        if influence and other_influence:
+            variance = compare.paired_variance(influence, other_influence, self.rows.strata())
+        return self._wald_test(key, [[run.estimate for run in runs] for runs in evidence], variance)
+
+    def _by_terms(self, key: str) -> Estimate:
+        terms_of = _brier_terms if key == "brier" else _macro_f1_terms
+        terms = []
+        for model, runs in zip(self.models, self.calls, strict=True):
+            known = zip(runs, model.of_each_run(key), strict=True)
+            terms.append([terms_of(run, estimate if self.is_whole else None, self.settings) for run, estimate in known])
+
+        def gaps(rows: slice) -> Floats:
+            return _mean_terms(terms[0], rows) - _mean_terms(terms[1], rows)
+
+        variance = compare.variance_of_mean(gaps, self.rows.design)
+        estimates = [[run.estimate for run in runs] for runs in terms]
+        return compare.by_delta_method(self._wald_test(key, estimates, variance))
+
+    def _wald_test(self, key: str, runs: Sequence[Sequence[Estimate]], variance: float) -> Estimate:
+        """`runs` holds each of the two models' estimates, and `variance` is that of their difference over cases."""
+        freedom, intervals, span = freedom_of(self.rows, key), self.settings.intervals, METRICS[key].highest
+        first, second = map(mean_over_cases, runs)
+        of_cases = compare.wald_difference(first, second, variance, freedom, intervals, span)
+        return with_spread_of_runs(of_cases, runs, freedom, intervals, span)
+
+
+def _right(calls: Calls, cross_validated: bool) -> Flags | Floats:
+    """Whether each row was called right; a share where identical rows fell into several folds."""
+    if not (cross_validated and isinstance(calls, BinaryCalls)) or calls.held_out is None:
+        return calls.right
+    truth = calls.sample.task.truth
+    if calls.held_out.dtype == bool:
+        return calls.held_out == truth
+    return np.where(truth, calls.held_out, 1.0 - calls.held_out)
+
+
+def _is_settled(runs: Sequence[Flags | Floats]) -> bool:
+    return runs[0].dtype == bool and all(np.array_equal(run, runs[0]) for run in runs[1:])
+
+
+def _brier_terms(calls: Calls, known: Estimate | None, settings: Settings) -> Terms:
+    def squared_errors(rows: slice) -> Floats:
+        if isinstance(calls, MulticlassCalls):
+            classes = calls.sample.task
+            return multiclass.squared_errors(classes.truth[rows], [score[rows] for score in classes.scores])
+        assert isinstance(calls, BinaryCalls)
+        task = calls.sample.task
+        assert task.score is not None
+        probabilities = sigmoid(task.score[rows]) if task.scale is ScoreType.LOGIT else task.score[rows]
+        return np.square(np.subtract(probabilities, task.truth[rows], dtype=float))
+
+    if known:
+        return Terms(known, squared_errors)
+    value, variance = multiclass.mean_and_variance(squared_errors(ALL_ROWS), calls.design)
+    worst = multiclass.WORST_BRIER if isinstance(calls, MulticlassCalls) else 1
+    return Terms(settings.intervals.bounded(value, variance, calls.design.size, highest=worst), squared_errors)
+
+
+def _macro_f1_terms(calls: Calls, known: Estimate | None, settings: Settings) -> Terms:
+    assert isinstance(calls, MulticlassCalls)
+    matrix = calls.matrix()
+    return Terms(known or matrix.summaries(settings.intervals)["macro_f1"], matrix.macro_f1_terms())
+
+
+def _mean_terms(runs: Sequence[Terms], rows: slice) -> Floats:
+    if len(runs) == 1:
+        return runs[0].of_rows(rows)
+    return np.mean([run.of_rows(rows) for run in runs], axis=0)
+
+
+def _mean_influence(runs: Sequence[AucEvidence]) -> compare.Influence | None:
+    influences = [run.influence for run in runs if run.influence]
+    if len(influences) <= 1:
+        return influences[0] if influences else None
+    return tuple(np.mean(stratum, axis=0) for stratum in zip(*influences, strict=True))

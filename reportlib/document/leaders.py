@@ -1,0 +1,99 @@
+"""The best model and those that cannot be told from it, in words."""
+
+from collections.abc import Iterator, Sequence
+
+from reportlib.document.context import Context, by_dataset
+from reportlib.document.phrases import sentences
+from reportlib.document.verdicts import MOST_NAMES, measure_names
+from reportlib.notation import joined, joined_few, with_interval
+from reportlib.results.audit import Place, Standing
+from reportlib.results.model import ModelResult, TaskKind
+
+MOST_BEHIND = 3  # names; those that trail matter less than those that do not
+MOST_DATASETS = 3  # named in one clause
+
+
+def leader(context: Context, models: Sequence[ModelResult]) -> tuple[ModelResult, str]:
+    """The best of one data set's models, and the key of the measure in which it leads."""
+    best = _standings(context, models[0].dataset)[0]
+    return next(model for model in models if model.name == best.name), best.metric
+
+
+def _standings(context: Context, dataset: str | None) -> list[Standing]:
+    return [model for model in (*context.audit.leaders, *context.audit.trailing) if model.dataset == dataset]
+
+
+def standing(context: Context, best: ModelResult, name_all: bool = False) -> str:
+    """Whether the tests bear out the best model's lead. Long lists are counted, unless `name_all` asks for them."""
+    first, *rivals = _standings(context, best.dataset)
+    most_named = len(rivals) if name_all else MOST_NAMES
+    names, parts = measure_names([best]), []
+    for key in dict.fromkeys(rival.metric for rival in rivals):
+        by_place = {place: [one.name for one in rivals if (one.metric, one.place) == (key, place)] for place in Place}
+        clauses = []
+        if by_place[Place.BEHIND]:
+            clauses.append(f"is clearly ahead of {_named(by_place[Place.BEHIND], MOST_BEHIND)}")
+        if by_place[Place.AHEAD]:
+            where = f" on the {context.units} that both have" if key == first.metric else ""
+            clauses.append(f"is clearly behind {_named(by_place[Place.AHEAD], most_named)}{where}")
+        if by_place[Place.CLOSE]:
+            clauses.append(f"cannot be told apart from {_named(by_place[Place.CLOSE], most_named)} on these data")
+        if by_place[Place.UNTESTED]:
+            clauses.append(f"was not tested against {_named(by_place[Place.UNTESTED], most_named)}")
+        parts.append(f"In {names[key]} it {joined(clauses, 'but' if by_place[Place.BEHIND] else 'and')}.")
+    return sentences(*parts)
+
+
+def _named(names: Sequence[str], most: int) -> str:
+    return joined(names) if len(names) <= most else f"{len(names)} other models"
+
+
+def other_leader(context: Context, models: Sequence[ModelResult]) -> str:
+    """A sentence on the model that is highest in the next measure, if the opening would be misread without it."""
+    best, main = leader(context, models)
+    if best.task is TaskKind.SEVERAL_CLASSES:
+        key = "macro_f1"
+    elif main != "auc":
+        key = "auc"
+    else:
+        key = "micro_f1" if best.labels else "accuracy"
+    values = {model.name: model.reported_metrics[key].value for model in models if key in model.metrics}
+    known = {name: value for name, value in values.items() if value is not None}
+    highest = [model for model in models if model.name in known and known[model.name] == max(known.values())]
+    if not highest or any(model is best for model in highest):
+        return ""
+    other = highest[0]
+    if main == "auc" and other.band:  # with scores of its own, it was judged by them
+        return ""
+    value = with_interval(other.reported_metrics[key], context.edges(key))
+    scope = "Of the models with scores, " if key == "auc" else ""
+    return f"{scope}{_highest(other, models, key)}, {value}."
+
+
+def leaders_in_full(context: Context, models: Sequence[ModelResult]) -> str:
+    """The best of one data set's models, with every model that may be as good."""
+    best, key = leader(context, models)
+    return sentences(f"{_highest(best, models, key)}.", standing(context, best, name_all=True))
+
+
+def _highest(best: ModelResult, models: Sequence[ModelResult], key: str) -> str:
+    values = [model.reported_metrics[key].value for model in models if key in model.metrics]
+    verb = "shares" if values.count(best.reported_metrics[key].value) > 1 else "has"
+    return f"{best.name} {verb} the highest {measure_names([best])[key]}"
+
+
+def leaders_by_dataset(context: Context) -> Iterator[str]:
+    """For a study's opening: who leads where, and whether alone."""
+    places: dict[tuple[str, str], list[str]] = {}
+    for dataset, models in by_dataset(context.labelled).items():
+        if len(models) < 2:
+            continue
+        best, key = leader(context, models)
+        is_alone = sum(model.dataset == dataset for model in context.audit.leaders) == 1
+        verdict = "and is clearly ahead there" if is_alone else "but is not shown to be the best there"
+        places.setdefault((_highest(best, models, key), verdict), []).append(dataset)
+    if len(places) > MOST_DATASETS:
+        yield "No model is clearly the best on every data set."
+        return
+    for (claim, verdict), datasets in places.items():
+        yield f"{claim} on {joined_few(datasets, MOST_DATASETS)}, {verdict}."
