@@ -197,9 +197,11 @@ def _pooled_groups(model: ModelResult, least_rows: int) -> Iterator[Finding]:
 
 
 def _few_events(model: ModelResult) -> Iterator[Finding]:
-    smallest, rows = min(model.class_sizes.items(), key=lambda item: item[1])
-    if rows < FEW_EVENTS:
-        yield kinds.FewEvents(class_name=smallest, rows=rows, is_absent=not rows)
+    sizes = model.class_sizes
+    small = sorted((name for name in sizes if sizes[name] < FEW_EVENTS), key=sizes.__getitem__)
+    if small:
+        rows = sizes[small[0]]
+        yield kinds.FewEvents(class_name=small[0], rows=rows, is_absent=not rows, others=tuple(small[1:]))
 
 
 def _rows(model: ModelResult) -> Iterator[Finding]:

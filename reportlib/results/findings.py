@@ -201,6 +201,7 @@ class FewEvents(Finding):
     class_name: str
     rows: int
     is_absent: bool
+    others: tuple[str, ...] = ()  # the other classes that are too small, the smallest first
 
 
 @dataclass(frozen=True, kw_only=True)

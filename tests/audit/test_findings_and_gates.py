@@ -169,3 +169,11 @@ def test_several_classes_get_the_findings_on_scores_too():
     constant = evaluate(truth, np.tile([0.5, 0.3, 0.2], (90, 1)), classes=[*"abc"], predicted=truth)
     assert {"constant_scores", "labels_disagree"} <= {finding.code for finding in constant.findings}
     assert constant.label_check.disagree == 60
+
+
+def test_every_small_class_is_named():
+    truth = ["owl"] * 40 + ["cat"] * 20 + ["emu"] * 3 + ["dog"] * 9
+    findings = evaluate(truth, predicted=truth[::-1]).findings
+    (message,) = [finding.message for finding in findings if finding.code == "few_events"]
+    assert message.startswith("The class “emu” has only 3 cases")
+    assert message.endswith("Cases are also few for “dog” and “cat”.")

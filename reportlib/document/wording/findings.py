@@ -152,6 +152,9 @@ def _groups_pooled(finding: kinds.GroupsPooled) -> str:
 @describe.register
 def _few_events(finding: kinds.FewEvents) -> str:
     advice = "go by the intervals, and gather more"
+    if finding.others:
+        others = joined_few(_in_quotes(finding.others), MOST_NAMED)
+        advice += f". Cases are also few for {others}"
     if finding.is_absent:
         return f"The class “{finding.class_name}” has 0 cases, so its rates are undefined; {advice}."
     return (
