@@ -31,7 +31,8 @@ def type_of_score(model: Model, everywhere: Sequence[Column]) -> ScoreType:
 def checked_score(model: Model, score: Column) -> Floats:
     """The numbers, once they are seen to be what is declared."""
     if model.score_type in ("probability", "confidence"):
-        _require_0_to_1(score, f"so it is no {model.score_type}. Mend the cell, or change `score_type`.")
+        advice = "Mend the cell, or change `score_type`. If these are percentages, divide them by 100."
+        _require_0_to_1(score, f"so it is no {model.score_type}. {advice}")
     return score.numbers
 
 

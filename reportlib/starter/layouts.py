@@ -11,7 +11,7 @@ from reportlib.data.names import IS_POSITIVE
 from reportlib.data.patterns import PLACEHOLDER
 from reportlib.starter import class_scores, vocabulary
 from reportlib.starter.columns import Column, names_of, words_of
-from reportlib.starter.scores import SUM_TOLERANCE, add_up, class_columns, class_in_name, complements
+from reportlib.starter.scores import SUM_TOLERANCE, add_up, class_columns, class_in_name, complements, is_sigmoid_of
 from reportlib.starter.search import Search, start_search
 from reportlib.starter.settings import Setting
 from reportlib.starter.truth import Roles
@@ -191,12 +191,16 @@ def _confidences(search: Search) -> Iterator[FoundModel]:
 
 
 def _single_scores(search: Search) -> Iterator[FoundModel]:
-    """One column of scores for each model."""
+    """One column of scores for each model. A probability beside its logit is one model."""
     if search.has_models and search.truth and len(search.truth.classes) > 2:
         return  # beside a model of all the classes, these are its entropy, its margin or the like
+    logits = {score: [other for other in search.scores if is_sigmoid_of(score, other)] for score in search.scores}
+    repeated = {column for columns in logits.values() for column in columns}
     for score in search.scores:
-        settings = [Setting("score", score.name), *_direction(score, search), *_scale(score, search)]
-        yield FoundModel(score.name, [score], settings + search.predicted([score]))
+        if score not in repeated:
+            columns = [score, *logits[score]]
+            settings = [Setting("score", score.name), *_direction(score, search), *_scale(score, search)]
+            yield FoundModel(score.name, columns, settings + search.predicted(columns))
 
 
 def _direction(score: Column, search: Search) -> Iterator[Setting]:

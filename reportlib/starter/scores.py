@@ -65,6 +65,13 @@ def _is_confidence_of_another(column: Column, scores: Sequence[Column]) -> bool:
     return any(np.allclose(np.maximum(p, 1 - p), column.numbers, atol=ROUNDING, equal_nan=True) for p in others)
 
 
+def is_sigmoid_of(probability: Column, logit: Column) -> bool:
+    """Whether the first is the second after a sigmoid, up to rounding."""
+    if not probability.is_probability or logit.is_probability or not vocabulary.LOGIT.search(logit.name):
+        return False
+    return np.allclose((1 + np.tanh(logit.numbers / 2)) / 2, probability.numbers, atol=ROUNDING, equal_nan=True)
+
+
 def answers_to(column: Column, truth: Column) -> bool:
     """Whether the column could be a model's answers: most of its rows have a class of the truth."""
     if column.has_classes_of(truth):

@@ -65,7 +65,7 @@ TOOLS = (
         case="rowIndex",
         resample="Resample",
     ),
-    # collect_predictions() in tune's R/collect.R, and vfold_cv() in rsample's R/vfold.R
+    # collect_predictions() in tune's R/collect.R, and in workflowsets', and vfold_cv() in rsample's R/vfold.R
     Tool(
         "tidymodels",
         marks=(".row",),

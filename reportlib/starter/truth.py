@@ -117,6 +117,9 @@ def _only_yes_or_no_column(roles: Roles) -> Column | None:
 def _only_column_left(roles: Roles) -> Column | None:
     """Any name will do, though several classes beside a single score are more likely a group."""
     column = _only(roles.independent)
+    predicted = roles.file.column(roles.tool.predicted)
+    if column and predicted and predicted.has_classes_of(column):
+        return column
     if column and len(column.classes) > 2 and len(roles.scores) == 1:
         return None
     return column

@@ -340,3 +340,8 @@ def test_a_frame_of_scores_goes_by_name_if_its_columns_are_the_classes(columns):
     classes = sorted(NAMES) if columns == NAMES else NAMES
     model = evaluate(LABELS, pd.DataFrame(PROBABILITIES, columns=columns), classes=classes)
     assert values(model, "auc", "log_loss", "accuracy") == pytest.approx(of_several(CODES, PROBABILITIES))
+
+
+def test_percentages_are_named_as_a_cause():
+    with pytest.raises(InputError, match="divide them by 100"):
+        evaluate(TRUTH, 100 * CONFIDENCE, predicted=CALLED, score_type="confidence")

@@ -336,3 +336,13 @@ def test_a_pipeline_whose_classes_have_no_names(audited):
 def test_a_pipeline_that_scores_every_unnamed_class(audited):
     every = [[{"label": f"LABEL_{place}", "score": row[place]} for place in np.argsort(-row)] for row in P]
     assert auc(audited(saved("every.jsonl", {"label": REAL, "output": every}))) == approx(MEAN_AUC)
+
+
+def test_a_probability_beside_its_logit_is_one_model(audited):
+    risk = np.clip(A, 0.001, 0.999)
+    assert auc(audited({"label": ONE, "logit": logit(risk), "prob": risk})) == approx(roc_auc_score(Y, risk))
+
+
+def test_pycaret_with_several_classes(audited):
+    (model,) = audited({"species": NAMES[REAL], "prediction_label": NAMES[TOP], "prediction_score": P.max(axis=1)})
+    assert model.metrics["accuracy"].value == approx(accuracy_score(REAL, TOP))
