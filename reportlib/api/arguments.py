@@ -62,10 +62,16 @@ class Arguments:
 
     def _one_hot_truth(self) -> None:
         by_class = named_columns(self.settings.get("truth"))
-        if len(by_class) > 1:
-            del self.settings["truth"]
-            self.columns.add_named("truth", by_class, prefix="truth of ")
-            self.model["truth"] = "truth of {class}"
+        if len(by_class) < 2:
+            return
+        score = self.settings.get("scores", self.settings.get("score"))
+        has_no_names = "classes" not in self.settings and not named_columns(score) and is_matrix(score)
+        if has_no_names and not all(map(str.isdigit, by_class)):
+            advice = "Give their order in `score` as `classes` or, if a case can have several, as `labels`."
+            raise refusal("truth", f"has columns for {listed(by_class)}. {advice}")
+        del self.settings["truth"]
+        self.columns.add_named("truth", by_class, prefix="truth of ")
+        self.model["truth"] = "truth of {class}"
 
     def _scores(self) -> None:
         if "score" in self.settings and "scores" in self.settings:

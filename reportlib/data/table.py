@@ -110,6 +110,12 @@ class InputTable:
     def no_such_column(self, name: str) -> str:
         """The message for a column that the file lacks."""
         names = [cell.strip() for cell in self.header if cell.strip()]
+        holder, _, item = name.rpartition(".")
+        if holder in names and item.isdigit():
+            return (
+                f"{self.name}: column {quoted(holder)} holds no lists with an item {item}. If its lists are written as "
+                "text, save the table as JSON Lines or Parquet."
+            )
         found = f"Its columns are {listed(names, 30)}." if names else "It has no header and no rows."
         return f"{self.name}: there is no column {quoted(name)}.{did_you_mean(name, names)} {found}"
 

@@ -186,6 +186,8 @@ def _confidences(search: Search) -> Iterator[FoundModel]:
             comment = "confidence, if this is the probability of the predicted class; probability, if of the positive"
             meaning = Setting("score_type", None, comment)
         answers = search.answers(predicted) if predicted else [Setting("predicted", None, "the predicted class")]
+        if predicted and search.truth:
+            answers += class_scores.unnamed_classes(predicted.classes.values(), search.truth)
         columns = [score, predicted] if predicted else [score]
         yield FoundModel(score.name, columns, [Setting("score", score.name), meaning, *answers])
 

@@ -112,11 +112,16 @@ class Search:
         """The one column of labels that is left, or the one whose name is most like the score's."""
         spare = self._spare_labels()
         likeness = [len(set(column.words) & set(score.words)) for column in spare]
-        return spare[likeness.index(max(likeness))] if self.labels and likeness.count(max(likeness)) == 1 else None
+        stands_out = (self.labels or self.truth) and likeness.count(max(likeness, default=0)) == 1
+        return spare[likeness.index(max(likeness))] if stands_out else None
 
     def _spare_labels(self) -> list[Column]:
         if not self.truth and not self.labels:
             return [column for column in self.file.columns if column.says(vocabulary.LABEL) and column.classes]
+        if self.truth and not self.labels:  # the answers may be in another coding, as POSITIVE is beside 1
+            named = [column for column in self.file.columns if column.says(vocabulary.PREDICTION | vocabulary.LABEL)]
+            others = [column for column in named if normalised(column.name) != normalised(self.truth.name)]
+            return [column for column in others if len(column.classes) == len(self.truth.classes)]
         return [column for column in self.labels if column not in self.stored_labels.values()]
 
     def is_low_where_called_positive(self, score: Column) -> bool:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from reportlib.data import patterns
+from reportlib.starter import vocabulary
 from reportlib.starter.columns import Column, words_of
 from reportlib.starter.files import File
 
@@ -15,6 +16,7 @@ class Tool:
     marks: tuple[str, ...] = ()  # the columns that together give it away
     file_word: str | None = None  # or a word in the file's name that does
     is_record: bool = False  # whether the marks are the fields of a record, which may stand under any name
+    is_appended: bool = False  # whether the marks are such common names that they must end a table with a truth
     holds_truth: bool | None = None  # if the kind of file settles that
     truth: str | None = None
     predicted: str | None = None
@@ -56,6 +58,8 @@ TOOLS = (
         confidence="prediction_score",
         scores="prediction_score_{class}",
     ),
+    # predict_model() in pycaret/classification.py, in version 2
+    Tool("PyCaret", marks=("Label", "Score"), is_appended=True, predicted="Label", confidence="Score"),
     # train()$pred, as caret's resampling workflow builds it. Each tuning parameter has a column of its own name.
     Tool(
         "caret",
@@ -65,7 +69,7 @@ TOOLS = (
         case="rowIndex",
         resample="Resample",
     ),
-    # collect_predictions() in tune's R/collect.R, and in workflowsets', and vfold_cv() in rsample's R/vfold.R
+    # collect_predictions() in tune's R/collect.R, and in workflowsets; vfold_cv() in rsample's R/vfold.R
     Tool(
         "tidymodels",
         marks=(".row",),
@@ -101,6 +105,8 @@ def tool_of(file: File) -> Tool:
     for declared in TOOLS:
         tool = _as_record_in(file, declared) if declared.is_record else declared
         has_marks = bool(tool.marks) and all(mark in file.header or file.column(mark) for mark in tool.marks)
+        if has_marks and tool.is_appended:
+            has_marks = _ends_a_table(file, tool)
         if has_marks or tool.file_word in words_of(file.stem):
             return tool
     return NO_TOOL
@@ -111,14 +117,26 @@ def _as_record_in(file: File, tool: Tool) -> Tool:
     for column in file.columns:
         record, dot, field = column.name.rpartition(".")
         confidence = file.column(f"{record}{dot}{tool.confidence}")
-        if field == tool.predicted and confidence and (record or _is_top_answer(column, confidence)):
+        if field != tool.predicted or not confidence:
+            continue
+        # Outside a record, `label` is as often the truth. A pipeline's is text.
+        if record or (not column.is_numeric and _is_top_answer(column, confidence)):
             marks = (column.name, confidence.name)
             return replace(tool, marks=marks, predicted=column.name, confidence=confidence.name)
     return NO_TOOL
 
 
+def _ends_a_table(file: File, tool: Tool) -> bool:
+    """Whether the last columns are an answer and its probability, and another column could be the truth."""
+    label, score = file.column(tool.predicted), file.column(tool.confidence)
+    if not label or not score or file.columns[-2:] != [label, score] or not _is_top_answer(label, score):
+        return False
+    others = [column for column in file.columns[:-2] if label.has_classes_of(column) and len(column.classes) > 1]
+    return bool(others) and not any(column.says(vocabulary.PREDICTION) for column in others)
+
+
 def _is_top_answer(label: Column, score: Column) -> bool:
-    """Outside a record, `label` is as often the truth. A pipeline's is text, and no other class is likelier."""
-    if label.is_numeric or not label.classes or not score.is_probability:
+    """Whether the score may be the label's probability, with no other class likelier."""
+    if not label.classes or not score.is_probability:
         return False
     return not (score.numbers < 1 / max(len(label.classes), 2)).any()

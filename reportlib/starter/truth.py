@@ -27,7 +27,7 @@ class Roles:
     def scores(self) -> list[Column]:
         """The columns that are likely to be scores. Beside a tool's, the others are the model's inputs."""
         scores = scores_in(self.file)
-        if self.tool.scores:
+        if self.tool.scores or self.tool.is_appended:
             return [score for score in scores if self.tool.names_score(score.name)]
         return scores
 

@@ -78,3 +78,8 @@ def test_1_stays_true_where_true_is_the_first_class():
     is_owl, risk = CODES == 0, SCORES[:, 0]
     model = evaluate(is_owl.astype(int), np.column_stack([risk, 1 - risk]), classes=[True, False])
     assert model.metrics["auc"].value == pytest.approx(metrics.roc_auc_score(is_owl, risk))
+
+
+def test_named_one_hot_columns_do_not_give_the_order_of_a_matrix():
+    with pytest.raises(InputError, match="Give their order in `score` as `classes`"):
+        evaluate(pd.get_dummies(LABELS), SCORES)

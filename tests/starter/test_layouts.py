@@ -101,7 +101,7 @@ def test_a_confidence_by_name(audited):
         {"y": ONE, "pred": CALLED, "prob": SURE},
         {"y": ONE, "pred": CALLED, "confidence": 100 * SURE},
         {"y": NAMES[REAL]} | each("score_{}", LOGITS, range(4)),
-        {"bought": ONE, "Label": CALLED, "Score": SURE},
+        {"bought": ONE, "Score": SURE, "Label": CALLED},
         {"y": NAMES[REAL], "pred": NAMES[TOP], "prob": P.max(axis=1)},
         {"y": NAMES[REAL]} | each("score_{}", LOGITS),
         {"y": ONE, "score_0": -logit(A) + B, "score_1": logit(A) + B},
@@ -346,3 +346,29 @@ def test_a_probability_beside_its_logit_is_one_model(audited):
 def test_pycaret_with_several_classes(audited):
     (model,) = audited({"species": NAMES[REAL], "prediction_label": NAMES[TOP], "prediction_score": P.max(axis=1)})
     assert model.metrics["accuracy"].value == approx(accuracy_score(REAL, TOP))
+
+
+def test_a_confidence_beside_answers_in_another_coding_is_asked_about(written):
+    config = written({"label": ONE, "pred_label": np.where(CALLED, "POSITIVE", "NEGATIVE"), "pred_score": SURE})
+    assert config["models"][0]["score_type"] == ""
+
+
+def test_a_confidence_beside_unnamed_classes(audited):
+    table = {"label": ONE, "pred_label": [f"LABEL_{called}" for called in CALLED], "pred_score": SURE}
+    assert auc(audited(table, score_type="confidence")) == approx(AUC)
+
+
+@pytest.mark.parametrize("score", [SURE, A])
+def test_pycaret_2(audited, score):
+    assert auc(audited({"age": ROWS % 50 + 20, "target": ONE, "Label": CALLED, "Score": score})) == approx(AUC)
+
+
+def test_label_and_score_alone_are_a_truth_and_a_probability(audited):
+    assert auc(audited({"Label": ONE, "Score": 0.5 + A / 2})) == approx(AUC)
+
+
+def test_ranked_lists_as_text_stop_the_build_with_the_cause(audited):
+    order = np.argsort(-P)
+    table = {"gold": NAMES[REAL], "labels": NAMES[order].tolist(), "scores": np.take_along_axis(P, order, 1).tolist()}
+    with pytest.raises(reportlib.InputError, match="save the table as JSON Lines"):
+        audited(table)
