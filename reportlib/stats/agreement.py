@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportlib.stats.arrays import Floats, Ints, dot
+from reportlib.stats.arrays import NOISE, Floats, Ints, dot
 from reportlib.stats.design import Size
 from reportlib.stats.estimate import ONE_CLASS, Estimate, undefined
 from reportlib.stats.intervals import Intervals
@@ -86,6 +86,22 @@ def macro_f1(shares: Margins, ends_in_no_answer: bool = False) -> Linearised:
     f1 = _divide_or_zero(2 * shares.hits, both)
     scale = _divide_or_zero(1 / classes, both)
     return Linearised(f1.sum() / classes, Margins(2 * scale, -f1 * scale, -f1 * scale))
+
+
+def macro_f1_slopes(cells: Cells, row_mass: float) -> Floats:
+    """For each cell, the fall in macro F1 on leaving out one row of it, for each unit of mass left out."""
+    total, shares = cells.mass.sum(), cells.margins()
+    hits, both = shares.hits * total, (shares.real + shares.estimated) * total
+    f1 = _divide_or_zero(2 * hits, both)
+    left_out, is_hit = np.minimum(cells.mass, row_mass), cells.real == cells.estimated
+
+    def fall(classes: Ints) -> Floats:
+        rest = both[classes] - left_out * (1 + is_hit)
+        rest[rest < NOISE * total] = 0
+        return f1[classes] - _divide_or_zero(2 * (hits[classes] - left_out * is_hit), rest)
+
+    falls = np.where(is_hit, fall(cells.real), fall(cells.real) + fall(cells.estimated))
+    return _divide_or_zero(falls / np.count_nonzero(both), left_out)
 
 
 def weighted_f1(shares: Margins) -> Linearised:

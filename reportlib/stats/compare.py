@@ -79,9 +79,9 @@ def wald_difference(
     return Estimate(value, low, high, se, method="delong", p=two_sided_p(value / se, freedom))
 
 
-def by_delta_method(difference: Estimate) -> Estimate:
+def relabelled(difference: Estimate, method: str) -> Estimate:
     """The test of two AUCs serves any measure with influence values, but is DeLong's only for AUCs."""
-    return replace(difference, method="delta") if difference.method == "delong" else difference
+    return replace(difference, method=method) if difference.method == "delong" else difference
 
 
 def unpaired_difference(

@@ -50,8 +50,13 @@ class ClassMatrix:
         return self._summarise([agreement.WEIGHTED_F1], self._design.size, intervals)
 
     def macro_f1_terms(self) -> Callable[[slice], Floats]:
-        """For any stretch of rows, the terms whose mean varies as macro F1 does, by the delta method."""
-        by_cell = self.cells.influence(agreement.macro_f1(self.cells.margins()).gradient) * self._design.total
+        """For any stretch of rows, the terms whose mean varies as macro F1 does: the jackknife's pseudo-values.
+
+        The delta method's variance is too small where classes have few rows.
+        """
+        total = self._design.total
+        row_mass = total / self._design.rows
+        by_cell = agreement.macro_f1_slopes(self.cells, row_mass) * (total - row_mass)
         return lambda rows: by_cell[self._cell_of_row[rows]]
 
     @cached_property

@@ -78,7 +78,7 @@ class _Pair:
             is_tuned = any(model.result.cross_validated for model in self.models)
             if key != "accuracy" or is_tuned:  # as reported, which McNemar's test is not
                 evidence = [[run[key] for run in runs] for runs in self._over_labels]
-                return compare.by_delta_method(self._by_influence(key, evidence))
+                return compare.relabelled(self._by_influence(key, evidence), "delta")
         return self._rate(key) if key in RATES else self._by_terms(key)
 
     def discordant(self, key: str) -> Discordant:
@@ -144,7 +144,7 @@ class _Pair:
 
         variance = compare.variance_of_mean(gaps, self.rows.design)
         estimates = [[run.estimate for run in runs] for runs in terms]
-        return compare.by_delta_method(self._wald_test(key, estimates, variance))
+        return compare.relabelled(self._wald_test(key, estimates, variance), "wald")
 
     def _wald_test(self, key: str, runs: Sequence[Sequence[Estimate]], variance: float) -> Estimate:
         """`runs` holds each of the two models' estimates, and `variance` is that of their difference over cases."""

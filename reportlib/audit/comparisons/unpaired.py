@@ -49,7 +49,7 @@ def _by_variance(a: Contender, b: Contender, key: str, settings: Settings) -> Es
     first, second = map(mean_over_cases, runs)
     of_cases = compare.unpaired_difference(first, second, units, freedom, intervals, span)
     if key != "auc":
-        of_cases = compare.by_delta_method(of_cases)
+        of_cases = compare.relabelled(of_cases, "delta")
     return with_spread_of_runs(of_cases, runs, freedom, intervals, span)
 
 

@@ -190,8 +190,10 @@ def tests(context: Context, cite: Citations) -> Iterator[str]:
     rates = "sensitivities, specificities and accuracies" if "tpr" in keys else "accuracies"
     others = [name for key, name in (("macro_f1", "macro F1 scores"), ("brier", "Brier scores")) if key in keys]
     if pairs[0].paired:
-        if others:
-            tests.append(f"{joined(others)} by a Wald test on the differences of each {context.unit}’s influence")
+        if "macro_f1" in keys:
+            tests.append("macro F1 scores by a Wald test with the jackknife’s variance")
+        if "brier" in keys:
+            tests.append(f"Brier scores by a Wald test on each {context.unit}’s difference in squared error")
         tests.append(
             f"{rates} by the exact McNemar test {cite('mcnemar')} with Bonett and Price’s interval {cite('bonett')}"
         )

@@ -11,7 +11,7 @@ from sklearn.metrics import f1_score
 from statsmodels.stats.contingency_tables import mcnemar
 from statsmodels.stats.multitest import multipletests
 
-from tests.report.reference.intervals import Estimate, gradient, mover
+from tests.report.reference.intervals import Estimate, mover
 
 
 class Difference(NamedTuple):
@@ -64,7 +64,10 @@ def _by_influence(key, a, b):
 def _influence(key, model):
     weights = model.design.weights
     if key == "macro_f1":
-        return gradient(lambda w: f1_score(model.truth, model.estimated, average="macro", sample_weight=w), weights)
+        assert np.ptp(weights) == 0, "the jackknife here is for equal rows"
+        others = ~np.eye(model.n, dtype=bool)
+        without = np.array([f1_score(model.truth[rows], model.estimated[rows], average="macro") for rows in others])
+        return (without.mean() - without) * (model.n - 1) / model.n
     if model.is_binary:
         errors = (model.scores - model.truth) ** 2
     else:
