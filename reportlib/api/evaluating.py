@@ -116,6 +116,7 @@ def evaluate(
     unit: Texts | None = None,
     notes: str | None = None,
     model_card: str | Mapping[str, str] | None = None,
+    preset: Literal["credit", "fairness"] | None = None,
     sections: Texts | None = None,
     checklist: bool | None = None,
     templates: str | PathLike[str] | None = None,
@@ -179,6 +180,7 @@ def evaluate(
         unit: What it calls a row: a noun, or a noun and its plural.
         notes: Markdown for its section "notes".
         model_card: Markdown for its section "model_card", whole or by heading.
+        preset: The sections that a scorecard's or a fairness audit's readers expect.
         sections: Its sections, in order.
         checklist: Whether its section "checklist" has the table of TRIPOD+AI and STARD items.
         templates: A folder whose templates override its built-in ones.

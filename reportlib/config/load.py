@@ -14,6 +14,7 @@ from reportlib import limits
 from reportlib.config.cells import Cell, bases_of, cells_of, with_defaults
 from reportlib.config.counts import Counts
 from reportlib.config.patterns import FileMatch, matching_files
+from reportlib.config.presets import with_preset
 from reportlib.config.rules import broken_rules
 from reportlib.config.schema import Config, Dataset, Model
 from reportlib.config.unset import without_unset
@@ -149,7 +150,7 @@ def _validate(raw: Mapping[str, object], supplied: Iterable[str] = ()) -> tuple[
     """The config, if each value is valid in itself, and every problem. The `supplied` keys are never missing."""
     problems = list(broken_rules({**dict.fromkeys(supplied), **raw}))
     try:
-        return Config.model_validate(raw), problems
+        return Config.model_validate(with_preset(raw)), problems
     except ValidationError as error:
         return None, problems + [Problem(details["loc"], _explain(details)) for details in error.errors()]
 

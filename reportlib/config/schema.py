@@ -25,6 +25,7 @@ from reportlib.config.datasets import as_entries, name_key
 from reportlib.config.gates import Gate, parse_gate
 from reportlib.config.margins import Margins
 from reportlib.config.number_lists import GROUPS_FORM, Breakdown, Shares
+from reportlib.config.presets import Preset
 from reportlib.config.sections import SECTIONS
 from reportlib.config.time import Periods
 from reportlib.config.values import (
@@ -287,6 +288,7 @@ class Config(Inherited):
     baseline: PathText | None = Field(None, description="An earlier report.json to measure change against.")
     same_cases: Flag = Field(True, description="false lets `change.` gates judge a baseline measured on other cases.")
     formats: Formats = Field(["html", "md", "json"], description="What to write.")
+    preset: Preset | None = Field(None, description="What one field's readers expect. The config's own keys win.")
     sections: Sections | None = Field(None, description="Which sections, in which order.")
     checklist: Flag = Field(False, description="Add a table of TRIPOD+AI and STARD items.")
     templates: PathText | None = Field(None, description="A folder whose templates override the built-in ones.")

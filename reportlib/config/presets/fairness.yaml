@@ -1,0 +1,3 @@
+# An audit of who is treated how: the groups come first.
+sections: [summary, notes, model_card, groups, slices, labels, roc, shift, periods, runs, comparisons, matrices, measures,
+           coverage, thresholds, calibration, folds, features, guide, methods, provenance]
