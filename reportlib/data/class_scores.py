@@ -1,6 +1,7 @@
 """A score for each class, as one array with a row for each: gathered, checked and, from logits, made probabilities."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from reportlib.stats.arrays import Flags, Floats
 # How far from 1 the sum can be after three significant digits, or after the 8 bits of a bfloat16.
 RELATIVE_ROUNDING = 0.005
 MOST_DECIMALS = 6  # with more, even the rounding of 5,000 classes stays under that
+ROWS_TO_TELL_SORTED = 10  # fewer rows may all fall in one order by chance
 TRANSPOSED_AT_ONCE = 1 << 18  # numbers, which fit in the processor's cache
 CHOICES = (
     "Say what they are with `score_type`: `logit` takes their softmax, `value` only ranks by them, and `probability` "
@@ -41,7 +43,21 @@ def read_class_scores(model: Model, columns: Sequence[Column], order: Sequence[i
         _refuse(first, outside, f"the classes' scores are not all from 0 to 1, so they are no probabilities. {advice}")
     if score_type is ScoreType.PROBABILITY and not model.score_type:
         _require_sums_of_1(first, scores)
+        if isinstance(first, Vectors):
+            _refuse_sorted(first, [scores[row] for row in np.argsort(order)])
     return scores
+
+
+def _refuse_sorted(column: Vectors, as_stored: Sequence[Floats]) -> None:
+    """A zero-shot pipeline lists each row's scores from the best down, so a place in the list is no class."""
+    if len(as_stored) < 3 or as_stored[0].size < ROWS_TO_TELL_SORTED or not np.ptp(as_stored[0]):
+        return
+    if all((earlier >= later).all() for earlier, later in pairwise(as_stored)):
+        raise InputError(
+            f"{column.place}: in every row the scores fall from first to last, so they seem to be sorted by size and "
+            "not by class. Store them in the order of `classes`. If they are in that order, set "
+            "`score_type: probability`."
+        )
 
 
 def _stacked(columns: Sequence[Column]) -> Floats:

@@ -345,3 +345,12 @@ def test_a_frame_of_scores_goes_by_name_if_its_columns_are_the_classes(columns):
 def test_percentages_are_named_as_a_cause():
     with pytest.raises(InputError, match="divide them by 100"):
         evaluate(TRUTH, 100 * CONFIDENCE, predicted=CALLED, score_type="confidence")
+
+
+def test_vectors_that_are_sorted_by_size_are_no_scores_of_classes():
+    data = pd.DataFrame({"y": LABELS, "v": (-np.sort(-PROBABILITIES)).tolist()})
+    config = {"file": data, "truth": "y", "classes": NAMES, "models": [{"name": "m", "scores": "v"}]}
+    with pytest.raises(InputError, match="sorted by size"):
+        reportlib.build(config)
+    vouched = reportlib.build(config | {"score_type": "probability"})
+    assert vouched.models[0].metrics["accuracy"].value == np.mean(CODES == 0)
