@@ -75,11 +75,14 @@ METRICS = {
 
 SCORECARD_METRICS = tuple(key for key, metric in METRICS.items() if metric.family == "scorecard")
 
-# What `group.` and `gap.` gates may name. What is computed for a level is up to `measure` and `gap_rates` of its calls.
-GROUP_METRICS = ("auc", "tpr", "fpr", "fnr", "tnr", "ppv", "npv", "accuracy", "selection_rate")
+# What is computed for the levels of a group, and so what `group.`, `gap.` and `ratio.` gates may name.
+GROUP_RATES = ("tpr", "fpr", "fnr", "tnr", "ppv", "npv", "accuracy", "selection_rate", "prevalence")
+GAP_RATES = ("tpr", "fpr", "selection_rate", "accuracy")
+RATIO_NAMES = {"selection_rate": "Impact ratio", "tpr": "TPR ratio", "fpr": "FPR ratio"}
 POOLED_RATES = ("micro_recall", "micro_precision", "hamming_loss")  # of several labels a case
 MULTILABEL_METRICS = ("micro_f1", "macro_f1", *POOLED_RATES, "average_precision")
-GAP_METRICS = ("tpr", "fpr", "selection_rate", "accuracy", *POOLED_RATES)
+GROUP_METRICS = ("auc", *GROUP_RATES, "observed_expected", "coverage", *MULTILABEL_METRICS)
+GAP_METRICS = ("auc", *GAP_RATES, *POOLED_RATES)
 COMPARED_METRICS = ("auc", "accuracy", "tpr", "tnr", "brier", "micro_f1", "macro_f1")  # between models
 
 WORSE_THAN_CHANCE = "Worse than chance"

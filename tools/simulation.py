@@ -164,7 +164,7 @@ def trial(setting, data, other):
     yield from of_comparison("unpaired", unpaired)
     for gap in paired.models[0].gaps:
         yield "largest gap of 8 groups", holds(gap.difference, 0)
-    yield "test: group_gap finding", paired.models[0].clear_gap is not None
+    yield "test: group_gap finding", any(finding.code == "group_gap" for finding in paired.findings)
     if tuned and unpaired.models[2].threshold is not None:
         yield from of_tuned_threshold(unpaired.models[2], by_class)
 

@@ -14,7 +14,13 @@ from reportlib.errors import InputError, did_you_mean, listed, quoted
 
 ONE_COLUMN = ("truth", "predicted", "weight", "count", "cluster", "fold", "run")
 OF_THE_MODEL = ("name", "counts")
-NEEDED_BY = {"cuts": "groups", "intersections": "groups", "time_unit": "time", "dataset_order": "datasets"}
+NEEDED_BY = {
+    "cuts": "groups",
+    "intersections": "groups",
+    "reference_levels": "groups",
+    "time_unit": "time",
+    "dataset_order": "datasets",
+}
 
 
 class Arguments:

@@ -85,6 +85,7 @@ def evaluate(
     groups: Table | None = None,
     cuts: Mapping[str, float | Sequence[float]] | None = None,
     intersections: Sequence[Sequence[str]] | None = None,
+    reference_levels: Mapping[str, Label] | None = None,
     min_group_size: int | None = None,
     disclosure: Literal["standard", "strict"] | None = None,
     slices: Table | None = None,
@@ -149,6 +150,7 @@ def evaluate(
         groups: Columns to break the results down by.
         cuts: The numbers at which to cut a group, as in `{"age": [40, 65]}`.
         intersections: Groups to cross as well, as in `[("age", "sex")]`.
+        reference_levels: For a group, the level that ratios are taken against, as in `{"sex": "M"}`.
         min_group_size: Smaller levels are pooled; 10 by default.
         disclosure: "strict" also pools and thins until no subtraction gives results on fewer rows.
         slices: Columns to search for sets of rows on which the model does worse.

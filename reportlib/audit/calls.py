@@ -11,10 +11,18 @@ from reportlib.stats.arrays import Flags, Ints
 from reportlib.stats.compare import Influence
 from reportlib.stats.design import Design
 from reportlib.stats.estimate import Estimate
-from reportlib.stats.shares import share_of_rows
+from reportlib.stats.shares import Share, share_of_rows
 from reportlib.stats.tally import Tally
 
 LARGEST_WHOLE = 1e18  # past this, a float's digits are not all meant
+
+
+class ScoreEvidence(NamedTuple):
+    """What one run's scores add to a comparison of levels."""
+
+    auc: Share | None = None
+    mean_probability: Share | None = None
+    score_range: tuple[float, float] | None = None
 
 
 class Measured(NamedTuple):
@@ -23,6 +31,7 @@ class Measured(NamedTuple):
     performance: Performance
     tallies: tuple[Tally, ...]
     selections: tuple[Tally, ...] = ()  # those behind the selection rate, where abstentions make them differ
+    of_scores: tuple[ScoreEvidence, ...] = ()
 
 
 class AucEvidence(NamedTuple):
@@ -35,7 +44,6 @@ class AucEvidence(NamedTuple):
 class Measurable(Protocol):
     """Rows with the model's call on each, on any subset of which the main measures can be taken."""
 
-    error_rates: ClassVar[tuple[str, ...]]  # in which a gap between groups is a finding
     gap_rates: ClassVar[tuple[str, ...]]  # in which gaps are reported
 
     @property

@@ -38,11 +38,11 @@ NOTE_FOR_NOTICE = {
 
 def findings_on_model(model: ModelResult, settings: Settings) -> list[Finding]:
     """All that one model's results raise."""
-    checks = [_ranking, _few_values, _threshold, _majority, _labels, _calibration, _group_gap, _few_events, _rows]
+    checks = [_ranking, _few_values, _threshold, _majority, _labels, _calibration, _few_events, _rows]
     if model.task is TaskKind.UNLABELLED:
         checks = [_threshold, _labels, _rows]
     elif model.task is TaskKind.MULTILABEL:  # `multilabel.findings` has the rest
-        checks = [_group_gap, _rows]
+        checks = [_rows]
     found = [finding for check in checks for finding in check(model)]
     found += _pooled_groups(model, settings.least_rows)
     found += findings_on_slices(model)
@@ -174,20 +174,6 @@ def if_clearly_outside(model: Performance, key: str, harmless: tuple[float, floa
     is_harmless = harmless[0] <= estimate.value <= harmless[1]
     is_clear = abs(estimate.value - METRICS[key].best) > CALIBRATION_ERRORS * estimate.se
     return estimate.value if is_clear and not is_harmless else None
-
-
-def _group_gap(model: ModelResult) -> Iterator[Finding]:
-    gap = model.clear_gap
-    if gap:
-        levels = {group.level: group for group in model.groups if group.column == gap.column}
-        yield kinds.GroupGap(
-            column=gap.column,
-            metric=gap.metric,
-            higher=gap.higher,
-            lower=gap.lower,
-            higher_rate=levels[gap.higher].reported_metrics[gap.metric].value,
-            lower_rate=levels[gap.lower].reported_metrics[gap.metric].value,
-        )
 
 
 def _pooled_groups(model: ModelResult, least_rows: int) -> Iterator[Finding]:

@@ -23,7 +23,7 @@ def with_folds(result: ModelResult, calls: OverRuns, runs: Sequence[Run], settin
             return result
         disclosed = disclosed_levels(run.folds, calls.design, settings.least_rows, show_pooled=False)
         poolings.append(disclosed.pooling)
-        for fold in measure_levels(OverRuns([run_calls]), disclosed, settings).results:
+        for fold, _ in measure_levels(OverRuns([run_calls]), disclosed, settings):
             names_its_run = run.subset is None or run.subset.conditions[0].column == fold.column
             folds.append(fold if names_its_run else replace(fold, level=f"{level_name(run.subset)} × {fold.level}"))
     pooling = Pooling(

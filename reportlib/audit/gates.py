@@ -112,13 +112,30 @@ def _of_classes(gate: Gate, evidence: Evidence) -> Iterator[Reading]:
 
 
 def _of_groups(gate: Gate, evidence: Evidence) -> Iterator[Reading]:
+    yield from _pooled_columns(evidence.model)
+    for group in evidence.model.groups:
+        yield replace(_read(gate, group, evidence.bands), column=group.column, level=group.level)
+
+
+def _of_ratios(gate: Gate, evidence: Evidence) -> Iterator[Reading]:
     model = evidence.model
+    yield from _pooled_columns(model)
+    references = {column.column: column.references.get(gate.metric) for column in model.group_columns}
+    for group in model.groups:
+        if not group.ratios or gate.metric not in group.ratios:
+            lacks_truth = model.task is TaskKind.UNLABELLED and gate.metric != "selection_rate"
+            yield Reading(None, Obstacle.NO_TRUTH if lacks_truth else Obstacle.NOT_APPLICABLE)
+            return
+        ratio = group.ratios[gate.metric]
+        if group.level != references[group.column]:
+            yield Reading(getattr(ratio, gate.bound), ratio.reason, column=group.column, level=group.level)
+
+
+def _pooled_columns(model: ModelResult) -> Iterator[Reading]:
     for pooling in model.pooling:
         obstacle = _too_pooled(pooling, model)
         if obstacle:
             yield Reading(None, obstacle, column=pooling.column)
-    for group in model.groups:
-        yield replace(_read(gate, group, evidence.bands), column=group.column, level=group.level)
 
 
 def _of_gaps(gate: Gate, evidence: Evidence) -> Iterator[Reading]:
@@ -164,6 +181,7 @@ READERS = {
     "class": _of_classes,
     "group": _of_groups,
     "gap": _of_gaps,
+    "ratio": _of_ratios,
     "change": _of_change,
     "period": _of_periods,
     "shift": _of_shift,

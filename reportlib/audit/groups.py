@@ -1,100 +1,90 @@
 """Results by group, and the gaps between a group's levels."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
+from reportlib.audit.calls import Measured
 from reportlib.audit.disclosure import Disclosed, disclosed_levels
+from reportlib.audit.grades import columns_cut_from_score
+from reportlib.audit.ratios import reference_levels, with_ratios
 from reportlib.audit.runs import OverRuns
 from reportlib.audit.settings import Settings
 from reportlib.data.sample import Grouping
 from reportlib.notation import level_name
 from reportlib.results.model import ModelResult
-from reportlib.results.performance import Gap, GroupResult
+from reportlib.results.performance import Gap, GroupColumn, GroupResult
 from reportlib.stats.arrays import in_parallel
-from reportlib.stats.gaps import ExtremeGaps, PairGap, extreme_gaps
+from reportlib.stats.gaps import Pairs
 from reportlib.stats.intervals import Intervals
 from reportlib.stats.rates import POOLED_PROPORTIONS, PROPORTIONS
 from reportlib.stats.runs import mean_share
-from reportlib.stats.shares import share_of
-from reportlib.stats.tally import Tally
-
-CLEAR_GAP = 0.1  # ten percentage points: the least that is worth a finding, however sure it is
-CLEAR_GAP_CONFIDENCE = 0.99  # over all pairs, rates and columns together, so that sound models seldom raise it
-
-Tallies = Mapping[str, Sequence[Tally]]
-
-
-class MeasuredLevels(NamedTuple):
-    """A grouping's results, with each run's tally for each level."""
-
-    results: list[GroupResult]
-    tallies: dict[str, tuple[Tally, ...]]
-    selections: dict[str, tuple[Tally, ...]]  # those behind the selection rate
+from reportlib.stats.shares import Share, share_of
 
 
 def with_groups(result: ModelResult, calls: OverRuns, groupings: Sequence[Grouping], settings: Settings) -> ModelResult:
-    """Add each level's results, and the gaps between them."""
+    """Add each level's results and ratios, and the gaps between levels."""
     if not groupings:
         return result
-    error_rates, gap_rates = calls.runs[0].error_rates, calls.runs[0].gap_rates
-    strict = replace(settings.intervals, confidence=CLEAR_GAP_CONFIDENCE)
-    strict = strict.shared_by(max(len(error_rates), 1) * len(groupings))
-    groups, pooling, gaps, surest_gaps = [], [], [], []
+    gap_rates, intervals = calls.runs[0].gap_rates, settings.intervals
+    groups: list[GroupResult] = []
+    gaps_in_rates: list[Gap] = []
+    gaps_in_auc: list[Gap] = []
+    pooling, columns = [], []
     for grouping in groupings:
         disclosed = disclosed_levels(grouping, calls.design, settings.least_rows)
-        levels = measure_levels(calls, disclosed, settings)
-        groups += levels.results
+        measured = measure_levels(calls, disclosed, settings)
+        levels = [_with_shares(level, evidence, gap_rates, intervals) for level, evidence in measured]
+        references = reference_levels(levels, grouping.reference, result.n)
+        groups += with_ratios(levels, references)
+        gaps_in_rates += _largest_gaps(levels, gap_rates, intervals)
+        gaps_in_auc += _largest_gaps(levels, ["auc"], intervals)
         pooling.append(disclosed.pooling)
-        for metric in gap_rates:
-            tallies = levels.selections if metric == "selection_rate" else levels.tallies
-            gaps += _largest_gap(grouping.name, metric, tallies, settings.intervals)
-        for metric in error_rates:
-            surest_gaps += _clear_gaps(grouping.name, metric, levels.tallies, strict)
-    clear_gap = max(surest_gaps, key=lambda gap: gap.difference.low or 0, default=None)
-    return replace(result, groups=tuple(groups), pooling=tuple(pooling), gaps=tuple(gaps), clear_gap=clear_gap)
+        columns.append(
+            GroupColumn(
+                column=grouping.name,
+                unknown_rows=grouping.unknown_rows,
+                references=references,
+                cut_from_score=columns_cut_from_score(measured, grouping.ordered_columns),
+                has_named_reference=grouping.reference is not None,
+            )
+        )
+    gaps = (*gaps_in_rates, *gaps_in_auc)
+    return replace(result, groups=tuple(groups), pooling=tuple(pooling), gaps=gaps, group_columns=tuple(columns))
 
 
-def measure_levels(calls: OverRuns, disclosed: Disclosed, settings: Settings) -> MeasuredLevels:
+def measure_levels(calls: OverRuns, disclosed: Disclosed, settings: Settings) -> list[tuple[GroupResult, Measured]]:
     """The same measurement on each level's rows."""
     measured = in_parallel(lambda level: calls.measure(level[1], settings), disclosed.levels, calls.design.length)
-    results, tallies, selections = [], {}, {}
-    for (subset, _), level in zip(disclosed.levels, measured, strict=True):
-        name = level_name(subset)
-        results.append(
-            GroupResult(**vars(level.performance), column=disclosed.pooling.column, level=name, subset=subset)
-        )
-        tallies[name] = level.tallies
-        selections[name] = level.selections or level.tallies
-    return MeasuredLevels(results, tallies, selections)
+    column = disclosed.pooling.column
+    return [
+        (GroupResult(**vars(level.performance), column=column, level=level_name(subset), subset=subset), level)
+        for (subset, _), level in zip(disclosed.levels, measured, strict=True)
+    ]
 
 
-def _extremes(metric: str, tallies: Tallies, intervals: Intervals) -> ExtremeGaps | None:
-    """Among the levels that have this rate, if two do."""
-    cells = (PROPORTIONS | POOLED_PROPORTIONS)[metric]
-    shares = {}
-    for level, runs in tallies.items():
-        if runs and runs[0].mass(cells.below):
-            shares[level] = mean_share([share_of(run, cells.above, cells.below, intervals) for run in runs], intervals)
-    return extreme_gaps(shares, intervals) if len(shares) > 1 else None
+def _with_shares(level: GroupResult, measured: Measured, rates: Sequence[str], intervals: Intervals) -> GroupResult:
+    """With the mean over the runs of each measure that every run has."""
+    by_run: dict[str, list[Share | None]] = {
+        "auc": [run.auc for run in measured.of_scores],
+        "mean_probability": [run.mean_probability for run in measured.of_scores],
+    }
+    for key in rates:
+        above, below, _ = (PROPORTIONS | POOLED_PROPORTIONS)[key]
+        tallies = measured.selections if key == "selection_rate" and measured.selections else measured.tallies
+        by_run[key] = [share_of(run, above, below, intervals) if run.mass(below) else None for run in tallies]
+    shares = {
+        key: mean_share(list(filter(None, runs)), intervals) for key, runs in by_run.items() if runs and all(runs)
+    }
+    mean_probability = shares["mean_probability"].value if "mean_probability" in shares else None
+    return replace(level, shares=shares, mean_probability=mean_probability)
 
 
-def _gap(column: str, metric: str, pair: PairGap) -> Gap:
-    return Gap(column, metric, pair.higher, pair.lower, pair.difference)
-
-
-def _largest_gap(column: str, metric: str, tallies: Tallies, intervals: Intervals) -> list[Gap]:
-    extremes = _extremes(metric, tallies, intervals)
-    if extremes is None:
-        return []
-    gap = _gap(column, metric, extremes.largest)
-    return [replace(gap, highest_low=extremes.surest.difference.low, highest_high=extremes.widest.difference.high)]
-
-
-def _clear_gaps(column: str, metric: str, tallies: Tallies, intervals: Intervals) -> list[Gap]:
-    extremes = _extremes(metric, tallies, intervals)
-    clear = []
-    for pair in (extremes.largest, extremes.surest) if extremes else ():
-        if (pair.difference.low or 0) > 0 and (pair.difference.value or 0) >= CLEAR_GAP:
-            clear.append(_gap(column, metric, pair))
-    return clear
+def _largest_gaps(levels: Sequence[GroupResult], keys: Sequence[str], intervals: Intervals) -> Iterator[Gap]:
+    """In each of the measures that two levels have."""
+    for key in keys:
+        shares = {level.level: level.shares[key] for level in levels if key in level.shares}
+        if len(shares) > 1:
+            largest, surest, widest = Pairs(shares, intervals).extremes()
+            # Lopsided intervals can give the highest lower bound to a pair that is the wrong way round.
+            shown = surest if (surest.difference.value or 0) >= 0 else largest
+            yield Gap(levels[0].column, key, *largest, shown, surest.difference.low, widest.difference.high)

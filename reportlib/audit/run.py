@@ -14,6 +14,7 @@ from reportlib.audit.drift import findings_on_drift, findings_on_overlap
 from reportlib.audit.features import Ranked, rank_features
 from reportlib.audit.findings import findings_on_features, findings_on_model, findings_on_reading, worst_first
 from reportlib.audit.gates import Evidence, judge
+from reportlib.audit.group_findings import findings_on_groups
 from reportlib.audit.models import assess_counted, assess_matrix, assess_model, threshold_setting
 from reportlib.audit.multilabel.findings import findings_on_labels
 from reportlib.audit.settings import Settings
@@ -54,6 +55,7 @@ def run_audit(plan: Plan, study: Study, progress: Progress) -> Audit:
             findings += filter(None, [baseline.mismatch])
         evidence = Evidence(result, list(settings.bands), baseline)
         verdicts += [judge(gate, evidence) for gate in dict.fromkeys(cell.model.gates)]
+    findings += findings_on_groups(results, settings)
     if outcome:
         findings += findings_on_features(features, outcome, results)
     noticed = [notice for predictions in study.predictions.values() for notice in predictions.notices]

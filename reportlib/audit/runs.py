@@ -38,7 +38,9 @@ class OverRuns:
         measured = [run.take(rows).measure(settings, with_balance) for run in self.runs]
         tallies = tuple(tally for run in measured for tally in run.tallies)
         selections = tuple(tally for run in measured for tally in run.selections)
-        return Measured(mean_performance([run.performance for run in measured], settings), tallies, selections)
+        of_scores = tuple(evidence for run in measured for evidence in run.of_scores)
+        performance = mean_performance([run.performance for run in measured], settings)
+        return Measured(performance, tallies, selections, of_scores)
 
 
 def mean_metrics(runs: Sequence[Metrics], settings: Settings) -> dict[str, Estimate]:

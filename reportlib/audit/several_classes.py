@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from reportlib.audit.calls import Assessment, AucEvidence, Calls, Measured, coverage_of
+from reportlib.audit.calls import Assessment, AucEvidence, Calls, Measured, ScoreEvidence, coverage_of
 from reportlib.audit.each_class import each_class, matrix_by_name
 from reportlib.audit.settings import Settings
 from reportlib.data.names import label_key
@@ -18,6 +18,7 @@ from reportlib.stats.arrays import Flags, Floats, Ints, split_by
 from reportlib.stats.class_aucs import MeanAucs, rank_class
 from reportlib.stats.design import Design
 from reportlib.stats.estimate import Estimate
+from reportlib.stats.gaps import auc_as_share
 from reportlib.stats.reliability import Reliability, reliability
 from reportlib.stats.tally import Tally, tally
 
@@ -28,7 +29,6 @@ FIRST_LOOK = 1000  # rows that show almost any column of scores to have many val
 class MulticlassCalls:
     """The class that each row was called, as an index into the classes."""
 
-    error_rates: ClassVar[tuple[str, ...]] = ("accuracy",)
     gap_rates: ClassVar[tuple[str, ...]] = ("accuracy",)
 
     sample: Sample[Multiclass]
@@ -51,11 +51,12 @@ class MulticlassCalls:
 
     def measure(self, settings: Settings, with_balance: bool = False) -> Measured:
         metrics = self.matrix_metrics(self.matrix(), settings)
+        auc = None
         if self.has_scores:
             metrics["auc"] = self.auc(settings).estimate
-        return Measured(
-            Performance(n=self.design.rows, band=settings.band(metrics), metrics=metrics), (self.accuracy(),)
-        )
+            auc = auc_as_share(metrics["auc"], [design.size for design in self.class_designs()], settings.intervals)
+        performance = Performance(n=self.design.rows, band=settings.band(metrics), metrics=metrics)
+        return Measured(performance, (self.accuracy(),), of_scores=(ScoreEvidence(auc),))
 
     def auc(self, settings: Settings) -> AucEvidence:
         task = self.sample.task

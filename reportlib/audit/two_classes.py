@@ -7,12 +7,13 @@ from typing import ClassVar
 
 import numpy as np
 
-from reportlib.audit.calls import Assessment, AucEvidence, Calls, Measured, confusion_of, coverage_of
+from reportlib.audit.calls import Assessment, AucEvidence, Calls, Measured, ScoreEvidence, confusion_of, coverage_of
 from reportlib.audit.decision import Decision, RankedSample, ThresholdSetting, called_positive, given_threshold
 from reportlib.audit.scores import Calibration, Discrimination, calibration, discrimination
 from reportlib.audit.settings import Settings
 from reportlib.config.counts import Counts
 from reportlib.data.sample import Binary, Sample
+from reportlib.metrics import GAP_RATES, GROUP_RATES
 from reportlib.results.model import AtPrevalence, LabelCheck, ModelResult, ScoreType, TaskKind, ThresholdRule
 from reportlib.results.performance import CrossValidated, Metrics, Performance
 from reportlib.stats import areas, rates
@@ -20,18 +21,16 @@ from reportlib.stats.arrays import Flags, Floats, Ints, side_by_side
 from reportlib.stats.compare import row_influence
 from reportlib.stats.crossval import held_out_calls
 from reportlib.stats.design import Design
+from reportlib.stats.gaps import auc_as_share
 from reportlib.stats.probability import observed_expected
 from reportlib.stats.tally import NEGATIVES, POSITIVES, Tally, tally
-
-GROUP_RATES = ("tpr", "fpr", "fnr", "tnr", "ppv", "npv", "accuracy", "selection_rate", "prevalence")
 
 
 @dataclass(frozen=True, eq=False)
 class BinaryCalls:
     """Whether each row was called positive."""
 
-    error_rates: ClassVar[tuple[str, ...]] = ("tpr", "fpr")
-    gap_rates: ClassVar[tuple[str, ...]] = ("tpr", "fpr", "selection_rate", "accuracy")
+    gap_rates: ClassVar[tuple[str, ...]] = GAP_RATES
 
     sample: Sample[Binary]
     called: Flags
@@ -54,13 +53,8 @@ class BinaryCalls:
         return BinaryCalls(self.sample.take(rows), self.called[rows], held_out)
 
     def measure(self, settings: Settings, with_balance: bool = False) -> Measured:
-        intervals, of_scores = settings.intervals, {}
-        if self.has_scores:
-            ranked = RankedSample(self.sample)
-            of_scores["auc"] = areas.auc(ranked.steps, intervals)
-            probabilities = ranked.probabilities
-            if probabilities is not None:
-                of_scores["observed_expected"] = observed_expected(probabilities, self.design, intervals)
+        intervals = settings.intervals
+        of_scores, evidence = self._measure_scores(settings) if self.has_scores else ({}, ScoreEvidence())
 
         def of_tally(cells: Tally) -> Metrics:
             metrics = rates.proportions(cells, intervals, GROUP_RATES)
@@ -68,7 +62,16 @@ class BinaryCalls:
                 metrics["balanced_accuracy"] = rates.agreement_metrics(cells, intervals)["balanced_accuracy"]
             return metrics
 
-        return self.measure_with(of_tally, of_scores, settings)
+        return self.measure_with(of_tally, of_scores, settings)._replace(of_scores=(evidence,))
+
+    def _measure_scores(self, settings: Settings) -> tuple[Metrics, ScoreEvidence]:
+        ranked, intervals = RankedSample(self.sample), settings.intervals
+        metrics = {"auc": areas.auc(ranked.steps, intervals)}
+        mean_probability, probabilities = None, ranked.probabilities
+        if probabilities is not None:
+            metrics["observed_expected"], mean_probability = observed_expected(probabilities, self.design, intervals)
+        auc = auc_as_share(metrics["auc"], [scores.design.size for scores in ranked.ranking.classes], intervals)
+        return metrics, ScoreEvidence(auc, mean_probability, (float(ranked.scores.min()), float(ranked.scores.max())))
 
     def measure_with(self, of_tally: Callable[[Tally], Metrics], of_scores: Metrics, settings: Settings) -> Measured:
         """The measures of the matrix, at the threshold and cross-validated, beside those of the scores.

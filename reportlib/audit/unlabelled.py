@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from reportlib.audit.calls import Assessment, Measured, coverage_of
+from reportlib.audit.calls import Assessment, Measured, ScoreEvidence, coverage_of
 from reportlib.audit.decision import Decision, RankedSample, called_positive
 from reportlib.audit.settings import Settings
 from reportlib.audit.several_classes import called_classes
@@ -24,7 +24,6 @@ from reportlib.stats.tally import Tally, tally
 class Selections:
     """Whether each row was called positive, or which class it was called; and its score."""
 
-    error_rates: ClassVar[tuple[str, ...]] = ()
     gap_rates: ClassVar[tuple[str, ...]] = ("selection_rate",)
 
     design: Design
@@ -50,7 +49,9 @@ class Selections:
             return Measured(Performance(n=self.design.rows, metrics=coverage), ())
         cells = self.selected(1)
         metrics = rates.proportions(cells, settings.intervals, ["selection_rate"]) | coverage
-        return Measured(Performance(n=self.design.rows, metrics=metrics), (cells,))
+        score_range = None if self.score is None else (float(self.score.min()), float(self.score.max()))
+        evidence = ScoreEvidence(score_range=score_range)
+        return Measured(Performance(n=self.design.rows, metrics=metrics), (cells,), of_scores=(evidence,))
 
     def selected(self, number: int) -> Tally:
         """A tally whose false positives are the rows that were called this class."""

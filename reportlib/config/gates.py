@@ -6,27 +6,19 @@ from typing import Any, NamedTuple
 
 from reportlib.config.values import as_number
 from reportlib.errors import did_you_mean, listed, quoted
-from reportlib.metrics import GAP_METRICS, GROUP_METRICS, METRICS, MULTILABEL_METRICS
+from reportlib.metrics import GAP_METRICS, GROUP_METRICS, METRICS, RATIO_NAMES
 
 COUNTS = ("n", "positives", "dropped")
 ALIASES = {"recall": "tpr", "sensitivity": "tpr", "specificity": "tnr", "precision": "ppv"}
 MEASURES = tuple(key for key in METRICS if key != "psi")  # PSI is itself a comparison of two sets of rows
-OF_A_LEVEL = (
-    *GROUP_METRICS,
-    "prevalence",
-    "observed_expected",
-    "coverage",
-    *MULTILABEL_METRICS,
-    "n",
-    "positives",
-    "band",
-)
+OF_A_LEVEL = (*GROUP_METRICS, "n", "positives", "band")
 SCOPES = {
     "": (*METRICS, *COUNTS, "band"),
     "group": OF_A_LEVEL,
     "period": (*OF_A_LEVEL, "balanced_accuracy", "psi"),
     "class": (*MEASURES, "positives", "band"),
     "gap": GAP_METRICS,
+    "ratio": tuple(RATIO_NAMES),
     "change": (*MEASURES, *COUNTS),
     "shift": MEASURES,
 }
@@ -73,6 +65,8 @@ def parse_gate(value: Any) -> Gate:
     limit = as_number(match["limit"])
     if metric in COUNTS and (limit % 1 or "%" in rule):
         raise ValueError(f"{quoted(rule)}: {metric} is a number of rows. Write a whole number")
+    if scope == "ratio" and metric == "selection_rate" and ">" in comparison and limit > 1:
+        raise ValueError(f"{quoted(rule)}: a ratio of 1 is parity. Write the limit like 0.8 or 80%")
     highest = _highest(scope, metric)
     if limit > highest:
         raise ValueError(f"{quoted(rule)}: {metric} is never above {highest:g}. Write the limit like 0.8 or 80%")
@@ -80,7 +74,7 @@ def parse_gate(value: Any) -> Gate:
 
 
 def _highest(scope: str, metric: str) -> float:
-    if metric not in METRICS:
+    if metric not in METRICS or scope == "ratio":
         return math.inf
     if scope == "shift":
         return METRICS[metric].highest - METRICS[metric].lowest

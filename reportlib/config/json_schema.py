@@ -92,6 +92,7 @@ def _top_rules() -> list[Form]:
     rules.append({"if": lacks("order", {"type": "object", "minProperties": 1}), "then": _everywhere(without_levels)})
     rules.append({"if": lacks("baseline"), "then": _everywhere(lacks("threshold", FROM_BASELINE_FORM))})
     rules.append({"if": has("margin", {"type": "object", "minProperties": 1}), "then": has("reference")})
+    rules.append({"if": has("reference_levels", {"type": "object", "minProperties": 1}), "then": has("groups")})
     for scope, key in NEEDED_BY_GATE_SCOPE.items():
         rules.append({"if": lacks(key), "then": _no_gate_on([f"{scope}."])})
     rules.append({"if": {"not": SEVERAL_DATASETS}, "then": _no_gate_on(["shift.", "psi"])})

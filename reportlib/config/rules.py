@@ -30,7 +30,7 @@ USELESS_FOR_COUNTS = (
     "weight",
     "where",
 )
-NEEDED_BY_GATE_SCOPE = {"group": "groups", "gap": "groups", "change": "baseline", "period": "time"}
+NEEDED_BY_GATE_SCOPE = {"group": "groups", "gap": "groups", "ratio": "groups", "change": "baseline", "period": "time"}
 
 
 def broken_rules(top: Keys) -> Iterator[Problem]:
@@ -47,6 +47,8 @@ def broken_rules(top: Keys) -> Iterator[Problem]:
     for place, model in models.items():
         yield from _predictions(place, model, top, datasets)
     yield from _categorical(top)
+    if top.get("reference_levels") and not top.get("groups"):
+        yield Problem(("reference_levels",), "needs `groups` in the config")
     if datasets or not _has_datasets(top):  # or else they cannot be read, and nobody knows what they would supply
         yield from broken_grid_rules(top, datasets, models)
     for place, keys in [((), top), *datasets.items(), *models.items()]:

@@ -136,6 +136,7 @@ Delimiter = Annotated[str, PlainValidator(_as_delimiter), WithJsonSchema(_DELIMI
 Encoding = Annotated[Text, AfterValidator(_known_encoding)]
 Unit = Annotated[Texts, AfterValidator(_check_unit), WithJsonSchema(_UNIT_FORM)]
 Groups = Annotated[list[Breakdown], BeforeValidator(as_list), WithJsonSchema(GROUPS_FORM)]
+ReferenceLevels = Annotated[dict[Text, Text], WithJsonSchema(forms.mapping_to(forms.TEXT))]
 Formats = Annotated[
     list[Format],
     Field(min_length=1),
@@ -271,6 +272,7 @@ class Config(Inherited):
     margin: Margins = Field({}, description="How far a model may fall short of the reference: {tpr: 0.05}.")
     groups: Groups = Field([], description="Columns to break results down by.")
     order: Order = Field({}, description="A column's levels in order, for a group or for a score.")
+    reference_levels: ReferenceLevels = Field({}, description="For a group, the level that ratios are taken against.")
     min_group_size: Count = Field(10, description="Smaller levels are pooled as (other).")
     disclosure: Literal["standard", "strict"] = Field(
         "standard", description="strict also pools and thins until no subtraction gives results on fewer rows."

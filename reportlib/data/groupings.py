@@ -14,7 +14,7 @@ from reportlib.data.sample import Grouping, Level
 from reportlib.errors import quoted
 from reportlib.notation import MISSING_LEVEL, POOLED_LEVEL, exact
 from reportlib.notices import Notice
-from reportlib.stats.arrays import Floats, Ints, split_by
+from reportlib.stats.arrays import Flags, Floats, Ints, split_by
 from reportlib.stats.ranking import at_precision
 
 Cuts = tuple[float, ...]
@@ -28,6 +28,7 @@ class Partition(NamedTuple):
     levels: int
     conditions_of: Callable[[int], tuple[Condition, ...]]
     notices: list[Notice]
+    is_blank: Flags  # for each level, whether any of its columns is blank
 
 
 def named_breakdowns(breakdowns: Sequence[Breakdown]) -> dict[str, Breakdown]:
@@ -72,7 +73,15 @@ def read_grouping(
     levels = tuple(
         Level(Subset(partition.conditions_of(code)), rows) for code, rows in zip(large, rows_of_levels, strict=True)
     )
-    return Grouping(name, levels, pooled_rows, int(np.count_nonzero(sizes)) - len(large), tuple(partition.notices))
+    return Grouping(
+        name=name,
+        levels=levels,
+        pooled_rows=pooled_rows,
+        pooled_levels=int(np.count_nonzero(sizes)) - len(large),
+        notices=tuple(partition.notices),
+        unknown_rows=int(sizes[partition.is_blank].sum()),
+        ordered_columns=frozenset(column.name for column, cuts in parts if cuts or levels_in_order(column.name, order)),
+    )
 
 
 def _with_cuts(column: str, cuts: Cuts) -> str:
@@ -90,7 +99,9 @@ def _by_label(column: Column, least_rows: int, order: Mapping[str, Sequence[str]
         return (Missing(column.name) if code == blank else OneOf(column.name, (labels.names[code],)),)
 
     codes = np.where(labels.codes < 0, blank, labels.codes)
-    return Partition(codes, blank + 1, conditions_of, notices + merged_spellings(column, least_rows))
+    return Partition(
+        codes, blank + 1, conditions_of, notices + merged_spellings(column, least_rows), _last_of(blank + 1)
+    )
 
 
 def _by_range(column: Column, cuts: Cuts) -> Partition:
@@ -99,7 +110,13 @@ def _by_range(column: Column, cuts: Cuts) -> Partition:
     ranges = [Range(column.name, start, below) for start, below in pairwise((None, *cuts, None))]
     conditions: list[Condition] = [*ranges, Missing(column.name)]
     codes = np.where(np.isnan(values), len(ranges), at_precision(cuts, values).searchsorted(values, "right"))
-    return Partition(codes, len(conditions), lambda code: (conditions[code],), [])
+    return Partition(codes, len(conditions), lambda code: (conditions[code],), [], _last_of(len(conditions)))
+
+
+def _last_of(levels: int) -> Flags:
+    is_last = np.zeros(levels, bool)
+    is_last[-1] = True
+    return is_last
 
 
 def _crossed(first: Partition, second: Partition) -> Partition:
@@ -109,4 +126,5 @@ def _crossed(first: Partition, second: Partition) -> Partition:
         of_first, of_second = divmod(int(pairs[code]), second.levels)
         return first.conditions_of(of_first) + second.conditions_of(of_second)
 
-    return Partition(codes, pairs.size, conditions_of, first.notices + second.notices)
+    is_blank = first.is_blank[pairs // second.levels] | second.is_blank[pairs % second.levels]
+    return Partition(codes, pairs.size, conditions_of, first.notices + second.notices, is_blank)

@@ -196,6 +196,9 @@ class Grouping:
     pooled_levels: int
     notices: tuple[Notice, ...] = ()
     suppressed_levels: int = 0  # of the pooled ones, those that are large enough but would give others away
+    unknown_rows: int = 0  # with a blank in any of its columns
+    ordered_columns: frozenset[str] = frozenset()  # those that are cut at numbers, or that `order` lists
+    reference: str | None = None  # the level that the config names, which these rows may lack
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,6 +18,7 @@ from reportlib.data.joins import Joiner
 from reportlib.data.multilabel import blank_answers, blank_predictions, read_multilabel, type_of_label_scores
 from reportlib.data.periods import awaiting_truth, read_calendar
 from reportlib.data.queries import Query
+from reportlib.data.reference_levels import with_reference
 from reportlib.data.sample import Cases, Grouping, Outputs, Predictions, Run, Sample, Variable, Variables
 from reportlib.data.screening import Blanks, Screened, Screener, blank_labels, weightless_rows
 from reportlib.data.selection import Selection
@@ -237,7 +238,8 @@ class Sampler:
 
 
 def _read_grouping(config: Config, name: str, parts: tuple[tuple[Column, Cuts], ...], design: Design) -> Grouping:
-    return read_grouping(name, parts, design.count, config.min_group_size, config.order)
+    grouping = read_grouping(name, parts, design.count, config.min_group_size, config.order)
+    return with_reference(grouping, [column.name for column, _ in parts], config.reference_levels)
 
 
 def _printable_conditions(settings: Shared) -> tuple[Condition, ...]:

@@ -15,6 +15,7 @@ from reportlib.data.joins import Joiner
 from reportlib.data.matrices import read_matrix
 from reportlib.data.multilabel_rules import require_labels_to_fit
 from reportlib.data.queries import Query, for_model, query_for_features, query_for_model, with_patterns
+from reportlib.data.reference_levels import require_reference_levels
 from reportlib.data.runs import require_no_hole, require_the_same_runs
 from reportlib.data.sample import Binary, BinaryOutputs, Multiclass, Predictions, Sample, Variables
 from reportlib.data.sampler import Sampler, Usable
@@ -67,6 +68,7 @@ def load_study(plan: Plan, digests: bool = True, given: Given | None = None) -> 
     sampler = Sampler(plan.config, joiner)
     usable = _usable_rows(plan, wanted, joiner, sampler)
     predictions = _predictions(wanted, usable, sampler)
+    require_reference_levels(plan.config, [grouping for each in predictions.values() for grouping in each.groups])
     for dataset in plan.bases:
         keys = [key for key in wanted if key.dataset == dataset]
         models = [(wanted[key].model, usable[key].audited.selection, predictions[key].cases) for key in keys]

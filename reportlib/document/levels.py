@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from reportlib.document.blocks import Cell, Row, Table
+from reportlib.document.blocks import Row, Table
 from reportlib.document.cells import count_cell, group_row, header, metric_cell, undefined_in
 from reportlib.document.context import Context, is_binary, is_labelled
+from reportlib.document.groups.marks import Marks
 from reportlib.document.phrases import sentences
 from reportlib.metrics import METRICS
 from reportlib.results.model import ModelResult
@@ -27,18 +28,26 @@ def shown_metrics(models: Sequence[ModelResult]) -> list[str]:
     return [key for key in keys if any(key in model.metrics for model in models)]
 
 
-def level_row(context: Context, level: GroupResult, keys: Sequence[str], with_positives: bool) -> Row:
+def level_row(context: Context, level: GroupResult, keys: Sequence[str], with_positives: bool, marks: Marks) -> Row:
     """The level's name and size, then these measures."""
-    row = [Cell(level.level), count_cell(level.n)]
+    row = [marks.name(level.level), count_cell(level.n)]
     if with_positives:
         row.append(count_cell(level.positives))
-    return row + [metric_cell(context, level, key) for key in keys]
+    return row + [marks.on(metric_cell(context, level, key), level.level, key) for key in keys]
 
 
 def level_table(
-    context: Context, models: Sequence[ModelResult], levels: Sequence[Sequence[GroupResult]], key: str, title: str
+    context: Context,
+    models: Sequence[ModelResult],
+    levels: Sequence[Sequence[GroupResult]],
+    key: str,
+    title: str,
+    column: str | None = None,
 ) -> Table:
-    """For models of one task. `levels` holds each model's results, in the order of `models`."""
+    """For models of one task. `levels` holds each model's results, in the order of `models`.
+
+    Given a group's `column`, it marks the values that a gate or a finding points at.
+    """
     keys, with_positives = shown_metrics(models), is_binary(models[0])
     sizes = ["n", "Positives"] if with_positives else ["n"]
     head = header(["Level"], [*sizes, *(METRICS[metric].short for metric in keys)])
@@ -46,7 +55,8 @@ def level_table(
     for model, results in zip(models, levels, strict=True):
         if len(context.audit.models) > 1:
             rows.append(group_row(context.label(model), len(head), context.style(model)))
-        rows += [level_row(context, level, keys, with_positives) for level in results]
+        marks = Marks(context, model, column)
+        rows += [level_row(context, level, keys, with_positives, marks) for level in results]
     notes = [undefined_in([(f"“{level.level}”", level) for results in levels for level in results], keys)]
     if context.is_multilabel:
         notes.append(MEANS_BY_LEVEL)

@@ -55,6 +55,11 @@ def runs_note(models: Iterable[ModelResult]) -> str:
     return f"Values are means over runs: {each}."
 
 
+def typeset_rule(rule: str) -> str:
+    """A gate's rule, with the signs that print has."""
+    return rule.replace(">=", "≥").replace("<=", "≤")
+
+
 def rule_phrase(rule: ThresholdRule) -> str:
     """What a threshold was tuned for, such as: sensitivity of at least 90%."""
     if rule.costs:

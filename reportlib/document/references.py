@@ -13,6 +13,8 @@ REFERENCES = {
     "operating characteristic curves: a nonparametric approach. Biometrics. 1988;44(3):837–845.",
     "el-yaniv": "El-Yaniv R, Wiener Y. On the foundations of noise-free selective classification. J Mach Learn Res. "
     "2010;11:1605–1641.",
+    "donner": "Donner A, Zou GY. Closed-form confidence intervals for functions of the normal mean and standard "
+    "deviation. Stat Methods Med Res. 2012;21(4):347–359.",
     "fawcett": "Fawcett T. An introduction to ROC analysis. Pattern Recognit Lett. 2006;27(8):861–874.",
     "fayyad": "Fayyad UM, Irani KB. Multi-interval discretization of continuous-valued attributes for classification "
     "learning. In: Proceedings of the 13th International Joint Conference on Artificial Intelligence; 1993.",

@@ -160,6 +160,7 @@ class StatedGate:
     dataset: str | None
     passed: bool
     message: str
+    verdict: Verdict = field(metadata=NOT_WRITTEN, repr=False)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,5 +1,6 @@
 """Each kind of finding, with the numbers behind it. `document` words them; docs/methods.md says what raises each."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import ClassVar, Literal
 
@@ -160,14 +161,34 @@ class Miscalibrated(Finding):
 
 @dataclass(frozen=True, kw_only=True)
 class GroupGap(Finding):
-    """Two levels differ in an error rate by more than chance explains."""
+    """Two levels differ in their error rates, or in AUC, by more than chance explains."""
 
     code = "group_gap"
-    metric: str
-    higher: str
+    higher: str  # in the first of the measures
     lower: str
-    higher_rate: float | None
-    lower_rate: float | None
+    metrics: tuple[str, ...]
+    values: Mapping[str, tuple[float, float]]  # of each measure: for `higher`, then for `lower`
+
+
+@dataclass(frozen=True, kw_only=True)
+class MiscalibratedLevels(Finding):
+    """In some levels, the mean probability is far from the share of positives."""
+
+    code = "miscalibrated"
+    levels: tuple[str, ...]  # worst first
+    rates: Mapping[str, tuple[float, float]]  # of each level: predicted, then observed
+
+
+@dataclass(frozen=True, kw_only=True)
+class LowImpactRatio(Finding):
+    """Some levels are selected at under four fifths of the reference level's rate."""
+
+    code = "low_impact_ratio"
+    levels: tuple[str, ...]  # worst first
+    reference: str
+    rate: float  # of the worst level
+    reference_rate: float
+    ratio: Estimate
 
 
 @dataclass(frozen=True, kw_only=True)

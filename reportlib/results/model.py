@@ -13,6 +13,7 @@ from reportlib.results.performance import (
     ClassResult,
     Confusion,
     Gap,
+    GroupColumn,
     GroupResult,
     LabelResult,
     Metrics,
@@ -180,7 +181,7 @@ class ModelResult(Performance):
     groups: tuple[GroupResult, ...] = field(default=(), metadata=ALWAYS_WRITTEN)
     pooling: tuple[Pooling, ...] = ()
     gaps: tuple[Gap, ...] = ()
-    clear_gap: Gap | None = field(default=None, metadata=NOT_WRITTEN)  # one that chance cannot explain
+    group_columns: tuple[GroupColumn, ...] = ()
     slices: tuple[SliceResult, ...] = ()
     slice_search: SliceSearch | None = None
     folds: tuple[GroupResult, ...] = ()
@@ -217,6 +218,10 @@ class ModelResult(Performance):
     def labels(self) -> list[LabelResult]:
         """The results of each label, for a multi-label model."""
         return [result for result in self.classes if isinstance(result, LabelResult)]
+
+    def levels(self, column: str) -> dict[str, GroupResult]:
+        """The results of one entry of `groups`, by level."""
+        return {result.level: result for result in self.groups if result.column == column}
 
     @property
     def constant_loss(self) -> float:

@@ -7,6 +7,8 @@ from reportlib.conditions import Subset
 from reportlib.results.as_json import ALWAYS_WRITTEN, NOT_WRITTEN
 from reportlib.stats.curves import RocPath
 from reportlib.stats.estimate import Estimate
+from reportlib.stats.gaps import PairGap
+from reportlib.stats.shares import Share
 
 Metrics = Mapping[str, Estimate]
 
@@ -55,6 +57,10 @@ class GroupResult(Performance):
     column: str
     level: str
     subset: Subset | None = field(default=None, metadata=NOT_WRITTEN)  # None for the small levels, pooled
+    ratios: Metrics | None = None  # its rates over those of its column's reference levels
+    mean_probability: float | None = None
+    # The measures in which levels are compared, with the effective rows that an interval at any confidence takes.
+    shares: Mapping[str, Share] = field(default_factory=dict, metadata=NOT_WRITTEN, repr=False)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -114,14 +120,26 @@ class Pooling:
 
 
 @dataclass(frozen=True)
+class GroupColumn:
+    """What holds for all the levels of one entry of `groups`."""
+
+    column: str
+    unknown_rows: int  # with a blank in it
+    references: Mapping[str, str]  # for each rate, the level that its ratios are taken against
+    cut_from_score: tuple[str, ...] = ()  # those of its columns that are grades of the model's own score
+    has_named_reference: bool = field(default=False, metadata=NOT_WRITTEN)
+
+
+@dataclass(frozen=True)
 class Gap:
-    """The largest difference in a rate between two levels of a group."""
+    """The largest difference in a measure between two levels of a group."""
 
     column: str
     metric: str
     higher: str
     lower: str
     difference: Estimate
+    surest: PairGap = field(metadata=NOT_WRITTEN)  # the pair with the highest lower bound
     # Over all pairs of levels: a pair with a smaller difference may have a surer or a wider interval.
     highest_low: float | None = None
     highest_high: float | None = None

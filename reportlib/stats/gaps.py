@@ -1,15 +1,18 @@
-"""The gaps between the levels of a group."""
+"""The gaps and the ratios between the levels of a group."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from reportlib.stats.arrays import Floats
-from reportlib.stats.estimate import Estimate
-from reportlib.stats.intervals import Intervals, difference
+from reportlib.stats.arrays import NOISE, Floats
+from reportlib.stats.design import Size, balanced_size
+from reportlib.stats.estimate import Estimate, undefined
+from reportlib.stats.intervals import Intervals, difference, lowest_ratio
 from reportlib.stats.shares import Share
+
+FOUR_FIFTHS = 0.8  # the impact ratio under which US employment guidelines see adverse impact (29 CFR 1607.4)
 
 
 class PairGap(NamedTuple):
@@ -28,23 +31,71 @@ class ExtremeGaps(NamedTuple):
     widest: PairGap
 
 
-def extreme_gaps(shares: Mapping[str, Share], intervals: Intervals) -> ExtremeGaps:
-    """Search all pairs of levels.
+class Pairs:
+    """Every level's share minus every other's, by the higher level and then the lower.
 
-    The pairs are picked for their size, so the intervals are made to hold for all pairs at once: exact intervals at
+    Pairs get picked for their size, so the intervals are made to hold for all pairs at once: exact intervals at
     Bonferroni's level, combined by MOVER (Zou and Donner 2008).
     """
-    names = list(shares)
-    joint = intervals.shared_by(math.comb(len(shares), 2))
-    estimates = [Estimate(share.value, *joint.exact(share.value, share.rows)) for share in shares.values()]
-    values, lows, highs = np.array([(estimate.value, estimate.low, estimate.high) for estimate in estimates]).T
-    gaps = np.subtract.outer(values, values)
-    lower_bounds = gaps - np.hypot.outer(values - lows, highs - values)
-    upper_bounds = gaps + np.hypot.outer(highs - values, values - lows)
 
-    def highest(by_pair: Floats) -> PairGap:
+    def __init__(self, shares: Mapping[str, Share], intervals: Intervals) -> None:
+        self.names = list(shares)
+        joint = intervals.shared_by(math.comb(len(shares), 2))
+        self._estimates = [Estimate(share.value, *joint.exact(share.value, share.rows)) for share in shares.values()]
+        values, lows, highs = np.array([(one.value, one.low, one.high) for one in self._estimates]).T
+        self.gaps: Floats = np.subtract.outer(values, values)
+        self.margins: Floats = np.hypot.outer(values - lows, highs - values)  # from each gap down to its lower bound
+
+    def extremes(self) -> ExtremeGaps:
+        """Search all pairs."""
+        return ExtremeGaps(
+            largest=self._highest(self.gaps.copy()),
+            surest=self._highest(self.gaps - self.margins),
+            widest=self._highest(self.gaps + self.margins.T),
+        )
+
+    def clear(self, least: float) -> dict[tuple[str, str], float]:
+        """The pairs that surely differ, and by `least` or more, each with its gap as a multiple of its margin."""
+        is_clear = (self.gaps > self.margins) & (self.gaps >= least)
+        return {
+            (self.names[higher], self.names[lower]): float(self.gaps[higher, lower] / self.margins[higher, lower])
+            for higher, lower in np.argwhere(is_clear).tolist()
+        }
+
+    def _highest(self, by_pair: Floats) -> PairGap:
         np.fill_diagonal(by_pair, -np.inf)
-        higher, lower = divmod(int(by_pair.argmax()), len(names))
-        return PairGap(names[higher], names[lower], difference(estimates[higher], estimates[lower]))
+        higher, lower = divmod(int(by_pair.argmax()), len(self.names))
+        gap = difference(self._estimates[higher], self._estimates[lower])
+        return PairGap(self.names[higher], self.names[lower], gap)
 
-    return ExtremeGaps(largest=highest(gaps), surest=highest(lower_bounds), widest=highest(upper_bounds))
+
+def auc_as_share(auc: Estimate, classes: Sequence[Size], intervals: Intervals) -> Share | None:
+    """An AUC as a proportion at its effective size, so that it can be compared as a rate is.
+
+    The worst-case row that the effective size mixes in is one of half the balanced size, as in `areas.auc_interval`.
+    """
+    if auc.value is None:
+        return None
+    if auc.se is None:  # a class has a single row or cluster
+        return Share(auc.value, 1.0)
+    size = balanced_size(classes)
+    half = Size(size.rows / 2, size.units / 2, size.clustered)
+    return Share(auc.value, intervals.effective_size(auc.value, auc.se**2, half))
+
+
+def ratio(rate: Estimate, reference: Estimate) -> Estimate:
+    """One level's rate over another's, from their two intervals (MOVER: Donner and Zou 2012)."""
+    if rate.value is None:
+        return undefined(rate.reason or "")
+    if reference.value is None:
+        return undefined("the reference level has no such rate")
+    lowest_inverse = lowest_ratio(reference, rate)
+    if not lowest_inverse:
+        return undefined("the reference level’s rate is 0")
+    value = rate.value / reference.value
+    return Estimate(value, min(lowest_ratio(rate, reference), value), max(1 / lowest_inverse, value), method="mover")
+
+
+def is_under_four_fifths(impact_ratio: float | None) -> bool:
+    """Rounding must not put a ratio of exactly four fifths under it."""
+    return impact_ratio is not None and impact_ratio < FOUR_FIFTHS - NOISE

@@ -10,6 +10,7 @@ from reportlib.stats.estimate import Estimate, undefined
 from reportlib.stats.intervals import Intervals
 from reportlib.stats.ranking import Ranking
 from reportlib.stats.recalibration import calibration_intercept, calibration_slope
+from reportlib.stats.shares import Share
 from reportlib.stats.sums import Sums, sum_terms
 
 SURPRISE = 3.0  # the loss, in nats, of a wrong call made with 95% certainty
@@ -58,23 +59,37 @@ def probability_metrics(ranking: Ranking, design: Design, intervals: Intervals) 
     }
 
 
-def observed_expected(ranking: Ranking, design: Design, intervals: Intervals) -> Estimate:
-    """Σy / Σp alone, as a group or a period shows it."""
+def observed_expected(ranking: Ranking, design: Design, intervals: Intervals) -> tuple[Estimate, Share]:
+    """Σy / Σp alone, as a group or a period shows it; and the mean of p, with the effective rows behind that ratio.
+
+    An estimated variance may be small by luck, so the rows are at most those that right probabilities would give.
+    """
 
     def terms(p: Floats, positive: bool) -> dict[str, Floats]:
-        return {"expected": p, "observed": np.full(p.size, float(positive))}
+        return {"expected": p, "observed": np.full(p.size, float(positive)), "variance": p * (1 - p)}
 
-    return _observed_over_expected(sum_terms(ranking, terms, ["expected", "observed"]), design, intervals)
+    sums = sum_terms(ranking, terms, ["expected", "observed"])
+    observed, expected, variance = _observed_and_expected(sums, design)
+    rows = intervals.effective_size(min(observed, 1.0), variance, design.size)
+    variance_if_right = sums.totals["variance"] / design.total / design.size.rows
+    if variance_if_right > 0 and expected < 1:
+        rows = min(rows, expected * (1 - expected) / variance_if_right)
+    return _observed_over_expected(sums, design, intervals), Share(expected, rows)
+
+
+def _observed_and_expected(sums: Sums, design: Design) -> tuple[float, float, float]:
+    """The means of y and of p, and the variance of their ratio times the latter's square."""
+    observed, expected = (sums.totals[name] / design.total for name in ("observed", "expected"))
+    if expected <= SMALLEST_SQUARED_DIVISOR:
+        return observed, expected, 0.0
+    squares = sums.sum_of_squares(observed=1, expected=-observed / expected)
+    return observed, expected, squares * bessel(design.size.units) / design.total**2
 
 
 def _observed_over_expected(sums: Sums, design: Design, intervals: Intervals) -> Estimate:
-    observed, expected = (sums.totals[name] / design.total for name in ("observed", "expected"))
+    observed, expected, variance = _observed_and_expected(sums, design)
     if expected <= SMALLEST_DIVISOR:
         return undefined("every probability is 0")
-    variance = 0.0
-    if expected > SMALLEST_SQUARED_DIVISOR:
-        squares = sums.sum_of_squares(observed=1, expected=-observed / expected)
-        variance = squares * bessel(design.size.units) / design.total**2
     return intervals.bounded(observed, variance, design.size).mapped(lambda share: share / expected)
 
 

@@ -15,7 +15,7 @@ class Share(NamedTuple):
 
     value: float
     rows: float  # the number of independent, unweighted rows that would be as precise
-    influence: list[float]  # of each cell
+    influence: Sequence[float] = ()  # of each cell, if it comes from a matrix
 
 
 def share_of(tally: Tally, above: Sequence[int], below: Sequence[int], intervals: Intervals) -> Share:

@@ -39,7 +39,7 @@ def test_chance_raises_no_gap_but_a_real_one_does():
     truth, score, _ = simulate(2, 6000)
     for seed in range(8):
         site = np.random.default_rng(seed).integers(100, size=6000)
-        assert evaluate(truth, score, groups={"site": site}).clear_gap is None
+        assert not evaluate(truth, score, groups={"site": site}).findings
     found = evaluate(truth, np.where(site < 10, score / 3, score), groups={"site": site < 10}).findings
     assert "group_gap" in [finding.code for finding in found]
 

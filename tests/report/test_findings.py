@@ -43,4 +43,4 @@ def test_findings_are_raised_where_the_manual_says(describe, built):
     if "The same finding is raised" in listed:
         assert set(study.names_in(listed)) == {name for name, _ in expected}
     elif "summary" in study.config.get("sections", ["summary"]):
-        assert len(study.page.main.xpath(".//ul[@class='findings']/li")) == len(expected)
+        assert len(study.page.main.xpath(".//ul[@class='findings']/li")) == len(findings)

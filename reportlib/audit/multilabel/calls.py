@@ -10,6 +10,7 @@ from reportlib.audit.calls import AucEvidence, Calls, Measured, confusion_of
 from reportlib.audit.decision import RankedSample
 from reportlib.audit.settings import Settings
 from reportlib.data.sample import Multilabel, Sample
+from reportlib.metrics import POOLED_RATES
 from reportlib.results.performance import CrossValidated, Metrics, Performance
 from reportlib.stats import multilabel, rates
 from reportlib.stats.arrays import Flags, Ints
@@ -25,8 +26,7 @@ OTHER_LABELS = "the two means are over different labels"
 class MultilabelCalls:
     """For each label, whether each row was given it."""
 
-    error_rates: ClassVar[tuple[str, ...]] = ("micro_recall",)  # the others move with the labels' prevalence
-    gap_rates: ClassVar[tuple[str, ...]] = ("micro_recall", "micro_precision", "hamming_loss")
+    gap_rates: ClassVar[tuple[str, ...]] = POOLED_RATES
 
     sample: Sample[Multilabel]
     called: Sequence[Flags]

@@ -278,11 +278,18 @@ def stability(context: Context, cite: Citations) -> Iterator[str]:
 
 
 def _gaps(context: Context, cite: Citations) -> Iterator[str]:
-    if context.shows("groups") and any(model.gaps for model in context.audit.models):
-        yield (
-            f"Intervals of gaps between groups combine exact ones {cite('zou')}, with Bonferroni’s correction "
-            "over all pairs of levels."
-        )
+    models = context.audit.models
+    if not context.shows("groups") or not any(model.gaps for model in models):
+        return
+    yield (
+        f"Intervals of gaps between groups combine exact ones {cite('zou')}, with Bonferroni’s correction "
+        "over all pairs of levels."
+    )
+    if any(gap.metric == "auc" for model in models for gap in model.gaps):
+        yield "For this, an AUC was taken as a proportion of as many cases as its variance implies."
+    if any(level.ratios for model in models for level in model.groups):
+        yield f"The interval of a ratio combines those of its two rates {cite('donner')}, with no correction."
+    yield "Findings on groups allow, by Bonferroni’s correction, for every level, column and model that was examined."
 
 
 def _probabilities(context: Context, cite: Citations) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 from dataclasses import fields
 
-from reportlib.document.wording import label_findings  # noqa: F401 (it adds its sentences to `describe`)
+from reportlib.document.wording import group_findings, label_findings  # noqa: F401 (they add sentences to `describe`)
 from reportlib.document.wording.findings import describe
 from reportlib.document.wording.gates import describe_verdict
 from reportlib.document.wording.slices import with_slices_described
@@ -30,6 +30,7 @@ def stated(audit: Audit) -> StatedAudit:
             dataset=verdict.dataset,
             passed=verdict.passed,
             message=describe_verdict(verdict, audit.bands),
+            verdict=verdict,
         )
         for verdict in audit.verdicts
     ]

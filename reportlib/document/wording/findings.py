@@ -131,16 +131,6 @@ def _miscalibrated(finding: kinds.Miscalibrated) -> str:
 
 
 @describe.register
-def _group_gap(finding: kinds.GroupGap) -> str:
-    measure = METRICS[finding.metric].short.replace("Micro", "micro")
-    return (
-        f"By {finding.column}, {measure} is {number(finding.higher_rate)} for "
-        f"“{finding.higher}” but {number(finding.lower_rate)} for “{finding.lower}”, more than chance explains; "
-        "find out why before using the model on both."
-    )
-
-
-@describe.register
 def _groups_pooled(finding: kinds.GroupsPooled) -> str:
     return (
         f"By {finding.column}, {finding.pooling.pooled_rows:,} of {finding.rows:,} rows are in levels of under "

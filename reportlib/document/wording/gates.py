@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 
-from reportlib.metrics import METRICS
+from reportlib.metrics import METRICS, RATIO_NAMES
 from reportlib.notation import number
 from reportlib.results.gates import Obstacle, Reading, Verdict
 
@@ -48,6 +48,8 @@ def describe_verdict(verdict: Verdict, bands: Mapping[str, float]) -> str:
 def _subject(verdict: Verdict, reading: Reading) -> str:
     gate, part = verdict.gate, _part(verdict, reading)
     name = METRICS[gate.metric].short if gate.metric in METRICS else gate.metric
+    if gate.scope == "ratio":
+        name = RATIO_NAMES[gate.metric]
     measure = ("Band" if name == "band" else name) + BOUND_WORDS[gate.bound]
     if gate.scope == "change":
         return f"Change in {measure}"

@@ -34,11 +34,20 @@ def tuned_threshold(study, model, tpr, fpr, held_out_tpr, held_out_fpr):
     assert (held_out_tpr, held_out_fpr) == (model["tpr"].value, model["fpr"].value)
 
 
-@phrase(r"By (\w+), (\w+) is # for “(\w+)” but # for “(\w+)”")
-def group_gap(study, model, column, measure, high, higher, low, lower):
+@phrase(r"By (\w+), (\w+) is # for “(\w+)” but # for “(\w+)”(?:, and (\w+) # against #)?")
+def group_gap(study, model, column, measure, high, higher, low, lower, second_measure, *second_values):
     levels, key = model.levels(column), key_of(measure)
     assert (high, low) == (levels[higher][key].value, levels[lower][key].value)
     assert high.value - low.value >= 0.1
+    if second_measure:
+        assert second_values == tuple(levels[name][key_of(second_measure)].value for name in (higher, lower))
+
+
+@phrase(r"By (\w+), the probabilities are too (high|low) for “(\w+)”, with # predicted and # observed")
+def miscalibrated_level(study, model, column, way, name, predicted, observed):
+    level = model.levels(column)[name]
+    assert (predicted, observed) == (level.design.mean(level.scores), level.prevalence)
+    assert (way == "high") == (predicted.value > observed.value)
 
 
 @phrase(r"Accuracy is #, no better than the #")

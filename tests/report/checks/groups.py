@@ -6,7 +6,7 @@ from statistics import mean, stdev
 from tests.report.claims import figure, phrase, table
 from tests.report.geometry import near
 from tests.report.names import key_of, measures_in
-from tests.report.reference.differences import largest_gap
+from tests.report.reference.differences import largest_gap, ratio, surest_gap
 
 
 @table("groups-.+|folds")
@@ -51,18 +51,80 @@ def gaps_table(study, table):
     assert table.names() == list(study.models)
     for row in table.rows:
         for key, cell in measures_in(row):
-            gap, higher, lower = largest_gap(study.models[row.name], row["By"].text, key)
-            assert cell.numbers == gap
+            model, column = study.models[row.name], row["By"].text
+            gap, higher, lower = surest_gap(model, column, key)
+            largest = largest_gap(model, column, key)[0].value
+            assert cell.numbers == (gap if largest == gap.value else (*gap, largest))
             assert re.findall("“(.+?)”", cell.text) == [higher, lower]
 
 
-@phrase(r"worst where (\w+) is “(\w+)”: its (\w+) is # \(# to #\)\D+# overall")
-def worst_level(study, model, column, name, measure, value, low, high, overall):
-    levels, key = model.levels(column), key_of(measure)
-    assert (value, low, high) == levels[name][key]
+def rows_of_each_level(study, table, column):
+    for model in study.models.values():
+        for row in table.rows:
+            if row.under in (None, model.name):
+                yield model, model.levels(column)[row.name], row
+
+
+@table("ratios-.+")
+def ratios_table(study, table):
+    column = table.id.removeprefix("ratios-")
+    for model, level, row in rows_of_each_level(study, table, column):
+        for cell in ("TP", "FN", "FP", "TN"):
+            assert row[cell].number == getattr(level.reported, cell.lower())
+        assert row["Selection rate"].numbers == level["selection_rate"]
+        levels = model.levels(column).values()
+        most_selected = max(levels, key=lambda one: one["selection_rate"].value)
+        largest = max(levels, key=lambda one: one.n)
+        for title, key, reference in (
+            ("Impact ratio", "selection_rate", most_selected),
+            ("TPR ratio", "tpr", largest),
+            ("FPR ratio", "fpr", largest),
+        ):
+            if level is reference:
+                assert row[title].text == "reference"
+            elif reference[key].value == 0:
+                assert row[title].text == "undefined"
+            else:
+                assert row[title].numbers == ratio(level[key], reference[key])
+
+
+@phrase(r"groups that hold at least # of the rows")
+def least_share_of_a_reference(study, model, share):
+    assert share == 0.02
+
+
+@table("risks-.+")
+def risks_table(study, table):
+    for _, level, row in rows_of_each_level(study, table, table.id.removeprefix("risks-")):
+        assert (row["n"].number, row["Predicted"].number) == (level.n, level.design.mean(level.scores))
+        assert row["Observed"].numbers == level["prevalence"]
+        assert row["O/E"].numbers == level["observed_expected"]
+
+
+@phrase(r"(gate reads it|intervals), @ fares worst in (\w+) where (\w+) is “(\w+)”: # \(# to #\)\D+# overall")
+def worst_level(study, model, basis, model_name, measure, column, name, value, low, high, overall):
+    model, key = study.models[model_name], key_of(measure)
+    estimates = {name: level[key] for name, level in model.levels(column).items()}
+    assert (value, low, high) == estimates[name]
     assert overall == model[key].value
-    assert name == min(levels, key=lambda level: levels[level][key].high)
-    assert high.value < overall.value
+    if basis != "intervals":
+        assert name == min(estimates, key=lambda level: estimates[level].value)
+    elif key == "fpr":
+        assert name == max(estimates, key=lambda level: estimates[level].low) and low.value > overall.value
+    else:
+        assert name == min(estimates, key=lambda level: estimates[level].high) and high.value < overall.value
+
+
+@phrase(r"@ fails group\.(\w+) ≥ #(?:, worst first,)? in (.+)\.$")
+def failing_levels(study, model, name, key, limit, listed):
+    (column,) = study.config["groups"]
+    values = {level: result[key].value for level, result in study.models[name].levels(column).items()}
+    failing = sorted((level for level in values if values[level] < limit.value), key=values.get)
+    assert re.findall("“(.+?)”", listed) == failing
+    (table,) = [table for table in study.page.tables if table.id == f"groups-{column}"]
+    marked = [row for row in table.rows if row.under == name and "fails a gate" in row["Level"].text]
+    assert {row.name for row in marked} == set(failing)
+    assert all(dict(measures_in(row))[key].is_wrong for row in marked)
 
 
 @table("fold-spread")

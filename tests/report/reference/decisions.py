@@ -55,6 +55,7 @@ class Decisions:
             "npv": (~truth, ~called),
             "accuracy": (truth == called, everyone),
             "selection_rate": (called, everyone),
+            "prevalence": (truth, everyone),
             "jaccard": (truth & called, truth | called),
         }[key]
         return Proportion(hits, among, self.design)

@@ -1,17 +1,17 @@
 """Differences between models, and between the levels of a group."""
 
 from functools import partial
-from itertools import combinations
+from itertools import combinations, permutations
 from math import comb
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
+from scipy import optimize, stats
 from sklearn.metrics import f1_score
 from statsmodels.stats.contingency_tables import mcnemar
 from statsmodels.stats.multitest import multipletests
 
-from tests.report.reference.intervals import Estimate, mover
+from tests.report.reference.intervals import Estimate, Size, mover
 
 
 class Difference(NamedTuple):
@@ -109,10 +109,34 @@ def _chi_squared(key, a, b):
     return Difference(mover(a[key], b[key]), stats.chi2.sf(statistic, 1))
 
 
+def _gaps(model, column, key):
+    """Every level less every other, with both names."""
+    shares = {name: _as_share(level, key) for name, level in model.levels(column).items()}
+    exact = {name: model.design.binomial(*share, "beta", comb(len(shares), 2)) for name, share in shares.items()}
+    return [(mover(exact[higher], exact[lower]), higher, lower) for higher, lower in permutations(exact, 2)]
+
+
+def _as_share(level, key):
+    """A value, and the number of rows that it counts as."""
+    if key != "auc":
+        return level.proportion(key).value, level.proportion(key).rows
+    auc, half = level["auc"].value, Size(*np.divide(level.design.balanced_size(level.truth), 2))
+    return auc, level.design.effective_size(auc, level.auc_variance(level.auc_influence()), half)
+
+
 def largest_gap(model, column, key):
-    """The gap, and the levels with the highest and the lowest rate."""
-    rates = {name: level.proportion(key) for name, level in model.levels(column).items()}
-    higher, lower = (pick(rates, key=lambda name: rates[name].value) for pick in (max, min))
-    pairs = comb(len(rates), 2)
-    exact = [model.design.binomial(rates[name].value, rates[name].rows, "beta", pairs) for name in (higher, lower)]
-    return mover(*exact), higher, lower
+    """The gap, and the levels with the highest and the lowest value."""
+    return max(_gaps(model, column, key), key=lambda gap: gap[0].value)
+
+
+def surest_gap(model, column, key):
+    return max(_gaps(model, column, key), key=lambda gap: gap[0].low)
+
+
+def ratio(a, b):
+    """Every R for which the combined interval of a − R·b holds 0, found by search."""
+
+    def bound(end):
+        return optimize.brentq(lambda times: getattr(mover(a, b.mapped(lambda x: times * x)), end), 0, 1000)
+
+    return Estimate(a.value / b.value, bound("low") if a.value else 0, bound("high"))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from reportlib.document.blocks import Bullets, Paragraph, bold, bullets, paragraph
 from reportlib.document.context import Context, by_model
+from reportlib.document.phrases import typeset_rule
 from reportlib.notation import joined
 from reportlib.results.audit import StatedGate
 from reportlib.results.model import Key
@@ -25,7 +26,7 @@ def failures_list(gates: Sequence[StatedGate]) -> Bullets:
     failed = [gate for gate in gates if not gate.passed]
     return bullets(
         [
-            paragraph(f"{Key(gate.model, gate.dataset)}: {gate.message} (the rule is {_typeset(gate.rule)}).")
+            paragraph(f"{Key(gate.model, gate.dataset)}: {gate.message} (the rule is {typeset_rule(gate.rule)}).")
             for gate in failed
         ]
     )
@@ -35,7 +36,7 @@ def _rules(context: Context) -> str:
     """Each rule once, with the models and the data sets that it applies to, unless it applies to all."""
     by_rule: dict[str, list[StatedGate]] = {}
     for gate in context.audit.gates:
-        by_rule.setdefault(_typeset(gate.rule), []).append(gate)
+        by_rule.setdefault(typeset_rule(gate.rule), []).append(gate)
     phrases = []
     for rule, gates in by_rule.items():
         models = list(dict.fromkeys(gate.model for gate in gates))
@@ -49,7 +50,3 @@ def _rules(context: Context) -> str:
                 rule += f" on {joined(datasets)}"
         phrases.append(rule)
     return "; ".join(phrases)
-
-
-def _typeset(rule: str) -> str:
-    return rule.replace(">=", "≥").replace("<=", "≤")

@@ -1,0 +1,50 @@
+"""Grades: columns that are cut from the score, and whose levels so differ in their error rates by construction."""
+
+from collections.abc import Collection, Iterable, Sequence
+from itertools import pairwise
+
+from reportlib.audit.calls import Measured
+from reportlib.conditions import Condition, Missing
+from reportlib.results.performance import GroupResult
+
+Span = tuple[float, float]
+
+# Two levels with no scores in common may be two groups that the model sets wholly apart, which is the worst of gaps.
+FEWEST_UNORDERED_GRADES = 3
+
+
+def columns_cut_from_score(levels: Sequence[tuple[GroupResult, Measured]], ordered: Collection[str]) -> tuple[str, ...]:
+    """Those of a grouping's columns whose values hold ranges of the scores that do not overlap."""
+    spans: dict[str, dict[Condition, list[Span]]] = {}
+    for level, measured in levels:
+        of_runs = [run.score_range for run in measured.of_scores if run.score_range]
+        for condition in level.subset.conditions if level.subset and of_runs else ():
+            if not isinstance(condition, Missing):
+                spans.setdefault(condition.column, {}).setdefault(condition, []).extend(of_runs)
+    grades = []
+    for column, by_value in spans.items():
+        fewest = 2 if column in ordered else FEWEST_UNORDERED_GRADES
+        if len(by_value) >= fewest and _follow_each_other(map(_envelope, by_value.values())):
+            grades.append(column)
+    return tuple(grades)
+
+
+def comparable_levels(levels: Iterable[GroupResult], grades: Collection[str]) -> list[list[GroupResult]]:
+    """The sets of levels that have the same grade. With no grade among the columns, that is all of them."""
+    by_grade: dict[tuple[Condition, ...], list[GroupResult]] = {}
+    for level in levels:
+        conditions = level.subset.conditions if level.subset else ()
+        by_grade.setdefault(tuple(part for part in conditions if part.column in grades), []).append(level)
+    return [alike for alike in by_grade.values() if len(alike) > 1]
+
+
+def _envelope(spans: Sequence[Span]) -> Span:
+    return min(low for low, _ in spans), max(high for _, high in spans)
+
+
+def _follow_each_other(spans: Iterable[Span]) -> bool:
+    """Neighbours may share an edge, as rounding makes them, unless that edge is the only score that one has."""
+    for (lowest, end), (start, highest) in pairwise(sorted(spans)):
+        if end > start or (end == start and end in (lowest, highest)):
+            return False
+    return True

@@ -1,0 +1,140 @@
+"""For whom a model fails: gaps between levels, miscalibrated levels, and low impact ratios."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from reportlib.audit.findings import INTERCEPT_RANGE, if_clearly_outside
+from reportlib.audit.grades import comparable_levels
+from reportlib.audit.settings import Settings
+from reportlib.results import findings as kinds
+from reportlib.results.findings import Finding
+from reportlib.results.model import ModelResult, TaskKind
+from reportlib.results.performance import GroupColumn, GroupResult
+from reportlib.stats.arrays import NOISE
+from reportlib.stats.gaps import Pairs, is_under_four_fifths
+from reportlib.stats.intervals import Intervals
+from reportlib.stats.recalibration import CLIP
+
+CONFIDENCE = 0.99  # for gaps and for calibration, each over all models, data sets, columns and levels together
+# The least gaps that are worth a finding, however sure they are.
+NOTABLE_GAP = 0.1  # ten percentage points
+NOTABLE_AUC_GAP = 0.05  # ten points of Gini
+
+RATES_THAT_MATTER = {
+    TaskKind.TWO_CLASSES: ("fpr", "tpr"),
+    TaskKind.SEVERAL_CLASSES: ("accuracy",),
+    TaskKind.MULTILABEL: ("micro_recall",),  # the others move with the labels' prevalence
+    TaskKind.UNLABELLED: ("selection_rate",),
+}
+
+ClearPairs = dict[tuple[str, str], float]  # the higher and the lower level, and how sure their gap is
+
+
+def findings_on_groups(results: Sequence[ModelResult], settings: Settings) -> list[Finding]:
+    """For each column, what is both large enough to matter and too sure for chance."""
+    strict = replace(settings.intervals, confidence=CONFIDENCE)
+    searches = sum(len(model.group_columns) * _measures_compared(model) for model in results)
+    calibrated = sum(level.mean_probability is not None for model in results for level in model.groups)
+    of_gaps, of_calibration = strict.shared_by(max(searches, 1)), strict.shared_by(max(calibrated, 1))
+    found: list[Finding] = []
+    for model in results:
+        for column in model.group_columns:
+            for finding in _on_column(model, column, of_gaps, of_calibration):
+                found.append(replace(finding, model=model.name, dataset=model.dataset, column=column.column))
+    return found
+
+
+def _measures_compared(model: ModelResult) -> int:
+    return len(RATES_THAT_MATTER[model.task]) + any("auc" in level.shares for level in model.groups)
+
+
+def _on_column(
+    model: ModelResult, column: GroupColumn, of_gaps: Intervals, of_calibration: Intervals
+) -> Iterator[Finding]:
+    levels = model.levels(column.column)
+    if model.task is TaskKind.UNLABELLED:
+        yield from _low_impact_ratio(levels, column, of_gaps)
+        return
+    yield from _gap(levels, column, RATES_THAT_MATTER[model.task], NOTABLE_GAP, of_gaps)
+    yield from _gap(levels, column, ["auc"], NOTABLE_AUC_GAP, of_gaps)
+    if len(levels) > 1 and model.distinct_scores != 2:  # two values are labels, not probabilities
+        yield from _miscalibrated(model, levels, of_calibration)
+
+
+def _clear_pairs(
+    levels: dict[str, GroupResult], column: GroupColumn, key: str, least: float, strict: Intervals
+) -> ClearPairs:
+    measured = [level for level in levels.values() if key in level.shares]
+    sets = comparable_levels(measured, column.cut_from_score)
+    clear: ClearPairs = {}
+    for alike in sets:
+        shares = {level.level: level.shares[key] for level in alike}
+        clear |= Pairs(shares, strict.shared_by(len(sets))).clear(least - NOISE)
+    return clear
+
+
+def _gap(
+    levels: dict[str, GroupResult], column: GroupColumn, keys: Sequence[str], least: float, strict: Intervals
+) -> Iterator[Finding]:
+    """The pair with the most evidence, which tiny levels seldom have. A pair with a named reference comes first."""
+    clear = {key: _clear_pairs(levels, column, key, least, strict) for key in keys}
+    named = set(column.references.values()) if column.has_named_reference else set()
+    candidates = [
+        (bool(named.intersection(pair)), evidence, key, pair) for key in keys for pair, evidence in clear[key].items()
+    ]
+    if not candidates:
+        return
+    *_, surest, (higher, lower) = max(candidates)
+    others = [key for key in keys if key != surest and clear[key].keys() & {(higher, lower), (lower, higher)}]
+    values = {key: (levels[higher].shares[key].value, levels[lower].shares[key].value) for key in (surest, *others)}
+    yield kinds.GroupGap(higher=higher, lower=lower, metrics=tuple(values), values=values)
+
+
+def _low_impact_ratio(levels: dict[str, GroupResult], column: GroupColumn, strict: Intervals) -> Iterator[Finding]:
+    """The reference may have been picked for its rate, so all pairs are allowed for."""
+    key = "selection_rate"
+    reference = column.references.get(key)
+    below = [levels[lower] for higher, lower in _clear_pairs(levels, column, key, 0, strict) if higher == reference]
+    ratios = {level.level: level.ratios[key] for level in below if level.ratios}
+    low = [name for name, ratio in ratios.items() if is_under_four_fifths(ratio.value)]
+    if reference and low:
+        low.sort(key=lambda name: levels[name].shares[key].value)
+        yield kinds.LowImpactRatio(
+            levels=tuple(low),
+            reference=reference,
+            rate=levels[low[0]].shares[key].value,
+            reference_rate=levels[reference].shares[key].value,
+            ratio=ratios[low[0]],
+        )
+
+
+def _miscalibrated(model: ModelResult, levels: dict[str, GroupResult], strict: Intervals) -> Iterator[Finding]:
+    """Where the whole model is too high or too low, a level must be surely further off than that."""
+    overall_error = _overall_error(model)
+    rates, least_errors = {}, {}
+    for name, level in levels.items():
+        predicted, observed = level.shares.get("mean_probability"), level.metrics.get("prevalence")
+        if predicted is None or observed is None or observed.value is None:
+            continue
+        bounds = strict.exact(observed.value, predicted.rows)
+        error, low, high = (_log_odds(rate) - _log_odds(predicted.value) for rate in (observed.value, *bounds))
+        least_error = max(low - max(overall_error, 0), min(overall_error, 0) - high)
+        if least_error > 0 and not INTERCEPT_RANGE[0] <= error <= INTERCEPT_RANGE[1]:
+            rates[name], least_errors[name] = (predicted.value, observed.value), least_error
+    if rates:
+        worst_first = sorted(rates, key=lambda name: -least_errors[name])
+        yield kinds.MiscalibratedLevels(levels=tuple(worst_first), rates=rates)
+
+
+def _overall_error(model: ModelResult) -> float:
+    """Observed less predicted log odds, if the model's own finding tells of that, and otherwise 0."""
+    if if_clearly_outside(model, "calibration_intercept", INTERCEPT_RANGE) is None:
+        return 0.0
+    observed, ratio = model.metrics["prevalence"].value, model.metrics["observed_expected"].value
+    return _log_odds(observed) - _log_odds(observed / ratio) if observed and ratio else 0.0
+
+
+def _log_odds(share: float) -> float:
+    clipped = min(max(share, CLIP), 1 - CLIP)
+    return math.log(clipped / (1 - clipped))

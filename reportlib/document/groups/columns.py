@@ -1,0 +1,72 @@
+"""What a reader must know of the columns themselves: grades, unknown groups, and levels too small to name."""
+
+from collections.abc import Iterator, Sequence
+
+from reportlib.document.blocks import Block, paragraph
+from reportlib.document.context import Context, by_model, is_labelled
+from reportlib.document.disclosure import or_suppressed
+from reportlib.notation import joined
+from reportlib.results.model import ModelResult
+
+
+def is_graded(model: ModelResult, column: str) -> bool:
+    """Whether this entry of `groups` is, or is crossed with, a grade that is cut from the model's score."""
+    return any(entry.column == column and entry.cut_from_score for entry in model.group_columns)
+
+
+def grades(context: Context, models: Sequence[ModelResult]) -> Iterator[Block]:
+    """Which columns are cut from the score, and what follows from that."""
+    by_column: dict[str, list[ModelResult]] = {}
+    for model in models:
+        for column in dict.fromkeys(name for entry in model.group_columns for name in entry.cut_from_score):
+            by_column.setdefault(column, []).append(model)
+    for column, graded in by_column.items():
+        whose = "" if len(graded) == len(context.audit.models) else f" of {joined([*map(context.label, graded)])}"
+        text = (
+            f"The levels of {column} hold separate ranges of the scores{whose}, as grades that are cut from them do. "
+            "Their selection and error rates differ by construction, which is no finding."
+        )
+        if any(is_labelled(model) and "observed_expected" in model.metrics for model in graded):
+            text += " What matters is the predicted against the observed rate."
+        yield paragraph(text)
+
+
+def unknown(context: Context, models: Sequence[ModelResult]) -> Iterator[Block]:
+    """How many rows have a blank for their group. Without a truth, it is said even if none has."""
+    by_phrase: dict[str, list[str]] = {}
+    for model in models:
+        for entry in model.group_columns:
+            if entry.unknown_rows:
+                phrase = f"{context.count(entry.unknown_rows)} by {entry.column}{_place(context, model)}"
+                by_phrase.setdefault(phrase, []).append(model.name)
+    if by_phrase:
+        yield paragraph(f"The group is unknown for {_listed(by_phrase, models)}.")
+    elif not all(map(is_labelled, models)):
+        yield paragraph(f"No {context.unit} has a blank for its group.")
+
+
+def pooled(context: Context, models: Sequence[ModelResult]) -> Iterator[Block]:
+    """How many rows are in levels too small to be named."""
+    by_phrase: dict[str, list[str]] = {}
+    for model in models:
+        for pooling in model.pooling:
+            if pooling.pooled_rows:
+                fate = "too few to be shown even together" if pooling.withheld else "shown together as (other)"
+                phrase = f"{context.count(pooling.pooled_rows)} by {pooling.column}{_place(context, model)}, {fate}"
+                by_phrase.setdefault(phrase, []).append(model.name)
+    if by_phrase:
+        least = context.count(context.config.min_group_size)
+        least += or_suppressed(*(pooling for model in models for pooling in model.pooling))
+        yield paragraph(f"Levels with fewer than {least} are not named. They hold {_listed(by_phrase, models)}.")
+
+
+def _place(context: Context, model: ModelResult) -> str:
+    return f" in {model.dataset}" if context.is_grid else ""
+
+
+def _listed(by_phrase: dict[str, list[str]], models: Sequence[ModelResult]) -> str:
+    """Each phrase once, with the models that it holds for unless that is all of them."""
+    return "; ".join(
+        phrase if len(names) == len(by_model(models)) else f"{phrase} (for {joined(names)})"
+        for phrase, names in by_phrase.items()
+    )

@@ -1,0 +1,71 @@
+"""Which cells of the tables by level are marked, and why."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from reportlib.document.blocks import Cell, Table
+from reportlib.document.context import Context
+from reportlib.document.phrases import sentences
+from reportlib.results import findings as kinds
+from reportlib.results.findings import Finding
+from reportlib.results.gates import Verdict
+from reportlib.results.model import ModelResult
+
+# A gate on one of these is a gate on the measure that the tables show in its place.
+SHOWN_AS = {"band": "auc", "fnr": "tpr", "tnr": "fpr"}
+
+
+class Marks:
+    """One model's marks in one column. A subject is a measure's key, or that of a ratio, such as ratio.tpr."""
+
+    def __init__(self, context: Context, model: ModelResult, column: str | None) -> None:
+        self._cells: set[tuple[str, str]] = set()
+        self._failing: set[str] = set()
+        for finding in findings_on(context, model):
+            if finding.column == column:
+                self._cells.update(_named_in(finding))
+        for verdict in level_verdicts(context, model):
+            gate = verdict.gate
+            subject = f"ratio.{gate.metric}" if gate.scope == "ratio" else SHOWN_AS.get(gate.metric, gate.metric)
+            for reading in verdict.failing:
+                if reading.column == column and reading.level is not None:
+                    self._cells.add((reading.level, subject))
+                    self._failing.add(reading.level)
+
+    def name(self, level: str) -> Cell:
+        """The cell with a level's name, which says if the level fails a gate, whichever measure that is on."""
+        return Cell(level, ("fails a gate",) if level in self._failing else ())
+
+    def on(self, cell: Cell, level: str, subject: str) -> Cell:
+        """The cell, in bold on a tint if a gate or a finding points at it."""
+        return replace(cell, tone="wrong") if (level, subject) in self._cells else cell
+
+
+def with_marks_explained(table: Table) -> Table:
+    """A table with marks says what they mean, and is not folded away."""
+    if not any(cell.tone == "wrong" for row in table.rows for cell in row):
+        return table
+    note = sentences("A value in bold fails a gate or is the subject of a finding.", table.note)
+    return replace(table, note=note, folded=False)
+
+
+def findings_on(context: Context, model: ModelResult) -> list[Finding]:
+    """The findings on a model's groups."""
+    of_groups = kinds.GroupGap, kinds.MiscalibratedLevels, kinds.LowImpactRatio
+    found = (stated.finding for stated in context.audit.findings if (stated.model, stated.dataset) == model.key)
+    return [finding for finding in found if isinstance(finding, of_groups)]
+
+
+def level_verdicts(context: Context, model: ModelResult) -> list[Verdict]:
+    """Those of a model's gates that test every level."""
+    of_model = (gate.verdict for gate in context.audit.gates if (gate.model, gate.dataset) == model.key)
+    return [verdict for verdict in of_model if verdict.gate.scope in ("group", "ratio")]
+
+
+def _named_in(finding: Finding) -> Iterator[tuple[str, str]]:
+    if isinstance(finding, kinds.GroupGap):
+        yield from ((level, key) for level in (finding.higher, finding.lower) for key in finding.metrics)
+    elif isinstance(finding, kinds.MiscalibratedLevels):
+        yield from ((level, "observed_expected") for level in finding.levels)
+    elif isinstance(finding, kinds.LowImpactRatio):
+        yield from ((level, "ratio.selection_rate") for level in finding.levels)

@@ -1,0 +1,124 @@
+"""The tables of one column's levels: measures, counts and ratios, and calibration."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import astuple, replace
+
+from reportlib.document.blocks import Cell, Row, Table
+from reportlib.document.cells import (
+    NOT_APPLICABLE,
+    count_cell,
+    estimate_cell,
+    group_row,
+    header,
+    metric_cell,
+    numeric,
+    undefined_note,
+)
+from reportlib.document.context import Context, is_binary, is_labelled
+from reportlib.document.groups.columns import is_graded
+from reportlib.document.groups.marks import Marks, with_marks_explained
+from reportlib.document.levels import level_table
+from reportlib.document.phrases import WEIGHTED_NOTE, sentences
+from reportlib.metrics import RATIO_NAMES
+from reportlib.notation import number
+from reportlib.results.model import ModelResult
+from reportlib.results.performance import GroupResult
+from reportlib.stats.gaps import FOUR_FIFTHS
+
+CellsOf = Callable[[ModelResult, GroupResult, Marks], Row]
+
+
+def column_tables(context: Context, models: Sequence[ModelResult], column: str) -> Iterator[Table]:
+    """For models of one task."""
+    models = [model for model in models if model.levels(column)]
+    has_ratios = any(level.ratios for level in models[0].groups)
+    tables = []
+    if is_labelled(models[0]) or not has_ratios or "coverage" in models[0].metrics:
+        levels = [list(model.levels(column).values()) for model in models]
+        tables.append(level_table(context, models, levels, f"groups {column}", f"Results by {column}", column))
+    if has_ratios:
+        tables.append(_ratios_table(context, models, column))
+    if is_binary(models[0]):
+        tables += _calibration_tables(context, models, column)
+    return map(with_marks_explained, tables)
+
+
+def _rows(context: Context, models: Sequence[ModelResult], column: str, head: Row, cells_of: CellsOf) -> list[Row]:
+    rows = []
+    for model in models:
+        if len(context.audit.models) > 1:
+            rows.append(group_row(context.label(model), len(head), context.style(model)))
+        marks = Marks(context, model, column)
+        rows += [[marks.name(name), *cells_of(model, level, marks)] for name, level in model.levels(column).items()]
+    return rows
+
+
+def _ratios_table(context: Context, models: Sequence[ModelResult], column: str) -> Table:
+    has_truth = is_labelled(models[0])
+    keys = list(RATIO_NAMES) if has_truth else ["selection_rate"]
+    counts = ["TP", "FN", "FP", "TN"] if has_truth else ["n", "Selected"]
+    head = header(["Level"], [*counts, "Selection rate", *(RATIO_NAMES[key] for key in keys)])
+
+    def cells_of(model: ModelResult, level: GroupResult, marks: Marks) -> Row:
+        rate = marks.on(metric_cell(context, level, "selection_rate"), level.level, "selection_rate")
+        ratios = [marks.on(_ratio_cell(model, level, key), level.level, f"ratio.{key}") for key in keys]
+        return [*map(count_cell, _counts(level)), rate, *ratios]
+
+    notes = [
+        "A ratio is a level’s rate over that of the reference; the impact ratio is that of the selection rates.",
+        _how_references_were_picked(models, column),
+        undefined_note(
+            (f"the {RATIO_NAMES[key].replace('Impact', 'impact')} of “{name}”", ratio)
+            for model in models
+            for name, level in model.levels(column).items()
+            for key, ratio in (level.ratios or {}).items()
+        ),
+    ]
+    if any(model.weighted for model in models):
+        notes.append(WEIGHTED_NOTE if has_truth else "The numbers selected are sums of weights.")
+    if any(model.cross_validated for model in models):
+        notes.append("At a tuned threshold the counts and rates are cross-validated.")
+    if any(model.runs for model in models):
+        notes.append("Counts are means over the runs.")
+    caption = f"Counts, selection rates and ratios by {column}, with {context.level} intervals."
+    rows = _rows(context, models, column, head, cells_of)
+    return Table(f"ratios {column}", caption, [head], rows, note=sentences(*notes), folded=has_truth)
+
+
+def _counts(level: GroupResult) -> Sequence[float | None]:
+    """Those behind the reported rates."""
+    confusion = level.cross_validated.confusion if level.cross_validated else level.confusion
+    return astuple(confusion) if confusion else (level.n, level.metrics["selection_rate"].numerator)
+
+
+def _ratio_cell(model: ModelResult, level: GroupResult, key: str) -> Cell:
+    (entry,) = (entry for entry in model.group_columns if entry.column == level.column)
+    if entry.references.get(key) == level.level:
+        return numeric("reference")
+    return estimate_cell((level.ratios or {}).get(key), [FOUR_FIFTHS] if key == "selection_rate" else ())
+
+
+def _how_references_were_picked(models: Sequence[ModelResult], column: str) -> str:
+    if any(entry.has_named_reference for entry in models[0].group_columns if entry.column == column):
+        return "The author chose the reference."
+    text = "Its reference is the most selected of the known groups that hold at least 2% of the rows"
+    return f"{text}, and that of the other ratios is the largest." if is_labelled(models[0]) else f"{text}."
+
+
+def _calibration_tables(context: Context, models: Sequence[ModelResult], column: str) -> Iterator[Table]:
+    with_risks = [model for model in models if "observed_expected" in model.metrics and model.distinct_scores != 2]
+    if not with_risks:
+        return
+    head = header(["Level"], ["n", "Predicted", "Observed", "O/E"])
+
+    def cells_of(model: ModelResult, level: GroupResult, marks: Marks) -> Row:
+        predicted = NOT_APPLICABLE if level.mean_probability is None else numeric(number(level.mean_probability))
+        observed, ratio = (
+            marks.on(metric_cell(context, level, key), level.level, key) for key in ("prevalence", "observed_expected")
+        )
+        return [count_cell(level.n), predicted, observed, ratio]
+
+    caption = f"The predicted against the observed rate by {column}, with {context.level} intervals."
+    note = "Predicted is the mean probability, and observed the share of positives. O/E is the second over the first."
+    table = Table(f"risks {column}", caption, [head], _rows(context, with_risks, column, head, cells_of), note=note)
+    yield replace(table, folded=not any(is_graded(model, column) for model in with_risks))

@@ -1,0 +1,142 @@
+"""Who fares worst, in words that agree with the findings and the gates."""
+
+from collections.abc import Iterator, Sequence
+
+from reportlib.document.blocks import Block, Paragraph, bullets, paragraph
+from reportlib.document.context import Context, is_binary, is_labelled
+from reportlib.document.groups.marks import SHOWN_AS, findings_on, level_verdicts
+from reportlib.document.phrases import measure_name, sentences, typeset_rule
+from reportlib.metrics import METRICS
+from reportlib.notation import joined, joined_few, number, with_interval
+from reportlib.results.findings import GroupGap, MiscalibratedLevels
+from reportlib.results.gates import Verdict
+from reportlib.results.model import ModelResult
+from reportlib.results.performance import GroupResult
+from reportlib.stats.gaps import FOUR_FIFTHS, is_under_four_fifths
+
+MOST_DESCRIBED = 3  # models whose worst levels are spelled out
+MOST_LISTED = 12  # levels in one sentence; the tables have them all
+
+
+def verdict(context: Context, models: Sequence[ModelResult]) -> Iterator[Block]:
+    """What the findings say, and then each model's worst levels."""
+    labelled = [model for model in models if is_labelled(model)]
+    if labelled:
+        yield _introduction(context, labelled)
+    if len(labelled) < len(models):
+        yield paragraph(
+            "Without a truth, groups are compared by how often they are selected. An impact ratio under four fifths "
+            "is the usual sign of adverse impact; it is a finding here if chance cannot explain the difference."
+        )
+    items: list[str] = []
+    for model in models:
+        if not is_labelled(model):
+            items += _impact_ratios(context, model)
+        elif len(labelled) <= MOST_DESCRIBED:
+            items += _worst_levels(context, model)
+        items += [_failing_levels(context, model, one) for one in level_verdicts(context, model)]
+    if any(items):
+        yield bullets([paragraph(item) for item in items if item])
+
+
+def _introduction(context: Context, models: Sequence[ModelResult]) -> Paragraph:
+    found: dict[str, dict[str, list[str]]] = {}
+    for model in models:
+        for finding in findings_on(context, model):
+            if isinstance(finding, MiscalibratedLevels):
+                claim = "The probabilities are off in some levels"
+            elif isinstance(finding, GroupGap) and finding.metrics == ("auc",):
+                claim = "The AUC differs by more than chance explains"
+            else:
+                claim = "Error rates differ by more than chance explains"
+            found.setdefault(claim, {}).setdefault(context.label(model), []).append(finding.column or "")
+    claims = [
+        f"{claim} for {joined([f'{label} (by {joined(columns)})' for label, columns in by_label.items()])}."
+        for claim, by_label in found.items()
+    ]
+    nothing = (
+        "With all the comparisons allowed for, no difference between groups is both large and sure enough for a "
+        "finding. That does not show that there is none."
+    )
+    rule = "A model decides by one rule in all groups. Small groups can differ by chance, so go by the intervals."
+    return paragraph(sentences(rule, *(claims or [nothing])))
+
+
+def _worst_levels(context: Context, model: ModelResult) -> Iterator[str]:
+    """For each main measure: the level that its gate finds worst or, with no gate, the one surest to fare badly."""
+    keys = ["auc", "tpr", "fpr"] if is_binary(model) else ["auc", "micro_recall" if model.labels else "accuracy"]
+    gaps = [finding for finding in findings_on(context, model) if isinstance(finding, GroupGap)]
+    for key in keys:
+        gates = [one for one in level_verdicts(context, model) if _guards(one, key)]
+        if gates:
+            basis = "As its gate reads it"
+            worst = _worst_by_gate(model, min(gates, key=lambda one: one.passed))
+        else:
+            basis = "Going by the intervals"
+            uneven = {gap.column for gap in gaps if ("auc" in gap.metrics) == (key == "auc")}
+            worst = _surely_worst(model, [level for level in model.groups if level.column in uneven], key)
+        if worst:
+            measure = METRICS[key].short if key in ("tpr", "fpr") else measure_name(model, key)
+            edges = context.edges(key)
+            yield (
+                f"{basis}, {context.label(model)} fares worst in {measure} where {worst.column} is "
+                f"“{worst.level}”: {with_interval(worst.reported_metrics[key], edges)} there, against "
+                f"{number(model.reported_metrics[key].value, edges)} overall."
+            )
+
+
+def _guards(verdict: Verdict, key: str) -> bool:
+    """Whether the gate keeps every level's measure from being too bad."""
+    gate = verdict.gate
+    if gate.scope != "group" or SHOWN_AS.get(gate.metric, gate.metric) != key:
+        return False
+    higher_is_better = gate.metric == "band" or METRICS[gate.metric].best == 1
+    return (">" if higher_is_better else "<") in gate.comparison
+
+
+def _worst_by_gate(model: ModelResult, verdict: Verdict) -> GroupResult | None:
+    for reading in verdict.failing or [verdict.worst]:
+        if reading.value is not None and reading.column and reading.level:
+            return model.levels(reading.column)[reading.level]
+    return None
+
+
+def _surely_worst(model: ModelResult, levels: Sequence[GroupResult], key: str) -> GroupResult | None:
+    """By the interval's better end, so that a tiny level does not come last by luck."""
+    overall = model.reported_metrics.get(key)
+    if overall is None or overall.value is None:
+        return None
+    worst, largest = None, 0.0
+    for level in levels:
+        estimate = level.reported_metrics[key]
+        if estimate.low is not None and estimate.high is not None:
+            shortfall = overall.value - estimate.high if METRICS[key].best else estimate.low - overall.value
+            if shortfall > largest:
+                worst, largest = level, shortfall
+    return worst
+
+
+def _impact_ratios(context: Context, model: ModelResult) -> Iterator[str]:
+    """The levels under four fifths, whether or not that is sure."""
+    whose = f" for {context.label(model)}" if len(context.audit.models) > 1 else ""
+    for entry in model.group_columns:
+        levels = model.levels(entry.column)
+        ratios = {name: level.ratios["selection_rate"] for name, level in levels.items() if level.ratios}
+        values = {name: ratio.value for name, ratio in ratios.items() if ratio.value is not None}
+        if len(values) < 2 or entry.cut_from_score:
+            continue
+        low = sorted((name for name in values if is_under_four_fifths(values[name])), key=values.__getitem__)
+        against = f"By {entry.column}{whose}, against “{entry.references['selection_rate']}”"
+        if low:
+            phrases = [f"“{name}” at {with_interval(ratios[name], [FOUR_FIFTHS])}" for name in low]
+            yield f"{against}, the impact ratio is under four fifths for {joined_few(phrases, MOST_LISTED)}."
+        else:
+            yield f"{against}, no impact ratio is under four fifths."
+
+
+def _failing_levels(context: Context, model: ModelResult, verdict: Verdict) -> str:
+    names = [f"{reading.column} “{reading.level}”" for reading in verdict.failing if reading.level is not None]
+    if not names:
+        return ""
+    order = ", worst first," if len(names) > 1 else ""
+    return f"{context.label(model)} fails {typeset_rule(verdict.gate.rule)}{order} in {joined_few(names, MOST_LISTED)}."
