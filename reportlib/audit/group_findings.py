@@ -25,7 +25,7 @@ RATES_THAT_MATTER = {
     TaskKind.TWO_CLASSES: ("fpr", "tpr"),
     TaskKind.SEVERAL_CLASSES: ("accuracy",),
     TaskKind.MULTILABEL: ("micro_recall",),  # the others move with the labels' prevalence
-    TaskKind.UNLABELLED: ("selection_rate",),
+    TaskKind.UNLABELLED: (),
 }
 
 ClearPairs = dict[tuple[str, str], float]  # the higher and the lower level, and how sure their gap is
@@ -34,19 +34,30 @@ ClearPairs = dict[tuple[str, str], float]  # the higher and the lower level, and
 def findings_on_groups(results: Sequence[ModelResult], settings: Settings) -> list[Finding]:
     """For each column, what is both large enough to matter and too sure for chance."""
     strict = replace(settings.intervals, confidence=CONFIDENCE)
-    searches = sum(len(model.group_columns) * _measures_compared(model) for model in results)
+    searches = sum(len(model.group_columns) * _measures_compared(model, settings) for model in results)
     calibrated = sum(level.mean_probability is not None for model in results for level in model.groups)
     of_gaps, of_calibration = strict.shared_by(max(searches, 1)), strict.shared_by(max(calibrated, 1))
     found: list[Finding] = []
     for model in results:
         for column in model.group_columns:
-            for finding in _on_column(model, column, of_gaps, of_calibration):
+            on_column = list(_on_column(model, column, of_gaps, of_calibration))
+            if _has_impact_ratios(model, settings):
+                on_column += _low_impact_ratio(model.levels(column.column), column, of_gaps)
+            for finding in on_column:
                 found.append(replace(finding, model=model.name, dataset=model.dataset, column=column.column))
     return found
 
 
-def _measures_compared(model: ModelResult) -> int:
-    return len(RATES_THAT_MATTER[model.task]) + any("auc" in level.shares for level in model.groups)
+def _has_impact_ratios(model: ModelResult, settings: Settings) -> bool:
+    """With a truth, selection rates differ wherever prevalence does, so that is a finding only on request."""
+    if model.task is TaskKind.TWO_CLASSES:
+        return settings.judges_impact
+    return model.task is TaskKind.UNLABELLED
+
+
+def _measures_compared(model: ModelResult, settings: Settings) -> int:
+    has_aucs = any("auc" in level.shares for level in model.groups)
+    return len(RATES_THAT_MATTER[model.task]) + has_aucs + _has_impact_ratios(model, settings)
 
 
 def _on_column(
@@ -54,7 +65,6 @@ def _on_column(
 ) -> Iterator[Finding]:
     levels = model.levels(column.column)
     if model.task is TaskKind.UNLABELLED:
-        yield from _low_impact_ratio(levels, column, of_gaps)
         return
     yield from _gap(levels, column, RATES_THAT_MATTER[model.task], NOTABLE_GAP, of_gaps)
     yield from _gap(levels, column, ["auc"], NOTABLE_AUC_GAP, of_gaps)

@@ -19,6 +19,7 @@ class Settings:
     least_rows: int  # that any published outcome or rate must rest on
     is_strict: bool  # whether that holds for the differences between results too
     has_paired_tests: bool  # which need each row's influence on the AUC
+    judges_impact: bool = False  # whether a low impact ratio is a finding even where the truth is known
     cells: int = 1  # models times data sets, which share a search's chance of a false alarm
 
     @classmethod
@@ -31,6 +32,7 @@ class Settings:
             least_rows=config.min_group_size,
             is_strict=config.disclosure == "strict",
             has_paired_tests=len(config.models) > 1 and config.paired is not False,
+            judges_impact=config.preset == "fairness",
             cells=len(config.models) * max(len(config.datasets), 1),
         )
 

@@ -168,6 +168,6 @@ def test_a_high_mean_auc_neither_suggests_a_leak_nor_hides_a_fall(tmp_path):
 def test_a_confidence_alone_has_a_calibration_error():
     truth, called, confidence = np.arange(20) % 3, np.arange(20) % 4 % 3, np.full(20, 0.9)
     task = Multiclass(classes=("a", "b", "c"), truth=truth, predicted=called, scores=(), confidence=confidence)
-    settings = Settings(Intervals(), bands={}, prevalences=(), least_rows=10, has_paired_tests=False)
+    settings = Settings(Intervals(), bands={}, prevalences=(), least_rows=10, is_strict=False, has_paired_tests=False)
     got = assess_several_classes("m", Sample(task, Design(20)), settings).result.metrics
     assert got["ece"].value == approx(0.9 - np.mean(truth == called)) and "brier" not in got

@@ -39,3 +39,10 @@ def test_no_preset_forgets_a_section(preset):
 def test_an_unknown_preset_is_refused(name):
     with pytest.raises(reportlib.InputError, match="preset"):
         reportlib.build(CONFIG | {"preset": name})
+
+
+@pytest.mark.parametrize("preset", [None, "fairness"])
+def test_only_a_fairness_audit_judges_the_impact_ratio_beside_a_truth(preset):
+    favoured = DATA | {"sex": np.where(RANDOM.random(400) < RISK, "f", "m")}
+    findings = reportlib.build(CONFIG | {"file": favoured, "preset": preset}).findings
+    assert ("low_impact_ratio" in [finding.code for finding in findings]) == (preset == "fairness")
