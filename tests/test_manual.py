@@ -13,7 +13,7 @@ import reportlib
 from reportlib import limits
 from reportlib.config.schema import Config, Format, Model, Section
 from reportlib.metrics import METRICS
-from reportlib.results import findings
+from reportlib.results import findings, label_findings, study_findings
 from tests.support import ROOT
 
 PAGES = {path.stem: path for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
@@ -65,7 +65,8 @@ def test_the_ci_recipes_build(cli, write):
 
 
 def test_the_lists_are_complete():
-    codes = [kind.code for kind in vars(findings).values() if hasattr(kind, "code")]
+    kinds = {**vars(findings), **vars(label_findings), **vars(study_findings)}
+    codes = [kind.code for kind in kinds.values() if hasattr(kind, "code")]
     wanted = {
         "config": [f"`{key}`" for key in (*Config.model_fields, *Model.model_fields, *get_args(Format))],
         "metrics": [f"| `{metric.key}` | {metric.name} | {metric.formula} |" for metric in METRICS.values()],

@@ -28,13 +28,13 @@ FAULTS = (
     ),
     Fault(
         "the ROC curve's axes swapped",
-        "document/sections/roc.py",
-        "tp, fp = result.curve.path()",
-        "fp, tp = result.curve.path()",
+        "document/roc_curves.py",
+        "tp, fp = curve.path()",
+        "fp, tp = curve.path()",
     ),
     Fault(
         "the several-class matrix transposed",
-        "document/sections/matrices.py",
+        "document/classes/matrix.py",
         "model.matrix[real][estimated]",
         "model.matrix[estimated][real]",
     ),

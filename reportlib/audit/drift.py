@@ -7,7 +7,7 @@ import numpy as np
 
 from reportlib.audit.settings import Settings
 from reportlib.data.sample import Cases, Predictions
-from reportlib.results import findings as kinds
+from reportlib.results import study_findings as kinds
 from reportlib.results.findings import Finding, Severity
 from reportlib.results.model import Key, ModelResult
 from reportlib.stats.decline import find_decline

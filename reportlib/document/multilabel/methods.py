@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from reportlib.document import study_methods
 from reportlib.document.blocks import Block
 from reportlib.document.context import Context
 from reportlib.document.multilabel.calibration import with_probabilities
@@ -12,7 +13,7 @@ from reportlib.notation import joined
 
 def methods(context: Context) -> Iterator[Block]:
     """The section's blocks."""
-    replaced = {usual.ranking: _labels, usual.tests: _tests, usual.stability: _stability}
+    replaced = {usual.ranking: _labels, usual.tests: _tests, study_methods.stability: _stability}
     yield from usual.methods_from(context, [*(replaced.get(part, part) for part in usual.PARTS), _probabilities])
 
 

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
 from reportlib.document.blocks import Block, Figure, paragraph
 from reportlib.document.context import Context, by_dataset
 from reportlib.document.multilabel.parts import labels_named, shown_labels
 from reportlib.document.phrases import sentences, some
-from reportlib.document.roc_curves import CHANCE
+from reportlib.document.roc_curves import CHANCE, roc_rates
 from reportlib.document.sections.roc import scale_table
 from reportlib.document.study.grid import MOST_NOTES
 from reportlib.figures.charts import Axis, Facet, Line, Lines, Note, Panels
@@ -55,10 +53,9 @@ def _facet(context: Context, models: Sequence[ModelResult], name: str) -> Facet 
     for model in models:
         (label,) = labels_named(model, [name])
         if label.curve:
-            tp, fp = label.curve.path()
             point = label.metrics["fpr"].value or 0, label.metrics["tpr"].value or 0
             style = context.style(model)
-            lines.append(Line(model.name, style, np.append(0, fp) / fp[-1], np.append(0, tp) / tp[-1], point))
+            lines.append(Line(model.name, style, *roc_rates(label.curve), point))
             notes.append(Note(f"AUC {number(label.metrics['auc'].value, context.edges('auc'))}", style))
     if not lines:
         return None

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
+from reportlib.document import study_methods
 from reportlib.document.answers import answers_methods
 from reportlib.document.blocks import Block, Heading, bullets, paragraph
 from reportlib.document.context import Context, by_model
@@ -232,51 +233,6 @@ def significance(context: Context, cite: Citations) -> Iterator[str]:
         )
 
 
-def _repeats(context: Context, cite: Citations) -> Iterator[str]:
-    models = context.audit.models
-    if any(model.fold_pooling for model in models):
-        yield (
-            "The predictions are cross-validated, and were pooled over the folds. The intervals take the fitted models "
-            "as given, and do not cover fitting them anew."
-        )
-    if any(model.runs for model in models):
-        yield (
-            f"The predictions were repeated in several runs on the same {context.units}, each of which counts once. A "
-            "measure is the mean over the runs. Its interval combines the runs’ mean interval with Student’s t "
-            f"interval of their mean {cite('zou')}; it takes the fitted models as given, and does not cover other "
-            "training data."
-        )
-    if any(model.runs and model.curve for model in models) and context.shows("roc"):
-        yield f"ROC curves were averaged vertically {cite('fawcett')}."
-
-
-def _datasets(context: Context, cite: Citations) -> Iterator[str]:
-    if context.is_grid:
-        yield (
-            f"The data sets were never pooled. Each was set against {context.audit.datasets[0]} as an independent "
-            f"sample, by combining the two intervals {cite('zou')}"
-            + (", or for the AUC by DeLong’s method." if any(model.band for model in context.labelled) else ".")
-        )
-
-
-def _periods(context: Context, cite: Citations) -> Iterator[str]:
-    if any(period.labelled for model in context.audit.models for period in model.periods):
-        yield (
-            "A fall over time was sought among all steps, steady slides and single-period dips, each fitted by "
-            "weighted least squares, with Bonferroni’s correction for the search."
-        )
-
-
-def stability(context: Context, cite: Citations) -> Iterator[str]:
-    """The population stability index."""
-    if context.is_grid or any(model.periods for model in context.audit.models):
-        reference = context.audit.datasets[0] if context.audit.datasets else "the first period"
-        yield (
-            f"The population stability index (PSI) uses the deciles of {reference}, or for stored labels the classes, "
-            f"and its interval inverts its chi-squared approximation {cite('yurdakul')}."
-        )
-
-
 def _gaps(context: Context, cite: Citations) -> Iterator[str]:
     models = context.audit.models
     if not context.shows("groups") or not any(model.gaps for model in models):
@@ -322,11 +278,11 @@ PARTS = (
     answers_methods,
     _tuning,
     _design,
-    _repeats,
+    study_methods.repeats,
     tests,
-    _datasets,
-    _periods,
-    stability,
+    study_methods.datasets,
+    study_methods.periods,
+    study_methods.stability,
     _gaps,
     slice_methods,
     _probabilities,

@@ -11,9 +11,9 @@ from reportlib.document.phrases import measure_name, runs_note, sentences
 from reportlib.document.timelines import period_metrics, timeline_figures, track_name
 from reportlib.errors import counted
 from reportlib.notation import joined, joined_few
-from reportlib.results.findings import DropOverTime
 from reportlib.results.model import Key, ModelResult
 from reportlib.results.performance import PeriodResult
+from reportlib.results.study_findings import DropOverTime
 
 MOST_FALLS = 6  # named in the opening paragraph; the findings have them all
 

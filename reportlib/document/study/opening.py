@@ -8,8 +8,8 @@ from reportlib.document.leaders import leaders_by_dataset
 from reportlib.document.phrases import measure_name, sentences
 from reportlib.document.sections.summary.unlabelled import shares_flagged
 from reportlib.notation import joined, joined_few, number, with_interval
-from reportlib.results.findings import DropOnDataset
 from reportlib.results.model import ModelResult
+from reportlib.results.study_findings import DropOnDataset
 
 MOST_DESCRIBED = 4  # models; more would push the table off the first screen
 MOST_NAMED = 3  # data sets in one clause
