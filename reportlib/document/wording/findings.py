@@ -140,7 +140,7 @@ def _groups_pooled(finding: kinds.GroupsPooled) -> str:
 
 @describe.register
 def _few_events(finding: kinds.FewEvents) -> str:
-    advice = "go by the intervals, and gather more"
+    advice = "gather some" if finding.is_absent else "go by the intervals, and gather more"
     if finding.others:
         others = joined_few(_in_quotes(finding.others), MOST_NAMED)
         advice += f". Cases are also few for {others}"

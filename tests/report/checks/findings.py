@@ -65,6 +65,12 @@ def few_events(study, model, label, count):
     assert count.value < 30
 
 
+@phrase(r"Cases are also few for (.*?) and # more")
+def other_small_classes(study, model, named, more):
+    small = [one_class for one_class in model.classes.values() if one_class.positives < 30]
+    assert more == len(small) - 1 - named.count("“")
+
+
 @phrase(r"# clusters")
 def clusters(study, model, count):
     assert count == len(set(model.design.clusters))
