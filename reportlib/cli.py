@@ -28,7 +28,7 @@ OUT_OF_MEMORY = (
 def run(arguments: Sequence[str] | None = None) -> NoReturn:
     """The program's entry point."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the audit has threads of its own, and no large products
-    gc.set_threshold(100_000)  # importing makes many objects and little garbage
+    gc.set_threshold(1_000_000)  # importing makes many objects and little garbage
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a cancelled CI job also rolls back
     # Without unloading every module, or waiting for threads after a Ctrl-C. Each line was flushed as it was printed.
     os._exit(main(arguments))

@@ -64,9 +64,11 @@ def discrimination(ranked: RankedSample, decision: Decision, settings: Settings)
     metrics["gini"] = scorecard.gini(metrics["auc"])
     if ranking.undefined_reason:
         return Discrimination(metrics | {"lift": undefined(ranking.undefined_reason)})
-    gains = scorecard.gains(ranking, intervals)
-    metrics["lift"] = gains[0].lift
-    may_show_tenths = ranked.sample.design.rows >= scorecard.TENTHS * settings.least_rows
+    gains: tuple[scorecard.Gain, ...] = ()
+    metrics["lift"] = undefined(f"a tenth of the rows is fewer than {settings.least_rows:,}")
+    if ranked.sample.design.rows >= scorecard.TENTHS * settings.least_rows:
+        gains = scorecard.gains(ranking, intervals)
+        metrics["lift"] = gains[0].lift
     curve = curves.curve(ranking, including=decision.cut)
     curve = replace(curve, thresholds=shortened(ranking, curve.thresholds) * ranked.sign)
     explorer = None
@@ -79,7 +81,7 @@ def discrimination(ranked: RankedSample, decision: Decision, settings: Settings)
         histogram=curves.histogram(ranking),
         explorer=explorer,
         operating_points=_operating_points(ranked, decision, settings),
-        gains=gains if may_show_tenths else (),
+        gains=gains,
         influence=row_influence(steps) if settings.has_paired_tests else None,
     )
 

@@ -57,7 +57,8 @@ def test_the_gains_standard_errors_are_the_bootstraps():
 
 def test_small_tenths_are_withheld():
     truth, score, _ = sample(4, rows=99)
-    assert not reportlib.evaluate(truth, score, threshold=0).gains
+    result = reportlib.evaluate(truth, score, threshold=0)
+    assert not result.gains and result.metrics["lift"].value is None
 
 
 def test_a_gate_on_gini_brings_the_section(tmp_path):
