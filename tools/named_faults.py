@@ -59,8 +59,8 @@ FAULTS = (
     Fault(
         "'too high' and 'too low' swapped",
         "audit/findings.py",
-        '"too high", "too low"',
-        '"too low", "too high"',
+        '"too high" if intercept < 0 else "too low"',
+        '"too low" if intercept < 0 else "too high"',
     ),
     Fault(
         "the paired accuracy interval halved",
