@@ -40,10 +40,7 @@ def findings_on_groups(results: Sequence[ModelResult], settings: Settings) -> li
     found: list[Finding] = []
     for model in results:
         for column in model.group_columns:
-            on_column = list(_on_column(model, column, of_gaps, of_calibration))
-            if _has_impact_ratios(model, settings):
-                on_column += _low_impact_ratio(model.levels(column.column), column, of_gaps)
-            for finding in on_column:
+            for finding in _on_column(model, column, settings, of_gaps, of_calibration):
                 found.append(replace(finding, model=model.name, dataset=model.dataset, column=column.column))
     return found
 
@@ -61,15 +58,16 @@ def _measures_compared(model: ModelResult, settings: Settings) -> int:
 
 
 def _on_column(
-    model: ModelResult, column: GroupColumn, of_gaps: Intervals, of_calibration: Intervals
+    model: ModelResult, column: GroupColumn, settings: Settings, of_gaps: Intervals, of_calibration: Intervals
 ) -> Iterator[Finding]:
     levels = model.levels(column.column)
-    if model.task is TaskKind.UNLABELLED:
-        return
-    yield from _gap(levels, column, RATES_THAT_MATTER[model.task], NOTABLE_GAP, of_gaps)
-    yield from _gap(levels, column, ["auc"], NOTABLE_AUC_GAP, of_gaps)
-    if len(levels) > 1 and model.distinct_scores != 2:  # two values are labels, not probabilities
-        yield from _miscalibrated(model, levels, of_calibration)
+    if model.task is not TaskKind.UNLABELLED:
+        yield from _gap(levels, column, RATES_THAT_MATTER[model.task], NOTABLE_GAP, of_gaps)
+        yield from _gap(levels, column, ["auc"], NOTABLE_AUC_GAP, of_gaps)
+        if len(levels) > 1 and model.distinct_scores != 2:  # two values are labels, not probabilities
+            yield from _miscalibrated(model, levels, of_calibration)
+    if _has_impact_ratios(model, settings):
+        yield from _low_impact_ratio(levels, column, of_gaps)
 
 
 def _clear_pairs(

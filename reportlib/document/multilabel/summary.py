@@ -9,6 +9,7 @@ from reportlib.document.leaders import leader, other_leader, standing
 from reportlib.document.multilabel.parts import TITLES, decision_note, tuning_note
 from reportlib.document.phrases import capitalised, measure_name, runs_note, sentences
 from reportlib.document.sections.summary import summary_around
+from reportlib.document.sections.summary.opening import how_errors_are_counted
 from reportlib.document.sections.summary.table import conditions_note
 from reportlib.document.study.grid import model_cell
 from reportlib.document.study.opening import opening
@@ -67,13 +68,7 @@ def _errors(context: Context, model: ModelResult) -> str:
     recall, precision = (model.reported_metrics[key].value for key in ("micro_recall", "micro_precision"))
     if recall is None:
         return ""
-    clauses = []
-    if model.runs:
-        clauses.append(f"on average over its {len(model.runs)} runs")
-    if model.weighted:
-        clauses.append("by weight")
-    if model.cross_validated:
-        clauses.append("with its thresholds cross-validated")
+    clauses = how_errors_are_counted(model)
     clauses.append(f"it found {percent(recall)} of the labels that the {context.units} have")
     if precision is not None:
         clauses.append(f"and {percent(precision)} of those that it gave were right")

@@ -54,15 +54,22 @@ def _claim(context: Context, model: ModelResult, rivals: Sequence[ModelResult], 
     return f"{claim}, in the band {model.band}."
 
 
-def errors_sentence(context: Context, model: ModelResult) -> str:
-    """What the model's calls came to, in counts where rows are not weighted."""
+def how_errors_are_counted(model: ModelResult) -> list[str]:
+    """The clauses that open a sentence on a model's errors. A plain count needs none."""
+    thresholds = "thresholds" if model.labels else "threshold"
     clauses = []
     if model.runs:
         clauses.append(f"on average over its {len(model.runs)} runs")
     if model.weighted:
         clauses.append("by weight")
     if model.cross_validated:
-        clauses.append("with its threshold cross-validated")
+        clauses.append(f"with its {thresholds} cross-validated")
+    return clauses
+
+
+def errors_sentence(context: Context, model: ModelResult) -> str:
+    """What the model's calls came to, in counts where rows are not weighted."""
+    clauses = how_errors_are_counted(model)
     if is_binary(model):
         clauses.append(_misses_and_false_alarms(context, model))
     else:
