@@ -1,12 +1,13 @@
 """Sets of rows, described by conditions on their columns. `where` and a group's levels are both made of these."""
 
-from dataclasses import dataclass
 from datetime import date
+
+from reportlib.readonly import readonly
 
 Bound = float | date
 
 
-@dataclass(frozen=True)
+@readonly
 class OneOf:
     """The column holds one of these labels."""
 
@@ -14,7 +15,7 @@ class OneOf:
     values: tuple[str, ...]
 
 
-@dataclass(frozen=True)
+@readonly
 class Range:
     """The column's number or date is at least `start` and under `below`. One of the two may be left open."""
 
@@ -23,7 +24,7 @@ class Range:
     below: Bound | None = None
 
 
-@dataclass(frozen=True)
+@readonly
 class Missing:
     """The column is blank."""
 
@@ -33,7 +34,7 @@ class Missing:
 Condition = OneOf | Range | Missing
 
 
-@dataclass(frozen=True)
+@readonly
 class Subset:
     """The rows that meet all of the conditions."""
 

@@ -1,7 +1,5 @@
 """Where each id stands in one file, once `where` has had its say."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from reportlib.config.schema import Shared
@@ -12,12 +10,13 @@ from reportlib.data.table import InputTable
 from reportlib.data.where import filter_rows
 from reportlib.errors import InputError, quoted
 from reportlib.notices import Notice
+from reportlib.readonly import readonly
 from reportlib.stats.arrays import Flags, Ints, index_type
 
 ABSENT = -1
 
 
-@dataclass(frozen=True, eq=False)
+@readonly(eq=False)
 class IdIndex:
     """`row_of`, and the arrays in `meeting` and `failing`, have an entry for each id of the study."""
 

@@ -1,10 +1,11 @@
 """What is wanted from the files: for each model, and for the ranking of input variables."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TypeVar
 
 from reportlib.config.schema import Config, Inherited, Model, Shared
+from reportlib.readonly import readonly
 
 Settings = TypeVar("Settings", bound=Shared)
 AGREED_FOR_FEATURES = (
@@ -20,7 +21,7 @@ AGREED_FOR_FEATURES = (
 )
 
 
-@dataclass(frozen=True, eq=False)
+@readonly(eq=False)
 class Query:
     """One set of rows, and the columns that are wanted on it."""
 

@@ -1,14 +1,15 @@
 """The few kinds of block that a writer must know. All text in them is plain: writers escape it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import ClassVar
 
 from reportlib.figures.charts import Chart
+from reportlib.readonly import readonly
 from reportlib.results.model import ExplorerStops
 
 
-@dataclass(frozen=True)
+@readonly
 class Span:
     """A run of text in one style."""
 
@@ -20,7 +21,7 @@ class Span:
     work: str = ""  # the key of the work that it cites, if its text is a number such as [2]
 
 
-@dataclass(frozen=True)
+@readonly
 class Heading:
     """Level 1 opens a section, and level 2 a part of one."""
 
@@ -30,7 +31,7 @@ class Heading:
     anchor: str = ""
 
 
-@dataclass(frozen=True)
+@readonly
 class Paragraph:
     """Running text."""
 
@@ -39,7 +40,7 @@ class Paragraph:
     role: str = ""  # lead, small, quote, or a finding's severity
 
 
-@dataclass(frozen=True)
+@readonly
 class Bullets:
     """A list, each of whose items is a run of blocks."""
 
@@ -50,7 +51,7 @@ class Bullets:
     start: int = 1  # the first item's number
 
 
-@dataclass(frozen=True)
+@readonly
 class Code:
     """Text that is shown as typed."""
 
@@ -58,7 +59,7 @@ class Code:
     text: str
 
 
-@dataclass(frozen=True)
+@readonly
 class Cell:
     """One cell of a table."""
 
@@ -84,7 +85,7 @@ class Cell:
 Row = list[Cell]
 
 
-@dataclass(frozen=True)
+@readonly
 class Table:
     """Rows of cells under a caption. `finished` gives it its number, and makes its key unique."""
 
@@ -114,7 +115,7 @@ class Table:
         return self.head[-1][0].text == "Measure"
 
 
-@dataclass(frozen=True)
+@readonly
 class Figure:
     """A chart with its caption and alt text. `finished` gives it its number, and makes its key unique."""
 
@@ -126,7 +127,7 @@ class Figure:
     number: int = 0
 
 
-@dataclass(frozen=True)
+@readonly
 class ExploredModel:
     """A model's exact counts at other thresholds."""
 
@@ -138,7 +139,7 @@ class ExploredModel:
     levels: tuple[str, ...] = ()  # of an ordinal score
 
 
-@dataclass(frozen=True)
+@readonly
 class Explorer:
     """Lets the reader try other thresholds. Only a page with scripts can show it."""
 
@@ -151,7 +152,7 @@ class Explorer:
 Block = Heading | Paragraph | Bullets | Code | Table | Figure | Explorer
 
 
-@dataclass(frozen=True)
+@readonly
 class Document:
     """All that a writer is given."""
 

@@ -1,7 +1,7 @@
 """What every section reads: the results, the config, and the models sorted by task."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 from reportlib.config.gates import Gate
@@ -14,6 +14,7 @@ from reportlib.document.wording.rules import describe_rule
 from reportlib.errors import counted
 from reportlib.metrics import METRICS, SCORECARD_METRICS, band_of
 from reportlib.notation import USUAL_DECIMALS, printing_with, stated_percent
+from reportlib.readonly import readonly
 from reportlib.results.audit import StatedAudit, StatedFinding
 from reportlib.results.findings import Finding, NoBetterThanMajority
 from reportlib.results.model import ModelResult, TaskKind
@@ -22,7 +23,7 @@ from reportlib.results.performance import Performance
 MOST_IN_AN_ABSTRACT = 4  # models; more would push the main table off the first page
 
 
-@dataclass(frozen=True)
+@readonly
 class Context:
     """One report's results and settings."""
 

@@ -1,14 +1,15 @@
 """The rows that a model answered, and those that it did not."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 
+from reportlib.readonly import readonly
 from reportlib.results.as_json import ALWAYS_WRITTEN
 from reportlib.results.performance import Confusion, Metrics
 from reportlib.stats.reliability import ReliabilityBin
 
 
-@dataclass(frozen=True)
+@readonly
 class Answered:
     """The results on the answered rows alone. If there are none, there are no measures."""
 
@@ -18,7 +19,7 @@ class Answered:
     reliability: tuple[ReliabilityBin, ...] = ()
 
 
-@dataclass(frozen=True)
+@readonly
 class Unanswered:
     """The confusion matrix's row for the answers that are no class."""
 

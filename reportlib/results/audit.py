@@ -1,11 +1,12 @@
 """A whole audit: as it is computed, and as it is published, with its findings and gates in words."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from enum import StrEnum, auto
 
 from reportlib.conditions import Condition
 from reportlib.metrics import is_loss
+from reportlib.readonly import readonly
 from reportlib.results.as_json import ALWAYS_WRITTEN, NOT_WRITTEN, Record, as_record
 from reportlib.results.findings import Finding, Severity
 from reportlib.results.gates import Verdict
@@ -16,7 +17,7 @@ from reportlib.results.provenance import Provenance, RowFlow
 FORMAT_VERSION = 1
 
 
-@dataclass(frozen=True)
+@readonly
 class Discordant:
     """The numbers of rows that only one model of a pair has right, with counts applied and weights not."""
 
@@ -24,7 +25,7 @@ class Discordant:
     only_b: int
 
 
-@dataclass(frozen=True)
+@readonly
 class Comparison:
     """Model `a` minus model `b`."""
 
@@ -69,7 +70,7 @@ class Place(StrEnum):
     BEHIND = auto()
 
 
-@dataclass(frozen=True)
+@readonly
 class Standing:
     """A model's place on one data set, and the measure by which it was set against the best."""
 
@@ -79,7 +80,7 @@ class Standing:
     place: Place
 
 
-@dataclass(frozen=True, kw_only=True)
+@readonly(kw_only=True)
 class Feature:
     """What an input variable tells about the real class."""
 
@@ -95,7 +96,7 @@ class Feature:
     psi: Metrics | None = None  # by data set, against the first
 
 
-@dataclass(frozen=True)
+@readonly
 class Outcome:
     """What the features are ranked against."""
 
@@ -106,7 +107,7 @@ class Outcome:
     dataset: str | None = None
 
 
-@dataclass(frozen=True)
+@readonly
 class Change:
     """One value, set against the baseline's."""
 
@@ -118,7 +119,7 @@ class Change:
     dataset: str | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@readonly(kw_only=True)
 class Results:
     """The numbers."""
 
@@ -139,7 +140,7 @@ class Results:
     provenance: Provenance
 
 
-@dataclass(frozen=True, kw_only=True)
+@readonly(kw_only=True)
 class Audit(Results):
     """The numbers, and what follows from them."""
 
@@ -147,7 +148,7 @@ class Audit(Results):
     verdicts: tuple[Verdict, ...]
 
 
-@dataclass(frozen=True, kw_only=True)
+@readonly(kw_only=True)
 class StatedFinding:
     """One entry of `findings` in report.json."""
 
@@ -160,7 +161,7 @@ class StatedFinding:
     finding: Finding = field(metadata=NOT_WRITTEN, repr=False)
 
 
-@dataclass(frozen=True, kw_only=True)
+@readonly(kw_only=True)
 class StatedGate:
     """One entry of `gates` in report.json."""
 
@@ -172,7 +173,7 @@ class StatedGate:
     verdict: Verdict = field(metadata=NOT_WRITTEN, repr=False)
 
 
-@dataclass(frozen=True, kw_only=True)
+@readonly(kw_only=True)
 class StatedAudit(Results):
     """What every format is written from."""
 

@@ -1,12 +1,13 @@
 """All that is known about one model on one set of rows."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
 from reportlib.conditions import Condition
 from reportlib.notation import with_interval
+from reportlib.readonly import readonly
 from reportlib.results.answers import Answered, Unanswered
 from reportlib.results.as_json import ALWAYS_WRITTEN, NOT_WRITTEN, Record, as_record
 from reportlib.results.performance import (
@@ -65,7 +66,7 @@ class TaskKind(Enum):
     UNLABELLED = auto()  # of either kind, on rows with no truth
 
 
-@dataclass(frozen=True)
+@readonly
 class ThresholdRule:
     """How a model's calls came about."""
 
@@ -85,7 +86,7 @@ class ThresholdRule:
         return self.kind in ("sensitivity", "cost")
 
 
-@dataclass(frozen=True)
+@readonly
 class OperatingPoint:
     """The results at a threshold that the model could have had."""
 
@@ -96,7 +97,7 @@ class OperatingPoint:
     metrics: Metrics
 
 
-@dataclass(frozen=True)
+@readonly
 class AtPrevalence:
     """The predictive values and the decision curve, restated for another prevalence."""
 
@@ -105,7 +106,7 @@ class AtPrevalence:
     net_benefit: tuple[NetBenefit, ...] = field(default=(), repr=False)
 
 
-@dataclass(frozen=True)
+@readonly
 class LabelCheck:
     """Stored labels against the scores cut at a threshold or, with several classes, against the highest score."""
 
@@ -122,7 +123,7 @@ class Target(NamedTuple):
     is_of_bound: bool = False  # whether the lower end of the rate's interval must do so too
 
 
-@dataclass(frozen=True)
+@readonly
 class ExplorerStops:
     """The counts at some thresholds, strictest first. The last flags every row."""
 
@@ -133,7 +134,7 @@ class ExplorerStops:
     targets: Mapping[Target, int | None]  # the best stop that meets each, if any does
 
 
-@dataclass(frozen=True, kw_only=True)
+@readonly(kw_only=True)
 class ModelResult(Performance):
     """One entry of `models` in report.json."""
 

@@ -1,9 +1,10 @@
 """How a model did on some rows: all of them, a group's, or one class's against the rest."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from reportlib.conditions import Subset
+from reportlib.readonly import readonly
 from reportlib.results.as_json import ALWAYS_WRITTEN, NOT_WRITTEN
 from reportlib.stats.curves import RocPath
 from reportlib.stats.estimate import Estimate
@@ -13,7 +14,7 @@ from reportlib.stats.shares import Share
 Metrics = Mapping[str, Estimate]
 
 
-@dataclass(frozen=True)
+@readonly
 class Confusion:
     """Counts, or sums of weights."""
 
@@ -23,7 +24,7 @@ class Confusion:
     tn: float
 
 
-@dataclass(frozen=True)
+@readonly
 class CrossValidated:
     """The results when each row meets a threshold that was tuned without it."""
 
@@ -31,7 +32,7 @@ class CrossValidated:
     metrics: Metrics
 
 
-@dataclass(frozen=True, kw_only=True)
+@readonly(kw_only=True)
 class Performance:
     """The measures on one set of rows."""
 
@@ -55,7 +56,7 @@ class Performance:
         return self.metrics
 
 
-@dataclass(frozen=True, kw_only=True)
+@readonly(kw_only=True)
 class GroupResult(Performance):
     """One level of a group, or one fold."""
 
@@ -68,14 +69,14 @@ class GroupResult(Performance):
     shares: Mapping[str, Share] = field(default_factory=dict, metadata=NOT_WRITTEN, repr=False)
 
 
-@dataclass(frozen=True, kw_only=True)
+@readonly(kw_only=True)
 class RunResult(GroupResult):
     """One seed, or one repeat of cross-validation."""
 
     threshold: float | None
 
 
-@dataclass(frozen=True, kw_only=True)
+@readonly(kw_only=True)
 class PeriodResult(GroupResult):
     """One period. If it has no truth yet, it has only the measures that need none."""
 
@@ -84,7 +85,7 @@ class PeriodResult(GroupResult):
     labelled: bool
 
 
-@dataclass(frozen=True)
+@readonly
 class FoldSpread:
     """A measure over the folds in which it is defined."""
 
@@ -95,7 +96,7 @@ class FoldSpread:
     folds: int
 
 
-@dataclass(frozen=True, kw_only=True)
+@readonly(kw_only=True)
 class ClassResult(Performance):
     """One of several classes, against the rest."""
 
@@ -103,7 +104,7 @@ class ClassResult(Performance):
     curve: RocPath | None = field(default=None, metadata=NOT_WRITTEN, repr=False)
 
 
-@dataclass(frozen=True, kw_only=True)
+@readonly(kw_only=True)
 class LabelResult(ClassResult):
     """One label of a multi-label model."""
 
@@ -112,7 +113,7 @@ class LabelResult(ClassResult):
     threshold_range: tuple[float, float] | None = None  # if each run has its own; `threshold` is then their mean
 
 
-@dataclass(frozen=True)
+@readonly
 class Pooling:
     """How many of a column's levels were large enough to be shown, and how much was not."""
 
@@ -124,7 +125,7 @@ class Pooling:
     suppressed_levels: int | None = None  # of the pooled ones, those that only strict disclosure keeps back
 
 
-@dataclass(frozen=True)
+@readonly
 class GroupColumn:
     """What holds for all the levels of one entry of `groups`."""
 
@@ -142,7 +143,7 @@ class GroupColumn:
         return (*self.cut_from_score, *self.cut_from_rival)
 
 
-@dataclass(frozen=True)
+@readonly
 class Gap:
     """The largest difference in a measure between two levels of a group."""
 

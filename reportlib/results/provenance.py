@@ -1,12 +1,13 @@
 """What a report was made from, and what became of the rows."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 
+from reportlib.readonly import readonly
 from reportlib.results.as_json import ALWAYS_WRITTEN
 
 
-@dataclass(frozen=True)
+@readonly
 class RowFlow:
     """What became of the rows that were read."""
 
@@ -17,7 +18,7 @@ class RowFlow:
     awaiting_truth: int | None = None  # recent rows, which count only towards the periods' volume and stability
 
 
-@dataclass(frozen=True)
+@readonly
 class Input:
     """A file that was read."""
 
@@ -25,7 +26,7 @@ class Input:
     sha256: str
 
 
-@dataclass(frozen=True)
+@readonly
 class CaseDigest:
     """By which a later build can tell whether a model was measured on the same cases."""
 
@@ -35,7 +36,7 @@ class CaseDigest:
     order: str | None = None  # without ids, of the order of the real classes
 
 
-@dataclass(frozen=True)
+@readonly
 class Provenance:
     """Digests of all that went in, and the versions that computed the results."""
 

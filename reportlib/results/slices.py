@@ -1,14 +1,15 @@
 """The sets of rows on which a model does worse, and the search that found them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from reportlib.conditions import Subset
+from reportlib.readonly import readonly
 from reportlib.results.as_json import NOT_WRITTEN
 from reportlib.results.performance import Performance
 
 
-@dataclass(frozen=True, kw_only=True)
+@readonly(kw_only=True)
 class SliceResult(Performance):
     """One weak slice. It was picked for being bad, so its measures tend to be worse than they will be on new rows."""
 
@@ -19,7 +20,7 @@ class SliceResult(Performance):
     p_adjusted: float  # for the search, over all models and data sets
 
 
-@dataclass(frozen=True)
+@readonly
 class SliceSearch:
     """What was searched."""
 

@@ -1,13 +1,12 @@
 """The findings that set data sets or periods against each other."""
 
-from dataclasses import dataclass
-
+from reportlib.readonly import readonly
 from reportlib.results.findings import Finding
 from reportlib.stats.decline import Shape
 from reportlib.stats.estimate import Estimate
 
 
-@dataclass(frozen=True, kw_only=True)
+@readonly(kw_only=True)
 class DatasetsOverlap(Finding):
     """Some cases are in an earlier data set too."""
 
@@ -18,7 +17,7 @@ class DatasetsOverlap(Finding):
     by_id: bool  # or else they are the very same rows of one file
 
 
-@dataclass(frozen=True, kw_only=True)
+@readonly(kw_only=True)
 class ClustersOverlap(Finding):
     """Some clusters, such as patients, have other rows in an earlier data set."""
 
@@ -28,7 +27,7 @@ class ClustersOverlap(Finding):
     clusters: int
 
 
-@dataclass(frozen=True, kw_only=True)
+@readonly(kw_only=True)
 class DropOnDataset(Finding):
     """A model does clearly worse on a later data set than on the first."""
 
@@ -40,7 +39,7 @@ class DropOnDataset(Finding):
     shift: Estimate
 
 
-@dataclass(frozen=True, kw_only=True)
+@readonly(kw_only=True)
 class DropOverTime(Finding):
     """A model does clearly worse from some period on, or in one."""
 
@@ -53,7 +52,7 @@ class DropOverTime(Finding):
     lowest: float
 
 
-@dataclass(frozen=True, kw_only=True)
+@readonly(kw_only=True)
 class ShiftOnDataset(Finding):
     """A model's outputs are distributed otherwise than on the first data set."""
 
@@ -63,7 +62,7 @@ class ShiftOnDataset(Finding):
     of_scores: bool  # or of stored labels
 
 
-@dataclass(frozen=True, kw_only=True)
+@readonly(kw_only=True)
 class ShiftOverTime(Finding):
     """In some periods, a model's outputs are distributed otherwise than in the first data set or period."""
 

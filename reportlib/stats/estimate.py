@@ -1,15 +1,16 @@
 """A number with its interval, or the reason why there is none."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 import numpy as np
 
+from reportlib.readonly import readonly
 from reportlib.stats.arrays import Floats
 from reportlib.stats.methods import Method
 
 
-@dataclass(frozen=True, slots=True)
+@readonly
 class Estimate:
     """A measure or a difference. Where `value` is None, `reason` says why."""
 

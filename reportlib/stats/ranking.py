@@ -6,12 +6,12 @@ one value.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
+from reportlib.readonly import readonly
 from reportlib.stats.arrays import (
     Flags,
     Floats,
@@ -32,7 +32,7 @@ SEARCH_STRETCH = 4096  # values sought at a time, so that the part searched stay
 Thresholds = Floats | Sequence[float]
 
 
-@dataclass(frozen=True, eq=False)
+@readonly(eq=False)
 class ClassScores:
     """The rows of one class, by ascending score."""
 
@@ -108,7 +108,7 @@ class ClassScores:
         return rows
 
 
-@dataclass(frozen=True, eq=False)
+@readonly(eq=False)
 class Ranking:
     """The sorted scores of both classes."""
 

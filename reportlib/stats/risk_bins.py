@@ -1,11 +1,11 @@
 """Probabilities in bins so fine that a smooth function of them can be fitted and summed on the bins alone."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from reportlib.readonly import readonly
 from reportlib.stats.arrays import Flags, Floats, Ints, running_total
 from reportlib.stats.ranking import ClassScores, Ranking
 from reportlib.stats.recalibration import clipped_logit
@@ -26,7 +26,7 @@ class Points(NamedTuple):
     rows: int  # that all of them stand for
 
 
-@dataclass(frozen=True, eq=False)
+@readonly(eq=False)
 class RiskBins:
     """The positives' bins and then the negatives', with the rows that each holds."""
 

@@ -1,9 +1,8 @@
 """A pointwise confidence band for a ROC curve, from a rectangle at each threshold (Hilgers 1991)."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
+from reportlib.readonly import readonly
 from reportlib.stats.arrays import Floats
 from reportlib.stats.intervals import Intervals
 from reportlib.stats.ranking import Ranking
@@ -13,7 +12,7 @@ from reportlib.stats.tally import FP, NEGATIVES, POSITIVES, TP, tallies
 MOST_THRESHOLDS = 40  # the band's edges are smooth, so more would not show
 
 
-@dataclass(frozen=True, eq=False)
+@readonly(eq=False)
 class RocBand:
     """The band's two edges, each as rows of FPR and TPR that run from (0, 0) to (1, 1)."""
 

@@ -1,10 +1,11 @@
 """A scorecard's measures: Gini, the Kolmogorov–Smirnov statistic, and the gains and lift of each tenth."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
+from reportlib.readonly import readonly
 from reportlib.stats.arrays import NOISE, Floats
 from reportlib.stats.estimate import Estimate, undefined
 from reportlib.stats.intervals import Intervals
@@ -15,7 +16,7 @@ from reportlib.stats.tally import POSITIVES, Tally, tallies
 TENTHS = 10
 
 
-@dataclass(frozen=True)
+@readonly
 class Gain:
     """One tenth of the rows, counted from the most positive score down."""
 

@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
+from reportlib.readonly import readonly
 from reportlib.stats.arrays import NOISE, Floats, dot
 from reportlib.stats.recalibration import LARGEST_LOG_ODDS, clipped_logit
 from reportlib.stats.risk_bins import Points
@@ -20,7 +20,7 @@ TOLERANCE = 1e-5  # Newton's error after a step is about the step's square
 WORST_CONDITION = 1e12  # past this, the scores are too few or too alike to tell the coefficients apart
 
 
-@dataclass(frozen=True, eq=False)
+@readonly(eq=False)
 class SplineFit:
     """A converged fit, with a coefficient for each knot."""
 

@@ -1,7 +1,7 @@
 """What a site's index says of one report. It is taken from the keys of report.json, which any release has written."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from enum import StrEnum, auto
 
 from reportlib.config.load import Plan
@@ -9,6 +9,7 @@ from reportlib.document.context import Context
 from reportlib.errors import counted
 from reportlib.metrics import METRICS
 from reportlib.notation import interval, point, printing_with
+from reportlib.readonly import readonly
 from reportlib.results.as_json import Record
 from reportlib.results.audit import StatedAudit
 from reportlib.results.model import Key
@@ -28,7 +29,7 @@ class State(StrEnum):
     UNGATED = auto()
 
 
-@dataclass(frozen=True)
+@readonly
 class Row:
     """One model on one data set."""
 
@@ -45,7 +46,7 @@ class Row:
     status: str  # the state in words
 
 
-@dataclass(frozen=True)
+@readonly
 class Remark:
     """A failed gate or a finding."""
 
@@ -54,7 +55,7 @@ class Remark:
     message: str
 
 
-@dataclass(frozen=True)
+@readonly
 class Listing:
     """One report's part of the index. A folder that stores no numbers has a title alone."""
 

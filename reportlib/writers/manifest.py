@@ -4,14 +4,16 @@ import hashlib
 import json
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
+
+from reportlib.readonly import readonly
 
 MANIFEST = ".reportlib.json"
 MALFORMED = (OSError, ValueError, KeyError, TypeError, AttributeError)  # what reading an edited file may raise
 
 
-@dataclass(frozen=True)
+@readonly
 class Manifest:
     """What a folder says of itself. That of a folder without the dotfile is empty."""
 

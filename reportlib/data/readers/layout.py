@@ -5,7 +5,6 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from typing import NamedTuple
@@ -16,13 +15,14 @@ from reportlib.data.readers.header import NUMBER, find_header
 from reportlib.data.readers.text import TextFile
 from reportlib.data.table import ReadRequest
 from reportlib.errors import InputError, counted, quoted
+from reportlib.readonly import readonly
 
 DELIMITERS = ("\t", ";", ",", "|", " ")
 PADDING = re.compile(r'" +(?=[,;|\t\r\n]|$)')  # harmless after a closing quote
 SAMPLE_ROWS = 50  # enough to tell how many cells a row has, and which hold numbers
 
 
-@dataclass(frozen=True)
+@readonly
 class Layout:
     """What must be known of a file before its rows can be read."""
 
