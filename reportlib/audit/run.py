@@ -27,7 +27,7 @@ from reportlib.audit.workload import require_bearable
 from reportlib.config.load import Plan
 from reportlib.config.schema import Model
 from reportlib.data.study import Study
-from reportlib.results.audit import Audit, Change, Comparison, Place, Standing
+from reportlib.results.audit import Audit, Change, Comparison, Placing, Standing
 from reportlib.results.gates import Verdict
 from reportlib.results.model import Key, ModelResult, TaskKind
 from reportlib.results.provenance import Provenance
@@ -76,8 +76,8 @@ def run_audit(plan: Plan, study: Study, progress: Progress) -> Audit:
         datasets=tuple(dataset.name for dataset in config.datasets),
         models=tuple(results),
         comparisons=tuple(comparisons),
-        leaders=tuple(model for model in ranked if model.place is not Place.BEHIND),
-        trailing=tuple(model for model in ranked if model.place is Place.BEHIND),
+        leaders=tuple(model for model in ranked if model.place is not Placing.BEHIND),
+        trailing=tuple(model for model in ranked if model.place is Placing.BEHIND),
         reference=reference_of(config),
         features=features,
         outcome=outcome,

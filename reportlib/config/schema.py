@@ -51,7 +51,7 @@ from reportlib.errors import quoted
 from reportlib.numerals import parse_number
 
 Format = Literal["html", "md", "json", "summary", "pdf", "docx", "latex"]
-Section = Literal[*SECTIONS]  # type: ignore[valid-type]
+SectionName = Literal[*SECTIONS]  # type: ignore[valid-type]
 
 DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 UNTITLED = "Classifier audit"
@@ -131,7 +131,7 @@ Formats = Annotated[
     WithJsonSchema(_choices_form(get_args(Format))),
 ]
 Sections = Annotated[
-    list[Section], Field(min_length=1), BeforeValidator(split_at_commas), WithJsonSchema(_choices_form([*SECTIONS]))
+    list[SectionName], Field(min_length=1), BeforeValidator(split_at_commas), WithJsonSchema(_choices_form([*SECTIONS]))
 ]
 ModelCard = Annotated[
     dict[str, Prose],

@@ -18,9 +18,9 @@ from reportlib.stats.arrays import Floats, Ints
 from reportlib.stats.binning import SHARES, round_cuts
 from reportlib.stats.design import Design
 from reportlib.stats.ranking import at_precision
-from reportlib.stats.slices.candidates import Binned, Span
+from reportlib.stats.slices.candidates import Binned, BinSpan
 
-Choices = dict[Span, Condition]
+Choices = dict[BinSpan, Condition]
 
 
 class SliceReader:
@@ -76,7 +76,7 @@ def _by_level(column: Column, variable: Variable, count: Floats | None, least_ro
         conditions.append(Missing(column.name))
     bin_of_level = np.full(blank + 1, len(large))
     bin_of_level[large] = np.arange(len(large))
-    choices = {Span(place, place + 1): condition for place, condition in enumerate(conditions)}
+    choices = {BinSpan(place, place + 1): condition for place, condition in enumerate(conditions)}
     return bin_of_level[levels], choices if np.count_nonzero(sizes) > 1 else {}
 
 
@@ -97,11 +97,11 @@ def _by_range(name: str, values: Floats, count: Floats | None, least_rows: int) 
         bounds = (ends[start] is not None) + (ends[stop] is not None)
         is_one_value = distinct.size <= len(SHARES) + 1 and stop == start + 1
         if bounds and is_one_value and rows[start] >= least_rows:
-            choices[Span(start, stop)] = OneOf(name, (bound_text(float(str(distinct[start]))),))
+            choices[BinSpan(start, stop)] = OneOf(name, (bound_text(float(str(distinct[start]))),))
         elif bounds:
-            choices[Span(start, stop, bounds)] = Range(name, ends[start], ends[stop])
+            choices[BinSpan(start, stop, bounds)] = Range(name, ends[start], ends[stop])
     if is_blank.any() and distinct.size:
-        choices[Span(blank, blank + 1)] = Missing(name)
+        choices[BinSpan(blank, blank + 1)] = Missing(name)
     return codes, choices
 
 

@@ -6,7 +6,7 @@ from reportlib.document.context import Context, by_dataset
 from reportlib.document.phrases import sentences
 from reportlib.document.verdicts import MOST_NAMES, measure_names
 from reportlib.notation import joined, joined_few, with_interval
-from reportlib.results.audit import Place, Standing
+from reportlib.results.audit import Placing, Standing
 from reportlib.results.model import ModelResult, TaskKind
 
 MOST_BEHIND = 3  # names; those that trail matter less than those that do not
@@ -29,18 +29,18 @@ def standing(context: Context, best: ModelResult, name_all: bool = False) -> str
     most_named = len(rivals) if name_all else MOST_NAMES
     names, parts = measure_names([best]), []
     for key in dict.fromkeys(rival.metric for rival in rivals):
-        by_place = {place: [one.name for one in rivals if (one.metric, one.place) == (key, place)] for place in Place}
+        by_place = {place: [one.name for one in rivals if (one.metric, one.place) == (key, place)] for place in Placing}
         clauses = []
-        if by_place[Place.BEHIND]:
-            clauses.append(f"is clearly ahead of {_named(by_place[Place.BEHIND], MOST_BEHIND)}")
-        if by_place[Place.AHEAD]:
+        if by_place[Placing.BEHIND]:
+            clauses.append(f"is clearly ahead of {_named(by_place[Placing.BEHIND], MOST_BEHIND)}")
+        if by_place[Placing.AHEAD]:
             where = f" on the {context.units} that both have" if key == first.metric else ""
-            clauses.append(f"is clearly behind {_named(by_place[Place.AHEAD], most_named)}{where}")
-        if by_place[Place.CLOSE]:
-            clauses.append(f"cannot be told apart from {_named(by_place[Place.CLOSE], most_named)} on these data")
-        if by_place[Place.UNTESTED]:
-            clauses.append(f"was not tested against {_named(by_place[Place.UNTESTED], most_named)}")
-        parts.append(f"In {names[key]} it {joined(clauses, 'but' if by_place[Place.BEHIND] else 'and')}.")
+            clauses.append(f"is clearly behind {_named(by_place[Placing.AHEAD], most_named)}{where}")
+        if by_place[Placing.CLOSE]:
+            clauses.append(f"cannot be told apart from {_named(by_place[Placing.CLOSE], most_named)} on these data")
+        if by_place[Placing.UNTESTED]:
+            clauses.append(f"was not tested against {_named(by_place[Placing.UNTESTED], most_named)}")
+        parts.append(f"In {names[key]} it {joined(clauses, 'but' if by_place[Placing.BEHIND] else 'and')}.")
     return sentences(*parts)
 
 

@@ -15,7 +15,7 @@ from reportlib.results.as_json import as_record
 from reportlib.results.audit import StatedAudit
 from reportlib.writers import folder, formats
 from reportlib.writers.listing import printed_listing
-from reportlib.writers.site import Entry, index_files, index_files_with
+from reportlib.writers.site import ListedReport, index_files, index_files_with
 
 
 def build_site(
@@ -33,7 +33,7 @@ def build_site(
             problems += [f"{plan.path}: {problem}" for problem in error.problems]
     if problems:
         raise InputError(*problems)
-    entries = [Entry(name, report.listing, report.files) for name, report in reports.items()]
+    entries = [ListedReport(name, report.listing, report.files) for name, report in reports.items()]
     index = index_files(site_at(source, plans), entries)
     inputs = {path for plan in plans.values() for path in plan.inputs}
     folder.publish_site(output, index, {name: report.files for name, report in reports.items()}, inputs)
@@ -47,7 +47,7 @@ def rebuild_in_site(
     reuse = Reuse()
     recipe = reuse.recipe(plan, chosen) if reusable else None
     audit, report = _built(plan, chosen, progress, reuse, recipe)
-    index = partial(index_files_with, site, Entry(name, report.listing, report.files), plan.templates)
+    index = partial(index_files_with, site, ListedReport(name, report.listing, report.files), plan.templates)
     folder.publish_in_site(site, name, report.files, index, plan.inputs)
     return audit
 

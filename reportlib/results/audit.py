@@ -60,7 +60,7 @@ class Comparison:
         return self.a if (difference.low > 0) != is_loss(key) else self.b
 
 
-class Place(StrEnum):
+class Placing(StrEnum):
     """Where a model stands to the best one."""
 
     BEST = auto()
@@ -77,7 +77,7 @@ class Standing:
     name: str
     dataset: str | None
     metric: str
-    place: Place
+    place: Placing
 
 
 @readonly(kw_only=True)

@@ -78,7 +78,9 @@ def index_differences(settings: Site, listings: Mapping[str, Listing], folder: P
     if not manifest.reports:
         if not (folder / "index.html").is_file():
             return []  # the reports were built one by one
-        entries = [site.Entry(name, listing, site.main_files_in(folder / name)) for name, listing in listings.items()]
+        entries = [
+            site.ListedReport(name, listing, site.main_files_in(folder / name)) for name, listing in listings.items()
+        ]
         return list(_changed_files(folder, {"index.html": digest(site.index_page(settings, entries))}, NOT_REPRODUCED))
     found = list(_changed_files(folder, manifest.files, EDITED))
     found += [f"the index lists {name}, which has no config" for name in manifest.reports if name not in listings]

@@ -10,7 +10,7 @@ from reportlib.writers.html_layout import by_heading
 from reportlib.writers.html_pictures import picture_of
 
 
-class Section(NamedTuple):
+class TitledBlocks(NamedTuple):
     """The blocks under one main heading."""
 
     title: str
@@ -19,7 +19,9 @@ class Section(NamedTuple):
 
 def cell_output(document: Document, assets: Assets) -> str:
     """The first section and the first figure, then a fold for each other section."""
-    sections = [Section(heading.text if heading else "", blocks) for heading, blocks in by_heading(document.blocks)]
+    sections = [
+        TitledBlocks(heading.text if heading else "", blocks) for heading, blocks in by_heading(document.blocks)
+    ]
     opening, folded = [block for section in sections[:2] for block in section.blocks], sections[2:]
     first_figure = next(iter(document.figures), None)
     for section in folded:

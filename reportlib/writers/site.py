@@ -50,7 +50,7 @@ HEADINGS = {
 
 
 @readonly
-class Entry:
+class ListedReport:
     """A report in a site."""
 
     name: str  # of its subfolder, and of its config
@@ -69,9 +69,9 @@ class Entry:
         return {label: f"./{quote(self.name)}/{file}" for label, file in files.items()}
 
 
-def stored_entry(folder: Path) -> Entry:
+def stored_entry(folder: Path) -> ListedReport:
     """A written report."""
-    return Entry(folder.name, _stored_listing(folder), main_files_in(folder))
+    return ListedReport(folder.name, _stored_listing(folder), main_files_in(folder))
 
 
 def main_files_in(folder: Path) -> list[str]:
@@ -90,7 +90,7 @@ def _stored_listing(folder: Path) -> Listing:
     return Listing(folder.name)
 
 
-def index_files(site: Site, entries: Collection[Entry]) -> dict[str, bytes]:
+def index_files(site: Site, entries: Collection[ListedReport]) -> dict[str, bytes]:
     """The files at a site's root: its index and its manifest."""
     files = {"index.html": index_page(site, entries)}
     manifest = manifest_of(
@@ -103,7 +103,7 @@ def index_files(site: Site, entries: Collection[Entry]) -> dict[str, bytes]:
     return files | {MANIFEST: manifest}
 
 
-def index_files_with(folder: Path, changed: Entry, templates: Path | None) -> dict[str, bytes]:
+def index_files_with(folder: Path, changed: ListedReport, templates: Path | None) -> dict[str, bytes]:
     """The same for a written site, in which one report has `changed`. `templates` are that report's."""
     manifest = read_manifest(folder)
     shared = manifest.shared_templates
@@ -112,13 +112,13 @@ def index_files_with(folder: Path, changed: Entry, templates: Path | None) -> di
     return index_files(site, [entry for entry in entries if entry.links])
 
 
-def listings_digest(entries: Collection[Entry]) -> str:
+def listings_digest(entries: Collection[ListedReport]) -> str:
     """By which `verify` can tell whether an index is that of the reports now beside it."""
     listings = {entry.name: asdict(entry.listing) for entry in entries}
     return digest(json.dumps(listings, sort_keys=True).encode())
 
 
-def index_page(site: Site, entries: Collection[Entry]) -> bytes:
+def index_page(site: Site, entries: Collection[ListedReport]) -> bytes:
     """The reports by state, worst first."""
     parts = {state: [entry for entry in entries if entry.listing.state == state] for state in HEADINGS}
     plotted = [value for entry in entries for row in entry.listing.rows for value in row.plotted]

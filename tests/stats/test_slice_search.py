@@ -9,7 +9,7 @@ from sklearn.metrics import roc_auc_score
 
 from reportlib.stats.binning import round_cuts, roundest
 from reportlib.stats.design import Design
-from reportlib.stats.slices.candidates import Binned, Span, Term, rows_in
+from reportlib.stats.slices.candidates import Binned, BinSpan, SliceTerm, rows_in
 from reportlib.stats.slices.losses import Contrast, Errors, Misranking
 from reportlib.stats.slices.prevalence import loss_from_prevalence
 from reportlib.stats.slices.search import find_slices
@@ -83,9 +83,9 @@ def test_a_slice_with_the_rests_odds_ratio_loses_only_what_its_prevalence_explai
 
 def test_every_slice_that_can_be_tested_is_counted():
     truth, score, _ = simulate(0, 120)
-    spans = (Span(0, 1), Span(1, 3, 2), Span(0, 3), Span(3, 4))
+    spans = (BinSpan(0, 1), BinSpan(1, 3, 2), BinSpan(0, 3), BinSpan(3, 4))
     columns = [Binned(codes, 4, spans) for codes in np.random.default_rng(1).integers(4, size=(2, 120))]
-    first, second = ([Term(place, span) for span in range(4)] for place in range(2))
+    first, second = ([SliceTerm(place, span) for span in range(4)] for place in range(2))
     masks = [rows_in(terms, columns) for terms in (*zip(first + second), *product(first, second))]
     expected = sum(all(side.sum() >= 10 and len(set(truth[side])) == 2 for side in (rows, ~rows)) for rows in masks)
     search = find_slices(Misranking(truth, [score], Design(120), are_labels=False), columns, 10, 0.01)

@@ -13,7 +13,7 @@ from reportlib.audit.comparisons.pairs import most_rows
 from reportlib.audit.comparisons.unpaired import compare_unpaired
 from reportlib.audit.settings import Settings
 from reportlib.config.schema import Config
-from reportlib.results.audit import Comparison, Place, Standing
+from reportlib.results.audit import Comparison, Placing, Standing
 from reportlib.results.model import ModelResult, TaskKind
 from reportlib.stats import compare
 from reportlib.stats.arrays import in_parallel
@@ -50,7 +50,7 @@ def standings(
         place = _place(rival.result.name, pair, key, config.confidence)
         return Standing(rival.result.name, rival.result.dataset, key, place)
 
-    first = Standing(best.result.name, best.result.dataset, main, Place.BEST)
+    first = Standing(best.result.name, best.result.dataset, main, Placing.BEST)
     return [first, *in_parallel(standing_of, rivals, most_rows(contenders))]
 
 
@@ -72,10 +72,10 @@ def _value(model: ModelResult, key: str) -> float:
     return (estimate.value or 0.0) if estimate else 0.0
 
 
-def _place(rival: str, pair: Comparison | None, key: str, confidence: float) -> Place:
+def _place(rival: str, pair: Comparison | None, key: str, confidence: float) -> Placing:
     if pair is None or not pair.is_tested(key):
-        return Place.UNTESTED
+        return Placing.UNTESTED
     winner = pair.winner(key, confidence)
     if winner is None:
-        return Place.CLOSE
-    return Place.AHEAD if winner == rival else Place.BEHIND
+        return Placing.CLOSE
+    return Placing.AHEAD if winner == rival else Placing.BEHIND

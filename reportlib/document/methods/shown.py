@@ -35,7 +35,7 @@ class Role(Enum):
     RATIO = auto()  # likewise
 
 
-Entry = tuple[Role, str, Estimate]  # with its measure's key
+ShownEstimate = tuple[Role, str, Estimate]  # with its measure's key
 
 
 @readonly
@@ -45,7 +45,7 @@ class Shown:
     sections: frozenset[str]  # those that have any content
     tables: frozenset[str]  # their keys
     plots: frozenset[str]  # the keys of figures, and of those that the overview has as panels
-    entries: Sequence[Entry]
+    entries: Sequence[ShownEstimate]
 
     def has_section(self, *names: str) -> bool:
         """Whether any of these sections is there."""
@@ -126,12 +126,12 @@ def _numbers_in_findings(context: Context) -> Iterator[Numbers]:
         yield from (_numbers(value) for value in vars(stated.finding).values() if isinstance(value, Estimate))
 
 
-def _entries(role: Role, metrics: Metrics | None, keys: Iterable[str] | None = None) -> list[Entry]:
+def _entries(role: Role, metrics: Metrics | None, keys: Iterable[str] | None = None) -> list[ShownEstimate]:
     metrics = metrics or {}
     return [(role, key, metrics[key]) for key in (metrics if keys is None else keys) if key in metrics]
 
 
-def _all_entries(context: Context) -> Iterator[Entry]:
+def _all_entries(context: Context) -> Iterator[ShownEstimate]:
     for model in context.audit.models:
         yield from _of_model(model)
     for pair in context.audit.comparisons:
@@ -140,7 +140,7 @@ def _all_entries(context: Context) -> Iterator[Entry]:
         yield from ((Role.MEASURE, "psi", psi) for psi in (feature.psi or {}).values())
 
 
-def _of_model(model: ModelResult) -> Iterator[Entry]:
+def _of_model(model: ModelResult) -> Iterator[ShownEstimate]:
     parts: list[Performance] = [model, *model.classes, *model.groups, *model.folds, *model.periods, *model.slices]
     parts += [found.rest for found in model.slices]
     for part in (*parts, *(part.cross_validated for part in parts), *model.operating_points, model.answered):
@@ -155,7 +155,7 @@ def _of_model(model: ModelResult) -> Iterator[Entry]:
         yield from _entries(Role.RATIO, level.ratios)
 
 
-def _in_sentences(context: Context, sections: frozenset[str]) -> Iterator[Entry]:
+def _in_sentences(context: Context, sections: frozenset[str]) -> Iterator[ShownEstimate]:
     """What is stated in words, or judged by a gate, whether or not a table has it."""
     audit = context.audit
     gated = {stated.verdict.gate.metric for stated in audit.gates if stated.verdict.gate.bound != "value"}
@@ -176,7 +176,7 @@ def _in_sentences(context: Context, sections: frozenset[str]) -> Iterator[Entry]
         yield from _entries(Role.MEASURE, model.reported_metrics, keys)
 
 
-def _in_curves(model: ModelResult, tables: frozenset[str], plots: frozenset[str]) -> Iterator[Entry]:
+def _in_curves(model: ModelResult, tables: frozenset[str], plots: frozenset[str]) -> Iterator[ShownEstimate]:
     """The points of curves that are drawn with intervals, and the areas that a legend states."""
     if "roc" in plots:
         yield from _entries(Role.MEASURE, model.metrics, ["auc"] if model.has_auc else ["tpr", "tnr"])

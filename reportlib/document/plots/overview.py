@@ -26,7 +26,7 @@ MOST_DATASETS = 3 * MOST_SIDE_BY_SIDE  # with one plot, in three rows
 MOST_NOTES = 4  # more values would cover a small panel's curves
 
 
-class Place(NamedTuple):
+class Slot(NamedTuple):
     """What one panel shows."""
 
     plot: Plot
@@ -45,11 +45,11 @@ def overview(context: Context) -> Iterator[Figure]:
     if not plots:
         return
     rows = _arranged(context, plots)
-    places = [place for row in rows for place in row if _models_at(context, place)]
-    facets = {place: _facet(context, place, letter) for place, letter in zip(places, ascii_uppercase, strict=False)}
+    slots = [slot for row in rows for slot in row if _models_at(context, slot)]
+    facets = {slot: _facet(context, slot, letter) for slot, letter in zip(slots, ascii_uppercase, strict=False)}
     replaced = [figure for plot in plots if _replaces(context, plot) for figure in plot.figures(context)]
     chart = Overview(
-        rows=[[facets.get(place) for place in row] for row in rows],
+        rows=[[facets.get(slot) for slot in row] for row in rows],
         legend=_legend(context, facets),
         singles={figure.key: figure.chart for figure in finished(replaced) if isinstance(figure, Figure)},
         titles=[plot.title for plot in plots],
@@ -83,22 +83,22 @@ def _replaces(context: Context, plot: Plot) -> bool:
     return plot in _plots(context) and len(_datasets(context, [plot])) <= MOST_DATASETS
 
 
-def _arranged(context: Context, plots: Sequence[Plot]) -> list[list[Place]]:
+def _arranged(context: Context, plots: Sequence[Plot]) -> list[list[Slot]]:
     """Plots one way and data sets the other. The more numerous run across, which keeps the figure low."""
     datasets = _datasets(context, plots)[:MOST_DATASETS]
     if len(datasets) < len(plots):
-        return [[Place(plot, dataset) for plot in plots] for dataset in datasets]
+        return [[Slot(plot, dataset) for plot in plots] for dataset in datasets]
     starts = range(0, len(datasets), MOST_SIDE_BY_SIDE)
     runs = [datasets[start : start + MOST_SIDE_BY_SIDE] for start in starts]
-    return [[Place(plot, dataset) for dataset in run] for plot in plots for run in runs]
+    return [[Slot(plot, dataset) for dataset in run] for plot in plots for run in runs]
 
 
-def _models_at(context: Context, place: Place) -> list[ModelResult]:
-    return by_dataset(place.plot.models(context)).get(place.dataset, [])
+def _models_at(context: Context, slot: Slot) -> list[ModelResult]:
+    return by_dataset(slot.plot.models(context)).get(slot.dataset, [])
 
 
-def _facet(context: Context, place: Place, letter: str) -> Facet:
-    plot, models = place.plot, _models_at(context, place)
+def _facet(context: Context, slot: Slot, letter: str) -> Facet:
+    plot, models = slot.plot, _models_at(context, slot)
     chart = plot.chart(context, models)
     if isinstance(chart, Distributions):
         chart = replace(
@@ -110,7 +110,7 @@ def _facet(context: Context, place: Place, letter: str) -> Facet:
         chart = replace(chart, x=_short(context, whole.x), y=_short(context, whole.y))
     if not context.is_grid:
         return Facet(plot.title, chart, letter=letter)
-    facet = Facet(place.dataset, chart, letter=letter)
+    facet = Facet(slot.dataset, chart, letter=letter)
     return annotated(context, facet, models, plot.annotation) if len(models) <= MOST_NOTES else facet
 
 
@@ -122,9 +122,9 @@ def _short(context: Context, axis: Axis) -> Axis:
     return replace(axis, label=words)
 
 
-def _legend(context: Context, facets: dict[Place, Facet]) -> dict[Style, str]:
+def _legend(context: Context, facets: dict[Slot, Facet]) -> dict[Style, str]:
     """The models, with their AUCs if each has only one, and then what each reference line stands for."""
-    models = {context.style(model): model.name for place in facets for model in _models_at(context, place)}
+    models = {context.style(model): model.name for slot in facets for model in _models_at(context, slot)}
     labels: dict[Style, list[str]] = {style: [] for style in sorted(models)}
     for facet in facets.values():
         for line in facet.chart.lines if isinstance(facet.chart, Lines) else ():
@@ -139,11 +139,11 @@ def _legend(context: Context, facets: dict[Place, Facet]) -> dict[Style, str]:
     return legend
 
 
-def _panels_of(plot: Plot, facets: dict[Place, Facet]) -> dict[Place, Facet]:
-    return {place: facet for place, facet in facets.items() if place.plot is plot}
+def _panels_of(plot: Plot, facets: dict[Slot, Facet]) -> dict[Slot, Facet]:
+    return {slot: facet for slot, facet in facets.items() if slot.plot is plot}
 
 
-def _letters(facets: dict[Place, Facet]) -> str:
+def _letters(facets: dict[Slot, Facet]) -> str:
     """Such as (A–D), or (A, E)."""
     letters = "".join(facet.letter for facet in facets.values())
     if len(letters) > 2 and letters in ascii_uppercase:
@@ -151,11 +151,11 @@ def _letters(facets: dict[Place, Facet]) -> str:
     return f"({', '.join(letters)})"
 
 
-def _drawn(context: Context, facets: dict[Place, Facet]) -> list[ModelResult]:
-    return [model for place in facets for model in _models_at(context, place)]
+def _drawn(context: Context, facets: dict[Slot, Facet]) -> list[ModelResult]:
+    return [model for slot in facets for model in _models_at(context, slot)]
 
 
-def _caption(context: Context, plots: Sequence[Plot], facets: dict[Place, Facet]) -> str:
+def _caption(context: Context, plots: Sequence[Plot], facets: dict[Slot, Facet]) -> str:
     models = _drawn(context, facets)
     subject = models[0].name if len(by_model(models)) == 1 else "the models"
     parts = [f"Overview of {subject}{_rows_phrase(context, models)}."]
@@ -185,7 +185,7 @@ def _scale_note(context: Context, charts: Sequence[Lines | Distributions]) -> st
     return f"The scale is logarithmic for {joined(list(names))}."
 
 
-def _alt_text(context: Context, plots: Sequence[Plot], facets: dict[Place, Facet]) -> str:
+def _alt_text(context: Context, plots: Sequence[Plot], facets: dict[Slot, Facet]) -> str:
     parts = []
     for plot in plots:
         panels = _panels_of(plot, facets)

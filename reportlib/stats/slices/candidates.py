@@ -14,7 +14,7 @@ MOST_BOUNDS = 4  # two columns, each between two numbers
 RANKING_DECIMALS = 6  # so that the order in which rows were added up breaks no tie
 
 
-class Span(NamedTuple):
+class BinSpan(NamedTuple):
     """A condition on one column: its bin is at least `start` and under `stop`."""
 
     start: int
@@ -28,7 +28,7 @@ class Binned:
 
     codes: Ints
     bins: int
-    spans: tuple[Span, ...]
+    spans: tuple[BinSpan, ...]
 
     @cached_property
     def span_table(self) -> Ints:
@@ -40,14 +40,14 @@ class Binned:
         return Binned(self.codes[rows], self.bins, self.spans)
 
 
-class Term(NamedTuple):
+class SliceTerm(NamedTuple):
     """One of a slice's conditions, by the places of its column and of its span."""
 
     column: int
     span: int
 
 
-Slice = tuple[Term, ...]
+Slice = tuple[SliceTerm, ...]
 
 
 def rows_in(terms: Slice, columns: Sequence[Binned]) -> Flags:

@@ -16,7 +16,7 @@ from reportlib.stats.slices.candidates import (
     Binned,
     Screen,
     Slice,
-    Term,
+    SliceTerm,
     bounds_of,
     cells_of,
     rows_in,
@@ -110,7 +110,7 @@ def _scan_one(screen: Screen, columns: Sequence[Binned], places: Places, least_r
     leads = []
     for layer in np.unique(bounds[evidence > 0]).tolist():
         spans = np.unravel_index(np.where(bounds == layer, evidence, 0).argmax(), evidence.shape)
-        terms = tuple(Term(place, int(span)) for place, span in zip(places, spans, strict=True))
+        terms = tuple(SliceTerm(place, int(span)) for place, span in zip(places, spans, strict=True))
         leads.append(_Lead(terms, layer, float(evidence[spans])))
     return _Scan(leads, np.bincount(bounds[is_testable], minlength=MOST_BOUNDS + 1))
 
