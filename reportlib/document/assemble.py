@@ -1,7 +1,6 @@
 """The sections, in order, as one document."""
 
 import os
-from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from importlib import import_module
@@ -24,14 +23,14 @@ from reportlib.notation import printing_with
 ABOUT_THE_OTHERS = ("methods", "checklist")  # sections that are written last, from the rest
 
 
-def assemble(context: Context, names: Sequence[str] | None = None) -> Document:
-    """The report: the named sections, or else those that the config asks for."""
+def assemble(context: Context) -> Document:
+    """The report, with the sections and the decimals that the config asks for."""
     with printing_with(context.config.digits):
-        return _assembled(context, names or context.sections)
+        return _assembled(context)
 
 
-def _assembled(context: Context, chosen: Sequence[str]) -> Document:
-    headings = context.words.headings
+def _assembled(context: Context) -> Document:
+    chosen, headings = context.sections, context.words.headings
     content = {name: [] if name in ABOUT_THE_OTHERS else section_blocks(name, context) for name in chosen}
     paragraphs = methods_paragraphs(context, content)
     if "methods" in content:
@@ -63,8 +62,7 @@ def section_blocks(name: str, context: Context) -> list[Block]:
     for package in filter(packages.get, packages):
         module = f"reportlib.document.{package}.{name}"
         if find_spec(module):
-            with printing_with(context.config.digits):
-                return list(getattr(import_module(module), name)(context))
+            return list(getattr(import_module(module), name)(context))
     return []
 
 
@@ -76,8 +74,7 @@ def document_of(context: Context, blocks: list[Block]) -> Document:
         from reportlib.document.abbreviations import with_abbreviations
 
         blocks = list(map(with_abbreviations, blocks))
-    with printing_with(config.digits):
-        numbered = tuple(finished(blocks))
+    numbered = tuple(finished(blocks))
     date, model_names = config.date or _source_date(), tuple(model.name for model in config.models)
     return Document(config.title, tuple(config.authors), date, numbered, model_names=model_names)
 

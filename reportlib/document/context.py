@@ -38,8 +38,9 @@ class Context:
             from reportlib.document.naming import with_names
 
             audit = with_names(audit, self.plan)
-        with printing_with(self.config.digits):
-            audit = restated(audit)
+        if self.config.names or self.config.digits:
+            with printing_with(self.config.digits):
+                audit = restated(audit)
         # Readers expect each model minus the reference, wherever the config lists that.
         pairs = [pair.reversed() if pair.a == audit.reference else pair for pair in audit.comparisons]
         return replace(audit, comparisons=tuple(pairs))

@@ -7,6 +7,7 @@ from reportlib.document.blocks import Block, Bullets, Document, Figure, Heading,
 from reportlib.document.cells import group_row
 from reportlib.document.context import Context
 from reportlib.document.sections.summary.findings import for_the_authors
+from reportlib.notation import printing_with
 
 MOST_LINES = 56  # of Markdown: about a screen, so that the comment does not bury the discussion
 MOST_ITEMS = 20  # in a table or list, even where there is room
@@ -18,16 +19,24 @@ PARAGRAPH_LINES = 2
 
 def digest(context: Context) -> Document:
     """The summary, with no figure, and with its tables and lists cut short until it fits."""
+    with printing_with(context.config.digits):
+        return document_of(context, _fitted(_summary_blocks(context)))
+
+
+def _summary_blocks(context: Context) -> list[Block]:
     blocks: list[Block] = [block for block in section_blocks("summary", context) if not isinstance(block, Figure)]
     blocks += for_the_authors(context)
     if not context.audit.models:
         blocks += [block for block in section_blocks("features", context) if isinstance(block, Table)]
-    blocks = [replace(block, level=3) if isinstance(block, Heading) else block for block in blocks]
+    return [replace(block, level=3) if isinstance(block, Heading) else block for block in blocks]
+
+
+def _fitted(blocks: list[Block]) -> list[Block]:
     for most in range(MOST_ITEMS, 0, -1):
         short = [_shortened(block, most) for block in blocks]
         if TITLE_LINES + sum(map(_lines, short)) <= MOST_LINES:
             break
-    return document_of(context, short)
+    return short
 
 
 def _shortened(block: Block, most: int) -> Block:

@@ -43,8 +43,7 @@ CROSSED, MERGED = " × ", " or "  # between the parts of an intersection, and of
 def with_names(audit: StatedAudit, plan: Plan) -> StatedAudit:
     """The audit with each class, column, level and data set as it is to be printed."""
     assert plan.config.names
-    plain = StatedAudit(**{field.name: getattr(audit, field.name) for field in fields(StatedAudit)})  # not a subclass
-    return _Namer(plan.config.names, audit, plan).renamed(plain)
+    return _Namer(plan.config.names, audit, plan).renamed(audit)
 
 
 def printed_name(stored: str, names: Names) -> str:

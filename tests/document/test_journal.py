@@ -66,7 +66,7 @@ def test_advice_follows_the_paper_and_is_in_the_digest_too():
     report, document = clinical("plain")
     warnings = [finding.code for finding in report.findings if finding.severity == "warning"]
     assert "miscalibrated" in warnings
-    for blocks in (document.blocks, digest(Context(report, report._plan)).blocks):
+    for blocks in (document.blocks, digest(Context(report._audit, report._plan)).blocks):
         *paper, heading, advice = blocks
         assert isinstance(heading, Heading) and heading.text == "For the authors"
         assert any("recalibrate" in text for _, text in passages([advice]))

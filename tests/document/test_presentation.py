@@ -41,7 +41,7 @@ CONFIG = {"file": DATA, "truth": "y", "models": [{"name": "Risk", "score": "p"},
 
 
 def document(config):
-    return assemble(Context(reportlib.build(config), load_mapping(config)))
+    return assemble(Context(reportlib.build(config)._audit, load_mapping(config)))
 
 
 def table(config, key):

@@ -98,7 +98,7 @@ def config_of(name, **changes):
 def written(name, **changes):
     """A study's results, and its document."""
     report = reportlib.build(config_of(name, **changes))
-    return report, assemble(Context(report, report._plan))
+    return report, assemble(Context(report._audit, report._plan))
 
 
 study = cache(written)

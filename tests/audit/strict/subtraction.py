@@ -77,7 +77,7 @@ def published_depths(config, scores):
     n, positives = model["n"], model["positives"]
     texts = [model["texts"] for model in explored_models("out/index.html")]
     stops = [counts for model in texts for counts in zip(model["tp"], model["fp"], strict=True)]
-    blocks = assemble(Context(report, load_mapping(config))).blocks
+    blocks = assemble(Context(report._audit, load_mapping(config))).blocks
     charts = {block.key: block.chart for block in blocks if block.kind == "figure"}
     roc, precision = charts["roc"].lines[0], charts["precision-recall"].lines[0]
     matrices = [entry["confusion"] for entry in (model, *model.get("operating_points", []))]
