@@ -16,7 +16,7 @@ from reportlib.results.performance import GroupColumn, GroupResult
 from reportlib.stats.arrays import NOISE
 from reportlib.stats.gaps import Pairs, is_under_four_fifths
 from reportlib.stats.intervals import Intervals
-from reportlib.stats.recalibration import clipped_logit
+from reportlib.stats.logistic import clipped_logit
 
 CONFIDENCE = 0.99  # for gaps and for calibration, each over all models, data sets, columns and levels together
 # The least gaps that are worth a finding, however sure they are.

@@ -153,7 +153,7 @@ def _chance_disagreement(a: Floats, b: Floats) -> float:
 
 
 def _divide_or_zero(numerator: Floats | float, denominator: Floats) -> Floats:
-    return np.divide(numerator, denominator, out=np.zeros_like(denominator), where=denominator > 0)
+    return np.divide(numerator, denominator, out=np.zeros(denominator.shape), where=denominator > 0)
 
 
 class Summary(NamedTuple):

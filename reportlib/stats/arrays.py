@@ -12,6 +12,7 @@ Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
 Numbers = Floats | Ints | Flags
+Scalar = TypeVar("Scalar", np.floating[Any], np.integer[Any])
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -118,6 +119,12 @@ def run_edges(ascending: Numbers) -> Ints:
     starts = np.ones(ascending.size + 1, bool)
     np.not_equal(ascending[1:], ascending[:-1], out=starts[1:-1])
     return np.flatnonzero(starts)
+
+
+def distinct(*values: NDArray[Scalar]) -> NDArray[Scalar]:
+    """The distinct values of some arrays, ascending. `np.unique` is slower, and imports `numpy.ma` for 15 ms."""
+    ascending = np.sort(np.concatenate(values))
+    return ascending[run_edges(ascending)[:-1]]
 
 
 def running_total(values: Numbers) -> Floats:

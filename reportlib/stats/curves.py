@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from reportlib.readonly import readonly
-from reportlib.stats.arrays import Floats, Ints, run_edges
+from reportlib.stats.arrays import Floats, Ints, distinct, run_edges
 from reportlib.stats.estimate import Estimate
 from reportlib.stats.intervals import Intervals
 from reportlib.stats.ranking import ClassScores, Ranking, at_precision
@@ -79,7 +79,7 @@ class CalibrationBin:
 def curve(ranking: Ranking, including: Iterable[float | None] = ()) -> Curve:
     """The curve at a bounded number of observed scores, and at the finite thresholds among `including`."""
     extra = [cut for cut in including if cut is not None and np.isfinite(cut)]
-    thresholds = _distinct(_stops(ranking), at_precision(extra, ranking.positives.scores))[::-1]
+    thresholds = distinct(_stops(ranking), at_precision(extra, ranking.positives.scores))[::-1]
     positives, negatives = ranking.classes
     return Curve(
         thresholds=thresholds,
@@ -91,13 +91,8 @@ def curve(ranking: Ranking, including: Iterable[float | None] = ()) -> Curve:
     )
 
 
-def _distinct(*scores: Floats) -> Floats:
-    ascending = np.sort(np.concatenate(scores))
-    return ascending[run_edges(ascending)[:-1]]
-
-
 def _stops(ranking: Ranking) -> Floats:
-    return _distinct(_stops_of(ranking.positives), _stops_of(ranking.negatives))
+    return distinct(_stops_of(ranking.positives), _stops_of(ranking.negatives))
 
 
 def _stops_of(class_scores: ClassScores) -> Floats:
@@ -186,7 +181,7 @@ def _even_edges(ranking: Ranking, stops: Floats) -> Floats:
         wanted += [1 - top for top in TOP_SHARES if top * rows >= ROWS_PER_TOP_BIN]
     share_below = np.round(1 - ranking.flagged(stops) / mass, SHARE_DECIMALS)
     nearest = np.abs(share_below - np.array(wanted)[:, None]).argmin(axis=1)
-    return _distinct(stops[nearest])
+    return distinct(stops[nearest])
 
 
 def _without_small_bins(ranking: Ranking, inner_edges: Floats, least_rows: int) -> list[float]:

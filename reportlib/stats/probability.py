@@ -12,7 +12,7 @@ from reportlib.stats.methods import Method
 from reportlib.stats.ranking import Ranking
 from reportlib.stats.recalibration import calibration_intercept, calibration_slope
 from reportlib.stats.shares import Share
-from reportlib.stats.sums import Sums, sum_terms
+from reportlib.stats.sums import Sums, Term, sum_terms
 
 SURPRISE = 3.0  # the loss, in nats, of a wrong call made with 95% certainty
 SMALLEST_DIVISOR = 1e-300  # dividing by less may overflow
@@ -29,13 +29,12 @@ def probability_metrics(ranking: Ranking, design: Design, intervals: Intervals) 
     size, mass = design.size, design.total
     loss_is_infinite = (ranking.positives.scores[:1] == 0).any() or (ranking.negatives.scores[-1:] == 1).any()
 
-    def terms(p: Floats, positive: bool) -> dict[str, Floats]:
-        ones = np.ones(p.size)
+    def terms(p: Floats, positive: bool) -> dict[str, Term]:
         error = 1 - p if positive else p
-        values = {"one": ones, "squared_error": error * error}
+        values: dict[str, Term] = {"one": 1.0, "squared_error": error * error}
         if not loss_is_infinite:
             values["loss"] = -np.log(p) if positive else -np.log1p(-p)
-        return values | {"expected": p, "observed": ones if positive else np.zeros(p.size)}
+        return values | {"expected": p, "observed": float(positive)}
 
     varying = ["one", "squared_error", "loss", "expected", "observed"]
     if loss_is_infinite:
@@ -64,8 +63,8 @@ def probability_metrics(ranking: Ranking, design: Design, intervals: Intervals) 
 def log_loss_of_logits(logits: Ranking, design: Design, intervals: Intervals) -> Estimate:
     """The log loss from the log odds themselves. As a probability, any over 37 would be rounded to 1."""
 
-    def terms(log_odds: Floats, positive: bool) -> dict[str, Floats]:
-        return {"one": np.ones(log_odds.size), "loss": np.logaddexp(0, -log_odds if positive else log_odds)}
+    def terms(log_odds: Floats, positive: bool) -> dict[str, Term]:
+        return {"one": 1.0, "loss": np.logaddexp(0, -log_odds if positive else log_odds)}
 
     sums = sum_terms(logits, terms, ["one", "loss"])
     loss = sums.totals["loss"] / design.total
@@ -79,11 +78,11 @@ def level_metrics(ranking: Ranking, design: Design, intervals: Intervals) -> tup
     An estimated variance may be small by luck, so the rows are at most those that right probabilities would give.
     """
 
-    def terms(p: Floats, positive: bool) -> dict[str, Floats]:
-        ones, complement = np.ones(p.size), 1 - p
+    def terms(p: Floats, positive: bool) -> dict[str, Term]:
+        complement = 1 - p
         error = complement if positive else p
-        values = {"one": ones, "squared_error": error * error, "variance": p * complement}
-        return values | {"expected": p, "observed": ones if positive else np.zeros(p.size)}
+        values: dict[str, Term] = {"one": 1.0, "squared_error": error * error, "variance": p * complement}
+        return values | {"expected": p, "observed": float(positive)}
 
     sums = sum_terms(ranking, terms, ["one", "squared_error", "expected", "observed"])
     observed, expected, variance = _observed_and_expected(sums, design)

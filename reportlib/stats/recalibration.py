@@ -4,34 +4,24 @@ Calibrated probabilities have an intercept of 0 and a slope of 1.
 """
 
 import math
-from functools import partial
-from typing import NamedTuple
+from collections.abc import Sequence
+from functools import cache, partial
 
 import numpy as np
 
-from reportlib.stats.arrays import LARGE, NOISE, Floats
+from reportlib.stats.arrays import LARGE, Floats, distinct
 from reportlib.stats.design import Design, bessel
 from reportlib.stats.estimate import Estimate, undefined
 from reportlib.stats.intervals import Intervals
+from reportlib.stats.logistic import CLIP, NOT_CONVERGED, PointsLikelihood, clipped_logit, maximise, odds_of
 from reportlib.stats.methods import Method
 from reportlib.stats.ranking import ClassScores, Ranking
-from reportlib.stats.sums import sum_terms
+from reportlib.stats.sums import Sums, sum_terms
 
-CLIP = 1e-6  # probabilities stay this far from 0 and 1, whose logits are infinite
-LARGEST_LOG_ODDS = 600  # exp overflows at 710
-MOST_STEPS = 200  # halvings included; a fit that converges usually takes under ten
-TOLERANCE = 1e-6  # Newton's error after a step is about the step's square, so this leaves 12 digits
+MOST_STEPS = 200  # a fit that converges usually takes under ten
+TOLERANCE = 1e-6  # which leaves 12 digits
 BLOCKS = 16_000  # of each class in a rough fit: cheap, yet so close that the full fit needs a step or two
 SEPARATED = "the scores separate the classes completely"
-NOT_CONVERGED = "the logistic fit does not converge"
-
-
-class _Fit(NamedTuple):
-    """A converged fit. Its matrices have a row for each coefficient that was free."""
-
-    coefficients: Floats  # the log odds at the centre, and the slope
-    inverse_information: Floats
-    gradient_products: Floats  # the middle of the sandwich variance
 
 
 def calibration_intercept(ranking: Ranking, design: Design, intervals: Intervals) -> Estimate:
@@ -64,93 +54,94 @@ def _recalibrate(ranking: Ranking, design: Design, intervals: Intervals, *, free
     """The slope if it is free, or else the intercept, with Wald's interval."""
     lowest, highest = zip(*_logit_ranges(ranking), strict=True)
     centre = (max(lowest) + min(highest)) / 2  # of the classes' overlap, which keeps the fit well conditioned
-    start = np.array([math.log(ranking.positives.total / ranking.negatives.total), 0.0 if free_slope else 1.0])
+    log_odds = math.log(ranking.positives.total / ranking.negatives.total)
+    start = np.array([log_odds, 0.0] if free_slope else [log_odds])
+    of_rows = _RowsLikelihood(ranking, centre, free_slope)
     if ranking.length > LARGE:
         blocks = Ranking(_in_blocks(ranking.positives), _in_blocks(ranking.negatives))
-        rough_fit = _fit(blocks, start, centre, free_slope)
-        if rough_fit is not None:
-            start = rough_fit.coefficients  # only a starting point: the result comes from all rows
-    fit = _fit(ranking, start, centre, free_slope)
+        rough_fit = maximise(_in_memory(blocks, centre, free_slope), start, TOLERANCE, MOST_STEPS)
+        fit = maximise(of_rows, rough_fit.coefficients if rough_fit else start, TOLERANCE, MOST_STEPS)
+    else:
+        fit = maximise(_in_memory(ranking, centre, free_slope), start, TOLERANCE, MOST_STEPS)
     if fit is None:
         return undefined(NOT_CONVERGED)
-    log_odds_at_centre, slope = fit.coefficients
-    value = float(slope if free_slope else log_odds_at_centre - centre)
-    se = _standard_error(fit, design, intervals.is_standard)
+    value = float(fit.coefficients[1] if free_slope else fit.coefficients[0] - centre)
+    gradient_products = of_rows.sums_at(*fit.before_last_step).products
+    se = _standard_error(fit.inverse_information, gradient_products, design, intervals.is_standard)
     half_width = (intervals.z if intervals.is_standard else intervals.t(ranking.freedom)) * se
     return Estimate(value, value - half_width, value + half_width, se=se, method=Method.WALD)
 
 
-def _standard_error(fit: _Fit, design: Design, is_standard: bool) -> float:
+def _standard_error(inverse_information: Floats, gradient_products: Floats, design: Design, is_standard: bool) -> float:
     """That of the last free coefficient, from the larger of two variances. Taking the larger is reportlib's choice.
 
     The sandwich I⁻¹·J·I⁻¹ (Huber 1967) allows for misfit and clusters. The model's I⁻¹ is steadier in small samples.
     The standard choice is the model's or, with weights or clusters, the sandwich.
     """
-    inverse = fit.inverse_information
-    sandwich = (inverse @ fit.gradient_products @ inverse)[-1, -1] * bessel(design.size.units)
-    model_based = inverse[-1, -1] * design.total / design.size.rows
+    sandwich = (inverse_information @ gradient_products @ inverse_information)[-1, -1] * bessel(design.size.units)
+    model_based = inverse_information[-1, -1] * design.total / design.size.rows
     if is_standard:
         return math.sqrt(model_based if design.is_simple else max(sandwich, 0.0))
     return math.sqrt(max(sandwich, model_based))
 
 
-def _fit(ranking: Ranking, start: Floats, centre: float, free_slope: bool) -> _Fit | None:
-    """Maximum likelihood by Newton's method with step halving, or None if that does not converge."""
-    gradient_terms = ["residual", "residual_x"] if free_slope else ["residual"]
-    coefficients, step, least_loss = start, np.zeros(2), math.inf
-    for _ in range(MOST_STEPS):
-        terms = partial(_likelihood_terms, coefficients=coefficients, centre=centre, free_slope=free_slope)
-        sums = sum_terms(ranking, terms, gradient_terms)
-        if sums.totals["loss"] > least_loss * (1 + NOISE):
-            step = step / 2
-            coefficients = coefficients - step
-            continue
-        least_loss = sums.totals["loss"]
-        information = _information(sums.totals, free_slope)
-        if not np.linalg.det(information) > 0:
-            return None
-        inverse = np.linalg.inv(information)
-        step = np.zeros(2)
-        step[: len(gradient_terms)] = inverse @ [sums.totals[name] for name in gradient_terms]
-        coefficients = coefficients + step
-        if (np.abs(step) < TOLERANCE * (1 + np.abs(coefficients))).all():
-            return _Fit(coefficients, inverse, sums.products)
-    return None
+def _in_memory(ranking: Ranking, centre: float, free_slope: bool) -> PointsLikelihood:
+    x = clipped_logit(ranking.scores.astype(float, copy=False)) - centre
+    ones, mass = np.ones(x.size), ranking.design.mass
+    basis, offset = ([ones, x], 0.0) if free_slope else ([ones], x)
+    return PointsLikelihood(np.array(basis), ranking.truth, ones if mass is None else mass, offset)
 
 
-def _likelihood_terms(
-    p: Floats, positive: bool, *, coefficients: Floats, centre: float, free_slope: bool
-) -> dict[str, Floats]:
-    """Each row's loss (its negative log likelihood), and its parts in the gradient and the information.
+class _RowsLikelihood:
+    """The same likelihood, summed a chunk of rows at a time. It also gives what the sandwich variance needs.
 
-    With x = logit(p) − centre and the fitted probability μ, the residual is y − μ and the variance μ(1 − μ).
+    The coefficients are the log odds at the centre and, if it is free, the slope. With x = logit(p) − centre and the
+    fitted probability μ, a row's residual is y − μ and its variance μ(1 − μ).
     """
-    log_odds_at_centre, slope = coefficients
-    x = clipped_logit(p) - centre
-    sign = 1 if positive else -1
-    odds_of_error = np.exp(np.minimum(x * (-sign * slope) - sign * log_odds_at_centre, LARGEST_LOG_ODDS))
-    inverse_likelihood = 1 + odds_of_error
-    error = odds_of_error / inverse_likelihood
-    variance = error / inverse_likelihood
-    residual = error if positive else -error
-    terms = {"loss": np.log(inverse_likelihood), "residual": residual, "variance": variance}
-    if free_slope:
+
+    def __init__(self, ranking: Ranking, centre: float, free_slope: bool) -> None:
+        self._ranking, self._centre, self._free_slope = ranking, centre, free_slope
+        self.sums_at = cache(self._sums_at)
+
+    def loss(self, coefficients: Floats) -> float:
+        def terms(p: Floats, positive: bool) -> dict[str, Floats]:
+            return {"loss": np.log1p(self._odds_of_error(p, positive, coefficients.tolist())[0])}
+
+        return sum_terms(self._ranking, terms, []).totals["loss"]
+
+    def derivatives(self, coefficients: Floats) -> tuple[Floats, Floats]:
+        totals = self.sums_at(*coefficients).totals
+        if not self._free_slope:
+            return np.array([totals["residual"]]), np.array([[totals["variance"]]])
+        information = [[totals["variance"], totals["variance_x"]], [totals["variance_x"], totals["variance_xx"]]]
+        return np.array([totals["residual"], totals["residual_x"]]), np.array(information)
+
+    def _sums_at(self, *coefficients: float) -> Sums:
+        gradient = ["residual", "residual_x"] if self._free_slope else ["residual"]
+        return sum_terms(self._ranking, partial(self._terms, coefficients=coefficients), gradient)
+
+    def _terms(self, p: Floats, positive: bool, coefficients: Sequence[float]) -> dict[str, Floats]:
+        odds, x = self._odds_of_error(p, positive, coefficients)
+        inverse_likelihood = 1 + odds
+        error = odds / inverse_likelihood
+        residual, variance = error if positive else -error, error / inverse_likelihood
+        terms: dict[str, Floats] = {"residual": residual, "variance": variance}
+        if x is None:
+            return terms
         variance_x = variance * x
-        terms |= {"residual_x": residual * x, "variance_x": variance_x, "variance_xx": variance_x * x}
-    return terms
+        return terms | {"residual_x": residual * x, "variance_x": variance_x, "variance_xx": variance_x * x}
 
-
-def _information(totals: dict[str, float], free_slope: bool) -> Floats:
-    """Fisher's information about the free coefficients."""
-    if not free_slope:
-        return np.array([[totals["variance"]]])
-    return np.array([[totals["variance"], totals["variance_x"]], [totals["variance_x"], totals["variance_xx"]]])
-
-
-def clipped_logit(p: Floats, clip: float = CLIP) -> Floats:
-    """The log odds, kept finite."""
-    clipped = p.clip(clip, 1 - clip)
-    return np.log(clipped / (1 - clipped))
+    def _odds_of_error(self, p: Floats, positive: bool, coefficients: Sequence[float]) -> tuple[Floats, Floats | None]:
+        """Each row's fitted odds of the class that it is not; and x, if the slope is free."""
+        against_truth = -1 if positive else 1
+        if self._free_slope:
+            log_odds_at_centre, slope = coefficients
+            x = clipped_logit(p) - self._centre
+            return odds_of(x * (against_truth * slope) + against_truth * log_odds_at_centre), x
+        # With a slope of 1 the odds are only scaled, which spares each row a logarithm and an exponential.
+        factor = odds_of(np.array(against_truth * (coefficients[0] - self._centre)))
+        clipped = p.clip(CLIP, 1 - CLIP)
+        return factor * ((1 - clipped) / clipped if positive else clipped / (1 - clipped)), None
 
 
 def _logit_ranges(ranking: Ranking) -> list[list[float]]:
@@ -163,7 +154,7 @@ def _in_blocks(class_scores: ClassScores) -> ClassScores:
     """Neighbouring scores merged into blocks, which are smallest at the ends, where logits change fastest."""
     scores, mass = class_scores.scores, class_scores.design.mass
     shares_below = np.sin(np.linspace(0, np.pi / 2, BLOCKS)) ** 2
-    starts = np.unique((shares_below * (scores.size - 1)).astype(int))
+    starts = distinct((shares_below * (scores.size - 1)).astype(int))
     block_mass: Floats
     if mass is None:
         block_mass = np.diff(starts, append=scores.size).astype(float)

@@ -6,9 +6,9 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from reportlib.readonly import readonly
-from reportlib.stats.arrays import Flags, Floats, Ints, running_total
+from reportlib.stats.arrays import Flags, Floats, Ints, distinct, running_total
+from reportlib.stats.logistic import clipped_logit
 from reportlib.stats.ranking import ClassScores, Ranking
-from reportlib.stats.recalibration import clipped_logit
 
 OfBins = TypeVar("OfBins", Floats, Flags)
 
@@ -108,7 +108,7 @@ def _edges(class_scores: ClassScores) -> Ints:
     quantiles = scores[:: scores.size // QUANTILE_STEPS]
     tie_starts, tie_ends = class_scores.position(quantiles), class_scores.position(quantiles, strict=True)
     inner = class_scores.position(even), tie_starts, tie_ends[tie_ends > tie_starts + 1]
-    return np.unique(np.concatenate((*inner, [scores.size])))
+    return distinct(*inner, np.array([scores.size]))
 
 
 def _means_and_masses(class_scores: ClassScores, edges: Ints) -> tuple[Floats, Floats]:

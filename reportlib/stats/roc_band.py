@@ -3,7 +3,7 @@
 import numpy as np
 
 from reportlib.readonly import readonly
-from reportlib.stats.arrays import Floats
+from reportlib.stats.arrays import Floats, distinct
 from reportlib.stats.intervals import Intervals
 from reportlib.stats.ranking import Ranking
 from reportlib.stats.shares import share_of
@@ -27,7 +27,7 @@ def roc_band(ranking: Ranking, thresholds: Floats, intervals: Intervals) -> RocB
     Bonferroni's level, since clusters make the rates depend on each other. The true curve passes through every
     rectangle that holds the true rates, so the band is conservative.
     """
-    chosen = thresholds[np.unique(np.linspace(0, thresholds.size - 1, MOST_THRESHOLDS).astype(int))]
+    chosen = thresholds[distinct(np.linspace(0, thresholds.size - 1, MOST_THRESHOLDS).astype(int))]
     of_each_rate = intervals.shared_by(2)
     corners = []
     for tally in tallies(ranking, [*chosen[::-1].tolist(), np.inf])[::-1]:

@@ -18,12 +18,12 @@ from reportlib.stats.curves import CalibrationBin, RocPath
 from reportlib.stats.design import Design, bessel
 from reportlib.stats.estimate import Estimate
 from reportlib.stats.intervals import Intervals
+from reportlib.stats.logistic import clipped_logit, expit
 from reportlib.stats.methods import Method
-from reportlib.stats.recalibration import clipped_logit
 from reportlib.stats.reliability import ReliabilityBin
 from reportlib.stats.shares import Share
 from reportlib.stats.smooth_calibration import SmoothPoint, curve_places
-from reportlib.stats.spline import SplineFit, expit
+from reportlib.stats.spline import SplineFit
 
 Bin = TypeVar("Bin", bound=CalibrationBin)
 

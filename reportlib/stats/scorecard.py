@@ -88,16 +88,16 @@ def gains(ranking: Ranking, intervals: Intervals, draws: Floats | None = None) -
 
 
 def _edge_scores(ranking: Ranking, class_scores: ClassScores, masses: Floats) -> Floats:
-    """For each mass, the class's highest score that flags at least as much, or −∞. Found by bisection."""
-    scores = class_scores.scores
-    enough, too_high = np.full(masses.size, -1), np.full(masses.size, scores.size)
-    for _ in range(scores.size.bit_length()):
-        middle = (enough + too_high + 1) // 2
-        flags_enough = ranking.flagged(scores.take(middle, mode="clip")) >= masses * (1 - NOISE)
-        is_open = middle < too_high
-        enough = np.where(is_open & flags_enough, middle, enough)
-        too_high = np.where(is_open & ~flags_enough, middle, too_high)
-    return np.where(enough >= 0, scores[enough], -np.inf).astype(scores.dtype)
+    """For each mass, the class's highest score that flags at least as much, or −∞.
+
+    Every √n-th score narrows it down to one stretch of the scores, all of which are then tried.
+    """
+    scores, needed = class_scores.scores, masses[:, None] * (1 - NOISE)
+    stride = math.isqrt(scores.size)
+    stretch = (ranking.flagged(scores[::stride]) >= needed).sum(axis=1, keepdims=True) - 1
+    candidates = scores.take(stretch * stride + np.arange(stride), mode="clip")
+    edges: Floats = np.where(ranking.flagged(candidates) >= needed, candidates, -np.inf).max(axis=1)
+    return edges
 
 
 def _captured(

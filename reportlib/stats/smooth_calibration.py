@@ -12,11 +12,12 @@ from reportlib.stats.binning import roundest
 from reportlib.stats.design import Design, bessel
 from reportlib.stats.estimate import Estimate, undefined
 from reportlib.stats.intervals import Intervals
+from reportlib.stats.logistic import NOT_CONVERGED, clipped_logit, expit
 from reportlib.stats.methods import Method
 from reportlib.stats.ranking import Ranking
-from reportlib.stats.recalibration import NOT_CONVERGED, SEPARATED, clipped_logit, separates
+from reportlib.stats.recalibration import SEPARATED, separates
 from reportlib.stats.risk_bins import RiskBins
-from reportlib.stats.spline import EVENTS_PER_SLOPE, SplineFit, expit, fit_spline
+from reportlib.stats.spline import EVENTS_PER_SLOPE, SplineFit, fit_spline
 
 CURVE_POINTS = 50  # enough for a curve with four coefficients to look smooth
 OUTLYING = 0.001  # the share of the rows at each end that is not drawn, as in the histogram

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from reportlib.readonly import readonly
-from reportlib.stats.arrays import NOISE, Floats, dot
-from reportlib.stats.recalibration import LARGEST_LOG_ODDS, clipped_logit
+from reportlib.stats.arrays import Floats, dot
+from reportlib.stats.logistic import PointsLikelihood, clipped_logit, expit, maximise
 from reportlib.stats.risk_bins import Points
 
 # Harrell's places for four knots and for three. Two make a straight line.
@@ -15,9 +15,8 @@ KNOT_SHARES = ((0.05, 0.35, 0.65, 0.95), (0.1, 0.5, 0.9), (0.0, 1.0))
 MOST_KNOTS = len(KNOT_SHARES[0])
 EVENTS_PER_SLOPE = 5  # rows of the smaller class (Vittinghoff and McCulloch 2007)
 TIED_KNOTS = 1e-6  # in log odds: nearer knots count as one
-MOST_STEPS = 40  # halvings included. Where a spline separates the classes, the steps never shrink.
-TOLERANCE = 1e-5  # Newton's error after a step is about the step's square
-WORST_CONDITION = 1e12  # past this, the scores are too few or too alike to tell the coefficients apart
+MOST_STEPS = 40  # where a spline separates the classes, the steps never shrink
+TOLERANCE = 1e-5  # which leaves 10 digits
 
 
 @readonly(eq=False)
@@ -65,11 +64,6 @@ def fit_spline(points: Points, events: int, knots_at: Callable[[Sequence[float]]
     return None
 
 
-def expit(log_odds: Floats) -> Floats:
-    """The probabilities that these log odds stand for."""
-    return 1 / (1 + np.exp(np.minimum(-log_odds, LARGEST_LOG_ODDS)))
-
-
 def _basis(logits: Floats, knots: Floats) -> Floats:
     """A constant, the logit, and for each knot but the last two a cubic that is straight beyond the outer knots."""
     basis = np.ones((knots.size, logits.size))
@@ -88,32 +82,8 @@ def _basis(logits: Floats, knots: Floats) -> Floats:
 
 
 def _fit(knots: Floats, logits: Floats, points: Points) -> SplineFit | None:
-    """Maximum likelihood by Newton's method with step halving, or None if that does not converge."""
-    basis, mass = _basis(logits, knots), points.mass
-    signed_basis = np.where(points.is_positive, basis, -basis)
-    coefficients, step, least_loss = np.zeros(knots.size), np.zeros(knots.size), math.inf
-    coefficients[0] = math.log(dot(mass, points.is_positive) / dot(mass, ~points.is_positive))
-    for _ in range(MOST_STEPS):
-        odds_of_error = np.exp(np.minimum(np.einsum("k,ki", -coefficients, signed_basis), LARGEST_LOG_ODDS))
-        inverse_likelihood = 1 + odds_of_error
-        loss = dot(mass, np.log(inverse_likelihood))
-        if loss > least_loss * (1 + NOISE):
-            step = step / 2
-            coefficients = coefficients - step
-            continue
-        least_loss = loss
-        errors = mass * odds_of_error / inverse_likelihood
-        information = np.einsum("ji,ki->jk", basis * (errors / inverse_likelihood), basis)
-        try:
-            inverse = np.linalg.inv(information)
-        except np.linalg.LinAlgError:
-            return None
-        # A product of these diagonals is a variance inflation factor, which no column's scale changes.
-        inflation = inverse.diagonal() * information.diagonal()
-        if not 0 < inflation.min() <= inflation.max() < WORST_CONDITION:
-            return None
-        step = inverse @ np.einsum("ki,i", signed_basis, errors)
-        coefficients = coefficients + step
-        if (np.abs(step) < TOLERANCE * (1 + np.abs(coefficients))).all():
-            return SplineFit(knots, coefficients, inverse)
-    return None
+    start = np.zeros(knots.size)
+    start[0] = math.log(dot(points.mass, points.is_positive) / dot(points.mass, ~points.is_positive))
+    likelihood = PointsLikelihood(_basis(logits, knots), points.is_positive, points.mass)
+    fit = maximise(likelihood, start, TOLERANCE, MOST_STEPS)
+    return SplineFit(knots, fit.coefficients, fit.inverse_information) if fit else None

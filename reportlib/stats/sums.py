@@ -10,10 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from reportlib.stats.arrays import Floats, Ints, chunks, dot, in_parallel
+from reportlib.stats.design import Design
 from reportlib.stats.ranking import ClassScores, Ranking
 
-# Given some scores of one class, and whether that is the positive class: each term's value for each row, by name.
-Terms = Callable[[Floats, bool], Mapping[str, Floats]]
+Term = Floats | float  # each row's value, or the one that all rows of a class share
+# Given some scores of one class, and whether that is the positive class: the terms, by name.
+Terms = Callable[[Floats, bool], Mapping[str, Term]]
 
 
 class Sums(NamedTuple):
@@ -37,7 +39,7 @@ class _Chunk(NamedTuple):
     totals: dict[str, float]
     products: Floats
     cluster: Ints | None
-    weighted_terms: list[Floats]
+    weighted_terms: list[Term]
 
 
 def sum_terms(ranking: Ranking, terms: Terms, varying: Sequence[str]) -> Sums:
@@ -47,14 +49,11 @@ def sum_terms(ranking: Ranking, terms: Terms, varying: Sequence[str]) -> Sums:
         class_scores, rows = job
         design = class_scores.design.take(rows)
         values = terms(class_scores.scores[rows].astype(float, copy=False), class_scores is ranking.positives)
-        totals = {name: design.sum(term) for name, term in values.items()}
-        products = np.zeros((len(varying), len(varying)))
+        totals = {name: _total(term, design) for name, term in values.items()}
         if design.cluster is not None:
-            return _Chunk(totals, products, design.cluster, [_times(values[name], design.mass) for name in varying])
-        weighted = [_times(values[name], design.square) for name in varying]
-        for i, j in combinations_with_replacement(range(len(varying)), 2):
-            products[i, j] = products[j, i] = dot(weighted[i], values[varying[j]])
-        return _Chunk(totals, products, None, [])
+            weighted = [values[name] if design.mass is None else values[name] * design.mass for name in varying]
+            return _Chunk(totals, np.zeros((len(varying), len(varying))), design.cluster, weighted)
+        return _Chunk(totals, _products({name: values[name] for name in varying}, totals, design), None, [])
 
     jobs = [(class_scores, rows) for class_scores in ranking.classes for rows in chunks(class_scores.scores.size)]
     parts = in_parallel(sum_chunk, jobs, ranking.length)
@@ -65,8 +64,27 @@ def sum_terms(ranking: Ranking, terms: Terms, varying: Sequence[str]) -> Sums:
     return Sums(totals, varying, sum((part.products for part in parts[1:]), parts[0].products))
 
 
-def _times(term: Floats, factor: Floats | None) -> Floats:
-    return term if factor is None else term * factor
+def _total(term: Term, design: Design) -> float:
+    return design.sum(term) if isinstance(term, np.ndarray) else term * design.total
+
+
+def _products(terms: Mapping[str, Term], totals: Mapping[str, float], design: Design) -> Floats:
+    """Σw²·a·b for each two terms. Where one is the same for all rows, that is a multiple of the other's Σw²·a."""
+    values = list(terms.values())
+    if design.weight is None:
+        singles = [totals[name] for name in terms]
+    else:
+        singles = [_total(term, Design(design.length, weight=design.square)) for term in values]
+    products = np.empty((len(values), len(values)))
+    for (i, a), (j, b) in combinations_with_replacement(enumerate(values), 2):
+        if not isinstance(a, np.ndarray):
+            product = a * singles[j]
+        elif not isinstance(b, np.ndarray):
+            product = b * singles[i]
+        else:
+            product = dot(a if design.square is None else a * design.square, b)
+        products[i, j] = products[j, i] = product
+    return products
 
 
 def _products_by_cluster(parts: Sequence[_Chunk], terms: int, clusters: int) -> Floats:

@@ -9,9 +9,9 @@ from reportlib.stats.arrays import NOISE, Floats, Ints, Numbers, run_edges
 from reportlib.stats.bootstrap.resampling import Draws, OfMasses, Statistic, resample, sums
 from reportlib.stats.design import Design
 from reportlib.stats.intervals import Intervals
+from reportlib.stats.logistic import clipped_logit, expit
 from reportlib.stats.ranking import Ranking
-from reportlib.stats.recalibration import clipped_logit
-from reportlib.stats.spline import MOST_STEPS, SplineFit, expit
+from reportlib.stats.spline import MOST_STEPS, SplineFit
 
 FEWEST_STEPS = 100  # of the bins on which the spline is refitted; √n keeps their error well under that of sampling
 TOLERANCE = 1e-7  # of the mean loss that the last of Newton's steps removes; the next would remove about its square

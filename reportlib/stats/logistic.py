@@ -1,0 +1,112 @@
+"""Logistic regression by maximum likelihood."""
+
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from reportlib.stats.arrays import NOISE, Flags, Floats, dot
+
+CLIP = 1e-6  # probabilities stay this far from 0 and 1, whose logits are infinite
+LARGEST_LOG_ODDS = 600  # exp overflows at 710
+MOST_HALVINGS = 60  # of one step, after which it is lost in rounding
+WORST_CONDITION = 1e12  # past this, the scores are too few or too alike to tell the coefficients apart
+NOT_CONVERGED = "the logistic fit does not converge"
+
+
+def clipped_logit(p: Floats, clip: float = CLIP) -> Floats:
+    """The log odds, kept finite."""
+    clipped = p.clip(clip, 1 - clip)
+    return np.log(clipped / (1 - clipped))
+
+
+def expit(log_odds: Floats) -> Floats:
+    """The probabilities that these log odds stand for."""
+    return 1 / (1 + odds_of(-log_odds))
+
+
+def odds_of(log_odds: Floats) -> Floats:
+    """Their exponential, kept finite."""
+    return np.exp(np.minimum(log_odds, LARGEST_LOG_ODDS))
+
+
+class Likelihood(Protocol):
+    """A model's likelihood, as a function of its coefficients."""
+
+    def loss(self, coefficients: Floats) -> float:
+        """The negative log likelihood."""
+
+    def derivatives(self, coefficients: Floats) -> tuple[Floats, Floats]:
+        """The gradient of the log likelihood, and Fisher's information."""
+
+
+class PointsLikelihood:
+    """That of points which are held in memory, with log odds = offset + coefficients · basis."""
+
+    def __init__(self, basis: Floats, is_positive: Flags, mass: Floats, offset: Floats | float = 0.0) -> None:
+        against_truth = np.where(is_positive, -1.0, 1.0)
+        self._basis, self._offset, self._mass = basis * against_truth, offset * against_truth, mass
+        self._latest: tuple[Floats, Floats] | None = None
+
+    def loss(self, coefficients: Floats) -> float:
+        return dot(self._mass, np.log1p(self._odds_of_error(coefficients)))
+
+    def derivatives(self, coefficients: Floats) -> tuple[Floats, Floats]:
+        odds = self._odds_of_error(coefficients)
+        inverse_likelihood = 1 + odds
+        weighted_errors = self._basis * (self._mass * odds / inverse_likelihood)
+        return -weighted_errors.sum(axis=1), np.einsum("ji,ki->jk", weighted_errors / inverse_likelihood, self._basis)
+
+    def _odds_of_error(self, coefficients: Floats) -> Floats:
+        if self._latest is None or self._latest[0] is not coefficients:  # each step asks for both of the above
+            self._latest = coefficients, odds_of(np.einsum("k,ki", coefficients, self._basis) + self._offset)
+        return self._latest[1]
+
+
+class Fit(NamedTuple):
+    """A converged fit."""
+
+    coefficients: Floats
+    inverse_information: Floats
+    before_last_step: Floats  # the coefficients at which the information was taken
+
+
+def maximise(likelihood: Likelihood, start: Floats, tolerance: float, most_steps: int) -> Fit | None:
+    """Newton's method with step halving, or None if it does not converge.
+
+    It ends on a step under the `tolerance`, which leaves an error of about that step's square.
+    """
+    coefficients, loss = start, None
+    for _ in range(most_steps):
+        gradient, information = likelihood.derivatives(coefficients)
+        inverse = _inverse(information)
+        if inverse is None:
+            return None
+        step = inverse @ gradient
+        ends = coefficients + step
+        if all(abs(size) < tolerance * (1 + abs(end)) for size, end in zip(step.tolist(), ends.tolist(), strict=True)):
+            return Fit(ends, inverse, coefficients)
+        if loss is None:  # not sooner, since a good start on millions of rows never needs it
+            loss = likelihood.loss(coefficients)
+        coefficients, loss = _downhill(likelihood, coefficients, step, loss)
+    return None
+
+
+def _downhill(likelihood: Likelihood, coefficients: Floats, step: Floats, loss: float) -> tuple[Floats, float]:
+    """The new coefficients and their loss, after halving the step until it does no harm."""
+    for _ in range(MOST_HALVINGS):
+        moved = coefficients + step
+        new_loss = likelihood.loss(moved)
+        if new_loss <= loss * (1 + NOISE):
+            break
+        step = step / 2
+    return moved, new_loss
+
+
+def _inverse(information: Floats) -> Floats | None:
+    try:
+        inverse = np.linalg.inv(information)
+    except np.linalg.LinAlgError:
+        return None
+    # A product of these diagonals is a variance inflation factor, which no column's scale changes.
+    inflations = (inverse.diagonal() * information.diagonal()).tolist()
+    return inverse if all(0 < inflation < WORST_CONDITION for inflation in inflations) else None
