@@ -16,6 +16,8 @@ RELATIVE_ROUNDING = 0.005
 MOST_DECIMALS = 6  # with more, even the rounding of 5,000 classes stays under that
 ROWS_TO_TELL_SORTED = 10  # fewer rows may all fall in one order by chance
 TRANSPOSED_AT_ONCE = 1 << 18  # numbers, which fit in the processor's cache
+# In single precision, 1 + exp(−17) is 1, and exp(−88) has begun to lose its digits.
+LEAD_THAT_GIVES_1, LAG_THAT_GIVES_0 = 16, 80
 CHOICES = (
     "Say what they are with `score_type`: `logit` takes their softmax, `value` only ranks by them, and `probability` "
     "takes them as they are. If a class is left out, add it to `scores` or `classes`."
@@ -35,8 +37,7 @@ def read_class_scores(model: Model, columns: Sequence[Column], order: Sequence[i
     scores = _transposed(first, order) if isinstance(first, VectorColumn) else _stacked([columns[at] for at in order])
     score_type = type_of_class_scores(model)
     if score_type is ScoreType.LOGIT:
-        # Two classes are ranked by one probability, which single precision would soon round to 1.
-        return _softmax(scores.astype(float, copy=False) if len(order) == 2 else scores)
+        return _softmax(scores)
     if score_type is ScoreType.PROBABILITY:
         outside = (scores.min(axis=0) < 0) | (scores.max(axis=0) > 1)
         advice = "Set `score_type` to `logit` or `value`." if model.score_type else CHOICES
@@ -81,11 +82,27 @@ def _transposed(column: VectorColumn, order: Sequence[int]) -> Floats:
 
 
 def _softmax(scores: Floats) -> Floats:
-    """In place."""
-    scores -= scores.max(axis=0)
+    """In place, unless single precision is too coarse."""
+    highest = scores.max(axis=0)
+    if scores.dtype == np.float32 and _needs_double_precision(scores, highest):
+        scores = scores.astype(float)
+    scores -= highest
     np.exp(scores, out=scores)
     scores /= scores.sum(axis=0, dtype=float).astype(scores.dtype, copy=False)
     return scores
+
+
+def _needs_double_precision(logits: Floats, highest: Floats) -> bool:
+    """Whether a probability would be rounded to 0 or 1, which ties rows in an AUC and makes the log loss infinite."""
+    if len(logits) == 2:  # one probability then ranks the rows, and its values serve as thresholds
+        return True
+    if (logits.min(axis=0) < highest - LAG_THAT_GIVES_0).any():
+        return True
+    within_reach = highest - LEAD_THAT_GIVES_1
+    contenders = np.zeros(highest.size, np.int32)
+    for of_class in logits:
+        contenders += of_class >= within_reach
+    return bool((contenders == 1).any())
 
 
 def _require_sums_of_1(column: Column, scores: Floats) -> None:

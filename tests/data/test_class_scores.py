@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.special import expit, logit, softmax
+from scipy.special import expit, log_softmax, logit, softmax
 from sklearn import metrics
 
 import reportlib
@@ -69,6 +69,20 @@ def test_logits_get_a_softmax_and_the_callers_array_is_left_alone(precision):
     logits = LOGITS.astype(precision)
     assert_several_classes(evaluate(CODES, logits, score_type="logit"))
     assert (logits == LOGITS.astype(precision)).all()
+
+
+def test_confident_logits_in_single_precision_do_not_tie():
+    truth = np.arange(900) % 3
+    logits = 10 * (np.random.default_rng(0).normal(size=(900, 3)) + np.eye(3)[truth]).astype(np.float32)
+    expected = metrics.roc_auc_score(truth, softmax(logits.astype(float), axis=1), multi_class="ovr")
+    assert values(evaluate(truth, logits, score_type="logit"), "auc") == pytest.approx([expected], abs=1e-9)
+
+
+def test_a_far_lower_logit_in_single_precision_leaves_the_log_loss_finite():
+    logits = LOGITS.astype(np.float32)
+    logits[0, CODES[0]] = -150
+    expected = -log_softmax(logits.astype(float), axis=1)[np.arange(CODES.size), CODES].mean()
+    assert values(evaluate(CODES, logits, score_type="logit"), "log_loss") == pytest.approx([expected])
 
 
 def test_values_for_each_class_are_ranked_raw():
