@@ -47,8 +47,8 @@ def differences(plan: Plan, folder: Path, progress: Progress) -> tuple[list[str]
         # Installs from Git share a version number, so an unedited report of the same inputs may also lack new keys.
         is_intact = not found and manifest.files.get("report.json") == digest((folder / "report.json").read_bytes())
         changed = list(changed_values(report, audit.to_dict(), only_stored=is_other_release or is_intact))
-        if changed and stored and is_other_release:
-            found.append(f"reportlib {stored.release} wrote it, and {__version__} may compute some numbers otherwise")
+        if changed and stored:
+            found += _other_programs(stored, audit)
         found += changed
     if manifest.files:
         found += _changed_files(folder, manifest.files, EDITED)
@@ -56,6 +56,15 @@ def differences(plan: Plan, folder: Path, progress: Progress) -> tuple[list[str]
         pages = [name for name in present if name != "json"]
         found += _unreproduced_files(_as_stored(audit, stored), plan, folder, pages, progress)
     return found, printed_listing(audit, plan)
+
+
+def _other_programs(stored: StoredProvenance, audit: StatedAudit) -> Iterator[str]:
+    """Why numbers may differ though the inputs do not. NumPy's random draws hold only within one of its releases."""
+    if stored.release != __version__:
+        yield f"reportlib {stored.release} wrote it, and {__version__} may compute some numbers otherwise"
+    then, now = stored.versions.get("numpy"), audit.provenance.versions["numpy"]
+    if then and then != now:
+        yield f"it was made with NumPy {then}, and {now} may draw other resamples and folds"
 
 
 def _unreproduced_files(

@@ -70,6 +70,19 @@ def test_a_key_cut_from_a_report_of_this_release_is_a_difference(cli, write):
     assert cli("verify", "a.yaml", "out")[0] == 0
 
 
+def test_another_numpy_is_named_only_beside_a_number_that_differs(cli, write):
+    cli("build", "a.yaml", "-o", "out", "--format", "json")
+    Path("out/.reportlib.json").unlink()
+    report = json.loads(Path("out/report.json").read_bytes())
+    report["provenance"]["versions"]["numpy"] = "1.0.0"
+    write("out/report.json", json.dumps(report))
+    assert cli("verify", "a.yaml", "out")[0] == 0
+    report["models"][0]["metrics"]["auc"]["low"] = 0.01
+    write("out/report.json", json.dumps(report))
+    status, said = cli("verify", "a.yaml", "out")
+    assert status == 1 and "made with NumPy 1.0.0" in said
+
+
 def test_an_older_report_is_held_to_its_numbers_alone():
     stored = {"models": [{"name": "method", "n": 4}], "gates": [{"rule": "r", "message": "Old"}], "findings": []}
     fresh = {
