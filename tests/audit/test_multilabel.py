@@ -342,3 +342,11 @@ def test_the_page_shows_each_label_and_says_how_it_was_measured(cli, write, tmp_
     row = next(line for line in page.splitlines() if line.startswith("| owl"))
     assert f"{sk.roc_auc_score(truth[:, 2], score[:, 2]):.3f}" in row
     assert "allows for the dependence between one" in page and "Hand" not in page
+
+
+def test_an_undefined_macro_f1_is_not_told_as_0():
+    scores = np.random.default_rng(0).random((200, 3))
+    truth = (scores > 0.5).astype(int)
+    truth[100:], scores[100:] = 0, 0.3 * scores[100:]
+    page = evaluate(truth, scores, labels=["x", "y", "z"], datasets=np.repeat(["A", "B"], 100))._repr_html_()
+    assert "Its macro F1 is 1.000 on A." in page

@@ -117,7 +117,10 @@ def _accuracy_and_f1(results: Sequence[ModelResult]) -> str:
 
 
 def _macro_f1(results: Sequence[ModelResult]) -> str:
-    first, *later = results
+    defined = having(results, "macro_f1")
+    if not defined:
+        return ""
+    first, *later = defined
     on_first = f"{range_of([first], 'macro_f1')} on {first.dataset}"
     elsewhere = f" and {range_of(later, 'macro_f1')} on {_places(later)}" if later else ""
     return f"Its macro F1 is {on_first}{elsewhere}."
