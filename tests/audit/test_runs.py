@@ -135,3 +135,16 @@ def test_what_is_missing_is_named(data, config, named, write, cli):
     path = write("audit.yaml", f"file: data.csv\ntruth: y\nid: id\nmodels: [{{name: a, score: a}}]\n{config}")
     status, message = cli("build", path)
     assert status == 2 and all(words in message for words in named), message
+
+
+def test_the_p_value_of_psi_is_twice_the_mean_of_the_runs():
+    data = repeated(cohorts(move=0.4), noise=0.5)
+    p_values = []
+    for _, run in data.groupby("seed"):
+        first, later = run.a[run.cohort == "dev"], run.a[run.cohort == "test"]
+        edges = np.quantile(first, np.arange(1, 10) / 10, method="averaged_inverted_cdf")
+        table = [np.bincount(np.searchsorted(edges, scores), minlength=10) for scores in (first, later)]
+        p_values.append(stats.chi2_contingency(table).pvalue)
+    assert np.ptp(p_values) > 0.01 and np.mean(p_values) < 0.5
+    later = report_of(data, datasets={"cohort": ["dev", "test"]}, **BY_SEED)["models"][1]
+    assert later["metrics"]["psi"]["p"] == approx(2 * np.mean(p_values))
