@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 TOLERANCE = 1e-9  # processors differ in the last digits of exp and log
-NEAR_ZERO = 1e-14  # what is left where equal numbers cancel
+NEAR_ZERO = 1e-11  # what is left where numbers cancel: SciPy's releases differ in the 11th digit of a t quantile
 # The keys that tell a list's entries apart, so that one entry more does not shift all that follow.
 NAMING_KEYS = ("name", "a", "b", "column", "level", "code", "rule", "model", "dataset", "metric")
 # What a release may word or judge afresh with no number changed.

@@ -100,3 +100,9 @@ def test_entries_are_named_by_their_data_set():
         {"models": [{"name": "m", "dataset": "A", "n": 1}, {"name": "m", "dataset": "B", "n": n}]} for n in (2, 3)
     )
     assert list(changed_values(stored, fresh, only_stored=False)) == ["models/m B/n: the report has 2, but it is now 3"]
+
+
+def test_a_bound_near_zero_may_differ_in_its_last_digits():
+    stored = {"low": -1.5427261738e-05}
+    assert not list(changed_values(stored, {"low": -1.5427261705e-05}, only_stored=False))
+    assert list(changed_values(stored, {"low": -1.5428e-05}, only_stored=False))
