@@ -1,6 +1,7 @@
 """YAML to dicts, lists and text, with the line of each. No scalar is given a type here, so `no` stays `no`."""
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 import yaml
@@ -29,6 +30,22 @@ class Bracketed(list[object]):
     typed: str
 
 
+class _BoundedLoader(yaml.BaseLoader):
+    """It tells `enforce` its depth and its number of values as it goes, so that a huge file is refused at once."""
+
+    def __init__(self, content: bytes, enforce: Callable[[int, int], None]) -> None:
+        super().__init__(content)
+        self._enforce, self._depth, self._nodes = enforce, 0, 0
+
+    def compose_node(self, parent: yaml.Node | None, index: yaml.Node | int | None) -> yaml.Node:
+        self._nodes += 1
+        self._enforce(self._depth, self._nodes // 2)  # a value is about two nodes: its key and itself
+        self._depth += 1
+        node = super().compose_node(parent, index)
+        self._depth -= 1
+        return node
+
+
 class Parsed:
     """A YAML file's `data`, the `lines` of its values, and the `problems` that do not keep it from being read."""
 
@@ -43,8 +60,7 @@ class Parsed:
 
     def _compose(self, content: bytes) -> yaml.Node | None:
         try:
-            self._check_depth(content)
-            return yaml.compose(content, Loader=yaml.BaseLoader)
+            return _BoundedLoader(content, self._enforce_limits).get_single_node()
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
             start = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
@@ -58,16 +74,6 @@ class Parsed:
             raise InputError(
                 f"{self.name}: this is not plain UTF-8 text. Save the config with the encoding UTF-8."
             ) from None
-
-    def _check_depth(self, content: bytes) -> None:
-        """Refuse deep nesting before `yaml.compose`, which recurses, meets it."""
-        depth = 0
-        for events, event in enumerate(yaml.parse(content, Loader=yaml.BaseLoader)):
-            if isinstance(event, yaml.CollectionStartEvent):
-                depth += 1
-            elif isinstance(event, yaml.CollectionEndEvent):
-                depth -= 1
-            self._enforce_limits(depth, values=events // 2)  # a value is about two events: its key and itself
 
     def _enforce_limits(self, depth: int, values: int) -> None:
         limits.enforce(depth, limits.YAML_DEPTH, self.name, "levels of nesting", "Does an alias refer to itself?")

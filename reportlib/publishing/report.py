@@ -9,7 +9,7 @@ from reportlib.pipeline import prepare, quiet
 from reportlib.results.as_json import as_record
 from reportlib.results.audit import StatedAudit
 from reportlib.writers import folder
-from reportlib.writers.manifest import MANIFEST, manifest_of
+from reportlib.writers.manifest import MANIFEST, digests_of, manifest_of
 
 
 def build_report(
@@ -26,6 +26,6 @@ def build_report(
 
         return rebuild_in_site(plan, output.resolve().parent, name, chosen, progress, reusable)
     audit, files = prepare(plan, chosen, progress)
-    files[MANIFEST] = manifest_of(files, provenance=as_record(audit.provenance))
+    files[MANIFEST] = manifest_of(digests_of(files), provenance=as_record(audit.provenance))
     folder.publish_report(output, files, plan.inputs)
     return audit

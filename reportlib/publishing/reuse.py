@@ -25,7 +25,7 @@ from reportlib.errors import InputError
 from reportlib.results.as_json import Record
 from reportlib.writers.assets import BUILT_IN
 from reportlib.writers.listing import Listing
-from reportlib.writers.manifest import MALFORMED, MANIFEST, manifest_of, read_manifest
+from reportlib.writers.manifest import MALFORMED, MANIFEST, digests_of, manifest_of, read_manifest
 
 PACKAGE = Path(__file__).resolve().parent.parent
 FORMATS_WITH_FONTS = {"pdf", "docx", "latex"}  # which take missing characters from the installed fonts
@@ -45,11 +45,12 @@ def site_report(
 ) -> SiteReport:
     """The report with its manifest. Without a recipe, it will never be reused."""
     fields: Record = {"provenance": provenance, "listing": asdict(listing)}
+    digests = digests_of(files)
     if recipe:
         fields["alerts"] = alerts._asdict()
-        exact_digests = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
-        fields["fingerprint"] = _digest_of([recipe, exact_digests, fields])
-    return SiteReport({**files, MANIFEST: manifest_of(files, **fields)}, listing, alerts)
+        sizes = {name: len(content) for name, content in files.items()}  # since a digest overlooks changed line ends
+        fields["fingerprint"] = _digest_of([recipe, digests, sizes, fields])
+    return SiteReport({**files, MANIFEST: manifest_of(digests, **fields)}, listing, alerts)
 
 
 class Reuse:

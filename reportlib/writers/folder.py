@@ -100,7 +100,7 @@ def _written_in(folder: Path, reports: Iterable[str] = ()) -> dict[str, str]:
 
 def _replace(folder: Path, files: Mapping[str, bytes], earlier: Mapping[str, str], inputs: Collection[Path]) -> None:
     """Put `files` in the place of the `earlier` ones, or say what stands in the way."""
-    sources = {path.resolve() for path in inputs}
+    sources = _inputs_that_overlap(folder, inputs)
     stale = [
         name
         for name in earlier
@@ -128,7 +128,15 @@ def _replace(folder: Path, files: Mapping[str, bytes], earlier: Mapping[str, str
     transaction.change(folder, written, stale)
 
 
+def _inputs_that_overlap(folder: Path, inputs: Collection[Path]) -> set[Path]:
+    """Those in `folder`, and those that hold it. As a rule there is none."""
+    root, sources = folder.resolve(), {path.resolve() for path in inputs}
+    return {source for source in sources if source.is_relative_to(root) or root.is_relative_to(source)}
+
+
 def _is_input(path: Path, sources: set[Path]) -> bool:
+    if not sources:
+        return False
     path = path.resolve()
     return not sources.isdisjoint((path, *path.parents))
 

@@ -5,7 +5,7 @@ import json
 import os
 from collections.abc import Mapping
 from dataclasses import field
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from reportlib.readonly import readonly
 
@@ -31,9 +31,13 @@ def digest(content: bytes) -> str:
     return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
 
 
-def manifest_of(files: Mapping[str, bytes], **fields: object) -> bytes:
-    """The dotfile for these files, with any other fields."""
-    digests = {name: digest(files[name]) for name in sorted(files)}
+def digests_of(files: Mapping[str, bytes]) -> dict[str, str]:
+    """Each file's digest, in the order of their names."""
+    return {name: digest(files[name]) for name in sorted(files)}
+
+
+def manifest_of(digests: Mapping[str, str], **fields: object) -> bytes:
+    """The dotfile for the files with these digests, with any other fields."""
     return json.dumps({"files": digests, **fields}, indent=1).encode() + b"\n"
 
 
@@ -56,8 +60,21 @@ def read_manifest(folder: Path) -> Manifest:
 
 def stays_inside(folder: Path, name: str) -> bool:
     """Whether `name` is a place in `folder` that is reached through no link and no `..`."""
-    if name in ("", ".") or Path(name).is_absolute():
+    relative = PurePath(name)
+    if relative.anchor or not relative.parts:
         return False
-    # As text, which is quicker than with paths: a site of 100 reports asks thousands of times.
-    plain = os.path.join(os.path.realpath(folder), *Path(name).parts)  # noqa: PTH118
-    return os.path.normcase(os.path.realpath(plain)) == os.path.normcase(plain)
+    place = os.fspath(folder)  # text is quicker than paths, and a site of 100 reports asks thousands of times
+    for part in relative.parts:
+        place += os.sep + part
+        if not part.strip(". ") or _is_link(place):  # Windows ignores a name's last spaces
+            return False
+    return True
+
+
+def _is_link(path: str) -> bool:
+    """Unlike `os.path.islink`, this knows Windows' junctions too."""
+    try:
+        os.readlink(path)  # noqa: PTH115
+    except OSError:
+        return False
+    return True

@@ -17,7 +17,7 @@ from reportlib.writers.assets import Assets
 from reportlib.writers.formats import MAIN_FILES
 from reportlib.writers.html import render_page
 from reportlib.writers.listing import Listing, State, listing_of
-from reportlib.writers.manifest import MALFORMED, MANIFEST, digest, manifest_of, read_manifest
+from reportlib.writers.manifest import MALFORMED, MANIFEST, digest, digests_of, manifest_of, read_manifest
 
 FORMAT_NAMES = {
     "html": "Page",
@@ -94,7 +94,7 @@ def index_files(site: Site, entries: Collection[ListedReport]) -> dict[str, byte
     """The files at a site's root: its index and its manifest."""
     files = {"index.html": index_page(site, entries)}
     manifest = manifest_of(
-        files,
+        digests_of(files),
         reports=[entry.name for entry in entries],
         shared_templates=site.shared_templates,
         title=site.title,
