@@ -79,7 +79,7 @@ WORKS: dict[str, Work] = {
     "davison1988": Article(
         "Davison AC, Hinkley DV",
         "Saddlepoint approximations in resampling methods",
-        "Biometrika", 1988, 75, "3", "417–431",
+        "Biometrika", 1988, 75, "", "417–431",
     ),
     "delong1988": Article(
         "DeLong ER, DeLong DM, Clarke-Pearson DL",
