@@ -43,7 +43,7 @@ def usual_decimals() -> int:
 
 def number(value: float | None, edges: Collection[float] = (), signed: bool = False) -> str:
     """The usual digits, or more to stay on the right side of `edges`, which are inclusive lower bounds."""
-    return _texts(Estimate(value), edges, signed)[0]
+    return estimate_texts(Estimate(value), edges, signed)[0]
 
 
 def _decimals_for(size: float, is_difference: bool) -> int:
@@ -90,47 +90,51 @@ def fixed(value: float | None, decimals: int, signed: bool = False) -> str:
     """With just these decimals, or with an exponent if it has too many zeros to count."""
     if value is None:
         return UNDEFINED
+    if is_plain(value) and not round(value, decimals):
+        value = 0.0  # which has no sign
     sign = "+" if signed and value else ""
     form = f"{sign},.{decimals}f" if is_plain(value) else f"{sign}.1e"
-    return format(value + 0.0, form).replace("-", "−")  # adding 0.0 turns −0.0 into 0.0
+    return format(value, form).replace("-", "−")
 
 
-def _texts(estimate: Estimate, edges: Collection[float], signed: bool = False) -> tuple[str, str, str]:
+def estimate_texts(estimate: Estimate, edges: Collection[float] = (), signed: bool = False) -> tuple[str, str, str]:
     """The value and its bounds, all with the same decimals."""
-    if _is_lost_in_its_interval(estimate, edges):
-        estimate = replace(estimate, value=0.0)
+    estimate = settled(estimate, edges)
     is_difference = signed or (estimate.low or 0) < 0
     decimals = _decimals_for(abs(estimate.value or 0), is_difference)
     while decimals < FLOAT_DIGITS and not is_faithful(estimate, decimals, edges):
         decimals += 1
+    return texts_with(estimate, decimals, signed)
+
+
+def texts_with(estimate: Estimate, decimals: int, signed: bool = False) -> tuple[str, str, str]:
+    """The value and its bounds, with just these decimals."""
     return fixed(estimate.value, decimals, signed), fixed(estimate.low, decimals), fixed(estimate.high, decimals)
 
 
-def _is_lost_in_its_interval(estimate: Estimate, edges: Collection[float]) -> bool:
-    """Whether the value is 0 but for a fit's tolerance, as a regression's calibration intercept is on its own rows."""
+def settled(estimate: Estimate, edges: Collection[float]) -> Estimate:
+    """Without the error of arithmetic, as in a perfect partial AUC, or a regression's intercept on its own rows."""
+    if estimate.high == 1 and 0 < 1 - (estimate.value or 0) < NARROWEST_INTERVAL:
+        return replace(estimate, value=1.0)
     value, smallest = estimate.value or 0.0, PLAIN_RANGE[0]
     is_around_zero = (estimate.low or 0) < -smallest and (estimate.high or 0) > smallest
-    return is_around_zero and abs(value) < smallest and all((value >= edge) == (edge <= 0) for edge in edges)
+    is_zero = is_around_zero and abs(value) < smallest and all((value >= edge) == (edge <= 0) for edge in edges)
+    return replace(estimate, value=0.0) if is_zero and estimate.value else estimate
 
 
-def point(estimate: Estimate, edges: Collection[float] = (), signed: bool = False) -> str:
+def point(estimate: Estimate, edges: Collection[float] = ()) -> str:
     """The value alone, with the digits that it has beside its interval."""
-    return _texts(estimate, edges, signed)[0]
-
-
-def bound_texts(estimate: Estimate, edges: Collection[float] = ()) -> tuple[str, str] | None:
-    """The ends of the interval, if there is one."""
-    return None if estimate.low is None else _texts(estimate, edges)[1:]
+    return estimate_texts(estimate, edges)[0]
 
 
 def interval(estimate: Estimate, edges: Collection[float] = ()) -> str:
     """Such as: 0.712 to 0.845. It is empty if there is none."""
-    return " to ".join(bound_texts(estimate, edges) or ())
+    return "" if estimate.low is None else " to ".join(estimate_texts(estimate, edges)[1:])
 
 
 def with_interval(estimate: Estimate, edges: Collection[float] = ()) -> str:
     """Such as: 0.781 (0.712 to 0.845)."""
-    value, low, high = _texts(estimate, edges)
+    value, low, high = estimate_texts(estimate, edges)
     return value if estimate.low is None else f"{value} ({low} to {high})"
 
 
@@ -154,15 +158,32 @@ def stated_percent(share: float) -> str:
     return f"{share * 100:.10g}%"
 
 
-def amount(mass: float) -> str:
-    """A count, or a sum of weights."""
+def amount(mass: float, decimals: int | None = None) -> str:
+    """A count, or a sum of weights. Those that stand together take `amount_decimals`."""
     if mass >= LARGEST_PLAIN_AMOUNT:
         return f"{mass:.4g}"
-    if mass == round(mass):
+    if not decimals and mass == round(mass):
         return f"{int(mass):,}"
-    decimals = max(2, 3 - math.floor(math.log10(mass)))  # at least four significant digits
-    mass = round(mass, decimals + 4)  # or the order in which weights were added up decides which way 12.345 goes
-    return f"{mass:,.{decimals}f}".rstrip("0").rstrip(".")
+    if decimals is None:
+        decimals = amount_decimals([mass])
+    return f"{_rounded_amount(mass, decimals):,.{decimals}f}"
+
+
+def amount_decimals(masses: Collection[float]) -> int:
+    """Two, or enough for four digits of the largest and two of the smallest; less the zeros in which all end."""
+    fractional = [mass for mass in masses if mass != round(mass)]
+    if not fractional:
+        return 0
+    decimals = max(2, 3 - math.floor(math.log10(max(masses))), 1 - math.floor(math.log10(min(fractional))))
+    rounded = [_rounded_amount(mass, decimals) for mass in fractional]
+    while decimals and all(round(mass, decimals - 1) == mass for mass in rounded):
+        decimals -= 1
+    return decimals
+
+
+def _rounded_amount(mass: float, decimals: int) -> float:
+    # In two steps, or the order in which weights were added up decides which way 12.345 goes.
+    return round(round(mass, decimals + 4), decimals)
 
 
 def as_level(threshold: float, levels: Sequence[str]) -> str:

@@ -80,6 +80,7 @@ class Cell:
     bounds: tuple[str, str] | None = None
     among_signs: bool = False  # whether any number in its column has a sign, beside which a dash would mislead
     edges: tuple[float, ...] = ()  # which rounding must not cross
+    form: str = ""  # difference, which has a sign; count; or share, which may be given as <0.001
 
 
 Row = list[Cell]
@@ -98,6 +99,7 @@ class Table:
     note: str = ""
     folded: bool = False  # detail that a page shows on request
     number: int = 0
+    across: str = ""  # what the columns' titles are, such as Threshold, if all columns hold one measure
 
     @property
     def width(self) -> int:

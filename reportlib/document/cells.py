@@ -6,7 +6,7 @@ from dataclasses import replace
 from reportlib.document.blocks import Cell, Row
 from reportlib.document.context import Context
 from reportlib.metrics import METRICS
-from reportlib.notation import amount, bound_texts, joined_few, point
+from reportlib.notation import amount, estimate_texts, joined_few
 from reportlib.results.model import ModelResult
 from reportlib.results.performance import Metrics, Performance
 from reportlib.stats.estimate import Estimate
@@ -41,9 +41,10 @@ def estimate_cell(estimate: Estimate | None, edges: Collection[float] = (), sign
     """A value with its interval beneath."""
     if estimate is None:
         return NOT_APPLICABLE
-    bounds = bound_texts(estimate, edges)
+    value, low, high = estimate_texts(estimate, edges, signed)
+    bounds = None if estimate.low is None else (low, high)
     return Cell(
-        point(estimate, edges, signed),
+        value,
         notes=(" to ".join(bounds),) if bounds else (),
         align="right",
         value=estimate.value,
@@ -51,12 +52,18 @@ def estimate_cell(estimate: Estimate | None, edges: Collection[float] = (), sign
         high=estimate.high,
         bounds=bounds,
         edges=tuple(edges),
+        form="difference" if signed else "",
     )
 
 
 def number_cell(value: float | None, edges: Collection[float] = (), signed: bool = False) -> Cell:
     """A measure that has no interval."""
     return estimate_cell(Estimate(value), edges, signed)
+
+
+def probability_cell(value: float) -> Cell:
+    """A mean of probabilities, which a table may give as <0.001."""
+    return replace(number_cell(value), form="share")
 
 
 def value_and_interval(cell: Cell) -> tuple[Cell, Cell]:
@@ -95,8 +102,7 @@ def count_cell(mass: float | None) -> Cell:
     """A count, or a sum of weights."""
     if mass is None:
         return NOT_APPLICABLE
-    # With its value, a fraction takes its column's decimals. A whole number needs none.
-    return Cell(amount(mass), align="right", value=mass if mass % 1 else None)
+    return Cell(amount(mass), align="right", value=mass, form="count")
 
 
 def header(labels: Sequence[str], numbers: Iterable[str] = ()) -> Row:

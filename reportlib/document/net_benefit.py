@@ -17,6 +17,7 @@ MOST_THRESHOLDS = 6  # columns with intervals that fit a page
 ROUND_STEPS = (1, 2, 5, 10, 20)  # times a power of ten; the last always leaves few enough
 # With no `risks`: by the highest prevalence that they suit, thresholds on both sides of it.
 USUAL_THRESHOLDS = {0.05: (0.01, 0.02, 0.05, 0.1, 0.2), 0.4: (0.05, 0.1, 0.2, 0.3, 0.5), 1: (0.1, 0.3, 0.5, 0.7, 0.9)}
+ACROSS = "Threshold"
 NOISE_DIGITS = 12  # past these, numbers that should be equal differ by rounding
 
 _Strategy = tuple[Cell, Sequence[Estimate | None]]  # its name, and its net benefit at each threshold
@@ -46,12 +47,13 @@ def net_benefit_tables(context: Context) -> Iterator[Table]:
 
     head, rows, note = _parts(context, on_these_rows)
     caption = f"Net benefit at some threshold probabilities, with {context.level} intervals."
-    yield Table("net benefit", caption, [head], rows, note=note, folded=not context.config.risks)
+    yield Table("net benefit", caption, [head], rows, note=note, folded=not context.config.risks, across=ACROSS)
     if restated:
         head, rows, note = _parts(context, restated)
         caption = f"Net benefit at other prevalences, with {context.level} intervals."
         assumption = "The probabilities are not adjusted, so each threshold keeps its sensitivity and specificity."
-        yield Table("restated net benefit", caption, [head], rows, note=sentences(assumption, note), folded=True)
+        note = sentences(assumption, note)
+        yield Table("restated net benefit", caption, [head], rows, note=note, folded=True, across=ACROSS)
 
 
 def _parts(context: Context, by_title: dict[str, list[_Curve]]) -> tuple[Row, list[Row], str]:

@@ -21,7 +21,7 @@ def finished(blocks: Sequence[Block]) -> Iterator[Block]:
         elif isinstance(block, Table):
             tables += 1
             key = _claim_name(f"table {block.key}", taken).removeprefix("table-")
-            yield replace(block, key=key, number=tables, rows=aligned(block.rows))
+            yield replace(block, key=key, number=tables, rows=aligned(block))
         elif isinstance(block, Figure):
             figures += 1
             key = _claim_name(f"figure {block.key}", taken).removeprefix("figure-")

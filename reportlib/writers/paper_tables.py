@@ -99,7 +99,7 @@ def _with_intervals_inline(table: Table) -> Table:
 
 
 def _has_sign(cell: Cell) -> bool:
-    return cell.bounds is not None and (cell.text.startswith("+") or cell.bounds[0].startswith("−"))
+    return cell.bounds is not None and (cell.form == "difference" or cell.bounds[0].startswith("−"))
 
 
 def _with_interval_beneath(cell: Cell) -> Cell:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from reportlib.document.alignment import aligned
+from reportlib.document.alignment import rounded_for_turning
 from reportlib.document.blocks import Cell, Row, Table
 from reportlib.writers.table_shapes import centred, label_columns, placed, row_groups
 
@@ -14,11 +14,11 @@ Group = tuple[Sequence[Cell] | None, list[Layer]]  # with its heading
 
 def transpositions(table: Table) -> Iterator[Table]:
     """The ways to turn the table, the plainest first. There are none unless all its groups name the same rows."""
-    groups = row_groups(table)
-    rows = [row for _, members in groups for row in members]
+    rows = [row for _, members in row_groups(table) for row in members]
     is_grid = not table.foot and label_columns(table) == 1 and all(len(row) == table.width for row in rows)
     if not (is_grid and all(row[0].text for row in rows) and any(cell.bounds for row in rows for cell in row)):
         return
+    groups = row_groups(rounded_for_turning(table))
     whole: list[Group] = [(heading, [members]) for heading, members in groups]
     layered: list[Group] = [(heading, _layers(members)) for heading, members in groups]
     for candidate in [whole] if layered == whole else [whole, layered]:
@@ -57,21 +57,12 @@ def _turned(table: Table, groups: Sequence[Group]) -> Table:
             for column, title in enumerate(titles, 1):
                 if any(row[column].text or row[column].notes for row in layer):
                     body.append([title, *(centred(row[column]) for row in layer)])
-    head = [[Cell(), *names]]
+    head = [[Cell(table.across), *names]]
     if all(name.model is None for name in names):  # a fold's number, say, does not tell what it is
         head.insert(0, [Cell(), replace(table.head[-1][0], align="center", span=len(names))])
     if any(cell.among_signs for row in body for cell in row):  # which every new column now has a share of
         body = [[replace(cell, among_signs=True) for cell in row] for row in body]
-    return replace(table, head=head, rows=_rounded_alike(body))
-
-
-def _rounded_alike(rows: list[Row]) -> list[Row]:
-    """The new columns with one number of decimals, unless only a few measures have more than the rest.
-
-    One slope with a bound of 0.998 should not lengthen every sensitivity.
-    """
-    decimals = [len(cell.bounds[0].partition(".")[2]) for row in rows for cell in row if cell.bounds]
-    return rows if decimals.count(min(decimals)) > len(decimals) / 2 else aligned(rows)
+    return replace(table, head=head, rows=body)
 
 
 def _titles(table: Table) -> list[Cell]:

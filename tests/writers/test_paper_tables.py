@@ -91,12 +91,19 @@ def test_turned_columns_never_lose_their_names():
     assert upright.head[0][1].text == "measure0"
 
 
-@pytest.mark.parametrize(("small_measures", "text"), [(1, "0.500 (0.450–0.550)"), (4, "0.5000 (0.4500–0.5500)")])
-def test_turned_columns_are_rounded_alike_unless_few_measures_differ(small_measures, text):
-    values = [estimate(0.5)] * (6 - small_measures) + [estimate(0.0502)] * small_measures
-    table = replace(grid(2, 6), rows=[[Cell(name), *values] for name in "ab"])
-    [(turned, _)] = fitted(table)
-    assert [printed(turned.rows[row][1]) for row in (0, -1)] == [text, "0.0502 (0.0002–0.1002)"]
+@pytest.mark.parametrize(
+    ("last", "across", "first_text", "last_text"),
+    [
+        (0.0502, "", "0.5000 (0.4500–0.5500)", "0.0502 (0.0002–0.1002)"),
+        (1.0502, "", "0.500 (0.450–0.550)", "1.0502 (1.0002–1.1002)"),
+        (1.0502, "Threshold", "0.5000 (0.4500–0.5500)", "1.0502 (1.0002–1.1002)"),
+    ],
+)
+def test_turned_shares_are_rounded_alike_and_another_measure_may_have_more(last, across, first_text, last_text):
+    values = [estimate(0.5)] * 5 + [estimate(last)]
+    [(turned, _)] = fitted(replace(grid(2, 6), rows=[[Cell(name), *values] for name in "ab"], across=across))
+    assert [printed(turned.rows[row][1]) for row in (0, -1)] == [first_text, last_text]
+    assert turned.head[-1][0].text == across
 
 
 def test_a_models_second_row_goes_below_its_first_when_turned():

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from reportlib.document.answers import NO_ANSWER, unanswered_in
+from reportlib.document.alignment import rounded_alike
+from reportlib.document.answers import NO_ANSWER, matrix_decimals, unanswered_in
 from reportlib.document.blocks import Cell, Figure, Table
 from reportlib.document.cells import centred, header, number_cell
 from reportlib.document.classes.confusions import Mistake, all_mistakes, confused_together, most_confused
@@ -24,16 +25,17 @@ def matrix_table(model: ModelResult) -> Table:
     large = {(mistake.real, mistake.estimated) for mistake in all_mistakes(model) if mistake.share >= LARGE_MISTAKE}
     tones = dict.fromkeys(large, "wrong") | {(name, name): "right" for name in names}
     head = [[Cell(), centred("Real condition", span=len(names))], header(["Estimated condition"], names)]
+    decimals = matrix_decimals([model])
     rows = []
     for estimated in names:
         row = [Cell(estimated)]
         for real in names:
             tone = tones.get((real, estimated), "")
-            row.append(Cell(amount(model.matrix[real][estimated]), align="right", tone=tone))
+            row.append(Cell(amount(model.matrix[real][estimated], decimals), align="right", tone=tone))
         rows.append(row)
     if model.abstains:
-        rows.append([Cell(NO_ANSWER), *(_unanswered_cell(model, real) for real in names)])
-    foot = [[Cell("Recall"), *(number_cell(result.metrics["tpr"].value) for result in model.classes)]]
+        rows.append([Cell(NO_ANSWER), *(_unanswered_cell(model, real, decimals) for real in names)])
+    foot = [[Cell("Recall"), *rounded_alike([number_cell(result.metrics["tpr"].value) for result in model.classes])]]
     caption = f"Confusion matrix of {model.key}, from {decision_phrase(model)}."
     note = sentences(
         "Errors that take a tenth or more of a real class are in bold."
@@ -46,11 +48,11 @@ def matrix_table(model: ModelResult) -> Table:
     return Table(f"matrix {model.key}", caption, head, rows, foot, note)
 
 
-def _unanswered_cell(model: ModelResult, real: str) -> Cell:
+def _unanswered_cell(model: ModelResult, real: str, decimals: int) -> Cell:
     assert model.matrix
     mass = unanswered_in(model, real)
     is_large = mass > 0 and mass / (mass + sum(model.matrix[real].values())) >= LARGE_MISTAKE
-    return Cell(amount(mass), align="right", tone="wrong" if is_large else "")
+    return Cell(amount(mass, decimals), align="right", tone="wrong" if is_large else "")
 
 
 def heat_map(model: ModelResult) -> Figure | None:

@@ -8,7 +8,7 @@ from reportlib.document.cells import (
     estimate_cell,
     header,
     model_title,
-    number_cell,
+    probability_cell,
     value_and_interval,
 )
 from reportlib.document.context import Context
@@ -90,7 +90,7 @@ def reliability_table(context: Context, models: Sequence[ModelResult]) -> Table:
     for model in models:
         rows += model_title(context, model, len(head))
         for one in model.reliability:
-            numbers = number_cell(one.predicted), *value_and_interval(estimate_cell(one.observed))
+            numbers = probability_cell(one.predicted), *value_and_interval(estimate_cell(one.observed))
             edges = interval(Estimate(one.up_to, one.above, one.up_to))
             rows.append([Cell(edges), count_cell(one.n), *numbers])
     caption = "The bins of the reliability plot."

@@ -5,7 +5,15 @@ from dataclasses import replace
 
 from reportlib.document.blocks import Block, Cell, Paragraph, Row, Table, paragraph
 from reportlib.document.calibration_errors import errors_note
-from reportlib.document.cells import DASH, estimate_cell, group_row, header, number_cell, numeric, value_and_interval
+from reportlib.document.cells import (
+    DASH,
+    estimate_cell,
+    group_row,
+    header,
+    numeric,
+    probability_cell,
+    value_and_interval,
+)
 from reportlib.document.classes import reliability
 from reportlib.document.context import Context, by_task
 from reportlib.document.layout import batches
@@ -71,7 +79,7 @@ def bin_rows(model: ModelResult) -> Iterator[Row]:
         if observed.numerator is not None and observed.denominator is not None:
             fraction = f"{amount(observed.numerator)}/{amount(observed.denominator)}"
         share = value_and_interval(estimate_cell(observed))
-        yield [Cell(str(place)), number_cell(bin_.predicted), numeric(fraction), *share]
+        yield [Cell(str(place)), probability_cell(bin_.predicted), numeric(fraction), *share]
 
 
 def bins_table(context: Context, models: Sequence[ModelResult]) -> Table:

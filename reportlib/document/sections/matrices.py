@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from reportlib.document.answers import answered_cells, counted_as_errors, unanswered_in
+from reportlib.document.answers import answered_cells, counted_as_errors, matrix_decimals, unanswered_in
 from reportlib.document.blocks import Block, Cell, Heading, Table, paragraph
 from reportlib.document.cells import centred, undefined_note
 from reportlib.document.classes.by_class import class_blocks, heat_maps_note
@@ -55,7 +55,7 @@ def binary_matrix(context: Context, model: ModelResult) -> Table:
 
     def count(key: str, tone: str) -> Cell:
         name = CELL_NAMES[key] if words.for_a_journal else CELL_NAMES[key] + ERROR_TYPES.get(key, "")
-        return Cell(amount(getattr(answered_cells(model), key)), (name,), "center", tone=tone, slot=key)
+        return Cell(_amount(model, getattr(answered_cells(model), key)), (name,), "center", tone=tone, slot=key)
 
     words = context.words
     positive, negative = model.positive or "", model.negative or ""
@@ -79,13 +79,17 @@ def binary_matrix(context: Context, model: ModelResult) -> Table:
     return Table(f"matrix {model.name}", caption, head, rows, foot, sentences(*_binary_notes(context, model)))
 
 
+def _amount(model: ModelResult, mass: float | None) -> str:
+    return amount(mass or 0, matrix_decimals([model]))
+
+
 def _unanswered_cell(model: ModelResult, real: str, key: str) -> Cell:
-    return Cell(amount(unanswered_in(model, real)), (f"counted as {key.upper()}",), "center", tone="wrong")
+    return Cell(_amount(model, unanswered_in(model, real)), (f"counted as {key.upper()}",), "center", tone="wrong")
 
 
 def _rate_cell(context: Context, model: ModelResult, key: str) -> Cell:
     rate = model.metrics[key]
-    fraction = f"{amount(rate.numerator or 0)}/{amount(rate.denominator or 0)}"
+    fraction = f"{_amount(model, rate.numerator)}/{_amount(model, rate.denominator)}"
     formula = f"{METRICS[key].formula} = " if context.explains else ""
     lines = [f"{formula}{fraction} = {point(rate)}"]
     if rate.value is not None:

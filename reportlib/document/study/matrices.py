@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from reportlib.document.answers import answered_cells, counted_as_errors, unanswered_in
+from reportlib.document.answers import answered_cells, counted_as_errors, matrix_decimals, unanswered_in
 from reportlib.document.blocks import Block, Cell, Row, Table
 from reportlib.document.cells import centred, group_row
 from reportlib.document.classes.by_class import class_blocks, heat_maps_note
@@ -49,15 +49,20 @@ def matrix_table(context: Context, models: Sequence[ModelResult]) -> Table:
     names = [Cell(model.name, align="center", span=2, model=context.style(model)) for model in each_model]
     real = [centred(f"{words.real}: {name}") for _ in each_model for name in (positive, negative)]
     head = [[Cell(), *names], [Cell(words.estimated_axis), *real]]
+    decimals = matrix_decimals(models)
+
+    def count(mass: float, tone: str) -> Cell:
+        return Cell(amount(mass, decimals), align="center", tone=tone)
+
     rows: list[Row] = []
     for dataset, alike in by_dataset(models).items():
         flagged, passed, unanswered, rates = [Cell(positive)], [Cell(negative)], [Cell(words.no_answer)], [Cell()]
         for model in alike:
             cells = answered_cells(model)
-            flagged += [_count(cells.tp, "right"), _count(cells.fp, "wrong")]
-            passed += [_count(cells.fn, "wrong"), _count(cells.tn, "right")]
-            unanswered += [_count(unanswered_in(model, real), "wrong") for real in (positive, negative)]
-            rates += [_rates(model, "tpr", "fnr"), _rates(model, "fpr", "tnr")]
+            flagged += [count(cells.tp, "right"), count(cells.fp, "wrong")]
+            passed += [count(cells.fn, "wrong"), count(cells.tn, "right")]
+            unanswered += [count(unanswered_in(model, real), "wrong") for real in (positive, negative)]
+            rates += [_rates(model, decimals, "tpr", "fnr"), _rates(model, decimals, "fpr", "tnr")]
         rows += [group_row(dataset, len(flagged)), flagged, passed]
         if any(model.abstains for model in models):
             rows.append(unanswered)
@@ -71,15 +76,12 @@ def matrix_table(context: Context, models: Sequence[ModelResult]) -> Table:
     return Table("matrices", caption, head, rows, note=sentences(*_notes(context, each_model, models)))
 
 
-def _count(mass: float, tone: str) -> Cell:
-    return Cell(amount(mass), align="center", tone=tone)
-
-
-def _rates(model: ModelResult, *keys: str) -> Cell:
+def _rates(model: ModelResult, decimals: int, *keys: str) -> Cell:
     fractions = []
     for key in keys:
         rate = model.metrics[key]
-        fractions.append(f"{METRICS[key].short} {amount(rate.numerator or 0)}/{amount(rate.denominator or 0)}")
+        fraction = "/".join(amount(mass or 0, decimals) for mass in (rate.numerator, rate.denominator))
+        fractions.append(f"{METRICS[key].short} {fraction}")
     return Cell("", tuple(fractions), align="center")
 
 
