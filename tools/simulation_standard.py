@@ -3,14 +3,16 @@
 The samples and the true values are those of simulation.py, in fewer settings, since a bootstrap is slow.
 """
 
+import argparse
 import itertools
-import sys
 from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
-from simulation import Setting, audit, draw, holds, model, of_tuned_threshold, threshold_of, true_values
+import simulation_multilabel as multilabel
+from scipy.special import expit, logit, ndtr, ndtri
+from simulation import CLUSTER, Setting, audit, draw, holds, model, of_tuned_threshold, threshold_of, true_values
 from sklearn import metrics
 
 POPULATION = 300_000
@@ -22,6 +24,11 @@ SCENARIOS = {  # rows, prevalence and designs; a sample's design and AUC are tak
     "60 rows, half positive": (60, 0.5, INDEPENDENT),
     "200 rows, 5% positive": (200, 0.05, INDEPENDENT),
     "1,000 rows, half positive": (1000, 0.5, INDEPENDENT),
+    "20 clusters of ten": (200, 0.5, ("clustered",)),
+}
+OTHER_SCENARIOS = {  # without ties, for which the true risks and the deciles are not known
+    "100 rows": (100, 0.5, ("plain", "weighted")),
+    "1,000 rows": (1000, 0.5, ("plain", "weighted")),
     "20 clusters of ten": (200, 0.5, ("clustered",)),
 }
 
@@ -62,31 +69,130 @@ def trial(setting, data, kind):
         yield "largest gap of 8 groups", holds(gap.difference, 0)
 
 
-def simulate(scenario, repeats):
+@cache
+def truth_of_classes(auc):
+    """The true values with three classes. The probabilities are calibrated."""
+    setting = Setting("plain", 0, 0, auc)
+    return true_values(setting, draw(setting, POPULATION, np.random.default_rng(0)))
+
+
+def three_classes(setting, random):
+    """A trial on a new sample of three classes."""
+    setting = setting._replace(prevalence=0)
+    data = draw(setting, setting.rows, random)
+    for kind in KINDS if np.unique(data["y"]).size == 3 else ():
+        [result] = audit(setting, [model(setting, "a", data, "a")], intervals=kind, resamples=RESAMPLES).models
+        for key, value in truth_of_classes(setting.auc).items():
+            yield f"Three classes: {key}", kind, holds(result.metrics[key], value)
+
+
+@cache
+def truth_of_labels():
+    """The true values with three labels."""
+    return multilabel.true_values(3)
+
+
+def three_labels(setting, random):
+    """A trial on a new sample of simulation_multilabel.py's cases."""
+    truth, (score, _) = multilabel.draw(random, 3, setting.rows, CLUSTER if setting.design == "clustered" else 1)
+    data = {"weight": random.lognormal(0, 0.7, setting.rows), "cluster": np.arange(setting.rows) // CLUSTER}
+    for place, label in enumerate("uvw"):
+        data |= {label: truth[:, place].astype(int), f"p_{label}": score[:, place]}
+    models = [{"name": "a", "file": data, "score": "p_{label}", "threshold": multilabel.THRESHOLD}]
+    for kind in KINDS:
+        options = {"labels": list("uvw"), "truth": "{label}", "intervals": kind, "resamples": RESAMPLES}
+        [result] = audit(setting._replace(prevalence=0), models, **options).models
+        for key, value in truth_of_labels().items():
+            yield f"Three labels: {key}", kind, holds(result.metrics[key], value)
+
+
+def distorted(risk):
+    """Probabilities that are too high and too extreme."""
+    return expit(0.5 + 1.3 * logit(risk))
+
+
+@cache
+def true_calibration_errors(auc):
+    """Those of the distorted probabilities. The undistorted ones are the true risks."""
+    risk = np.sort(draw(Setting("plain", 0, 0.5, auc), POPULATION, np.random.default_rng(0))["a"])
+    gaps = distorted(risk) - risk
+    ece = np.abs(gaps.reshape(10, -1).mean(axis=1)).mean()
+    return {"ici": np.abs(gaps).mean(), "e90": np.quantile(np.abs(gaps), 0.9), "ece": ece}
+
+
+def calibration_errors(setting, random):
+    """A trial of a calibrated model and a distorted one. Only the standard kind gives these an interval."""
+    data = draw(setting, setting.rows, random)
+    data["b"] = distorted(data["a"])
+    for name, column in (("Calibrated", "a"), ("Miscalibrated", "b")):
+        [result] = audit(setting, [model(setting, "a", data, column)], intervals="standard", resamples=RESAMPLES).models
+        for key, value in true_calibration_errors(setting.auc).items():
+            if result.metrics[key].low is not None:
+                yield f"{name}: {key}", "standard", holds(result.metrics[key], value if column == "b" else 0)
+
+
+def stability_index(setting, random):
+    """A trial of normal scores that move by some standard deviations in a second data set."""
+    rows, cluster = setting.rows, np.arange(2 * setting.rows) // CLUSTER
+    noise = random.normal(size=2 * rows)
+    if setting.design == "clustered":
+        noise = (noise + random.normal(size=2 * rows)[cluster]) / 2**0.5
+    is_later = np.arange(2 * rows) >= rows
+    data = {"set": np.where(is_later, "later", "first"), "weight": random.lognormal(0, 0.7, 2 * rows)}
+    for move, kind in itertools.product((0, 0.3, 1), KINDS):
+        shares = np.diff(ndtr(ndtri(np.linspace(0, 1, 11)) - move))
+        truth = ((shares - 0.1) * np.log(shares / 0.1)).sum()
+        options = {"truth": None, "labelled": False, "datasets": {"set": ["first", "later"]}, "intervals": kind}
+        file = data | {"cluster": cluster, "a": expit(noise + move * is_later)}
+        report = audit(setting, [{"name": "a", "score": "a"}], file=file, resamples=RESAMPLES, **options)
+        yield f"PSI of {truth:.2f}", kind, holds(report.models[1].metrics["psi"], truth)
+
+
+def two_classes(setting, random):
+    """The outcomes of `trial` on a new sample."""
+    data = draw(setting, setting.rows, random)
+    for kind in KINDS if data["y"].any() else ():
+        for name, outcome in trial(setting, data, kind):
+            yield name, kind, outcome
+
+
+PARTS = {  # a table's trials, its scenarios and its number of samples
+    "two": ((two_classes,), SCENARIOS, 180),
+    "others": ((three_classes, three_labels, calibration_errors, stability_index), OTHER_SCENARIOS, 120),
+}
+
+
+def simulate(scenario, trials, repeats):
     """For each interval and kind, the percentage that held the truth."""
     rows, prevalence, designs = scenario
     random = np.random.default_rng([rows, len(designs)])
     outcomes = defaultdict(list)
     for design, auc in itertools.islice(itertools.cycle(itertools.product(designs, AUCS)), repeats):
-        setting = Setting(design, rows, prevalence, auc)
-        data = draw(setting, rows, random)
-        if not data["y"].any():
-            continue
-        for kind in KINDS:
-            for name, outcome in trial(setting, data, kind):
+        for one_trial in trials:
+            for name, kind, outcome in one_trial(Setting(design, rows, prevalence, auc), random):
                 outcomes[name, kind].append(outcome)
-    return {key: 100 * np.mean(seen) for key, seen in outcomes.items()}
+    return {key: f"{100 * np.mean(seen):.0f}" for key, seen in outcomes.items()}
+
+
+def print_table(trials, scenarios, repeats):
+    """A row for each interval and a column for each scenario."""
+    with ProcessPoolExecutor(len(scenarios)) as pool:
+        results = list(pool.map(partial(simulate, trials=trials, repeats=repeats), scenarios.values()))
+    print(f"{repeats} samples in each column; {' / '.join(KINDS)}.\n")
+    print(f"| Interval | {' | '.join(scenarios)} |\n|---|{'--:|' * len(scenarios)}")
+    for name in sorted({name for name, _ in results[0]}, key=str.lower):
+        cells = [" / ".join(result.get((name, kind), "–") for kind in KINDS) for result in results]
+        print(f"| {name} | {' | '.join(cells)} |")
 
 
 def main():
-    repeats = int(sys.argv[1]) if sys.argv[1:] else 180
-    with ProcessPoolExecutor(len(SCENARIOS)) as pool:
-        results = list(pool.map(simulate, SCENARIOS.values(), itertools.repeat(repeats)))
-    print(f"{repeats} samples in each column; {' / '.join(KINDS)}.\n")
-    print(f"| Interval | {' | '.join(SCENARIOS)} |\n|---|{'--:|' * len(SCENARIOS)}")
-    for name in sorted({name for name, _ in results[0]}, key=str.lower):
-        cells = [" / ".join(f"{result[name, kind]:.0f}" for kind in KINDS) for result in results]
-        print(f"| {name} | {' | '.join(cells)} |")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("repeats", type=int, nargs="?", help="samples in each column")
+    parser.add_argument("--only", choices=PARTS, help="one table: that of two classes, or the other")
+    arguments = parser.parse_args()
+    for part in [arguments.only] if arguments.only else PARTS:
+        trials, scenarios, repeats = PARTS[part]
+        print_table(trials, scenarios, arguments.repeats or repeats)
 
 
 if __name__ == "__main__":
