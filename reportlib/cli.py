@@ -34,8 +34,7 @@ def run(arguments: Sequence[str] | None = None) -> NoReturn:
     gc.set_threshold(1_000_000)  # importing makes many objects and little garbage
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a cancelled CI job also rolls back
     options = _parser().parse_args(arguments)
-    with _second_process(options):
-        status = _execute(options)
+    status = _execute(options, _second_process(options))
     # Without unloading every module, or waiting for threads after a Ctrl-C. Each line was flushed as it was printed.
     os._exit(status)
 
@@ -50,12 +49,13 @@ def _second_process(options: argparse.Namespace) -> AbstractContextManager[None]
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
-    return _execute(_parser().parse_args(arguments))
+    return _execute(_parser().parse_args(arguments), nullcontext())
 
 
-def _execute(options: argparse.Namespace) -> int:
+def _execute(options: argparse.Namespace, second_process: AbstractContextManager[None]) -> int:
     try:
-        return options.command(options)
+        with second_process:
+            return options.command(options)
     except KeyboardInterrupt:
         complain("Interrupted. No report was left half written.")
         return INTERRUPTED

@@ -11,6 +11,7 @@ import sys
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from multiprocessing.connection import Connection
 from types import ModuleType
 from typing import TYPE_CHECKING
@@ -23,11 +24,12 @@ _idle: list[Connection] = []  # to the second process, if there is one and it ha
 
 @contextmanager
 def running() -> Iterator[None]:
-    """Enter this before importing anything large, and before starting a thread."""
+    """Enter this before importing anything larger than NumPy, and before starting a thread."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     if cores == 1:
         yield
         return
+    import_module("numpy")  # which both need, and a forked process then has
     context = multiprocessing.get_context("fork") if sys.platform == "linux" else multiprocessing.get_context("spawn")
     ours, theirs = context.Pipe()
     process = context.Process(target=_serve, args=(theirs, ours), daemon=True)
