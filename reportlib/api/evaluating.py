@@ -89,6 +89,8 @@ def evaluate(
     intersections: Sequence[Sequence[str]] | None = None,
     reference_levels: Mapping[str, Label] | None = None,
     adverse: bool | None = None,
+    judge_impact: bool | None = None,
+    share_grades: bool | None = None,
     min_group_size: int | None = None,
     disclosure: Literal["standard", "strict"] | None = None,
     slices: Table | None = None,
@@ -130,6 +132,7 @@ def evaluate(
     names: Mapping[Label, str | Mapping[Label, str]] | None = None,
     words: Literal["general", "clinical", "credit", "ml"] | None = None,
     explain: bool | None = None,
+    large_roc: bool | None = None,
     checklist: bool | None = None,
     templates: str | PathLike[str] | None = None,
 ) -> Evaluation:
@@ -164,6 +167,8 @@ def evaluate(
         intersections: Groups to cross as well, as in `[("age", "sex")]`.
         reference_levels: For a group, the level that ratios are taken against, as in `{"sex": "M"}`.
         adverse: True if being flagged does harm, so that impact ratios compare the shares that are not flagged.
+        judge_impact: True makes a low impact ratio a finding, even beside a truth.
+        share_grades: True takes one model's grades as grades for the others too. One model has no use for it.
         min_group_size: Smaller levels are pooled; 10 by default.
         disclosure: "strict" also pools and thins until no subtraction gives results on fewer rows.
         slices: Columns to search for sets of rows on which the model does worse.
@@ -205,6 +210,7 @@ def evaluate(
         names: What it prints for a class, a column or a level, as in `{1: "Fraud", 0: "Genuine"}`.
         words: Which field's terms it uses.
         explain: False leaves out its teaching prose, and the formulas in cells.
+        large_roc: False draws its ROC curves only in the overview, if that has them.
         checklist: Whether its section "checklist" has the table of TRIPOD+AI and STARD items.
         templates: A folder whose templates override its built-in ones.
 

@@ -44,7 +44,7 @@ def run_audit(plan: Plan, study: Study, progress: Progress) -> Audit:
         study = with_levels_suppressed(study, settings.least_rows)
     require_bearable(study, settings.intervals)
     results, comparisons, ranked = _measure_and_compare(plan, study, settings)
-    if config.preset == "credit":  # elsewhere a rival's score may be the age, whose bands are real groups
+    if config.share_grades:  # not by default: a rival's score may be the age, whose bands are real groups
         results = with_grades_shared(results)
     progress("ranking variables")
     features, outcome, notices = rank_features(study.variables, settings) if study.variables else FeatureRanking()

@@ -56,7 +56,7 @@ class Settings:
             is_strict=config.disclosure == "strict",
             has_paired_tests=len(config.models) > 1 and config.paired is not False,
             has_one_curve=sum(bool(model.score or model.scores) for model in config.models) == 1,
-            judges_impact=config.preset == "fairness",
+            judges_impact=config.judge_impact,
             is_adverse=config.adverse,
             cells=len(config.models) * max(len(config.datasets), 1),
             targets=targets_of(gates),

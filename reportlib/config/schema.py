@@ -264,6 +264,8 @@ class Config(Inherited):
     order: Order = Field({}, description="A column's levels in order, for a group or for a score.")
     reference_levels: ReferenceLevels = Field({}, description="For a group, the level that ratios are taken against.")
     adverse: Flag = Field(False, description="true if being flagged does harm: impact ratios are then of the rest.")
+    judge_impact: Flag = Field(False, description="true makes a low impact ratio a finding, even beside a truth.")
+    share_grades: Flag = Field(False, description="true takes one model's grades as grades for the other models too.")
     min_group_size: Count = Field(10, description="Smaller levels are pooled as (other).")
     disclosure: Literal["standard", "strict"] = Field(
         "standard", description="strict also pools and thins until no subtraction gives results on fewer rows."
@@ -299,6 +301,7 @@ class Config(Inherited):
         "general", description="Which field's terms are used."
     )
     explain: Flag = Field(True, description="false leaves out teaching prose, and the formulas in cells.")
+    large_roc: Flag = Field(True, description="false draws the ROC curves only in the overview, if that has them.")
     checklist: Flag = Field(False, description="Add a table of TRIPOD+AI and STARD items.")
     templates: PathText | None = Field(None, description="A folder whose templates override the built-in ones.")
 

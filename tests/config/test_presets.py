@@ -41,8 +41,16 @@ def test_an_unknown_preset_is_refused(name):
         reportlib.build(CONFIG | {"preset": name})
 
 
-@pytest.mark.parametrize("preset", [None, "fairness"])
-def test_only_a_fairness_audit_judges_the_impact_ratio_beside_a_truth(preset):
+@pytest.mark.parametrize(
+    ("keys", "is_judged"),
+    [
+        ({}, False),
+        ({"preset": "fairness"}, True),
+        ({"judge_impact": True}, True),
+        ({"preset": "fairness", "judge_impact": False}, False),
+    ],
+)
+def test_the_impact_ratio_is_judged_beside_a_truth_only_on_request(keys, is_judged):
     favoured = DATA | {"sex": np.where(RANDOM.random(400) < RISK, "f", "m")}
-    findings = reportlib.build(CONFIG | {"file": favoured, "preset": preset}).findings
-    assert ("low_impact_ratio" in [finding.code for finding in findings]) == (preset == "fairness")
+    findings = reportlib.build(CONFIG | {"file": favoured} | keys).findings
+    assert ("low_impact_ratio" in [finding.code for finding in findings]) == is_judged

@@ -50,6 +50,7 @@ def test_a_champions_grades_are_no_gap_of_the_challengers():
 
     assert not gaps(CREDIT)
     assert gaps(CREDIT | {"preset": None}) == {"Challenger"}
+    assert gaps(CREDIT | {"share_grades": False}) == {"Challenger"}
 
 
 def test_grades_get_their_default_rates_and_no_error_rates():

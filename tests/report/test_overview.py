@@ -47,6 +47,7 @@ def plots_in(study):
     [
         ({}, MAIN_PLOTS, ["roc"]),
         ({"preset": "ml"}, MAIN_PLOTS, []),
+        ({"preset": "ml", "large_roc": True}, MAIN_PLOTS, ["roc"]),
         ({"score_type": "value", "threshold": 0.5}, ["roc", "score-distributions"], ["roc"]),
         ({"sections": SECTIONS[1:]}, [], ["roc", "score-distributions", "calibration", "decision-curve"]),
     ],

@@ -9,3 +9,4 @@ digits: 2
 operating_points: none
 intervals: standard
 measures: [auc, observed_expected, calibration_slope, tpr, tnr, ppv, npv]
+large_roc: false

@@ -6,3 +6,5 @@ words: credit
 explain: false
 bands: none
 operating_points: none
+large_roc: false
+share_grades: true

@@ -4,3 +4,5 @@ sections: [summary, notes, model_card, groups, slices, labels, roc, shift, perio
 bands: none
 operating_points: none
 measures: [auc, selection_rate, tpr, fpr, ppv, accuracy]
+large_roc: false
+judge_impact: true

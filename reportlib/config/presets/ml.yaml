@@ -6,3 +6,4 @@ explain: false
 bands: none
 measures: [auc, average_precision, f1, tpr, ppv, accuracy]
 operating_points: none
+large_roc: false

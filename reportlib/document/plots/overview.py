@@ -78,7 +78,7 @@ def _datasets(context: Context, plots: Sequence[Plot]) -> list[str]:
 
 
 def _replaces(context: Context, plot: Plot) -> bool:
-    if not context.shows("summary") or (plot in (ROC, MEAN_ROC) and not context.config.preset):
+    if not context.shows("summary") or (plot in (ROC, MEAN_ROC) and context.config.large_roc):
         return False
     return plot in _plots(context) and len(_datasets(context, [plot])) <= MOST_DATASETS
 
