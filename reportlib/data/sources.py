@@ -106,17 +106,24 @@ class Sources:
         if not matches:
             raise InputError(f"{request.name}: no file matches this pattern. Paths are relative to the config.")
         if not matches[0].values:
-            return self._read_file(matches[0].path, request)
+            return self._read_file(matches[0].path, request, settings)
         limits.enforce(len(matches), limits.MATCHED_FILES, request.name, "files for one pattern", "Stack them first.")
-        tables = [self._read_file(match.path, replace(request, name=match.name)) for match in matches]
+        tables = []
+        for number, match in enumerate(matches, 1):
+            # A fold may be one person, and so is not named.
+            part = f"file {number} of {len(matches)}" if "fold" in match.values else f"run {match.values['run']}"
+            tables.append(self._read_file(match.path, replace(request, name=match.name), settings, part))
         return stacked(request, matches, tables)
 
-    def _read_file(self, path: Path, request: ReadRequest) -> InputTable:
+    def _read_file(self, path: Path, request: ReadRequest, settings: Shared, part: str | None = None) -> InputTable:
         if not self._digests or not (path.is_file() or path.is_dir()):
             return readers.read(path, request)
         table, sha256 = read_with_digest(path, request)
-        if Input(path.name, sha256) not in self.inputs:
-            self.inputs.append(Input(path.name, sha256))
+        if not any((known.name, known.sha256) == (path.name, sha256) for known in self.inputs):
+            cells = [cell for cell in self._plan.cells if self._key(settings) == self._key(cell.model)]
+            models = tuple(dict.fromkeys(cell.model.name for cell in cells))
+            datasets = tuple(dict.fromkeys(cell.dataset for cell in cells if cell.dataset))
+            self.inputs.append(Input(path.name, sha256, models, datasets, part))
         return table
 
 

@@ -3,8 +3,7 @@
 from collections.abc import Mapping, Sequence
 from itertools import chain
 
-from reportlib.document.blocks import Block, Heading, Table, paragraph
-from reportlib.notation import joined
+from reportlib.document.blocks import Block, Heading, Paragraph, Span, Table, paragraph
 
 APPENDIX = "Appendix"
 
@@ -21,7 +20,7 @@ def with_appendix(opening: Sequence[Block], sections: Mapping[str, Sequence[Bloc
         if kept:
             body += [Heading(title), *kept]
         if kept and moved:
-            body.append(paragraph(_pointer(last_number + 1, last_number + len(moved)), role="small"))
+            body.append(_pointer(last_number + 1, last_number + len(moved)))
         if moved:
             appendix += [Heading(title, level=2), *moved]
         last_number += len(moved)
@@ -32,8 +31,9 @@ def _is_detail(block: Block) -> bool:
     return isinstance(block, Table) and block.folded
 
 
-def _pointer(first: int, last: int) -> str:
+def _pointer(first: int, last: int) -> Paragraph:
     if first == last:
-        return f"Table {first}, in the appendix, has more detail."
-    numbers = joined([str(first), str(last)]) if last == first + 1 else f"{first} to {last}"
-    return f"Tables {numbers}, in the appendix, have more detail."
+        tables, verb = f"Table {first}", "has"
+    else:
+        tables, verb = f"Tables {first} {'and' if last == first + 1 else 'to'} {last}", "have"
+    return paragraph(Span(tables, table=first), f", in the appendix, {verb} more detail.", role="small")

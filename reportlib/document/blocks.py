@@ -19,6 +19,7 @@ class Span:
     code: bool = False
     link: str = ""
     work: str = ""  # the key of the work that it cites, if its text is a number such as [2]
+    table: int = 0  # the number of the table that it points to, which a page makes a link
 
 
 @readonly

@@ -91,5 +91,11 @@ VOCABULARIES = {
         probability="Predicted probability",
         unused=(*OF_MACHINE_LEARNING, "lr_positive", "lr_negative", "dor"),
     ),
-    "ml": Vocabulary(probability="Predicted probability", titles=TITLES | {"tpr": "Recall"}),
+    "ml": Vocabulary(
+        probability="Predicted probability",
+        titles=TITLES | {"tpr": "Recall"},
+        real="Actual",  # true positives are something else
+        real_axis="True class",
+        estimated_axis="Predicted class",
+    ),
 }

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import field
 
 from reportlib.readonly import readonly
-from reportlib.results.as_json import ALWAYS_WRITTEN
+from reportlib.results.as_json import ALWAYS_WRITTEN, NOT_WRITTEN
 
 
 @readonly
@@ -24,6 +24,10 @@ class Input:
 
     name: str  # without folders, which could tell of the user or the machine
     sha256: str
+    # What it was read for, which tells it from a file of the same name.
+    models: tuple[str, ...] = field(default=(), metadata=NOT_WRITTEN)
+    datasets: tuple[str, ...] = field(default=(), metadata=NOT_WRITTEN)
+    part: str | None = field(default=None, metadata=NOT_WRITTEN)  # of a pattern's files, such as: run 3
 
 
 @readonly

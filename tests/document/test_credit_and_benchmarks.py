@@ -148,3 +148,19 @@ def test_the_overview_has_the_only_mean_roc_curves_and_spreads_out_the_classes()
     rates = figures["overview"].chart.rows[0][-1].chart
     lowest = min(min(*line.x, *line.y) for line in rates.lines)
     assert 0 < lowest - rates.x.low <= 0.1
+
+
+@pytest.mark.parametrize(
+    ("preset", "across", "down"),
+    [("ml", "True class", "Predicted class"), (None, "Real condition", "Estimated condition")],
+)
+@pytest.mark.parametrize("classes", [2, 3, 15])
+def test_a_matrix_has_its_readers_words(preset, across, down, classes):
+    truth = np.arange(300) % classes
+    data = {"y": truth, "guess": np.where(np.arange(300) % 7, truth, 0)}
+    config = {"preset": preset, "file": data, "truth": "y", "models": [{"name": "m", "predicted": "guess"}]}
+    report = document(config | {"sections": ["matrices"]})
+    if report.figures:
+        assert (report.figures[0].chart.across, report.figures[0].chart.down) == (across, down)
+    else:
+        assert (report.tables[0].head[0][1].text, report.tables[0].head[1][0].text) == (across, down)

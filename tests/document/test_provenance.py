@@ -1,6 +1,8 @@
 """The digests on the page are those of the files that they stand beside."""
 
 import hashlib
+import re
+from itertools import product
 from pathlib import Path
 
 import reportlib
@@ -19,3 +21,21 @@ def test_each_input_is_named_before_its_digest(tmp_path):
     text = (tmp_path / "out" / "report.md").read_text("utf-8")
     for name, path in (("The settings", config), ("pillars.csv", data)):
         assert f"{name}: `{hashlib.sha256(path.read_bytes()).hexdigest()}`" in text
+
+
+def test_files_of_one_name_are_told_apart_with_no_folder(tmp_path):
+    expected = {}
+    for number, (model, dataset, seed) in enumerate(product(["Ours", "Theirs"], ["Dev", "Test"], "12")):
+        path = tmp_path / f"zq_{model}" / dataset / f"zq_{seed}" / "out.csv"
+        path.parent.mkdir(parents=True)
+        path.write_text("id,y,p\n" + "".join(f"{dataset}{row},{row % 2},0.{row}{number}\n" for row in range(12)))
+        expected[f"out.csv ({model}, {dataset}, run {seed})"] = hashlib.sha256(path.read_bytes()).hexdigest()
+    models = [
+        {"name": name, "score": "p", "file": f"{tmp_path}/zq_{name}/{{dataset}}/zq_{{run}}/out.csv"}
+        for name in ("Ours", "Theirs")
+    ]
+    config = {"truth": "y", "id": "id", "datasets": [{"name": "Dev"}, {"name": "Test"}], "models": models}
+    reportlib.build(config | {"sections": ["provenance"], "formats": ["md", "json"]}, tmp_path / "report")
+    text = (tmp_path / "report" / "report.md").read_text("utf-8")
+    assert dict(re.findall(r"- (out.*): `(\w+)`", text)) == expected
+    assert "zq" not in text + (tmp_path / "report" / "report.json").read_text("utf-8")

@@ -25,9 +25,9 @@ MOST_IN_FULL = 4  # results with a heat map and an open table each; more would b
 def class_blocks(context: Context, model: ModelResult) -> Iterator[Block]:
     """One model's matrix, and its results by class."""
     if len(model.classes) <= MOST_IN_TABLE:
-        yield matrix_table(model)
+        yield matrix_table(model, context.words)
     elif any(model is drawn for drawn in _with_heat_maps(context)):
-        yield from filter(None, [heat_map(model)])
+        yield from filter(None, [heat_map(model, context.words)])
 
     worst, others = weakest(model, MOST_WEAKEST)
     lists_all = sum(len(result.classes) for result in context.several) <= MOST_ROWS

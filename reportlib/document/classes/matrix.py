@@ -8,6 +8,7 @@ from reportlib.document.blocks import Cell, Figure, Table
 from reportlib.document.cells import centred, header, number_cell
 from reportlib.document.classes.confusions import Mistake, all_mistakes, confused_together, most_confused
 from reportlib.document.phrases import WEIGHTED_NOTE, decision_phrase, runs_note, sentences, some
+from reportlib.document.vocabulary import Vocabulary
 from reportlib.figures.charts import HeatMap
 from reportlib.notation import amount, percent
 from reportlib.results.model import ModelResult
@@ -18,14 +19,14 @@ MOST_CONFUSED = 40  # of more classes than that, these few get larger names
 LARGE_MISTAKE = 0.1  # of a real class; smaller ones are left plain, so that these stand out
 
 
-def matrix_table(model: ModelResult) -> Table:
+def matrix_table(model: ModelResult, words: Vocabulary) -> Table:
     """The whole matrix, with each class's recall beneath."""
     assert model.matrix
     names = list(model.matrix)
     large = {(mistake.real, mistake.estimated) for mistake in all_mistakes(model) if mistake.share >= LARGE_MISTAKE}
     tones = dict.fromkeys(large, "wrong") | {(name, name): "right" for name in names}
-    head = [[Cell(), centred("Real condition", span=len(names))], header(["Estimated condition"], names)]
     decimals = matrix_decimals([model])
+    head = [[Cell(), centred(words.real_axis, span=len(names))], header([words.estimated_axis], names)]
     rows = []
     for estimated in names:
         row = [Cell(estimated)]
@@ -55,7 +56,7 @@ def _unanswered_cell(model: ModelResult, real: str, decimals: int) -> Cell:
     return Cell(amount(mass, decimals), align="right", tone="wrong" if is_large else "")
 
 
-def heat_map(model: ModelResult) -> Figure | None:
+def heat_map(model: ModelResult, words: Vocabulary) -> Figure | None:
     """The matrix, or of very many classes its most confused part. A model that never errs has none."""
     mistakes = all_mistakes(model)
     if not mistakes:
@@ -74,11 +75,11 @@ def heat_map(model: ModelResult) -> Figure | None:
         extent,
         runs_note([model]),
     )
-    chart = _chart(model, confused_together(names, mistakes))
+    chart = _chart(model, confused_together(names, mistakes), words)
     return Figure(f"matrix {model.key}", caption, _alt_text(mistakes, names), chart)
 
 
-def _chart(model: ModelResult, names: Sequence[str]) -> HeatMap:
+def _chart(model: ModelResult, names: Sequence[str], words: Vocabulary) -> HeatMap:
     assert model.matrix
     columns = []
     for real in names:
@@ -89,7 +90,7 @@ def _chart(model: ModelResult, names: Sequence[str]) -> HeatMap:
             masses.append(unanswered_in(model, real))
         columns.append([mass / total if total else 0 for mass in masses])
     last_row = NO_ANSWER if model.abstains else None
-    return HeatMap(names, columns, across="Real condition", down="Estimated condition", last_row=last_row)
+    return HeatMap(names, columns, across=words.real_axis, down=words.estimated_axis, last_row=last_row)
 
 
 def _alt_text(mistakes: Sequence[Mistake], names: Sequence[str]) -> str:

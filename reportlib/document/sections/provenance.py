@@ -7,10 +7,11 @@ from reportlib.document.blocks import Block, Cell, Span, Table, bullets, paragra
 from reportlib.document.cells import count_cell, header, name_cell
 from reportlib.document.context import Context, by_dataset
 from reportlib.document.wording.conditions import describe_conditions
-from reportlib.notation import joined
-from reportlib.results.provenance import RowFlow
+from reportlib.notation import joined, joined_few
+from reportlib.results.provenance import Input, RowFlow
 
 PROGRAMS = {"reportlib": "reportlib", "python": "Python", "numpy": "NumPy", "pyarrow": "PyArrow"}
+MOST_NAMED = 3  # models or data sets beside a file's name
 
 
 def provenance(context: Context) -> Iterator[Block]:
@@ -38,8 +39,24 @@ def provenance(context: Context) -> Iterator[Block]:
     versions = joined([f"{PROGRAMS[key]} {version}" for key, version in audit.provenance.versions.items()])
     yield paragraph(f"Made with {versions}. The SHA-256 digests of what went in:", role="small")
     digests = [("The settings", audit.provenance.config_sha256)] if audit.provenance.config_sha256 else []
-    digests += [(file.name, file.sha256) for file in audit.provenance.inputs]
+    digests += _named_inputs(audit.provenance.inputs)
     yield bullets([paragraph(f"{name}: ", Span(digest, code=True)) for name, digest in digests], role="references")
+
+
+def _named_inputs(inputs: Sequence[Input]) -> Iterator[tuple[str, str]]:
+    """With their digests. Folders may tell of the user, so files of one name are told apart by what they are for."""
+    by_name: dict[str, list[Input]] = {}
+    for file in inputs:
+        by_name.setdefault(file.name, []).append(file)
+    for file in inputs:
+        namesakes, details = by_name[file.name], []
+        if file.models and any(other.models != file.models for other in namesakes):
+            details.append(joined_few(file.models, MOST_NAMED))
+        if file.datasets and any(other.datasets != file.datasets for other in namesakes):
+            details.append(joined_few(file.datasets, MOST_NAMED))
+        if file.part and any(other.part != file.part for other in namesakes):
+            details.append(file.part)
+        yield f"{file.name} ({', '.join(details)})" if details else file.name, file.sha256
 
 
 def flow_table(context: Context, flows: Sequence[tuple[Cell, RowFlow]]) -> Table:

@@ -119,6 +119,8 @@ def pointer_to_the_appendix(study, model, first, last):
     (pointer,) = study.page.main.xpath(
         f".//p[starts-with(., 'Table{'s' if last else ''} {first}')][contains(., 'appendix')]"
     )
+    (target,) = study.page.main.xpath(".//*[@id = $id]", id=pointer.find("a").get("href").removeprefix("#"))
+    assert text_of(target).startswith(f"Table {first}.")
     section = text_of(pointer.xpath("preceding::h2")[-1])
     captions = study.page.main.xpath(".//*[starts-with(@id, 'table-')][preceding::h2[1] = 'Appendix']/*[1]")
     moved = [text_of(caption) for caption in captions if text_of(caption.xpath("preceding::h3")[-1]) == section]
