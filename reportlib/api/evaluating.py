@@ -167,7 +167,7 @@ def evaluate(
         intersections: Groups to cross as well, as in `[("age", "sex")]`.
         reference_levels: For a group, the level that ratios are taken against, as in `{"sex": "M"}`.
         adverse: True if being flagged does harm, so that impact ratios compare the shares that are not flagged.
-        judge_impact: True makes a low impact ratio a finding, even beside a truth.
+        judge_impact: True leads with the groups, and makes a low impact ratio a finding even beside a truth.
         share_grades: True takes one model's grades as grades for the others too. One model has no use for it.
         min_group_size: Smaller levels are pooled; 10 by default.
         disclosure: "strict" also pools and thins until no subtraction gives results on fewer rows.

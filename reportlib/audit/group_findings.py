@@ -8,9 +8,10 @@ import numpy as np
 from reportlib.audit.findings import INTERCEPT_RANGE, if_clearly_outside
 from reportlib.audit.grades import comparable_levels
 from reportlib.audit.ratios import compared_share
+from reportlib.audit.repeats import with_repeats_marked
 from reportlib.audit.settings import Settings
 from reportlib.results import findings as kinds
-from reportlib.results.findings import Finding
+from reportlib.results.findings import Finding, OnLevels
 from reportlib.results.model import ModelResult, TaskKind
 from reportlib.results.performance import GroupColumn, GroupResult
 from reportlib.stats.arrays import NOISE
@@ -41,9 +42,11 @@ def findings_on_groups(results: Sequence[ModelResult], settings: Settings) -> li
     of_gaps, of_calibration = strict.shared_by(max(searches, 1)), strict.shared_by(max(calibrated, 1))
     found: list[Finding] = []
     for model in results:
+        of_model = []
         for column in model.group_columns:
             for finding in _on_column(model, column, settings, of_gaps, of_calibration):
-                found.append(replace(finding, model=model.name, dataset=model.dataset, column=column.column))
+                of_model.append(replace(finding, model=model.name, dataset=model.dataset, column=column.column))
+        found += with_repeats_marked(of_model, model, NOTABLE_GAP)
     return found
 
 
@@ -61,7 +64,7 @@ def _measures_compared(model: ModelResult, settings: Settings) -> int:
 
 def _on_column(
     model: ModelResult, column: GroupColumn, settings: Settings, of_gaps: Intervals, of_calibration: Intervals
-) -> Iterator[Finding]:
+) -> Iterator[OnLevels]:
     levels = model.levels(column.column)
     if model.task is not TaskKind.UNLABELLED:
         yield from _gap(levels, column, RATES_THAT_MATTER[model.task], NOTABLE_GAP, of_gaps)
@@ -86,7 +89,7 @@ def _clear_pairs(
 
 def _gap(
     levels: dict[str, GroupResult], column: GroupColumn, keys: Sequence[str], least: float, strict: Intervals
-) -> Iterator[Finding]:
+) -> Iterator[OnLevels]:
     """The pair with the most evidence, which tiny levels seldom have. A pair with a named reference comes first."""
     clear = {key: _clear_pairs(levels, column, key, least, strict) for key in keys}
     named = set(column.references.values()) if column.has_named_reference else set()
@@ -101,7 +104,7 @@ def _gap(
     yield kinds.GroupGap(higher=higher, lower=lower, metrics=tuple(values), values=values)
 
 
-def _low_impact_ratio(levels: dict[str, GroupResult], column: GroupColumn, strict: Intervals) -> Iterator[Finding]:
+def _low_impact_ratio(levels: dict[str, GroupResult], column: GroupColumn, strict: Intervals) -> Iterator[OnLevels]:
     """The reference may have been picked for its rate, so all pairs are allowed for."""
     key = "selection_rate"
     reference = column.references.get(key)
@@ -124,7 +127,7 @@ def _low_impact_ratio(levels: dict[str, GroupResult], column: GroupColumn, stric
         )
 
 
-def _miscalibrated(model: ModelResult, levels: dict[str, GroupResult], strict: Intervals) -> Iterator[Finding]:
+def _miscalibrated(model: ModelResult, levels: dict[str, GroupResult], strict: Intervals) -> Iterator[OnLevels]:
     """Where the whole model is too high or too low, a level must be surely further off than that."""
     overall_error = _overall_error(model)
     rates, least_errors = {}, {}

@@ -37,8 +37,8 @@ def with_groups(result: ModelResult, calls: OverRuns, groupings: Sequence[Groupi
         levels = [_with_shares(level, evidence, gap_rates, intervals) for level, evidence in measured]
         references = reference_levels(levels, grouping.reference, result.n, settings.is_adverse)
         groups += with_ratios(levels, references, settings)
-        gaps_in_rates += _largest_gaps(levels, gap_rates, intervals)
-        gaps_in_auc += _largest_gaps(levels, ["auc"], intervals)
+        gaps_in_rates += _largest_gaps(levels, gap_rates, grouping.reference, intervals)
+        gaps_in_auc += _largest_gaps(levels, ["auc"], grouping.reference, intervals)
         pooling.append(disclosed.pooling)
         columns.append(
             GroupColumn(
@@ -90,7 +90,9 @@ def _with_shares(
     return replace(level, shares=shares, mean_probability=mean_probability)
 
 
-def _largest_gaps(levels: Sequence[GroupResult], keys: Sequence[str], intervals: Intervals) -> Iterator[Gap]:
+def _largest_gaps(
+    levels: Sequence[GroupResult], keys: Sequence[str], reference: str | None, intervals: Intervals
+) -> Iterator[Gap]:
     """In each of the measures that two levels have."""
     for key in keys:
         shares = {level.level: level.shares[key] for level in levels if key in level.shares}
@@ -103,4 +105,5 @@ def _largest_gaps(levels: Sequence[GroupResult], keys: Sequence[str], intervals:
             largest, surest, widest = pairs.extremes(method)
             # Lopsided intervals can give the highest lower bound to a pair that is the wrong way round.
             shown = surest if (surest.difference.value or 0) >= 0 else largest
-            yield Gap(levels[0].column, key, *largest, shown, surest.difference.low, widest.difference.high)
+            named = pairs.surest_with(reference, method) if reference in shares else None
+            yield Gap(levels[0].column, key, *largest, shown, surest.difference.low, widest.difference.high, named)

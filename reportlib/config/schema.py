@@ -264,7 +264,7 @@ class Config(Inherited):
     order: Order = Field({}, description="A column's levels in order, for a group or for a score.")
     reference_levels: ReferenceLevels = Field({}, description="For a group, the level that ratios are taken against.")
     adverse: Flag = Field(False, description="true if being flagged does harm: impact ratios are then of the rest.")
-    judge_impact: Flag = Field(False, description="true makes a low impact ratio a finding, even beside a truth.")
+    judge_impact: Flag = Field(False, description="true leads with the groups, and makes a low impact ratio a finding.")
     share_grades: Flag = Field(False, description="true takes one model's grades as grades for the other models too.")
     min_group_size: Count = Field(10, description="Smaller levels are pooled as (other).")
     disclosure: Literal["standard", "strict"] = Field(

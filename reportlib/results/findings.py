@@ -160,7 +160,19 @@ class Miscalibrated(Finding):
 
 
 @readonly(kw_only=True)
-class GroupGap(Finding):
+class OnLevels(Finding):
+    """A finding on some levels of a group."""
+
+    is_repeat: bool = False  # whether it says of an intersection what another says of one of its columns
+
+    @property
+    def is_news(self) -> bool:
+        """Not if it is a repeat."""
+        return not self.is_repeat
+
+
+@readonly(kw_only=True)
+class GroupGap(OnLevels):
     """Two levels differ in their error rates, or in AUC, by more than chance explains."""
 
     code = "group_gap"
@@ -171,7 +183,7 @@ class GroupGap(Finding):
 
 
 @readonly(kw_only=True)
-class MiscalibratedLevels(Finding):
+class MiscalibratedLevels(OnLevels):
     """In some levels, the mean probability is far from the share of positives."""
 
     code = "miscalibrated"
@@ -180,7 +192,7 @@ class MiscalibratedLevels(Finding):
 
 
 @readonly(kw_only=True)
-class LowImpactRatio(Finding):
+class LowImpactRatio(OnLevels):
     """Some levels get the favourable outcome at under four fifths of the reference level's rate."""
 
     code = "low_impact_ratio"

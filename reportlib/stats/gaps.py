@@ -59,6 +59,13 @@ class Pairs:
             widest=self._highest(self.gaps + self.margins.T, method),
         )
 
+    def surest_with(self, name: str, method: Method) -> PairGap:
+        """Of the pairs that have this level, that with the highest lower bound."""
+        is_named = np.array(self.names) == name
+        return self._highest(
+            np.where(np.logical_or.outer(is_named, is_named), self.gaps - self.margins, -np.inf), method
+        )
+
     def clear(self, least: float) -> dict[tuple[str, str], float]:
         """The pairs that surely differ, and by `least` or more, each with its gap as a multiple of its margin."""
         is_clear = (self.gaps > self.margins) & (self.gaps >= least)

@@ -51,8 +51,9 @@ class Assets:
         files = {}
         for figure in figures:
             singles = []
-            if isinstance(figure.chart, Overview):
+            if figure.key == "overview":
                 files[f"figures/{figure.key}.png"] = self.picture(figure, "png", fonts)
+            if isinstance(figure.chart, Overview):
                 singles = [replace(figure, key=key, chart=chart) for key, chart in figure.chart.singles.items()]
             files |= {f"figures/{drawn.key}.pdf": self.picture(drawn, "pdf", fonts) for drawn in (figure, *singles)}
         return files

@@ -55,6 +55,15 @@ def awaiting_inspection(folder):
     return Study(folder, config | {"sections": ["summary", "thresholds", "groups"]}, data.drop(columns="state"))
 
 
+def harder_on_one_plant(folder):
+    """A fairness audit, with the plant in the middle as its reference."""
+    random, risk, data = welds(seed=26, rows=900)
+    data["risk"] = expit(risk + random.normal(0, 1, len(risk)) + data["plant"].map({"East": -1, "North": 0, "West": 2}))
+    config = {"models": [{"name": "Network", "score": "risk"}], "groups": ["plant"], "judge_impact": True}
+    config |= {"reference_levels": {"plant": "North"}, "sections": ["summary"]}
+    return Study(folder, CLASSES | config, data)
+
+
 def several_flaws(folder):
     """Two models, each of which may give a weld any of three labels."""
     random, columns, labels = np.random.default_rng(25), {}, ["Crack", "Pore", "Slag"]
@@ -69,4 +78,11 @@ def several_flaws(folder):
     return Study(folder, config | {"sections": sections}, pd.DataFrame(columns))
 
 
-SPECIAL_STUDIES = (rare_cracks, weak_on_short_welds, unsure_inspector, awaiting_inspection, several_flaws)
+SPECIAL_STUDIES = (
+    rare_cracks,
+    weak_on_short_welds,
+    unsure_inspector,
+    awaiting_inspection,
+    several_flaws,
+    harder_on_one_plant,
+)

@@ -58,7 +58,7 @@ def groups_chart(context: Context, models: Sequence[ModelResult], column: str, n
     legend: dict[Style, str] = {}
     if len(models) > 1:
         legend = {context.style(model): model.name for model in models}
-    return Forest([_row_label(name, by_style.values()) for name in names], panels, legend)
+    return Forest([row_label(name, by_style.values()) for name in names], panels, legend)
 
 
 def _panel_metrics(models: Sequence[ModelResult], column: str) -> list[str]:
@@ -68,7 +68,7 @@ def _panel_metrics(models: Sequence[ModelResult], column: str) -> list[str]:
     return shown_metrics(models)[:MOST_PANELS]
 
 
-def _row_label(name: str, of_models: Iterable[Mapping[str, GroupResult]]) -> str:
+def row_label(name: str, of_models: Iterable[Mapping[str, GroupResult]]) -> str:
     """Models may have different rows, and so different numbers in a level."""
     sizes = [levels[name].n for levels in of_models if name in levels]
     if min(sizes) == max(sizes):

@@ -41,6 +41,7 @@ def separate_figures(context: Context, plot: Plot) -> Iterator[Figure]:
 
 def overview(context: Context) -> Iterator[Figure]:
     """The figure, if there is anything to draw."""
+    yield from filter(None, [_of_groups(context)])
     plots = _plots(context)
     if not plots:
         return
@@ -57,8 +58,19 @@ def overview(context: Context) -> Iterator[Figure]:
     yield Figure("overview", _caption(context, plots, facets), _alt_text(context, plots, facets), chart)
 
 
+def _of_groups(context: Context) -> Figure | None:
+    """A fairness audit's overview, which leaves the usual plots to their sections."""
+    if not context.config.judge_impact:
+        return None
+    from reportlib.document.groups.first_screen import groups_overview
+
+    return groups_overview(context)
+
+
 def _plots(context: Context) -> list[Plot]:
     """Those that apply and fit. Many data sets leave room for only the first."""
+    if _of_groups(context):
+        return []
     for candidates in PLOTS_BY_TASK:
         plots = [plot for plot in candidates if _fits(plot, plot.models(context))]
         if plots:

@@ -24,6 +24,7 @@ def summary_around(context: Context, lead: Sequence[Block], tables: Sequence[Blo
     """The opening sentences and the main tables, with the gates, the changes and the findings.
 
     The gates and the worst finding follow the first paragraph, and so are on the first screen. An abstract stays whole.
+    A fairness audit opens with its groups, and tells of the whole model after their picture.
     """
     audit = context.audit
     first, rest = lead[:1], lead[1:]
@@ -31,6 +32,13 @@ def summary_around(context: Context, lead: Sequence[Block], tables: Sequence[Blo
         from reportlib.document.sections.summary.abstract import abstract
 
         first, rest = list(abstract(context)), []
+    after_overview: Sequence[Block] = []
+    if context.config.judge_impact:
+        from reportlib.document.groups.first_screen import groups_opening
+
+        on_groups = list(groups_opening(context))
+        if on_groups:
+            first, rest, after_overview = on_groups, [], [*first, *rest]
     yield from first
     if context.unlabelled and not context.labelled:
         yield unlabelled_opening(context, context.unlabelled)
@@ -43,6 +51,7 @@ def summary_around(context: Context, lead: Sequence[Block], tables: Sequence[Blo
     yield from pointer_to_the_end(context)
     yield from rest
     yield from overview(context)
+    yield from after_overview
     yield from tables
     yield from answers_tables(context)
     yield from unlabelled_tables(context, context.unlabelled)

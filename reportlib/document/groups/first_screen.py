@@ -1,0 +1,150 @@
+"""The first screen of a fairness audit: which groups are flagged or missed more, by how much, and how surely."""
+
+from collections.abc import Iterator, Sequence
+from string import ascii_uppercase
+from typing import NamedTuple
+
+from reportlib.document.blocks import Figure, Paragraph, bold, paragraph
+from reportlib.document.context import Context, by_model
+from reportlib.document.groups.columns import is_graded
+from reportlib.document.groups.forest import one_result_a_model, row_label
+from reportlib.document.layout import forest_rows
+from reportlib.document.phrases import class_words, runs_note, sentences, some
+from reportlib.figures.charts import Forest, Panel, Style
+from reportlib.notation import joined, number, with_interval
+from reportlib.results.model import ModelResult
+from reportlib.results.performance import Gap, Performance
+from reportlib.stats.estimate import Estimate
+from reportlib.stats.gaps import PairGap
+
+MOST_DESCRIBED = 3  # paragraphs; more would push the picture off the first screen
+HAPPENINGS = {"selection_rate": "flagged", "fpr": "wrongly flagged", "tpr": "missed"}  # the last, if the rate is low
+
+
+class Breakdown(NamedTuple):
+    """One model's results by one column."""
+
+    model: ModelResult
+    column: str
+    gaps: dict[str, Gap]  # by measure
+
+
+def breakdowns(context: Context) -> list[Breakdown]:
+    """Those that can lead a report. Grades differ by construction, and an intersection only refines its columns."""
+    found = []
+    for model in context.audit.models:
+        if model.classes:
+            continue
+        columns = dict.fromkeys(gap.column for gap in model.gaps)
+        parts = {column: _parts(model, column) for column in columns if not is_graded(model, column)}
+        for column in parts:
+            gaps = {gap.metric: gap for gap in model.gaps if gap.column == column and gap.metric in HAPPENINGS}
+            if gaps and not any(set() < other < parts[column] for other in parts.values()):
+                found.append(Breakdown(model, column, gaps))
+    return found
+
+
+def _parts(model: ModelResult, column: str) -> set[str]:
+    subsets = [level.subset for level in model.levels(column).values() if level.subset]
+    return {condition.column for subset in subsets for condition in subset.conditions}
+
+
+def groups_opening(context: Context) -> Iterator[Paragraph]:
+    """A paragraph for each breakdown or, of many, for those with the surest gaps."""
+    every = breakdowns(context)
+    if not every:
+        return
+    surest = sorted(every, key=lambda one: -max(gap.highest_low or 0 for gap in one.gaps.values()))[:MOST_DESCRIBED]
+    for breakdown in every:
+        if not any(breakdown is one for one in surest):
+            continue
+        whose = f"{context.label(breakdown.model)}, by" if len(context.audit.models) > 1 else "By"
+        yield paragraph(bold(f"{whose} {breakdown.column}."), f" {_gaps_in_words(context, breakdown)}", role="lead")
+    key = f"Each gap is a difference in rates, with a {context.level} interval that allows for the pair being picked."
+    if len(surest) < len(every):
+        key += " Of all the breakdowns, these have the surest gaps."
+    yield paragraph(key, role="small")
+
+
+def _gaps_in_words(context: Context, breakdown: Breakdown) -> str:
+    by_pair: dict[tuple[str, str], list[str]] = {}
+    unclear = []
+    for key in filter(breakdown.gaps.__contains__, HAPPENINGS):
+        pair = _clear_pair(breakdown.gaps[key])
+        if pair is None:
+            unclear.append(HAPPENINGS[key])
+            continue
+        more, less = (pair.lower, pair.higher) if key == "tpr" else (pair.higher, pair.lower)
+        clauses = by_pair.setdefault((more, less), [])
+        than = "" if clauses else f" than “{less}” ones"
+        clauses.append(f"{HAPPENINGS[key]} more often{than}, by {with_interval(pair.difference)}")
+    parts = [f"“{more}” {context.units} are {', and '.join(clauses)}." for (more, _), clauses in by_pair.items()]
+    if unclear:
+        parts.append(f"No group is shown to be {joined(unclear, 'or')} more often than another.")
+    return sentences(*parts)
+
+
+def _clear_pair(gap: Gap) -> PairGap | None:
+    """The surest pair that chance does not explain. One with the author's reference comes first."""
+    return next((pair for pair in (gap.with_reference, gap.surest) if pair and (pair.difference.low or 0) > 0), None)
+
+
+def groups_overview(context: Context) -> Figure | None:
+    """The same rates in every level, for as many columns as fit."""
+    every = breakdowns(context)
+    results = list({one.model.key: one.model for one in every}.values())
+    models = one_result_a_model(context, results)
+    rows: list[tuple[str, str]] = []
+    for column in dict.fromkeys(one.column for one in every):
+        of_column = dict.fromkeys((column, name) for model in models for name in model.levels(column))
+        if len(rows) + len(of_column) <= forest_rows(len(models)):
+            rows += of_column
+    if not rows:
+        return None
+
+    keys = [key for key in HAPPENINGS if any(key in model.metrics for model in results)]
+    is_alone = len(results) == 1
+    panels = []
+    for letter, key in zip(ascii_uppercase, keys, strict=False):
+        series: dict[Style, Sequence[Estimate | None]] = {
+            context.style(model): [_rate(model.levels(column).get(name), key) for column, name in rows]
+            for model in models
+        }
+        overall = _rate(results[0], key) if is_alone else None
+        panels.append(Panel(f"({letter}) {HAPPENINGS[key].capitalize()}", series, overall.value if overall else None))
+    labels = [f"{column}: {row_label(name, [model.levels(column) for model in models])}" for column, name in rows]
+    legend: dict[Style, str] = {context.style(model): model.name for model in models if len(models) > 1}
+    chart = Forest(labels, panels, legend)
+    return Figure("overview", _caption(context, results, keys), _alt_text(rows, panels[0]), chart)
+
+
+def _rate(rows: Performance | None, key: str) -> Estimate | None:
+    estimate = rows.reported_metrics.get(key) if rows else None
+    if estimate and key == "tpr":
+        return estimate.mapped(lambda found: 1 - found)
+    return estimate
+
+
+def _caption(context: Context, results: Sequence[ModelResult], keys: Sequence[str]) -> str:
+    subject = results[0].name if len(by_model(results)) == 1 else "the models"
+    parts = [
+        f"Overview of {subject} by group, with {context.level} intervals.",
+        "(A) The selection rate: the share flagged.",
+    ]
+    if len(keys) > 1:
+        positive, negative = class_words(results[0])
+        or_unanswered = " or left unanswered" if any(model.abstains for model in results) else ""
+        parts.append(f"(B) The share of {negative} {context.units} that is flagged{or_unanswered}.")
+        parts.append(f"(C) The share of {positive} {context.units} that is missed{or_unanswered}.")
+    if len(results) == 1:
+        parts.append("Dotted lines mark the overall values.")
+    if any(model.cross_validated for model in results):
+        parts.append("At a tuned threshold the rates are cross-validated.")
+    return sentences(*parts, runs_note(results))
+
+
+def _alt_text(rows: Sequence[tuple[str, str]], panel: Panel) -> str:
+    rates = next(iter(panel.series.values()))
+    shares = some(f"{name} {number(rate.value)}" for (_, name), rate in zip(rows, rates, strict=True) if rate)
+    whose = " by the first model" if len(panel.series) > 1 else ""
+    return f"Forest plot of rates by group. The shares flagged{whose}: {shares}."
