@@ -11,7 +11,7 @@ import yaml
 
 import reportlib
 from reportlib import limits
-from reportlib.config.schema import Config, Format, Model, Section
+from reportlib.config.schema import Config, Format, Model, SectionName
 from reportlib.metrics import METRICS
 from reportlib.results import findings, label_findings, study_findings
 from tests.support import ROOT
@@ -70,7 +70,7 @@ def test_the_lists_are_complete():
     wanted = {
         "config": [f"`{key}`" for key in (*Config.model_fields, *Model.model_fields, *get_args(Format))],
         "metrics": [f"| `{metric.key}` | {metric.name} | {metric.formula} |" for metric in METRICS.values()],
-        "publishing": [f"`{name}`" for name in get_args(Section)],
+        "publishing": [f"`{name}`" for name in get_args(SectionName)],
         "methods": [f"`{code}`" for code in codes],
         "inputs": [f"| {value:,} |" for value in vars(limits).values() if type(value) is int],
     }

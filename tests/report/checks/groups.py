@@ -6,7 +6,7 @@ from statistics import mean, stdev
 from tests.report.claims import figure, phrase, table
 from tests.report.geometry import near
 from tests.report.names import key_of, measures_in
-from tests.report.reference.differences import largest_gap, ratio, surest_gap
+from tests.report.reference.differences import largest_gap, ratio, surest_gap, surest_gap_with
 
 
 @table("groups-.+|folds")
@@ -44,6 +44,37 @@ def forest_alt_text(study, model, column, measure, listed):
 
     levels = sorted(model.levels(column), key=lowest)
     assert listed == "; ".join(f"{level} {lowest(level):.3f}" for level in levels)
+
+
+HAPPENINGS = {"flagged": "selection_rate", "wrongly flagged": "fpr", "missed": "fnr"}
+
+
+def overview_by_group(study, figure):
+    (column,), (colour,) = study.config["groups"], figure.drawing.marker_colours
+    for panel, letter, (title, key) in zip(figure.drawing.panels, "ABC", HAPPENINGS.items(), strict=True):
+        assert panel.x_label == f"({letter}) {title.capitalize()}"
+        levels = study.first.levels(column).items()
+        assert panel.intervals(colour) == {f"{column}: {name} (n = {one.n})": near(one[key]) for name, one in levels}
+        assert panel.dotted_verticals() == near([study.first[key].value])
+
+
+@phrase(r"rates by group\. The shares flagged: (.+)\.")
+def overview_by_group_alt_text(study, model, listed):
+    levels = model.levels(study.config["groups"][0]).items()
+    assert listed == "; ".join(f"{name} {level['selection_rate'].value:.3f}" for name, level in levels)
+
+
+@phrase(
+    r"“(\w+)” \w+ are ([a-z ]+) more often than “(\w+)” ones, by # \(# to #\)"
+    r"(?:, and ([a-z ]+) more often, by # \(# to #\))?"
+)
+def gaps_in_the_opening(study, model, more, happening, less, *rest):
+    ((column, reference),) = study.config["reference_levels"].items()
+    for words, *numbers in ((happening, *rest[:3]), rest[3:]):
+        if words:
+            gap, *pair = surest_gap_with(model, column, HAPPENINGS[words], reference)
+            assert (tuple(numbers), pair) == (gap, [more, less])
+            assert gap.low > 0
 
 
 @table("gaps")

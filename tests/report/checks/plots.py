@@ -5,6 +5,7 @@ import re
 import numpy as np
 from sklearn.metrics import roc_curve
 
+from tests.report.checks.groups import overview_by_group
 from tests.report.claims import figure, grid_figure, phrase
 from tests.report.geometry import HAIR, apart, distance, near
 from tests.report.names import key_of
@@ -53,6 +54,9 @@ def with_probabilities(study):
 @in_any_study("overview")
 def overview(study, figure):
     """Its panels get the checks of the plots that they are."""
+    if study.config.get("judge_impact"):
+        overview_by_group(study, figure)
+        return
     panels = figure.drawing.panels
     named = sorted(letter for part in figure.lettered_parts for letter in part.letters)
     assert named == list("ABCDEFGHIJKLMNOP"[: len(panels)])

@@ -21,17 +21,17 @@ def share_flagged_in_words(study, model, share, name):
     assert share == study.models[name]["selection_rate"].value
 
 
-def impact_ratios(model, column, reference):
+def impact_ratios(study, model, column, reference):
     """Those under four fifths, the lowest first."""
     rates = {name: level["selection_rate"] for name, level in model.levels(column).items()}
-    assert reference == max(rates, key=rates.get)
+    assert reference == study.config.get("reference_levels", {}).get(column, max(rates, key=rates.get))
     ratios = {name: ratio(rates[name], rates[reference]) for name in sorted(rates, key=rates.get)}
     return {name: estimate for name, estimate in ratios.items() if estimate.value < 0.8}
 
 
 @phrase(r"By (\w+), the selection rate is # for “(\w+)” but # for “(\w+)”, so the impact ratio of # \(# to #\)([^;]+)")
 def low_impact_ratio(study, model, column, rate, name, highest_rate, reference, value, low, high, rest):
-    levels, ratios = model.levels(column), impact_ratios(model, column, reference)
+    levels, ratios = model.levels(column), impact_ratios(study, model, column, reference)
     assert (rate, highest_rate) == tuple(levels[level]["selection_rate"].value for level in (name, reference))
     assert (value, low, high) == ratios[name]
     assert [name, *re.findall("“(.+?)”", rest)] == list(ratios)
@@ -40,4 +40,4 @@ def low_impact_ratio(study, model, column, rate, name, highest_rate, reference, 
 @phrase(r"By (\w+), against “(\w+)”, the impact ratio is under four fifths for (.+)\.$")
 def levels_under_four_fifths(study, model, column, reference, listed):
     shown = {name: numbers_in(text) for name, text in re.findall("“(.+?)”([^“]+)", listed)}
-    assert shown == impact_ratios(model, column, reference)
+    assert shown == impact_ratios(study, model, column, reference)

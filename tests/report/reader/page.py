@@ -113,6 +113,8 @@ class Figure:
     @cached_property
     def lettered_parts(self):
         """Each run of panels that the caption names, as a figure of its own."""
+        if " by group, " in self.caption:  # its panels share their rows, and are checked together
+            return []
         named = re.findall(r"\(([A-P](?:(?:, |–)[A-P])*)\) (.*?)(?= \([A-P]\b|$)", self.caption)
         return [LetteredPart(self.svg, letters, caption) for letters, caption in named]
 

@@ -144,6 +144,10 @@ def surest_gap(model, column, key):
     return max(_gaps(model, column, key), key=lambda gap: gap[0].low)
 
 
+def surest_gap_with(model, column, key, reference):
+    return max((gap for gap in _gaps(model, column, key) if reference in gap[1:]), key=lambda gap: gap[0].low)
+
+
 def ratio(a, b):
     """Every R for which the combined interval of a − R·b holds 0, found by search."""
 

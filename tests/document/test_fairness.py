@@ -1,0 +1,61 @@
+"""What `preset: fairness` opens with, and which findings it spares its readers, on tables made by hand."""
+
+from itertools import product
+
+import pandas as pd
+import pytest
+
+import reportlib
+from reportlib.document.blocks import Paragraph
+from reportlib.figures.charts import Forest
+from tests.document.test_presentation import all_text, document
+
+
+def audit(false_alarms, **keys):
+    """Each race and sex has 1,000 negatives, of which so many are flagged, and 1,000 positives, of which 700 are."""
+    rows = []
+    for (race, sex), flagged in zip(product("AB", "fm"), false_alarms, strict=True):
+        cells = [(0, 1, flagged), (0, 0, 1000 - flagged), (1, 1, 700), (1, 0, 300)]
+        rows += [(race, sex, *cell) for cell in cells]
+    data = pd.DataFrame(rows, columns=["race", "sex", "y", "flag", "n"])
+    config = {"preset": "fairness", "file": data, "truth": "y", "count": "n"}
+    return config | {"groups": ["race", "sex", ["race", "sex"]], "models": [{"name": "m", "predicted": "flag"}]} | keys
+
+
+def leads(config):
+    blocks = [block for block in document(config).blocks if isinstance(block, Paragraph) and block.role == "lead"]
+    return ["".join(span.text for span in block.spans) for block in blocks]
+
+
+def test_the_groups_come_before_the_whole_model():
+    by_race, by_sex, whole = leads(audit([100, 100, 400, 400]))
+    assert by_race.startswith("By race. “B” rows are flagged more often than “A” ones, by 0.150 (")
+    assert "and wrongly flagged more often, by 0.300 (" in by_race
+    assert by_race.endswith("No group is shown to be missed more often than another.")
+    assert by_sex == "By sex. No group is shown to be flagged, wrongly flagged or missed more often than another."
+    assert whole.startswith("m has an accuracy")
+
+
+def test_with_no_truth_there_are_only_selection_rates():
+    config = audit([100, 100, 400, 400], labelled=False, truth=None)
+    assert leads(config)[1] == "By sex. No group is shown to be flagged more often than another."
+    (panel,) = document(config).figures[0].chart.panels
+    assert [rate.value for rate in panel.series[0]] == pytest.approx([0.4, 0.55, 0.475, 0.475])
+
+
+def test_an_intersection_leads_if_its_columns_are_not_listed():
+    assert leads(audit([100, 100, 400, 400], groups=[["race", "sex"]]))[0].startswith("By race × sex.")
+
+
+def test_with_no_groups_the_opening_is_the_usual_one():
+    config = audit([100] * 4, groups=[])
+    assert leads(config)[0].startswith("m has an accuracy")
+    assert not any(isinstance(figure.chart, Forest) for figure in document(config).figures)
+
+
+@pytest.mark.parametrize(("false_alarms", "is_news"), [([100, 110, 400, 420], False), ([100, 110, 200, 620], True)])
+def test_an_intersections_finding_is_shown_only_if_it_adds_to_its_columns(false_alarms, is_news):
+    config = audit(false_alarms)
+    assert "race × sex" in [found.column for found in reportlib.build(config).findings if found.code == "group_gap"]
+    assert "By race, FPR is" in all_text(config)
+    assert ("By race × sex, FPR is" in all_text(config)) == is_news
