@@ -123,6 +123,7 @@ def evaluate(
     authors: Texts | None = None,
     date: str | None = None,
     unit: Texts | None = None,
+    model_noun: Texts | None = None,
     notes: str | None = None,
     model_card: str | Mapping[str, str] | None = None,
     preset: Preset | None = None,
@@ -201,6 +202,7 @@ def evaluate(
         authors: Its authors.
         date: Its date, printed as given.
         unit: What it calls a row: a noun, or a noun and its plural.
+        model_noun: What it calls the model, such as assay, in the same way.
         notes: Markdown for its section "notes".
         model_card: Markdown for its section "model_card", whole or by heading.
         preset: The sections, measures, words and intervals that one field's readers expect.

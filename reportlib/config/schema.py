@@ -247,6 +247,7 @@ class Config(Inherited):
     authors: Texts = Field([], description="The authors' names.")
     date: Text | None = Field(None, description="The date, printed as typed.")
     unit: Unit = Field(["row"], description="What a row is: `pillar`, `[biopsy, biopsies]`.")
+    model_noun: Unit = Field(["model"], description="What the report calls a model: `assay`, `[index, indices]`.")
     notes: Prose | None = Field(None, description="The author's notes, in Markdown.")
     model_card: ModelCard = Field(
         {}, description="Markdown, or a mapping from headings such as intended_use to Markdown."

@@ -18,14 +18,13 @@ from reportlib.document.sections.summary import failed_gates
 from reportlib.document.sections.summary.findings import for_the_authors
 from reportlib.document.short_names import with_short_names
 from reportlib.errors import InputError
-from reportlib.notation import printing_with
 
 ABOUT_THE_OTHERS = ("methods", "checklist")  # sections that are written last, from the rest
 
 
 def assemble(context: Context) -> Document:
     """The report, with the sections and the decimals that the config asks for."""
-    with printing_with(context.config.digits):
+    with context.printing():
         return _assembled(context)
 
 

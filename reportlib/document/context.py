@@ -1,6 +1,7 @@
 """What every section reads: the results, the config, and the models sorted by task."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 
@@ -8,6 +9,7 @@ from reportlib.config.gates import Gate
 from reportlib.config.load import Plan
 from reportlib.config.schema import Config
 from reportlib.config.sections import SECTIONS
+from reportlib.document.nouns import MODEL, ROW, Noun, wording_with
 from reportlib.document.vocabulary import VOCABULARIES, Vocabulary
 from reportlib.document.wording import restated
 from reportlib.document.wording.rules import describe_rule
@@ -38,12 +40,22 @@ class Context:
             from reportlib.document.naming import with_names
 
             audit = with_names(audit, self.plan)
-        if self.config.names or self.config.digits:
-            with printing_with(self.config.digits):
+        if self.config.names or self.config.digits or self._nouns != (MODEL, ROW):
+            with self.printing():
                 audit = restated(audit)
         # Readers expect each model minus the reference, wherever the config lists that.
         pairs = [pair.reversed() if pair.a == audit.reference else pair for pair in audit.comparisons]
         return replace(audit, comparisons=tuple(pairs))
+
+    @contextmanager
+    def printing(self) -> Iterator[None]:
+        """Within this, text has the config's decimals and nouns."""
+        with printing_with(self.config.digits), wording_with(*self._nouns):
+            yield
+
+    @cached_property
+    def _nouns(self) -> tuple[Noun, Noun]:
+        return Noun.of(self.config.model_noun), Noun.of(self.config.unit)
 
     def named(self, stored: str) -> str:
         """What to print for a column or an answer in the config. Those in `audit` already have their names."""
@@ -145,7 +157,7 @@ class Context:
     @property
     def units(self) -> str:
         """The plural of `unit`."""
-        return self.config.unit[1] if len(self.config.unit) > 1 else self.unit + "s"
+        return Noun.of(self.config.unit).plural
 
     @property
     def answered_units(self) -> str:

@@ -7,7 +7,6 @@ from reportlib.document.blocks import Block, Bullets, Document, Figure, Heading,
 from reportlib.document.cells import group_row
 from reportlib.document.context import Context
 from reportlib.document.sections.summary.findings import for_the_authors
-from reportlib.notation import printing_with
 
 MOST_LINES = 56  # of Markdown: about a screen, so that the comment does not bury the discussion
 MOST_ITEMS = 20  # in a table or list, even where there is room
@@ -19,7 +18,7 @@ PARAGRAPH_LINES = 2
 
 def digest(context: Context) -> Document:
     """The summary, with no figure, and with its tables and lists cut short until it fits."""
-    with printing_with(context.config.digits):
+    with context.printing():
         return document_of(context, _fitted(_summary_blocks(context)))
 
 

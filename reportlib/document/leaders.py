@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from reportlib.document.context import Context, by_dataset
+from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import sentences
 from reportlib.document.verdicts import MOST_NAMES, measure_names
 from reportlib.notation import joined, joined_few, with_interval
@@ -45,7 +46,7 @@ def standing(context: Context, best: ModelResult, name_all: bool = False) -> str
 
 
 def _named(names: Sequence[str], most: int) -> str:
-    return joined(names) if len(names) <= most else f"{len(names)} other models"
+    return joined(names) if len(names) <= most else f"{len(names)} other {model_noun().plural}"
 
 
 def other_leader(context: Context, models: Sequence[ModelResult]) -> str:
@@ -66,7 +67,7 @@ def other_leader(context: Context, models: Sequence[ModelResult]) -> str:
     if main == "auc" and other.has_auc:  # with scores of its own, it was judged by them
         return ""
     value = with_interval(other.reported_metrics[key], context.edges(key))
-    scope = "Of the models with scores, " if key == "auc" else ""
+    scope = f"Of the {model_noun().plural} with scores, " if key == "auc" else ""
     return f"{scope}{_highest(other, models, key)}, {value}."
 
 
@@ -93,7 +94,7 @@ def leaders_by_dataset(context: Context) -> Iterator[str]:
         verdict = "and is clearly ahead there" if is_alone else "but is not shown to be the best there"
         places.setdefault((_highest(best, models, key), verdict), []).append(dataset)
     if len(places) > MOST_DATASETS:
-        yield "No model is clearly the best on every data set."
+        yield f"No {model_noun()} is clearly the best on every data set."
         return
     for (claim, verdict), datasets in places.items():
         yield f"{claim} on {joined_few(datasets, MOST_DATASETS)}, {verdict}."

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from reportlib.document.blocks import Cell, Row, Table
 from reportlib.document.cells import NOT_APPLICABLE, group_row, header, model_cell
 from reportlib.document.context import Context, by_dataset
+from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import sentences
 from reportlib.document.sections.summary.table import BINARY_MEASURES, main_columns
 from reportlib.metrics import METRICS
@@ -24,7 +25,7 @@ def mean_and_sd_table(context: Context, models: Sequence[ModelResult]) -> Table:
     decimals = {
         key: _decimals([model.reported_metrics[key] for model in models if key in model.metrics]) for key in columns
     }
-    head = header(["Model"], columns.values())
+    head = header([model_noun().title], columns.values())
     rows: list[Row] = []
     for dataset, alike in by_dataset(models).items():
         if context.is_grid:
@@ -32,7 +33,7 @@ def mean_and_sd_table(context: Context, models: Sequence[ModelResult]) -> Table:
         for model in alike:
             rows.append([model_cell(context, model), *(_cell(model, alike, key, decimals[key]) for key in columns)])
     counts = {len(model.runs) for model in models}
-    runs = f"{min(counts)} runs" if len(counts) == 1 else "each model’s runs"
+    runs = f"{min(counts)} runs" if len(counts) == 1 else f"each {model_noun()}’s runs"
     note = sentences(
         f"The standard deviation leaves out the sampling of {context.units}.",
         "The best mean is in bold, which is no test."

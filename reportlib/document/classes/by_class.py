@@ -9,6 +9,7 @@ from reportlib.document.cells import DASH, centred, count_cell, header, metric_c
 from reportlib.document.classes.confusions import Mistake, all_mistakes, mistakes_of, mostly_lost, weakest
 from reportlib.document.classes.matrix import MOST_IN_TABLE, heat_map, matrix_table
 from reportlib.document.context import Context, by_model
+from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import BANDS_NOTE, runs_note, sentences
 from reportlib.notation import amount, percent
 from reportlib.results.model import ModelResult
@@ -58,7 +59,7 @@ def heat_maps_note(context: Context) -> Iterator[Paragraph]:
     whose = ""
     if any(map(all_mistakes, drawn)):
         where = context.on_dataset(drawn[-1])
-        whose = f"A heat map is drawn only for {drawn[0].name}, whose accuracy{where} no other model exceeds."
+        whose = f"A heat map is drawn only for {drawn[0].name}, whose accuracy{where} no other {model_noun()} exceeds."
     yield paragraph(sentences(whose, "Every matrix is in report.json, if that was written."))
 
 

@@ -7,6 +7,7 @@ from reportlib.document.answers import NO_ANSWER, matrix_decimals, unanswered_in
 from reportlib.document.blocks import Cell, Figure, Table
 from reportlib.document.cells import centred, header, number_cell
 from reportlib.document.classes.confusions import Mistake, all_mistakes, confused_together, most_confused
+from reportlib.document.nouns import row_noun
 from reportlib.document.phrases import WEIGHTED_NOTE, decision_phrase, runs_note, sentences, some
 from reportlib.document.vocabulary import Vocabulary
 from reportlib.figures.charts import HeatMap
@@ -42,7 +43,7 @@ def matrix_table(model: ModelResult, words: Vocabulary) -> Table:
         "Errors that take a tenth or more of a real class are in bold."
         if any(cell.tone == "wrong" for row in rows for cell in row)
         else "",
-        "Unanswered rows count as errors in the recall." if model.abstains else "",
+        f"Unanswered {row_noun().plural} count as errors in the recall." if model.abstains else "",
         WEIGHTED_NOTE if model.weighted else "",
         runs_note([model]),
     )

@@ -13,7 +13,8 @@ from reportlib.document.cells import (
 )
 from reportlib.document.context import Context
 from reportlib.document.layout import batches
-from reportlib.document.phrases import runs_note, sentences, some
+from reportlib.document.nouns import model_noun
+from reportlib.document.phrases import capitalised, runs_note, sentences, some
 from reportlib.figures.charts import Axis, Facet, Line, Lines, Note, Panels
 from reportlib.notation import interval, number
 from reportlib.results.model import ModelResult
@@ -28,9 +29,9 @@ def introduction(context: Context) -> Iterator[Paragraph]:
     parts = []
     if any("ece" in model.metrics for model in context.several):
         parts.append(
-            "A model’s confidence is the probability that it gives its first choice. It is calibrated if, of the "
-            f"{context.units} where that is 80%, it gets about 80% right. The expected calibration error (ECE) is the "
-            "mean gap between the two; chance alone keeps it above zero."
+            f"{capitalised(model_noun().indefinite)}’s confidence is the probability that it gives its first choice. "
+            f"It is calibrated if, of the {context.units} where that is 80%, it gets about 80% right. The expected "
+            "calibration error (ECE) is the mean gap between the two; chance alone keeps it above zero."
         )
     if any("brier" in model.metrics for model in context.several):
         parts.append("The Brier score and log loss judge the probabilities of all classes together. Lower is better.")
@@ -54,8 +55,8 @@ def reliability_chart(context: Context, models: Sequence[ModelResult]) -> Lines:
 def reliability_caption(context: Context, models: Sequence[ModelResult]) -> str:
     """What the points are, and which are left out."""
     caption = (
-        f"Reliability of the confidence. Points are bins of it, with {context.level} intervals; below the diagonal, a "
-        "model is overconfident."
+        f"Reliability of the confidence. Points are bins of it, with {context.level} intervals; below the diagonal, "
+        f"{model_noun().indefinite} is overconfident."
     )
     if any(sum(one.n for one in model.reliability) < model.n for model in models):
         caption += f" A bin of under {context.least_size} is not shown."

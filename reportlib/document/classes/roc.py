@@ -12,7 +12,7 @@ from reportlib.stats.curves import RocPath
 from reportlib.stats.runs import mean_curve
 
 MOST_BY_CLASS = 2  # models that get a figure each
-MEAN_CURVES = "Each is a model’s mean over its classes, each against the rest."
+MEAN_CURVES = "Each is a mean over the classes, each against the rest."
 
 
 def with_class_curves(context: Context) -> list[ModelResult]:

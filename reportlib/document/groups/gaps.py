@@ -8,6 +8,7 @@ from reportlib.document.cells import NOT_APPLICABLE, estimate_cell, header, name
 from reportlib.document.context import Context, is_binary, is_labelled
 from reportlib.document.groups.columns import is_graded
 from reportlib.document.groups.marks import findings_on
+from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import sentences
 from reportlib.metrics import GAP_METRICS, METRICS
 from reportlib.notation import point
@@ -36,7 +37,7 @@ def gaps_tables(context: Context, models: Sequence[ModelResult]) -> Iterator[Tab
         notes.append("The selection rate is the share flagged; it can differ because prevalence does.")
     if any(isinstance(finding, GroupGap) for model in models for finding in findings_on(context, model)):
         notes.append("A finding may name another pair.")
-    head = header(["Model", "By"], [METRICS[key].short for key in keys])
+    head = header([model_noun().title, "By"], [METRICS[key].short for key in keys])
     yield Table("gaps", caption, [head], rows, note=sentences(*notes), folded=context.is_grid)
 
 

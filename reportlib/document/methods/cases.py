@@ -7,6 +7,7 @@ from reportlib.document.context import Context, by_model, is_binary
 from reportlib.document.counting import indeterminate_answers, merged_negatives
 from reportlib.document.methods.shown import Shown
 from reportlib.document.methods.terms import for_models
+from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import capitalised, class_words, in_quotes, rule_phrase, threshold_phrase
 from reportlib.document.references import cite
 from reportlib.document.sections.summary.table import conditions_note
@@ -27,7 +28,7 @@ def _rows(context: Context, shown: Shown) -> Iterator[str]:
     if any(model.dropped for model in models):
         yield (
             f"{capitalised(context.units)} with a missing value, or missing from one of the files, were left out for "
-            "the model concerned; no value was imputed."
+            f"the {model_noun()} concerned; no value was imputed."
         )
     if any(model.fold_pooling for model in models):
         yield "The predictions were pooled over their cross-validation folds."

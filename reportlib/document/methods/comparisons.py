@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from reportlib.document.context import Context
 from reportlib.document.methods.shown import Role, Shown
 from reportlib.document.methods.terms import HOW_FOUND, OWN, clauses, how_found, nouns
+from reportlib.document.nouns import model_noun
+from reportlib.document.phrases import capitalised
 from reportlib.document.references import cite
 from reportlib.document.verdicts import margins_phrase
 from reportlib.stats.methods import Method
@@ -37,7 +39,11 @@ def _models(context: Context, shown: Shown) -> Iterator[str]:
         texts.append(text)
     if texts:
         reference = context.audit.reference
-        subject = f"Each model was compared with {reference}" if reference else "Models were compared"
+        subject = (
+            f"Each {model_noun()} was compared with {reference}"
+            if reference
+            else f"{capitalised(model_noun().plural)} were compared"
+        )
         is_paired = context.audit.comparisons[0].paired
         design = f"on the {context.units} that both have" if is_paired else "as independent samples"
         yield f"{subject} {design}: {clauses(texts)}."
@@ -54,8 +60,9 @@ def _models(context: Context, shown: Shown) -> Iterator[str]:
 def _non_inferiority(context: Context, shown: Shown) -> Iterator[str]:
     if context.config.margin and shown.intervals(Role.DIFFERENCE):
         yield (
-            f"A model is called non-inferior if the worse end of the {context.level} interval of its difference from "
-            f"{context.audit.reference} lies within a margin of {margins_phrase(context)}."
+            f"{capitalised(model_noun().indefinite)} is called non-inferior if the worse end of the {context.level} "
+            f"interval of its difference from {context.audit.reference} lies within a margin of "
+            f"{margins_phrase(context)}."
         )
 
 
@@ -69,10 +76,13 @@ def _significance(context: Context) -> Iterator[str]:
         "leaves out zero."
     )
     if any(pair.unconfirmed for pair in pairs):
-        yield f"With so few {context.units}, large-sample tests also needed the models’ own intervals to lie apart."
+        yield (
+            f"With so few {context.units}, large-sample tests also needed the {model_noun().plural}’ own intervals to "
+            "lie apart."
+        )
     if context.audit.reference and len(context.config.models) > 2 and not context.has_abstract:
         yield (
-            f"The best model was also tested against the others, allowing for its having been picked "
+            f"The best {model_noun()} was also tested against the others, allowing for its having been picked "
             f"{cite('hsu1984')}: outside the pairs with the reference, p-values were multiplied by the number of its "
             "rivals."
         )

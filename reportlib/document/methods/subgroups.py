@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from reportlib.document.context import Context
 from reportlib.document.methods.shown import Role, Shown
 from reportlib.document.methods.terms import HOW_FOUND, OWN, how_found, nouns
+from reportlib.document.nouns import model_noun
+from reportlib.document.phrases import capitalised
 from reportlib.document.references import cite
 from reportlib.notation import joined, joined_few
 from reportlib.stats.methods import Method
@@ -35,7 +37,10 @@ def _groups(context: Context, shown: Shown) -> Iterator[str]:
             "Intervals of gaps between levels have Bonferroni’s correction over all pairs, and were found "
             f"{how_found(gaps, wording)}."
         )
-        yield "A gap is singled out only after Bonferroni’s correction for every level, column and model examined."
+        yield (
+            f"A gap is singled out only after Bonferroni’s correction for every level, column and {model_noun()} "
+            "examined."
+        )
 
 
 def _ratios(context: Context, shown: Shown) -> Iterator[str]:
@@ -68,7 +73,7 @@ def _slices(context: Context, shown: Shown) -> Iterator[str]:
     yield (
         f"A slice is named if it is worse by {LEAST_GAP} or more and its one-sided saddlepoint p-value "
         f"{cite('davison1988')} is below 0.01 after a layered Bonferroni correction {cite('webb2008')} for all slices, "
-        "models and data sets. Its measures and intervals are not corrected for the search."
+        f"{model_noun().plural} and data sets. Its measures and intervals are not corrected for the search."
     )
 
 
@@ -83,9 +88,9 @@ def _strict_disclosure(context: Context, shown: Shown) -> Iterator[str]:
         )
     if any(model.histogram or model.calibration for model in models):
         yield (
-            f"A model’s thresholds were shown only if at least {context.least_size} apart and from either end. Curves "
-            "join those that remain, bins of probabilities end at them, and histograms spread the scores evenly "
-            "between them. The measures were computed before this thinning."
+            f"{capitalised(model_noun().indefinite)}’s thresholds were shown only if at least {context.least_size} "
+            "apart and from either end. Curves join those that remain, bins of probabilities end at them, and "
+            "histograms spread the scores evenly between them. The measures were computed before this thinning."
         )
     if context.several and shown.has("auc"):
         yield "The ROC curves of single classes were withheld."

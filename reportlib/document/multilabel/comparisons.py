@@ -7,6 +7,7 @@ from reportlib.document.blocks import Block, Cell, Row, Table, bold, paragraph
 from reportlib.document.cells import count_cell, estimate_cell, group_row, header, value_and_interval
 from reportlib.document.context import Context, by_dataset
 from reportlib.document.multilabel.parts import TITLES, tuning_note
+from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import runs_note, sentences
 from reportlib.document.sections.comparisons import (
     UNCLEAR_MAY_BE_REAL,
@@ -29,7 +30,7 @@ def comparisons(context: Context) -> Iterator[Block]:
         yield from why_no_tests(context)
         return
     if reference:
-        yield paragraph(f"Each model is compared with {reference}.")
+        yield paragraph(f"Each {model_noun()} is compared with {reference}.")
     for dataset, on_dataset in groupby(pairs, lambda pair: pair.dataset):
         text = verdicts_text(context, by_dataset(context.labelled)[dataset or ""], list(on_dataset))
         yield paragraph(bold(f"{dataset}."), f" {text}") if context.is_grid else paragraph(text)
@@ -56,7 +57,9 @@ def _table(context: Context, pairs: Sequence[Comparison]) -> Table:
         if dataset and context.is_grid:
             rows.append(group_row(dataset, len(head)))
         rows += [row for pair in on_dataset for row in _rows(context, pair)]
-    caption = f"{'Paired' if pairs[0].paired else 'Unpaired'} differences between models, over all labels."
+    caption = (
+        f"{'Paired' if pairs[0].paired else 'Unpaired'} differences between {model_noun().plural}, over all labels."
+    )
     note = sentences(*_notes(context, pairs))
     return Table("comparisons", caption, [head], rows, note=note, folded=len(pairs) > MOST_UNFOLDED)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from reportlib.document.blocks import Block, Figure, paragraph
 from reportlib.document.context import Context, by_dataset
 from reportlib.document.multilabel.parts import labels_named, shown_labels
+from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import sentences, some
 from reportlib.document.roc_curves import CHANCE, roc_rates
 from reportlib.document.sections.roc import scale_table
@@ -40,7 +41,9 @@ def _figure(context: Context, models: Sequence[ModelResult]) -> Iterator[Figure]
     place = context.on_dataset(models[0])
     caption = sentences(
         f"ROC curves of each label{place}. A marker shows the operating point.",
-        "The curve of a model with several runs is their mean." if any(model.runs for model in models) else "",
+        f"The curve of {model_noun().indefinite} with several runs is their mean."
+        if any(model.runs for model in models)
+        else "",
         remark,
         "A label needs both positives and negatives to have a curve." if len(facets) < len(names) else "",
     )

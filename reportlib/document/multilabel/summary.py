@@ -6,6 +6,7 @@ from reportlib.document.blocks import Block, Row, Table
 from reportlib.document.cells import group_row, header, metric_rows, model_cell, undefined_in_models
 from reportlib.document.context import Context, by_dataset
 from reportlib.document.multilabel.parts import TITLES, decision_note
+from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import APPARENT_NOTE, capitalised, measure_name, runs_note, sentences
 from reportlib.document.sections.summary import summary_around
 from reportlib.document.sections.summary.opening import how_errors_are_counted, lead_paragraph
@@ -68,7 +69,7 @@ def _errors(context: Context, model: ModelResult) -> str:
 
 def _table(context: Context, models: Sequence[ModelResult]) -> Table:
     keys = main_measures(context, models, COLUMNS)
-    head = header(["Model"], [TITLES.get(key) or context.words.title(key) for key in keys])
+    head = header([model_noun().title], [TITLES.get(key) or context.words.title(key) for key in keys])
     rows: list[Row] = []
     for dataset, alike in by_dataset(models).items():
         same_size = len({model.n for model in alike}) == 1

@@ -8,6 +8,7 @@ from reportlib.document.classes import reliability
 from reportlib.document.classes.roc import mean_roc_chart, mean_roc_figures
 from reportlib.document.context import Context, by_model, is_binary
 from reportlib.document.layout import batches
+from reportlib.document.nouns import model_noun
 from reportlib.document.plots.calibration import MOST_PLOTTED
 from reportlib.document.plots.plot import Plot
 from reportlib.document.plots.roc import AUC
@@ -36,7 +37,7 @@ def _with_curves(context: Context) -> list[ModelResult]:
 
 def _roc_caption(context: Context, models: Sequence[ModelResult]) -> str:
     against = "" if context.is_multilabel else ", each against the rest"
-    mean = f"The mean is over a model’s {_parts(context)[1]}{against}."
+    mean = f"The mean is over {model_noun().indefinite}’s {_parts(context)[1]}{against}."
     if len(by_model(models)) > 1:
         return f"Mean ROC curves. {mean} Markers only tell the curves apart."
     return f"Mean ROC curve{'' if len(models) == 1 else 's'}. {mean}"

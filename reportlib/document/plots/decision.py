@@ -8,6 +8,7 @@ from itertools import groupby
 from reportlib.document.blocks import Figure
 from reportlib.document.context import Context
 from reportlib.document.layout import batches
+from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import runs_note, sentences, some
 from reportlib.document.plots.plot import Plot, first_limit
 from reportlib.document.study.grid import MOST_FACETS, figures_of, small_multiples
@@ -89,7 +90,10 @@ def _how_to_read(context: Context) -> str:
     if not context.explains:
         return ""
     acting = context.words.acting
-    return f"On these data, a model adds net benefit where it lies above both {acting} all and {acting} none."
+    return (
+        f"On these data, {model_noun().indefinite} adds net benefit where it lies above both {acting} all and "
+        f"{acting} none."
+    )
 
 
 def _helps(step: NetBenefit) -> bool:

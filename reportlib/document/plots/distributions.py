@@ -8,7 +8,8 @@ import numpy as np
 from reportlib.document.blocks import Figure
 from reportlib.document.context import Context, by_dataset, by_model, is_labelled
 from reportlib.document.layout import batches
-from reportlib.document.phrases import class_words, sentences, some
+from reportlib.document.nouns import model_noun
+from reportlib.document.phrases import capitalised, class_words, sentences, some
 from reportlib.document.plots.plot import Plot
 from reportlib.document.study.grid import MOST_SIDE_BY_SIDE, figures_of, side_by_side
 from reportlib.figures.charts import Distribution, Distributions, Facet
@@ -83,7 +84,8 @@ def _caption(context: Context, models: Sequence[ModelResult]) -> str:
 def _heights_note(context: Context, models: Sequence[ModelResult]) -> str:
     are_shared = [distributions_chart(context, alike).shares_heights for alike in by_dataset(models).values()]
     if all(are_shared):
-        return "Models on one axis share a scale of height" + (" for each class." if is_labelled(models[0]) else ".")
+        scope = " for each class" if is_labelled(models[0]) else ""
+        return f"{capitalised(model_noun().plural)} on one axis share a scale of height{scope}."
     if any(are_shared):
         return "The scales of height vary."
     return "Each histogram is scaled to its tallest bar."

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from reportlib.document.blocks import Figure
 from reportlib.document.context import Context, by_dataset, by_model
+from reportlib.document.nouns import model_noun
 from reportlib.document.numbering import finished
 from reportlib.document.phrases import runs_note, sentences, some
 from reportlib.document.plots.calibration import CALIBRATION
@@ -169,7 +170,7 @@ def _drawn(context: Context, facets: dict[Slot, Facet]) -> list[ModelResult]:
 
 def _caption(context: Context, plots: Sequence[Plot], facets: dict[Slot, Facet]) -> str:
     models = _drawn(context, facets)
-    subject = models[0].name if len(by_model(models)) == 1 else "the models"
+    subject = models[0].name if len(by_model(models)) == 1 else f"the {model_noun().plural}"
     parts = [f"Overview of {subject}{_rows_phrase(context, models)}."]
     for plot in plots:
         panels = _panels_of(plot, facets)

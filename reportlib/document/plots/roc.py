@@ -8,7 +8,8 @@ import numpy as np
 
 from reportlib.document.blocks import Figure
 from reportlib.document.context import Context
-from reportlib.document.phrases import sentences, some
+from reportlib.document.nouns import model_noun
+from reportlib.document.phrases import capitalised, sentences, some
 from reportlib.document.plots.plot import Plot
 from reportlib.document.roc_curves import roc_axes, roc_label, roc_line
 from reportlib.document.study.grid import Annotation, figures_of, small_multiples
@@ -55,7 +56,7 @@ def _caption(context: Context, models: Sequence[ModelResult]) -> str:
     curves = [model for model in models if model.curve]
     if not curves:
         return f"Sensitivity against 1 − specificity. Crosses are {context.level} intervals."
-    parts = ["ROC curves. A marker shows each model’s operating point."]
+    parts = [f"ROC curves. A marker shows each {model_noun()}’s operating point."]
     if len({model.name for model in curves}) == 1:
         parts = [f"ROC curve{'' if len(curves) == 1 else 's'}. A marker shows the operating point."]
     if any(model.roc_band for model in curves):
@@ -64,7 +65,10 @@ def _caption(context: Context, models: Sequence[ModelResult]) -> str:
             "intervals at each threshold."
         )
     if len(curves) < len(models):
-        parts.append(f"A model without scores is a point, crossed by its {context.level} intervals.")
+        parts.append(
+            f"{capitalised(model_noun().indefinite)} without scores is a point, crossed by its {context.level} "
+            "intervals."
+        )
     return sentences(*parts)
 
 
@@ -85,7 +89,7 @@ def _figures(context: Context) -> Iterator[Figure]:
         yield from figures_of(context, "roc", caption, models, partial(_result, context), charts)
         return
     if any(model.runs for model in models):
-        caption += " The curve of a model with several runs is their mean."
+        caption += f" The curve of {model_noun().indefinite} with several runs is their mean."
     alt = f"ROC curves: {some(_result(context, model) for model in models)}."
     yield Figure("roc", caption, alt, roc_chart(context, models))
 

@@ -18,7 +18,8 @@ from reportlib.document.classes import reliability
 from reportlib.document.context import Context, by_task
 from reportlib.document.layout import batches
 from reportlib.document.net_benefit import net_benefit_tables
-from reportlib.document.phrases import sentences
+from reportlib.document.nouns import model_noun
+from reportlib.document.phrases import capitalised, sentences
 from reportlib.document.plots.calibration import CALIBRATION
 from reportlib.document.plots.classes import RELIABILITY
 from reportlib.document.plots.decision import DECISION, restated_figures
@@ -65,9 +66,10 @@ def has_probabilities(model: ModelResult) -> bool:
 def _introduction(context: Context) -> Paragraph:
     """What calibration and net benefit are."""
     return paragraph(
-        f"A model is calibrated if, of the {context.units} that it gives 20%, about 20% are positive. Its "
-        "intercept is then 0, its slope 1 and observed over expected 1. Net benefit counts the true positives "
-        f"per {context.unit}, less the false ones, weighted by the odds of the risk at which one would act."
+        f"{capitalised(model_noun().indefinite)} is calibrated if, of the {context.units} that it gives 20%, about "
+        "20% are positive. Its intercept is then 0, its slope 1 and observed over expected 1. Net benefit counts the "
+        f"true positives per {context.unit}, less the false ones, weighted by the odds of the risk at which one would "
+        "act."
     )
 
 

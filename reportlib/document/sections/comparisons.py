@@ -17,6 +17,7 @@ from reportlib.document.cells import (
 )
 from reportlib.document.context import Context, by_dataset
 from reportlib.document.leaders import leaders_in_full
+from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import capitalised, sentences, some
 from reportlib.document.verdicts import MOST_PAIRS, compared_measures, has_unclear, is_clear, margins_phrase, verdicts
 from reportlib.figures.charts import Forest, Panel
@@ -30,7 +31,7 @@ MOST_DRAWN = 20  # pairs, at two lines each, fill a page
 MOST_PANELS = 3  # more would leave no room for their ticks
 UNCLEAR_MAY_BE_REAL = "A difference that is not clear may still be real: its interval shows how large it could be."
 WHY_UNTESTED = (
-    "A paired test needs both models’ predictions of one outcome on the same cases, with the same weights; "
+    "A paired test needs two sets of predictions of one outcome on the same cases, with the same weights; "
     "an unpaired one needs samples that are declared independent."
 )
 
@@ -42,7 +43,7 @@ def comparisons(context: Context) -> Iterator[Block]:
         yield from why_no_tests(context)
         return
     text = sentences(
-        f"Each model is compared with {context.audit.reference}." if context.audit.reference else "",
+        f"Each {model_noun()} is compared with {context.audit.reference}." if context.audit.reference else "",
         verdicts_text(context, context.labelled, pairs),
         UNCLEAR_MAY_BE_REAL if context.explains and has_unclear(context, pairs) else "",
     )
@@ -55,7 +56,7 @@ def comparisons(context: Context) -> Iterator[Block]:
 def why_no_tests(context: Context) -> Iterator[Block]:
     """For a report with no comparison. One that has no rivals needs no word."""
     if _possible_pairs(context):
-        yield paragraph(f"The models stand side by side, with no test between them. {WHY_UNTESTED}")
+        yield paragraph(f"The {model_noun().plural} stand side by side, with no test between them. {WHY_UNTESTED}")
 
 
 def _possible_pairs(context: Context) -> int:
@@ -80,8 +81,8 @@ def differences_figure(context: Context, pairs: Sequence[Comparison]) -> Figure:
     names = compared_measures(context, drawn)
     keys = [key for key in names if not is_loss(key)][:MOST_PANELS]
     caption = (
-        f"Differences between models, with {context.level} intervals. To the right of the dotted line, the first "
-        "of the pair is ahead."
+        f"Differences between {model_noun().plural}, with {context.level} intervals. To the right of the dotted line, "
+        "the first of the pair is ahead."
     )
     if len(pairs) > len(drawn):
         caption += f" The first {MOST_DRAWN} of {len(pairs)} pairs are drawn."
@@ -152,7 +153,10 @@ def discordant_tables(context: Context, pairs: Sequence[Comparison]) -> Iterator
         [Cell(), *(centred(titles[key], span=2) for key in keys)],
         header(["Pair"], ["First", "Second"] * len(keys)),
     ]
-    caption = f"Discordant {context.units}: those that only the first model of the pair has right, and only the second."
+    caption = (
+        f"Discordant {context.units}: those that only the first {model_noun()} of the pair has right, and only the "
+        "second."
+    )
     note = "The counts are not weighted; the tests are." if any(model.weighted for model in context.labelled) else ""
     yield Table("discordant", caption, head, _rows(context, counted, row, len(head[-1])), note=note, folded=True)
 
@@ -184,7 +188,7 @@ def _notes(context: Context, pairs: Sequence[Comparison]) -> Iterator[str]:
     if any(pair.unconfirmed for pair in pairs):
         yield (
             f"With so few {context.units}, a small p-value is not enough: a large-sample test also needs the two "
-            "models’ own intervals to lie apart."
+            f"{model_noun().plural}’ own intervals to lie apart."
         )
     if context.config.margin:
         yield f"The margin of non-inferiority is {margins_phrase(context)}."

@@ -8,7 +8,8 @@ from reportlib.document.blocks import Block, Figure, paragraph
 from reportlib.document.classes.reliability import reliability_figures
 from reportlib.document.context import Context, by_dataset, by_task
 from reportlib.document.layout import batches
-from reportlib.document.phrases import runs_note, sentences, some
+from reportlib.document.nouns import model_noun
+from reportlib.document.phrases import capitalised, runs_note, sentences, some
 from reportlib.document.sections.measures import MOST_COLUMNS, metric_table
 from reportlib.figures.charts import Axis, Line, Lines
 from reportlib.notation import number, point
@@ -22,8 +23,9 @@ def coverage(context: Context) -> Iterator[Block]:
     with_curves = [model for model in context.labelled if model.coverage_curve]
     if with_curves:
         yield paragraph(
-            "Coverage is the share answered. A model can give some of it up, by withholding its least confident "
-            "answers. If its confidence means something, the answers that remain are more often right."
+            f"Coverage is the share answered. {capitalised(model_noun().indefinite)} can give some of it up, by "
+            "withholding its least confident answers. If its confidence means something, the answers that remain are "
+            "more often right."
         )
     for alike in by_dataset(with_curves).values():
         for batch in batches(alike, MOST_PLOTTED):
@@ -35,7 +37,10 @@ def _on_answered_rows(context: Context) -> Iterator[Block]:
     models = [model for model in context.labelled if model.answered and model.answered.metrics]
     if not any(model.abstains for model in models):
         return
-    caveat = "These describe the answers that were given, and not how a model does on everything that it is asked."
+    caveat = (
+        f"These describe the answers that were given, and not how {model_noun().indefinite} does on everything that "
+        "it is asked."
+    )
     if context.words.for_a_journal:
         caveat = "Leaving out indeterminate results can overstate performance."
     title = f"Measures on the {context.answered_units} alone"

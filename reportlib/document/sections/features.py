@@ -6,6 +6,7 @@ from itertools import islice
 from reportlib.document.blocks import Block, Cell, Figure, Paragraph, Row, Table, paragraph
 from reportlib.document.cells import DASH, count_cell, group_row, header, number_cell, numeric
 from reportlib.document.context import Context
+from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import some
 from reportlib.errors import counted
 from reportlib.figures.charts import Bars
@@ -40,7 +41,8 @@ def _introduction(context: Context, outcome: Outcome, best: Feature) -> Paragrap
     return paragraph(
         f"Among {among}, the uncertainty about the class is "
         f"{number(outcome.entropy)} bits. {removed} "
-        "Each variable is taken alone, so gains overlap, and they do not show what a model relies on."
+        f"Each variable is taken alone, so gains overlap, and they do not show what {model_noun().indefinite} relies "
+        "on."
     )
 
 

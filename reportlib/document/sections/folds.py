@@ -6,6 +6,7 @@ from reportlib.document.blocks import Block, Cell, Row, Table, paragraph
 from reportlib.document.cells import DASH, header, name_cell, number_cell, numeric
 from reportlib.document.context import Context, by_task
 from reportlib.document.levels import level_table, shown_metrics
+from reportlib.document.nouns import model_noun
 from reportlib.document.wording.pooling import or_suppressed
 from reportlib.errors import counted
 from reportlib.metrics import METRICS
@@ -63,6 +64,6 @@ def spread_table(context: Context, models: Sequence[ModelResult]) -> Table:
         "Folds share training data, so their spread is no standard error. A fold where a measure is undefined "
         "is left out."
     )
-    head = header(["Model", "Measure"], ["Pooled", "Mean", "SD", "Range", "Folds"])
+    head = header([model_noun().title, "Measure"], ["Pooled", "Mean", "SD", "Range", "Folds"])
     caption = "The pooled figure beside the spread over cross-validation folds."
     return Table("fold spread", caption, [head], rows, note=note)

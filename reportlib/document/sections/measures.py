@@ -22,6 +22,7 @@ from reportlib.document.cells import (
 from reportlib.document.context import Context, by_task, is_binary, is_plain_result
 from reportlib.document.counting import counting_note
 from reportlib.document.layout import batches
+from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import decision_phrase, sentences
 from reportlib.metrics import METRICS
 from reportlib.notation import stated_percent
@@ -163,7 +164,7 @@ def prevalence_table(context: Context, models: Sequence[ModelResult]) -> Table:
         f"Predictive values at other prevalences, with {context.level} intervals, if sensitivity and specificity "
         "stay as they are here."
     )
-    head = header(["Model"], ["Prevalence", context.words.title("ppv"), "NPV"])
+    head = header([model_noun().title], ["Prevalence", context.words.title("ppv"), "NPV"])
     note = undefined_note(estimates)
     if any(model.cross_validated for model in models):
         note = sentences("At a tuned threshold, these follow from the cross-validated rates.", note)

@@ -6,6 +6,7 @@ from reportlib.conditions import Condition
 from reportlib.document.blocks import Block, Cell, Span, Table, bullets, paragraph
 from reportlib.document.cells import count_cell, header, name_cell
 from reportlib.document.context import Context, by_dataset
+from reportlib.document.nouns import model_noun
 from reportlib.document.wording.conditions import describe_conditions
 from reportlib.notation import joined, joined_few
 from reportlib.results.provenance import Input, RowFlow
@@ -24,7 +25,9 @@ def provenance(context: Context) -> Iterator[Block]:
         if context.is_grid and are_alike and first.rows:
             flows.append(
                 (
-                    Cell(f"Every model on {dataset}" if models[1:] else str(first.key), _where(first.conditions)),
+                    Cell(
+                        f"Every {model_noun()} on {dataset}" if models[1:] else str(first.key), _where(first.conditions)
+                    ),
                     first.rows,
                 )
             )
@@ -70,7 +73,7 @@ def flow_table(context: Context, flows: Sequence[tuple[Cell, RowFlow]]) -> Table
     }
     if not any(flow.awaiting_truth for _, flow in flows):
         del columns["awaiting_truth"]
-    head = header(["Model"], columns.values())
+    head = header([model_noun().title], columns.values())
     rows = [[label, *(count_cell(getattr(flow, field) or 0) for field in columns)] for label, flow in flows]
     notes = []
     if any(flow.filtered for _, flow in flows):

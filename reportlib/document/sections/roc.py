@@ -7,6 +7,7 @@ from reportlib.document.blocks import Block, Cell, Paragraph, Row, Table, paragr
 from reportlib.document.cells import header, metric_cell, name_cell, value_and_interval
 from reportlib.document.classes.roc import class_roc_figures
 from reportlib.document.context import Context, is_binary
+from reportlib.document.nouns import model_noun
 from reportlib.document.plots.classes import MEAN_ROC
 from reportlib.document.plots.overview import separate_figures
 from reportlib.document.plots.roc import ROC
@@ -45,9 +46,9 @@ def _introduction(context: Context, models: Sequence[ModelResult]) -> Paragraph:
     if len(models) == 1:
         subject = "The interval"
     elif len(unsettled) == len(models):
-        subject = "For every model the interval"
+        subject = f"For every {model_noun()} the interval"
     else:
-        subject = f"For {len(unsettled)} of {len(models)} models the interval"
+        subject = f"For {len(unsettled)} of {len(models)} {model_noun().plural} the interval"
     return paragraph(f"{text} {subject} spans more than one band, so these data do not settle the band.")
 
 
@@ -60,8 +61,10 @@ def scale_table(context: Context, models: Sequence[ModelResult]) -> Table:
     note = f"For {joined(averaged)} this is the unweighted mean over the classes." if averaged else ""
     if len(averaged) == len(models):
         note = f"The AUC is the unweighted mean over the {'labels' if context.is_multilabel else 'classes'}."
-    head = header(["Band", "AUC range", "Model"], ["AUC", f"{context.level} interval"])
-    return Table("auc scale", f"The AUC scale, with each model in its band. {CONVENTION}", [head], rows, note=note)
+    head = header(["Band", "AUC range", model_noun().title], ["AUC", f"{context.level} interval"])
+    return Table(
+        "auc scale", f"The AUC scale, with each {model_noun()} in its band. {CONVENTION}", [head], rows, note=note
+    )
 
 
 def band_ranges(context: Context, models: Sequence[ModelResult]) -> dict[str, str]:

@@ -9,6 +9,7 @@ from reportlib.document.context import Context, by_task
 from reportlib.document.layout import batches
 from reportlib.document.levels import shown_metrics
 from reportlib.document.mean_and_sd import mean_and_sd_table
+from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import some
 from reportlib.figures.charts import Forest, Panel, Style
 from reportlib.metrics import METRICS
@@ -71,7 +72,7 @@ def runs_table(context: Context, models: Sequence[ModelResult], keys: Sequence[s
             spread = number_cell(model.reported_metrics[key].sd), numeric(_range(context, model, key))
             count = numeric(str(len(model.runs)))
             rows.append([name, Cell(METRICS[key].short), metric_cell(context, model, key), *spread, count])
-    head = header(["Model", "Measure"], ["Mean", "SD", "Range", "Runs"])
+    head = header([model_noun().title, "Measure"], ["Mean", "SD", "Range", "Runs"])
     caption = f"The mean over runs with its {context.level} interval, and the runs’ standard deviation and range."
     return Table("runs", caption, [head], rows, folded=len(rows) > MOST_ROWS / 2)
 

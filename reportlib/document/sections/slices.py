@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from reportlib.document.blocks import Block, Cell, Figure, Paragraph, Row, Table, bullets, paragraph
 from reportlib.document.cells import count_cell, estimate_cell, header, model_title, numeric
 from reportlib.document.context import Context, is_binary
+from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import sentences, some
 from reportlib.document.wording.slices import MEASURE_NAMES
 from reportlib.errors import counted
@@ -37,8 +38,8 @@ def slices(context: Context) -> Iterator[Block]:
         sentences(
             f"These are {len(listed)} of the {total} slices; the table has all." if total > len(listed) else "",
             "The slices were picked for being bad, so their values and intervals tend to overstate the weakness; only "
-            "the p-values allow for the search. A slice shows where a model does worse and not why, and its cuts are "
-            "approximate.",
+            f"the p-values allow for the search. A slice shows where {model_noun().indefinite} does worse and not "
+            "why, and its cuts are approximate.",
         )
     )
     for metric in dict.fromkeys(_search(model).metric for model in weak):
@@ -61,8 +62,9 @@ def _introduction(context: Context, models: Sequence[ModelResult]) -> Paragraph:
     if counts[-1]:
         how_many = counted(counts[-1], "slice") if len(counts) == 1 else f"up to {counted(counts[-1], 'slice')}"
         parts.append(
-            f"A slice is a set of {context.units} picked by one or two conditions. The search for those on which a "
-            f"model does worse than on the rest covered {how_many} by {joined_few(columns, MOST_NAMED)}."
+            f"A slice is a set of {context.units} picked by one or two conditions. The search for those on which "
+            f"{model_noun().indefinite} does worse than on the rest covered {how_many} by "
+            f"{joined_few(columns, MOST_NAMED)}."
         )
     if unusable:
         parts.append(f"With one value, or no level large enough, {joined_few(unusable, MOST_NAMED)} gave no slice.")

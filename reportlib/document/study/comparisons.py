@@ -5,6 +5,8 @@ from dataclasses import replace
 
 from reportlib.document.blocks import Block, bold, bullets, paragraph
 from reportlib.document.context import Context, by_dataset
+from reportlib.document.nouns import model_noun
+from reportlib.document.phrases import capitalised
 from reportlib.document.sections.comparisons import (
     UNCLEAR_MAY_BE_REAL,
     differences_table,
@@ -22,7 +24,11 @@ def comparisons(context: Context) -> Iterator[Block]:
         yield from why_no_tests(context)
         return
     reference = context.audit.reference
-    scope = f"Each model is compared with {reference}" if reference else "Models are compared"
+    scope = (
+        f"Each {model_noun()} is compared with {reference}"
+        if reference
+        else f"{capitalised(model_noun().plural)} are compared"
+    )
     yield paragraph(
         f"{scope} within each data set, and never across them. The tests do not allow for the number of data sets. "
         f"{UNCLEAR_MAY_BE_REAL}"

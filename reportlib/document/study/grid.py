@@ -9,6 +9,7 @@ from reportlib.document.blocks import Figure, Row, Table
 from reportlib.document.cells import group_row, header, metric_rows, model_cell, undefined_in_models
 from reportlib.document.context import Context, by_dataset, present
 from reportlib.document.layout import batches
+from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import runs_note, sentences, some
 from reportlib.figures.charts import Facet, Line, Lines, Note, Panels, Style
 from reportlib.metrics import METRICS
@@ -49,7 +50,7 @@ def measure_tables(
 def _measure_table(
     context: Context, models: Sequence[ModelResult], keys: Sequence[str], name: str, title: str, legend: str
 ) -> Table:
-    head = header(["Model"], [METRICS[key].short for key in keys])
+    head = header([model_noun().title], [METRICS[key].short for key in keys])
     rows = []
     for dataset, alike in by_dataset(models).items():
         rows.append(group_row(dataset, len(head)))

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from reportlib.document.blocks import Paragraph, bold, paragraph
 from reportlib.document.context import Context, by_model, having, is_binary
 from reportlib.document.leaders import leaders_by_dataset
+from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import measure_name, range_of, sentences
 from reportlib.document.sections.summary.unlabelled import shares_flagged
 from reportlib.notation import joined, joined_few, number, with_interval
@@ -24,7 +25,7 @@ def opening(context: Context) -> Iterator[Paragraph]:
         shown = f"these {MOST_DESCRIBED} hold up least well on a later data set"
         if not any(map(_shifts, models)):
             shown = f"these are the first {MOST_DESCRIBED}"
-        preface = f"Of the {len(models)} models, {shown}. "
+        preface = f"Of the {len(models)} {model_noun().plural}, {shown}. "
     for results in models[:MOST_DESCRIBED]:
         if is_binary(results[0]):
             parts = _level_and_fall(context, results), _gini(context, results) or _rates_elsewhere(results)

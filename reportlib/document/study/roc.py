@@ -7,6 +7,7 @@ from reportlib.document.cells import header
 from reportlib.document.classes.roc import MEAN_CURVES, mean_roc_chart, with_class_curves
 from reportlib.document.context import Context, by_dataset
 from reportlib.document.layout import batches
+from reportlib.document.nouns import model_noun
 from reportlib.document.plots.overview import separate_figures
 from reportlib.document.plots.roc import ROC
 from reportlib.document.sections.roc import CONVENTION, band_ranges
@@ -39,7 +40,10 @@ def scale_table(context: Context, on_each_dataset: Sequence[Sequence[ModelResult
         rows.append([Cell(band, tone="strong" if any(inside) else ""), Cell(auc_range), *map(Cell, inside)])
     head = header(["Band", "AUC range", *(alike[0].dataset or "" for alike in on_each_dataset)])
     note = f"† The {context.level} interval spans more than one band." if any(map(context.band_span, models)) else ""
-    caption = f"The AUC scale, with each model in its band on {scope(context, list(by_dataset(models)))}. {CONVENTION}"
+    caption = (
+        f"The AUC scale, with each {model_noun()} in its band on {scope(context, list(by_dataset(models)))}. "
+        f"{CONVENTION}"
+    )
     return Table("auc scale", caption, [head], rows, note=note)
 
 

@@ -6,6 +6,7 @@ from reportlib.document.blocks import Block, Cell, Figure, Paragraph, Row, Table
 from reportlib.document.cells import estimate_cell, header, model_cell, undefined_note
 from reportlib.document.context import Context, by_dataset, by_model, by_task
 from reportlib.document.layout import batches
+from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import runs_note, sentences, some
 from reportlib.document.plots.distributions import DISTRIBUTIONS
 from reportlib.document.plots.overview import separate_figures
@@ -41,10 +42,10 @@ def shift(context: Context) -> Iterator[Block]:
     if later and context.explains and context.wants("psi"):
         outputs = "scores" if any(model.histogram for model in later) else "estimated classes"
         yield paragraph(
-            f"Each data set is set against {context.audit.datasets[0]}. The population stability index (PSI) is 0 if a "
-            f"model’s {outputs} are distributed as they are there; by convention, {NOTABLE_PSI} is a moderate shift "
-            f"and {LARGE_PSI} a large one. Chance alone raises it in small samples, so go by its interval. "
-            f"{outputs.capitalize()} can shift while performance holds, and the reverse."
+            f"Each data set is set against {context.audit.datasets[0]}. The population stability index (PSI) is 0 if "
+            f"{model_noun().indefinite}’s {outputs} are distributed as they are there; by convention, {NOTABLE_PSI} "
+            f"is a moderate shift and {LARGE_PSI} a large one. Chance alone raises it in small samples, so go by its "
+            f"interval. {outputs.capitalize()} can shift while performance holds, and the reverse."
         )
     if later:
         yield shift_table(context, later)
@@ -72,7 +73,7 @@ def shift_table(context: Context, models: Sequence[ModelResult]) -> Table:
     columns = _with_those_asked_for(context, columns)
     keys = [key for key in columns if any(key in (model.shift or {}) for model in models)]
     with_psi = context.wants("psi")
-    head = header(["Model"], [columns[key] for key in keys] + (["PSI"] if with_psi else []))
+    head = header([model_noun().title], [columns[key] for key in keys] + (["PSI"] if with_psi else []))
 
     def row_of(model: ModelResult) -> Row:
         row = [model_cell(context, model), *(estimate_cell((model.shift or {}).get(key), signed=True) for key in keys)]

@@ -6,7 +6,16 @@ from reportlib.document.blocks import Block, Row, Table
 from reportlib.document.cells import group_row, header, metric_rows, model_cell, undefined_in_models
 from reportlib.document.context import Context, by_dataset, by_task
 from reportlib.document.counting import counting_note
-from reportlib.document.phrases import APPARENT_NOTE, class_words, rule_phrase, runs_note, sentences, threshold_phrase
+from reportlib.document.nouns import model_noun
+from reportlib.document.phrases import (
+    APPARENT_NOTE,
+    capitalised,
+    class_words,
+    rule_phrase,
+    runs_note,
+    sentences,
+    threshold_phrase,
+)
 from reportlib.document.sections.summary import summary_around
 from reportlib.document.sections.summary.table import conditions_note, main_columns
 from reportlib.document.study.grid import scope
@@ -33,7 +42,7 @@ def study_columns(context: Context, models: Sequence[ModelResult]) -> dict[str, 
 def main_table(context: Context, models: Sequence[ModelResult]) -> Table:
     """What papers call Table 2."""
     columns = study_columns(context, models)
-    head = header(["Model"], columns.values())
+    head = header([model_noun().title], columns.values())
     rows: list[Row] = []
     for place, (dataset, alike) in enumerate(by_dataset(models).items()):
         sizes = [_size(context, model) for model in alike]
@@ -67,8 +76,8 @@ def _size(context: Context, model: ModelResult) -> str:
 def _thresholds_note(models: Sequence[ModelResult]) -> str:
     if all(model.threshold is None for model in models):
         return ""
-    holder = "run" if any(model.runs for model in models) else "model"
-    note = f"A {holder} has the same threshold on every data set."
+    holder = "A run" if any(model.runs for model in models) else capitalised(model_noun().indefinite)
+    note = f"{holder} has the same threshold on every data set."
     tuned = [model for model in models if model.threshold_rule.tuned]
     if not tuned:
         return note

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from reportlib.document.blocks import Block
 from reportlib.document.context import Context
+from reportlib.document.nouns import model_noun
 from reportlib.document.operating_points import operating_points_tables
 from reportlib.document.sections.thresholds import cost_paragraph, precision_recall_chart
 from reportlib.document.study.grid import Annotation, figures_of, small_multiples
@@ -20,6 +21,9 @@ def thresholds(context: Context) -> Iterator[Block]:
     if context.wants("average_precision"):
         annotation = Annotation("average_precision", "upper right")
         charts = small_multiples(context, models, precision_recall_chart, annotation, {"dotted": "Prevalence"})
-        caption = "Precision against recall. A marker shows a model’s operating point; AP is average precision."
+        caption = (
+            f"Precision against recall. A marker shows {model_noun().indefinite}’s operating point; AP is average "
+            "precision."
+        )
         yield from figures_of(context, "precision recall", caption, models, "average_precision", charts)
     yield from operating_points_tables(context, models)

@@ -2,6 +2,7 @@
 
 from functools import singledispatch
 
+from reportlib.document.nouns import model_noun, row_noun
 from reportlib.document.phrases import in_quotes
 from reportlib.document.wording.pooling import or_suppressed
 from reportlib.errors import counted
@@ -98,9 +99,9 @@ def _tuned_threshold(finding: kinds.TunedThreshold) -> str:
 
 @describe.register
 def _no_better_than_majority(finding: kinds.NoBetterThanMajority) -> str:
-    advice = "check the model and its threshold"
+    advice = f"check the {model_noun()} and its threshold"
     if finding.beats_chance:
-        advice = "judge the model by its rates in each class instead"
+        advice = f"judge the {model_noun()} by its rates in each class instead"
     return (
         f"Accuracy is {number(finding.accuracy)}, no better than the {number(finding.majority_accuracy)} of always "
         f"guessing the largest class; {advice}."
@@ -111,11 +112,14 @@ def _no_better_than_majority(finding: kinds.NoBetterThanMajority) -> str:
 def _labels_disagree(finding: kinds.LabelsDisagree) -> str:
     labels = f"{finding.differing:,} of {finding.rows:,} stored labels"
     if finding.threshold is None:
-        return f"{labels} are not the class with the best score; check that labels and scores come from one model."
+        return (
+            f"{labels} are not the class with the best score; check that labels and scores come from one "
+            f"{model_noun()}."
+        )
     threshold = as_level(finding.threshold, finding.levels)
     return (
         f"{labels} differ from the scores cut at {threshold}; set `threshold` to the cut that made "
-        "them, or check that both columns come from one model."
+        f"them, or check that both columns come from one {model_noun()}."
     )
 
 
@@ -131,9 +135,10 @@ def _miscalibrated(finding: kinds.Miscalibrated) -> str:
 
 @describe.register
 def _groups_pooled(finding: kinds.GroupsPooled) -> str:
+    rows = row_noun().plural
     return (
-        f"By {finding.column}, {finding.pooling.pooled_rows:,} of {finding.rows:,} rows are in levels of under "
-        f"{finding.least_rows:,} rows{or_suppressed(finding.pooling)}, which are not shown, so a gap could go "
+        f"By {finding.column}, {finding.pooling.pooled_rows:,} of {finding.rows:,} {rows} are in levels of under "
+        f"{finding.least_rows:,} {rows}{or_suppressed(finding.pooling)}, which are not shown, so a gap could go "
         "unseen; group by something coarser."
     )
 
@@ -161,7 +166,7 @@ def _few_clusters(finding: kinds.FewClusters) -> str:
 def _rows_dropped(finding: kinds.RowsDropped) -> str:
     rows = finding.dropped + finding.used
     return (
-        f"Missing values or unmatched ids cost {finding.dropped:,} of {rows:,} rows "
+        f"Missing values or unmatched ids cost {finding.dropped:,} of {rows:,} {row_noun().plural} "
         f"({percent(finding.dropped / rows)}); check that those do not differ from the rest."
     )
 
@@ -180,8 +185,8 @@ def _baseline_differs(finding: kinds.BaselineDiffers) -> str:
         "ids": "as many, but with other ids",
     }[finding.evidence]
     return (
-        f"The baseline was measured on other cases ({how}), so a change need not be the model’s; use the same cases, "
-        "or set `same_cases: false` if that is meant."
+        f"The baseline was measured on other cases ({how}), so a change need not be the {model_noun()}’s; use the "
+        "same cases, or set `same_cases: false` if that is meant."
     )
 
 
@@ -193,7 +198,7 @@ def _not_in_baseline(finding: kinds.NotInBaseline) -> str:
         return f"The baseline has no results of “{finding.model}” {wanted}, so no change can be shown."
     others = joined_few(in_quotes(dict.fromkeys(key.model for key in finding.baseline_models)), MOST_NAMED)
     found = f"it has {others}" if others else "it has none"
-    return f"The baseline has no model called “{finding.model}” ({found}), so no change can be shown."
+    return f"The baseline has no {model_noun()} called “{finding.model}” ({found}), so no change can be shown."
 
 
 @describe.register
@@ -203,8 +208,8 @@ def _reading_note(finding: kinds.ReadingNote) -> str:
         return _merged(notice)
     if isinstance(notice, UnmatchedValues):
         values = joined_few(in_quotes(notice.values), MOST_NAMED, "or") or "some of the ids"
-        return f"No row has {values} in {notice.column}, although `where` lists that."
-    rows = counted(notice.rows, "row has", "rows have")
+        return f"No {row_noun()} has {values} in {notice.column}, although `where` lists that."
+    rows = counted(notice.rows, f"{row_noun()} has", f"{row_noun().plural} have")
     if isinstance(notice, ErrorCells):
         return f"In {notice.column}, {rows} a spreadsheet’s error in place of a value, which was taken as missing."
     return f"In {notice.column}, {rows} no value, and so cannot meet its range in `where`."

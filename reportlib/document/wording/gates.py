@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 
+from reportlib.document.nouns import model_noun, row_noun
 from reportlib.metrics import METRICS, RATIO_NAMES
 from reportlib.notation import UNDEFINED, number
 from reportlib.results.gates import Obstacle, Reading, Verdict
@@ -12,16 +13,16 @@ SIGN_IF_FAILED = {">=": "<", ">": "≤", "<=": ">", "<": "≥", "==": "≠"}
 BOUND_WORDS = {"value": "", "low": " lower bound", "high": " upper bound"}
 MOST_OTHERS = 3  # further failing levels that are named
 OBSTACLES = {
-    Obstacle.NOT_APPLICABLE: "it does not apply to this model",
+    Obstacle.NOT_APPLICABLE: "it does not apply to this {model}",
     Obstacle.NO_AUC: "there is no AUC",
     Obstacle.NO_INTERVAL: "this measure has no interval here",
     Obstacle.TOO_FEW_LEVELS: "under two of its levels are large enough to be judged",
-    Obstacle.MOSTLY_POOLED: "over half of the rows are in levels too small to be judged",
+    Obstacle.MOSTLY_POOLED: "over half of the {rows} are in levels too small to be judged",
     Obstacle.SUPPRESSED: "strict disclosure keeps back a level that would be judged",
     Obstacle.LEVEL_WITHOUT_RATE: "a level has no such rate",
-    Obstacle.NO_TRUTH: "these rows have no truth",
+    Obstacle.NO_TRUTH: "these {rows} have no truth",
     Obstacle.FIRST_DATASET: "this is the data set that the others are set against",
-    Obstacle.NOT_IN_BASELINE: "the baseline has no model of this name",
+    Obstacle.NOT_IN_BASELINE: "the baseline has no {model} of this name",
     Obstacle.NO_BASELINE_VALUE: "this report or the baseline has no such value",
     Obstacle.OTHER_CASES: "the baseline is not known to be of the same cases",
 }
@@ -65,7 +66,9 @@ def describe_reading(verdict: Verdict, bands: Mapping[str, float]) -> list[str]:
 
 
 def _why_undefined(reading: Reading) -> str | None:
-    return OBSTACLES[reading.obstacle] if isinstance(reading.obstacle, Obstacle) else reading.obstacle
+    if isinstance(reading.obstacle, Obstacle):
+        return OBSTACLES[reading.obstacle].format(model=model_noun(), rows=row_noun().plural)
+    return reading.obstacle
 
 
 def _also_failing(verdict: Verdict) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import in_a_sentence, in_quotes
 from reportlib.document.wording.findings import describe
 from reportlib.metrics import METRICS
@@ -19,7 +20,7 @@ def _group_gap(finding: kinds.GroupGap) -> str:
     text = f"By {finding.column}, {_name(first)} is {higher} for “{finding.higher}” but {lower} for “{finding.lower}”"
     for key in others:
         text += f", and {_name(key)} {' against '.join(map(number, finding.values[key]))}"
-    return f"{text}, more than chance explains; find out why before using the model on both."
+    return f"{text}, more than chance explains; find out why before using the {model_noun()} on both."
 
 
 @describe.register
@@ -41,7 +42,7 @@ def _low_impact_ratio(finding: kinds.LowImpactRatio) -> str:
         f"By {finding.column}, the {rate} is {number(finding.rate)} for “{worst}” but "
         f"{number(finding.reference_rate)} for “{finding.reference}”, so the impact ratio of "
         f"{with_interval(finding.ratio, [FOUR_FIFTHS])} is under four fifths{_also('is so', others)}; find out why "
-        "before selecting by this model."
+        f"before selecting by this {model_noun()}."
     )
 
 

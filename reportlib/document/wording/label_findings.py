@@ -1,6 +1,7 @@
 """One sentence for each kind of finding on a multi-label model."""
 
 from reportlib.audit.findings import FEW_EVENTS
+from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import in_quotes
 from reportlib.document.wording.findings import CHECK_FOR_A_LEAK, MOST_NAMED, describe
 from reportlib.notation import joined_few, number
@@ -16,7 +17,7 @@ SENTENCES: dict[type[kinds.OnLabels], str] = {
     "truth.",
     kinds.RareLabels: f"For {{all}}, under {FEW_EVENTS} cases are positive, {UNSURE}",
     kinds.AlmostUniversalLabels: f"For {{all}}, under {FEW_EVENTS} cases are negative, {UNSURE}",
-    kinds.LabelsNeverGiven: "The model never predicts {either}, and so misses every such case; check the threshold.",
+    kinds.LabelsNeverGiven: "The {model} never predicts {either}, and so misses every such case; check the threshold.",
     kinds.ReversedLabels: "For {all}, the AUC is clearly below the 0.5 of guessing; check `direction`, and which "
     "label the scores belong to.",
     kinds.LabelsNearChance: "For {all}, the AUC cannot be told from the 0.5 of guessing; check that the scores are in "
@@ -33,7 +34,7 @@ SENTENCES: dict[type[kinds.OnLabels], str] = {
 def _on_labels(finding: kinds.OnLabels) -> str:
     names = in_quotes(finding.labels)
     return SENTENCES[type(finding)].format(
-        all=joined_few(names, MOST_NAMED), either=joined_few(names, MOST_NAMED, "or")
+        all=joined_few(names, MOST_NAMED), either=joined_few(names, MOST_NAMED, "or"), model=model_noun()
     )
 
 
@@ -50,5 +51,5 @@ def _tuned_thresholds(finding: kinds.TunedThresholds) -> str:
 def _no_better_than_constant(finding: kinds.NoBetterThanConstant) -> str:
     return (
         f"The Hamming loss is {number(finding.hamming_loss)}, no better than the {number(finding.constant_loss)} of "
-        "always giving each label its commoner answer; judge the model by its recall and precision instead."
+        f"always giving each label its commoner answer; judge the {model_noun()} by its recall and precision instead."
     )

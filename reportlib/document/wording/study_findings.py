@@ -1,5 +1,6 @@
 """One sentence for each finding on data sets and periods."""
 
+from reportlib.document.nouns import model_noun, row_noun
 from reportlib.document.wording.findings import describe
 from reportlib.metrics import METRICS
 from reportlib.notation import number, with_interval
@@ -8,7 +9,7 @@ from reportlib.results import study_findings as kinds
 
 @describe.register
 def _datasets_overlap(finding: kinds.DatasetsOverlap) -> str:
-    what = "ids" if finding.by_id else "rows"
+    what = "ids" if finding.by_id else row_noun().plural
     advice = "remove them from one of the two" + (
         ", unless the ids only number each file’s rows" if finding.by_id else ""
     )
@@ -21,9 +22,9 @@ def _datasets_overlap(finding: kinds.DatasetsOverlap) -> str:
 @describe.register
 def _clusters_overlap(finding: kinds.ClustersOverlap) -> str:
     return (
-        f"{finding.shared:,} of the {finding.clusters:,} clusters in {finding.dataset} also have rows in "
-        f"{finding.earlier}, though the two are compared as independent; split by cluster if the model is meant for "
-        "new ones."
+        f"{finding.shared:,} of the {finding.clusters:,} clusters in {finding.dataset} also have {row_noun().plural} "
+        f"in {finding.earlier}, though the two are compared as independent; split by cluster if the {model_noun()} is "
+        "meant for new ones."
     )
 
 
@@ -32,7 +33,7 @@ def _drop_on_dataset(finding: kinds.DropOnDataset) -> str:
     return (
         f"{METRICS[finding.metric].short} falls from {number(finding.before)} on {finding.first} to "
         f"{number(finding.after)}, a difference of {with_interval(finding.shift)}, more than chance explains; find out "
-        "how these cases differ before using the model on such cases."
+        f"how these cases differ before using the {model_noun()} on such cases."
     )
 
 

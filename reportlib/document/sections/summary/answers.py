@@ -6,6 +6,7 @@ from reportlib.document.blocks import Cell, Paragraph, Row, Table, paragraph
 from reportlib.document.cells import centred, estimate_cell, metric_cell, name_cell, numeric, undefined_note
 from reportlib.document.context import Context, by_model, by_task, is_binary, is_labelled
 from reportlib.document.counting import unanswered_subject
+from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import in_a_sentence, runs_note, sentences
 from reportlib.notation import amount, percent, with_interval
 from reportlib.results.model import ModelResult
@@ -72,7 +73,7 @@ def _answers_table(context: Context, models: Sequence[ModelResult]) -> Table:
     head = [
         [Cell(), Cell(), *(centred(title, span=2) for title in columns.values())],
         [
-            Cell("Model"),
+            Cell(model_noun().title),
             numeric(coverage),
             *(numeric(rows) for _ in columns for rows in ("All", answered.capitalize())),
         ],
@@ -87,7 +88,10 @@ def _answers_table(context: Context, models: Sequence[ModelResult]) -> Table:
     caption = f"Results on all {context.units} and on the {answered} ones alone, with {context.level} intervals."
     note = "" if context.words.for_a_journal else "Coverage is the share answered."
     if len(by_model(models)) > 1:
-        caveat = f"Each {answered} value rests on the {context.units} that its model chose, so compare models on all."
+        caveat = (
+            f"Each {answered} value rests on the {context.units} that its {model_noun()} chose, so compare "
+            f"{model_noun().plural} on all."
+        )
         note = sentences(note, caveat)
     return Table("answers", caption, head, rows, note=sentences(note, runs_note(models), undefined))
 

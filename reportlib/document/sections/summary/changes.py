@@ -6,6 +6,7 @@ from dataclasses import replace
 from reportlib.document.blocks import Cell, Row, Table
 from reportlib.document.cells import NOT_APPLICABLE, header, name_cell, number_cell
 from reportlib.document.context import Context
+from reportlib.document.nouns import model_noun
 from reportlib.metrics import METRICS
 from reportlib.notation import number
 from reportlib.results.audit import Change
@@ -25,7 +26,9 @@ def changes_table(context: Context, models: Sequence[ModelResult]) -> Table:
     if any(NOT_APPLICABLE in row for row in rows):
         note = "A dash marks a value that one of the two reports lacks."
     caption = "Change from the baseline report. These differences are not tested."
-    return Table("changes", caption, [header(["Model"], [METRICS[key].short for key in keys])], rows, note=note)
+    return Table(
+        "changes", caption, [header([model_noun().title], [METRICS[key].short for key in keys])], rows, note=note
+    )
 
 
 def change_row(context: Context, model: ModelResult, keys: Sequence[str]) -> Row:

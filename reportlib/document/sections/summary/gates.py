@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from reportlib.document.blocks import Block, Bullets, Heading, Paragraph, bold, bullets, paragraph
 from reportlib.document.context import Context, by_model
+from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import capitalised
 from reportlib.document.wording.gates import describe_failure
 from reportlib.notation import joined
@@ -60,7 +61,7 @@ def _scope(context: Context, gates: Sequence[StatedGate]) -> str:
     if datasets and len(keys) < len(models) * len(datasets):
         return f"for {joined([str(key) for key in keys])}"
     is_every_model = len(models) == len(by_model(context.audit.models)) > 1
-    scope = "for every model" if is_every_model else f"for {joined(models)}"
+    scope = f"for every {model_noun()}" if is_every_model else f"for {joined(models)}"
     if not context.is_grid:
         return scope
     return f"{scope} on {'every data set' if len(datasets) == len(context.audit.datasets) else joined(datasets)}"

@@ -7,6 +7,7 @@ from reportlib.document.blocks import Cell, Table
 from reportlib.document.cells import DASH, centred, header, metric_rows, name_cell, undefined_in_models
 from reportlib.document.context import Context, by_dataset, is_binary, present
 from reportlib.document.counting import counting_note
+from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import (
     APPARENT_NOTE,
     BANDS_NOTE,
@@ -38,7 +39,7 @@ def summary_table(context: Context, models: Sequence[ModelResult]) -> Table:
     with_band = is_binary(models[0]) and "auc" in columns and bool(context.audit.bands)
     same_rows = len({(model.n, model.positives, model.positive) for model in models}) == 1
 
-    head = header(["Model"], columns.values())
+    head = header([model_noun().title], columns.values())
     band_place = list(columns).index("auc") + 2 if with_band else 0  # after the name and the AUC
     if with_band:
         head.insert(band_place, centred("Band"))

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from reportlib.document.blocks import Cell, Paragraph, Table, paragraph
 from reportlib.document.cells import count_cell, group_row, header, metric_cell, model_cell
 from reportlib.document.context import Context, by_dataset, by_model
+from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import runs_note, sentences, threshold_phrase
 from reportlib.document.sections.summary.table import conditions_note
 from reportlib.notation import joined_few, percent
@@ -16,7 +17,9 @@ MOST_CLASSES = 20  # the commonest, for each model
 
 def unlabelled_opening(context: Context, models: Sequence[ModelResult]) -> Paragraph:
     """For a report in which no row has a truth."""
-    text = f"These {context.units} have no truth, so this report cannot say how often a model is right."
+    text = (
+        f"These {context.units} have no truth, so this report cannot say how often {model_noun().indefinite} is right."
+    )
     flagging = by_model(model for model in models if "selection_rate" in model.metrics)
     shares = [f"{shares_flagged(results)} for {name}" for name, results in flagging.items()]
     if shares:
@@ -44,7 +47,7 @@ def unlabelled_tables(context: Context, models: Sequence[ModelResult]) -> Iterat
 
 
 def _flagged_table(context: Context, models: Sequence[ModelResult], note: str) -> Table:
-    head = header(["Model"], ["n", "Flagged"])
+    head = header([model_noun().title], ["n", "Flagged"])
     rows = []
     for dataset, alike in by_dataset(models).items():
         if context.is_grid:
