@@ -2,7 +2,6 @@
 
 import io
 import json
-import re
 from collections.abc import Sequence
 from contextlib import nullcontext
 from html import escape
@@ -14,6 +13,7 @@ from reportlib.figures.drawing import bars, distributions, forest, heat_map, lin
 from reportlib.figures.drawing.editable import EditableSheet
 from reportlib.figures.drawing.layout import Box, Sheet
 from reportlib.figures.drawing.settings import house_style, missing_glyphs_allowed
+from reportlib.figures.drawing.svg import compact
 from reportlib.figures.drawing.text import POINTS
 
 DPI = 300  # what journals ask for
@@ -35,7 +35,7 @@ def render(chart: Chart, kind: str, fonts: Sequence[str] = ()) -> bytes:
         sheet.savefig(picture, format=kind, dpi=DPI, metadata=dict.fromkeys(METADATA[kind]))
     if kind == "svg":
         attributes = f'font-family="{SCREEN_FONTS}" data-parts="{escape(_parts(sheet))}"'
-        return _compact(picture.getvalue().decode()).replace("<svg", f"<svg {attributes}", 1).encode()
+        return compact(picture.getvalue().decode()).replace("<svg", f"<svg {attributes}", 1).encode()
     return picture.getvalue()
 
 
@@ -79,27 +79,3 @@ def _parts(sheet: Sheet) -> str:
     tiles = [[view(box) for box in tile] for tile in sheet.tiles]
     legend, roc = list(map(view, sheet.legend_tiles)), sheet.roc_square and view(sheet.roc_square)
     return json.dumps({"tiles": tiles, "legend": legend, "roc": roc}, separators=(",", ":"))
-
-
-def _compact(svg: str) -> str:
-    """Without fonts, and with coordinates to a hundredth of a point. Only tags change, never their text."""
-    return re.sub(r"<[^<>]*>(\n *)?", _compact_tag, svg[svg.index("<svg") :])
-
-
-def _compact_tag(tag: re.Match[str]) -> str:
-    text = tag[0].rstrip()
-    if text.startswith("<text"):
-        text = re.sub(r"(; font-family:)? 'DejaVu Sans'| transform=\"rotate\(-?0 [^\"]*\"", "", text)
-        text = re.sub(r"font: (700 )?", _font_size, text)
-    if text.startswith(("<text", "<path", "<use")):
-        text = re.sub(r'(?<= )(d|x|y|transform)="[^"]*"', _compact_coordinates, text)
-    return text
-
-
-def _font_size(shorthand: re.Match[str]) -> str:
-    """Some releases of matplotlib write the `font` shorthand, which is void without a family."""
-    return "font-weight: 700; font-size: " if shorthand[1] else "font-size: "
-
-
-def _compact_coordinates(attribute: re.Match[str]) -> str:
-    return re.sub(r"(?<=\.\d\d)\d+|\n", "", attribute[0])

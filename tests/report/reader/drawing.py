@@ -245,6 +245,8 @@ def strokes_of(path):
     is_filled = style.get("fill") != "none"
     for piece in path.get("d", "").split("M")[1:]:
         points = np.array(re.findall(r"-?[\d.]+", piece), float).reshape(-1, 2)
+        if "l" in piece:  # steps from the first point
+            points = points.cumsum(axis=0).round(2)
         yield Stroke(points, style.get("fill" if is_filled else "stroke"), is_filled, "stroke-dasharray" in style)
 
 
