@@ -1,6 +1,6 @@
 """Results by group, and the gaps between a group's levels."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from reportlib.audit.calls import TalliedPerformance
@@ -12,7 +12,7 @@ from reportlib.audit.settings import Settings
 from reportlib.data.sample import Grouping
 from reportlib.notation import level_name
 from reportlib.results.model import ModelResult
-from reportlib.results.performance import Gap, GroupColumn, GroupResult
+from reportlib.results.performance import LEVELS_OF_MANY, MOST_LEVELS_IN_FULL, Gap, GroupColumn, GroupResult
 from reportlib.stats.arrays import over_parts
 from reportlib.stats.gaps import Pairs
 from reportlib.stats.intervals import Intervals
@@ -33,7 +33,7 @@ def with_groups(result: ModelResult, calls: OverRuns, groupings: Sequence[Groupi
     pooling, columns = [], []
     for grouping in groupings:
         disclosed = disclosed_levels(grouping, calls.design, settings.least_rows)
-        measured = measure_levels(calls, disclosed, replace(settings, with_calibration_errors=True))
+        measured = measure_levels(calls, disclosed, settings, _levels_to_fit(calls, disclosed, settings))
         levels = [_with_shares(level, evidence, gap_rates, intervals) for level, evidence in measured]
         references = reference_levels(levels, grouping.reference, result.n, settings.is_adverse)
         groups += with_ratios(levels, references, settings)
@@ -54,15 +54,25 @@ def with_groups(result: ModelResult, calls: OverRuns, groupings: Sequence[Groupi
     return replace(result, groups=tuple(groups), pooling=tuple(pooling), gaps=gaps, group_columns=tuple(columns))
 
 
+def _levels_to_fit(calls: OverRuns, disclosed: Disclosed, settings: Settings) -> Collection[int]:
+    """The numbers of those that get calibration errors, which take longer than all their other measures together."""
+    numbers = range(len(disclosed.levels))
+    if len(numbers) <= MOST_LEVELS_IN_FULL or settings.gates_errors_of_groups:
+        return numbers
+    sizes = [calls.design.take(rows).rows for _, rows in disclosed.levels]
+    return sorted(numbers, key=lambda number: -sizes[number])[:LEVELS_OF_MANY]
+
+
 def measure_levels(
-    calls: OverRuns, disclosed: Disclosed, settings: Settings
+    calls: OverRuns, disclosed: Disclosed, settings: Settings, to_fit: Collection[int] = ()
 ) -> list[tuple[GroupResult, TalliedPerformance]]:
-    """The same measurement on each level's rows."""
+    """The same measurement on each level's rows. Those whose numbers are in `to_fit` get calibration errors too."""
     column, count = disclosed.pooling.column, len(disclosed.levels)
 
     def measure(number: int) -> TalliedPerformance:
         _, rows = disclosed.levels[number]
-        return calls.measure(rows, settings.starting_part("level", number, count))
+        of_level = replace(settings, with_calibration_errors=number in to_fit)
+        return calls.measure(rows, of_level.starting_part("level", number, count))
 
     measured = over_parts(measure, range(count), calls.design.length)
     return [

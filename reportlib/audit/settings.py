@@ -28,8 +28,9 @@ class Settings:
     has_one_curve: bool = False  # which then gets a band; several bands would hide each other
     judges_impact: bool = False  # whether a low impact ratio is a finding even where the truth is known
     is_adverse: bool = False  # whether being flagged does harm, so that the favourable outcome is not to be
-    # Whether subsets get their calibration errors, which take a fit each. Groups always do, and periods for a gate.
+    # Whether subsets get their calibration errors, which take a fit each. Periods do only for a gate.
     with_calibration_errors: bool = False
+    gates_errors_of_groups: bool = False  # which every level then gets, however many there are
     risks: tuple[float, float] | None = None  # the decision curve's range
     operating_points: tuple[float | Rule, ...] | None = None  # the model's; None for the usual ones
     cells: int = 1  # models times data sets, which share a search's chance of a false alarm
@@ -40,6 +41,7 @@ class Settings:
     def of(cls, config: Config) -> "Settings":
         """Those that a config asks for."""
         gates = [gate for cell in cells_of(config) for gate in cell.model.gates]
+        scopes_of_errors = {gate.scope for gate in gates if gate.metric in CALIBRATION_ERRORS}
         return cls(
             intervals=Intervals(
                 confidence=config.confidence,
@@ -50,7 +52,8 @@ class Settings:
             ),
             bands=band_scale(config.bands),
             prevalences=tuple(config.prevalence),
-            with_calibration_errors=any(gate.scope == "period" and gate.metric in CALIBRATION_ERRORS for gate in gates),
+            with_calibration_errors="period" in scopes_of_errors,
+            gates_errors_of_groups="group" in scopes_of_errors,
             risks=config.risks,
             least_rows=config.min_group_size,
             is_strict=config.disclosure == "strict",

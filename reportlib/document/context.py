@@ -9,6 +9,7 @@ from reportlib.config.gates import Gate
 from reportlib.config.load import Plan
 from reportlib.config.schema import Config
 from reportlib.config.sections import SECTIONS
+from reportlib.document.drawn import Drawn, drawn_of
 from reportlib.document.nouns import MODEL, ROW, Noun, wording_with
 from reportlib.document.vocabulary import VOCABULARIES, Vocabulary
 from reportlib.document.wording import restated
@@ -215,7 +216,23 @@ class Context:
 
     @cached_property
     def _styles(self) -> dict[str, int]:
-        return {name: index for index, name in enumerate(dict.fromkeys(model.name for model in self.audit.models))}
+        """Of many models, those that are drawn come first, so that no two of them share a colour."""
+        drawn = {model.name for model in self.drawn(self.audit.models).models}
+        names = sorted(by_model(self.audit.models), key=lambda name: name not in drawn)
+        return {name: index for index, name in enumerate(names)}
+
+    def drawn(self, models: Sequence[ModelResult]) -> Drawn:
+        """Those of these results that a figure has room for."""
+        return drawn_of(models, self.audit.reference)
+
+    def narrowed_to(self, drawn: Drawn) -> "Context":
+        """As if the report had no other results, for what draws every result that it finds."""
+        if not drawn.remark:
+            return self
+        narrowed = replace(self)
+        # The printed names and the colours stay those of the whole report.
+        vars(narrowed).update(audit=replace(self.audit, models=tuple(drawn.models)), _styles=self._styles)
+        return narrowed
 
     def edges(self, key: str) -> Collection[float]:
         """The values that rounding this measure must not cross."""

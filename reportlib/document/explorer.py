@@ -10,7 +10,8 @@ RATES = ("tpr", "fnr", "fpr", "tnr", "ppv")
 
 
 def explorer(context: Context) -> Iterator[Explorer]:
-    """One for all the models whose calls follow from a threshold, if there are any."""
+    """One for the models whose calls follow from a threshold, if there are any. Of many, those that are drawn."""
+    drawn = context.drawn([model for model in context.binary if model.explorer])
     models = [
         ExploredModel(
             name=context.label(model),
@@ -20,7 +21,7 @@ def explorer(context: Context) -> Iterator[Explorer]:
             sign=threshold_sign(model),
             levels=model.score_levels,
         )
-        for model in context.binary
+        for model in drawn.models
         if model.explorer
     ]
     if models:

@@ -13,6 +13,10 @@ from reportlib.stats.shares import Share
 
 Metrics = Mapping[str, Estimate]
 
+# Nobody reads a longer table of one column's levels. Of more, only the largest and the worst are shown in full.
+MOST_LEVELS_IN_FULL = 100
+LEVELS_OF_MANY = 20  # of each of those kinds
+
 
 @readonly
 class Confusion:

@@ -10,6 +10,7 @@ from reportlib.config.load import Plan
 from reportlib.errors import InputError
 from reportlib.results.as_json import Record
 from reportlib.results.audit import StatedAudit
+from reportlib.results.performance import MOST_LEVELS_IN_FULL
 
 WRITERS = {"html": "html", "md": "markdown", "pdf": "pdf", "docx": "word", "latex": "latex"}
 # The file to open for each format, in the order in which a site's index offers them.
@@ -26,6 +27,8 @@ WITH_SVGS = {"html", "md", "pdf"}
 EXTRAS = {"pdf": ("typst", "typst"), "docx": ("docx", "python-docx")}  # the module, and what installs it
 # A model's measures, groups and classes get a line each. One for each number would make the file half as large again.
 JSON_DEPTH = 4
+# A long list of levels or periods is most of the file. `verify` compares to one part in a billion.
+DIGITS_IN_A_LONG_LIST = 10
 
 _on_one_line = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
 
@@ -45,7 +48,23 @@ def require_extras(formats: Sequence[str]) -> None:
 
 def report_json(record: Record) -> bytes:
     """The content of report.json."""
-    return f"{_in_lines(record, depth=0)}\n".encode(errors="replace")
+    models = [_with_long_lists_rounded(model) for model in record["models"]]
+    return f"{_in_lines(record | {'models': models}, depth=0)}\n".encode(errors="replace")
+
+
+def _with_long_lists_rounded(model: Record) -> Record:
+    long_lists = [key for key in ("groups", "periods") if len(model.get(key, ())) > MOST_LEVELS_IN_FULL]
+    return model | {key: [_rounded(entry) for entry in model[key]] for key in long_lists}
+
+
+def _rounded(record: Record) -> Record:
+    rounded = dict(record)
+    for key, value in record.items():
+        if isinstance(value, float):
+            rounded[key] = float(f"{value:.{DIGITS_IN_A_LONG_LIST}g}")
+        elif isinstance(value, dict):
+            rounded[key] = _rounded(value)
+    return rounded
 
 
 def _in_lines(value: object, depth: int) -> str:

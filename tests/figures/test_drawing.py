@@ -200,19 +200,3 @@ def test_a_curve_with_no_points_beside_one_that_has_some():
     data = {"y": truth, "p": score, "k": np.arange(90) % 3, "t": [f"2024-0{1 + row // 30}-01" for row in range(90)]}
     models = [{"name": "Scores", "score": "p"}, {"name": "Labels", "predicted": "k", "truth": "k"}]
     assert "Over time" in page_text({"file": data, "truth": "y", "time": {"t": "month"}, "models": models})
-
-
-def test_curves_in_a_crowd_are_lighter_and_stay_within_a_line_width():
-    steps = np.random.default_rng(0).random(1000) < np.linspace(0.9, 0.1, 1000)
-    x, y = (np.cumsum(rises) / rises.sum() for rises in (~steps, steps))
-
-    def first_curve(count):
-        chart = Lines(Axis(""), Axis(""), tuple(Line("", style, x, y) for style in range(count)))
-        paths = ElementTree.fromstring(render(chart, "svg")).iterfind(".//{*}path")
-        outline = max((path.get("d") for path in paths), key=len)
-        return np.array(outline.replace("M", "").replace("L", "").split(), float).reshape(-1, 2)
-
-    fine, coarse = first_curve(2), first_curve(lines.CROWD + 1)
-    assert len(coarse) < 0.8 * len(fine)
-    along = np.concatenate([np.linspace(start, end, 200) for start, end in pairwise(coarse)])
-    assert np.linalg.norm(fine[:, None] - along, axis=2).min(axis=1).max() < 1.1

@@ -34,8 +34,13 @@ def one_result_a_model(context: Context, models: Sequence[ModelResult]) -> list[
     return merged
 
 
+def ranking_metric(models: Sequence[ModelResult], column: str) -> str:
+    """The key of the measure by which a column's levels are ranked."""
+    key, panels = _main_metric(models[0]), _panel_metrics(models, column)
+    return key if key in panels else panels[0]
+
+
 def _main_metric(model: ModelResult) -> str:
-    """The key of the measure by which levels are ranked."""
     if not is_labelled(model):
         return "selection_rate"
     if model.labels:
@@ -86,9 +91,7 @@ def _estimates(levels: Mapping[str, GroupResult], names: Sequence[str], key: str
 
 def groups_figure(context: Context, models: Sequence[ModelResult], column: str) -> Figure:
     """The chart of one column, with its caption. Of too many levels, it shows those that are surest to fare badly."""
-    key, panels = _main_metric(models[0]), _panel_metrics(models, column)
-    if key not in panels:
-        key = panels[0]
+    key, panels = ranking_metric(models, column), _panel_metrics(models, column)
     measure = METRICS[key].short
     by_level: dict[str, list[Estimate]] = {}
     for model in models:

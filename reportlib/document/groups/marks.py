@@ -32,6 +32,11 @@ class Marks:
                     self._cells.add((reading.level, subject))
                     self._failing.add(reading.level)
 
+    @property
+    def levels(self) -> list[str]:
+        """Those with any mark. Those that fail a gate come first."""
+        return sorted({level for level, _ in self._cells}, key=lambda level: (level not in self._failing, level))
+
     def name(self, level: str) -> Cell:
         """The cell with a level's name, which says if the level fails a gate, whichever measure that is on."""
         return Cell(level, ("fails a gate",) if level in self._failing else ())

@@ -19,12 +19,13 @@ from reportlib.document.cells import (
 )
 from reportlib.document.context import Context, is_binary, is_labelled
 from reportlib.document.groups.columns import is_grade, is_graded
+from reportlib.document.groups.listed import listed_levels
 from reportlib.document.groups.marks import Marks, with_marks_explained
 from reportlib.document.levels import level_table
 from reportlib.document.phrases import WEIGHTED_NOTE, in_a_sentence, sentences
 from reportlib.metrics import CALIBRATION_ERRORS, METRICS, RATIO_NAMES
 from reportlib.results.model import ModelResult
-from reportlib.results.performance import GroupResult
+from reportlib.results.performance import LEVELS_OF_MANY, GroupResult
 from reportlib.stats.gaps import FOUR_FIFTHS
 
 LEVEL_ERRORS = (*CALIBRATION_ERRORS, "scaled_brier")
@@ -32,15 +33,21 @@ GRADE_MEASURES = ("n", "positives", "prevalence", "observed_expected", *LEVEL_ER
 
 IMPACT_IF_FAVOURABLE = "The impact ratio is that of the selection rates, so it takes being flagged as a benefit."
 IMPACT_IF_ADVERSE = "Being flagged is taken as a harm, so the impact ratio is that of the shares not flagged."
+ONLY_THE_LARGEST = f"The calibration errors are computed for the {LEVELS_OF_MANY} largest levels only."
 
 CellsOf = Callable[[ModelResult, GroupResult, Marks], Row]
 
 
 def column_tables(context: Context, models: Sequence[ModelResult], column: str) -> Iterator[Table]:
     """For models of one task."""
-    models = [model for model in models if model.levels(column)]
+    listed, note = listed_levels(context, [model for model in models if model.levels(column)], column)
+    for table in _tables(context, listed, column):
+        yield with_marks_explained(replace(table, note=sentences(note, table.note)))
+
+
+def _tables(context: Context, models: Sequence[ModelResult], column: str) -> list[Table]:
     if all(is_binary(model) and is_grade(model, column) for model in models) and not _gates_error_rates(context):
-        return map(with_marks_explained, _calibration_tables(context, models, column, is_alone=True))
+        return list(_calibration_tables(context, models, column, is_alone=True))
     has_ratios = any(level.ratios for level in models[0].groups)
     tables = []
     if is_labelled(models[0]) or not has_ratios or "coverage" in models[0].metrics:
@@ -50,7 +57,7 @@ def column_tables(context: Context, models: Sequence[ModelResult], column: str) 
         tables.append(_ratios_table(context, models, column))
     if is_binary(models[0]):
         tables += _calibration_tables(context, models, column)
-    return map(with_marks_explained, tables)
+    return tables
 
 
 def _gates_error_rates(context: Context) -> bool:
@@ -183,6 +190,7 @@ def _errors_table(context: Context, models: Sequence[ModelResult], column: str) 
     note = sentences(
         errors_note(models, keys, with_meanings=True),
         "A scaled Brier score of 0 is that of giving everyone in a level its share of positives.",
+        "" if all("ici" in level.metrics for _, level in levels) else ONLY_THE_LARGEST,
         undefined_in(levels, keys),
     )
     caption = f"Calibration by {column}, with {context.level} intervals."

@@ -31,8 +31,10 @@ def calibration(context: Context) -> Iterator[Block]:
             "are near 1, and its intercept is near 0. An O/E under 1 means that they are too high, and a slope under 1 "
             "that they are too extreme."
         )
-    for alike in by_dataset(models).values():
-        yield labels_figure(context, alike, ["observed_expected", "calibration_slope"], "Calibration by label")
+    drawn = context.drawn(models)
+    for alike in by_dataset(drawn.models).values():
+        figure = labels_figure(context, alike, ["observed_expected", "calibration_slope"], "Calibration by label")
+        yield drawn.noted(figure)
     names, remark = shown_labels(models)
 
     def cells(label: LabelResult) -> Row:

@@ -32,9 +32,10 @@ def labels(context: Context) -> Iterator[Block]:
         f"Each label is judged on all {context.units}, as two classes. A mean over labels can hide one that fails, and "
         "a rare label’s results are the least sure. The intervals are not adjusted for the number of labels."
     )
-    for models in by_dataset(context.labelled).values():
+    drawn = context.drawn(context.labelled)
+    for models in by_dataset(drawn.models).values():
         keys = ["auc", "average_precision", "f1"] if any(model.has_auc for model in models) else ["tpr", "ppv", "f1"]
-        yield labels_figure(context, models, keys, "Results by label")
+        yield drawn.noted(labels_figure(context, models, keys, "Results by label"))
     for model in context.labelled:
         yield _table(context, model)
 

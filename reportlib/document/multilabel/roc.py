@@ -27,8 +27,9 @@ def roc(context: Context) -> Iterator[Block]:
             "A curve shows what each threshold would find against what it would wrongly flag. The area under it, the "
             f"AUC, is the chance that a random {context.unit} with the label outranks a random one without it."
         )
-    for models in by_dataset(scored).values():
-        yield from _figure(context, models)
+    drawn = context.drawn(scored)
+    for models in by_dataset(drawn.models).values():
+        yield from map(drawn.noted, _figure(context, models))
     if context.audit.bands:
         yield scale_table(context, scored)
 

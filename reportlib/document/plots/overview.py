@@ -23,7 +23,6 @@ from reportlib.results.model import ModelResult
 
 # The first of these that has anything to show is drawn.
 PLOTS_BY_TASK = ((ROC, CALIBRATION, DECISION, DISTRIBUTIONS), (MEAN_ROC, RELIABILITY, EACH_CLASS))
-MOST_DATASETS = 3 * MOST_SIDE_BY_SIDE  # with one plot, in three rows
 MOST_NOTES = 4  # more values would cover a small panel's curves
 
 
@@ -37,11 +36,17 @@ class Slot(NamedTuple):
 def separate_figures(context: Context, plot: Plot) -> Iterator[Figure]:
     """A section's own figures of a plot, unless the overview takes their place."""
     if not _replaces(context, plot):
-        yield from plot.figures(context)
+        drawn = context.drawn(plot.models(context))
+        yield from map(drawn.noted, plot.figures(context.narrowed_to(drawn)))
 
 
 def overview(context: Context) -> Iterator[Figure]:
     """The figure, if there is anything to draw."""
+    drawn = context.drawn(context.audit.models)
+    return map(drawn.noted, _overview(context.narrowed_to(drawn)))
+
+
+def _overview(context: Context) -> Iterator[Figure]:
     yield from filter(None, [_of_groups(context)])
     plots = _plots(context)
     if not plots:
@@ -93,12 +98,12 @@ def _datasets(context: Context, plots: Sequence[Plot]) -> list[str]:
 def _replaces(context: Context, plot: Plot) -> bool:
     if not context.shows("summary") or (plot in (ROC, MEAN_ROC) and context.config.large_roc):
         return False
-    return plot in _plots(context) and len(_datasets(context, [plot])) <= MOST_DATASETS
+    return plot in _plots(context.narrowed_to(context.drawn(context.audit.models)))
 
 
 def _arranged(context: Context, plots: Sequence[Plot]) -> list[list[Slot]]:
     """Plots one way and data sets the other. The more numerous run across, which keeps the figure low."""
-    datasets = _datasets(context, plots)[:MOST_DATASETS]
+    datasets = _datasets(context, plots)
     if len(datasets) < len(plots):
         return [[Slot(plot, dataset) for plot in plots] for dataset in datasets]
     starts = range(0, len(datasets), MOST_SIDE_BY_SIDE)

@@ -39,9 +39,10 @@ def calibration(context: Context) -> Iterator[Block]:
             caveat = errors_note(batch, context.measures_in(["probability"], batch), with_meanings=not context.explains)
             yield replace(table, note=sentences(caveat, table.note))
     yield from net_benefit_tables(context)
-    models = [model for model in context.binary if model.calibration]
-    if models:
-        yield bins_table(context, models)
+    drawn = context.drawn([model for model in context.binary if model.calibration])
+    if drawn.models:
+        note = f"{drawn.remark} report.json has the counts of them all." if drawn.remark else ""
+        yield replace(bins_table(context, drawn.models), note=note)
     with_bins = [model for model in context.several if model.reliability]
     if with_bins:
         yield reliability.reliability_table(context, with_bins)

@@ -27,9 +27,10 @@ def coverage(context: Context) -> Iterator[Block]:
             "withholding its least confident answers. If its confidence means something, the answers that remain are "
             "more often right."
         )
-    for alike in by_dataset(with_curves).values():
+    drawn = context.drawn(with_curves)
+    for alike in by_dataset(drawn.models).values():
         for batch in batches(alike, MOST_PLOTTED):
-            yield coverage_figure(context, batch)
+            yield drawn.noted(coverage_figure(context, batch))
     yield from _on_answered_rows(context)
 
 

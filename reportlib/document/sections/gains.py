@@ -27,9 +27,10 @@ def gains(context: Context) -> Iterator[Block]:
         yield metric_table(context, batch, ("scorecard",), "scorecard", "Gini, KS and lift")
     models = with_gains(context)
     if models:
-        alt = f"Gains curves: {some(map(top_tenth_phrase, models))}."
-        caption = sentences("Gains curves.", bands_note(context), runs_note(models))
-        yield Figure("gains", caption, alt, gains_chart(context, models))
+        drawn = context.drawn(models)
+        alt = f"Gains curves: {some(map(top_tenth_phrase, drawn.models))}."
+        caption = sentences("Gains curves.", bands_note(context), runs_note(drawn.models), drawn.remark)
+        yield Figure("gains", caption, alt, gains_chart(context, drawn.models))
         yield gains_table(context, models)
 
 

@@ -28,7 +28,8 @@ def groups(context: Context) -> Iterator[Block]:
         if any(model.levels(column) for model in alike)
     ]
     for alike, column in breakdowns:
-        yield groups_figure(context, one_result_a_model(context, alike), column)
+        drawn = context.drawn([model for model in alike if model.levels(column)])
+        yield drawn.noted(groups_figure(context, one_result_a_model(context, drawn.models), column))
     yield from gaps_tables(context, models)
     for alike, column in breakdowns:
         yield from column_tables(context, alike, column)

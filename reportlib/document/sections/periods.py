@@ -32,7 +32,8 @@ def periods(context: Context) -> Iterator[Block]:
     if dated:
         yield _introduction(context, dated)
     if models:
-        yield from timeline_figures(context, models)
+        drawn = context.drawn(models)
+        yield from map(drawn.noted, timeline_figures(context, drawn.models))
         yield periods_table(context, models)
 
 

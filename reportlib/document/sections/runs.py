@@ -35,8 +35,9 @@ def runs(context: Context) -> Iterator[Block]:
         is_for_benchmark = context.config.words == "ml" and not context.is_multilabel
         if is_for_benchmark:
             yield mean_and_sd_table(context, models)
-        for batch in batches(models, MOST_ROWS):
-            yield runs_figure(context, batch, keys)
+        drawn = context.drawn(models)
+        for batch in batches(drawn.models, MOST_ROWS):
+            yield drawn.noted(runs_figure(context, batch, keys))
         table = runs_table(context, models, keys)
         yield replace(table, folded=True) if is_for_benchmark else table
 

@@ -31,7 +31,8 @@ def thresholds(context: Context) -> Iterator[Block]:
         if model.threshold_rule.costs:
             yield cost_paragraph(context, model)
     if context.wants("average_precision"):
-        yield precision_recall_figure(context, models)
+        drawn = context.drawn(models)
+        yield drawn.noted(precision_recall_figure(context, drawn.models))
     yield from separate_figures(context, DISTRIBUTIONS)
     yield from operating_points_tables(context, models)
 

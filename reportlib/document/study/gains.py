@@ -27,7 +27,8 @@ def gains(context: Context) -> Iterator[Block]:
         yield replace(table, folded=False)
     models = with_gains(context)
     if models:
-        charts = small_multiples(context, models, gains_chart, Annotation("lift", "lower right"))
+        drawn = context.drawn(models)
+        charts = small_multiples(context, drawn.models, gains_chart, Annotation("lift", "lower right"))
         caption = sentences("Gains curves on each data set, with the lift of the top tenth.", bands_note(context))
-        yield from figures_of(context, "gains", caption, models, top_tenth_phrase, charts)
+        yield from map(drawn.noted, figures_of(context, "gains", caption, drawn.models, top_tenth_phrase, charts))
         yield gains_table(context, models)

@@ -20,10 +20,11 @@ MOST_COLUMNS = 6  # data sets side by side
 def roc(context: Context) -> Iterator[Block]:
     """The section's blocks."""
     yield from separate_figures(context, ROC)
-    models = with_class_curves(context)
-    if models:
-        charts = small_multiples(context, models, mean_roc_chart, Annotation("auc", "lower right"))
-        yield from figures_of(context, "mean roc", f"ROC curves on each data set. {MEAN_CURVES}", models, "auc", charts)
+    drawn = context.drawn(with_class_curves(context))
+    if drawn.models:
+        charts = small_multiples(context, drawn.models, mean_roc_chart, Annotation("auc", "lower right"))
+        caption = f"ROC curves on each data set. {MEAN_CURVES}"
+        yield from map(drawn.noted, figures_of(context, "mean roc", caption, drawn.models, "auc", charts))
     banded = by_dataset(model for model in context.labelled if model.band)
     for batch in batches(list(banded.values()), MOST_COLUMNS):
         yield scale_table(context, batch)

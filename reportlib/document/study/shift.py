@@ -50,7 +50,8 @@ def shift(context: Context) -> Iterator[Block]:
     if later:
         yield shift_table(context, later)
     for models in by_task(model for model in context.labelled if model.name not in by_model(context.with_curves)):
-        yield _forest(context, models)
+        drawn = context.drawn(models)
+        yield drawn.noted(_forest(context, drawn.models))
     yield from separate_figures(context, DISTRIBUTIONS)
     variables = [variable for variable in context.audit.features if variable.psi]
     if variables:

@@ -20,10 +20,12 @@ def thresholds(context: Context) -> Iterator[Block]:
             yield cost_paragraph(context, model)
     if context.wants("average_precision"):
         annotation = Annotation("average_precision", "upper right")
-        charts = small_multiples(context, models, precision_recall_chart, annotation, {"dotted": "Prevalence"})
+        drawn = context.drawn(models)
+        charts = small_multiples(context, drawn.models, precision_recall_chart, annotation, {"dotted": "Prevalence"})
         caption = (
             f"Precision against recall. A marker shows {model_noun().indefinite}’s operating point; AP is average "
             "precision."
         )
-        yield from figures_of(context, "precision recall", caption, models, "average_precision", charts)
+        figures = figures_of(context, "precision recall", caption, drawn.models, "average_precision", charts)
+        yield from map(drawn.noted, figures)
     yield from operating_points_tables(context, models)

@@ -21,8 +21,6 @@ MARGIN = 0.015  # beyond each end of an axis, as a share of its length
 BAND_OPACITY = 0.15  # bands of several models must show through one another
 SPIKES_DEPTHS = (0, 0.14, 0.18, 0.22, 0.26)  # under the curves, for up to four models, as shares of the y axis
 MARKER_SPACING = 0.42  # along a curve, as a share of the axes' diagonal
-CROWD = 20  # curves; with more, nobody can follow the small steps of one, and those would be most of the page's bytes
-SLACK_IN_A_CROWD = 0.5  # in points; steps of about this size, half a curve's width, are then drawn straight
 
 
 def figure(chart: Lines, new_sheet: type[Sheet]) -> Sheet:
@@ -70,8 +68,6 @@ def draw_lines(lines: Sequence[Line], axes: Axes, scale: float = 1) -> None:
             drawn.set_markevery((MARKER_SPACING * (rivals.index(line.style) + 1) / (len(rivals) + 1), MARKER_SPACING))
         drawn.set_clip_on(not line.dots)
         axes.add_artist(drawn)
-        if len(rivals) > CROWD:  # only here, since adding a line renews its path
-            drawn.get_path().simplify_threshold = SLACK_IN_A_CROWD
         if line.point:
             marker = look.marker_alone(7.5 * scale)
             axes.add_artist(Line2D(line.point[:1], line.point[1:], zorder=4, clip_on=False, **marker.options))

@@ -1,0 +1,86 @@
+"""Which models and data sets a figure draws, where all of them could not be read. The tables keep them all."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from math import fsum
+from typing import NamedTuple
+
+from reportlib.document.blocks import Figure
+from reportlib.document.nouns import model_noun
+from reportlib.results.model import ModelResult
+
+MOST_DRAWN = 12  # as many models as there are colours, and as many data sets as the overview has room for
+DRAWN_OF_MANY = 8  # curves that the eye can follow, and panels that fit one figure
+MEASURE_NAMES = {"auc": "AUC", "micro_f1": "micro F1", "accuracy": "accuracy"}
+
+
+class Drawn(NamedTuple):
+    """The results that are drawn, in the report's order."""
+
+    models: Sequence[ModelResult]
+    remark: str = ""  # on how they were picked, if any are left out
+
+    def noted(self, figure: Figure) -> Figure:
+        """The figure with the remark at the end of its caption."""
+        return replace(figure, caption=f"{figure.caption} {self.remark}") if self.remark else figure
+
+
+def drawn_of(models: Sequence[ModelResult], reference: str | None) -> Drawn:
+    """All of a few. Of many, the best models, and the data sets on which those do worst."""
+    leading = _leading_models(models, reference)
+    hardest = _hardest_datasets(leading.models)
+    return Drawn(hardest.models, f"{leading.remark} {hardest.remark}".strip())
+
+
+def _leading_models(models: Sequence[ModelResult], reference: str | None) -> Drawn:
+    names = list(dict.fromkeys(model.name for model in models))
+    if len(names) <= MOST_DRAWN:
+        return Drawn(models)
+    key = _ranking_metric(models)
+    values = _means(models, key, [model.name for model in models])
+    if len(values) > 1:
+        picked = sorted(values, key=lambda name: -values[name])[:DRAWN_OF_MANY]
+        which = f"the {len(picked)} with the highest {MEASURE_NAMES[key]}"
+        if len({model.dataset for model in models}) > 1:
+            which += " on average over the data sets"
+    else:
+        picked, which = [*dict.fromkeys([*values, *names])][:DRAWN_OF_MANY], f"only {DRAWN_OF_MANY}"
+    remark = f"Of {len(names)} {model_noun().plural}, {which} are drawn"
+    if reference in names and reference not in picked:
+        picked.append(reference)
+        remark += ", with the reference"
+    return Drawn([model for model in models if model.name in picked], f"{remark}.")
+
+
+def _hardest_datasets(models: Sequence[ModelResult]) -> Drawn:
+    names = list(dict.fromkeys(model.dataset or "" for model in models))
+    if len(names) <= MOST_DRAWN:
+        return Drawn(models)
+    first, *later = names
+    key = _ranking_metric(models)
+    values = _means(models, key, [model.dataset or "" for model in models])
+    which = f"the first {DRAWN_OF_MANY}"
+    if all(name in values for name in later):
+        later.sort(key=lambda name: values[name])
+        which = f"{first} and the {DRAWN_OF_MANY - 1} others with the lowest {MEASURE_NAMES[key]}"
+        if len({model.name for model in models}) > 1:
+            which += f" on average over these {model_noun().plural}"
+    picked = [first, *later][:DRAWN_OF_MANY]
+    remark = f"Of {len(names)} data sets, {which} are drawn."
+    return Drawn([model for model in models if model.dataset in picked], remark)
+
+
+def _ranking_metric(models: Sequence[ModelResult]) -> str:
+    if any(model.main_metric == "auc" and model.has_auc for model in models):
+        return "auc"
+    return "micro_f1" if models[0].labels else "accuracy"
+
+
+def _means(models: Sequence[ModelResult], key: str, names: Sequence[str]) -> dict[str, float]:
+    """The measure's mean over the results that go by each name, where it is defined."""
+    values: dict[str, list[float]] = {}
+    for name, model in zip(names, models, strict=True):
+        estimate = model.reported_metrics.get(key)
+        if estimate and estimate.value is not None:
+            values.setdefault(name, []).append(estimate.value)
+    return {name: fsum(of_name) / len(of_name) for name, of_name in values.items()}
