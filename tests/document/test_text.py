@@ -33,7 +33,7 @@ def test_narrow_intervals_and_extreme_shares_stay_visible():
 
 
 def page_of(report):
-    return Page(render(report, report._plan, ["html"], quiet)["index.html"].decode())
+    return Page(render(report._audit, report._plan, ["html"], quiet)["index.html"].decode())
 
 
 def test_a_lead_is_claimed_only_where_the_test_bears_it_out():
