@@ -20,6 +20,7 @@ NEEDED_BY = {
     "reference_levels": "groups",
     "time_unit": "time",
     "dataset_order": "datasets",
+    "apparent": "datasets",
 }
 
 
@@ -186,9 +187,12 @@ class Arguments:
         else:
             with_truth = _names(labelled)
             _require_among("labelled", with_truth, names, "datasets")
+        apparent = _names(self.settings.pop("apparent", []))
+        _require_among("apparent", apparent, names, "datasets")
         if "datasets" in self.settings:
             self.settings["datasets"] = [
-                {"name": name, "where": {"datasets": name}} | ({} if name in with_truth else {"labelled": False})
+                {"name": name, "where": {"datasets": name}, "apparent": name in apparent}
+                | ({} if name in with_truth else {"labelled": False})
                 for name in names
             ]
 

@@ -100,6 +100,7 @@ def evaluate(
     time_unit: TimeUnit | None = None,
     datasets: Values | None = None,
     dataset_order: Sequence[Label] | None = None,
+    apparent: Label | Sequence[Label] | None = None,
     tune_on: Label | None = None,
     labelled: bool | Sequence[Label] | None = None,
     missing: Literal["stop", "drop"] | None = None,
@@ -179,6 +180,7 @@ def evaluate(
         time_unit: The length of a period.
         datasets: Each row's data set. The result is that of the first, and has all of them in `.datasets`.
         dataset_order: The data sets to audit, in order; by default all, in the order in which they appear.
+        apparent: The data sets on whose very rows the model was fitted.
         tune_on: The data set on which a threshold rule is fitted, to be held on the others.
         labelled: The data sets that have a truth, if not all do. False sets `truth` aside.
         missing: What a missing value does; "stop" by default.

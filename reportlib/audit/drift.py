@@ -1,6 +1,6 @@
 """The findings of a whole study: a drop in performance, a shift in scores, and cases that data sets share."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +9,7 @@ from reportlib.audit.few_rows import has_few_rows, lies_above
 from reportlib.audit.settings import Settings
 from reportlib.data.sample import Cases, Predictions
 from reportlib.results import study_findings as kinds
-from reportlib.results.findings import Finding, Severity
+from reportlib.results.findings import Finding, Miscalibrated, Severity
 from reportlib.results.model import Key, ModelResult
 from reportlib.stats.decline import find_decline
 from reportlib.stats.estimate import Estimate
@@ -40,6 +40,15 @@ def findings_on_drift(results: Sequence[ModelResult], settings: Settings) -> lis
         shifts = [*_shift_on_dataset(result, first, strict)] or [*_shift_over_time(result, first, strict)]
         found += [replace(finding, model=result.name, dataset=result.dataset) for finding in (*drops, *shifts)]
     return found
+
+
+def in_view_of_fitting(finding: Finding, apparent: Collection[str]) -> Finding:
+    """Two findings call for other advice if they rest on the rows that the model was fitted on."""
+    if isinstance(finding, Miscalibrated) and finding.dataset in apparent:
+        return replace(finding, is_apparent=True)
+    if isinstance(finding, kinds.DropOnDataset) and finding.first in apparent and finding.dataset not in apparent:
+        return replace(finding, from_apparent=True)
+    return finding
 
 
 def findings_on_overlap(predictions: Mapping[Key, Predictions]) -> list[Finding]:

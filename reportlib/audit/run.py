@@ -11,7 +11,7 @@ from reportlib.audit.baseline import against_baseline, case_digest
 from reportlib.audit.comparisons.contender import Contender
 from reportlib.audit.comparisons.leaders import standings
 from reportlib.audit.comparisons.pairs import compare_models, reference_of
-from reportlib.audit.drift import findings_on_drift, findings_on_overlap
+from reportlib.audit.drift import findings_on_drift, findings_on_overlap, in_view_of_fitting
 from reportlib.audit.features import FeatureRanking, rank_features
 from reportlib.audit.findings import findings_on_features, findings_on_model, findings_on_reading, worst_first
 from reportlib.audit.gates import Evidence, judge
@@ -46,8 +46,16 @@ def run_audit(plan: Plan, study: Study, progress: Progress) -> Audit:
     results, comparisons, ranked = _measure_and_compare(plan, study, settings)
     if config.share_grades:  # not by default: a rival's score may be the age, whose bands are real groups
         results = with_grades_shared(results)
+    if any(column.grades for result in results for column in result.group_columns):
+        from reportlib.audit.backtest import with_grades_backtested
+
+        results = with_grades_backtested(results, study.predictions, plan)
     progress("ranking variables")
     features, outcome, notices = rank_features(study.variables, settings) if study.variables else FeatureRanking()
+    if features and "characteristics" in (config.sections or ()):
+        from reportlib.audit.quartiles import with_quartiles
+
+        features = tuple(with_quartiles(feature, study.variables, settings.least_rows) for feature in features)
     digests = {key: case_digest(key, predictions) for key, predictions in study.predictions.items()}
 
     findings = findings_on_overlap(study.predictions) + findings_on_drift(results, settings)
@@ -68,12 +76,15 @@ def run_audit(plan: Plan, study: Study, progress: Progress) -> Audit:
     noticed = [notice for predictions in study.predictions.values() for notice in predictions.notices]
     findings += findings_on_reading([*noticed, *notices])
 
+    apparent = tuple(dataset.name for dataset in config.datasets if dataset.apparent)
+
     return Audit(
         title=config.title,
         confidence=config.confidence,
         bands=settings.bands,
         disclosure="strict" if settings.is_strict else None,
         datasets=tuple(dataset.name for dataset in config.datasets),
+        apparent=apparent,
         models=tuple(results),
         comparisons=tuple(comparisons),
         leaders=tuple(model for model in ranked if model.place is not Placing.BEHIND),
@@ -82,7 +93,7 @@ def run_audit(plan: Plan, study: Study, progress: Progress) -> Audit:
         features=features,
         outcome=outcome,
         changes=tuple(changes),
-        findings=worst_first(findings),
+        findings=worst_first([in_view_of_fitting(finding, apparent) for finding in findings]),
         verdicts=tuple(verdicts),
         provenance=Provenance(study.inputs, plan.sha256, _versions(), tuple(digests.values())),
     )

@@ -218,6 +218,7 @@ class Dataset(Shared):
 
     name: Text = Field(description="A unique name.")
     gates: Gates = Field([], description="Rules for every model on this data set, on top of those for all.")
+    apparent: Flag = Field(False, description="true if the models were fitted on these very rows.")
 
 
 class Model(Inherited):

@@ -11,6 +11,7 @@ SECTIONS = {
     "gates": "Gates",
     "notes": "Notes",
     "model_card": "Model card",
+    "characteristics": "Characteristics",
     "labels": "Labels",
     "roc": "ROC curves and AUC",
     "shift": "From one data set to the next",

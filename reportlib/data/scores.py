@@ -48,6 +48,7 @@ def require_threshold(model: Model, score: Column, score_type: ScoreType) -> Non
     if isinstance(score, Ordinal):
         raise InputError(f"{score.place}: set `threshold` to a rule, or to one of the levels {listed(score.levels)}.")
     advice = f"so there is no default threshold. Set `threshold` to {THRESHOLD_CHOICES}."
+    advice += " If no cut-off is in use, youden takes the one at which KS is reached."
     if model.score_type or model.scores:
         raise InputError(f"{score.place}: these scores only rank, {advice}")
     _require_0_to_1(score, f"{advice} For log-odds, set `score_type: logit`.")

@@ -37,11 +37,12 @@ class Context:
     def audit(self) -> StatedAudit:
         """The results under the names, and with the decimals, that are to be printed."""
         audit = self.stored
-        if self.config.names:
+        is_renamed = bool(self.config.names or audit.apparent)
+        if is_renamed:
             from reportlib.document.naming import with_names
 
             audit = with_names(audit, self.plan)
-        if self.config.names or self.config.digits or self._nouns != (MODEL, ROW):
+        if is_renamed or self.config.digits or self._nouns != (MODEL, ROW):
             with self.printing():
                 audit = restated(audit)
         # Readers expect each model minus the reference, wherever the config lists that.
@@ -202,12 +203,13 @@ class Context:
 
     @cached_property
     def sections(self) -> Sequence[str]:
-        """The names of the sections to write. Three are there only if the config shows a wish for them."""
+        """The names of the sections to write. Four are there only if the config shows a wish for them."""
         if self.config.sections:
             return self.config.sections
         named = self.gated.union(self.config.measures or ())
         is_wanted = {"checklist": self.config.checklist, "gains": not named.isdisjoint(SCORECARD_METRICS)}
         is_wanted["gates"] = False  # the summary tells of those that failed
+        is_wanted["characteristics"] = False
         return [name for name in SECTIONS if is_wanted.get(name, True)]
 
     def style(self, model: ModelResult) -> int:

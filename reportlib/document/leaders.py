@@ -87,7 +87,7 @@ def leaders_by_dataset(context: Context) -> Iterator[str]:
     """For a study's opening: who leads where, and whether alone."""
     places: dict[tuple[str, str], list[str]] = {}
     for dataset, models in by_dataset(context.labelled).items():
-        if len(models) < 2:
+        if len(models) < 2 or dataset in context.audit.apparent:  # where the most overfitted model leads
             continue
         best, key = leader(context, models)
         is_alone = sum(model.dataset == dataset for model in context.audit.leaders) == 1

@@ -3,8 +3,10 @@
 from collections.abc import Collection, Iterable, Sequence
 
 from reportlib.data.names import IS_POSITIVE, label_key
+from reportlib.document.nouns import model_noun
 from reportlib.metrics import METRICS
-from reportlib.notation import as_level, exact, joined_few, number, stated_percent
+from reportlib.notation import as_level, exact, joined, joined_few, number, stated_percent
+from reportlib.results.audit import Results
 from reportlib.results.model import ModelResult, ThresholdRule
 
 MOST_IN_ALT_TEXT = 6  # a screen reader reads it all, with no way to skim
@@ -77,6 +79,15 @@ def runs_note(models: Iterable[ModelResult]) -> str:
         return f"Values are means over {max(counts.values())} runs."
     each = joined_few([f"{count} for {name}" for name, count in counts.items() if count], MOST_IN_ALT_TEXT)
     return f"Values are means over runs: {each}."
+
+
+def apparent_note(audit: Results) -> str:
+    """That some values are those of the rows that the models were fitted on, if any are."""
+    if not audit.apparent:
+        return ""
+    are_several = len({model.name for model in audit.models}) > 1
+    subject = f"the {model_noun().plural} were" if are_several else f"the {model_noun()} was"
+    return f"Values on {joined(audit.apparent)} are from the data that {subject} fitted on, and tend to be optimistic."
 
 
 def rule_phrase(rule: ThresholdRule) -> str:

@@ -92,6 +92,11 @@ WORKS: dict[str, Work] = {
         "Closed-form confidence intervals for functions of the normal mean and standard deviation",
         "Stat Methods Med Res", 2012, 21, "4", "347–359",
     ),
+    "ecb2019": Book(
+        "European Central Bank",
+        "Instructions for reporting the validation results of internal models: IRB Pillar I models for credit risk",
+        "Frankfurt am Main", "European Central Bank", 2019,
+    ),
     "efron1993": Book(
         "Efron B, Tibshirani RJ",
         "An introduction to the bootstrap",

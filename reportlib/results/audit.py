@@ -80,6 +80,17 @@ class Standing:
     place: Placing
 
 
+@readonly
+class Quartiles:
+    """Those of a numeric input variable on one data set."""
+
+    dataset: str | None
+    lower: float
+    median: float
+    upper: float
+    missing: int
+
+
 @readonly(kw_only=True)
 class Feature:
     """What an input variable tells about the real class."""
@@ -94,6 +105,7 @@ class Feature:
     cuts: tuple[float, ...] = ()
     reason: str | None = None  # why it has no gain
     psi: Metrics | None = None  # by data set, against the first
+    quartiles: tuple[Quartiles, ...] = ()  # only for the table of characteristics
 
 
 @readonly
@@ -129,6 +141,7 @@ class Results:
     bands: Mapping[str, float]
     disclosure: str | None = None  # if it is strict
     datasets: tuple[str, ...] = ()
+    apparent: tuple[str, ...] = ()  # the data sets on whose rows the models were fitted
     models: tuple[ModelResult, ...] = field(metadata=ALWAYS_WRITTEN)
     comparisons: tuple[Comparison, ...] = field(metadata=ALWAYS_WRITTEN)
     leaders: tuple[Standing, ...] = field(default=(), metadata=ALWAYS_WRITTEN)  # each data set's best comes first

@@ -157,6 +157,7 @@ class Miscalibrated(Finding):
     intercept: float | None
     spread: Literal["too extreme", "too timid", "reversed"] | None
     slope: float | None
+    is_apparent: bool = False  # whether the model was fitted on these rows
 
 
 @readonly(kw_only=True)

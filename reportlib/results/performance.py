@@ -69,6 +69,7 @@ class GroupResult(Performance):
     subset: Subset | None = field(default=None, metadata=NOT_WRITTEN)  # None for the small levels, pooled
     ratios: Metrics | None = None  # its rates over those of its column's reference levels
     mean_probability: float | None = None
+    jeffreys_p: float | None = None  # of a grade: small if that mean is too low for its positives
     # The measures in which levels are compared, with the effective rows that an interval at any confidence takes.
     shares: Mapping[str, Share] = field(default_factory=dict, metadata=NOT_WRITTEN, repr=False)
 
@@ -130,6 +131,16 @@ class Pooling:
 
 
 @readonly
+class GradeShare:
+    """A grade's share of the first data set and of a later one, and what it adds to the PSI over the grades."""
+
+    level: str | None  # None for all those that are too small to be named on both
+    before: float
+    after: float
+    contribution: float
+
+
+@readonly
 class GroupColumn:
     """What holds for all the levels of one entry of `groups`."""
 
@@ -138,6 +149,7 @@ class GroupColumn:
     references: Mapping[str, str]  # for each rate, the level that its ratios are taken against
     cut_from_score: tuple[str, ...] = ()  # those of its columns that are grades of the model's own score
     adverse: bool = False  # whether the impact ratios are of the shares that are not flagged
+    stability: tuple[GradeShare, ...] = ()  # of grades, on a later data set
     has_named_reference: bool = field(default=False, metadata=NOT_WRITTEN)
     cut_from_rival: tuple[str, ...] = field(default=(), metadata=NOT_WRITTEN)  # grades of another model's score
 

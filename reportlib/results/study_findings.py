@@ -37,6 +37,7 @@ class DropOnDataset(Finding):
     before: float | None
     after: float | None
     shift: Estimate
+    from_apparent: bool = False  # whether the model was fitted on the first data set, and not on this one
 
 
 @readonly(kw_only=True)

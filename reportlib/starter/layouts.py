@@ -11,7 +11,15 @@ from reportlib.data.names import IS_POSITIVE
 from reportlib.data.patterns import PLACEHOLDER
 from reportlib.starter import class_scores, vocabulary
 from reportlib.starter.columns import SampledColumn, names_of, words_of
-from reportlib.starter.scores import SUM_TOLERANCE, add_up, class_columns, class_in_name, complements, is_sigmoid_of
+from reportlib.starter.scores import (
+    SUM_TOLERANCE,
+    add_up,
+    class_columns,
+    class_in_name,
+    complements,
+    has_points_in,
+    is_sigmoid_of,
+)
 from reportlib.starter.search import ModelSearch, start_search
 from reportlib.starter.settings import Setting
 from reportlib.starter.truth import Roles
@@ -193,10 +201,13 @@ def _confidences(search: ModelSearch) -> Iterator[FoundModel]:
 
 
 def _single_scores(search: ModelSearch) -> Iterator[FoundModel]:
-    """One column of scores for each model. A probability beside its logit is one model."""
+    """One column of scores for each model. A probability beside its logit or its points is one model."""
     if search.has_models and search.truth and len(search.truth.classes) > 2:
         return  # beside a model of all the classes, these are its entropy, its margin or the like
-    logits = {score: [other for other in search.scores if is_sigmoid_of(score, other)] for score in search.scores}
+    logits = {
+        score: [other for other in search.scores if is_sigmoid_of(score, other) or has_points_in(score, other)]
+        for score in search.scores
+    }
     repeated = {column for columns in logits.values() for column in columns}
     for score in search.scores:
         if score not in repeated:

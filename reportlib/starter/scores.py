@@ -19,6 +19,8 @@ SUM_TOLERANCE = 0.03  # several probabilities, each rounded to two decimals
 ROUNDING = 0.005  # of a probability with two decimals
 SHARE_THAT_ADDS_UP = 0.95  # of the rows, since a few may be broken
 SHARE_THAT_FOLLOWS = 0.995  # of the rows, since rounding makes ties for the highest score
+ON_A_LINE = 0.999  # a correlation that rounding to whole points still reaches
+FEWEST_ON_A_LINE = 10  # distinct values; fewer may line up by chance
 MOST_TIED = 0.5  # of a label's rows may lie at the very cut. With more, the score is only constant on those rows
 
 
@@ -70,6 +72,17 @@ def is_sigmoid_of(probability: SampledColumn, logit: SampledColumn) -> bool:
     if not probability.is_probability or logit.is_probability or not vocabulary.LOGIT.search(logit.name):
         return False
     return np.allclose((1 + np.tanh(logit.numbers / 2)) / 2, probability.numbers, atol=ROUNDING, equal_nan=True)
+
+
+def has_points_in(probability: SampledColumn, points: SampledColumn) -> bool:
+    """Whether the second is a scorecard's points for the first, which fall in a straight line with its log odds."""
+    if not probability.is_probability or points.is_probability:
+        return False
+    usable = (probability.numbers > 0) & (probability.numbers < 1) & np.isfinite(points.numbers)
+    p, values = probability.numbers[usable], points.numbers[usable]
+    if min(np.unique(p).size, np.unique(values).size) < FEWEST_ON_A_LINE:
+        return False
+    return bool(np.corrcoef(np.log(p / (1 - p)), values)[0, 1] < -ON_A_LINE)
 
 
 def answers_to(column: SampledColumn, truth: SampledColumn) -> bool:

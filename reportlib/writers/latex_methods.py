@@ -67,6 +67,8 @@ def _author(name: str) -> str:
     if name == OTHERS:
         return name
     surname, _, initials = name.rpartition(" ")
+    if not initials.isupper():  # an institution
+        return f"{{{_text(name)}}}"
     return f"{{{_text(surname)}}}, {'. '.join(initials)}."
 
 

@@ -54,17 +54,17 @@ def test_a_champions_grades_are_no_gap_of_the_challengers():
 
 
 def test_grades_get_their_default_rates_and_no_error_rates():
-    assert keys_about_grades(CREDIT) == ["risks-grade"]
+    assert keys_about_grades(CREDIT) == ["risks-grade", "stability-grade"]
     worst = NOW[NOW["grade"] == "C"]
     expected = [worst["rival"].mean(), worst["bad"].mean(), worst["bad"].sum() / worst["rival"].sum()]
     row = table(CREDIT, "risks-grade").rows[-1]
     assert texts(row)[:3] == ["C", str(len(worst)), str(worst["bad"].sum())]
-    assert [cell.value for cell in row[3:]] == pytest.approx(expected)
+    assert [cell.value for cell in row[3:6]] == pytest.approx(expected)
 
 
 def test_grades_of_points_alone_get_their_default_rates():
     config = CREDIT | {"models": [POINTS]}
-    assert keys_about_grades(config) == ["observed-grade"]
+    assert keys_about_grades(config) == ["observed-grade", "stability-grade"]
     assert table(config, "observed-grade").rows[-1][3].value == pytest.approx(NOW["bad"][NOW["grade"] == "C"].mean())
 
 

@@ -85,4 +85,14 @@ def uninspected(folder):
     return Grid(folder, PLANTS | config, data.drop(columns="state"))
 
 
-WHOLE_STUDIES = (three_plants, flaws_at_three_plants, nine_months, four_seeds, uninspected)
+def graded_at_three_plants(folder):
+    """Grades that are cut from the score, with a table of characteristics."""
+    random, risk, data = welds(seed=11, rows=900)
+    data["risk"] = expit(risk)
+    data["grade"] = np.take(["Low", "Middle", "Top"], np.digitize(risk, np.quantile(risk, [0.45, 0.75])))
+    data["length"] = random.normal(40, 8, len(risk))
+    config = {"models": [{"name": "Scorecard", "score": "risk"}], "groups": ["grade"], "features": ["length"]}
+    return Grid(folder, CLASSES | PLANTS | config | {"sections": ["characteristics", "groups"]}, data)
+
+
+WHOLE_STUDIES = (graded_at_three_plants, three_plants, flaws_at_three_plants, nine_months, four_seeds, uninspected)

@@ -180,3 +180,12 @@ def test_a_model_is_named_after_what_tells_its_files_apart(written, pattern):
         path.parent.mkdir(parents=True, exist_ok=True)
         pd.DataFrame({"id": range(len(A)), "y": ONE, "p": A}).to_csv(path, index=False)
     assert [model["name"] for model in written(*map(str, paths))["models"]] == ["forest", "mlp"]
+
+
+def test_a_scorecards_points_and_pd_are_one_model(written):
+    random = np.random.default_rng(3)
+    log_odds = random.normal(-1, 1.2, 300)
+    loans = {"default": (random.random(300) < 1 / (1 + np.exp(-log_odds))).astype(int)}
+    loans |= {"pd_score": 1 / (1 + np.exp(-log_odds)), "score_points": np.round(500 - 29 * log_odds).astype(int)}
+    loans["bureau_score"] = loans["score_points"] + random.integers(-20, 20, 300)
+    assert [model["score"] for model in written(loans)["models"]] == ["pd_score", "bureau_score"]

@@ -9,6 +9,7 @@ from reportlib.document.context import Context, by_model
 from reportlib.document.groups.columns import is_graded
 from reportlib.document.groups.forest import one_result_a_model, row_label
 from reportlib.document.layout import forest_rows
+from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import class_words, runs_note, sentences, some
 from reportlib.figures.charts import Forest, Panel, Style
 from reportlib.notation import joined, number, with_interval
@@ -126,7 +127,7 @@ def _rate(rows: Performance | None, key: str) -> Estimate | None:
 
 
 def _caption(context: Context, results: Sequence[ModelResult], keys: Sequence[str]) -> str:
-    subject = results[0].name if len(by_model(results)) == 1 else "the models"
+    subject = results[0].name if len(by_model(results)) == 1 else f"the {model_noun().plural}"
     parts = [
         f"Overview of {subject} by group, with {context.level} intervals.",
         "(A) The selection rate: the share flagged.",
@@ -146,5 +147,5 @@ def _caption(context: Context, results: Sequence[ModelResult], keys: Sequence[st
 def _alt_text(rows: Sequence[tuple[str, str]], panel: Panel) -> str:
     rates = next(iter(panel.series.values()))
     shares = some(f"{name} {number(rate.value)}" for (_, name), rate in zip(rows, rates, strict=True) if rate)
-    whose = " by the first model" if len(panel.series) > 1 else ""
+    whose = f" by the first {model_noun()}" if len(panel.series) > 1 else ""
     return f"Forest plot of rates by group. The shares flagged{whose}: {shares}."

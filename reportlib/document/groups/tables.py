@@ -24,6 +24,7 @@ from reportlib.document.groups.marks import Marks, with_marks_explained
 from reportlib.document.levels import level_table
 from reportlib.document.phrases import WEIGHTED_NOTE, in_a_sentence, sentences
 from reportlib.metrics import CALIBRATION_ERRORS, METRICS, RATIO_NAMES
+from reportlib.notation import p_value
 from reportlib.results.model import ModelResult
 from reportlib.results.performance import LEVELS_OF_MANY, GroupResult
 from reportlib.stats.gaps import FOUR_FIFTHS
@@ -34,6 +35,10 @@ GRADE_MEASURES = ("n", "positives", "prevalence", "observed_expected", *LEVEL_ER
 IMPACT_IF_FAVOURABLE = "The impact ratio is that of the selection rates, so it takes being flagged as a benefit."
 IMPACT_IF_ADVERSE = "Being flagged is taken as a harm, so the impact ratio is that of the shares not flagged."
 ONLY_THE_LARGEST = f"The calibration errors are computed for the {LEVELS_OF_MANY} largest levels only."
+JEFFREYS_NOTE = (
+    "The Jeffreys test is one-sided: a small p says that the predicted rate is too low. It takes outcomes as "
+    "independent, and is not adjusted for the number of grades."
+)
 
 CellsOf = Callable[[ModelResult, GroupResult, Marks], Row]
 
@@ -154,19 +159,29 @@ def _calibration_tables(
             yield _observed_table(context, others, column)
     if not with_risks:
         return
+    is_by_grade = any(is_graded(model, column) for model in with_risks)
     head = header(["Level"], ["n", "Positives", "Predicted", "Observed", "O/E"])
+    is_tested = any(level.jeffreys_p is not None for model in with_risks for level in model.levels(column).values())
+    if is_tested:
+        head.append(numeric("Jeffreys p"))
 
     def cells_of(model: ModelResult, level: GroupResult, marks: Marks) -> Row:
         predicted = NOT_APPLICABLE if level.mean_probability is None else number_cell(level.mean_probability)
         observed, ratio = (
             marks.on(metric_cell(context, level, key), level.level, key) for key in ("prevalence", "observed_expected")
         )
-        return [count_cell(level.n), count_cell(level.positives), predicted, observed, ratio]
+        cells = [count_cell(level.n), count_cell(level.positives), predicted, observed, ratio]
+        if is_tested:
+            cells.append(NOT_APPLICABLE if level.jeffreys_p is None else numeric(p_value(level.jeffreys_p)))
+        return cells
 
     caption = f"The predicted against the observed rate by {column}, with {context.level} intervals."
     note = "Predicted is the mean probability, and observed the share of positives. O/E is the second over the first."
+    if is_tested:
+        note += f" {JEFFREYS_NOTE}"
+    if is_by_grade and any(model.weighted or model.clusters for model in with_risks):
+        note += " The Jeffreys test is undefined with unequal weights or with clusters."
     table = Table(f"risks {column}", caption, [head], _rows(context, with_risks, column, head, cells_of), note=note)
-    is_by_grade = any(is_graded(model, column) for model in with_risks)
     yield replace(table, folded=not is_by_grade)
     is_wanted = _is_about_calibration(context) and not is_by_grade  # a grade spans too few risks for a curve
     if is_wanted or context.gated.intersection(LEVEL_ERRORS):

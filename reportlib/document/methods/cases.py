@@ -8,7 +8,7 @@ from reportlib.document.counting import indeterminate_answers, merged_negatives
 from reportlib.document.methods.shown import Shown
 from reportlib.document.methods.terms import for_models
 from reportlib.document.nouns import model_noun
-from reportlib.document.phrases import capitalised, class_words, in_quotes, rule_phrase, threshold_phrase
+from reportlib.document.phrases import apparent_note, capitalised, class_words, in_quotes, rule_phrase, threshold_phrase
 from reportlib.document.references import cite
 from reportlib.document.sections.summary.table import conditions_note
 from reportlib.notation import joined, joined_few
@@ -23,6 +23,8 @@ def _rows(context: Context, shown: Shown) -> Iterator[str]:
     models = context.audit.models
     if context.is_grid:
         yield f"The data sets {joined(context.audit.datasets)} were each assessed on their own, and never pooled."
+    if context.audit.apparent:
+        yield apparent_note(context.audit)
     if any(model.conditions for model in models):
         yield from filter(None, [conditions_note(context, models)])
     if any(model.dropped for model in models):

@@ -33,3 +33,8 @@ def groups(context: Context) -> Iterator[Block]:
     yield from gaps_tables(context, models)
     for alike, column in breakdowns:
         yield from column_tables(context, alike, column)
+    for column in columns:
+        if any(entry.stability for model in models for entry in model.group_columns if entry.column == column):
+            from reportlib.document.groups.grades import stability_table
+
+            yield stability_table(context, models, column)

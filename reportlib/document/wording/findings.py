@@ -130,7 +130,10 @@ def _miscalibrated(finding: kinds.Miscalibrated) -> str:
         faults.append(f"{finding.level} (intercept {number(finding.intercept)}, ideally 0)")
     if finding.spread:
         faults.append(f"{finding.spread} (slope {number(finding.slope)}, ideally 1)")
-    return f"As probabilities the scores are {joined(faults)}; recalibrate them before reading them as risks."
+    advice = "recalibrate them before reading them as risks"
+    if finding.is_apparent:
+        advice = f"the {model_noun()} was fitted on these rows, so judge its calibration on others"
+    return f"As probabilities the scores are {joined(faults)}; {advice}."
 
 
 @describe.register

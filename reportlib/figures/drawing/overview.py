@@ -69,7 +69,7 @@ def _room_above(row: Sequence[Facet | None], cell_width: float) -> float:
 
 def _title(facet: Facet, cell_width: float) -> str:
     character = panels.BOLD_CHARACTER * TEXT_SIZE / SIZE
-    return wrapped(facet.title, int((cell_width - LETTER_WIDTH - RIGHT) / character), 2)
+    return wrapped(facet.title, int((cell_width - LETTER_WIDTH - RIGHT) / character), 3)
 
 
 def _legend_entries(chart: Overview) -> list[Entry]:

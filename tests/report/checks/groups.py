@@ -37,7 +37,7 @@ def forest_plot(study, figure):
             assert panel.dotted_verticals() == near([study.first[key].value])
 
 
-@phrase(r"by (?!label)(\w+)\. The lowest ([\w ]+): (.+)\.")
+@phrase(r"by (?!label|grade)(\w+)\. The lowest ([\w ]+): (.+)\.")
 def forest_alt_text(study, model, column, measure, listed):
     def lowest(level):
         return min(one.levels(column)[level][key_of(measure)].value for one in study.models.values())

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from reportlib.document.blocks import Block, Heading, bullets
+from reportlib.document.blocks import Block, Heading, bullets, paragraph
 from reportlib.document.context import Context, by_task
+from reportlib.document.phrases import apparent_note
 from reportlib.document.plots.overview import overview
 from reportlib.document.sections.summary.answers import answers_opening, answers_tables
 from reportlib.document.sections.summary.changes import changes_table
@@ -23,25 +24,15 @@ def summary(context: Context) -> Iterator[Block]:
 def summary_around(context: Context, lead: Sequence[Block], tables: Sequence[Block]) -> Iterator[Block]:
     """The opening sentences and the main tables, with the gates, the changes and the findings.
 
-    The gates and the worst finding follow the first paragraph, and so are on the first screen. An abstract stays whole.
-    A fairness audit opens with its groups, and tells of the whole model after their picture.
+    The gates and the worst finding follow the first paragraph, and so are on the first screen.
     """
     audit = context.audit
-    first, rest = lead[:1], lead[1:]
-    if context.has_abstract:
-        from reportlib.document.sections.summary.abstract import abstract
-
-        first, rest = list(abstract(context)), []
-    after_overview: Sequence[Block] = []
-    if context.config.judge_impact:
-        from reportlib.document.groups.first_screen import groups_opening
-
-        on_groups = list(groups_opening(context))
-        if on_groups:
-            first, rest, after_overview = on_groups, [], [*first, *rest]
+    first, rest, after_overview = _placed(context, lead)
     yield from first
     if context.unlabelled and not context.labelled:
         yield unlabelled_opening(context, context.unlabelled)
+    if audit.apparent:
+        yield paragraph(apparent_note(audit), role="small")
     yield from answers_opening(context)
     if audit.gates:
         yield gates_verdict(context)
@@ -64,6 +55,25 @@ def summary_around(context: Context, lead: Sequence[Block], tables: Sequence[Blo
     if findings[1:]:
         yield Heading("Further findings", 2)
         yield bullets(findings[1:], role="findings")
+
+
+def _placed(context: Context, lead: Sequence[Block]) -> tuple[Sequence[Block], Sequence[Block], Sequence[Block]]:
+    """The paragraphs before the gates, before the overview and after it.
+
+    An abstract stays whole. A fairness audit opens with its groups, and tells of the whole model after their picture.
+    """
+    first, rest = lead[:1], lead[1:]
+    if context.has_abstract:
+        from reportlib.document.sections.summary.abstract import abstract
+
+        first, rest = list(abstract(context)), []
+    if context.config.judge_impact:
+        from reportlib.document.groups.first_screen import groups_opening
+
+        on_groups = list(groups_opening(context))
+        if on_groups:
+            return on_groups, [], [*first, *rest]
+    return first, rest, []
 
 
 def failed_gates(context: Context) -> Iterator[Block]:

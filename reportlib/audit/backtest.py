@@ -1,0 +1,74 @@
+"""What a validator asks of each grade: whether its probability is too low, and how far its share has moved."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from scipy.special import betainc
+
+from reportlib.audit.aligned_levels import aligned_levels
+from reportlib.config.load import Plan
+from reportlib.data.sample import Predictions
+from reportlib.results.model import Key, ModelResult
+from reportlib.results.performance import GradeShare, GroupResult, Performance
+from reportlib.stats.arrays import NOISE
+from reportlib.stats.design import Design
+from reportlib.stats.stability import EMPTY_BIN_ROWS
+
+
+def with_grades_backtested(
+    results: Sequence[ModelResult], predictions: Mapping[Key, Predictions], plan: Plan
+) -> list[ModelResult]:
+    """Add each grade's Jeffreys test and, on later data sets, its part of the PSI."""
+    first_of = {result.name: result for result in reversed(results)}
+    tested = []
+    for result in results:
+        first = first_of[result.name]
+        levels, columns = result.groups, []
+        for entry in result.group_columns:
+            designs = [predictions[one.key].sample.design for one in (first, result)]
+            if entry.grades and designs[1].is_simple and result.distinct_scores != 2:  # two values are labels
+                levels = tuple(_with_test(level) if level.column == entry.column else level for level in levels)
+            shares = {}
+            if entry.column in entry.grades and result is not first:
+                shares = _shares([first, result], entry.column, plan)
+            stability = tuple(_contribution(name, pair, designs) for name, pair in shares.items())
+            columns.append(replace(entry, stability=stability))
+        tested.append(replace(result, groups=levels, group_columns=tuple(columns)))
+    return tested
+
+
+def _with_test(level: GroupResult) -> GroupResult:
+    """The chance under Jeffreys' prior that the true rate is below the mean probability (ECB 2019)."""
+    if level.mean_probability is None or level.positives is None:
+        return level
+    if not level.mean_probability and not level.positives:  # a rate of 0 came true, yet p would be 0
+        return level
+    p = betainc(level.positives + 0.5, level.n - level.positives + 0.5, min(level.mean_probability, 1.0))
+    return replace(level, jeffreys_p=float(p))
+
+
+def _shares(results: Sequence[ModelResult], column: str, plan: Plan) -> dict[str | None, list[float]]:
+    """Each grade's share of each data set. Those that may be among the pooled rows of either are under None."""
+    has_pooled = [any(one.pooled_rows for one in result.pooling if one.column == column) for result in results]
+    shares: dict[str | None, list[float]] = {}
+    for name, levels in aligned_levels(results, column, plan).items():
+        is_unknown = any(
+            pooled and not (level and level.subset) for level, pooled in zip(levels, has_pooled, strict=True)
+        )
+        if not is_unknown:
+            shares[name] = [_mass(level) / _mass(result) for level, result in zip(levels, results, strict=True)]
+    if shares and any(has_pooled):
+        rests = [1 - math.fsum(of_dataset) for of_dataset in zip(*shares.values(), strict=True)]
+        shares[None] = [rest if rest > NOISE else 0.0 for rest in rests]
+    return shares
+
+
+def _mass(rows: Performance | None) -> float:
+    return (rows.metrics["selection_rate"].denominator or 0) if rows else 0
+
+
+def _contribution(name: str | None, shares: Sequence[float], designs: Sequence[Design]) -> GradeShare:
+    a, b = (share or EMPTY_BIN_ROWS / design.size.rows for share, design in zip(shares, designs, strict=True))
+    before, after = shares
+    return GradeShare(name, before, after, contribution=(b - a) * math.log(b / a))

@@ -1,0 +1,32 @@
+"""The quartiles of numeric input variables, for the table of characteristics."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from reportlib.data.sample import Variables
+from reportlib.results.audit import Feature, Quartiles
+
+
+def with_quartiles(feature: Feature, by_dataset: Sequence[Variables], least_rows: int) -> Feature:
+    """On each data set that has enough values of it. They describe the sample, so counts apply and weights do not."""
+    return replace(feature, quartiles=tuple(_quartiles(feature.name, by_dataset, least_rows)))
+
+
+def _quartiles(name: str, by_dataset: Sequence[Variables], least_rows: int) -> Iterator[Quartiles]:
+    for variables in by_dataset:
+        numbers = variables.read(name).numbers if name in variables.names else None
+        if numbers is None:
+            continue
+        known = ~np.isnan(numbers)
+        design = variables.design.take(known)
+        if design.rows < least_rows:
+            continue
+        values, places = np.unique(numbers[known], return_inverse=True)
+        running = np.bincount(places, design.count).cumsum()
+        # Linear between the two nearest rows, as R and NumPy have it by default.
+        ranks = np.array([0.25, 0.5, 0.75]) * (design.rows - 1)
+        below, above = (values[running.searchsorted(rank, "right")] for rank in (np.floor(ranks), np.ceil(ranks)))
+        lower, median, upper = (below + (above - below) * (ranks % 1)).tolist()
+        yield Quartiles(variables.dataset, lower, median, upper, missing=variables.design.rows - design.rows)

@@ -1,0 +1,79 @@
+"""Who the cases are, on each data set: what papers call Table 1."""
+
+from collections.abc import Iterator, Sequence
+
+from reportlib.audit.aligned_levels import aligned_levels
+from reportlib.document.blocks import Block, Cell, Row, Table
+from reportlib.document.cells import NOT_APPLICABLE, count_cell, group_row, header, numeric
+from reportlib.document.context import Context, by_model
+from reportlib.document.nouns import model_noun
+from reportlib.document.phrases import sentences
+from reportlib.notation import exact, percent
+from reportlib.results.audit import Feature
+from reportlib.results.model import ModelResult
+
+SIGNIFICANT_DIGITS = 3  # of a quartile, unless it has more before the point
+
+
+def characteristics(context: Context) -> Iterator[Block]:
+    """The section's blocks. The counts are those of the groups, so they disclose nothing more."""
+    of_each_model = list(by_model(model for model in context.audit.models if model.rows).values())
+    if not of_each_model:
+        return
+    results = of_each_model[0]
+    features = [feature for feature in context.audit.features if feature.quartiles]
+    places = {context.named(name): place for place, name in enumerate(context.config.features)}
+    features.sort(key=lambda feature: places.get(feature.name, len(places)))
+    level_rows = list(_level_rows(context, results))
+    if not features and not level_rows:
+        return
+    rows = [[Cell("n"), *(count_cell(model.n) for model in results)]]
+    for positive in dict.fromkeys(model.positive for model in results if model.positives is not None):
+        events = [_share(model.positives if model.positive == positive else None, model) for model in results]
+        rows.append([Cell(f"Outcome: {positive}"), *events])
+    rows += [_quartiles_row(feature, results) for feature in features]
+
+    notes = ["Values are counts with their shares" + (", or medians with their quartiles." if features else ".")]
+    if any(pooling.pooled_rows for model in results for pooling in model.pooling):
+        notes.append("Some levels are pooled or withheld, so that a dash need not mean none.")
+    if any(model.weighted for model in results):
+        notes.append("No weights are applied.")
+    if any(list(map(_sizes, others)) != list(map(_sizes, results)) for others in of_each_model):
+        notes.append(
+            f"The {model_noun().plural} differ in their {context.units}; these are those of {results[0].name}."
+        )
+    described = context.audit.outcome
+    if features and described and described.rows not in [model.rows for model in results]:
+        notes.append(f"The medians are of the {context.units} with input variables, which may be others.")
+    head = header(["Characteristic"], [model.dataset or "All" for model in results])
+    caption = f"Characteristics of the {context.units}."
+    yield Table("characteristics", caption, [head], rows + level_rows, note=sentences(*notes))
+
+
+def _sizes(model: ModelResult) -> list[int | None]:
+    return [model.n, model.positives, *(level.n for level in model.groups)]
+
+
+def _share(count: int | None, model: ModelResult) -> Cell:
+    return NOT_APPLICABLE if count is None else numeric(f"{count:,} ({percent(count / model.n)})")
+
+
+def _level_rows(context: Context, results: Sequence[ModelResult]) -> Iterator[Row]:
+    for column in dict.fromkeys(level.column for model in results for level in model.groups):
+        yield group_row(column, len(results) + 1)
+        for name, levels in aligned_levels(results, column, context.plan).items():
+            sizes = [level.n if level else None for level in levels]
+            yield [Cell(name), *map(_share, sizes, results)]
+
+
+def _quartiles_row(feature: Feature, results: Sequence[ModelResult]) -> Row:
+    cells = {}
+    for found in feature.quartiles:
+        text = f"{_rounded(found.median)} ({_rounded(found.lower)} to {_rounded(found.upper)})"
+        cells[found.dataset] = numeric(text, f"{found.missing:,} missing") if found.missing else numeric(text)
+    return [Cell(feature.name), *(cells.get(model.dataset, NOT_APPLICABLE) for model in results)]
+
+
+def _rounded(value: float) -> str:
+    digits = max(SIGNIFICANT_DIGITS, len(f"{abs(value):.0f}"))
+    return exact(float(f"{value:.{digits}g}")).replace("-", "−")

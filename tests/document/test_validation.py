@@ -1,0 +1,70 @@
+"""Apparent values and the table of characteristics, on simulated patients."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit
+
+import reportlib
+from tests.document.test_presentation import all_text, table, texts
+
+RANDOM = np.random.default_rng(13)
+LOG_ODDS = RANDOM.normal(0, 1, 1200)
+PATIENTS = pd.DataFrame({"y": (RANDOM.random(1200) < expit(LOG_ODDS)).astype(int), "plain": expit(LOG_ODDS)})
+PATIENTS["cohort"] = np.repeat(["dev", "ext"], 600)
+PATIENTS["overfitted"] = expit(LOG_ODDS / 2 + (PATIENTS["cohort"] == "dev") * (PATIENTS["y"] - 0.5))
+PATIENTS["site"] = np.where(np.arange(1200) < 4, "zq_tiny", RANDOM.choice(["north", "south"], 1200))
+PATIENTS["age"] = RANDOM.integers(20, 90, 1200)
+
+
+def config(first="Development", apparent=True, **keys):
+    datasets = [
+        {"name": first, "where": {"cohort": "dev"}, "apparent": apparent},
+        {"name": "External", "where": {"cohort": "ext"}},
+    ]
+    models = [{"name": name, "score": name} for name in ("plain", "overfitted")]
+    return {"file": PATIENTS, "truth": "y", "datasets": datasets, "groups": ["site"], "models": models} | keys
+
+
+@pytest.mark.parametrize("keys", [{}, {"threshold": "youden", "tune_on": "Development", "features": ["age"]}])
+def test_an_apparent_data_set_is_never_named_without_the_word(keys):
+    text = all_text(config(**keys))
+    assert set(re.findall(r"Development.{0,11}", text)) == {"Development (apparent)"}
+    assert text.count("are from the data that the models were fitted on") == 2  # in the summary and in Methods
+
+
+def test_the_word_joins_a_bracket_and_is_not_said_twice():
+    assert "Leiden (2010, apparent)" in all_text(config("Leiden (2010)"))
+    assert "(apparent)" not in all_text(config("Apparent"))
+
+
+@pytest.mark.parametrize("apparent", [True, False])
+def test_advice_and_leaders_allow_for_the_fitting(apparent):
+    text = all_text(config(apparent=apparent))
+    assert ("may be overfitting" in text) == ("judge its calibration on others" in text) == apparent
+    assert ("find out how these cases differ" in text) == ("overfitted has the highest AUC on Dev" in text) != apparent
+
+
+def test_the_stored_names_stay():
+    result = reportlib.evaluate(PATIENTS["y"], PATIENTS["plain"], datasets=PATIENTS["cohort"], apparent="dev")
+    assert list(result.datasets) == ["dev", "ext"]
+    assert reportlib.build(config()).apparent == ("Development",)
+
+
+@pytest.mark.parametrize("disclosure", ["standard", "strict"])
+def test_characteristics_have_only_the_levels_that_the_groups_disclose(disclosure):
+    keys = config(sections=["characteristics"], disclosure=disclosure)
+    keys["models"] = keys["models"][:1]
+    found = table(keys, "characteristics")
+    disclosed = {level.level for model in reportlib.build(keys).models for level in model.groups}
+    assert {row[0].text for row in found.rows[3:]} == disclosed
+    assert "zq_tiny" not in disclosed and "pooled or withheld" in found.note
+
+
+def test_quartiles_apply_counts_and_need_enough_values():
+    data = PATIENTS.assign(n=RANDOM.integers(1, 4, 1200), age=PATIENTS["age"].mask(PATIENTS.index > 601))
+    keys = config(file=data, sections=["characteristics"], features=["age"], count="n")
+    lower, median, upper = np.percentile(np.repeat(data["age"][:600], data["n"][:600]), [25, 50, 75])
+    assert texts(table(keys, "characteristics").rows[2]) == ["age", f"{median:g} ({lower:g} to {upper:g})", "–"]
