@@ -93,13 +93,19 @@ def _clear_pair(gap: Gap) -> PairGap | None:
 def groups_overview(context: Context) -> Figure | None:
     """The same rates in every level, for as many columns as fit."""
     every = breakdowns(context)
-    results = list({one.model.key: one.model for one in every}.values())
+    if not every:
+        return None
+    drawn = context.drawn(list({one.model.key: one.model for one in every}.values()))
+    results = drawn.models
     models = one_result_a_model(context, results)
     rows: list[tuple[str, str]] = []
+    left_out = []
     for column in dict.fromkeys(one.column for one in every):
         of_column = dict.fromkeys((column, name) for model in models for name in model.levels(column))
         if len(rows) + len(of_column) <= forest_rows(len(models)):
             rows += of_column
+        else:
+            left_out.append(column)
     if not rows:
         return None
 
@@ -116,7 +122,10 @@ def groups_overview(context: Context) -> Figure | None:
     labels = [f"{column}: {row_label(name, [model.levels(column) for model in models])}" for column, name in rows]
     legend: dict[Style, str] = {context.style(model): model.name for model in models if len(models) > 1}
     chart = Forest(labels, panels, legend)
-    return Figure("overview", _caption(context, results, keys), _alt_text(rows, panels[0]), chart)
+    caption = _caption(context, results, keys)
+    if left_out:
+        caption += f" There is no room for the levels of {joined(left_out)}."
+    return drawn.noted(Figure("overview", caption, _alt_text(rows, panels[0]), chart))
 
 
 def _rate(rows: Performance | None, key: str) -> Estimate | None:
