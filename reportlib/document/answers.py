@@ -12,8 +12,10 @@ NO_ANSWER = Vocabulary().no_answer
 
 def counted_as_errors(words: Vocabulary) -> str:
     """A note on the matrix's extra row."""
-    kind = words.unanswered
-    return f"In the rates, an {kind} positive is a false negative, and an {kind} negative a false positive."
+    return (
+        f"In the rates, an {words.unanswered} case is a false negative if it is really positive, and otherwise a "
+        "false positive."
+    )
 
 
 def unanswered_in(model: ModelResult, real: str | None) -> float:

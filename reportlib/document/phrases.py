@@ -124,11 +124,16 @@ def threshold_phrase(model: ModelResult) -> str:
     return f"score {threshold_sign(model)} {as_level(model.printed_threshold, model.score_levels)}"
 
 
+def tuning_phrase(rule: ThresholdRule) -> str:
+    """Where a threshold was tuned, and for what."""
+    return f"tuned on {rule.fitted_on or 'these data'} for {rule_phrase(rule)}"
+
+
 def decision_phrase(model: ModelResult) -> str:
     """How the model's calls were made."""
     rule = model.threshold_rule
     if rule.tuned:
-        return f"{threshold_phrase(model)}, tuned on {rule.fitted_on or 'these data'} for {rule_phrase(rule)}"
+        return f"{threshold_phrase(model)}, {tuning_phrase(rule)}"
     if rule.kind == "labels" and "auc" in model.metrics:
         return "stored labels, while the curves come from the scores"
     if rule.kind == "highest" and model.direction == "lower":

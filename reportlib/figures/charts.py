@@ -26,7 +26,7 @@ class OfClass:
     number: int
 
 
-Style = int | OfClass | str  # a model's number; a class; or `dotted`, `grey` or `ink` for a reference
+Style = int | OfClass | str  # a model's number; a class; or `dotted`, `dashed`, `grey` or `ink` for a reference
 Values = Sequence[float] | Floats  # NaN leaves a gap
 
 
@@ -85,6 +85,7 @@ class Panel:
     series: Mapping[Style, Sequence[Estimate | None]]  # one estimate a row
     reference: float | None = None
     dots: Mapping[Style, Sequence[Sequence[float]]] = field(default_factory=dict)  # for each row, its runs' values
+    margin: float | None = None  # of non-inferiority, as a place on the axis
 
 
 @readonly(eq=False)

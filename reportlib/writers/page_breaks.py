@@ -7,9 +7,10 @@ from reportlib.document.blocks import Block, Cell, Figure, Heading, Paragraph, T
 from reportlib.writers.table_shapes import row_groups
 
 SHORT_RUN = 8  # so many rows, as a table or a group, are not broken across pages
+SHORT_GROUP = 10  # lines; a taller group would leave much of a page blank
 FEW_GROUPED_ROWS = 12  # a table of so many, its groups' titles included, is not broken between its groups either
 ROWS_AT_A_BREAK = 2  # the fewest that a longer run leaves on either page
-LONGEST_INTRODUCTION = 600  # characters; more is enough text to stand under a heading alone
+LONGEST_INTRODUCTION = 400  # characters; more is enough text to stand under a heading alone
 
 
 def introductions(blocks: Sequence[Block]) -> set[int]:
@@ -31,24 +32,32 @@ def introductions(blocks: Sequence[Block]) -> set[int]:
     return held
 
 
-def unbroken_runs(table: Table) -> list[list[Sequence[Cell]]]:
-    """The rows and the foot, in runs that no page break should part."""
+def unbroken_runs(table: Table, parts_tall_groups: bool = False) -> list[list[Sequence[Cell]]]:
+    """The rows and the foot, in runs that no page break should part.
+
+    `parts_tall_groups` suits a format that has no floats to fill a page, and repeats a group's title on the next.
+    """
     runs: list[list[Sequence[Cell]]] = []
-    for heading, rows in row_groups(table):
-        first, *others = (rows[start:end] for start, end in pairwise([0, *_breaks(rows), len(rows)]))
+    groups = row_groups(table)
+    for heading, rows in groups:
+        is_tall = parts_tall_groups and heading is not None and _lines(rows) > SHORT_GROUP
+        breaks = _breaks(rows) if is_tall or len(rows) > SHORT_RUN else []
+        first, *others = (rows[start:end] for start, end in pairwise([0, *breaks, len(rows)]))
         runs += [[heading, *first] if heading else first, *others]
     runs[-1] += table.foot
-    if len(row_groups(table)) > 1 and len(table.rows) <= FEW_GROUPED_ROWS:
+    if len(groups) > 1 and len(table.rows) <= FEW_GROUPED_ROWS:
         return [list(chain(*runs))]
     return runs
 
 
+def _lines(rows: Sequence[Sequence[Cell]]) -> int:
+    return sum(max(bool(cell.text) + len(cell.notes) for cell in row) for row in rows)
+
+
 def _breaks(rows: Sequence[Sequence[Cell]]) -> Sequence[int]:
     """The places of a group's rows that may open a page."""
-    if len(rows) <= SHORT_RUN:
-        return []
     # In a transposed table, a row of notes alone, such as "cross-validated", tells what the rows below it are.
     subheadings = [place for place, row in enumerate(rows) if not any(cell.text for cell in row)]
-    if subheadings:
+    if any(subheadings):
         return [place for place in subheadings if place]
-    return range(ROWS_AT_A_BREAK, len(rows) - ROWS_AT_A_BREAK + 1)
+    return range(len(subheadings) + ROWS_AT_A_BREAK, len(rows) - ROWS_AT_A_BREAK + 1)

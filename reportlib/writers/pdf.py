@@ -17,10 +17,10 @@ from reportlib.figures.marks import COLOURS
 from reportlib.notation import printable
 from reportlib.writers.assets import Assets, Files
 from reportlib.writers.page_breaks import introductions, unbroken_runs
-from reportlib.writers.paper_tables import fitted
-from reportlib.writers.widths import bracketed
+from reportlib.writers.paper_tables import PAGE, fitted
+from reportlib.writers.widths import bracketed, column_needs, total
 
-CELL_FIELDS = ("text", "notes", "align", "span", "tone", "model", "pad")  # those that show on paper
+CELL_FIELDS = ("text", "notes", "align", "span", "tone", "model", "slot", "pad")  # those that show on paper
 
 
 def write(document: Document, assets: Assets) -> Files:
@@ -87,11 +87,12 @@ def _entry(value: Block | Span, assets: Assets) -> dict[str, object]:
     if isinstance(value, Figure):
         entry |= {"svg": assets.picture(value, "svg").decode(), "wide": value.chart.wide}
     elif isinstance(value, Table):
+        entry["is_narrow_matrix"] = value.is_two_class_matrix and total(column_needs(value)).snug <= PAGE / 2
         entry["parts"] = [
             {
                 "widths": shares,
                 "head": _plain(part.head, assets),
-                "runs": _plain(unbroken_runs(part), assets),
+                "runs": _plain(unbroken_runs(part, parts_tall_groups=True), assets),
                 "foot_rows": len(part.foot),
             }
             for part, shares in fitted(value)

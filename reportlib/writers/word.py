@@ -54,7 +54,8 @@ def _in_order_of_pages(document: Document, writer: "_Writer") -> list[Block]:
     for place, (block, following) in enumerate(pairwise(document.blocks)):
         if isinstance(block, Figure) and isinstance(following, Table) and writer.needs_a_page(block):
             if block is document.figures[-1]:
-                blocks.append(blocks.pop(place))
+                blocks[place : place + 2] = following, Paragraph((Span(f"Figure {block.number} is on the last page."),))
+                blocks += [Heading("Figure"), block]
             else:
                 blocks[place : place + 2] = following, block
     return blocks

@@ -3,7 +3,7 @@
 #let muted = luma(85)
 
 #set document(title: doc.title, author: doc.authors, date: none)
-#set page(paper: "a4", margin: (x: 22mm, top: 18mm, bottom: 20mm), numbering: "1")
+#set page(paper: "a4", margin: (x: 22mm, top: 17mm, bottom: 18mm), numbering: "1")
 #set text(font: ("Libertinus Serif", ..doc.fonts), size: 10pt, lang: "en")
 #set par(justify: true, leading: 0.55em, spacing: 0.9em)
 #set figure(gap: 0.7em)
@@ -26,6 +26,7 @@
 #let caption(label, item) = {
   set text(size: 9pt)
   set par(justify: false)
+  set align(left)
   [#strong[#label #item.number.] #item.caption]
 }
 
@@ -43,13 +44,22 @@
     if entry.pad != "" { hide(entry.pad) }
     if entry.interval != "" { " " + box(entry.interval) }
     if entry.text != "" and entry.notes.len() > 0 { linebreak() }
-    entry.notes.map(note => text(size: 8pt, fill: muted, wrapping(note))).join(linebreak())
+    let notes = entry.notes.map(note => text(size: 8pt, fill: muted, wrapping(note)))
+    // Under a matrix, a rate's fraction and its interval share a line if there is room.
+    if entry.slot != "" { notes.map(box).join(h(1em, weak: true) + sym.zws) } else { notes.join(linebreak()) }
   },
 )
 
-#let head-row(row) = {
+// Stands above a table's header on each page that the table runs on to. It takes no room, so it moves no page break.
+#let continued(number) = context {
+  if here().page() > locate(label("table-" + str(number))).page() {
+    place(dx: -0.3em, dy: -1.7em, box(width: 10cm)[#strong[Table #number], continued.])
+  }
+}
+
+#let head-row(row, above: []) = {
   let edge = if row.any(entry => entry.notes.len() > 0) { top } else { bottom }
-  ([], ..row.map(entry => cell(entry, head: true, edge: edge)))
+  (above, ..row.map(entry => cell(entry, head: true, edge: edge)))
 }
 
 // Rows that no page break may part: an empty, unbreakable cell stands beside them all.
@@ -58,7 +68,7 @@
 } else { () }
 
 // A table, or some of its columns. The note is its last row, and so stays with it.
-#let part-of(part, note, padding) = {
+#let part-of(part, number, note, padding) = {
   let body = ()
   for (index, run) in part.runs.enumerate() {
     let rows = run.map(row => row.map(cell))
@@ -78,7 +88,8 @@
     inset: (x: 0.3em, y: padding),
     table.header(
       table.hline(stroke: 0.8pt),
-      ..part.head.map(head-row).flatten(),
+      ..head-row(part.head.first(), above: continued(number)),
+      ..part.head.slice(1).map(head-row).flatten(),
       table.hline(stroke: 0.4pt),
     ),
     ..body,
@@ -87,12 +98,12 @@
 
 #let grid-of(data) = {
   set par(justify: false, leading: 0.4em)
-  block(sticky: true, above: 1.4em, below: 0.6em, caption("Table", data))
+  block(sticky: true, above: 1.4em, below: 0.6em, [#metadata(none)#label("table-" + str(data.number))#caption("Table", data)])
   set text(size: 9pt)
   for (index, part) in data.parts.enumerate() {
     let is-last = index == data.parts.len() - 1
     let padding = if data.folded { 0.26em } else { 0.34em }
-    block(above: 0.6em, below: if is-last { 1.6em } else { 1em }, part-of(part, if is-last { data.note } else { "" }, padding))
+    block(above: 0.6em, below: if is-last { 1.6em } else { 2.2em }, part-of(part, data.number, if is-last { data.note } else { "" }, padding))
   }
 }
 
@@ -116,10 +127,10 @@
     par(body)
   }
 } else if part.kind == "bullets" {
-  set text(size: 9pt) if part.role == "references"
+  set text(size: 8.5pt) if part.role == "references"
   set par(justify: false) if part.role == "references"
   let listing = if part.ordered { enum.with(start: part.start) } else { list }
-  listing(spacing: 0.7em, ..part.items.map(item => [#item.map(show-block).join()]))
+  listing(spacing: if part.role == "references" { 0.55em } else { 0.7em }, ..part.items.map(item => [#item.map(show-block).join()]))
 } else if part.kind == "code" {
   raw(part.text, block: true)
 } else if part.kind == "table" {
@@ -131,8 +142,9 @@
 #block(below: 0.9em, par(justify: false, leading: 0.4em, text(size: 17pt, weight: "bold", doc.title)))
 #if doc.byline != "" { par(text(fill: muted, doc.byline)) }
 
-// Two narrow figures in a row stand side by side.
+// Two narrow figures in a row stand side by side, and so do two matrices.
 #let is-narrow(part) = part.kind == "figure" and not part.wide
+#let is-matrix(part) = part.kind == "table" and part.is_narrow_matrix
 #{
   let index = 0
   while index < doc.blocks.len() {
@@ -141,13 +153,16 @@
     if is-narrow(part) and is-narrow(next) {
       block(above: 1.2em, below: 1.2em, grid(columns: (1fr, 1fr), gutter: 1.5em, picture(part), picture(next)))
       index += 1
+    } else if is-matrix(part) and is-matrix(next) {
+      block(above: 1.4em, below: 1.6em, breakable: false, grid(columns: (1fr, 1fr), gutter: 1.5em, grid-of(part), grid-of(next)))
+      index += 1
     } else if is-narrow(part) {
       block(above: 1.2em, below: 1.2em, pad(x: 20%, picture(part)))
     } else if part.kind == "figure" and next.kind == "table" {
       // A figure that needs most of a page floats behind the table after it, which can then fill this one.
       context if measure(image(bytes(part.svg), format: "svg")).height > 170mm {
         show-block(next)
-        place(bottom, float: true, picture(part))
+        place(auto, float: true, clearance: 2em, picture(part))
       } else {
         show-block(part)
         show-block(next)

@@ -200,3 +200,15 @@ def test_a_curve_with_no_points_beside_one_that_has_some():
     data = {"y": truth, "p": score, "k": np.arange(90) % 3, "t": [f"2024-0{1 + row // 30}-01" for row in range(90)]}
     models = [{"name": "Scores", "score": "p"}, {"name": "Labels", "predicted": "k", "truth": "k"}]
     assert "Over time" in page_text({"file": data, "truth": "y", "time": {"t": "month"}, "models": models})
+
+
+@pytest.mark.parametrize("models", [2, 3, 4])
+def test_operating_points_at_one_place_all_show(models):
+    curves = [Line("", style, np.array([]), np.array([]), point=(0.3, 0.8)) for style in range(models)]
+    figure = matplotlib_figure(Lines(Axis("x", 0, 1), Axis("y", 0, 1), curves))
+    figure.set_dpi(300)
+    canvas = FigureCanvasAgg(figure)
+    canvas.draw()
+    pixels = np.asarray(canvas.buffer_rgba())[..., :3]
+    for colour in COLOURS[:models]:
+        assert (pixels == list(bytes.fromhex(colour[1:]))).all(axis=2).sum() > 80

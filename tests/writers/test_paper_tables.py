@@ -150,3 +150,11 @@ def test_only_a_short_introduction_stays_with_what_follows():
     figure = Figure("key", "", "", None)
     blocks = [Heading("A"), short, table, short, figure, Heading("B"), long, table, Heading("C"), short, short, figure]
     assert introductions(blocks) == {1, 9, 10}
+
+
+def test_a_group_of_tall_rows_breaks_only_on_request():
+    table = grid(6, 1, "ABC")
+    rows = [row if len(row) == 1 else [row[0], replace(row[1], notes=("p = 0.5",))] for row in table.rows]
+    table = replace(table, rows=rows)
+    assert [len(run) for run in unbroken_runs(table, parts_tall_groups=True)] == [3, 1, 1, 2] * 3
+    assert [len(run) for run in unbroken_runs(table)] == [7] * 3

@@ -141,6 +141,9 @@ def test_no_page_of_the_pdf_parts_a_heading_or_a_note_from_its_table(tmp_path):
     for n, table in enumerate(document.tables):
         assert page_of(f"Heading{n}.") == page_of(f"Caption{n}.") == page_of(f"row{n}of1.")
         assert page_of(f"Note{n}.") == page_of(table.rows[-2][0].text)
+        continued = [number for number, page in enumerate(pages) if f"Table {table.number}, continued" in page]
+        assert continued == list(range(page_of(f"Caption{n}.") + 1, page_of(f"Note{n}.") + 1))
+    assert any("continued" in page for page in pages)
 
 
 def test_word_has_no_preview_of_another_document(reports):

@@ -64,6 +64,8 @@ def _non_inferiority(context: Context, shown: Shown) -> Iterator[str]:
             f"interval of its difference from {context.audit.reference} lies within a margin of "
             f"{margins_phrase(context)}."
         )
+        if len(context.config.margin) > 1 or len(context.audit.comparisons) > 1:
+            yield "These verdicts are not adjusted for their number."
 
 
 def _significance(context: Context) -> Iterator[str]:

@@ -69,6 +69,8 @@ def _caption(context: Context, models: Sequence[ModelResult]) -> str:
             f"Curves are logistic fits on restricted cubic splines, and shading is the pointwise "
             f"{context.level} interval."
         )
+    if len(by_model(smoothed)) > 1:
+        parts.append("Markers on the curves only tell them apart.")
     if len(smoothed) < len(models):
         parts.append(f"Where there is no smooth curve, points are bins, with {context.level} intervals.")
     if any(model.histogram for model in models):

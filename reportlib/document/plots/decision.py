@@ -6,7 +6,7 @@ from functools import partial
 from itertools import groupby
 
 from reportlib.document.blocks import Figure
-from reportlib.document.context import Context
+from reportlib.document.context import Context, by_model
 from reportlib.document.layout import batches
 from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import runs_note, sentences, some
@@ -83,7 +83,8 @@ def _prevalence(model: ModelResult) -> float:
 
 
 def _caption(context: Context, models: Sequence[ModelResult]) -> str:
-    return sentences("Decision curve." if len(models) == 1 else "Decision curves.", _how_to_read(context))
+    markers = "Markers only tell them apart." if len(by_model(models)) > 1 else ""
+    return sentences("Decision curve." if len(models) == 1 else "Decision curves.", markers, _how_to_read(context))
 
 
 def _how_to_read(context: Context) -> str:

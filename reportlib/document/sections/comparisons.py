@@ -79,16 +79,23 @@ def differences_figure(context: Context, pairs: Sequence[Comparison]) -> Figure:
     """A row for each of as many pairs as fit, and a panel for each of the main measures."""
     drawn = pairs[:MOST_DRAWN]
     names = compared_measures(context, drawn)
-    keys = [key for key in names if not is_loss(key)][:MOST_PANELS]
+    margins = context.config.margin
+    keys = [key for key in names if not is_loss(key)]
+    chosen = sorted(keys, key=lambda key: key not in margins)[:MOST_PANELS]
+    keys = [key for key in keys if key in chosen]
     caption = (
         f"Differences between {model_noun().plural}, with {context.level} intervals. To the right of the dotted line, "
         "the first of the pair is ahead."
     )
+    if margins.keys() & keys:
+        caption += " A dashed line marks the margin: an interval wholly to its right shows non-inferiority."
     if len(pairs) > len(drawn):
         caption += f" The first {MOST_DRAWN} of {len(pairs)} pairs are drawn."
-    panels = [
-        Panel(f"Difference in {names[key]}", {"ink": [pair.metrics.get(key) for pair in drawn]}, 0) for key in keys
-    ]
+    panels = []
+    for key in keys:
+        differences = [pair.metrics.get(key) for pair in drawn]
+        margin = -margins[key] if key in margins else None
+        panels.append(Panel(f"Difference in {names[key]}", {"ink": differences}, reference=0, margin=margin))
     chart = Forest([f"{pair.a}\n− {pair.b}" for pair in drawn], panels, {})
     main = keys[0]
     values = some(f"{_name(pair)}: {with_interval(pair.metrics[main])}" for pair in drawn if main in pair.metrics)

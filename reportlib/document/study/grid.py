@@ -11,6 +11,7 @@ from reportlib.document.context import Context, by_dataset, present
 from reportlib.document.layout import batches
 from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import runs_note, sentences, some
+from reportlib.document.vocabulary import TITLES
 from reportlib.figures.charts import Facet, Line, Lines, Note, Panels, Style
 from reportlib.metrics import METRICS
 from reportlib.notation import joined_few, number
@@ -50,7 +51,7 @@ def measure_tables(
 def _measure_table(
     context: Context, models: Sequence[ModelResult], keys: Sequence[str], name: str, title: str, legend: str
 ) -> Table:
-    head = header([model_noun().title], [METRICS[key].short for key in keys])
+    head = header([model_noun().title], [_heading(key) for key in keys])
     rows = []
     for dataset, alike in by_dataset(models).items():
         rows.append(group_row(dataset, len(head)))
@@ -66,6 +67,11 @@ def _measure_table(
     if any(cell.bounds for row in rows for cell in row):
         caption += f", with {context.level} intervals"
     return Table(name, f"{caption}.", [head], rows, note=note, folded=True)
+
+
+def _heading(key: str) -> str:
+    """Alone, "Intercept" and "Slope" do not say of what."""
+    return TITLES[key] if key.startswith("calibration_") else METRICS[key].short
 
 
 def small_multiples(

@@ -10,7 +10,14 @@ from reportlib.document.classes.by_class import class_blocks, heat_maps_note
 from reportlib.document.context import Context, by_dataset, by_model, is_plain_result
 from reportlib.document.counting import merged_note
 from reportlib.document.layout import batches
-from reportlib.document.phrases import WEIGHTED_NOTE, decision_phrase, runs_note, sentences
+from reportlib.document.phrases import (
+    WEIGHTED_NOTE,
+    decision_phrase,
+    runs_note,
+    sentences,
+    threshold_phrase,
+    tuning_phrase,
+)
 from reportlib.document.study.grid import scope
 from reportlib.metrics import METRICS
 from reportlib.notation import amount
@@ -85,6 +92,16 @@ def _rates(model: ModelResult, decimals: int, *keys: str) -> Cell:
     return Cell("", tuple(fractions), align="center")
 
 
+def _decisions(models: Sequence[ModelResult]) -> Iterator[str]:
+    """How each model's calls were made. A rule that tuned them all is given once."""
+    tunings = [tuning_phrase(model.threshold_rule) for model in models if model.threshold_rule.tuned]
+    if len(tunings) == len(models) > 1 and len(set(tunings)) == 1:
+        yield from (f"{model.name}: {threshold_phrase(model)}." for model in models)
+        yield f"Each threshold was {tunings[0]}."
+    else:
+        yield from (f"{model.name}: {decision_phrase(model)}." for model in models)
+
+
 def _notes(context: Context, each_model: Sequence[ModelResult], models: Sequence[ModelResult]) -> Iterator[str]:
     abstains = any(model.abstains for model in models)
     if not context.words.for_a_journal:
@@ -95,9 +112,7 @@ def _notes(context: Context, each_model: Sequence[ModelResult], models: Sequence
     yield merged_note(models)
     if abstains:
         yield counted_as_errors(context.words)
-    for model in each_model:
-        if not is_plain_result(context, model):
-            yield f"{model.name}: {decision_phrase(model)}."
+    yield from _decisions([model for model in each_model if not is_plain_result(context, model)])
     tuned = next((model for model in models if model.cross_validated), None)
     if tuned:
         yield f"The counts on {tuned.dataset} are not cross-validated."

@@ -22,7 +22,7 @@ def opening(context: Context) -> Iterator[Paragraph]:
     preface = ""
     if len(models) > MOST_DESCRIBED:
         models.sort(key=lambda results: (not _fallen(context, results), min(_shifts(results), default=0.0)))
-        shown = f"these {MOST_DESCRIBED} hold up least well on a later data set"
+        shown = f"these {MOST_DESCRIBED} hold up least well on another data set"
         if not any(map(_shifts, models)):
             shown = f"these are the first {MOST_DESCRIBED}"
         preface = f"Of the {len(models)} {model_noun().plural}, {shown}. "

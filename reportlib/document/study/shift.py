@@ -84,7 +84,7 @@ def shift_table(context: Context, models: Sequence[ModelResult]) -> Table:
         (f"{METRICS[key].short} of {model.key}", (model.shift or {}).get(key)) for model in models for key in keys
     ]
     and_psi = ", and the PSI" if with_psi else ""
-    caption = f"Each later data set minus {context.audit.datasets[0]}{and_psi}, with {context.level} intervals."
+    caption = f"Each other data set minus {context.audit.datasets[0]}{and_psi}, with {context.level} intervals."
     note = sentences(
         "The intervals are not adjusted for their number.",
         PSI_CONVENTION if with_psi and not context.explains else "",

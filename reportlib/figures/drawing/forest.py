@@ -84,8 +84,9 @@ def _draw_panel(panel: Panel, axes: Axes, heights: Floats, series_step: float) -
         _draw_estimates(estimates, axes, depths, look_of(style))
         if style in panel.dots:
             _draw_dots(panel.dots[style], axes, depths + DOTS_DROP, look_of(style))
-    if panel.reference is not None:
-        axes.add_artist(Line2D([panel.reference] * 2, [0, total], zorder=0, **look_of("dotted").options))
+    for place, style in ((panel.reference, "dotted"), (panel.margin, "dashed")):
+        if place is not None:
+            axes.add_artist(Line2D([place] * 2, [0, total], zorder=0, **look_of(style).options))
     rules = np.cumsum(heights)[:-1]
     rule_depths, rule_ends = scales.segments(rules, [low] * rules.size, [high] * rules.size)
     axes.add_artist(Line2D(rule_ends, rule_depths, color=PALE, linewidth=0.5, zorder=0))
@@ -114,8 +115,8 @@ def _draw_dots(rows: Sequence[Sequence[float]], axes: Axes, depths: Floats, look
 
 
 def _range_of(panel: Panel) -> tuple[float, float]:
-    """What holds every interval, every dot and the reference, with a margin."""
-    ends = [panel.reference]
+    """What holds every interval, every dot and the vertical lines, with some room."""
+    ends = [panel.reference, panel.margin]
     for estimates in panel.series.values():
         for estimate in filter(None, estimates):
             ends += [estimate.low, estimate.value, estimate.high]

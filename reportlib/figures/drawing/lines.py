@@ -21,6 +21,10 @@ MARGIN = 0.015  # beyond each end of an axis, as a share of its length
 BAND_OPACITY = 0.15  # bands of several models must show through one another
 SPIKES_DEPTHS = (0, 0.14, 0.18, 0.22, 0.26)  # under the curves, for up to four models, as shares of the y axis
 MARKER_SPACING = 0.42  # along a curve, as a share of the axes' diagonal
+POINT_SIZE, POINTS_PER_INCH = 7.5, 72
+HIDDEN_WITHIN = 0.45  # of a marker's size: nearer than this, little of the lower one would show
+GROWTH = 0.5  # of its size, for each marker on top of it
+MOST_COVERING = 3  # a still larger one would hide the curves
 
 
 def figure(chart: Lines, new_sheet: type[Sheet]) -> Sheet:
@@ -59,7 +63,7 @@ def draw_lines(lines: Sequence[Line], axes: Axes, scale: float = 1) -> None:
     """Curves with their intervals and markers, which `scale` shrinks for a small panel."""
     rivals = _rivals(lines)
     for line in lines:
-        x, y, look = np.asarray(line.x, float), np.asarray(line.y, float), look_of(line.style)
+        x, y = np.asarray(line.x, float), np.asarray(line.y, float)
         _draw_intervals(line, axes)
         zorder = 1 if isinstance(line.style, str) else 3
         drawn = Line2D(x, y, label=line.label, zorder=zorder, **_look(line, rivals, scale).options)
@@ -68,9 +72,20 @@ def draw_lines(lines: Sequence[Line], axes: Axes, scale: float = 1) -> None:
             drawn.set_markevery((MARKER_SPACING * (rivals.index(line.style) + 1) / (len(rivals) + 1), MARKER_SPACING))
         drawn.set_clip_on(not line.dots)
         axes.add_artist(drawn)
-        if line.point:
-            marker = look.marker_alone(7.5 * scale)
-            axes.add_artist(Line2D(line.point[:1], line.point[1:], zorder=4, clip_on=False, **marker.options))
+    _draw_points(lines, axes, POINT_SIZE * scale)
+
+
+def _draw_points(lines: Sequence[Line], axes: Axes, size: float) -> None:
+    """The operating points. One that others would hide is drawn larger, so that it shows around them."""
+    marked = [(line.point, look_of(line.style)) for line in lines if line.point]
+    if not marked:
+        return
+    places = axes.transData.transform([point for point, _ in marked]) * POINTS_PER_INCH / axes.figure.dpi
+    for index, (point, look) in enumerate(marked):
+        distances = np.linalg.norm(places[index + 1 :] - places[index], axis=1)
+        covering = min(int((distances < HIDDEN_WITHIN * size).sum()), MOST_COVERING)
+        marker = look.marker_alone(size * (1 + GROWTH * covering))
+        axes.add_artist(Line2D(point[:1], point[1:], zorder=4, clip_on=False, **marker.options))
 
 
 def _rivals(lines: Sequence[Line]) -> list[Style]:

@@ -14,6 +14,7 @@ SLATE = "#5b7183"  # for bars, which belong to no model
 CURVE_WIDTH = 1.1  # points
 
 Dashes = Literal["-", "none"] | tuple[float, tuple[float, ...]]
+DASHES: dict[str, Dashes] = {"dotted": (0, (1, 2)), "dashed": (0, (5, 2.5))}
 
 
 class LineOptions(TypedDict):
@@ -67,8 +68,7 @@ def look_of(style: Style) -> Look:
     Dashes would hide a curve's steps, so it is by their markers that curves differ in grey print.
     """
     if isinstance(style, str):
-        dashes: Dashes = (0, (1, 2)) if style == "dotted" else "-"
-        return Look(INK if style == "ink" else GREY, 0.8, dashes, mark_of(1).outline)
+        return Look(INK if style == "ink" else GREY, 0.8, DASHES.get(style, "-"), mark_of(1).outline)
     if isinstance(style, OfClass):
         return Look(CLASS_COLOURS[style.number % len(CLASS_COLOURS)], CURVE_WIDTH, "-", mark_of(style.number).outline)
     return Look(mark_of(style).colour, CURVE_WIDTH, "-", mark_of(style).outline)

@@ -106,7 +106,8 @@ def comparisons_figure(study, figure):
                 estimate = estimate._replace(low=entry["metrics"][key]["low"], high=entry["metrics"][key]["high"])
             expected[" − ".join(pair)] = near(estimate)
         assert panel.intervals(colour) == expected
-        assert panel.dotted_verticals() == near([0])
+        margins = [-margin for name, margin in study.config.get("margin", {}).items() if name == key]
+        assert panel.dotted_verticals() == near([0, *margins])
 
 
 @phrase(r"@ − @: # \(# to #\)")
