@@ -76,7 +76,7 @@ def clusters(study, model, count):
     assert count == len(set(model.design.clusters))
 
 
-@phrase(r"cost # of # rows \(#\)")
+@phrase(r"cost # of # \w+ \(#\)")
 def rows_dropped(study, model, dropped, total, share):
     chosen = len(study.chosen_rows(model.name))
     assert (dropped, total, share) == (chosen - model.n, chosen, 1 - model.n / chosen)

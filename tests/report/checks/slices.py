@@ -44,7 +44,7 @@ def slices_figure(study, figure):
         assert panel.intervals(drawing.key(label).colour) == expected
 
 
-@phrase(rf"Where {DESCRIPTION}(?: \(|: )# (?:rows\)|welds), AUC (?:is )?# against # on the rest")
+@phrase(rf"Where {DESCRIPTION}(?: \(|: )# welds\)?, AUC (?:is )?# against # on the rest")
 def slice_in_words(study, model, description, n, auc, auc_of_rest):
     inside, rest = inside_and_rest(model, description)
     assert (n, auc, auc_of_rest) == (inside.n, inside["auc"].value, rest["auc"].value)
