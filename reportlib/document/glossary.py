@@ -13,7 +13,7 @@ class Term(NamedTuple):
 
 GLOSSARY = (
     Term("Accuracy", "[Aa]ccuracy", "The share of cases called correctly. It misleads if one class is far larger."),
-    Term("Apparent", "[Aa]pparent", "Measured on the cases on which the threshold was tuned, which tends to flatter."),
+    Term("Apparent", "[Aa]pparent", "Measured on the very cases used for fitting or tuning, which tends to flatter."),
     Term("AUC", "AUCs?", "The area under the ROC curve: the chance that a random positive case outranks a random "
          "negative one. Guessing gives one half, and a perfect ranking 1."),
     Term("Average precision", "[Aa]verage precision|AP", "The mean of the precision at each positive case’s score. "

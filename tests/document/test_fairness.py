@@ -59,3 +59,11 @@ def test_an_intersections_finding_is_shown_only_if_it_adds_to_its_columns(false_
     assert "race × sex" in [found.column for found in reportlib.build(config).findings if found.code == "group_gap"]
     assert "By race, FPR is" in all_text(config)
     assert ("By race × sex, FPR is" in all_text(config)) == is_news
+
+
+def test_a_column_is_drawn_once():
+    def keys(**more):
+        return [figure.key for figure in document(audit([100] * 4, **more)).figures]
+
+    assert keys(sections=["summary", "groups"]) == ["overview", "groups-race-sex"]
+    assert keys(sections=["groups"]) == ["groups-race", "groups-sex", "groups-race-sex"]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from reportlib.document.blocks import Figure, Paragraph, bold, paragraph
 from reportlib.document.context import Context, by_model
+from reportlib.document.drawn import Drawn
 from reportlib.document.groups.columns import is_graded
 from reportlib.document.groups.forest import one_result_a_model, row_label
 from reportlib.document.layout import forest_rows
@@ -90,25 +91,35 @@ def _clear_pair(gap: Gap) -> PairGap | None:
     return next((pair for pair in (gap.with_reference, gap.surest) if pair and (pair.difference.low or 0) > 0), None)
 
 
-def groups_overview(context: Context) -> Figure | None:
-    """The same rates in every level, for as many columns as fit."""
+def overview_columns(context: Context) -> list[str]:
+    """Those whose levels the overview has room for."""
     every = breakdowns(context)
     if not every:
+        return []
+    models = one_result_a_model(context, _drawn(context, every).models)
+    columns, room = [], forest_rows(len(models))
+    for column in dict.fromkeys(one.column for one in every):
+        levels = {name for model in models for name in model.levels(column)}
+        if 0 < len(levels) <= room:
+            columns.append(column)
+            room -= len(levels)
+    return columns
+
+
+def _drawn(context: Context, every: Sequence[Breakdown]) -> Drawn:
+    return context.drawn(list({one.model.key: one.model for one in every}.values()))
+
+
+def groups_overview(context: Context) -> Figure | None:
+    """The same rates in every level."""
+    columns = overview_columns(context)
+    if not columns:
         return None
-    drawn = context.drawn(list({one.model.key: one.model for one in every}.values()))
+    every = breakdowns(context)
+    drawn = _drawn(context, every)
     results = drawn.models
     models = one_result_a_model(context, results)
-    rows: list[tuple[str, str]] = []
-    left_out = []
-    for column in dict.fromkeys(one.column for one in every):
-        of_column = dict.fromkeys((column, name) for model in models for name in model.levels(column))
-        if len(rows) + len(of_column) <= forest_rows(len(models)):
-            rows += of_column
-        else:
-            left_out.append(column)
-    if not rows:
-        return None
-
+    rows = list(dict.fromkeys((by, name) for by in columns for model in models for name in model.levels(by)))
     keys = [key for key in HAPPENINGS if any(key in model.metrics for model in results)]
     is_alone = len(results) == 1
     panels = []
@@ -123,6 +134,7 @@ def groups_overview(context: Context) -> Figure | None:
     legend: dict[Style, str] = {context.style(model): model.name for model in models if len(models) > 1}
     chart = Forest(labels, panels, legend)
     caption = _caption(context, results, keys)
+    left_out = list(dict.fromkeys(one.column for one in every if one.column not in columns))
     if left_out:
         caption += f" There is no room for the levels of {joined(left_out)}."
     return drawn.noted(Figure("overview", caption, _alt_text(rows, panels[0]), chart))

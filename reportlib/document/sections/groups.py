@@ -27,7 +27,10 @@ def groups(context: Context) -> Iterator[Block]:
         for column in columns
         if any(model.levels(column) for model in alike)
     ]
+    in_overview = _in_overview(context)
     for alike, column in breakdowns:
+        if column in in_overview and not alike[0].classes:
+            continue
         drawn = context.drawn([model for model in alike if model.levels(column)])
         yield drawn.noted(groups_figure(context, one_result_a_model(context, drawn.models), column))
     yield from gaps_tables(context, models)
@@ -38,3 +41,12 @@ def groups(context: Context) -> Iterator[Block]:
             from reportlib.document.groups.grades import stability_table
 
             yield stability_table(context, models, column)
+
+
+def _in_overview(context: Context) -> list[str]:
+    """The columns that a fairness audit has already drawn."""
+    if not (context.config.judge_impact and context.shows("summary")):
+        return []
+    from reportlib.document.groups.first_screen import overview_columns
+
+    return overview_columns(context)
