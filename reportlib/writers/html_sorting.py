@@ -17,8 +17,10 @@ def column_ranks(table: Table) -> list[Ranks]:
     A row across the whole table is a title. It gets no entry, and the rows under it sort among themselves.
     """
     rows = [row for row in table.rows if len(row) > 1]
-    if len(rows) < LEAST_ROWS or table.lists_measures or not all(_stands_alone(row, table.width) for row in rows):
+    if len(rows) < LEAST_ROWS or not all(_stands_alone(row, table.width) for row in rows):
         return []
+    if table.lists_measures or table.key == "characteristics":
+        return []  # whose rows hold unlike things
     if not any(cell.align == "right" for row in rows for cell in row):
         return []  # a table of words is in the order in which it is meant to be read
     return [_ranks(column) for column in zip(*rows, strict=True)]

@@ -106,7 +106,7 @@ def test_a_fairness_audit_says_what_it_takes_a_flag_for_and_which_gates_passed(t
     config = {"file": {"y": truth, "p": score, "sex": sex}, "truth": "y", "preset": "fairness", "groups": ["sex"]}
     config |= {"models": [{"name": "m", "score": "p"}], "gates": ["ratio.selection_rate >= 0.8", "auc >= 0.6"]}
     text = page_of(config, tmp_path).text
-    assert "An impact ratio is under four fifths for m (by sex)." in text and "Error rates differ" not in text
+    assert "By sex, an impact ratio is under four fifths." in text and "error rates differ" not in text
     assert "Impact ratios take being flagged as a benefit" in text
     assert "For m, AUC is at least 0.6." in text
     assert "Calibration by sex" not in text

@@ -68,3 +68,16 @@ def test_quartiles_apply_counts_and_need_enough_values():
     keys = config(file=data, sections=["characteristics"], features=["age"], count="n")
     lower, median, upper = np.percentile(np.repeat(data["age"][:600], data["n"][:600]), [25, 50, 75])
     assert texts(table(keys, "characteristics").rows[2]) == ["age", f"{median:g} ({lower:g} to {upper:g})", "–"]
+
+
+def test_the_groups_opening_names_the_models_unless_it_holds_for_all():
+    patients = PATIENTS.assign(sex=np.tile(["female", "male"], 600))
+    patients["skewed"] = expit(LOG_ODDS + 2 * (patients["sex"] == "male"))
+
+    def text_with(other_score):
+        models = [{"name": "A", "score": "skewed"}, {"name": "B", "score": other_score}]
+        return all_text(config(file=patients, groups=["sex"], models=models, apparent=False))
+
+    claim = "By sex, error rates differ by more than chance explains for "
+    assert f"{claim}A on Development and A on External." in text_with("plain")
+    assert f"{claim}each model on each data set." in text_with("skewed")

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from reportlib.document.blocks import Block, Paragraph, bullets, paragraph
 from reportlib.document.context import Context, is_binary, is_labelled
 from reportlib.document.groups.marks import SHOWN_AS, findings_on, level_verdicts
+from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import measure_name, sentences
 from reportlib.metrics import METRICS
 from reportlib.notation import joined, joined_few, number, with_interval
@@ -58,28 +59,46 @@ def _judges_impact(context: Context, models: Sequence[ModelResult]) -> bool:
 
 
 def _introduction(context: Context, models: Sequence[ModelResult]) -> Paragraph:
-    found: dict[str, dict[str, list[str]]] = {}
-    for model in models:
-        for finding in findings_on(context, model):
-            if isinstance(finding, MiscalibratedLevels):
-                claim = "The probabilities are off in some levels"
-            elif isinstance(finding, LowImpactRatio):
-                claim = "An impact ratio is under four fifths"
-            elif isinstance(finding, GroupGap) and finding.metrics == ("auc",):
-                claim = "The AUC differs by more than chance explains"
-            else:
-                claim = "Error rates differ by more than chance explains"
-            found.setdefault(claim, {}).setdefault(context.label(model), []).append(finding.column or "")
-    claims = [
-        f"{claim} for {joined([f'{label} (by {joined(columns)})' for label, columns in by_label.items()])}."
-        for claim, by_label in found.items()
-    ]
+    claims = []
+    for claim, columns_by_model in _claims(context, models).items():
+        models_by_columns: dict[str, list[str]] = {}
+        for label, columns in columns_by_model.items():
+            models_by_columns.setdefault(joined(columns), []).append(label)
+        for columns_text, labels in models_by_columns.items():
+            claims.append(f"By {columns_text}, {claim}{_for_which(context, labels)}.")
     nothing = (
         "With all the comparisons allowed for, no difference between groups is both large and sure enough for a "
         "finding. That does not show that there is none."
     )
     rule = "No threshold is tuned anew for a group. Small groups can differ by chance, so go by the intervals."
     return paragraph(sentences(rule, *(claims or [nothing])))
+
+
+def _for_which(context: Context, labels: Sequence[str]) -> str:
+    """Which models a claim is about. It is empty if the report has no other."""
+    results = context.audit.models
+    if len(results) == 1:
+        return ""
+    if len(labels) < len(results):
+        return f" for {joined_few(labels, MOST_LISTED)}"
+    return f" for each {model_noun()} on each data set" if context.is_grid else f" for each {model_noun()}"
+
+
+def _claims(context: Context, models: Sequence[ModelResult]) -> dict[str, dict[str, list[str]]]:
+    """What the findings say, with each model's columns of which they say it."""
+    found: dict[str, dict[str, list[str]]] = {}
+    for model in models:
+        for finding in findings_on(context, model):
+            if isinstance(finding, MiscalibratedLevels):
+                claim = "the probabilities are off in some levels"
+            elif isinstance(finding, LowImpactRatio):
+                claim = "an impact ratio is under four fifths"
+            elif isinstance(finding, GroupGap) and finding.metrics == ("auc",):
+                claim = "the AUC differs by more than chance explains"
+            else:
+                claim = "error rates differ by more than chance explains"
+            found.setdefault(claim, {}).setdefault(context.label(model), []).append(finding.column or "")
+    return found
 
 
 def _worst_levels(context: Context, model: ModelResult) -> Iterator[str]:

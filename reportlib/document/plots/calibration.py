@@ -12,7 +12,7 @@ from reportlib.document.phrases import runs_note, sentences, some
 from reportlib.document.plots.plot import Plot, first_limit
 from reportlib.document.study.grid import Annotation, figures_of, small_multiples
 from reportlib.figures.charts import Line, Lines, Spikes
-from reportlib.notation import number
+from reportlib.notation import point
 from reportlib.results.model import ModelResult, ScoreType
 
 MOST_PLOTTED = 4  # more models' bands would hide each other
@@ -81,7 +81,7 @@ def _caption(context: Context, models: Sequence[ModelResult]) -> str:
 
 
 def _result(context: Context, model: ModelResult) -> str:
-    return f"{model.key} has slope {number(model.metrics['calibration_slope'].value)}"
+    return f"{model.key} has slope {point(model.metrics['calibration_slope'])}"
 
 
 def _figures(context: Context) -> Iterator[Figure]:

@@ -14,7 +14,7 @@ from reportlib.document.phrases import runs_note, sentences, some
 from reportlib.document.vocabulary import TITLES
 from reportlib.figures.charts import Facet, Line, Lines, Note, Panels, Style
 from reportlib.metrics import METRICS
-from reportlib.notation import joined_few, number
+from reportlib.notation import joined_few, point
 from reportlib.results.model import ModelResult
 
 MOST_SIDE_BY_SIDE = 4  # panels that can still be read at a page's width
@@ -140,7 +140,7 @@ def scope(context: Context, datasets: Sequence[str]) -> str:
 
 
 def _value(context: Context, model: ModelResult, key: str) -> str:
-    return f"{METRICS[key].short} {number(model.metrics[key].value, context.edges(key))}"
+    return f"{METRICS[key].short} {point(model.metrics[key], context.edges(key))}"
 
 
 def _for_the_legend(line: Line, names: Mapping[int, str], references: Mapping[Style, str]) -> Line:

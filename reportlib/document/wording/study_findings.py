@@ -32,7 +32,7 @@ def _clusters_overlap(finding: kinds.ClustersOverlap) -> str:
 def _drop_on_dataset(finding: kinds.DropOnDataset) -> str:
     advice = f"find out how these cases differ before using the {model_noun()} on such cases"
     if finding.from_apparent:
-        advice = f"the {model_noun()} was fitted on the first, so this may be overfitting, other cases or both"
+        advice = f"the {model_noun()} was fitted on the former, so this may be overfitting, a change of cases or both"
     return (
         f"{METRICS[finding.metric].short} falls from {number(finding.before)} on {finding.first} to "
         f"{number(finding.after)}, a difference of {with_interval(finding.shift)}, more than chance explains; {advice}."
