@@ -7,7 +7,7 @@ from functools import cache, partial
 
 from reportlib.document.blocks import ExploredModel, Explorer
 from reportlib.figures.marks import mark_of
-from reportlib.notation import amount, as_level, number, printing_with, stated_percent
+from reportlib.notation import amount, amount_decimals, as_level, number, printing_with, stated_percent
 from reportlib.results.model import Target
 
 USUAL_LIMITS = (0.8, 0.9, 0.95, 0.99)
@@ -48,7 +48,8 @@ def _entry(model: ExploredModel, rate_text: Callable[[float], str]) -> dict[str,
         "tnr": [tn / negatives for tn in cleared],
         "ppv": [tp / (tp + fp) for tp, fp in zip(found, false_alarms, strict=True)],
     }
-    texts = {key: [amount(mass) for mass in masses] for key, masses in counts.items()}
+    decimals = [amount_decimals(at_stop) for at_stop in zip(*counts.values(), strict=True)]
+    texts = {key: list(map(amount, masses, decimals)) for key, masses in counts.items()}
     texts |= {key: [rate_text(rate) for rate in column] for key, column in rates.items()}
     targets = sorted(stops.targets, key=lambda target: (list(TARGET_NAMES).index(target.metric), target))
     return {

@@ -46,7 +46,7 @@
     if entry.text != "" and entry.notes.len() > 0 { linebreak() }
     let notes = entry.notes.map(note => text(size: 8pt, fill: muted, wrapping(note)))
     // Under a matrix, a rate's fraction and its interval share a line if there is room.
-    if entry.slot != "" { notes.map(box).join(h(1em, weak: true) + sym.zws) } else { notes.join(linebreak()) }
+    if entry.slot != "" { notes.map(box).join(sym.zws + h(1em, weak: true)) } else { notes.join(linebreak()) }
   },
 )
 
@@ -102,7 +102,7 @@
   set text(size: 9pt)
   for (index, part) in data.parts.enumerate() {
     let is-last = index == data.parts.len() - 1
-    let padding = if data.folded { 0.26em } else { 0.34em }
+    let padding = if data.folded or data.is_narrow_matrix { 0.26em } else { 0.34em }
     block(above: 0.6em, below: if is-last { 1.6em } else { 2.2em }, part-of(part, data.number, if is-last { data.note } else { "" }, padding))
   }
 }

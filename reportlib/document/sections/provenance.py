@@ -77,7 +77,9 @@ def flow_table(context: Context, flows: Sequence[tuple[Cell, RowFlow]]) -> Table
     rows = [[label, *(count_cell(getattr(flow, field) or 0) for field in columns)] for label, flow in flows]
     notes = []
     if any(flow.filtered for _, flow in flows):
-        notes.append("Rows are filtered out by the stated conditions or a weight of 0.")
+        settings = context.config, *(cell.model for cell in context.plan.cells)
+        or_by_weight = " or a weight of 0" if any(keys.weight or keys.count for keys in settings) else ""
+        notes.append(f"Rows are filtered out by the stated conditions{or_by_weight}.")
         if context.is_grid:
             notes.append("That includes the rows of other data sets in the same file.")
     if any(flow.dropped for _, flow in flows):
