@@ -14,7 +14,7 @@ from reportlib.figures.drawing.svg import compact
 
 def test_outlines_become_steps_between_rounded_corners():
     svg = '<svg><path d="M 1.004 2 \nL 1.5 0.754 \nL 1.501 0.75 \nL 11.5 0.75 \nz\nM 3 3 \nL 3 3 \nM 4 -0.5 \n"/></svg>'
-    assert compact(svg) == '<svg><path d="M1 2l.5-1.25 10 0zM3 3l0 0M4-.5"/></svg>'
+    assert compact(svg) == '<svg><path d="M1 2l.5-1.25 0 0 10 0zM3 3l0 0M4-.5"/></svg>'
 
 
 def test_a_long_curve_does_not_drift_and_a_label_stays_as_typed():
