@@ -96,10 +96,7 @@ JOBS = {
     "periods (1 million rows in all)": (24, periods),
     "runs (1 million rows in all)": (5, runs),
     "labels (1 million scores in all, one model)": (20, labels),
-    "group levels (1 million rows)": (
-        100,
-        lambda n, f: with_column(1e6, f, RANDOM.integers(n, size=10**6), groups="x"),
-    ),
+    "group levels (1 million rows)": (100, levels),
     "classes (100,000 rows, one model)": (10, classes),
     "features (1 million rows, no model)": (20, features),
     "rows, joined on text ids": (200_000, join),
@@ -122,10 +119,34 @@ JOBS = {
 }
 
 
-def main():
+# Jobs whose output is large, and how to make each.
+LARGE_OUTPUTS = {
+    "output of 200 models (1,000 rows)": lambda folder: write_audit(predictions(1000, 200), folder),
+    "output of 20 models by 1,000 group levels (100,000 rows)": lambda folder: write_audit(
+        predictions(1e5, 20).append_column("x", pa.array(RANDOM.integers(1000, size=10**5))), folder, groups="x"
+    ),
+}
+FILES = ("index.html", "report.md", "report.json")
+
+
+def is_wanted(name):
+    return not sys.argv[1:] or any(word in name for word in sys.argv[1:])
+
+
+def print_sizes():
+    print(f"\n| Job | Time, memory | {' | '.join(FILES)} |\n|---|--:|--:|--:|--:|")
+    for name in filter(is_wanted, LARGE_OUTPUTS):
+        with tempfile.TemporaryDirectory() as folder:
+            output = Path(folder, "out")
+            cost = measure({name: build(LARGE_OUTPUTS[name](Path(folder)), output)})[name]
+            sizes = [f"{(output / file).stat().st_size / 1e6:.1f} MB" for file in FILES]
+        print(f"| {name} | {cost} | {' | '.join(sizes)} |", flush=True)
+
+
+def print_times():
     print("| What grows | Usual size | Time (processor time), memory | At ten times the size |\n|---|--:|--:|--:|")
     for name, (size, make) in JOBS.items():
-        if sys.argv[1:] and not any(word in name for word in sys.argv[1:]):
+        if not is_wanted(name):
             continue
         cells = []
         for times in (1, 10):
@@ -137,4 +158,5 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    print_times()
+    print_sizes()

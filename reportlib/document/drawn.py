@@ -48,7 +48,7 @@ def _leading_models(models: Sequence[ModelResult], reference: str | None) -> Dra
     remark = f"Of {len(names)} {model_noun().plural}, {which} are drawn"
     if reference in names and reference not in picked:
         picked.append(reference)
-        remark += ", with the reference"
+        remark += f", with the reference, {reference}"
     return Drawn([model for model in models if model.name in picked], f"{remark}.")
 
 
@@ -59,14 +59,14 @@ def _hardest_datasets(models: Sequence[ModelResult]) -> Drawn:
     first, *later = names
     key = _ranking_metric(models)
     values = _means(models, key, [model.dataset or "" for model in models])
-    which = f"the first {DRAWN_OF_MANY}"
+    which = "the first ones"
     if all(name in values for name in later):
         later.sort(key=lambda name: values[name])
-        which = f"{first} and the {DRAWN_OF_MANY - 1} others with the lowest {MEASURE_NAMES[key]}"
+        which = f"“{first}”, and the others with the lowest {MEASURE_NAMES[key]}"
         if len({model.name for model in models}) > 1:
             which += f" on average over these {model_noun().plural}"
     picked = [first, *later][:DRAWN_OF_MANY]
-    remark = f"Of {len(names)} data sets, {which} are drawn."
+    remark = f"Of {len(names)} data sets, {DRAWN_OF_MANY} are drawn: {which}."
     return Drawn([model for model in models if model.dataset in picked], remark)
 
 

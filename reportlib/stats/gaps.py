@@ -49,7 +49,8 @@ class Pairs:
         self._estimates = [_at_level(share, (standard or {}).get(name), joint) for name, share in shares.items()]
         values, lows, highs = np.array([(one.value, one.low, one.high) for one in self._estimates]).T
         self.gaps: Floats = np.subtract.outer(values, values)
-        self.margins: Floats = np.hypot.outer(values - lows, highs - values)  # from each gap down to its lower bound
+        # From each gap down to its lower bound. `hypot` would take four times as long.
+        self.margins: Floats = np.sqrt(np.add.outer((values - lows) ** 2, (highs - values) ** 2))
 
     def extremes(self, method: Method) -> ExtremeGaps:
         """Search all pairs. `method` names an interval whose two levels do not share a normal one."""

@@ -27,7 +27,7 @@ WITH_SVGS = {"html", "md", "pdf"}
 EXTRAS = {"pdf": ("typst", "typst"), "docx": ("docx", "python-docx")}  # the module, and what installs it
 # A model's measures, groups and classes get a line each. One for each number would make the file half as large again.
 JSON_DEPTH = 4
-# A long list of levels or periods is most of the file. `verify` compares to one part in a billion.
+# A long list of levels is most of the file. `verify` compares to one part in a billion.
 DIGITS_IN_A_LONG_LIST = 10
 
 _on_one_line = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
@@ -48,23 +48,15 @@ def require_extras(formats: Sequence[str]) -> None:
 
 def report_json(record: Record) -> bytes:
     """The content of report.json."""
-    models = [_with_long_lists_rounded(model) for model in record["models"]]
-    return f"{_in_lines(record | {'models': models}, depth=0)}\n".encode(errors="replace")
+    return f"{_in_lines(record, depth=0)}\n".encode(errors="replace")
 
 
-def _with_long_lists_rounded(model: Record) -> Record:
-    long_lists = [key for key in ("groups", "periods") if len(model.get(key, ())) > MOST_LEVELS_IN_FULL]
-    return model | {key: [_rounded(entry) for entry in model[key]] for key in long_lists}
-
-
-def _rounded(record: Record) -> Record:
-    rounded = dict(record)
+def _round_floats(record: Record) -> None:
     for key, value in record.items():
         if isinstance(value, float):
-            rounded[key] = float(f"{value:.{DIGITS_IN_A_LONG_LIST}g}")
+            record[key] = float(f"{value:.{DIGITS_IN_A_LONG_LIST}g}")
         elif isinstance(value, dict):
-            rounded[key] = _rounded(value)
-    return rounded
+            _round_floats(value)
 
 
 def _in_lines(value: object, depth: int) -> str:
@@ -82,7 +74,14 @@ def _in_lines(value: object, depth: int) -> str:
 
 
 def _json_files(audit: StatedAudit, formats: Sequence[str]) -> dict[str, bytes]:
-    return {"report.json": report_json(audit.to_dict())} if "json" in formats else {}
+    if "json" not in formats:
+        return {}
+    record = audit.to_dict()
+    for model in record["models"]:
+        if len(model.get("groups", ())) > MOST_LEVELS_IN_FULL:
+            for level in model["groups"]:
+                _round_floats(level)
+    return {"report.json": report_json(record)}
 
 
 def render(

@@ -45,9 +45,10 @@ def test_of_many_models_the_best_and_the_reference_are_drawn_and_all_are_in_the_
     ranked = sorted(names, key=lambda name: -roc_auc_score(data.y, data[name]))
     figures, tables, _, _ = built(tmp_path, data, reference=ranked[-1])
     expected = {*ranked[:8], ranked[-1]}
+    remark = f"Of 14 models, the 8 with the highest AUC are drawn, with the reference, {ranked[-1]}."
     for key in ("overview", "roc", "precision-recall"):
         assert words_in(figures[key]) & set(names) == expected
-        assert figures[key].caption.endswith("Of 14 models, the 8 with the highest AUC are drawn, with the reference.")
+        assert figures[key].caption.endswith(remark)
     for kind in ("calibration", "score-distributions"):
         drawn = set().union(*(words_in(figure) for key, figure in figures.items() if key.startswith(kind)))
         assert drawn & set(names) == expected
@@ -73,7 +74,7 @@ def test_of_many_data_sets_the_first_and_the_hardest_are_drawn(tmp_path):
     figures, tables, _, _ = built(tmp_path, data, datasets={"site": names}, sections=["summary", "calibration"])
     for key in ("overview", "calibration", "decision-curve"):
         assert words_in(figures[key]) & set(names) == {names[0], *sorted(names[1:], key=aucs.get)[:7]}
-        assert "Of 14 data sets, Site a and the 7 others with the lowest AUC on average" in figures[key].caption
+        assert "Of 14 data sets, 8 are drawn: “Site a”, and the others with the lowest AUC" in figures[key].caption
     assert {row.under.partition(":")[0] for row in tables["summary"].rows} == set(names)
 
 
@@ -94,7 +95,7 @@ def test_of_many_levels_the_largest_and_the_worst_are_listed_and_report_json_has
         unmarked = {row.name for row in tables[key].rows if not any(cell.is_wrong for cell in row.cells.values())}
         assert expected <= set(tables[key].names()) and len(tables[key].rows) <= 60
         assert len(unmarked - expected) <= len(report["findings"]) * 2
-    assert "report.json has all 101." in text
+    assert "All 101 are in report.json." in text
 
     levels = {level["level"]: level["metrics"] for level in report["models"][0]["groups"]}
     assert {name for name, metrics in levels.items() if "ici" in metrics} == largest

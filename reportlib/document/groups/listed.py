@@ -21,7 +21,7 @@ def listed_levels(context: Context, models: Sequence[ModelResult], column: str) 
     note = (
         f"Of more than {MOST_LEVELS_IN_FULL} levels, these are the {LEVELS_OF_MANY} largest, the {LEVELS_OF_MANY} with "
         f"the lowest upper bound of {METRICS[key].short}, any reference, and up to {LEVELS_OF_MANY} more that a gate "
-        f"or a finding points at. report.json has all {most:,}."
+        f"or a finding points at. All {most:,} are in report.json."
     )
     return [_with_fewer_levels(context, model, column, key) for model in models], note
 

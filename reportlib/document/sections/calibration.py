@@ -41,7 +41,7 @@ def calibration(context: Context) -> Iterator[Block]:
     yield from net_benefit_tables(context)
     drawn = context.drawn([model for model in context.binary if model.calibration])
     if drawn.models:
-        note = f"{drawn.remark} report.json has the counts of them all." if drawn.remark else ""
+        note = f"{drawn.remark} The counts of the others are in report.json." if drawn.remark else ""
         yield replace(bins_table(context, drawn.models), note=note)
     with_bins = [model for model in context.several if model.reliability]
     if with_bins:
