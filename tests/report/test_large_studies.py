@@ -43,10 +43,10 @@ def test_of_many_models_the_best_and_the_reference_are_drawn_and_all_are_in_the_
     data = simulated(300, 14)
     names = list(data)[1:]
     ranked = sorted(names, key=lambda name: -roc_auc_score(data.y, data[name]))
-    figures, tables, _, _ = built(tmp_path, data, reference=ranked[-1])
+    figures, tables, _, _ = built(tmp_path, data, reference=ranked[-1], prevalence=[0.1])
     expected = {*ranked[:8], ranked[-1]}
     remark = f"Of 14 models, the 8 with the highest AUC are drawn, with the reference, {ranked[-1]}."
-    for key in ("overview", "roc", "precision-recall"):
+    for key in ("overview", "roc", "precision-recall", "restated-decision-curve"):
         assert words_in(figures[key]) & set(names) == expected
         assert figures[key].caption.endswith(remark)
     for kind in ("calibration", "score-distributions"):

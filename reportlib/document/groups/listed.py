@@ -7,6 +7,7 @@ from math import inf
 from reportlib.document.context import Context
 from reportlib.document.groups.forest import ranking_metric
 from reportlib.document.groups.marks import Marks
+from reportlib.document.phrases import in_a_sentence
 from reportlib.metrics import METRICS
 from reportlib.results.model import ModelResult
 from reportlib.results.performance import LEVELS_OF_MANY, MOST_LEVELS_IN_FULL
@@ -18,9 +19,10 @@ def listed_levels(context: Context, models: Sequence[ModelResult], column: str) 
     if most <= MOST_LEVELS_IN_FULL:
         return list(models), ""
     key = ranking_metric(models, column)
+    measure = in_a_sentence(METRICS[key].short)
     note = (
         f"Of more than {MOST_LEVELS_IN_FULL} levels, these are the {LEVELS_OF_MANY} largest, the {LEVELS_OF_MANY} with "
-        f"the lowest upper bound of {METRICS[key].short}, any reference, and up to {LEVELS_OF_MANY} more that a gate "
+        f"the lowest upper bound of {measure}, any reference, and up to {LEVELS_OF_MANY} more that a gate "
         f"or a finding points at. All {most:,} are in report.json."
     )
     return [_with_fewer_levels(context, model, column, key) for model in models], note

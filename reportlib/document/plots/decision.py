@@ -127,15 +127,15 @@ def _figures(context: Context) -> Iterator[Figure]:
 
 def restated_figures(context: Context) -> Iterator[Figure]:
     """The decision curves at each of the config's prevalences, with a panel for each prevalence and data set."""
-    facets = []
+    drawn, facets = context.drawn(_models(context)), []
     for prevalence in dict.fromkeys(context.config.prevalence):
-        restated = [_restated(model, prevalence) for model in _models(context)]
+        restated = [_restated(model, prevalence) for model in drawn.models]
         restated = [model for model in restated if model.net_benefit]
         title = f"Prevalence {stated_percent(prevalence)}"
         for chart in small_multiples(context, restated, decision_chart) if restated else ():
             facets += [replace(facet, title=", ".join(filter(None, (title, facet.title)))) for facet in chart.facets]
     for batch in batches(facets, MOST_FACETS):
-        yield _restated_figure(context, batch)
+        yield drawn.noted(_restated_figure(context, batch))
 
 
 def _restated(model: ModelResult, prevalence: float) -> ModelResult:
