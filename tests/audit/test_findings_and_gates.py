@@ -5,6 +5,7 @@ import pytest
 from pytest import approx
 from scipy.special import expit, logit
 from scipy.stats import binomtest
+from sklearn.metrics import mutual_info_score
 
 import reportlib
 from reportlib import evaluate
@@ -177,3 +178,11 @@ def test_every_small_class_is_named():
     (message,) = [finding.message for finding in findings if finding.code == "few_events"]
     assert message.startswith("The class “emu” has only 3 cases")
     assert message.endswith("Cases are also few for “dog” and “cat”.")
+
+
+@pytest.mark.parametrize(("wrong", "is_leak"), [(4, True), (9, False)])
+def test_a_feature_is_a_possible_leak_from_98_percent_of_the_entropy(wrong, is_leak):
+    column = Y ^ (np.arange(Y.size) < wrong)
+    assert (mutual_info_score(Y, column) / mutual_info_score(Y, Y) >= 0.98) == is_leak
+    findings = evaluate(Y, P, features={"x": column}).findings
+    assert ("possible_leak" in [finding.code for finding in findings]) == is_leak

@@ -148,3 +148,9 @@ def test_the_p_value_of_psi_is_twice_the_mean_of_the_runs():
     assert np.ptp(p_values) > 0.01 and np.mean(p_values) < 0.5
     later = report_of(data, datasets={"cohort": ["dev", "test"]}, **BY_SEED)["models"][1]
     assert later["metrics"]["psi"]["p"] == approx(2 * np.mean(p_values))
+
+
+def test_p_values_of_psi_that_are_too_small_for_a_float_stay_0():
+    parts = cases(0, 1500, cohort="dev"), cases(1, 1500, move=4, first_id=2000, cohort="test")
+    later = report_of(repeated(pd.concat(parts)), datasets={"cohort": ["dev", "test"]}, **BY_SEED)["models"][1]
+    assert later["metrics"]["psi"]["p"] == 0

@@ -44,6 +44,19 @@ def test_numbers_are_cut_by_the_mdl_rule(seed):
     assert got.gain_ratio == approx(got.gain / bits(levels) if cuts else 0)
 
 
+@pytest.mark.parametrize(("usual", "odd", "is_cut"), [(10, 2, True), (12, 3, False)])
+def test_a_cut_that_is_barely_worth_its_cost_or_barely_not(usual, odd, is_cut):
+    sizes = [usual, odd, odd, usual]
+    truth, values = np.repeat([0, 1, 0, 1], sizes), np.repeat([0.5, 0.5, 1.5, 1.5], sizes)
+    assert bool(cuts_as_published(values, truth)) == bool(feature(truth, values).cuts) == is_cut
+
+
+def test_missing_numbers_are_a_level_apart_from_every_interval():
+    truth, values = np.repeat([0, 1, 0, 1], [30, 30, 15, 5]), np.repeat([0.5, 1.5, np.nan], [30, 30, 20])
+    got = feature(truth, values)
+    assert (got.levels, got.gain) == (3, approx(mutual_info_score(truth, [*map(str, values)]) / math.log(2)))
+
+
 def test_missing_values_are_a_level():
     truth, values = [1, 1, 0, 0, 1, 0, 0, 1], ["a", "a", "b", "b", None, None, "a", None]
     got = feature(truth, values)

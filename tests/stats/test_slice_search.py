@@ -49,6 +49,14 @@ def test_the_p_value_is_that_of_resampling():
     assert np.exp(log_p_value(contrast, inside, Design(400))) == pytest.approx(0.005, rel=0.2)
 
 
+def test_the_spread_between_runs_adds_to_the_variance_of_the_gap():
+    loss, inside, gaps = np.linspace(0, 1, 1000), np.arange(1000) % 5 == 0, np.array([0.05, 0.08, 0.11])
+    variance = loss.var() * (1 / 200 + 1 / 800) + gaps.var(ddof=1) / 3
+    contrast = Contrast(gaps, loss, np.zeros(1000, int), np.ones(1))
+    expected = stats.norm.sf(gaps.mean() / np.sqrt(variance))
+    assert np.exp(log_p_value(contrast, inside, Design(1000))) == pytest.approx(expected, rel=0.1)
+
+
 def test_the_gap_in_auc_is_against_the_lower_of_the_rests_two():
     truth, score, _ = simulate(0, 600, decimals=1)
     weight = np.random.default_rng(1).uniform(0.5, 2, 600)
