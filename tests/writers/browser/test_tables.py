@@ -50,8 +50,8 @@ def test_tables_and_figures_can_be_saved_and_copied(visit):
 
 
 def test_a_very_long_table_can_be_saved_only_as_csv(visit):
-    rows = {"y": TRUTH, "p": SCORE, "site": [place % 200 for place in range(400)]}
-    config = {"file": rows, "truth": "y", "models": [{"name": "a", "score": "p"}], "formats": "html"}
+    rows = {"y": TRUTH, "p": SCORE, "site": [place % 100 for place in range(400)]}
+    config = {"file": rows, "truth": "y", "models": [{"name": name, "score": "p"} for name in "ab"], "formats": "html"}
     reportlib.build(config | {"groups": "site", "min_group_size": 1, "sections": ["groups"]}, "out")
     long_table = visit("out").locator(".table:has(tbody tr:nth-child(200))").first
     assert long_table.locator(".tools button").all_text_contents() == ["Copy CSV", "Save CSV"]
