@@ -8,7 +8,6 @@ from reportlib.stats.arrays import NOISE, Flags, Floats, dot
 
 CLIP = 1e-6  # probabilities stay this far from 0 and 1, whose logits are infinite
 LARGEST_LOG_ODDS = 600  # exp overflows at 710
-MOST_HALVINGS = 60  # of one step, after which it is lost in rounding
 WORST_CONDITION = 1e12  # past this, the scores are too few or too alike to tell the coefficients apart
 NOT_CONVERGED = "the logistic fit does not converge"
 
@@ -45,10 +44,9 @@ class PointsLikelihood:
     def __init__(self, basis: Floats, is_positive: Flags, mass: Floats, offset: Floats | float = 0.0) -> None:
         against_truth = np.where(is_positive, -1.0, 1.0)
         self._basis, self._offset, self._mass = basis * against_truth, offset * against_truth, mass
-        self._latest: tuple[Floats, Floats] | None = None
 
     def loss(self, coefficients: Floats) -> float:
-        return dot(self._mass, np.log1p(self._odds_of_error(coefficients)))
+        return dot(self._mass, np.log(1 + self._odds_of_error(coefficients)))
 
     def derivatives(self, coefficients: Floats) -> tuple[Floats, Floats]:
         odds = self._odds_of_error(coefficients)
@@ -57,9 +55,7 @@ class PointsLikelihood:
         return -weighted_errors.sum(axis=1), np.einsum("ji,ki->jk", weighted_errors / inverse_likelihood, self._basis)
 
     def _odds_of_error(self, coefficients: Floats) -> Floats:
-        if self._latest is None or self._latest[0] is not coefficients:  # each step asks for both of the above
-            self._latest = coefficients, odds_of(np.einsum("k,ki", coefficients, self._basis) + self._offset)
-        return self._latest[1]
+        return odds_of(np.einsum("k,ki", coefficients, self._basis) + self._offset)
 
 
 class Fit(NamedTuple):
@@ -71,35 +67,26 @@ class Fit(NamedTuple):
 
 
 def maximise(likelihood: Likelihood, start: Floats, tolerance: float, most_steps: int) -> Fit | None:
-    """Newton's method with step halving, or None if it does not converge.
+    """Newton's method with step halving, or None if it does not converge in `most_steps`, halvings included.
 
     It ends on a step under the `tolerance`, which leaves an error of about that step's square.
     """
-    coefficients, loss = start, None
+    coefficients, previous, step = start, start, np.zeros(start.size)
     for _ in range(most_steps):
         gradient, information = likelihood.derivatives(coefficients)
+        # The loss is convex, so only a step that went past the lowest point on its way can have raised it.
+        if gradient @ step < 0 and likelihood.loss(coefficients) > likelihood.loss(previous) * (1 + NOISE):
+            step = step / 2
+            coefficients = previous + step
+            continue
         inverse = _inverse(information)
         if inverse is None:
             return None
         step = inverse @ gradient
-        ends = coefficients + step
-        if all(abs(size) < tolerance * (1 + abs(end)) for size, end in zip(step.tolist(), ends.tolist(), strict=True)):
-            return Fit(ends, inverse, coefficients)
-        if loss is None:  # not sooner, since a good start on millions of rows never needs it
-            loss = likelihood.loss(coefficients)
-        coefficients, loss = _downhill(likelihood, coefficients, step, loss)
+        previous, coefficients = coefficients, coefficients + step
+        if (np.abs(step) < tolerance * (1 + np.abs(coefficients))).all():
+            return Fit(coefficients, inverse, previous)
     return None
-
-
-def _downhill(likelihood: Likelihood, coefficients: Floats, step: Floats, loss: float) -> tuple[Floats, float]:
-    """The new coefficients and their loss, after halving the step until it does no harm."""
-    for _ in range(MOST_HALVINGS):
-        moved = coefficients + step
-        new_loss = likelihood.loss(moved)
-        if new_loss <= loss * (1 + NOISE):
-            break
-        step = step / 2
-    return moved, new_loss
 
 
 def _inverse(information: Floats) -> Floats | None:
