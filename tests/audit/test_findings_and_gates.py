@@ -165,6 +165,13 @@ def test_findings_are_told_together_only_if_they_say_the_same():
     assert "The same finding is raised for high 1 and high 2." in text
 
 
+def test_a_finding_that_many_share_counts_those_that_it_does_not_name():
+    scores = {f"m{n}": expit(logit(P) + 1 + n / 100) for n in range(20)}
+    models = [{"name": name, "score": name} for name in scores]
+    text = page_text({"file": {"y": Y, **scores}, "truth": "y", "models": models, "sections": "summary"})
+    assert f"The same finding is raised for {', '.join(list(scores)[1:12])} and 8 more." in text
+
+
 def test_several_classes_get_the_findings_on_scores_too():
     truth = np.resize([*"abc"], 90)
     constant = evaluate(truth, np.tile([0.5, 0.3, 0.2], (90, 1)), classes=[*"abc"], predicted=truth)

@@ -7,11 +7,12 @@ from reportlib.config.schema import Config, Model
 from reportlib.document.blocks import Block, Heading, Paragraph, Span, bold, bullets, paragraph
 from reportlib.document.context import Context
 from reportlib.document.phrases import sentences
-from reportlib.notation import joined
+from reportlib.notation import joined_few
 from reportlib.results.audit import StatedFinding
 
 FOR_THE_AUTHORS = "For the authors"
 MOST_ALIKE = 2  # findings that are each spelled out; more would bury the others
+MOST_NAMED = 12  # models or data sets that share a finding; report.json has them all
 CONFIG_KEY = re.compile(rf"`((?:{'|'.join(Config.model_fields | Model.model_fields)})(?:: \w+)?)`")
 
 
@@ -58,11 +59,11 @@ def _subjects(context: Context, findings: Sequence[StatedFinding]) -> str:
     for finding in findings:
         datasets_of.setdefault(finding.model or "", []).append(finding.dataset or "")
     if not context.is_grid:
-        return joined(list(datasets_of))
+        return joined_few(list(datasets_of), MOST_NAMED)
     models_on: dict[str, list[str]] = {}
     for model, datasets in datasets_of.items():
-        models_on.setdefault(joined(datasets), []).append(model)
-    return ", and for ".join(f"{joined(models)} on {datasets}" for datasets, models in models_on.items())
+        models_on.setdefault(joined_few(datasets, MOST_NAMED), []).append(model)
+    return ", and for ".join(f"{joined_few(models, MOST_NAMED)} on {datasets}" for datasets, models in models_on.items())
 
 
 def _item(context: Context, finding: StatedFinding, remark: str = "") -> Paragraph:
