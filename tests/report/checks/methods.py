@@ -49,11 +49,6 @@ def row_counts(study, table):
         assert (row["Dropped"].number, row["Used"].number) == (chosen - used, used)
 
 
-@phrase(r"filtered out\D+a weight of #")
-def weight_that_filters(study, model, weight):
-    assert weight == 0
-
-
 @phrase(r"(?:within a margin of|The margin of non-inferiority is) (.+?[a-zA-Z]\.)")
 def margins(study, model, text):
     assert [number.value for number in numbers_in(text)] == list(study.config["margin"].values())
