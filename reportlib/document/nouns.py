@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+
+from reportlib.readonly import readonly
 
 
-@dataclass(frozen=True)
+@readonly
 class Noun:
     """A noun, which prints as its singular."""
 

@@ -63,7 +63,9 @@ def _subjects(context: Context, findings: Sequence[StatedFinding]) -> str:
     models_on: dict[str, list[str]] = {}
     for model, datasets in datasets_of.items():
         models_on.setdefault(joined_few(datasets, MOST_NAMED), []).append(model)
-    return ", and for ".join(f"{joined_few(models, MOST_NAMED)} on {datasets}" for datasets, models in models_on.items())
+    return ", and for ".join(
+        f"{joined_few(models, MOST_NAMED)} on {datasets}" for datasets, models in models_on.items()
+    )
 
 
 def _item(context: Context, finding: StatedFinding, remark: str = "") -> Paragraph:
