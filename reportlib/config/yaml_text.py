@@ -64,9 +64,11 @@ class Parsed:
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
             start = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
+            advice = "Indent with spaces, and put single quotes around text that holds a colon or a backslash."
+            if "\N{NO-BREAK SPACE}".encode() in content:
+                advice += " The file has non-breaking spaces, as text from a web page may: type plain ones."
             raise InputError(
-                f"{self.name}, line {line}: this is not valid YAML: {error.problem}{start}. Indent with spaces, "
-                "and put single quotes around text that holds a colon or a backslash."
+                f"{self.name}, line {line}: this is not valid YAML: {error.problem}{start}. {advice}"
             ) from None
         except InputError:
             raise

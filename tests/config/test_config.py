@@ -48,6 +48,7 @@ def test_all_errors_come_at_once_with_their_lines(refusal):
         ("", "nothing to audit"),
         ("a,b\n1,2", "key: value"),
         ("models: [\n", "not valid YAML"),
+        ("title:\N{NO-BREAK SPACE}Pasted\n" + ONE_MODEL, "non-breaking spaces"),
         ("file: https://example.org/d.csv\n" + ONE_MODEL, "nothing is fetched"),
         ("models: [{name: m, score: p}]", "has no `file`"),
         ("models: [{name: m}]", "has no predictions"),
