@@ -14,7 +14,7 @@ SECTIONS = {
     "characteristics": "Characteristics",
     "labels": "Labels",
     "roc": "ROC curves and AUC",
-    "shift": "From one data set to the next",
+    "shift": "Differences between data sets",
     "periods": "Over time",
     "runs": "Runs",
     "comparisons": "Comparisons",

@@ -75,7 +75,7 @@ def document_of(context: Context, blocks: list[Block]) -> Document:
         blocks = list(map(with_abbreviations, blocks))
     numbered = tuple(finished(blocks))
     date, model_names = config.date or _source_date(), tuple(model.name for model in config.models)
-    return Document(config.title, tuple(config.authors), date, numbered, model_names=model_names)
+    return Document(config.title, tuple(config.authors), date, numbered, model_names, context.nouns)
 
 
 def _source_date() -> str:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import field
 from typing import ClassVar
 
+from reportlib.document.nouns import MODEL, ROW, Noun
 from reportlib.figures.charts import Chart
 from reportlib.readonly import readonly
 from reportlib.results.model import ExplorerStops
@@ -79,7 +80,7 @@ class Cell:
     measure: str = ""  # its key, if it is one of a model's measures
     # The interval's ends as printed. The first note words them or, in a cell with no value, the text does.
     bounds: tuple[str, str] | None = None
-    among_signs: bool = False  # whether any number in its column has a sign, beside which a dash would mislead
+    among_signs: bool = False  # whether any estimate in its table has a sign, beside which a dash would mislead
     edges: tuple[float, ...] = ()  # which rounding must not cross
     form: str = ""  # difference, which has a sign; count; or share, which may be given as <0.001
 
@@ -164,6 +165,7 @@ class Document:
     date: str
     blocks: tuple[Block, ...]
     model_names: tuple[str, ...] = ()
+    nouns: tuple[Noun, Noun] = (MODEL, ROW)  # for the glossary
     in_site: bool = False  # whether the folder above holds an index to link back to
     methods: tuple[Paragraph, ...] = ()  # for a manuscript, whether or not the blocks have that section
 

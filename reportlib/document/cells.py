@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from reportlib.document.blocks import Cell, Row
 from reportlib.document.context import Context
+from reportlib.document.nouns import in_chosen_nouns
 from reportlib.metrics import METRICS
 from reportlib.notation import amount, estimate_texts, joined_few
 from reportlib.results.model import ModelResult
@@ -131,7 +132,7 @@ def undefined_note(entries: Iterable[tuple[str, Estimate | None]]) -> str:
     notes = []
     for reason, repeated in by_reason.items():
         subjects = joined_few(list(dict.fromkeys(repeated)), MOST_SUBJECTS)
-        notes.append(f"Undefined for {subjects}: {reason}.")
+        notes.append(f"Undefined for {subjects}: {in_chosen_nouns(reason)}.")
     return " ".join(notes)
 
 

@@ -42,7 +42,7 @@ class Context:
             from reportlib.document.naming import with_names
 
             audit = with_names(audit, self.plan)
-        if is_renamed or self.config.digits or self._nouns != (MODEL, ROW):
+        if is_renamed or self.config.digits or self.nouns != (MODEL, ROW):
             with self.printing():
                 audit = restated(audit)
         # Readers expect each model minus the reference, wherever the config lists that.
@@ -52,11 +52,12 @@ class Context:
     @contextmanager
     def printing(self) -> Iterator[None]:
         """Within this, text has the config's decimals and nouns."""
-        with printing_with(self.config.digits), wording_with(*self._nouns):
+        with printing_with(self.config.digits), wording_with(*self.nouns):
             yield
 
     @cached_property
-    def _nouns(self) -> tuple[Noun, Noun]:
+    def nouns(self) -> tuple[Noun, Noun]:
+        """What the config calls a model and a row."""
         return Noun.of(self.config.model_noun), Noun.of(self.config.unit)
 
     def named(self, stored: str) -> str:

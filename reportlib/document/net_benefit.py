@@ -46,7 +46,7 @@ def net_benefit_tables(context: Context) -> Iterator[Table]:
             restated[f"{title} {stated_percent(prevalence)}"] = curves
 
     head, rows, note = _parts(context, on_these_rows)
-    caption = f"Net benefit at some threshold probabilities, with {context.level} intervals."
+    caption = f"Net benefit at selected threshold probabilities, with {context.level} intervals."
     yield Table("net benefit", caption, [head], rows, note=note, folded=not context.config.risks, across=ACROSS)
     if restated:
         head, rows, note = _parts(context, restated)
@@ -72,7 +72,7 @@ def _parts(context: Context, by_title: dict[str, list[_Curve]]) -> tuple[Row, li
         rows += [[name, *map(_cell, benefits, decimals)] for name, benefits in alike]
     is_thinned = any(NOT_APPLICABLE in row for row in rows)
     note = sentences(
-        "Each percentage is a threshold: the lowest probability at which one would act.",
+        "Each percentage is a threshold probability: the lowest at which one would act.",
         "A dash marks a threshold that strict disclosure withholds." if is_thinned else "",
         runs_note([curve.model for curve in curves]),
     )

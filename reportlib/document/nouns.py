@@ -1,5 +1,6 @@
 """What a report calls a model and a row: the config's `model_noun` and `unit`."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -35,6 +36,8 @@ class Noun:
 
 MODEL, ROW = Noun("model", "models"), Noun("row", "rows")
 
+GENERAL_NOUN = re.compile(r"\b(?:(?P<article>[Aa]) )?(?P<noun>model|row|case)(?P<plural>s?)\b")
+
 # Set for a whole document, since findings and many phrases are worded without its config.
 _nouns: ContextVar[tuple[Noun, Noun]] = ContextVar("nouns", default=(MODEL, ROW))
 
@@ -57,3 +60,17 @@ def model_noun() -> Noun:
 def row_noun() -> Noun:
     """What one row is, such as: patient."""
     return _nouns.get()[1]
+
+
+def in_chosen_nouns(text: str) -> str:
+    """A fixed text of reportlib's, such as why a value is undefined, in the config's nouns. It must hold no name."""
+
+    def chosen(match: re.Match[str]) -> str:
+        noun = model_noun() if match["noun"] == "model" else row_noun()
+        if noun in (MODEL, ROW):
+            return match[0]
+        if match["article"]:
+            return match["article"] + noun.indefinite[1:]
+        return noun.plural if match["plural"] else noun.singular
+
+    return GENERAL_NOUN.sub(chosen, text)

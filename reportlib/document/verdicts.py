@@ -56,6 +56,12 @@ def is_clear(context: Context, pair: Comparison, key: str) -> bool:
     return pair.winner(key, context.audit.confidence) is not None
 
 
+def clear_if(context: Context, p_value: str) -> str:
+    """The sentence that defines a clear difference. `p_value` is what it calls the p-value."""
+    level = 1 - context.audit.confidence
+    return f"A difference is called clear if its {p_value} is below {level:.10g} and its interval leaves out zero."
+
+
 def has_unclear(context: Context, pairs: Sequence[Comparison]) -> bool:
     """Whether any difference was tested and is not clear."""
     return any(pair.is_tested(key) and not is_clear(context, pair, key) for pair in pairs for key in pair.metrics)

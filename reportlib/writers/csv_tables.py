@@ -13,7 +13,7 @@ NUMBER = r"[+−]?(?:0|[1-9]\d{0,2}(?:,\d{3})*)(?:\.\d+)?(?:e[+−]\d+)?"
 PLAIN_NUMBER = re.compile(f"({NUMBER})(%?)")
 INTERVAL = re.compile(f"({NUMBER}) to ({NUMBER})")
 FRACTION = re.compile(rf"(?:(?P<name>[A-Z]+) |.* = )?(?P<above>{NUMBER})/(?P<below>{NUMBER})(?: = {NUMBER})?")
-NAMED_NUMBER = re.compile(rf"(?P<name>n|p|SD) (?:= )?(?P<number>[<>]?{NUMBER})")
+NAMED_NUMBER = re.compile(rf"(?P<name>n|p|SD) (?:= )?(?P<number>(?:[<>] )?{NUMBER})")
 THRESHOLD = re.compile(r"(?P<sign>[≥≤]) (?P<number>[−-]?\d+(?:\.\d+)?(?:e[+-]\d+)?)")
 MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 # What a spreadsheet would run as a formula, or turn into a number, a date, a time or a truth value.
@@ -114,7 +114,7 @@ def _numbers_in(line: str) -> Parts:
     """Those of a line such as "p = 0.03", "≥ 0.5", "0.71 to 0.85" or "1/78"."""
     named = NAMED_NUMBER.fullmatch(line)
     if named:
-        return {named["name"]: _plain(named["number"])}
+        return {named["name"]: _plain(named["number"].replace(" ", ""))}
     threshold = THRESHOLD.fullmatch(line)
     if threshold:
         return {MAIN: _plain(threshold["number"]), "sign": threshold["sign"]}

@@ -33,7 +33,7 @@ def write(document: Document, assets: Assets) -> Files:
         document=document,
         sections=sections_of(document.blocks),
         picture=partial(picture_of, assets),
-        terms=Terms(document.model_names),
+        terms=Terms(document.model_names, document.nouns),
         shapes=len(OUTLINES),
         packed_data=partial(_packed_data, document, assets),
     )

@@ -81,13 +81,13 @@ def _without_interval_columns(table: Table) -> Table:
 def _with_intervals_inline(table: Table) -> Table:
     """Columns of estimates are centred, since their decimal points cannot line up at the right."""
     columns = {column for row in table.rows for column, cell in placed(row) if cell.bounds}
-    signed = {column for row in table.rows for column, cell in placed(row) if _has_sign(cell)}
+    has_signs = any(_has_sign(cell) for row in table.rows for cell in row)
 
     def inline(row: Sequence[Cell]) -> Row:
         cells = []
         for column, cell in placed(row):
             if cell.bounds:
-                cell = replace(cell, notes=cell.notes[1:], align="center", pad="", among_signs=column in signed)
+                cell = replace(cell, notes=cell.notes[1:], align="center", pad="", among_signs=has_signs)
             elif column in columns and cell.span == 1:
                 cell = centred(cell)
             cells.append(cell)

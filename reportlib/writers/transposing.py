@@ -51,18 +51,21 @@ def _turned(table: Table, groups: Sequence[Group]) -> Table:
     for heading, layers in groups:
         if heading:
             body.append([replace(heading[0], span=len(names) + 1)])
+        # Notes such as "apparent" stand over the measures that the layers share, and not over an AUC before them.
+        first_shared = min(_filled_columns(layers[-1]), default=0)
         for layer in layers:
-            if notes_differ and any(row[0].notes for row in layer):
-                body.append([Cell(), *(Cell(notes=(", ".join(row[0].notes),), align="center") for row in layer)])
-            for column, title in enumerate(titles, 1):
-                if any(row[column].text or row[column].notes for row in layer):
-                    body.append([title, *(centred(row[column]) for row in layer)])
+            for column in _filled_columns(layer):
+                if column == first_shared and notes_differ and any(row[0].notes for row in layer):
+                    body.append([Cell(), *(Cell(notes=(", ".join(row[0].notes),), align="center") for row in layer)])
+                body.append([titles[column - 1], *(centred(row[column]) for row in layer)])
     head = [[Cell(table.across), *names]]
     if all(name.model is None for name in names):  # a fold's number, say, does not tell what it is
         head.insert(0, [Cell(), replace(table.head[-1][0], align="center", span=len(names))])
-    if any(cell.among_signs for row in body for cell in row):  # which every new column now has a share of
-        body = [[replace(cell, among_signs=True) for cell in row] for row in body]
     return replace(table, head=head, rows=body)
+
+
+def _filled_columns(layer: Layer) -> list[int]:
+    return [column for column in range(1, len(layer[0])) if any(row[column].text or row[column].notes for row in layer)]
 
 
 def _titles(table: Table) -> list[Cell]:

@@ -59,7 +59,8 @@ def test_the_opening_gives_ranges_over_the_other_data_sets():
     _, document = written("plain", file=lambda: data, datasets={"part": ["A", "B", "C"]}, words="clinical")
     _, *others = (rows for _, rows in data.groupby("part"))
     low, high = sorted(recall_score(rows["y"], rows["a"] >= 0.4) for rows in others)
-    assert f"There, at score ≥ 0.4, sensitivity is {low:.3f} to {high:.3f} and" in texts_of(document, "lead")[0]
+    expected = f"There, at score ≥ 0.4, sensitivity ranges from {low:.3f} to {high:.3f} and specificity from"
+    assert expected in texts_of(document, "lead")[0]
 
 
 def test_advice_follows_the_paper_and_is_in_the_digest_too():
@@ -108,3 +109,60 @@ def test_methods_tell_of_no_best_model_where_none_is_named():
         _, document = written("plain", models=models, reference="a", words=words)
         assert ("best model" in text_of(document.methods)) == is_named
         assert sum("highest AUC" in text for _, text in passages(document.blocks)) == is_named
+
+
+def table_of(document, key):
+    return next(table for table in document.tables if table.key == key)
+
+
+@pytest.mark.parametrize("name", ["plain", "cohorts"])
+def test_each_table_with_an_interval_of_ici_says_that_it_proves_no_miscalibration(name):
+    in_main_table = written(name, preset="clinical", resamples=200, measures=["auc", "ici"])[1]
+    for document in (clinical(name)[1], in_main_table):
+        notes = [table.note for table in document.tables if "ICI" in table.note]
+        assert notes and all("an interval above zero is no evidence of miscalibration" in note for note in notes)
+    assert "ICI" in table_of(in_main_table, "summary").note
+
+
+@pytest.mark.parametrize("name", ["plain", "cohorts", "perfect"])
+def test_methods_tell_of_an_extended_interval_only_if_one_was(name):
+    _, document = clinical(name)
+    cells = [cell for table in document.tables if "ICI" in table.note for row in table.rows for cell in row]
+    is_extended = any(cell.bounds and cell.value in (cell.low, cell.high) for cell in cells)
+    assert ("was extended to it" in text_of(document.methods)) == is_extended
+
+
+def test_methods_say_how_indeterminate_results_bear_on_a_selection_rate_only_if_it_is_shown():
+    reader = {"name": "Reader", "predicted": "read", "abstain": ["equivocal"]}
+    models = [reader, {"name": "Assay", "score": "a", "operating_points": [0.2]}]
+    for changes, is_shown in (({}, False), ({"measures": ["tpr", "selection_rate"]}, True)):
+        _, document = written("twins", preset="clinical", resamples=200, models=models, **changes)
+        assert ("did not count as flagged" in text_of(document.methods)) == is_shown
+
+
+def test_differences_between_data_sets_name_the_rates_that_they_subtract():
+    _, document = clinical("cohorts")
+    table = table_of(document, "shift")
+    assert "On North, the rates at a tuned threshold are the cross-validated ones." in table.note
+    _, _, cross_validated, _, _, _, later, _ = table_of(document, "summary").rows
+    assert cross_validated[0].notes == ("cross-validated",)
+    assert table.rows[1][2].value == pytest.approx(later[4].value - cross_validated[4].value)
+    assert "Each model’s threshold was tuned on North" in text_of(document.methods)
+
+
+def test_a_p_value_is_spaced_alike_whatever_its_sign():
+    cells = [
+        cell
+        for name in ("cohorts", "perfect")
+        for row in table_of(clinical(name)[1], "comparisons").rows
+        for cell in row
+    ]
+    notes = [note for cell in cells for note in cell.notes if note.startswith("p ")]
+    assert {re.fullmatch(r"p (.) 0\.\d+", note)[1] for note in notes} == {"<", "=", ">"}
+
+
+@pytest.mark.parametrize(("risks", "is_cut_off"), [([0.05, 0.2], False), ([0.05, 0.8], True)])
+def test_a_caption_tells_of_a_decision_curve_that_leaves_the_plot(risks, is_cut_off):
+    data = cases().assign(high=0.85 + cases()["a"] / 10)  # it treats all, at a net benefit of about −2 at 80%
+    _, document = written("twins", file=lambda: data, models=[{"name": "High", "score": "high"}], risks=risks)
+    assert any("leaves the plot" in text for text in texts_of(document, "caption")) == is_cut_off

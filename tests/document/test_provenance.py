@@ -6,6 +6,7 @@ from itertools import product
 from pathlib import Path
 
 import reportlib
+from tests.document.varied import cases, written
 
 CONFIGS = Path(__file__).parents[2] / "config"
 
@@ -45,3 +46,12 @@ def test_a_weight_of_0_is_named_as_a_filter_only_where_there_are_weights():
     truth, score, kept = [1, 0, 1, 0, 1], [0.9, 0.2, 0.6, 0.7, 0.4], [True] * 4 + [False]
     assert "or a weight of 0" in reportlib.evaluate(truth, score, weight=[1, 2, 1, 2, 0])._repr_html_()
     assert "filtered out by the stated conditions." in reportlib.evaluate(truth, score, where=kept)._repr_html_()
+
+
+def test_the_other_data_sets_of_a_file_are_not_called_filtered_out():
+    data = cases()
+    _, document = written("cohorts", missing="drop", models=[{"name": "Gappy", "score": "gappy"}])
+    (table,) = (table for table in document.tables if table.key == "rows")
+    assert [cell.text for cell in table.head[0][1:]] == ["Read", "Selected", "Dropped", "Used"]
+    for row, (_, scores) in zip(table.rows, data.groupby("site")["gappy"], strict=True):
+        assert [cell.value for cell in row[1:]] == [len(data), len(scores), scores.isna().sum(), scores.count()]

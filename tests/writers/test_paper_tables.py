@@ -53,10 +53,10 @@ def test_an_estimate_is_one_line(value, text, apart):
     assert table.rows[0][0].span == 2
 
 
-def test_a_column_writes_all_its_intervals_one_way():
+def test_a_table_writes_all_its_intervals_one_way():
     rows = [[Cell("a"), estimate(0.5), estimate(0.5)], [Cell("b"), estimate(0.5), estimate(0.02)]]
     [(table, _)] = fitted(Table("key", "", [header(["Model"], ["AUC", "Intercept"])], rows))
-    assert [*map(printed, table.rows[0])] == ["a", "0.500 (0.450–0.550)", "0.500 (0.450 to 0.550)"]
+    assert [*map(printed, table.rows[0])] == ["a", "0.500 (0.450 to 0.550)", "0.500 (0.450 to 0.550)"]
 
 
 @pytest.mark.parametrize(
@@ -121,13 +121,23 @@ def test_a_models_second_row_goes_below_its_first_when_turned():
     ]
 
 
+def test_apparent_stands_over_only_the_measures_that_are_also_cross_validated():
+    rows = []
+    for name, *values in grid(3, 6).rows:
+        rows.append([replace(name, notes=("apparent",)), *values])
+        rows.append([replace(name, notes=("cross-validated",)), *[Cell()] * 4, *values[4:]])
+    [(turned, _)] = fitted(replace(grid(3, 6), rows=rows))
+    titles = [row[0].text or row[1].notes[0] for row in turned.rows]
+    assert titles[3:] == ["measure3", "apparent", "measure4", "measure5", "cross-validated", "measure4", "measure5"]
+
+
 def test_rows_stay_under_the_note_that_tells_what_they_are():
     table = grid(12, 1)
     rows = [*table.rows[:7], [Cell(), Cell(notes=("cross-validated",))], *table.rows[7:]]
     assert unbroken_runs(replace(table, rows=rows)) == [rows[:7], rows[7:]]
 
 
-def test_a_turned_column_does_so_too():
+def test_a_turned_table_writes_all_its_intervals_one_way():
     values = [estimate(0.5)] * 5 + [estimate(0.02)]
     [(turned, _)] = fitted(replace(grid(2, 6), rows=[[Cell(name), *values] for name in "ab"]))
     assert [printed(turned.rows[row][1]) for row in (0, -1)] == ["0.500 (0.450 to 0.550)", "0.020 (−0.030 to 0.070)"]

@@ -8,7 +8,14 @@ from reportlib.document.counting import indeterminate_answers, merged_negatives
 from reportlib.document.methods.shown import Shown
 from reportlib.document.methods.terms import for_models
 from reportlib.document.nouns import model_noun
-from reportlib.document.phrases import apparent_note, capitalised, class_words, in_quotes, rule_phrase, threshold_phrase
+from reportlib.document.phrases import (
+    apparent_note,
+    capitalised,
+    class_words,
+    in_quotes,
+    threshold_phrase,
+    tuning_phrase,
+)
 from reportlib.document.references import cite
 from reportlib.document.sections.summary.table import conditions_note
 from reportlib.notation import joined, joined_few
@@ -66,9 +73,9 @@ def _scores(context: Context, shown: Shown) -> Iterator[str]:
 def _how_scores_were_taken(model: ModelResult) -> str | None:
     if model.score_levels:
         levels = joined_few(model.score_levels, MOST_LEVELS)
-        return f"the scores are the ordered levels {levels}, and were used only to rank"
+        return f"the scores are the ordered levels {levels}, and were not taken as probabilities"
     if model.score_type is ScoreType.VALUE:
-        return "the scores were used only to rank, and not as probabilities"
+        return "the scores were not taken as probabilities"
     if model.score_scale is ScoreType.LOGIT:
         has_probabilities = model.calibration or any("brier" in label.metrics for label in model.labels)
         sigmoid = ", and made probabilities by the logistic function" if has_probabilities else ""
@@ -107,7 +114,9 @@ def _how_calls_were_made(context: Context, model: ModelResult) -> str:
     rule = model.threshold_rule
     subject = "each label’s threshold" if context.is_multilabel else "the threshold"
     if rule.tuned:
-        text = f"{subject} was tuned on {rule.fitted_on or 'these data'} for {rule_phrase(rule)}"
+        if not context.is_multilabel and _are_tuned_alike(context):
+            subject = f"each {model_noun()}’s threshold"
+        text = f"{subject} was {tuning_phrase(rule)}"
         if model.runs:
             text += ", once for each run"
         return f"{text}, and applied unchanged to the other data sets" if context.is_grid else text
@@ -121,6 +130,21 @@ def _how_calls_were_made(context: Context, model: ModelResult) -> str:
         "highest": f"the estimated class was that with the {best} score",
         "counts": "only the counts of the confusion matrix were available",
     }[rule.kind]
+
+
+def _are_tuned_alike(context: Context) -> bool:
+    """Whether one clause will tell of the thresholds of several models."""
+    models = context.audit.models
+    if len(by_model(models)) == 1 or not all(model.threshold_rule.tuned for model in models):
+        return False
+    return len({(tuning_phrase(model.threshold_rule), bool(model.runs)) for model in models}) == 1
+
+
+def _shows_their_selection_rate(context: Context, shown: Shown) -> bool:
+    """Whether one is shown, other than at the operating points of models that always answer."""
+    points = [point for model in context.labelled if not model.abstains for point in model.operating_points]
+    of_others = [point.metrics.get("selection_rate") for point in points]
+    return any(key == "selection_rate" and estimate not in of_others for _, key, estimate in shown.entries)
 
 
 def _answers(context: Context, shown: Shown) -> Iterator[str]:
@@ -140,7 +164,7 @@ def _answers(context: Context, shown: Shown) -> Iterator[str]:
         )
         if shown.has("ppv", "npv"):
             yield "That holds in the predictive values too."
-        if shown.has("selection_rate"):
+        if _shows_their_selection_rate(context, shown):
             yield "They did not count as flagged in the selection rate."
     if any(model.classes for model in models):
         yield "With several classes, they lowered the recall of their real class, and formed no class of their own."

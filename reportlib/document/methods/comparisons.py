@@ -8,7 +8,7 @@ from reportlib.document.methods.terms import HOW_FOUND, OWN, clauses, how_found,
 from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import capitalised
 from reportlib.document.references import cite
-from reportlib.document.verdicts import margins_phrase
+from reportlib.document.verdicts import clear_if, margins_phrase
 from reportlib.stats.methods import Method
 
 TESTS = {
@@ -42,10 +42,10 @@ def _models(context: Context, shown: Shown) -> Iterator[str]:
         subject = (
             f"Each {model_noun()} was compared with {reference}"
             if reference
-            else f"{capitalised(model_noun().plural)} were compared"
+            else f"{capitalised(model_noun().plural)} were compared in pairs,"
         )
         is_paired = context.audit.comparisons[0].paired
-        design = f"on the {context.units} that both have" if is_paired else "as independent samples"
+        design = f"on the {context.units} assessed by both" if is_paired else "as independent samples"
         yield f"{subject} {design}: {clauses(texts)}."
     if "macro_f1" in tests.get(Method.WALD, ()):
         yield "The variance of a difference in macro F1 is the jackknife’s."
@@ -65,18 +65,16 @@ def _non_inferiority(context: Context, shown: Shown) -> Iterator[str]:
             f"{margins_phrase(context)}."
         )
         if len(context.config.margin) > 1 or len(context.audit.comparisons) > 1:
-            yield "These verdicts are not adjusted for their number."
+            yield "These verdicts are not adjusted for multiple comparisons."
 
 
 def _significance(context: Context) -> Iterator[str]:
     pairs = context.audit.comparisons
     p_value = "two-sided p-value"
     if len(pairs) > len({pair.dataset for pair in pairs}):
-        p_value += f", Holm-adjusted {cite('holm1979')} over the pairs for each measure,"
-    yield (
-        f"A difference is called clear if its {p_value} is below {1 - context.audit.confidence:.10g} and its interval "
-        "leaves out zero."
-    )
+        each = "measure and data set" if context.is_grid else "measure"
+        p_value += f", Holm-adjusted {cite('holm1979')} over the pairs for each {each},"
+    yield clear_if(context, p_value)
     if any(pair.unconfirmed for pair in pairs):
         yield (
             f"With so few {context.units}, large-sample tests also needed the {model_noun().plural}’ own intervals to "

@@ -7,7 +7,9 @@ from reportlib.document.methods.shown import KeysByMethod, Role, Shown
 from reportlib.document.methods.terms import HOW_FOUND, OWN, clauses, how_found, nouns
 from reportlib.document.phrases import in_quotes
 from reportlib.document.references import cite
+from reportlib.metrics import CALIBRATION_ERRORS
 from reportlib.notation import joined, stated_percent
+from reportlib.stats.estimate import Estimate
 from reportlib.stats.methods import UNPUBLISHED, Method
 
 OF_PROPORTIONS = (Method.WILSON, Method.EXACT)
@@ -107,10 +109,18 @@ def _bootstrap(context: Context, shown: Shown) -> Iterator[str]:
         units = "whole clusters" if any(model.clusters for model in context.audit.models) else context.units
         yield (
             f"The bootstrap drew {context.config.resamples:,} resamples of {units}, without stratification and from a "
-            "fixed seed; thresholds, bins and knots stayed as they were in the sample."
+            "fixed seed; any thresholds, bins or knots stayed as they were in the sample."
         )
-    if {"ici", "e90", "ece"}.intersection(shown.intervals(Role.MEASURE).get(Method.BOOTSTRAP, ())) and context.binary:
+    errors = [estimate for role, key, estimate in shown.entries if role is Role.MEASURE and key in CALIBRATION_ERRORS]
+    if context.binary and any(map(_may_be_extended, errors)):
         yield "As calibration errors run high in resamples, an interval that missed its estimate was extended to it."
+
+
+def _may_be_extended(error: Estimate) -> bool:
+    """Whether its bootstrap interval ends at its value. A mean over runs does not show whether a run's did."""
+    if error.method is Method.BOOTSTRAP:
+        return error.value in (error.low, error.high)
+    return error.within_runs is Method.BOOTSTRAP
 
 
 def _design(context: Context, shown: Shown) -> Iterator[str]:

@@ -110,7 +110,7 @@ def _proper_scores(context: Context, shown: Shown) -> Iterator[str]:
     if scores:
         yield f"The overall accuracy of probabilities was measured by {joined(scores)}."
     if shown.has("scaled_brier"):
-        yield "The scaled Brier score is one minus its ratio to that of giving every case the observed prevalence."
+        yield "The scaled Brier score is one minus its ratio to that of predicting the observed prevalence."
 
 
 def _usefulness(context: Context, shown: Shown) -> Iterator[str]:

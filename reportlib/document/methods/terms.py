@@ -23,7 +23,7 @@ HOW_FOUND = {
     Method.DELTA: "by the delta method",
     Method.MCNEMAR: f"by Bonett and Price’s method {cite('bonett2012')}",
     Method.CHI_SQUARED: f"by combining the two proportions’ intervals {cite('zou2008')}",
-    Method.MOVER: f"by the method of variance estimates recovery {cite('zou2008')}",
+    Method.MOVER: f"by the method of variance estimates recovery {cite('zou2008')} from the two estimates’ intervals",
     Method.BOOTSTRAP: f"by the percentile bootstrap {cite('efron1993')}",
     Method.BOOTSTRAP_SE: f"from the bootstrap standard error {cite('efron1993')}",
     Method.ROBUST: f"as the outer bounds of DeLong’s interval {cite('delong1988')} on the logit scale and of "

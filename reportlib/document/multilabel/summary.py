@@ -6,7 +6,7 @@ from reportlib.document.blocks import Block, Row, Table
 from reportlib.document.cells import group_row, header, metric_rows, model_cell, undefined_in_models
 from reportlib.document.context import Context, by_dataset
 from reportlib.document.multilabel.parts import TITLES, decision_note
-from reportlib.document.nouns import model_noun
+from reportlib.document.nouns import in_chosen_nouns, model_noun
 from reportlib.document.phrases import APPARENT_NOTE, capitalised, measure_name, runs_note, sentences
 from reportlib.document.sections.summary import summary_around
 from reportlib.document.sections.summary.opening import how_errors_are_counted, lead_paragraph
@@ -28,7 +28,7 @@ def summary(context: Context) -> Iterator[Block]:
 def _claim(context: Context, model: ModelResult, rivals: Sequence[ModelResult], key: str) -> str:
     estimate, edges, measure = model.reported_metrics[key], context.edges(key), measure_name(model, key)
     if estimate.value is None:
-        return f"has no {measure}, as {estimate.reason}."
+        return f"has no {measure}, as {in_chosen_nouns(estimate.reason or '')}."
     value = f"{point(estimate, edges)} ({context.level} interval {interval(estimate, edges)})"
     labels = len(model.labels)
     scope = f"over {labels:,} labels"

@@ -8,6 +8,7 @@ from reportlib.audit.decision import sigmoid
 from reportlib.document.blocks import Figure
 from reportlib.document.context import Context, by_model
 from reportlib.document.layout import batches, share_axis
+from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import runs_note, sentences, some
 from reportlib.document.plots.plot import Plot, first_limit
 from reportlib.document.study.grid import Annotation, figures_of, small_multiples
@@ -66,11 +67,11 @@ def _caption(context: Context, models: Sequence[ModelResult]) -> str:
     smoothed = [model for model in models if model.smooth_calibration]
     if smoothed:
         parts.append(
-            f"Curves are logistic fits on restricted cubic splines, and shading is the pointwise "
-            f"{context.level} interval."
+            "Curves are logistic fits on restricted cubic splines, and may stop short of the most extreme values. "
+            f"Shading is the pointwise {context.level} interval."
         )
     if len(by_model(smoothed)) > 1:
-        parts.append("Markers on the curves only tell them apart.")
+        parts.append(f"Markers on the curves only identify the {model_noun().plural}.")
     if len(smoothed) < len(models):
         parts.append(f"Where there is no smooth curve, points are bins, with {context.level} intervals.")
     if any(model.histogram for model in models):

@@ -83,8 +83,14 @@ def _prevalence(model: ModelResult) -> float:
 
 
 def _caption(context: Context, models: Sequence[ModelResult]) -> str:
-    markers = "Markers only tell them apart." if len(by_model(models)) > 1 else ""
-    return sentences("Decision curve." if len(models) == 1 else "Decision curves.", markers, _how_to_read(context))
+    parts = ["Decision curve." if len(models) == 1 else "Decision curves."]
+    if len(by_model(models)) > 1:
+        parts.append(f"Markers only identify the {model_noun().plural}.")
+    chart = decision_chart(context, models)
+    steps = [step for model in models for step in model.net_benefit if step.threshold <= chart.x.high]
+    if any(step.model < chart.y.low for step in steps):
+        parts.append("Where a curve leaves the plot, its net benefit is lower still.")
+    return sentences(*parts, _how_to_read(context))
 
 
 def _how_to_read(context: Context) -> str:

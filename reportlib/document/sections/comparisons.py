@@ -19,7 +19,15 @@ from reportlib.document.context import Context, by_dataset
 from reportlib.document.leaders import leaders_in_full
 from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import capitalised, sentences, some
-from reportlib.document.verdicts import MOST_PAIRS, compared_measures, has_unclear, is_clear, margins_phrase, verdicts
+from reportlib.document.verdicts import (
+    MOST_PAIRS,
+    clear_if,
+    compared_measures,
+    has_unclear,
+    is_clear,
+    margins_phrase,
+    verdicts,
+)
 from reportlib.figures.charts import Forest, Panel
 from reportlib.metrics import is_loss
 from reportlib.notation import joined, p_value, printing_with, with_interval
@@ -130,6 +138,8 @@ def _difference_cell(context: Context, pair: Comparison, key: str) -> Cell:
     notes = [*cell.notes, _p_note(difference.p_adjusted)]
     if difference.non_inferior:
         notes.append("non-inferior")
+    elif difference.non_inferior is False and difference.low is not None:
+        notes.append("non-inferiority not shown")
     return replace(cell, notes=tuple(notes), tone="strong" if is_clear(context, pair, key) else "")
 
 
@@ -137,7 +147,7 @@ def _p_note(p: float | None) -> str:
     if p is None:
         return "p undefined"
     text = p_value(p)
-    return f"p {text}" if text.startswith(("<", ">")) else f"p = {text}"
+    return f"p {text[0]} {text[1:]}" if text.startswith(("<", ">")) else f"p = {text}"
 
 
 def discordant_tables(context: Context, pairs: Sequence[Comparison]) -> Iterator[Table]:
@@ -161,8 +171,8 @@ def discordant_tables(context: Context, pairs: Sequence[Comparison]) -> Iterator
         header(["Pair"], ["First", "Second"] * len(keys)),
     ]
     caption = (
-        f"Discordant {context.units}: those that only the first {model_noun()} of the pair has right, and only the "
-        "second."
+        f"Discordant {context.units}: the numbers classified correctly by only the first {model_noun()} of a pair, and "
+        "by only the second."
     )
     note = "The counts are not weighted; the tests are." if any(model.weighted for model in context.labelled) else ""
     yield Table("discordant", caption, head, _rows(context, counted, row, len(head[-1])), note=note, folded=True)
@@ -181,6 +191,8 @@ def _notes(context: Context, pairs: Sequence[Comparison]) -> Iterator[str]:
     names = compared_measures(context, pairs)
     if "brier" in names:
         yield "A lower Brier score is better."
+    if context.words.for_a_journal:  # where a table must stand alone
+        yield clear_if(context, "p-value")
     yield adjustment_note(context, pairs)
     tuned = next((model for model in context.audit.models if model.cross_validated), None)
     if tuned:

@@ -22,7 +22,7 @@ from reportlib.document.cells import (
 from reportlib.document.context import Context, by_task, is_binary, is_plain_result
 from reportlib.document.counting import counting_note
 from reportlib.document.layout import batches
-from reportlib.document.nouns import model_noun
+from reportlib.document.nouns import in_chosen_nouns, model_noun
 from reportlib.document.phrases import decision_phrase, sentences
 from reportlib.metrics import METRICS
 from reportlib.notation import stated_percent
@@ -128,7 +128,7 @@ def _one_model_row(context: Context, model: ModelResult, key: str) -> Row:
 def _formula(key: str, model: ModelResult) -> str:
     if not is_binary(model) and key in SEVERAL_CLASS_FORMULAS:
         return SEVERAL_CLASS_FORMULAS[key]
-    return METRICS[key].formula
+    return in_chosen_nouns(METRICS[key].formula)
 
 
 def _decision_notes(context: Context, models: Sequence[ModelResult]) -> Iterator[str]:

@@ -64,27 +64,36 @@ def _named_inputs(inputs: Sequence[Input]) -> Iterator[tuple[str, str]]:
 
 def flow_table(context: Context, flows: Sequence[tuple[Cell, RowFlow]]) -> Table:
     """From pairs of a row's label and its counts."""
-    columns = {
-        "read": "Read",
-        "filtered": "Filtered out",
-        "dropped": "Dropped",
-        "awaiting_truth": "No truth yet",
-        "used": "Used",
-    }
+    # The other data sets in a file were not excluded, as "filtered out" would suggest.
+    columns = ["Read", "Selected" if context.is_grid else "Filtered out", "Dropped", "No truth yet", "Used"]
     if not any(flow.awaiting_truth for _, flow in flows):
-        del columns["awaiting_truth"]
-    head = header([model_noun().title], columns.values())
-    rows = [[label, *(count_cell(getattr(flow, field) or 0) for field in columns)] for label, flow in flows]
+        columns.remove("No truth yet")
+    head = header([model_noun().title], columns)
+    rows = [[label, *(count_cell(_counts(flow)[title]) for title in columns)] for label, flow in flows]
     notes = []
     if any(flow.filtered for _, flow in flows):
         settings = context.config, *(cell.model for cell in context.plan.cells)
-        or_by_weight = " or a weight of 0" if any(keys.weight or keys.count for keys in settings) else ""
-        notes.append(f"Rows are filtered out by the stated conditions{or_by_weight}.")
+        has_weights = any(keys.weight or keys.count for keys in settings)
         if context.is_grid:
-            notes.append("That includes the rows of other data sets in the same file.")
+            and_by_weight = " and do not have a weight of 0" if has_weights else ""
+            notes.append(f"Rows are read from the whole file, and selected if they meet the conditions{and_by_weight}.")
+        else:
+            or_by_weight = " or a weight of 0" if has_weights else ""
+            notes.append(f"Rows are filtered out by the stated conditions{or_by_weight}.")
     if any(flow.dropped for _, flow in flows):
         notes.append("Rows are dropped for a missing value or an unmatched id.")
     return Table("rows", "What became of the input’s rows.", [head], rows, note=" ".join(notes))
+
+
+def _counts(flow: RowFlow) -> dict[str, int]:
+    return {
+        "Read": flow.read,
+        "Filtered out": flow.filtered,
+        "Selected": flow.read - flow.filtered,
+        "Dropped": flow.dropped,
+        "No truth yet": flow.awaiting_truth or 0,
+        "Used": flow.used,
+    }
 
 
 def _where(conditions: Sequence[Condition]) -> tuple[str, ...]:

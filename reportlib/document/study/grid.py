@@ -6,11 +6,18 @@ from math import ceil
 from typing import Literal, NamedTuple
 
 from reportlib.document.blocks import Figure, Row, Table
-from reportlib.document.cells import group_row, header, metric_rows, model_cell, undefined_in_models
+from reportlib.document.cells import (
+    cross_validated_among,
+    group_row,
+    header,
+    metric_rows,
+    model_cell,
+    undefined_in_models,
+)
 from reportlib.document.context import Context, by_dataset, present
 from reportlib.document.layout import batches
 from reportlib.document.nouns import model_noun
-from reportlib.document.phrases import runs_note, sentences, some
+from reportlib.document.phrases import APPARENT_NOTE, runs_note, sentences, some
 from reportlib.document.vocabulary import TITLES
 from reportlib.figures.charts import Facet, Line, Lines, Note, Panels, Style
 from reportlib.metrics import METRICS
@@ -62,7 +69,12 @@ def _measure_table(
         for key in keys
         if METRICS[key].short.casefold() not in METRICS[key].name.casefold()
     ]
-    note = sentences(legend or sentences(*spelled_out), runs_note(models), undefined_in_models(models, keys))
+    note = sentences(
+        legend or sentences(*spelled_out),
+        APPARENT_NOTE if any(cross_validated_among(model, keys) for model in models) else "",
+        runs_note(models),
+        undefined_in_models(models, keys),
+    )
     caption = f"{title} on {scope(context, list(by_dataset(models)))}"
     if any(cell.bounds for row in rows for cell in row):
         caption += f", with {context.level} intervals"

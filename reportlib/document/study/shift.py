@@ -85,8 +85,10 @@ def shift_table(context: Context, models: Sequence[ModelResult]) -> Table:
     ]
     and_psi = ", and the PSI" if with_psi else ""
     caption = f"Each other data set minus {context.audit.datasets[0]}{and_psi}, with {context.level} intervals."
+    tuned = next((model for model in context.audit.models if model.cross_validated), None)
     note = sentences(
-        "The intervals are not adjusted for their number.",
+        f"On {tuned.dataset}, the rates at a tuned threshold are the cross-validated ones." if tuned else "",
+        "The intervals are not adjusted for multiple comparisons.",
         PSI_CONVENTION if with_psi and not context.explains else "",
         runs_note(models),
         undefined_note(undefined),

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from reportlib.document.blocks import Block, Row, Table
+from reportlib.document.calibration_errors import errors_note
 from reportlib.document.cells import group_row, header, metric_rows, model_cell, undefined_in_models
 from reportlib.document.context import Context, by_dataset, by_task
 from reportlib.document.counting import counting_note
@@ -56,6 +57,7 @@ def main_table(context: Context, models: Sequence[ModelResult]) -> Table:
     note = sentences(
         counting_note(context, models),
         _thresholds_note(models),
+        errors_note(models, list(columns), with_meanings=True),
         runs_note(models),
         undefined_in_models(models, list(columns)),
         conditions_note(context, models),

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 
-from reportlib.document.nouns import model_noun, row_noun
+from reportlib.document.nouns import in_chosen_nouns, model_noun, row_noun
 from reportlib.metrics import METRICS, RATIO_NAMES
 from reportlib.notation import UNDEFINED, number
 from reportlib.results.gates import Obstacle, Reading, Verdict
@@ -68,7 +68,7 @@ def describe_reading(verdict: Verdict, bands: Mapping[str, float]) -> list[str]:
 def _why_undefined(reading: Reading) -> str | None:
     if isinstance(reading.obstacle, Obstacle):
         return OBSTACLES[reading.obstacle].format(model=model_noun(), rows=row_noun().plural)
-    return reading.obstacle
+    return reading.obstacle and in_chosen_nouns(reading.obstacle)
 
 
 def _also_failing(verdict: Verdict) -> str:

@@ -52,7 +52,8 @@ def assert_differences(study, row):
             assert (value, low, high) == difference.estimate
         assert cell.is_bold == study.is_clear(difference)
         has_margin = key in study.config.get("margin", {})
-        assert ("non-inferior" in cell.text) == (has_margin and is_non_inferior(study, pair, key))
+        assert ("non-inferior" in cell.text) == has_margin
+        assert ("not shown" in cell.text) == (has_margin and not is_non_inferior(study, pair, key))
 
 
 @table("comparisons")

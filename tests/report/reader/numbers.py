@@ -4,7 +4,10 @@ import re
 
 # A digit in a word (F1, top-5, SHA-256), a citation ([3]) or a version (0.1.0) is no number.
 NOT_A_MONTH = r"(?!\d{4}-\d\d)(?<!\d{4}-)"
-NUMBER = NOT_A_MONTH + r"(?<![\w.\[])(?<!SHA-)(?<![Tt]op-)[<>+−-]?\d+(?:,\d{3})*(?:\.\d+)?(?:e[+−-]\d+)?%?(?!\w|\.\d)"
+NUMBER = (
+    NOT_A_MONTH
+    + r"(?<![\w.\[])(?<!SHA-)(?<![Tt]op-)(?:[<>] ?|[+−-])?\d+(?:,\d{3})*(?:\.\d+)?(?:e[+−-]\d+)?%?(?!\w|\.\d)"
+)
 
 
 class Printed:
@@ -12,7 +15,7 @@ class Printed:
 
     def __init__(self, text):
         self.text = text
-        digits = text.strip("<>%").replace("−", "-").replace(",", "")
+        digits = text.strip("<> %").replace("−", "-").replace(",", "")
         mantissa, _, exponent = digits.partition("e")
         scale = 0.01 if text.endswith("%") else 1
         self.value = float(digits) * scale

@@ -54,12 +54,14 @@ def _at_threshold(results: Sequence[ModelResult]) -> str:
 
 def _values(results: Sequence[ModelResult], names: dict[str, str]) -> str:
     """Such as: sensitivity is 0.9 (0.8 to 1) and specificity 0.7 (0.6 to 0.8)."""
-    clauses: list[str] = []
+    clauses, last_verb = [], ""
     for key, name in names.items():
         defined = having(results, key)
         if defined:
-            verb = "" if clauses else " is"
-            clauses.append(f"{name}{verb} {_value(defined, key)}{_where(defined, results)}")
+            verb, value = _predicate(defined, key)
+            subject = name if verb == last_verb else f"{name} {verb}"
+            clauses.append(f"{subject} {value}{_where(defined, results)}")
+            last_verb = verb
     return joined(clauses)
 
 
@@ -68,8 +70,9 @@ def _where(defined: Sequence[ModelResult], results: Sequence[ModelResult]) -> st
     return "" if len(defined) == len(results) else f" on {joined([model.dataset or '' for model in defined])}"
 
 
-def _value(results: Sequence[ModelResult], key: str) -> str:
-    """One result's value with its interval, or the range of several."""
+def _predicate(results: Sequence[ModelResult], key: str) -> tuple[str, str]:
+    """A verb, and one result's value or the range of several, which must not pass for a confidence interval."""
     if len(results) == 1:
-        return with_interval(results[0].reported_metrics[key])
-    return range_of(results, key)
+        return "is", with_interval(results[0].reported_metrics[key])
+    values = range_of(results, key)
+    return ("ranges", f"from {values}") if " to " in values else ("is", values)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from reportlib.conditions import Condition, OneOf
 from reportlib.document.blocks import Cell, Table
+from reportlib.document.calibration_errors import errors_note
 from reportlib.document.cells import DASH, centred, header, metric_rows, name_cell, undefined_in_models
 from reportlib.document.context import Context, by_dataset, is_binary, present
 from reportlib.document.counting import counting_note
@@ -56,6 +57,7 @@ def summary_table(context: Context, models: Sequence[ModelResult]) -> Table:
         counting_note(context, models),
         runs_note(models),
         tuning_note(models),
+        errors_note(models, list(columns), with_meanings=True),
         BANDS_NOTE if with_band else "",
         undefined_in_models(models, list(columns)),
         conditions_note(context, models),
