@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from reportlib.document.alignment import rounded_for_turning
 from reportlib.document.blocks import Cell, Row, Table
+from reportlib.document.phrases import capitalised
 from reportlib.writers.table_shapes import centred, label_columns, placed, row_groups
 
 Layer = list[Sequence[Cell]]  # rows that become one column each
@@ -56,12 +57,23 @@ def _turned(table: Table, groups: Sequence[Group]) -> Table:
         for layer in layers:
             for column in _filled_columns(layer):
                 if column == first_shared and notes_differ and any(row[0].notes for row in layer):
-                    body.append([Cell(), *(Cell(notes=(", ".join(row[0].notes),), align="center") for row in layer)])
+                    body.append(_subheading(layer, is_one_of_several=len(layers) > 1))
                 body.append([titles[column - 1], *(centred(row[column]) for row in layer)])
     head = [[Cell(table.across), *names]]
     if all(name.model is None for name in names):  # a fold's number, say, does not tell what it is
         head.insert(0, [Cell(), replace(table.head[-1][0], align="center", span=len(names))])
     return replace(table, head=head, rows=body)
+
+
+def _subheading(layer: Layer, is_one_of_several: bool) -> Row:
+    """The notes of its rows' names. What tells the layer from the others stands at the left, over the measures."""
+    notes = [", ".join(row[0].notes) for row in layer]
+    kind = notes[0].rpartition(", ")[2]
+    title = Cell()
+    if is_one_of_several and kind and all(note.endswith(kind) for note in notes):
+        title = Cell(notes=(f"{capitalised(kind)}:",))
+        notes = [note.removesuffix(kind).removesuffix(", ") for note in notes]
+    return [title, *(Cell(notes=(note,) if note else (), align="center") for note in notes)]
 
 
 def _filled_columns(layer: Layer) -> list[int]:

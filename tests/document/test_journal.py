@@ -120,15 +120,16 @@ def test_each_table_with_an_interval_of_ici_says_that_it_proves_no_miscalibratio
     in_main_table = written(name, preset="clinical", resamples=200, measures=["auc", "ici"])[1]
     for document in (clinical(name)[1], in_main_table):
         notes = [table.note for table in document.tables if "ICI" in table.note]
-        assert notes and all("an interval above zero is no evidence of miscalibration" in note for note in notes)
+        assert notes and all("above zero does not by itself show miscalibration" in note for note in notes)
     assert "ICI" in table_of(in_main_table, "summary").note
 
 
-@pytest.mark.parametrize("name", ["plain", "cohorts", "perfect"])
-def test_methods_tell_of_an_extended_interval_only_if_one_was(name):
-    _, document = clinical(name)
-    cells = [cell for table in document.tables if "ICI" in table.note for row in table.rows for cell in row]
-    is_extended = any(cell.bounds and cell.value in (cell.low, cell.high) for cell in cells)
+@pytest.mark.parametrize(("score", "is_extended"), [("c", False), ("observed", True)])
+def test_methods_tell_of_an_extended_interval_only_if_one_was(score, is_extended):
+    data = cases()
+    data = data.assign(observed=data.groupby(data["a"] > 0.5)["y"].transform("mean"))  # every resample has a larger ICI
+    models = [{"name": "Score", "score": score}]
+    _, document = written("twins", preset="clinical", resamples=200, file=lambda: data, models=models)
     assert ("was extended to it" in text_of(document.methods)) == is_extended
 
 

@@ -115,7 +115,7 @@ def test_a_models_second_row_goes_below_its_first_when_turned():
     [(turned, _)] = fitted(replace(table, rows=rows))
     texts = [[printed(cell).strip() for cell in row] for row in turned.rows]
     assert texts[7:10] == [
-        ["", *["cross-validated"] * 3],
+        ["Cross-validated:", "", "", ""],
         ["measure5", "0.100 (0.050–0.150)", "0.200 (0.150–0.250)", "0.300 (0.250–0.350)"],
         ["Held"],
     ]
@@ -124,11 +124,12 @@ def test_a_models_second_row_goes_below_its_first_when_turned():
 def test_apparent_stands_over_only_the_measures_that_are_also_cross_validated():
     rows = []
     for name, *values in grid(3, 6).rows:
-        rows.append([replace(name, notes=("apparent",)), *values])
+        rows.append([replace(name, notes=("score ≥ 2, apparent",)), *values])
         rows.append([replace(name, notes=("cross-validated",)), *[Cell()] * 4, *values[4:]])
     [(turned, _)] = fitted(replace(grid(3, 6), rows=rows))
-    titles = [row[0].text or row[1].notes[0] for row in turned.rows]
-    assert titles[3:] == ["measure3", "apparent", "measure4", "measure5", "cross-validated", "measure4", "measure5"]
+    titles = [printed(row[0]).strip() for row in turned.rows]
+    assert titles[3:] == ["measure3", "Apparent:", "measure4", "measure5", "Cross-validated:", "measure4", "measure5"]
+    assert [cell.notes for cell in turned.rows[4][1:]] == [("score ≥ 2",)] * 3
 
 
 def test_rows_stay_under_the_note_that_tells_what_they_are():
