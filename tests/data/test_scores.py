@@ -127,7 +127,7 @@ def test_several_positive_labels():
         ({"score": "z", "score_type": "logit"}, "ranked and cut as stored, and made probabilities by the logistic"),
         ({"scores": {0: "zero", 1: "z"}, "score_type": "logit"}, "by the softmax"),
         ({"score": "c", "predicted": "called", "score_type": "confidence"}, "1 minus the score"),
-        ({"score": "z", "threshold": 0}, "used only to rank"),
+        ({"score": "z", "threshold": 0}, "not taken as probabilities"),
     ],
 )
 def test_the_methods_say_how_scores_were_taken(model, words):
