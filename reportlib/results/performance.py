@@ -134,7 +134,7 @@ class Pooling:
 class GradeShare:
     """A grade's share of the first data set and of a later one, and what it adds to the PSI over the grades."""
 
-    level: str | None  # None for all those that are too small to be named on both
+    level: str | None  # None for those that are too small to be named on both
     before: float
     after: float
     contribution: float

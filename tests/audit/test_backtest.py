@@ -82,3 +82,17 @@ def test_two_files_may_spell_a_grade_differently():
     files = {"Then": then.assign(grade="GRADE " + then["grade"]), "Now": now.assign(grade="Grade " + now["grade"])}
     found = later(None, datasets=[{"name": name, "file": file} for name, file in files.items()])
     assert [grade.after * 450 for grade in found.group_columns[0].stability] == pytest.approx([100, 120, 140, 90])
+
+
+def test_a_grade_that_empties_does_not_cancel_one_that_fills():
+    then, now = [200, 100, 100, 4], [5, 100, 100, 200]
+    data = loans(then, now)
+    total = sum(grade.contribution for grade in later(data).group_columns[0].stability)
+    assert total == pytest.approx(entropy(then, now) + entropy(now, then))
+    names = [row[0].text for row in table(config(data), "stability-grade").rows[1:]]
+    assert names == ["B", "C", "Others that shrank", "Others that grew", "Total"]
+
+
+def test_a_grade_that_hardly_moved_has_a_plain_part():
+    rows = table(config(loans([1000, 500, 300, 200], [1001, 400, 400, 200])), "stability-grade").rows
+    assert [row[-1].text for row in rows[1:3]] == ["0.0000", f"{-0.0501 * np.log(0.1999 / 0.25):.4f}"]
