@@ -1,5 +1,6 @@
 """The quartiles of numeric input variables, for the table of characteristics."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -7,6 +8,8 @@ import numpy as np
 
 from reportlib.data.sample import Variables
 from reportlib.results.audit import Feature, Quartiles
+
+SIGNIFICANT_DIGITS = 3  # a quartile is often one row's value, which no format may give in full
 
 
 def with_quartiles(feature: Feature, by_dataset: Sequence[Variables], least_rows: int) -> Feature:
@@ -28,5 +31,15 @@ def _quartiles(name: str, by_dataset: Sequence[Variables], least_rows: int) -> I
         # Linear between the two nearest rows, as R and NumPy have it by default.
         ranks = np.array([0.25, 0.5, 0.75]) * (design.rows - 1)
         below, above = (values[running.searchsorted(rank, "right")] for rank in (np.floor(ranks), np.ceil(ranks)))
-        lower, median, upper = (below + (above - below) * (ranks % 1)).tolist()
+        exact = (below + (above - below) * (ranks % 1)).tolist()
+        lower, median, upper = (_rounded(value, spread=exact[2] - exact[0]) for value in exact)
         yield Quartiles(variables.dataset, lower, median, upper, missing=variables.design.rows - design.rows)
+
+
+def _rounded(value: float, spread: float) -> float:
+    """Large values that lie close together, as years do, keep two digits of their spread, but no fraction."""
+    if not value or not math.isfinite(value + spread):
+        return value
+    decimals = SIGNIFICANT_DIGITS - 1 - math.floor(math.log10(abs(value)))
+    for_spread = 1 - math.floor(math.log10(spread)) if spread else 0
+    return round(value, max(decimals, min(for_spread, 0)))

@@ -81,3 +81,13 @@ def test_the_groups_opening_names_the_models_unless_it_holds_for_all():
     claim = "By sex, error rates differ by more than chance explains for "
     assert f"{claim}A on Development and A on External." in text_with("plain")
     assert f"{claim}each model on each data set." in text_with("skewed")
+
+
+def test_no_format_has_the_middle_patients_own_value():
+    data = PATIENTS[:13].assign(income=41_234.56 + 1_111.11 * np.arange(13), year=2001 + np.arange(13))
+    keys = {"file": data, "truth": "y", "features": ["income", "year"], "sections": ["characteristics"]}
+    keys["models"] = [{"name": "m", "score": "plain"}]
+    stored = {feature.name: feature.quartiles[0] for feature in reportlib.build(keys).features}
+    assert (stored["income"].lower, stored["income"].median, stored["income"].upper) == (44_600, 47_900, 51_200)
+    printed = [row[1].text for row in table(keys, "characteristics").rows[2:]]
+    assert printed == ["47900 (44600 to 51200)", "2007 (2004 to 2010)"]

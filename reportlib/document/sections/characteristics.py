@@ -12,8 +12,6 @@ from reportlib.notation import exact, percent
 from reportlib.results.audit import Feature
 from reportlib.results.model import ModelResult
 
-SIGNIFICANT_DIGITS = 3  # of a quartile, unless it has more before the point
-
 
 def characteristics(context: Context) -> Iterator[Block]:
     """The section's blocks. The counts are those of the groups, so they disclose nothing more."""
@@ -69,11 +67,6 @@ def _level_rows(context: Context, results: Sequence[ModelResult]) -> Iterator[Ro
 def _quartiles_row(feature: Feature, results: Sequence[ModelResult]) -> Row:
     cells = {}
     for found in feature.quartiles:
-        text = f"{_rounded(found.median)} ({_rounded(found.lower)} to {_rounded(found.upper)})"
+        text = f"{exact(found.median)} ({exact(found.lower)} to {exact(found.upper)})".replace("-", "−")
         cells[found.dataset] = numeric(text, f"{found.missing:,} missing") if found.missing else numeric(text)
     return [Cell(feature.name), *(cells.get(model.dataset, NOT_APPLICABLE) for model in results)]
-
-
-def _rounded(value: float) -> str:
-    digits = max(SIGNIFICANT_DIGITS, len(f"{abs(value):.0f}"))
-    return exact(float(f"{value:.{digits}g}")).replace("-", "−")
