@@ -67,3 +67,34 @@ def test_a_column_is_drawn_once():
 
     assert keys(sections=["summary", "groups"]) == ["overview", "groups-race-sex"]
     assert keys(sections=["groups"]) == ["groups-race", "groups-sex", "groups-race-sex"]
+
+
+def test_the_opening_explains_gaps_only_if_it_gives_some():
+    assert "Each gap is" in all_text(audit([100, 100, 400, 400]))
+    assert "Each gap is" not in all_text(audit([100] * 4))
+
+
+def test_the_opening_says_that_a_refusal_counts_as_an_error():
+    config = audit([100, 100, 400, 400], abstain=["?"])
+    data = config["file"]
+    data["flag"] = data["flag"].astype(str).mask((data["y"] == 0) & (data["flag"] == 1), "?")
+    assert "Unanswered rows count as wrongly flagged or missed." in all_text(config)
+
+
+@pytest.mark.parametrize(("unfair", "of_others"), [(1, "No other breakdown is shown"), (4, "others have gaps too")])
+def test_of_many_models_the_overview_draws_the_gap_that_the_opening_tells_of(unfair, of_others):
+    config = audit([100] * 4, groups=["race", "sex"])
+    data = config["file"]
+    data["skewed"] = data["flag"].mask((data["sex"] == "f") & (data["y"] == 0), 1)  # and so the least accurate
+    columns = ["flag"] * (13 - unfair) + ["skewed"] * unfair
+    config["models"] = [{"name": f"{column} {place}", "predicted": column} for place, column in enumerate(columns)]
+    overview, *others = document(config).figures
+    assert f"skewed {13 - unfair}" in overview.chart.legend.values()
+    assert {"groups-race", "groups-sex"} <= {figure.key for figure in others}
+    assert of_others in all_text(config)
+
+
+def test_the_column_with_the_gap_gets_the_room(monkeypatch):
+    monkeypatch.setattr("reportlib.document.groups.first_screen.forest_rows", lambda models: 2)
+    overview = document(audit([100, 400, 100, 400])).figures[0]
+    assert overview.caption.endswith("There is no room for the levels of race.")

@@ -5,7 +5,7 @@ from string import ascii_uppercase
 from typing import NamedTuple
 
 from reportlib.document.blocks import Figure, Paragraph, bold, paragraph
-from reportlib.document.context import Context, by_model
+from reportlib.document.context import Context, by_model, is_labelled
 from reportlib.document.drawn import Drawn
 from reportlib.document.groups.columns import is_graded
 from reportlib.document.groups.forest import one_result_a_model, row_label
@@ -56,16 +56,41 @@ def groups_opening(context: Context) -> Iterator[Paragraph]:
     every = breakdowns(context)
     if not every:
         return
-    surest = sorted(every, key=lambda one: -max(gap.highest_low or 0 for gap in one.gaps.values()))[:MOST_DESCRIBED]
+    ranked = _surest_first(every)
+    surest, others = ranked[:MOST_DESCRIBED], ranked[MOST_DESCRIBED:]
     for breakdown in every:
         if not any(breakdown is one for one in surest):
             continue
         whose = f"{context.label(breakdown.model)}, by" if len(context.audit.models) > 1 else "By"
         yield paragraph(bold(f"{whose} {breakdown.column}."), f" {_gaps_in_words(context, breakdown)}", role="lead")
-    key = f"Each gap is a difference in rates, with a {context.level} interval that allows for the pair being picked."
-    if len(surest) < len(every):
-        key += " Of all the breakdowns, these have the surest gaps."
-    yield paragraph(key, role="small")
+    key = sentences(_how_to_read(context, surest), _of_the_others(others))
+    if key:
+        yield paragraph(key, role="small")
+
+
+def _surest_first(every: Sequence[Breakdown]) -> list[Breakdown]:
+    return sorted(every, key=lambda one: -max(gap.highest_low or 0 for gap in one.gaps.values()))
+
+
+def _has_clear_gap(some_breakdowns: Sequence[Breakdown]) -> bool:
+    return any(_clear_pair(gap) for one in some_breakdowns for gap in one.gaps.values())
+
+
+def _how_to_read(context: Context, described: Sequence[Breakdown]) -> str:
+    if not _has_clear_gap(described):
+        return ""
+    text = f"Each gap is a difference in rates, with a {context.level} interval that allows for the pair being picked."
+    if any(one.model.abstains and is_labelled(one.model) for one in described):
+        text += f" Unanswered {context.units} count as wrongly flagged or missed."
+    return text
+
+
+def _of_the_others(others: Sequence[Breakdown]) -> str:
+    if not others:
+        return ""
+    if _has_clear_gap(others):
+        return "These breakdowns have the surest gaps, but others have gaps too."
+    return "No other breakdown is shown to have a gap."
 
 
 def _gaps_in_words(context: Context, breakdown: Breakdown) -> str:
@@ -92,22 +117,32 @@ def _clear_pair(gap: Gap) -> PairGap | None:
 
 
 def overview_columns(context: Context) -> list[str]:
-    """Those whose levels the overview has room for."""
+    """Those whose levels the overview has room for. The surest gaps get it first."""
     every = breakdowns(context)
     if not every:
         return []
     models = one_result_a_model(context, _drawn(context, every).models)
     columns, room = [], forest_rows(len(models))
-    for column in dict.fromkeys(one.column for one in every):
+    for column in dict.fromkeys(one.column for one in _surest_first(every)):
         levels = {name for model in models for name in model.levels(column)}
         if 0 < len(levels) <= room:
             columns.append(column)
             room -= len(levels)
-    return columns
+    return [column for column in dict.fromkeys(one.column for one in every) if column in columns]
+
+
+def columns_drawn_in_full(context: Context) -> list[str]:
+    """Those that need no figure beside the overview."""
+    return [] if _drawn(context, breakdowns(context)).remark else overview_columns(context)
 
 
 def _drawn(context: Context, every: Sequence[Breakdown]) -> Drawn:
-    return context.drawn(list({one.model.key: one.model for one in every}.values()))
+    """Of many, those that the opening names: the most accurate need not be the least fair."""
+    models = list({one.model.key: one.model for one in every}.values())
+    if not context.drawn(models).remark:
+        return Drawn(models)
+    named = {one.model.key for one in _surest_first(every)[:MOST_DESCRIBED]}
+    return Drawn([model for model in models if model.key in named], "Only the results with the surest gaps are drawn.")
 
 
 def groups_overview(context: Context) -> Figure | None:

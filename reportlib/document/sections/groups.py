@@ -47,6 +47,6 @@ def _in_overview(context: Context) -> list[str]:
     """The columns that a fairness audit has already drawn."""
     if not (context.config.judge_impact and context.shows("summary")):
         return []
-    from reportlib.document.groups.first_screen import overview_columns
+    from reportlib.document.groups.first_screen import columns_drawn_in_full
 
-    return overview_columns(context)
+    return columns_drawn_in_full(context)
