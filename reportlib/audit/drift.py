@@ -43,8 +43,8 @@ def findings_on_drift(results: Sequence[ModelResult], settings: Settings) -> lis
 
 
 def in_view_of_fitting(finding: Finding, apparent: Collection[str]) -> Finding:
-    """Two findings call for other advice if they rest on the rows that the model was fitted on."""
-    if isinstance(finding, Miscalibrated) and finding.dataset in apparent:
+    """Some findings call for other advice if they rest on the rows that the model was fitted on."""
+    if finding.dataset in apparent:
         return replace(finding, is_apparent=True)
     if isinstance(finding, kinds.DropOnDataset) and finding.first in apparent and finding.dataset not in apparent:
         return replace(finding, from_apparent=True)

@@ -124,7 +124,7 @@ class Context:
     @property
     def has_abstract(self) -> bool:
         """Whether the summary opens with each model's results, as in a journal, and not with the leader."""
-        is_brief = len(self.binary) == len(self.audit.models) and 0 < len(by_model(self.binary)) <= MOST_IN_AN_ABSTRACT
+        is_brief = len(self.binary) == len(self.labelled) and 0 < len(by_model(self.binary)) <= MOST_IN_AN_ABSTRACT
         return self.words.for_a_journal and is_brief
 
     def label(self, model: ModelResult) -> str:

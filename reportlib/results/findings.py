@@ -25,6 +25,7 @@ class Finding:
     model: str | None = None
     dataset: str | None = None
     column: str | None = None
+    is_apparent: bool = False  # whether the model was fitted on these rows
 
     @property
     def is_news(self) -> bool:
@@ -157,7 +158,6 @@ class Miscalibrated(Finding):
     intercept: float | None
     spread: Literal["too extreme", "too timid", "reversed"] | None
     slope: float | None
-    is_apparent: bool = False  # whether the model was fitted on these rows
 
 
 @readonly(kw_only=True)

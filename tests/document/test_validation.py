@@ -91,3 +91,31 @@ def test_no_format_has_the_middle_patients_own_value():
     assert (stored["income"].lower, stored["income"].median, stored["income"].upper) == (44_600, 47_900, 51_200)
     printed = [row[1].text for row in table(keys, "characteristics").rows[2:]]
     assert printed == ["47900 (44600 to 51200)", "2007 (2004 to 2010)"]
+
+
+@pytest.mark.parametrize("apparent", [True, False])
+def test_nobody_is_told_to_recalibrate_on_apparent_values_or_to_quote_them(apparent):
+    patients = PATIENTS.assign(sex=np.tile(["female", "male"], 600))
+    patients["plain"] = expit(LOG_ODDS + np.where(patients["sex"] == "male", 1.5, -1.5))
+    keys = config(file=patients, groups=["sex"], apparent=apparent, threshold="youden", tune_on="Development")
+    text = " ".join(found.message for found in reportlib.build(keys).findings if found.dataset == "Development")
+    assert "By sex, the probabilities are too" in text and "The threshold was tuned" in text
+    assert ("recalibrate" in text) == ("quote the cross-validated" in text) != apparent
+
+
+def test_the_abstract_tells_most_of_the_rows_that_the_model_has_not_seen():
+    keys = config(preset="clinical")
+    keys["datasets"].reverse()
+    assert re.search(r"On External, the AUC is [^,]+, the observed-to-expected ratio", all_text(keys))
+
+
+def test_a_data_set_with_no_truth_leaves_the_abstract_in_place():
+    keys = config(preset="clinical", apparent=False)
+    keys["datasets"][1]["labelled"] = False
+    assert re.search(r"On Development, the AUC is [^,]+, the observed-to-expected ratio", all_text(keys))
+
+
+@pytest.mark.parametrize("measure", ["auc", "tpr"])
+def test_the_main_table_explains_cross_validated_values_only_if_it_has_some(measure):
+    keys = config(threshold="youden", tune_on="Development", measures=[measure])
+    assert ("Cross-validated ones" in table(keys, "summary").note) == (measure == "tpr")

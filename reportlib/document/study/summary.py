@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from reportlib.document.blocks import Block, Row, Table
 from reportlib.document.calibration_errors import errors_note
-from reportlib.document.cells import group_row, header, metric_rows, model_cell, undefined_in_models
+from reportlib.document.cells import cross_validated_among, group_row, header, metric_rows, model_cell, undefined_in_models
 from reportlib.document.context import Context, by_dataset, by_task
 from reportlib.document.counting import counting_note
 from reportlib.document.nouns import model_noun
@@ -56,7 +56,7 @@ def main_table(context: Context, models: Sequence[ModelResult]) -> Table:
             rows += metric_rows(context, model_cell(context, model, *details), model, list(columns))
     note = sentences(
         counting_note(context, models),
-        _thresholds_note(models),
+        _thresholds_note(models, list(columns)),
         errors_note(models, list(columns), with_meanings=True),
         runs_note(models),
         undefined_in_models(models, list(columns)),
@@ -75,7 +75,7 @@ def _size(context: Context, model: ModelResult) -> str:
     return f"{context.count(model.n)}, {model.positives:,} {class_words(model)[0]} ({share}{weighting})"
 
 
-def _thresholds_note(models: Sequence[ModelResult]) -> str:
+def _thresholds_note(models: Sequence[ModelResult], keys: Sequence[str]) -> str:
     if all(model.threshold is None for model in models):
         return ""
     holder = "A run" if any(model.runs for model in models) else capitalised(model_noun().indefinite)
@@ -87,4 +87,4 @@ def _thresholds_note(models: Sequence[ModelResult]) -> str:
     subject = "It" if len(tuned) == len(models) else f"That of {joined(names)}"
     rules = joined(list(dict.fromkeys(rule_phrase(model.threshold_rule) for model in tuned)), "or")
     note += f" {subject} was tuned on {tuned[0].threshold_rule.fitted_on} for {rules}"
-    return sentences(f"{note}.", APPARENT_NOTE if any(model.cross_validated for model in tuned) else "")
+    return sentences(f"{note}.", APPARENT_NOTE if any(cross_validated_among(model, keys) for model in tuned) else "")

@@ -91,10 +91,17 @@ def _tuned_threshold(finding: kinds.TunedThreshold) -> str:
     advice = f"quote the cross-validated {held_out_tpr} and {held_out_fpr} instead"
     if not finding.is_news:
         advice = "say so where you quote them"
+    if finding.is_apparent:
+        advice = also_fitted_here()
     return (
         f"The threshold was tuned on these data, where sensitivity is {tpr} and the false positive rate {fpr}; "
         f"{advice}."
     )
+
+
+def also_fitted_here() -> str:
+    """Cross-validating a threshold does not make up for that."""
+    return f"the {model_noun()} was fitted on them too, so quote its results on others"
 
 
 @describe.register
@@ -130,10 +137,14 @@ def _miscalibrated(finding: kinds.Miscalibrated) -> str:
         faults.append(f"{finding.level} (intercept {number(finding.intercept)}, ideally 0)")
     if finding.spread:
         faults.append(f"{finding.spread} (slope {number(finding.slope)}, ideally 1)")
-    advice = "recalibrate them before reading them as risks"
+    return f"As probabilities the scores are {joined(faults)}; {calibration_advice(finding)}."
+
+
+def calibration_advice(finding: kinds.Finding, place: str = "") -> str:
+    """What to do about probabilities that are off."""
     if finding.is_apparent:
-        advice = f"the {model_noun()} was fitted on these rows, so judge its calibration on others"
-    return f"As probabilities the scores are {joined(faults)}; {advice}."
+        return f"the {model_noun()} was fitted on these rows, so judge its calibration on others"
+    return f"recalibrate them before reading them as risks{place}"
 
 
 @describe.register

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import in_a_sentence, in_quotes
-from reportlib.document.wording.findings import describe
+from reportlib.document.wording.findings import calibration_advice, describe
 from reportlib.metrics import METRICS
 from reportlib.notation import joined_few, number, with_interval
 from reportlib.results import findings as kinds
@@ -29,8 +29,8 @@ def _miscalibrated_levels(finding: kinds.MiscalibratedLevels) -> str:
     predicted, observed = finding.rates[worst]
     return (
         f"By {finding.column}, the probabilities are too {'high' if predicted > observed else 'low'} for “{worst}”, "
-        f"with {number(predicted)} predicted and {number(observed)} observed{_also('are off', others)}; recalibrate "
-        "them before reading them as risks there."
+        f"with {number(predicted)} predicted and {number(observed)} observed{_also('are off', others)}; "
+        f"{calibration_advice(finding, ' there')}."
     )
 
 

@@ -3,7 +3,7 @@
 from reportlib.audit.findings import FEW_EVENTS
 from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import in_quotes
-from reportlib.document.wording.findings import CHECK_FOR_A_LEAK, MOST_NAMED, describe
+from reportlib.document.wording.findings import also_fitted_here, calibration_advice, CHECK_FOR_A_LEAK, MOST_NAMED, describe
 from reportlib.notation import joined_few, number
 from reportlib.results import label_findings as kinds
 
@@ -23,8 +23,7 @@ SENTENCES: dict[type[kinds.OnLabels], str] = {
     kinds.LabelsNearChance: "For {all}, the AUC cannot be told from the 0.5 of guessing; check that the scores are in "
     "the order of `labels`.",
     kinds.LabelsTooGood: f"For {{all}}, the predictions are perfect or all but perfect; {CHECK_FOR_A_LEAK}.",
-    kinds.MiscalibratedLabels: "For {all}, the probabilities are clearly off in level or in spread; recalibrate them "
-    "before reading them as risks.",
+    kinds.MiscalibratedLabels: "For {all}, the probabilities are clearly off in level or in spread; {advice}.",
     kinds.LabelsWithoutThreshold: "For {all}, the rule finds no threshold that flags any case; change the `threshold` "
     "rule, or gather cases.",
 }
@@ -34,7 +33,7 @@ SENTENCES: dict[type[kinds.OnLabels], str] = {
 def _on_labels(finding: kinds.OnLabels) -> str:
     names = in_quotes(finding.labels)
     return SENTENCES[type(finding)].format(
-        all=joined_few(names, MOST_NAMED), either=joined_few(names, MOST_NAMED, "or"), model=model_noun()
+        all=joined_few(names, MOST_NAMED), either=joined_few(names, MOST_NAMED, "or"), model=model_noun(), advice=calibration_advice(finding)
     )
 
 
@@ -44,6 +43,8 @@ def _tuned_thresholds(finding: kinds.TunedThresholds) -> str:
     advice = f"quote the cross-validated {held_out} instead"
     if not finding.is_news:
         advice = "say so where you quote it"
+    if finding.is_apparent:
+        advice = also_fitted_here()
     return f"The labels’ thresholds were tuned on these data, where macro F1 is {apparent}; {advice}."
 
 

@@ -17,18 +17,18 @@ RATES = {"tpr": "sensitivity", "tnr": "specificity"}
 def abstract(context: Context) -> Iterator[Paragraph]:
     """A paragraph for each model."""
     for name, results in by_model(context.binary).items():
-        first, *others = results
-        if others:  # they are what tests a model, so all but the AUC on the first is left to the table
+        first, others = _parted(context, results)
+        if others:  # they are what tests a model, so all but the AUC on the first ones is left to the table
             place = f"on {others[0].dataset}" if len(others) == 1 else f"on the {len(others)} other data sets"
             of_scores = _values(others, AUC | CALIBRATION)
             parts = [
-                _sentence(f"on {first.dataset}", _values([first], AUC)),
+                _sentence(_on(first), _values(first, AUC)),
                 _sentence(place, of_scores),
                 _sentence("there" if of_scores else place, _at_threshold(others), _values(others, RATES)),
             ]
         else:
             parts = [
-                _sentence(_values(results, AUC | CALIBRATION)),
+                _sentence(_on(results) if context.is_grid else "", _values(results, AUC | CALIBRATION)),
                 _sentence(_at_threshold(results), _values(results, RATES)),
             ]
         yield paragraph(bold(f"{name}."), f" {sentences(*parts)}", role="lead")
@@ -36,6 +36,18 @@ def abstract(context: Context) -> Iterator[Paragraph]:
     if context.with_curves:
         key += f" AUC, {MEANINGS['AUC']}."
     yield paragraph(sentences(key, runs_note(context.binary)), role="small")
+
+
+def _parted(context: Context, results: list[ModelResult]) -> tuple[list[ModelResult], list[ModelResult]]:
+    """The apparent results, wherever they are listed, or else the first; and the others."""
+    apparent = [model for model in results if model.dataset in context.audit.apparent]
+    if 0 < len(apparent) < len(results):
+        return apparent, [model for model in results if model.dataset not in context.audit.apparent]
+    return results[:1], results[1:]
+
+
+def _on(results: Sequence[ModelResult]) -> str:
+    return f"on {joined([model.dataset or '' for model in results])}"
 
 
 def _sentence(*clauses: str) -> str:
@@ -67,7 +79,7 @@ def _values(results: Sequence[ModelResult], names: dict[str, str]) -> str:
 
 def _where(defined: Sequence[ModelResult], results: Sequence[ModelResult]) -> str:
     """A data set of one class lacks some measures."""
-    return "" if len(defined) == len(results) else f" on {joined([model.dataset or '' for model in defined])}"
+    return "" if len(defined) == len(results) else f" {_on(defined)}"
 
 
 def _predicate(results: Sequence[ModelResult], key: str) -> tuple[str, str]:
