@@ -9,7 +9,7 @@ from reportlib.audit.few_rows import has_few_rows, lies_above
 from reportlib.audit.settings import Settings
 from reportlib.data.sample import Cases, Predictions
 from reportlib.results import study_findings as kinds
-from reportlib.results.findings import Finding, Miscalibrated, Severity
+from reportlib.results.findings import Finding, Severity
 from reportlib.results.model import Key, ModelResult
 from reportlib.stats.decline import find_decline
 from reportlib.stats.estimate import Estimate
@@ -44,7 +44,7 @@ def findings_on_drift(results: Sequence[ModelResult], settings: Settings) -> lis
 
 def in_view_of_fitting(finding: Finding, apparent: Collection[str]) -> Finding:
     """Some findings call for other advice if they rest on the rows that the model was fitted on."""
-    if finding.dataset in apparent:
+    if finding.code in ("miscalibrated", "tuned_threshold") and finding.dataset in apparent:
         return replace(finding, is_apparent=True)
     if isinstance(finding, kinds.DropOnDataset) and finding.first in apparent and finding.dataset not in apparent:
         return replace(finding, from_apparent=True)

@@ -25,7 +25,7 @@ class Finding:
     model: str | None = None
     dataset: str | None = None
     column: str | None = None
-    is_apparent: bool = False  # whether the model was fitted on these rows
+    is_apparent: bool = False  # whether the model was fitted on these rows, where that changes the advice
 
     @property
     def is_news(self) -> bool:

@@ -95,4 +95,4 @@ def test_a_grade_that_empties_does_not_cancel_one_that_fills():
 
 def test_a_grade_that_hardly_moved_has_a_plain_part():
     rows = table(config(loans([1000, 500, 300, 200], [1001, 400, 400, 200])), "stability-grade").rows
-    assert [row[-1].text for row in rows[1:3]] == ["0.0000", f"{-0.0501 * np.log(0.1999 / 0.25):.4f}"]
+    assert [row[-1].text for row in rows[1:3]] == ["0.000", f"{-0.0501 * np.log(0.1999 / 0.25):.3f}"]

@@ -42,12 +42,14 @@ def separate_figures(context: Context, plot: Plot) -> Iterator[Figure]:
 
 def overview(context: Context) -> Iterator[Figure]:
     """The figure, if there is anything to draw."""
+    of_groups = _of_groups(context)
+    if of_groups:
+        return iter([of_groups])
     drawn = context.drawn(context.audit.models)
     return map(drawn.noted, _overview(context.narrowed_to(drawn)))
 
 
 def _overview(context: Context) -> Iterator[Figure]:
-    yield from filter(None, [_of_groups(context)])
     plots = _plots(context)
     if not plots:
         return
@@ -75,8 +77,6 @@ def _of_groups(context: Context) -> Figure | None:
 
 def _plots(context: Context) -> list[Plot]:
     """Those that apply and fit. Many data sets leave room for only the first."""
-    if _of_groups(context):
-        return []
     for candidates in PLOTS_BY_TASK:
         plots = [plot for plot in candidates if _fits(plot, plot.models(context))]
         if plots:
@@ -97,6 +97,8 @@ def _datasets(context: Context, plots: Sequence[Plot]) -> list[str]:
 
 def _replaces(context: Context, plot: Plot) -> bool:
     if not context.shows("summary") or (plot in (ROC, MEAN_ROC) and context.config.large_roc):
+        return False
+    if _of_groups(context):
         return False
     return plot in _plots(context.narrowed_to(context.drawn(context.audit.models)))
 
