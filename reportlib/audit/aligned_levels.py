@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from reportlib.config.load import Plan
 from reportlib.data.names import label_key
+from reportlib.notation import MISSING_LEVEL, POOLED_LEVEL
 from reportlib.results.model import ModelResult
 from reportlib.results.performance import GroupResult
 
@@ -13,11 +14,27 @@ def aligned_levels(results: Sequence[ModelResult], column: str, plan: Plan) -> d
     keeps_case = any(cell.model.keeps_case for cell in plan.cells)
     spellings: dict[str, str] = {}
     aligned: dict[str, list[GroupResult | None]] = {}
+    order: list[str] = []
     for place, result in enumerate(results):
         levels = result.levels(column)
+        names = []
         for name, level in levels.items():
             first = spellings.setdefault(label_key(name, keeps_case), name)
             if first in levels:  # a data set that has both spellings tells them apart
                 first = name
             aligned.setdefault(first, [None] * len(results))[place] = level
-    return aligned
+            names.append(first)
+        _merge(order, names)
+    order.sort(key=lambda name: (name == POOLED_LEVEL, name == MISSING_LEVEL))
+    return {name: aligned[name] for name in order}
+
+
+def _merge(order: list[str], names: Sequence[str]) -> None:
+    """Put each new name before the known one that follows it, so that a level which one data set lacks is not last."""
+    places = {name: place for place, name in enumerate(order)}
+    place = len(order)
+    for name in reversed(names):
+        if name in places:
+            place = min(place, places[name])
+        else:
+            order.insert(place, name)

@@ -119,3 +119,24 @@ def test_a_data_set_with_no_truth_leaves_the_abstract_in_place():
 def test_the_main_table_explains_cross_validated_values_only_if_it_has_some(measure):
     keys = config(threshold="youden", tune_on="Development", measures=[measure])
     assert ("Cross-validated ones" in table(keys, "summary").note) == (measure == "tpr")
+
+
+def test_a_level_that_the_first_data_set_lacks_keeps_its_place_and_counts_0():
+    grades = np.concatenate([np.tile([2, 4], 300), np.tile([1, 2, 3, 4], 150)])
+    keys = config(file=PATIENTS.assign(grade=grades), sections=["characteristics"], groups=["grade"])
+    assert [texts(row) for row in table(keys, "characteristics").rows[3:]] == [
+        ["1", "0 (0%)", "150 (25%)"],
+        ["2", "300 (50%)", "150 (25%)"],
+        ["3", "0 (0%)", "150 (25%)"],
+        ["4", "300 (50%)", "150 (25%)"],
+    ]
+
+
+def test_characteristics_count_each_of_several_classes():
+    data = PATIENTS.assign(y=np.tile(list("aabc"), 300), guess=np.tile(list("abc"), 400))
+    keys = config(file=data, sections=["characteristics"], models=[{"name": "m", "predicted": "guess"}])
+    assert [texts(row)[:2] for row in table(keys, "characteristics").rows[1:4]] == [
+        ["Outcome: a", "300 (50%)"],
+        ["Outcome: b", "150 (25%)"],
+        ["Outcome: c", "150 (25%)"],
+    ]

@@ -10,7 +10,7 @@ from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import sentences
 from reportlib.notation import exact, percent
 from reportlib.results.audit import Feature
-from reportlib.results.model import ModelResult
+from reportlib.results.model import ModelResult, TaskKind
 
 
 def characteristics(context: Context) -> Iterator[Block]:
@@ -25,15 +25,14 @@ def characteristics(context: Context) -> Iterator[Block]:
     level_rows = list(_level_rows(context, results))
     if not features and not level_rows:
         return
-    rows = [[Cell("n"), *(count_cell(model.n) for model in results)]]
-    for positive in dict.fromkeys(model.positive for model in results if model.positives is not None):
-        events = [_share(model.positives if model.positive == positive else None, model) for model in results]
-        rows.append([Cell(f"Outcome: {positive}"), *events])
+    rows = [[Cell("n"), *(count_cell(model.n) for model in results)], *_outcome_rows(results)]
     rows += [_quartiles_row(feature, results) for feature in features]
 
     notes = ["Values are counts with their shares" + (", or medians with their quartiles." if features else ".")]
     if any(pooling.pooled_rows for model in results for pooling in model.pooling):
-        notes.append("Some levels are pooled or withheld, so that a dash need not mean none.")
+        notes.append("Small levels are pooled or withheld.")
+    if any(len(feature.quartiles) < len(results) for feature in features):
+        notes.append(f"A median needs the values of {context.least_size}.")
     if any(model.weighted for model in results):
         notes.append("No weights are applied.")
     if any(list(map(_sizes, others)) != list(map(_sizes, results)) for others in of_each_model):
@@ -56,12 +55,29 @@ def _share(count: int | None, model: ModelResult) -> Cell:
     return NOT_APPLICABLE if count is None else numeric(f"{count:,} ({percent(count / model.n)})")
 
 
+def _outcome_rows(results: Sequence[ModelResult]) -> Iterator[Row]:
+    """The positive class or, of several, each one."""
+    counts = []
+    for model in results:
+        if model.task is TaskKind.SEVERAL_CLASSES:
+            counts.append({one.name: one.positives for one in model.classes})
+        else:
+            counts.append({} if model.positives is None else {str(model.positive): model.positives})
+    for name in dict.fromkeys(name for by_class in counts for name in by_class):
+        yield [Cell(f"Outcome: {name}"), *map(_share, [by_class.get(name) for by_class in counts], results)]
+
+
 def _level_rows(context: Context, results: Sequence[ModelResult]) -> Iterator[Row]:
     for column in dict.fromkeys(level.column for model in results for level in model.groups):
         yield group_row(column, len(results) + 1)
+        absent = [0 if _names_every_level(model, column) else None for model in results]
         for name, levels in aligned_levels(results, column, context.plan).items():
-            sizes = [level.n if level else None for level in levels]
+            sizes = [level.n if level else size for level, size in zip(levels, absent, strict=True)]
             yield [Cell(name), *map(_share, sizes, results)]
+
+
+def _names_every_level(model: ModelResult, column: str) -> bool:
+    return any(pooling.column == column and not pooling.pooled_rows for pooling in model.pooling)
 
 
 def _quartiles_row(feature: Feature, results: Sequence[ModelResult]) -> Row:
