@@ -8,7 +8,7 @@ from scipy.stats import entropy
 from statsmodels.stats.proportion import proportion_confint
 
 import reportlib
-from tests.document.test_presentation import table
+from tests.document.test_presentation import all_text, table
 
 RANDOM = np.random.default_rng(12)
 PD = {"A": 0.02, "B": 0.1, "C": 0.3, "D": 0.6}
@@ -96,3 +96,11 @@ def test_a_grade_that_empties_does_not_cancel_one_that_fills():
 def test_a_grade_that_hardly_moved_has_a_plain_part():
     rows = table(config(loans([1000, 500, 300, 200], [1001, 400, 400, 200])), "stability-grade").rows
     assert [row[-1].text for row in rows[1:3]] == ["0.000", f"{-0.0501 * np.log(0.1999 / 0.25):.3f}"]
+
+
+@pytest.mark.parametrize("gates", [[], ["ratio.selection_rate >= 0.8"]])
+def test_grades_with_no_truth_get_impact_ratios_only_for_a_gate(gates):
+    datasets = [{"name": name, "where": {"sample": name}, "labelled": name == "Then"} for name in ("Then", "Now")]
+    text = all_text(config(LOANS, datasets=datasets, gates=gates))
+    assert "part of the PSI" in text
+    assert ("impact ratio" in text.lower()) == bool(gates)

@@ -51,7 +51,7 @@ def column_tables(context: Context, models: Sequence[ModelResult], column: str) 
 
 
 def _tables(context: Context, models: Sequence[ModelResult], column: str) -> list[Table]:
-    if all(is_binary(model) and is_grade(model, column) for model in models) and not _gates_error_rates(context):
+    if all(is_binary(model) and is_grade(model, column) for model in models) and not gates_error_rates(context):
         return list(_calibration_tables(context, models, column, is_alone=True))
     has_ratios = any(level.ratios for level in models[0].groups)
     tables = []
@@ -65,7 +65,7 @@ def _tables(context: Context, models: Sequence[ModelResult], column: str) -> lis
     return tables
 
 
-def _gates_error_rates(context: Context) -> bool:
+def gates_error_rates(context: Context) -> bool:
     """Whether a gate reads more of a level than its size and its calibration."""
     gates = [stated.verdict.gate for stated in context.audit.gates]
     return any(gate.scope in ("group", "gap", "ratio") and gate.metric not in GRADE_MEASURES for gate in gates)

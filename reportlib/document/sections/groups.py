@@ -7,20 +7,22 @@ from reportlib.document.context import Context, by_task, is_labelled
 from reportlib.document.groups.columns import grades, pooled, unknown
 from reportlib.document.groups.forest import groups_figure, one_result_a_model
 from reportlib.document.groups.gaps import gaps_tables
-from reportlib.document.groups.tables import column_tables
+from reportlib.document.groups.tables import column_tables, gates_error_rates
 from reportlib.document.groups.verdict import verdict
+from reportlib.results.model import ModelResult
 
 
 def groups(context: Context) -> Iterator[Block]:
     """The section's blocks."""
     grouped = [model for model in context.audit.models if model.pooling]
     models = [model for model in grouped if model.groups and model.groups[0].metrics]
-    yield from verdict(context, models)
+    compared = [model for model in models if not _has_only_shares_to_show(context, model)]
+    yield from verdict(context, compared)
     yield from grades(context, models)
     yield from unknown(context, grouped)
     yield from pooled(context, grouped)
     columns = list(dict.fromkeys(level.column for model in models for level in model.groups))
-    without_truth = [model for model in models if not is_labelled(model)]
+    without_truth = [model for model in compared if not is_labelled(model)]
     breakdowns = [
         (alike, column)
         for alike in (*by_task(models), without_truth)
@@ -41,6 +43,13 @@ def groups(context: Context) -> Iterator[Block]:
             from reportlib.document.groups.grades import stability_table
 
             yield stability_table(context, models, column)
+
+
+def _has_only_shares_to_show(context: Context, model: ModelResult) -> bool:
+    """Without a truth, grades have only the selection rates that they were cut to have. Their PSI has a table."""
+    if is_labelled(model) or gates_error_rates(context):
+        return False
+    return all(entry.stability for entry in model.group_columns)
 
 
 def _in_overview(context: Context) -> list[str]:
