@@ -4,7 +4,14 @@ from collections.abc import Iterator, Sequence
 
 from reportlib.document.blocks import Block, Row, Table
 from reportlib.document.calibration_errors import errors_note
-from reportlib.document.cells import cross_validated_among, group_row, header, metric_rows, model_cell, undefined_in_models
+from reportlib.document.cells import (
+    cross_validated_among,
+    group_row,
+    header,
+    metric_rows,
+    model_cell,
+    undefined_in_models,
+)
 from reportlib.document.context import Context, by_dataset, by_task
 from reportlib.document.counting import counting_note
 from reportlib.document.nouns import model_noun

@@ -3,7 +3,13 @@
 from reportlib.audit.findings import FEW_EVENTS
 from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import in_quotes
-from reportlib.document.wording.findings import also_fitted_here, calibration_advice, CHECK_FOR_A_LEAK, MOST_NAMED, describe
+from reportlib.document.wording.findings import (
+    CHECK_FOR_A_LEAK,
+    MOST_NAMED,
+    also_fitted_here,
+    calibration_advice,
+    describe,
+)
 from reportlib.notation import joined_few, number
 from reportlib.results import label_findings as kinds
 
@@ -33,7 +39,10 @@ SENTENCES: dict[type[kinds.OnLabels], str] = {
 def _on_labels(finding: kinds.OnLabels) -> str:
     names = in_quotes(finding.labels)
     return SENTENCES[type(finding)].format(
-        all=joined_few(names, MOST_NAMED), either=joined_few(names, MOST_NAMED, "or"), model=model_noun(), advice=calibration_advice(finding)
+        all=joined_few(names, MOST_NAMED),
+        either=joined_few(names, MOST_NAMED, "or"),
+        model=model_noun(),
+        advice=calibration_advice(finding),
     )
 
 
