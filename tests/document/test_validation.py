@@ -140,3 +140,11 @@ def test_characteristics_count_each_of_several_classes():
         ["Outcome: b", "150 (25%)"],
         ["Outcome: c", "150 (25%)"],
     ]
+
+
+def test_characteristics_list_the_largest_of_many_levels():
+    data = PATIENTS.assign(ward=np.concatenate([np.repeat(np.arange(110), 10), np.tile(np.arange(50, 70), 5)]))
+    keys = {"file": data, "truth": "y", "groups": ["ward"], "sections": ["characteristics"]}
+    title, *levels = table(keys | {"models": [{"name": "m", "score": "plain"}]}, "characteristics").rows[2:]
+    assert title[0].text == "ward: the 20 largest of 110 levels"
+    assert [row[0].text for row in levels] == list(map(str, range(50, 70)))

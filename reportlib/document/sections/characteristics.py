@@ -1,6 +1,7 @@
 """Who the cases are, on each data set: what papers call Table 1."""
 
 from collections.abc import Iterator, Sequence
+from heapq import nlargest
 
 from reportlib.audit.aligned_levels import aligned_levels
 from reportlib.document.blocks import Block, Cell, Row, Table
@@ -11,6 +12,7 @@ from reportlib.document.phrases import sentences
 from reportlib.notation import exact, percent
 from reportlib.results.audit import Feature
 from reportlib.results.model import ModelResult, TaskKind
+from reportlib.results.performance import LEVELS_OF_MANY, MOST_LEVELS_IN_FULL
 
 
 def characteristics(context: Context) -> Iterator[Block]:
@@ -30,7 +32,7 @@ def characteristics(context: Context) -> Iterator[Block]:
 
     notes = ["Values are counts with their shares" + (", or medians with their quartiles." if features else ".")]
     if any(pooling.pooled_rows for model in results for pooling in model.pooling):
-        notes.append("Small levels are pooled or withheld.")
+        notes.append("Some levels are pooled or withheld, so that a dash need not mean none.")
     if any(len(feature.quartiles) < len(results) for feature in features):
         notes.append(f"A median needs the values of {context.least_size}.")
     if any(model.weighted for model in results):
@@ -69,9 +71,15 @@ def _outcome_rows(results: Sequence[ModelResult]) -> Iterator[Row]:
 
 def _level_rows(context: Context, results: Sequence[ModelResult]) -> Iterator[Row]:
     for column in dict.fromkeys(level.column for model in results for level in model.groups):
-        yield group_row(column, len(results) + 1)
+        aligned = aligned_levels(results, column, context.plan)
+        title = column
+        if len(aligned) > MOST_LEVELS_IN_FULL:
+            title += f": the {LEVELS_OF_MANY} largest of {len(aligned):,} levels"
+            totals = {name: sum(level.n for level in levels if level) for name, levels in aligned.items()}
+            aligned = {name: aligned[name] for name in nlargest(LEVELS_OF_MANY, totals, key=totals.__getitem__)}
+        yield group_row(title, len(results) + 1)
         absent = [0 if _names_every_level(model, column) else None for model in results]
-        for name, levels in aligned_levels(results, column, context.plan).items():
+        for name, levels in aligned.items():
             sizes = [level.n if level else size for level, size in zip(levels, absent, strict=True)]
             yield [Cell(name), *map(_share, sizes, results)]
 
