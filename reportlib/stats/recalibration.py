@@ -5,7 +5,7 @@ Calibrated probabilities have an intercept of 0 and a slope of 1.
 
 import math
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 
@@ -66,7 +66,7 @@ def _recalibrate(ranking: Ranking, design: Design, intervals: Intervals, *, free
     if fit is None:
         return undefined(NOT_CONVERGED)
     value = float(fit.coefficients[1] if free_slope else fit.coefficients[0] - centre)
-    gradient_products = of_rows.sums_at(*fit.before_last_step).products
+    gradient_products = of_rows.sums_at(fit.before_last_step).products
     se = _standard_error(fit.inverse_information, gradient_products, design, intervals.is_standard)
     half_width = (intervals.z if intervals.is_standard else intervals.t(ranking.freedom)) * se
     return Estimate(value, value - half_width, value + half_width, se=se, method=Method.WALD)
@@ -101,7 +101,7 @@ class _RowsLikelihood:
 
     def __init__(self, ranking: Ranking, centre: float, free_slope: bool) -> None:
         self._ranking, self._centre, self._free_slope = ranking, centre, free_slope
-        self.sums_at = cache(self._sums_at)
+        self._sums: dict[tuple[float, ...], Sums] = {}  # by coefficients, since the last pass serves twice
 
     def loss(self, coefficients: Floats) -> float:
         def terms(p: Floats, positive: bool) -> dict[str, Floats]:
@@ -110,15 +110,19 @@ class _RowsLikelihood:
         return sum_terms(self._ranking, terms, []).totals["loss"]
 
     def derivatives(self, coefficients: Floats) -> tuple[Floats, Floats]:
-        totals = self.sums_at(*coefficients).totals
+        totals = self.sums_at(coefficients).totals
         if not self._free_slope:
             return np.array([totals["residual"]]), np.array([[totals["variance"]]])
         information = [[totals["variance"], totals["variance_x"]], [totals["variance_x"], totals["variance_xx"]]]
         return np.array([totals["residual"], totals["residual_x"]]), np.array(information)
 
-    def _sums_at(self, *coefficients: float) -> Sums:
-        gradient = ["residual", "residual_x"] if self._free_slope else ["residual"]
-        return sum_terms(self._ranking, partial(self._terms, coefficients=coefficients), gradient)
+    def sums_at(self, coefficients: Floats) -> Sums:
+        """Those of the rows' terms, with the products of the gradient's."""
+        key = tuple(coefficients.tolist())
+        if key not in self._sums:
+            gradient = ["residual", "residual_x"] if self._free_slope else ["residual"]
+            self._sums[key] = sum_terms(self._ranking, partial(self._terms, coefficients=key), gradient)
+        return self._sums[key]
 
     def _terms(self, p: Floats, positive: bool, coefficients: Sequence[float]) -> dict[str, Floats]:
         odds, x = self._odds_of_error(p, positive, coefficients)
