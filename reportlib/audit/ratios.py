@@ -42,7 +42,7 @@ def with_ratios(levels: Sequence[GroupResult], references: Mapping[str, str], se
 
     def ratio_of(level: GroupResult, key: str) -> Estimate:
         if key not in references:
-            return undefined("no level is large enough to be the reference")
+            return undefined("no level is large enough to be the reference, and reference_levels names none")
         reference = by_name.get(references[key])
         if reference is None:
             return undefined("the reference level is absent or pooled")

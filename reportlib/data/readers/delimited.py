@@ -24,6 +24,7 @@ from reportlib.data.readers.sums import EDGE, refuse_sums
 from reportlib.data.readers.text import BLOCK, TextFile
 from reportlib.data.table import InputTable, ReadRequest
 
+GLANCE = 1 << 18  # bytes searched at a time, which stay in the processor's cache
 PREAMBLE = 20_000  # characters; room for the comments with which ARFF files begin
 
 
@@ -120,7 +121,7 @@ def _likely_numbers(layout: Layout, chosen: ChosenColumns, request: ReadRequest)
 
 def _survey(file: TextFile, layout: Layout) -> Layout:
     """If any row has a quote, add the number of lines and the escape character, and make the file fit the latter."""
-    if not any(b'"' in block for block in file.blocks(layout.body_start)):
+    if not any(b'"' in block for block in file.blocks(layout.body_start, GLANCE)):
         return layout
     feeds = returns = 0
     for block in file.blocks(layout.body_start):

@@ -19,6 +19,7 @@ from reportlib.readonly import readonly
 
 DELIMITERS = ("\t", ";", ",", "|", " ")
 PADDING = re.compile(r'" +(?=[,;|\t\r\n]|$)')  # harmless after a closing quote
+LINE = re.compile(r"[^\r\n]*(\r\n?|\n)|[^\r\n]+")  # with its end; StringIO would first copy megabytes
 SAMPLE_ROWS = 50  # enough to tell how many cells a row has, and which hold numbers
 
 
@@ -47,7 +48,7 @@ class DelimiterFit(NamedTuple):
 def find_layout(file: TextFile, request: ReadRequest) -> Layout:
     """The separator and the header row are those that show most of the config's columns."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
-    lines = list(islice(io.StringIO(file.head, newline=""), limits.LINES_ABOVE_HEADER + 1))
+    lines = [line[0] for line in islice(LINE.finditer(file.head), limits.LINES_ABOVE_HEADER + 1)]
     longest = max(map(len, lines), default=0)
     limits.enforce(longest, limits.LINE_BYTES, request.name, "bytes in a line", "Is this a table?")
     with file.open() as start:

@@ -87,7 +87,7 @@ def each_class_against_the_rest(study, table):
             assert cell.numbers == classes[row.name][key]
 
 
-@phrase(r"lowest recall\D+# of # “(\w+)” \w+ \(#\) and took # for “(\w+)”")
+@phrase(r"lowest recall\D+# of # “(\w+)” \w+ \(#\) and took #(?: of them)? for “(\w+)”")
 def weakest_class(study, model, count, total, label, recall, taken, other):
     weakest = min(model.classes.values(), key=lambda one: one["tpr"].value)
     assert (label, count, total, recall) == (weakest.name, weakest.reported.tp, weakest.positives, weakest["tpr"].value)

@@ -117,7 +117,7 @@ def _accuracy_and_weakest_class(context: Context, model: ModelResult) -> str:
     if not mistakes:
         return text
     commonest = mistakes[0]
-    taken = percent(commonest.share) if model.weighted or model.runs else amount(commonest.mass)
+    taken = f"{percent(commonest.share)} of them" if model.weighted or model.runs else amount(commonest.mass)
     return f"{text}. In the class with the lowest recall, it found {found} and took {taken} for “{commonest.estimated}”"
 
 
