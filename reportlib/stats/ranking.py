@@ -7,7 +7,6 @@ one value.
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 
@@ -258,7 +257,11 @@ def _search_ascending(haystack: Floats, needles: Floats) -> Ints:
     """`haystack.searchsorted(needles)` for ascending needles, a stretch at a time."""
     fences = [*haystack.searchsorted(needles[::SEARCH_STRETCH]).tolist(), haystack.size]
     positions = np.empty(needles.size, int)
-    for number, (low, high) in enumerate(pairwise(fences)):
+
+    def search(number: int) -> None:
         stretch = slice(number * SEARCH_STRETCH, (number + 1) * SEARCH_STRETCH)
+        low, high = fences[number : number + 2]
         positions[stretch] = haystack[low:high].searchsorted(needles[stretch]) + low
+
+    in_parallel(search, range(len(fences) - 1), needles.size)
     return positions
