@@ -64,10 +64,10 @@ def measure_name(model: ModelResult, key: str) -> str:
 
 
 def range_of(results: Sequence[ModelResult], key: str, edges: Collection[float] = ()) -> str:
-    """From the lowest of these results in a measure to the highest, such as: 0.71 to 0.78."""
+    """These results in a measure, such as: from 0.71 to 0.78. Without its first word, that reads as an interval."""
     values = [model.reported_metrics[key].value or 0.0 for model in results]
     lowest, highest = number(min(values), edges), number(max(values), edges)
-    return lowest if lowest == highest else f"{lowest} to {highest}"
+    return lowest if lowest == highest else f"from {lowest} to {highest}"
 
 
 def runs_note(models: Iterable[ModelResult]) -> str:

@@ -82,7 +82,7 @@ def assert_is_range(lowest, highest, values):
     assert (lowest, highest or lowest) == (min(values), max(values))
 
 
-@phrase(r"has an? (AUC|balanced accuracy) of # on (\w+) and #(?: to #)? on (\w+)(?: and (\w+))?, (but|with)")
+@phrase(r"has an? (AUC|balanced accuracy) of # on (\w+) and (?:from )?#(?: to #)? on (\w+)(?: and (\w+))?, (but|with)")
 def level_and_range(study, model, measure, level, first, lowest, highest, *rest):
     *others, ending = filter(None, rest)
     values = {dataset: result[key_of(measure)].value for dataset, result in study.grid.results_of(model.name).items()}
@@ -99,13 +99,13 @@ def clear_fall(study, model, value, low, high, dataset):
     assert fallen.high < study.grid.models[model.name][key].low
 
 
-@phrase(r"(sensitivity|specificity)(?: is)? # to #(?=.*? on (\w+) and (\w+)\.)")
+@phrase(r"(sensitivity|specificity)(?: is)? from # to #(?=.*? on (\w+) and (\w+)\.)")
 def range_elsewhere(study, model, measure, lowest, highest, *datasets):
     assert list(datasets) == [part.name for part in study.grid.later]
     assert_is_range(lowest, highest, [part.models[model.name][key_of(measure)].value for part in study.grid.later])
 
 
-@phrase(r"accuracy of # on (\w+) and # to # on \D+ with a macro F1 of # and # to #")
+@phrase(r"accuracy of # on (\w+) and from # to # on \D+ with a macro F1 of # and from # to #")
 def accuracy_and_f1(study, model, accuracy, first, least_accuracy, most_accuracy, f1, least_f1, most_f1):
     assert (first, accuracy, f1) == (study.name, model["accuracy"].value, model["macro_f1"].value)
     later = [part.models[model.name] for part in study.grid.later]

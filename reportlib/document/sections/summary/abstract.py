@@ -87,4 +87,4 @@ def _predicate(results: Sequence[ModelResult], key: str) -> tuple[str, str]:
     if len(results) == 1:
         return "is", with_interval(results[0].reported_metrics[key])
     values = range_of(results, key)
-    return ("ranges", f"from {values}") if " to " in values else ("is", values)
+    return ("ranges", values) if " to " in values else ("is", values)
