@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
 from scipy.special import betainc
 
 from reportlib.audit.aligned_levels import aligned_levels
@@ -14,7 +15,7 @@ from reportlib.results.model import Key, ModelResult
 from reportlib.results.performance import GradeShare, GroupResult, Performance
 from reportlib.stats.arrays import NOISE
 from reportlib.stats.design import Design
-from reportlib.stats.stability import EMPTY_BIN_ROWS
+from reportlib.stats.stability import psi_terms
 
 
 def with_grades_backtested(
@@ -92,6 +93,5 @@ def _mass(rows: Performance | None) -> float:
 
 
 def _contribution(name: str | None, shares: Sequence[float], designs: Sequence[Design]) -> GradeShare:
-    a, b = (share or EMPTY_BIN_ROWS / design.size.rows for share, design in zip(shares, designs, strict=True))
     before, after = shares
-    return GradeShare(name, before, after, contribution=(b - a) * math.log(b / a))
+    return GradeShare(name, before, after, contribution=float(psi_terms(np.array(before), np.array(after), designs)))

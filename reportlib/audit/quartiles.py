@@ -8,6 +8,7 @@ import numpy as np
 
 from reportlib.data.sample import Variables
 from reportlib.results.audit import Feature, Quartiles
+from reportlib.stats.risk_bins import percentiles
 
 SIGNIFICANT_DIGITS = 3  # a quartile is often one row's value, which no format may give in full
 
@@ -26,12 +27,8 @@ def _quartiles(name: str, by_dataset: Sequence[Variables], least_rows: int) -> I
         design = variables.design.take(known)
         if design.rows < least_rows:
             continue
-        values, places = np.unique(numbers[known], return_inverse=True)
-        running = np.bincount(places, design.count).cumsum()
-        # Linear between the two nearest rows, as R and NumPy have it by default.
-        ranks = np.array([0.25, 0.5, 0.75]) * (design.rows - 1)
-        below, above = (values[running.searchsorted(rank, "right")] for rank in (np.floor(ranks), np.ceil(ranks)))
-        exact = (below + (above - below) * (ranks % 1)).tolist()
+        counts = np.ones(design.length) if design.count is None else design.count
+        exact = percentiles(numbers[known], counts, design.rows, [0.25, 0.5, 0.75]).tolist()
         lower, median, upper = (_rounded(value, spread=exact[2] - exact[0]) for value in exact)
         yield Quartiles(variables.dataset, lower, median, upper, missing=variables.design.rows - design.rows)
 

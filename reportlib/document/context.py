@@ -160,7 +160,8 @@ class Context:
     @property
     def units(self) -> str:
         """The plural of `unit`."""
-        return Noun.of(self.config.unit).plural
+        _, row = self.nouns
+        return row.plural
 
     @property
     def answered_units(self) -> str:

@@ -1,5 +1,7 @@
 """How far one distribution has moved from another: the population stability index."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from reportlib.readonly import readonly
@@ -95,10 +97,11 @@ def stability_index(reference: BinShares, later: BinShares, intervals: Intervals
     if not freedom:
         return Estimate(0.0, 0.0, 0.0, method=Method.NONCENTRAL, p=1.0)
 
+    designs = reference.design, later.design
+
     def index_of(of_reference: Floats, of_later: Floats) -> Floats:
         """For shares that lie along the last axis."""
-        a, b = _without_empty_bins(of_reference, reference.design), _without_empty_bins(of_later, later.design)
-        terms = np.where(of_reference + of_later > 0, (b - a) * np.log(b / a), 0)
+        terms = np.where(of_reference + of_later > 0, psi_terms(of_reference, of_later, designs), 0)
         return np.asarray(terms[..., occurs].sum(axis=-1))
 
     value = float(index_of(reference.shares, later.shares))
@@ -117,6 +120,13 @@ def stability_index(reference: BinShares, later: BinShares, intervals: Intervals
     if reference.draws is None or later.draws is None or psi.low == 0:
         return psi
     return intervals.percentile(psi, index_of(reference.draws, later.draws[::-1]))  # reversed, to be independent
+
+
+def psi_terms(before: Floats, after: Floats, designs: Sequence[Design]) -> Floats:
+    """Each bin's (b − a)·ln(b/a), for its shares of the two samples with these designs."""
+    a, b = map(_without_empty_bins, (before, after), designs)
+    terms: Floats = (b - a) * np.log(b / a)
+    return terms
 
 
 def _without_empty_bins(shares: Floats, design: Design) -> Floats:

@@ -145,11 +145,9 @@ def _drawn(context: Context, every: Sequence[Breakdown]) -> Drawn:
     return Drawn([model for model in models if model.key in named], "Only the results with the surest gaps are drawn.")
 
 
-def groups_overview(context: Context) -> Figure | None:
-    """The same rates in every level."""
+def groups_overview(context: Context) -> Figure:
+    """The same rates in every level, for a report that has `overview_columns`."""
     columns = overview_columns(context)
-    if not columns:
-        return None
     every = breakdowns(context)
     drawn = _drawn(context, every)
     results = drawn.models

@@ -42,9 +42,10 @@ def separate_figures(context: Context, plot: Plot) -> Iterator[Figure]:
 
 def overview(context: Context) -> Iterator[Figure]:
     """The figure, if there is anything to draw."""
-    of_groups = _of_groups(context)
-    if of_groups:
-        return iter([of_groups])
+    if _is_of_groups(context):
+        from reportlib.document.groups.first_screen import groups_overview
+
+        return iter([groups_overview(context)])
     drawn = context.drawn(context.audit.models)
     return map(drawn.noted, _overview(context.narrowed_to(drawn)))
 
@@ -66,13 +67,13 @@ def _overview(context: Context) -> Iterator[Figure]:
     yield Figure("overview", _caption(context, plots, facets), _alt_text(context, plots, facets), chart)
 
 
-def _of_groups(context: Context) -> Figure | None:
-    """A fairness audit's overview, which leaves the usual plots to their sections."""
+def _is_of_groups(context: Context) -> bool:
+    """Whether it is a fairness audit's overview, which leaves the usual plots to their sections."""
     if not context.config.judge_impact:
-        return None
-    from reportlib.document.groups.first_screen import groups_overview
+        return False
+    from reportlib.document.groups.first_screen import overview_columns
 
-    return groups_overview(context)
+    return bool(overview_columns(context))
 
 
 def _plots(context: Context) -> list[Plot]:
@@ -98,7 +99,7 @@ def _datasets(context: Context, plots: Sequence[Plot]) -> list[str]:
 def _replaces(context: Context, plot: Plot) -> bool:
     if not context.shows("summary") or (plot in (ROC, MEAN_ROC) and context.config.large_roc):
         return False
-    if _of_groups(context):
+    if _is_of_groups(context):
         return False
     return plot in _plots(context.narrowed_to(context.drawn(context.audit.models)))
 
