@@ -1,13 +1,12 @@
 """Sets of rows, described by conditions on their columns. `where` and a group's levels are both made of these."""
 
+from dataclasses import dataclass
 from datetime import date
-
-from reportlib.readonly import readonly
 
 Bound = float | date
 
 
-@readonly
+@dataclass(frozen=True)
 class OneOf:
     """The column holds one of these labels."""
 
@@ -15,7 +14,7 @@ class OneOf:
     values: tuple[str, ...]
 
 
-@readonly
+@dataclass(frozen=True)
 class Range:
     """The column's number or date is at least `start` and under `below`. One of the two may be left open."""
 
@@ -24,7 +23,7 @@ class Range:
     below: Bound | None = None
 
 
-@readonly
+@dataclass(frozen=True)
 class Missing:
     """The column is blank."""
 
@@ -34,7 +33,7 @@ class Missing:
 Condition = OneOf | Range | Missing
 
 
-@readonly
+@dataclass(frozen=True)
 class Subset:
     """The rows that meet all of the conditions."""
 

@@ -1,9 +1,9 @@
 """What was merged, skipped or not found while the data were read. The report states each one."""
 
-from reportlib.readonly import readonly
+from dataclasses import dataclass
 
 
-@readonly
+@dataclass(frozen=True)
 class MergedSpellings:
     """Spellings that differ only in letter case were taken as one label."""
 
@@ -12,7 +12,7 @@ class MergedSpellings:
     unnamed: int = 0  # further such labels, too rare to be named
 
 
-@readonly
+@dataclass(frozen=True)
 class UnmatchedValues:
     """`where` lists values that no row has, and that are no typos."""
 
@@ -20,7 +20,7 @@ class UnmatchedValues:
     values: tuple[str, ...]
 
 
-@readonly
+@dataclass(frozen=True)
 class UnplacedRows:
     """Rows that are blank in a column with a range in `where`, and so were filtered out."""
 
@@ -28,7 +28,7 @@ class UnplacedRows:
     rows: int
 
 
-@readonly
+@dataclass(frozen=True)
 class ErrorCells:
     """A spreadsheet's errors, such as #REF!, in a group or a feature. They were taken as missing."""
 

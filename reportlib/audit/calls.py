@@ -1,10 +1,10 @@
 """What the rest of the audit needs of a classifier, whether it has two classes or several."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import ClassVar, NamedTuple, Protocol, Self
 
 from reportlib.audit.settings import Settings
-from reportlib.readonly import readonly
 from reportlib.results.model import ModelResult
 from reportlib.results.performance import Confusion, CrossValidated, Metrics, Performance
 from reportlib.stats import bootstrap
@@ -86,7 +86,7 @@ class Calls(Measurable, Protocol):
         """Whether another model's rows have the same real classes."""
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class Assessment:
     """One run's result, with the evidence that breaking it down and comparing it take."""
 

@@ -5,14 +5,13 @@ own scale.
 """
 
 from collections.abc import Sequence
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from reportlib.data.sample import Binary, BinaryOutputs, Sample
-from reportlib.readonly import readonly
 from reportlib.results.model import ScoreType, ThresholdRule
 from reportlib.stats.arrays import Flags, Floats
 from reportlib.stats.ranking import Ranking, RocSteps, at_precision, rank
@@ -30,7 +29,7 @@ class StoredThreshold(NamedTuple):
 ThresholdSetting = float | Rule | StoredThreshold | None
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class RankedSample:
     """A sample whose scores are sorted at most once. The ranking is large, so this is not kept for long."""
 
@@ -93,7 +92,7 @@ def sigmoid(logits: Floats) -> Floats:
         return 1 / (1 + np.exp(-logits.astype(float)))
 
 
-@readonly
+@dataclass(frozen=True)
 class Decision:
     """How rows are called: by their stored labels, or by a threshold with the rule that gave it."""
 

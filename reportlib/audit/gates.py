@@ -3,13 +3,12 @@
 import math
 import operator
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from reportlib.audit.baseline import AgainstBaseline
 from reportlib.audit.findings import is_mostly_pooled
 from reportlib.config.gates import Gate
 from reportlib.metrics import METRICS, POOLED_RATES
-from reportlib.readonly import readonly
 from reportlib.results.findings import NotInBaseline
 from reportlib.results.gates import Obstacle, Reading, Verdict
 from reportlib.results.model import ModelResult, TaskKind
@@ -21,7 +20,7 @@ COMPARISONS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": oper
 NOISE_AT_ZERO = NOISE / 1000  # a difference of two equal values may be this far from a limit of 0
 
 
-@readonly
+@dataclass(frozen=True)
 class Evidence:
     """All that the gates of one model can read."""
 

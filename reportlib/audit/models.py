@@ -1,7 +1,7 @@
 """One model through a study: fit its decision once, measure it on each data set, and break the results down."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -45,7 +45,6 @@ from reportlib.data.sample import (
 )
 from reportlib.data.two_classes import either
 from reportlib.notation import level_name
-from reportlib.readonly import readonly
 from reportlib.results.model import Key, ModelResult, ScoreType, ThresholdRule
 from reportlib.results.performance import RunResult
 from reportlib.stats import curves
@@ -55,7 +54,7 @@ from reportlib.stats.thresholds import Rule
 Fitted = Decision | Decisions | None  # None with several classes, where there is nothing to fit
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class ModelRuns:
     """One model on one data set, run by run."""
 

@@ -1,13 +1,12 @@
 """A model's results as the mean of its runs'. With one run, they are that run's."""
 
 from collections.abc import Sequence
-from dataclasses import astuple, replace
+from dataclasses import astuple, dataclass, replace
 from typing import TypeVar
 
 from reportlib.audit.calls import Assessment, Measurable, TalliedPerformance, whole
 from reportlib.audit.settings import Settings
 from reportlib.metrics import METRICS
-from reportlib.readonly import readonly
 from reportlib.results.answers import Answered, Unanswered
 from reportlib.results.model import AtPrevalence, Matrix, ModelResult
 from reportlib.results.performance import ClassResult, Confusion, CrossValidated, LabelResult, Metrics, Performance
@@ -24,7 +23,7 @@ Result = TypeVar("Result", bound=Performance)
 Cut = TypeVar("Cut", ModelResult, LabelResult)  # what has a threshold
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class OverRuns:
     """Each run's calls on the same rows."""
 

@@ -1,7 +1,7 @@
 """What one column of scores shows, whatever the threshold: as a ranking, and as probabilities."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -9,7 +9,6 @@ from reportlib.audit.calls import confusion_of
 from reportlib.audit.decision import Decision, RankedSample, at_threshold, fit_rules
 from reportlib.audit.explorer import explorer_stops, rule_for, stops_meeting
 from reportlib.audit.settings import Settings
-from reportlib.readonly import readonly
 from reportlib.results.model import ExplorerStops, OperatingPoint, ScoreType
 from reportlib.results.performance import Metrics
 from reportlib.stats import areas, bootstrap, curves, rates, scorecard
@@ -40,7 +39,7 @@ LARGEST_LOGIT = 1e100  # past this, the squares of losses may overflow
 OPERATING_RATES = ("tpr", "tnr", "ppv", "npv", "selection_rate")
 
 
-@readonly
+@dataclass(frozen=True)
 class Discrimination:
     """How well the scores rank. With one class only, there are undefined measures and no curves."""
 
@@ -54,7 +53,7 @@ class Discrimination:
     influence: Influence | None = None
 
 
-@readonly
+@dataclass(frozen=True)
 class Calibration:
     """How well the scores serve as probabilities. Empty if they are none."""
 

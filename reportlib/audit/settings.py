@@ -1,13 +1,12 @@
 """The choices that hold for every measurement of an audit."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 
 from reportlib.audit.explorer import USUAL_TARGETS, targets_of
 from reportlib.config.cells import cells_of
 from reportlib.config.schema import Config
 from reportlib.metrics import CALIBRATION_ERRORS, band_of, band_scale
-from reportlib.readonly import readonly
 from reportlib.results.model import Target
 from reportlib.results.performance import Metrics
 from reportlib.stats.intervals import Intervals
@@ -15,7 +14,7 @@ from reportlib.stats.methods import Method
 from reportlib.stats.thresholds import Rule
 
 
-@readonly
+@dataclass(frozen=True)
 class Settings:
     """How to measure."""
 

@@ -1,6 +1,7 @@
 """Measuring a model with several classes."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
@@ -10,7 +11,6 @@ from reportlib.audit.each_class import each_class, matrix_by_name
 from reportlib.audit.settings import Settings
 from reportlib.data.names import label_key
 from reportlib.data.sample import Multiclass, MulticlassOutputs, Sample
-from reportlib.readonly import readonly
 from reportlib.results.model import LabelCheck, ModelResult, TaskKind, ThresholdRule
 from reportlib.results.performance import Performance
 from reportlib.stats import bootstrap, multiclass, rates
@@ -27,7 +27,7 @@ from reportlib.stats.tally import Tally, tally
 FIRST_LOOK = 1000  # rows that show almost any column of scores to have many values
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class MulticlassCalls:
     """The class that each row was called, as an index into the classes."""
 

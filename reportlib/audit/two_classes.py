@@ -1,7 +1,7 @@
 """Measuring a model with a positive and a negative class."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import ClassVar
 
@@ -23,7 +23,6 @@ from reportlib.audit.settings import Settings
 from reportlib.config.counts import Counts
 from reportlib.data.sample import Binary, Sample
 from reportlib.metrics import GAP_RATES, GROUP_RATES
-from reportlib.readonly import readonly
 from reportlib.results.model import AtPrevalence, LabelCheck, ModelResult, ScoreType, TaskKind, ThresholdRule
 from reportlib.results.performance import Metrics, Performance
 from reportlib.stats import areas, bootstrap, rates
@@ -35,7 +34,7 @@ from reportlib.stats.gaps import auc_as_share
 from reportlib.stats.tally import NEGATIVES, POSITIVES, Tally, tally
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class BinaryCalls:
     """Whether each row was called positive."""
 

@@ -1,5 +1,6 @@
 """What can be measured without a truth: whom a model flags, and how its outputs are distributed."""
 
+from dataclasses import dataclass
 from functools import reduce
 from typing import ClassVar
 
@@ -10,7 +11,6 @@ from reportlib.audit.decision import Decision, RankedSample, called_positive
 from reportlib.audit.settings import Settings
 from reportlib.audit.several_classes import called_classes
 from reportlib.data.sample import BinaryOutputs, MulticlassOutputs, Sample
-from reportlib.readonly import readonly
 from reportlib.results.model import ModelResult, TaskKind, ThresholdRule
 from reportlib.results.performance import ClassResult, Performance
 from reportlib.stats import curves, rates
@@ -21,7 +21,7 @@ from reportlib.stats.ranking import Ranking
 from reportlib.stats.tally import Tally, tally
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class Selections:
     """Whether each row was called positive, or which class it was called; and its score."""
 

@@ -1,16 +1,16 @@
 """The grid of data sets by models. Each cell has the keys of the top, its data set and its model laid together."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import reduce
 
 from reportlib.config.gates import Gate
 from reportlib.config.patterns import DATASET
 from reportlib.config.schema import Config, Dataset, Inherited, Model
 from reportlib.config.where import combined
-from reportlib.readonly import readonly
 
 
-@readonly
+@dataclass(frozen=True)
 class GridCell:
     """One model on one data set."""
 

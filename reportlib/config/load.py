@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -18,10 +19,9 @@ from reportlib.config.schema import Config, Model
 from reportlib.config.unset import without_unset
 from reportlib.config.yaml_text import Parsed, Place, Problem
 from reportlib.errors import InputError, quoted
-from reportlib.readonly import readonly
 
 
-@readonly
+@dataclass(frozen=True)
 class Plan:
     """A valid config, with where it came from."""
 

@@ -2,18 +2,18 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 from reportlib.config.load import Plan, load_file, read_config
 from reportlib.config.yaml_text import Null, Parsed
 from reportlib.errors import InputError
-from reportlib.readonly import readonly
 
 SETTINGS_STEM = "_site"
 DEFAULT_TITLE = "Classifier audits"
 
 
-@readonly
+@dataclass(frozen=True)
 class Site:
     """How the index looks."""
 

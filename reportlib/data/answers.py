@@ -1,7 +1,7 @@
 """Answers that are no class: refusals, indeterminate results and blanks, as `abstain` names them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -16,7 +16,6 @@ from reportlib.data.sample import BinaryOutputs, MulticlassOutputs, Outputs
 from reportlib.data.screening import Blanks, blank_labels, blank_scores
 from reportlib.data.tasks import ModelColumns, TaskClasses, read_task
 from reportlib.errors import InputError, listed
-from reportlib.readonly import readonly
 from reportlib.results.provenance import RowFlow
 from reportlib.stats.arrays import Flags
 
@@ -25,7 +24,7 @@ BLANK_HINT = 'If the model gave no answer, count that as an error with `abstain:
 BLANK_ANSWERS = BLANK_SPELLINGS - {"none"}  # a column of labels does not tell these apart
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class Answers(Column):
     """A column of stored labels in which abstentions have no label, so that their text goes no further."""
 

@@ -1,6 +1,7 @@
 """Some rows of a file, and one column on those rows."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
@@ -13,7 +14,6 @@ from reportlib.data.labels import Labels
 from reportlib.data.names import BLANK_SPELLINGS, label_key, normalised
 from reportlib.data.table import InputTable
 from reportlib.errors import InputError, listed
-from reportlib.readonly import readonly
 from reportlib.stats.arrays import Flags, Floats, Ints
 
 DROP_HINT = "or set `missing: drop` to leave such rows out"
@@ -23,7 +23,7 @@ UNITS_HINT = " This first row holds only dashes and blanks. If it is a row of un
 Value = TypeVar("Value", bound=np.generic)
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class Rows:
     """Some rows of one file, in a chosen order."""
 
@@ -48,7 +48,7 @@ class Rows:
         return Rows(self.table, indices if self.positions is None else self.positions[indices])
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class Column:
     """One column on some rows. It is read as whatever its role calls for, and can point at its cells."""
 
@@ -108,7 +108,7 @@ class Column:
         raise InputError(f"{place}: {message.replace('{}', shown, 1)}{others}{units}")
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class Ordinal(Column):
     """A column of scores whose values are levels."""
 

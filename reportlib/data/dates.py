@@ -1,6 +1,7 @@
 """Dates as people write them. Day and month are never guessed."""
 
 import re
+from dataclasses import dataclass
 from datetime import date, datetime
 
 import numpy as np
@@ -11,7 +12,6 @@ from numpy.typing import NDArray
 from reportlib.data.arrow import CellError, is_text, to_numpy
 from reportlib.data.names import BLANK_SPELLINGS
 from reportlib.errors import quoted
-from reportlib.readonly import readonly
 
 Days = NDArray[np.datetime64]
 
@@ -29,7 +29,7 @@ TIME_OF_DAY = r"[T ]+\d{1,2}:\d\d.*$"
 FORMAT_WORDS = {"yyyy": "%Y", "yy": "%y", "mmmm": "%B", "mmm": "%b", "mm": "%m", "m": "%m", "dd": "%d", "d": "%d"}
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class Dates:
     """Each row's day, as written: a time zone shifts nothing."""
 

@@ -1,5 +1,7 @@
 """Where each id stands in one file, once `where` has had its say."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from reportlib.config.schema import Shared
@@ -10,13 +12,12 @@ from reportlib.data.table import InputTable
 from reportlib.data.where import filter_rows
 from reportlib.errors import InputError, quoted
 from reportlib.notices import Notice
-from reportlib.readonly import readonly
 from reportlib.stats.arrays import Flags, Ints, index_type
 
 ABSENT = -1
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class IdIndex:
     """`row_of`, and the arrays in `meeting` and `failing`, have an entry for each id of the study."""
 

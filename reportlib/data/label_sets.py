@@ -3,6 +3,7 @@
 import json
 import re
 from contextlib import suppress
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -21,7 +22,6 @@ from reportlib.data.arrow import (
 )
 from reportlib.data.labels import MISSING, encode_labels
 from reportlib.data.wrappers import BLANK, CALL, KEYWORD, NUMBER, first_cells
-from reportlib.readonly import readonly
 from reportlib.stats.arrays import Flags, Floats
 
 SEPARATORS = ";|,"  # the first that the column has is the one, so labels between semicolons may hold commas
@@ -30,7 +30,7 @@ QUOTED = r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)\""""
 NOT_A_LIST = "is not a list of labels, such as ['a', 'b']."
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class LabelSets:
     """Each row's labels. Keys and names are as in Labels."""
 

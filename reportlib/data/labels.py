@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,13 +13,12 @@ from reportlib import limits
 from reportlib.data.arrow import cell_text, to_numpy
 from reportlib.data.names import DASHES, MISSING_LABELS, label_key, normalised
 from reportlib.numerals import natural_order
-from reportlib.readonly import readonly
 from reportlib.stats.arrays import Flags, Ints, chunks
 
 MISSING = -1
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class Labels:
     """Each row's label. A label's key is what its spellings share, and its name the commonest of them."""
 

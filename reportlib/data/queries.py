@@ -1,11 +1,10 @@
 """What is wanted from the files: for each model, and for the ranking of input variables."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from reportlib.config.schema import Config, Inherited, Model, Shared
-from reportlib.readonly import readonly
 
 Settings = TypeVar("Settings", bound=Shared)
 AGREED_FOR_FEATURES = (
@@ -21,7 +20,7 @@ AGREED_FOR_FEATURES = (
 )
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class Query:
     """One set of rows, and the columns that are wanted on it."""
 

@@ -1,7 +1,7 @@
 """What the data layer hands to the audit: one model on one set of rows, as clean, aligned arrays."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Generic, Self, TypeVar, cast
 
 import numpy as np
@@ -9,7 +9,6 @@ import numpy as np
 from reportlib.conditions import Condition, Subset
 from reportlib.errors import quoted
 from reportlib.notices import Notice
-from reportlib.readonly import readonly
 from reportlib.results.model import ScoreType
 from reportlib.results.provenance import RowFlow
 from reportlib.stats.arrays import Flags, Floats, Ints
@@ -17,7 +16,7 @@ from reportlib.stats.design import Design
 from reportlib.stats.slices.candidates import Binned
 
 
-@readonly(eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class BinaryOutputs:
     """What a model with a positive and a negative class says of each row: a stored label, a score, or both."""
 
@@ -41,7 +40,7 @@ class BinaryOutputs:
         return replace(self, predicted=predicted, score=score, answered=answered)
 
 
-@readonly(eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Binary(BinaryOutputs):
     """The outputs for two classes, and the truth."""
 
@@ -53,7 +52,7 @@ class Binary(BinaryOutputs):
         return replace(super().take(rows), truth=self.truth[rows])
 
 
-@readonly(eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class MulticlassOutputs:
     """What a model with several classes says of each row: a stored label, a score for each class, or both."""
 
@@ -86,7 +85,7 @@ class MulticlassOutputs:
         return replace(self, predicted=predicted, scores=scores, confidence=confidence, answered=answered)
 
 
-@readonly(eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Multiclass(MulticlassOutputs):
     """The outputs for several classes, and the truth."""
 
@@ -97,7 +96,7 @@ class Multiclass(MulticlassOutputs):
         return replace(super().take(rows), truth=self.truth[rows])
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class MultilabelOutputs:
     """What a model says of each of several labels a case. A label's name is its positive class."""
 
@@ -121,7 +120,7 @@ class MultilabelOutputs:
         return replace(self, labels=tuple(label.take(rows) for label in self.labels))
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class Multilabel(MultilabelOutputs):
     """The outputs for each label, and its truth."""
 
@@ -133,7 +132,7 @@ Task = TypeVar("Task", bound=Outputs, covariant=True)
 OtherTask = TypeVar("OtherTask", bound=Outputs)
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class Sample(Generic[Task]):
     """All that it takes to measure a model: the truth, its predictions, and how the rows were sampled."""
 
@@ -155,7 +154,7 @@ class Sample(Generic[Task]):
         return Sample(task, self.design, self.direction)
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class Cases:
     """Which case each row of a sample is."""
 
@@ -180,7 +179,7 @@ class Cases:
         return np.arange(self.length) if self.keys is None else self.keys
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class Level:
     """One level of a group, or one fold."""
 
@@ -188,7 +187,7 @@ class Level:
     rows: Ints
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class Grouping:
     """A sample's rows by the level of a column, of a cut number or of an intersection."""
 
@@ -203,7 +202,7 @@ class Grouping:
     reference: str | None = None  # the level that the config names, which these rows may lack
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class SliceColumn:
     """A column in which weak slices are sought."""
 
@@ -213,7 +212,7 @@ class SliceColumn:
     notices: tuple[Notice, ...] = ()
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class Period:
     """The rows of one day, week, month, quarter or year."""
 
@@ -224,7 +223,7 @@ class Period:
     suppressed: bool = False  # by strict disclosure, since it would give other rows away
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class Calendar:
     """A sample's rows by period."""
 
@@ -233,7 +232,7 @@ class Calendar:
     undated_rows: int
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class Run:
     """One of a model's repeated predictions of the same cases. A model without `run` has one."""
 
@@ -244,7 +243,7 @@ class Run:
     answered: Sample[Outputs] | None  # the answered rows, if any; `sample` itself if that is all of them
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class Predictions:
     """One model on one data set. Every run has the same rows in the same order."""
 
@@ -263,7 +262,7 @@ class Predictions:
         return self.runs[0].sample
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class Variable:
     """One input variable: either numbers or categories."""
 
@@ -274,7 +273,7 @@ class Variable:
     notices: tuple[Notice, ...] = ()
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class Variables:
     """The input variables on one data set, and the outcome that they are ranked against."""
 

@@ -1,18 +1,17 @@
 """The rows that a query picks, lined up between its own file and the top-level one."""
 
 from collections.abc import Hashable, Mapping
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from reportlib.config.schema import Shared
 from reportlib.data.columns import Column, Rows
 from reportlib.notices import Notice
-from reportlib.readonly import readonly
 from reportlib.stats.arrays import Flags, Ints
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class Selection:
     """One row for each case, in each file that has something to say about it."""
 

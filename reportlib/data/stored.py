@@ -5,6 +5,7 @@ import json
 import math
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 from reportlib.config.gates import COUNTS
@@ -12,7 +13,6 @@ from reportlib.config.schema import Model
 from reportlib.config.thresholds import FromBaseline
 from reportlib.data.names import IS_POSITIVE, label_key
 from reportlib.errors import InputError, listed, quoted
-from reportlib.readonly import readonly
 from reportlib.results.as_json import Record
 from reportlib.results.audit import FORMAT_VERSION
 from reportlib.results.model import Key
@@ -21,7 +21,7 @@ from reportlib.results.provenance import CaseDigest, Input
 UNNAMED_POSITIVE = "positive"  # what four counts call their class if the config does not name it
 
 
-@readonly
+@dataclass(frozen=True)
 class StoredModel:
     """What a later report needs to know of a model."""
 
@@ -35,7 +35,7 @@ class StoredModel:
     has_one_threshold: bool
 
 
-@readonly
+@dataclass(frozen=True)
 class Baseline:
     """An earlier report's models, by name and data set."""
 

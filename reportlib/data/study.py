@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeVar
 
 from reportlib.config.load import Plan
@@ -27,14 +27,13 @@ from reportlib.data.tasks import TaskClasses
 from reportlib.data.truth_columns import add_one_hot_truth, apart_from_truth
 from reportlib.data.two_classes import either
 from reportlib.errors import InputError, quoted
-from reportlib.readonly import readonly
 from reportlib.results.model import Key
 from reportlib.results.provenance import Input
 
 Result = TypeVar("Result")
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class Study:
     """All the data of a report."""
 

@@ -1,5 +1,7 @@
 """A column with several scores in each cell, as a matrix: lists, Spark's vectors, and records that name classes."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -20,14 +22,13 @@ from reportlib.data.arrow import (
 )
 from reportlib.data.numbers import parse_numbers
 from reportlib.data.vector_text import NOT_A_VECTOR, is_vector_text, parse_vectors
-from reportlib.readonly import readonly
 from reportlib.stats.arrays import Flags, Floats, Ints
 
 SPARK_FIELDS = {"type", "size", "indices", "values"}
 PIPELINE_FIELDS = {"label", "score"}  # of each record that a Hugging Face pipeline returns
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class Vectors:
     """One row of scores a cell. A missing cell is a row of NaN."""
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
@@ -14,7 +15,6 @@ from reportlib.data.names import is_listed
 from reportlib.data.table import InputTable
 from reportlib.errors import InputError, did_you_mean, listed, quoted
 from reportlib.notices import Notice, UnmatchedValues, UnplacedRows
-from reportlib.readonly import readonly
 from reportlib.stats.arrays import Flags, Floats
 from reportlib.stats.ranking import at_precision
 
@@ -22,7 +22,7 @@ MOST_SUGGESTIONS = 1000  # labels searched for a near miss; the search is slow
 LOOKALIKES = str.maketrans("ol", "01")
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class Filter:
     """For each condition whose column a file has, the rows that meet it."""
 

@@ -1,16 +1,15 @@
 """The few kinds of block that a writer must know. All text in them is plain: writers escape it."""
 
 from collections.abc import Sequence
-from dataclasses import field
+from dataclasses import dataclass, field
 from typing import ClassVar
 
 from reportlib.document.nouns import MODEL, ROW, Noun
 from reportlib.figures.charts import Chart
-from reportlib.readonly import readonly
 from reportlib.results.model import ExplorerStops
 
 
-@readonly
+@dataclass(frozen=True)
 class Span:
     """A run of text in one style."""
 
@@ -23,7 +22,7 @@ class Span:
     table: int = 0  # the number of the table that it points to, which a page makes a link
 
 
-@readonly
+@dataclass(frozen=True)
 class Heading:
     """Level 1 opens a section, and level 2 a part of one."""
 
@@ -33,7 +32,7 @@ class Heading:
     anchor: str = ""
 
 
-@readonly
+@dataclass(frozen=True)
 class Paragraph:
     """Running text."""
 
@@ -42,7 +41,7 @@ class Paragraph:
     role: str = ""  # lead, small, quote, or a finding's severity
 
 
-@readonly
+@dataclass(frozen=True)
 class Bullets:
     """A list, each of whose items is a run of blocks."""
 
@@ -53,7 +52,7 @@ class Bullets:
     start: int = 1  # the first item's number
 
 
-@readonly
+@dataclass(frozen=True)
 class Code:
     """Text that is shown as typed."""
 
@@ -61,7 +60,7 @@ class Code:
     text: str
 
 
-@readonly
+@dataclass(frozen=True)
 class Cell:
     """One cell of a table."""
 
@@ -88,7 +87,7 @@ class Cell:
 Row = list[Cell]
 
 
-@readonly
+@dataclass(frozen=True)
 class Table:
     """Rows of cells under a caption. `finished` gives it its number, and makes its key unique."""
 
@@ -119,7 +118,7 @@ class Table:
         return self.head[-1][0].text == "Measure"
 
 
-@readonly
+@dataclass(frozen=True)
 class Figure:
     """A chart with its caption and alt text. `finished` gives it its number, and makes its key unique."""
 
@@ -131,7 +130,7 @@ class Figure:
     number: int = 0
 
 
-@readonly
+@dataclass(frozen=True)
 class ExploredModel:
     """A model's exact counts at other thresholds."""
 
@@ -143,7 +142,7 @@ class ExploredModel:
     levels: tuple[str, ...] = ()  # of an ordinal score
 
 
-@readonly
+@dataclass(frozen=True)
 class Explorer:
     """Lets the reader try other thresholds. Only a page with scripts can show it."""
 
@@ -156,7 +155,7 @@ class Explorer:
 Block = Heading | Paragraph | Bullets | Code | Table | Figure | Explorer
 
 
-@readonly
+@dataclass(frozen=True)
 class Document:
     """All that a writer is given."""
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from reportlib.config.gates import Gate
@@ -17,7 +17,6 @@ from reportlib.document.wording.rules import describe_rule
 from reportlib.errors import counted
 from reportlib.metrics import METRICS, SCORECARD_METRICS, band_of
 from reportlib.notation import USUAL_DECIMALS, printing_with, stated_percent
-from reportlib.readonly import readonly
 from reportlib.results.audit import StatedAudit, StatedFinding
 from reportlib.results.findings import Finding, NoBetterThanMajority
 from reportlib.results.model import ModelResult, TaskKind
@@ -26,7 +25,7 @@ from reportlib.results.performance import Performance
 MOST_IN_AN_ABSTRACT = 4  # models; more would push the main table off the first page
 
 
-@readonly
+@dataclass(frozen=True)
 class Context:
     """One report's results and settings."""
 

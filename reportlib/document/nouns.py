@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass
 
-from reportlib.readonly import readonly
 
-
-@readonly
+@dataclass(frozen=True)
 class Noun:
     """A noun, which prints as its singular."""
 

@@ -1,13 +1,12 @@
 """What a figure shows, as data. `drawing` turns these into pictures."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import field
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import ClassVar, Literal
 
 import numpy as np
 
-from reportlib.readonly import readonly
 from reportlib.stats.arrays import Floats
 from reportlib.stats.curves import Histogram
 from reportlib.stats.estimate import Estimate
@@ -19,7 +18,7 @@ CLASS_COLOURS = (
 MOST_UNEVEN = 8  # beside a histogram that is taller by more than this factor, another would look like a line
 
 
-@readonly
+@dataclass(frozen=True)
 class OfClass:
     """The style of the class with this number."""
 
@@ -30,7 +29,7 @@ Style = int | OfClass | str  # a model's number; a class; or `dotted`, `dashed`,
 Values = Sequence[float] | Floats  # NaN leaves a gap
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class Axis:
     """An axis's words and range."""
 
@@ -41,7 +40,7 @@ class Axis:
     per: int = 1  # the ticks give values per so many, which keeps small ones short
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class Line:
     """One curve. With no label, it has no entry in the legend."""
 
@@ -56,7 +55,7 @@ class Line:
     dots: bool = False  # a marker at each place, and no line
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class Spikes:
     """A low histogram of x, under the curves."""
 
@@ -65,7 +64,7 @@ class Spikes:
     shares: Values
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class Lines:
     """Curves on square axes."""
 
@@ -77,7 +76,7 @@ class Lines:
     wide: ClassVar = False
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class Panel:
     """One measure's column in a forest plot."""
 
@@ -88,7 +87,7 @@ class Panel:
     margin: float | None = None  # of non-inferiority, as a place on the axis
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class Forest:
     """Estimates with their intervals, in named rows."""
 
@@ -98,7 +97,7 @@ class Forest:
     wide: ClassVar = True
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class Bars:
     """A horizontal bar for each name."""
 
@@ -108,7 +107,7 @@ class Bars:
     wide: ClassVar = False
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class Distribution:
     """One model's scores: the positives' upwards and the negatives' downwards."""
 
@@ -142,7 +141,7 @@ def bar_heights(places: Floats, shares: Values) -> Floats:
     return np.divide(shares, widths, out=np.zeros(widths.size), where=widths > 0)
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class Distributions:
     """Histograms of scores, one under another.
 
@@ -185,7 +184,7 @@ def _peaks(row: Distribution) -> Floats:
     return np.where(peaks > 0, peaks, 1)
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class Note:
     """A few words inside a panel of curves, in a line's colour."""
 
@@ -193,7 +192,7 @@ class Note:
     style: Style = "ink"
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class Facet:
     """One titled panel among small multiples."""
 
@@ -204,7 +203,7 @@ class Facet:
     letter: str = ""  # by which a caption names it
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class Panels:
     """Small multiples, in a grid at page width, with one legend."""
 
@@ -214,7 +213,7 @@ class Panels:
     wide: ClassVar = True
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class Overview:
     """Lettered panels of different things, in a grid at page width, with one legend. None leaves a place empty."""
 
@@ -225,7 +224,7 @@ class Overview:
     wide: ClassVar = True
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class Track:
     """One measure over time. Each line's x counts periods from 0."""
 
@@ -233,7 +232,7 @@ class Track:
     lines: Sequence[Line]
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class Volume:
     """A bar for each period."""
 
@@ -241,7 +240,7 @@ class Volume:
     counts: Sequence[float]
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class Timeline:
     """Tracks one under another, over the same periods."""
 
@@ -251,7 +250,7 @@ class Timeline:
     wide: ClassVar = True
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class HeatMap:
     """A confusion matrix, with the same classes across and down."""
 

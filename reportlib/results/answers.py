@@ -1,15 +1,14 @@
 """The rows that a model answered, and those that it did not."""
 
 from collections.abc import Mapping
-from dataclasses import field
+from dataclasses import dataclass, field
 
-from reportlib.readonly import readonly
 from reportlib.results.as_json import ALWAYS_WRITTEN
 from reportlib.results.performance import Confusion, Metrics
 from reportlib.stats.reliability import ReliabilityBin
 
 
-@readonly
+@dataclass(frozen=True)
 class Answered:
     """The results on the answered rows alone. If there are none, there are no measures."""
 
@@ -19,7 +18,7 @@ class Answered:
     reliability: tuple[ReliabilityBin, ...] = ()
 
 
-@readonly
+@dataclass(frozen=True)
 class Unanswered:
     """The confusion matrix's row for the answers that are no class."""
 

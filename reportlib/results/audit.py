@@ -1,12 +1,11 @@
 """A whole audit: as it is computed, and as it is published, with its findings and gates in words."""
 
 from collections.abc import Mapping
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
 
 from reportlib.conditions import Condition
 from reportlib.metrics import is_loss
-from reportlib.readonly import readonly
 from reportlib.results.as_json import ALWAYS_WRITTEN, NOT_WRITTEN, Record, as_record
 from reportlib.results.findings import Finding, Severity
 from reportlib.results.gates import Verdict
@@ -17,7 +16,7 @@ from reportlib.results.provenance import Provenance, RowFlow
 FORMAT_VERSION = 1
 
 
-@readonly
+@dataclass(frozen=True)
 class Discordant:
     """The numbers of rows that only one model of a pair has right, with counts applied and weights not."""
 
@@ -25,7 +24,7 @@ class Discordant:
     only_b: int
 
 
-@readonly
+@dataclass(frozen=True)
 class Comparison:
     """Model `a` minus model `b`."""
 
@@ -70,7 +69,7 @@ class Placing(StrEnum):
     BEHIND = auto()
 
 
-@readonly
+@dataclass(frozen=True)
 class Standing:
     """A model's place on one data set, and the measure by which it was set against the best."""
 
@@ -80,7 +79,7 @@ class Standing:
     place: Placing
 
 
-@readonly
+@dataclass(frozen=True)
 class Quartiles:
     """Those of a numeric input variable on one data set."""
 
@@ -91,7 +90,7 @@ class Quartiles:
     missing: int
 
 
-@readonly(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Feature:
     """What an input variable tells about the real class."""
 
@@ -108,7 +107,7 @@ class Feature:
     quartiles: tuple[Quartiles, ...] = ()  # only for the table of characteristics
 
 
-@readonly
+@dataclass(frozen=True)
 class Outcome:
     """What the features are ranked against."""
 
@@ -119,7 +118,7 @@ class Outcome:
     dataset: str | None = None
 
 
-@readonly
+@dataclass(frozen=True)
 class Change:
     """One value, set against the baseline's."""
 
@@ -131,7 +130,7 @@ class Change:
     dataset: str | None = None
 
 
-@readonly(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Results:
     """The numbers."""
 
@@ -153,7 +152,7 @@ class Results:
     provenance: Provenance
 
 
-@readonly(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Audit(Results):
     """The numbers, and what follows from them."""
 
@@ -161,7 +160,7 @@ class Audit(Results):
     verdicts: tuple[Verdict, ...]
 
 
-@readonly(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class StatedFinding:
     """One entry of `findings` in report.json."""
 
@@ -174,7 +173,7 @@ class StatedFinding:
     finding: Finding = field(metadata=NOT_WRITTEN, repr=False)
 
 
-@readonly(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class StatedGate:
     """One entry of `gates` in report.json."""
 
@@ -186,7 +185,7 @@ class StatedGate:
     verdict: Verdict = field(metadata=NOT_WRITTEN, repr=False)
 
 
-@readonly(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class StatedAudit(Results):
     """What every format is written from."""
 

@@ -1,13 +1,12 @@
 """Each kind of finding, with the numbers behind it. `document` words them; docs/methods.md says what raises each."""
 
 from collections.abc import Mapping
-from dataclasses import fields
+from dataclasses import dataclass, fields
 from typing import ClassVar, Literal
 
 from reportlib.conditions import Condition
 from reportlib.notation import number
 from reportlib.notices import Notice
-from reportlib.readonly import readonly
 from reportlib.results.model import Key
 from reportlib.results.performance import Pooling
 from reportlib.stats.estimate import Estimate
@@ -16,7 +15,7 @@ Severity = Literal["serious", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("serious", "warning", "note")
 
 
-@readonly(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Finding:
     """Something that a reviewer should know before trusting the numbers."""
 
@@ -39,7 +38,7 @@ class Finding:
         return type(self), *(value for value in values if isinstance(value, str | bool | tuple | None))
 
 
-@readonly(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class ScoresWorseThanChance(Finding):
     """The AUC is under one half."""
 
@@ -47,7 +46,7 @@ class ScoresWorseThanChance(Finding):
     auc: Estimate
 
 
-@readonly(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class LabelsWorseThanChance(Finding):
     """There are no scores, and the balanced accuracy of two classes is under one half."""
 
@@ -55,7 +54,7 @@ class LabelsWorseThanChance(Finding):
     balanced_accuracy: Estimate
 
 
-@readonly(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class PerfectSeparation(Finding):
     """The AUC is 1."""
 
@@ -63,7 +62,7 @@ class PerfectSeparation(Finding):
     auc: Estimate
 
 
-@readonly(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class NearlyPerfectScores(Finding):
     """Even the AUC's lower bound is all but 1."""
 
@@ -71,7 +70,7 @@ class NearlyPerfectScores(Finding):
     auc: Estimate
 
 
-@readonly(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class PerfectLabels(Finding):
     """Many labels are all right."""
 
@@ -79,7 +78,7 @@ class PerfectLabels(Finding):
     rows: int
 
 
-@readonly(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class TellingFeature(Finding):
     """One input variable all but gives the class away."""
 
@@ -87,14 +86,14 @@ class TellingFeature(Finding):
     share_of_entropy: float
 
 
-@readonly(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class LabelsAsScores(Finding):
     """The scores take two values."""
 
     code = "labels_as_scores"
 
 
-@readonly(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class ConstantScores(Finding):
     """Every row has the same score."""
 
@@ -102,7 +101,7 @@ class ConstantScores(Finding):
     rows: int
 
 
-@readonly(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class NoThreshold(Finding):
     """A rule flags nobody."""
 
@@ -111,7 +110,7 @@ class NoThreshold(Finding):
     by_cost: bool
 
 
-@readonly(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class TunedThreshold(Finding):
     """A rule picked the threshold on the rows that it is judged on."""
 
@@ -128,7 +127,7 @@ class TunedThreshold(Finding):
         return apparent != (number(self.cross_validated_tpr), number(self.cross_validated_fpr))
 
 
-@readonly(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class NoBetterThanMajority(Finding):
     """Always guessing the largest class is as accurate."""
 
@@ -138,7 +137,7 @@ class NoBetterThanMajority(Finding):
     beats_chance: bool  # in balanced accuracy
 
 
-@readonly(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class LabelsDisagree(Finding):
     """Stored labels do not follow from the scores."""
 
@@ -149,7 +148,7 @@ class LabelsDisagree(Finding):
     levels: tuple[str, ...] = ()  # of an ordinal score
 
 
-@readonly(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Miscalibrated(Finding):
     """The probabilities are off in level, in spread, or in both."""
 
@@ -160,7 +159,7 @@ class Miscalibrated(Finding):
     slope: float | None
 
 
-@readonly(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class OnLevels(Finding):
     """A finding on some levels of a group."""
 
@@ -172,7 +171,7 @@ class OnLevels(Finding):
         return not self.is_repeat
 
 
-@readonly(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class GroupGap(OnLevels):
     """Two levels differ in their error rates, or in AUC, by more than chance explains."""
 
@@ -183,7 +182,7 @@ class GroupGap(OnLevels):
     values: Mapping[str, tuple[float, float]]  # of each measure: for `higher`, then for `lower`
 
 
-@readonly(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class MiscalibratedLevels(OnLevels):
     """In some levels, the mean probability is far from the share of positives."""
 
@@ -192,7 +191,7 @@ class MiscalibratedLevels(OnLevels):
     rates: Mapping[str, tuple[float, float]]  # of each level: predicted, then observed
 
 
-@readonly(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class LowImpactRatio(OnLevels):
     """Some levels get the favourable outcome at under four fifths of the reference level's rate."""
 
@@ -205,7 +204,7 @@ class LowImpactRatio(OnLevels):
     adverse: bool = False  # whether the rates are the shares that are not flagged
 
 
-@readonly(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class GroupsPooled(Finding):
     """So much of a column was pooled that its levels cannot be compared."""
 
@@ -215,7 +214,7 @@ class GroupsPooled(Finding):
     least_rows: int
 
 
-@readonly(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class WeakSlice(Finding):
     """A search found rows on which the model does worse than on the rest. This is the worst such slice."""
 
@@ -228,7 +227,7 @@ class WeakSlice(Finding):
     others: int
 
 
-@readonly(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class FewEvents(Finding):
     """A class is too small for its rates to be sure."""
 
@@ -239,7 +238,7 @@ class FewEvents(Finding):
     others: tuple[str, ...] = ()  # the other classes that are too small, the smallest first
 
 
-@readonly(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class FewClusters(Finding):
     """There are too few clusters for a sure variance."""
 
@@ -247,7 +246,7 @@ class FewClusters(Finding):
     clusters: int
 
 
-@readonly(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class RowsDropped(Finding):
     """Rows were left out for a missing value or an unmatched id."""
 
@@ -256,7 +255,7 @@ class RowsDropped(Finding):
     used: int
 
 
-@readonly(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class BaselineDiffers(Finding):
     """The baseline was measured on other cases, or on cases that cannot be shown to be the same."""
 
@@ -266,7 +265,7 @@ class BaselineDiffers(Finding):
     rows_now: int
 
 
-@readonly(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class NotInBaseline(Finding):
     """The baseline has no model of this name."""
 
@@ -274,7 +273,7 @@ class NotInBaseline(Finding):
     baseline_models: tuple[Key, ...]
 
 
-@readonly(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class ReadingNote(Finding):
     """Something was merged, skipped or not found while the data were read."""
 

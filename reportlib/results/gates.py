@@ -1,9 +1,9 @@
 """How each gate was judged."""
 
+from dataclasses import dataclass
 from enum import Enum, auto
 
 from reportlib.config.gates import Gate
-from reportlib.readonly import readonly
 
 
 class Obstacle(Enum):
@@ -23,7 +23,7 @@ class Obstacle(Enum):
     OTHER_CASES = auto()
 
 
-@readonly
+@dataclass(frozen=True)
 class Reading:
     """One value that a gate tests: the model's, or that of one of its levels, classes or columns."""
 
@@ -35,7 +35,7 @@ class Reading:
     is_label: bool = False  # whether `level` is one of several labels a case
 
 
-@readonly(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Verdict:
     """One gate on one model."""
 

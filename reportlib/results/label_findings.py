@@ -1,11 +1,12 @@
 """The kinds of finding on a multi-label model."""
 
+from dataclasses import dataclass
+
 from reportlib.notation import number
-from reportlib.readonly import readonly
 from reportlib.results.findings import Finding
 
 
-@readonly(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class OnLabels(Finding):
     """Some labels have the same fault."""
 
@@ -72,7 +73,7 @@ class LabelsWithoutThreshold(OnLabels):
     code = "no_threshold"
 
 
-@readonly(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class TunedThresholds(Finding):
     """A rule picked each label's threshold on the rows that it is judged on."""
 
@@ -86,7 +87,7 @@ class TunedThresholds(Finding):
         return number(self.macro_f1) != number(self.cross_validated)
 
 
-@readonly(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class NoBetterThanConstant(Finding):
     """Always giving each label its commoner answer makes no more errors."""
 

@@ -1,13 +1,12 @@
 """All that is known about one model on one set of rows."""
 
 from collections.abc import Mapping
-from dataclasses import field
+from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
 from reportlib.conditions import Condition
 from reportlib.notation import with_interval
-from reportlib.readonly import readonly
 from reportlib.results.answers import Answered, Unanswered
 from reportlib.results.as_json import ALWAYS_WRITTEN, NOT_WRITTEN, Record, as_record
 from reportlib.results.performance import (
@@ -66,7 +65,7 @@ class TaskKind(Enum):
     UNLABELLED = auto()  # of either kind, on rows with no truth
 
 
-@readonly
+@dataclass(frozen=True)
 class ThresholdRule:
     """How a model's calls came about."""
 
@@ -86,7 +85,7 @@ class ThresholdRule:
         return self.kind in ("sensitivity", "cost")
 
 
-@readonly
+@dataclass(frozen=True)
 class OperatingPoint:
     """The results at a threshold that the model could have had."""
 
@@ -97,7 +96,7 @@ class OperatingPoint:
     metrics: Metrics
 
 
-@readonly
+@dataclass(frozen=True)
 class AtPrevalence:
     """The predictive values and the decision curve, restated for another prevalence."""
 
@@ -106,7 +105,7 @@ class AtPrevalence:
     net_benefit: tuple[NetBenefit, ...] = field(default=(), repr=False)
 
 
-@readonly
+@dataclass(frozen=True)
 class LabelCheck:
     """Stored labels against the scores cut at a threshold or, with several classes, against the highest score."""
 
@@ -123,7 +122,7 @@ class Target(NamedTuple):
     is_of_bound: bool = False  # whether the lower end of the rate's interval must do so too
 
 
-@readonly
+@dataclass(frozen=True)
 class ExplorerStops:
     """The counts at some thresholds, strictest first. The last flags every row."""
 
@@ -134,7 +133,7 @@ class ExplorerStops:
     targets: Mapping[Target, int | None]  # the best stop that meets each, if any does
 
 
-@readonly(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class ModelResult(Performance):
     """One entry of `models` in report.json."""
 

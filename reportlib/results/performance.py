@@ -1,10 +1,9 @@
 """How a model did on some rows: all of them, a group's, or one class's against the rest."""
 
 from collections.abc import Mapping
-from dataclasses import field
+from dataclasses import dataclass, field
 
 from reportlib.conditions import Subset
-from reportlib.readonly import readonly
 from reportlib.results.as_json import ALWAYS_WRITTEN, NOT_WRITTEN
 from reportlib.stats.curves import RocPath
 from reportlib.stats.estimate import Estimate
@@ -18,7 +17,7 @@ MOST_LEVELS_IN_FULL = 100
 LEVELS_OF_MANY = 20  # of each of those kinds
 
 
-@readonly
+@dataclass(frozen=True)
 class Confusion:
     """Counts, or sums of weights."""
 
@@ -28,7 +27,7 @@ class Confusion:
     tn: float
 
 
-@readonly
+@dataclass(frozen=True)
 class CrossValidated:
     """The results when each row meets a threshold that was tuned without it."""
 
@@ -36,7 +35,7 @@ class CrossValidated:
     metrics: Metrics
 
 
-@readonly(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Performance:
     """The measures on one set of rows."""
 
@@ -60,7 +59,7 @@ class Performance:
         return self.metrics
 
 
-@readonly(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class GroupResult(Performance):
     """One level of a group, or one fold."""
 
@@ -74,14 +73,14 @@ class GroupResult(Performance):
     shares: Mapping[str, Share] = field(default_factory=dict, metadata=NOT_WRITTEN, repr=False)
 
 
-@readonly(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class RunResult(GroupResult):
     """One seed, or one repeat of cross-validation."""
 
     threshold: float | None
 
 
-@readonly(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class PeriodResult(GroupResult):
     """One period. If it has no truth yet, it has only the measures that need none."""
 
@@ -90,7 +89,7 @@ class PeriodResult(GroupResult):
     labelled: bool
 
 
-@readonly
+@dataclass(frozen=True)
 class FoldSpread:
     """A measure over the folds in which it is defined."""
 
@@ -101,7 +100,7 @@ class FoldSpread:
     folds: int
 
 
-@readonly(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class ClassResult(Performance):
     """One of several classes, against the rest."""
 
@@ -109,7 +108,7 @@ class ClassResult(Performance):
     curve: RocPath | None = field(default=None, metadata=NOT_WRITTEN, repr=False)
 
 
-@readonly(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class LabelResult(ClassResult):
     """One label of a multi-label model."""
 
@@ -118,7 +117,7 @@ class LabelResult(ClassResult):
     threshold_range: tuple[float, float] | None = None  # if each run has its own; `threshold` is then their mean
 
 
-@readonly
+@dataclass(frozen=True)
 class Pooling:
     """How many of a column's levels were large enough to be shown, and how much was not."""
 
@@ -130,7 +129,7 @@ class Pooling:
     suppressed_levels: int | None = None  # of the pooled ones, those that only strict disclosure keeps back
 
 
-@readonly
+@dataclass(frozen=True)
 class GradeShare:
     """A grade's share of the first data set and of a later one, and what it adds to the PSI over the grades."""
 
@@ -140,7 +139,7 @@ class GradeShare:
     contribution: float
 
 
-@readonly
+@dataclass(frozen=True)
 class GroupColumn:
     """What holds for all the levels of one entry of `groups`."""
 
@@ -159,7 +158,7 @@ class GroupColumn:
         return (*self.cut_from_score, *self.cut_from_rival)
 
 
-@readonly
+@dataclass(frozen=True)
 class Gap:
     """The largest difference in a measure between two levels of a group."""
 

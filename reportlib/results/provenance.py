@@ -1,13 +1,12 @@
 """What a report was made from, and what became of the rows."""
 
 from collections.abc import Mapping
-from dataclasses import field
+from dataclasses import dataclass, field
 
-from reportlib.readonly import readonly
 from reportlib.results.as_json import ALWAYS_WRITTEN, NOT_WRITTEN
 
 
-@readonly
+@dataclass(frozen=True)
 class RowFlow:
     """What became of the rows that were read."""
 
@@ -18,7 +17,7 @@ class RowFlow:
     awaiting_truth: int | None = None  # recent rows, which count only towards the periods' volume and stability
 
 
-@readonly
+@dataclass(frozen=True)
 class Input:
     """A file that was read."""
 
@@ -30,7 +29,7 @@ class Input:
     part: str | None = field(default=None, metadata=NOT_WRITTEN)  # of a pattern's files, such as: run 3
 
 
-@readonly
+@dataclass(frozen=True)
 class CaseDigest:
     """By which a later build can tell whether a model was measured on the same cases."""
 
@@ -40,7 +39,7 @@ class CaseDigest:
     order: str | None = None  # without ids, of the order of the real classes
 
 
-@readonly
+@dataclass(frozen=True)
 class Provenance:
     """Digests of all that went in, and the versions that computed the results."""
 

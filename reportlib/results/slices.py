@@ -1,15 +1,14 @@
 """The sets of rows on which a model does worse, and the search that found them."""
 
 from collections.abc import Mapping
-from dataclasses import field
+from dataclasses import dataclass, field
 
 from reportlib.conditions import Subset
-from reportlib.readonly import readonly
 from reportlib.results.as_json import NOT_WRITTEN
 from reportlib.results.performance import Performance
 
 
-@readonly(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class SliceResult(Performance):
     """One weak slice. It was picked for being bad, so its measures tend to be worse than they will be on new rows."""
 
@@ -20,7 +19,7 @@ class SliceResult(Performance):
     p_adjusted: float  # for the search, over all models and data sets
 
 
-@readonly
+@dataclass(frozen=True)
 class SliceSearch:
     """What was searched."""
 

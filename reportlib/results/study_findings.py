@@ -1,12 +1,13 @@
 """The findings that set data sets or periods against each other."""
 
-from reportlib.readonly import readonly
+from dataclasses import dataclass
+
 from reportlib.results.findings import Finding
 from reportlib.stats.decline import Shape
 from reportlib.stats.estimate import Estimate
 
 
-@readonly(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class DatasetsOverlap(Finding):
     """Some cases are in an earlier data set too."""
 
@@ -17,7 +18,7 @@ class DatasetsOverlap(Finding):
     by_id: bool  # or else they are the very same rows of one file
 
 
-@readonly(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class ClustersOverlap(Finding):
     """Some clusters, such as patients, have other rows in an earlier data set."""
 
@@ -27,7 +28,7 @@ class ClustersOverlap(Finding):
     clusters: int
 
 
-@readonly(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class DropOnDataset(Finding):
     """A model does clearly worse on a later data set than on the first."""
 
@@ -40,7 +41,7 @@ class DropOnDataset(Finding):
     from_apparent: bool = False  # whether the model was fitted on the first data set, and not on this one
 
 
-@readonly(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class DropOverTime(Finding):
     """A model does clearly worse from some period on, or in one."""
 
@@ -53,7 +54,7 @@ class DropOverTime(Finding):
     lowest: float
 
 
-@readonly(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class ShiftOnDataset(Finding):
     """A model's outputs are distributed otherwise than on the first data set."""
 
@@ -63,7 +64,7 @@ class ShiftOnDataset(Finding):
     of_scores: bool  # or of stored labels
 
 
-@readonly(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class ShiftOverTime(Finding):
     """In some periods, a model's outputs are distributed otherwise than in the first data set or period."""
 

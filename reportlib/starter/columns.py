@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence, Set
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -17,7 +18,6 @@ from reportlib.data.names import IS_POSITIVE, normalised
 from reportlib.data.table import InputTable
 from reportlib.data.vectors import without_single_lists
 from reportlib.errors import InputError
-from reportlib.readonly import readonly
 from reportlib.starter import vocabulary
 from reportlib.stats.arrays import Floats, Ints
 
@@ -26,7 +26,7 @@ SPELLINGS = 20  # enough to see a pattern in a column's values
 MOST_DATASETS = 12  # a column with more values is something else
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class SampledColumn:
     """A column, as a sample of its rows shows it. What cannot be read in some way is empty or None in that way."""
 

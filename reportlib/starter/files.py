@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -11,7 +11,6 @@ import numpy as np
 from reportlib.data import readers
 from reportlib.data.table import InputTable, ReadRequest
 from reportlib.errors import InputError
-from reportlib.readonly import readonly
 from reportlib.starter.columns import SampledColumn
 from reportlib.stats.arrays import Ints
 
@@ -21,7 +20,7 @@ SAMPLED_CELLS = 10_000_000
 PANDAS_INDEX = re.compile(r"Unnamed: \d+|__index_level_\d+__")
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class File:
     """A prediction file or, where it stacks several models, one model's rows of it."""
 

@@ -1,12 +1,11 @@
 """What a layout has to go on: a file's scores and labels, and which of them belong together."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from reportlib.data.names import label_key, normalised
-from reportlib.readonly import readonly
 from reportlib.starter import vocabulary
 from reportlib.starter.columns import SampledColumn, some_of
 from reportlib.starter.files import File
@@ -18,7 +17,7 @@ from reportlib.starter.truth import Roles, positive_class
 CLEAR_STANDARD_ERRORS = 3  # so that a useless score seldom raises a question
 
 
-@readonly
+@dataclass(frozen=True)
 class ModelSearch:
     """The columns of one file that no model has taken yet."""
 

@@ -3,24 +3,24 @@
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from reportlib.config.yaml_text import NULL_SPELLINGS
 from reportlib.notation import printable
-from reportlib.readonly import readonly
 
 COMMENT_COLUMN = 28  # wide enough for most settings, so that their comments line up
 NEEDS_NO_QUOTES = re.compile(r"[\w./]([\w./ -]*[\w.])?")
 
 
-@readonly
+@dataclass(frozen=True)
 class Entries:
     """A list whose items have settings of their own, as `models` is."""
 
     items: Sequence[Sequence["Setting"]]
 
 
-@readonly
+@dataclass(frozen=True)
 class Flow:
     """A mapping that is written on one line: `{opened: month}`."""
 

@@ -1,11 +1,11 @@
 """What the files hold, taken together: the truth, the ids that join them, and the models."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from reportlib.data.names import normalised
-from reportlib.readonly import readonly
 from reportlib.starter import vocabulary
 from reportlib.starter.columns import SampledColumn, names_of, words_of
 from reportlib.starter.files import File
@@ -19,7 +19,7 @@ from reportlib.starter.tools import tool_of
 from reportlib.starter.truth import Roles, positive_class
 
 
-@readonly
+@dataclass(frozen=True)
 class Survey:
     """The findings from which each setting is guessed."""
 

@@ -1,15 +1,14 @@
 """The columns that well-known tools write. A further tool is a further row of `TOOLS`."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from reportlib.data import patterns
-from reportlib.readonly import readonly
 from reportlib.starter import vocabulary
 from reportlib.starter.columns import SampledColumn, words_of
 from reportlib.starter.files import File
 
 
-@readonly
+@dataclass(frozen=True)
 class Tool:
     """What a tool calls each part of its output. A file need not have every part."""
 

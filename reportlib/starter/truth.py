@@ -1,10 +1,10 @@
 """Which column holds the real class, and which class is the positive one."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import cached_property
 
 from reportlib.data.names import IS_POSITIVE, WELL_KNOWN_PAIRS
-from reportlib.readonly import readonly
 from reportlib.starter import vocabulary
 from reportlib.starter.columns import SampledColumn
 from reportlib.starter.files import File
@@ -12,7 +12,7 @@ from reportlib.starter.scores import answers_to, class_in_name, scores_in, sourc
 from reportlib.starter.tools import Tool, tool_of
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class Roles:
     """The parts that one file's columns may play."""
 

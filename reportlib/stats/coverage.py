@@ -1,10 +1,10 @@
 """Accuracy against coverage: how right a model is if only its surest answers are kept (El-Yaniv and Wiener 2010)."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from reportlib.readonly import readonly
 from reportlib.stats.arrays import Flags, Floats, Ints
 from reportlib.stats.design import Design
 from reportlib.stats.estimate import Estimate
@@ -15,7 +15,7 @@ from reportlib.stats.shares import share_of_rows
 STEPS = 20  # of a twentieth of the answers each, which is smooth enough to draw
 
 
-@readonly
+@dataclass(frozen=True)
 class CoveragePoint:
     """The surest answers: their share of all rows, and their accuracy."""
 

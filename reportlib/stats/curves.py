@@ -1,11 +1,11 @@
 """A bounded number of exact points for figures and for the threshold explorer."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
-from reportlib.readonly import readonly
 from reportlib.stats.arrays import Floats, Ints, distinct, run_edges
 from reportlib.stats.estimate import Estimate
 from reportlib.stats.intervals import Intervals
@@ -30,7 +30,7 @@ ROWS_PER_TOP_BIN = 50  # twice the usual, since such a bin holds few positives
 SHARE_DECIMALS = 9  # rounding in sums of weights must not decide which of two equally near stops is an edge
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class RocPath:
     """The totals of true and false positives where each stretch of a ROC curve ends, and where it starts."""
 
@@ -44,7 +44,7 @@ class RocPath:
         return np.column_stack((self.tp_above, self.tp)).ravel(), np.column_stack((self.fp_above, self.fp)).ravel()
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class Curve(RocPath):
     """Totals at some thresholds, strictest first: of the rows that meet each, and of those that exceed it."""
 
@@ -57,7 +57,7 @@ class Curve(RocPath):
         return int((self.tp + self.fp > self.tp_above + self.fp_above).sum())
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class Histogram:
     """Each class's share in each bin."""
 
@@ -67,7 +67,7 @@ class Histogram:
     logarithmic: bool = False
 
 
-@readonly
+@dataclass(frozen=True)
 class CalibrationBin:
     """Some rows' number, their mean probability, and the share of them that is positive."""
 

@@ -6,13 +6,12 @@ change for one more unit of that row's mass: squared and summed over rows, or su
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from reportlib.readonly import readonly
 from reportlib.stats.arrays import NOISE, Flags, Floats, Ints, Numbers, dot
 
 Column = TypeVar("Column", Floats, Ints)
@@ -35,7 +34,7 @@ def balanced_size(sizes: Sequence[Size]) -> Size:
     return Size(rows, units, sizes[0].clustered)
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class Design:
     """The weight, count and cluster of each of `length` stored rows. None stands for none given."""
 

@@ -1,16 +1,15 @@
 """A number with its interval, or the reason why there is none."""
 
 from collections.abc import Callable
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from reportlib.readonly import readonly
 from reportlib.stats.arrays import Floats
 from reportlib.stats.methods import Method
 
 
-@readonly
+@dataclass(frozen=True)
 class Estimate:
     """A measure or a difference. Where `value` is None, `reason` says why."""
 

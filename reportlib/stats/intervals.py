@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from statistics import NormalDist
 from typing import TypeVar
 
 import numpy as np
 
-from reportlib.readonly import readonly
 from reportlib.stats.arrays import NOISE, Floats
 from reportlib.stats.design import Size
 from reportlib.stats.estimate import Estimate
@@ -23,7 +22,7 @@ BISECTIONS = 54  # each gains a bit, and a float has 53
 WIDEST_LOGIT = 500  # exp overflows at 710
 
 
-@readonly
+@dataclass(frozen=True)
 class Intervals:
     """A confidence level, and the chosen methods for AUCs and for proportions."""
 

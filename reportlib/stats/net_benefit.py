@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from reportlib.readonly import readonly
 from reportlib.stats import bootstrap
 from reportlib.stats.arrays import NOISE
 from reportlib.stats.design import bessel
@@ -20,7 +20,7 @@ FEWEST_STEPS = 20  # across a range of risks, so that a narrow one still makes a
 STEP_DIGITS = 12  # drops the rounding from a multiple of a step, such as 0.07 for 7 × 0.01
 
 
-@readonly
+@dataclass(frozen=True)
 class NetBenefit:
     """One point of a decision curve."""
 

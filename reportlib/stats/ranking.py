@@ -6,11 +6,11 @@ one value.
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from reportlib.readonly import readonly
 from reportlib.stats.arrays import (
     Flags,
     Floats,
@@ -31,7 +31,7 @@ SEARCH_STRETCH = 4096  # values sought at a time, so that the part searched stay
 Thresholds = Floats | Sequence[float]
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class ClassScores:
     """The rows of one class, by ascending score."""
 
@@ -107,7 +107,7 @@ class ClassScores:
         return rows
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class Ranking:
     """The sorted scores of both classes."""
 

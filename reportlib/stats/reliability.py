@@ -1,12 +1,11 @@
 """Whether a model with several classes is right as often as its confidence says (Guo et al. 2017)."""
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from reportlib.readonly import readonly
 from reportlib.stats import bootstrap
 from reportlib.stats.arrays import Flags, Floats, split_by
 from reportlib.stats.curves import CalibrationBin
@@ -20,7 +19,7 @@ BINS = 15  # of equal width, as Guo et al. have them
 MEAN_ABSOLUTE_NORMAL = math.sqrt(2 / math.pi)  # the mean of |Z|
 
 
-@readonly
+@dataclass(frozen=True)
 class ReliabilityBin(CalibrationBin):
     """The rows with a confidence in this range: its mean, and the share of them that is right."""
 

@@ -1,11 +1,11 @@
 """Probabilities in bins so fine that a smooth function of them can be fitted and summed on the bins alone."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from reportlib.readonly import readonly
 from reportlib.stats.arrays import Flags, Floats, Ints, distinct, running_total
 from reportlib.stats.logistic import clipped_logit
 from reportlib.stats.ranking import ClassScores, Ranking
@@ -26,7 +26,7 @@ class Points(NamedTuple):
     rows: int  # that all of them stand for
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class RiskBins:
     """The positives' bins and then the negatives', with the rows that each holds."""
 

@@ -1,8 +1,9 @@
 """A pointwise confidence band for a ROC curve, from a rectangle at each threshold (Hilgers 1991)."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from reportlib.readonly import readonly
 from reportlib.stats.arrays import Floats, distinct
 from reportlib.stats.intervals import Intervals
 from reportlib.stats.ranking import Ranking
@@ -12,7 +13,7 @@ from reportlib.stats.tally import FP, NEGATIVES, POSITIVES, TP, tallies
 MOST_THRESHOLDS = 40  # the band's edges are smooth, so more would not show
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class RocBand:
     """The band's two edges, each as rows of FPR and TPR that run from (0, 0) to (1, 1)."""
 

@@ -1,11 +1,10 @@
 """A scorecard's measures: Gini, the Kolmogorov–Smirnov statistic, and the gains and lift of each tenth."""
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reportlib.readonly import readonly
 from reportlib.stats.arrays import NOISE, Floats
 from reportlib.stats.estimate import Estimate, undefined
 from reportlib.stats.intervals import Intervals
@@ -16,7 +15,7 @@ from reportlib.stats.tally import POSITIVES, Tally, tallies
 TENTHS = 10
 
 
-@readonly
+@dataclass(frozen=True)
 class Gain:
     """One tenth of the rows, counted from the most positive score down."""
 

@@ -1,12 +1,12 @@
 """The smooth calibration curve, and its distance from the probabilities: ICI and E90 (Austin and Steyerberg 2019)."""
 
 import math
+from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from reportlib.readonly import readonly
 from reportlib.stats.arrays import Floats, dot
 from reportlib.stats.binning import roundest
 from reportlib.stats.design import Design, bessel
@@ -24,7 +24,7 @@ OUTLYING = 0.001  # the share of the rows at each end that is not drawn, as in t
 FEW_EVENTS = f"a class has fewer than {EVENTS_PER_SLOPE} rows"
 
 
-@readonly
+@dataclass(frozen=True)
 class SmoothPoint:
     """The fitted share of positives at one probability, with its pointwise interval."""
 

@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from reportlib.readonly import readonly
 from reportlib.stats.arrays import Floats, dot
 from reportlib.stats.logistic import PointsLikelihood, clipped_logit, expit, maximise
 from reportlib.stats.risk_bins import Points
@@ -19,7 +19,7 @@ MOST_STEPS = 40  # where a spline separates the classes, the steps never shrink
 TOLERANCE = 1e-5  # which leaves 10 digits
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class SplineFit:
     """A converged fit, with a coefficient for each knot."""
 

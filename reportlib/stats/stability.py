@@ -1,10 +1,10 @@
 """How far one distribution has moved from another: the population stability index."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from reportlib.readonly import readonly
 from reportlib.stats import bootstrap
 from reportlib.stats.arrays import NOISE, Floats, Ints, running_total, sort_with_order
 from reportlib.stats.design import Design
@@ -18,7 +18,7 @@ EMPTY_BIN_ROWS = 0.5  # keeps the logarithm finite
 NEARLY_NORMAL = 1e5  # past this the exact inversion is slow, and the normal one agrees with it to five digits
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class BinShares:
     """A sample's share in each bin."""
 

@@ -1,12 +1,11 @@
 """The four cells of a confusion matrix, with what their variances need."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 
-from reportlib.readonly import readonly
 from reportlib.stats import bootstrap
 from reportlib.stats.arrays import Flags, Floats, dot
 from reportlib.stats.design import Design, Size, bessel
@@ -17,7 +16,7 @@ TP, FN, FP, TN = CELLS = (0, 1, 2, 3)  # the matrix row by row, with the real cl
 POSITIVES, NEGATIVES = (TP, FN), (FP, TN)
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class Tally:
     """A two-class confusion matrix."""
 

@@ -2,16 +2,16 @@
 
 import hashlib
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 from reportlib.config.load import Plan
-from reportlib.readonly import readonly
 from reportlib.results.audit import StatedAudit
 
 BLOCK = 1 << 22  # bytes hashed at a time, so that memory does not grow with the file
 
 
-@readonly
+@dataclass(frozen=True)
 class StoredProvenance:
     """A written report's provenance."""
 

@@ -6,12 +6,12 @@ The manuscript's page is not known. So columns are shares of the line, and TeX p
 import math
 import zlib
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from markupsafe import Markup
 
 from reportlib.document.blocks import Cell, Table
-from reportlib.readonly import readonly
 from reportlib.writers.assets import Assets
 from reportlib.writers.latex_text import NEEDS_LUALATEX, SYMBOLS, beyond_pdflatex, breakable, escape, running_text
 from reportlib.writers.page_breaks import unbroken_runs
@@ -34,7 +34,7 @@ ALIGNMENTS = {"left": r"\raggedright", "center": r"\centering", "right": r"\ragg
 Row = Sequence[Cell]
 
 
-@readonly
+@dataclass(frozen=True)
 class _Layout:
     """The columns of a table, or of one part of a split one."""
 

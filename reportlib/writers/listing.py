@@ -1,7 +1,7 @@
 """What a site's index says of one report. It is taken from the keys of report.json, which any release has written."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
 
 from reportlib.config.load import Plan
@@ -9,7 +9,6 @@ from reportlib.document.context import Context
 from reportlib.errors import counted
 from reportlib.metrics import METRICS
 from reportlib.notation import interval, point, printing_with
-from reportlib.readonly import readonly
 from reportlib.results.as_json import Record
 from reportlib.results.audit import StatedAudit
 from reportlib.results.model import Key
@@ -29,7 +28,7 @@ class State(StrEnum):
     UNGATED = auto()
 
 
-@readonly
+@dataclass(frozen=True)
 class Row:
     """One model on one data set."""
 
@@ -46,7 +45,7 @@ class Row:
     status: str  # the state in words
 
 
-@readonly
+@dataclass(frozen=True)
 class Remark:
     """A failed gate or a finding."""
 
@@ -55,7 +54,7 @@ class Remark:
     message: str
 
 
-@readonly
+@dataclass(frozen=True)
 class Listing:
     """One report's part of the index. A folder that stores no numbers has a title alone."""
 

@@ -4,16 +4,14 @@ import hashlib
 import json
 import os
 from collections.abc import Mapping
-from dataclasses import field
+from dataclasses import dataclass, field
 from pathlib import Path, PurePath
-
-from reportlib.readonly import readonly
 
 MANIFEST = ".reportlib.json"
 MALFORMED = (OSError, ValueError, KeyError, TypeError, AttributeError)  # what reading an edited file may raise
 
 
-@readonly
+@dataclass(frozen=True)
 class Manifest:
     """What a folder says of itself. That of a folder without the dotfile is empty."""
 

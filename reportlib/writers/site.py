@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
@@ -12,7 +12,6 @@ from urllib.parse import quote
 from reportlib.config.schema import UNTITLED
 from reportlib.config.site import DEFAULT_TITLE, Site
 from reportlib.notation import stated_percent
-from reportlib.readonly import readonly
 from reportlib.writers.assets import Assets
 from reportlib.writers.formats import MAIN_FILES
 from reportlib.writers.html import render_page
@@ -49,7 +48,7 @@ HEADINGS = {
 }
 
 
-@readonly
+@dataclass(frozen=True)
 class ListedReport:
     """A report in a site."""
 

@@ -1,6 +1,7 @@
 """Differences between two models on the cases that both have."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -15,7 +16,6 @@ from reportlib.audit.settings import Settings
 from reportlib.audit.several_classes import MulticlassCalls
 from reportlib.audit.two_classes import BinaryCalls
 from reportlib.metrics import METRICS
-from reportlib.readonly import readonly
 from reportlib.results.audit import Comparison, Discordant
 from reportlib.results.model import ScoreType
 from reportlib.stats import bootstrap, compare, multiclass
@@ -59,7 +59,7 @@ def compare_paired(
     return with_unconfirmed(comparison, a.result, b.result, settings.intervals)
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class _Pair:
     """Two models, with each run's calls on their common rows."""
 

@@ -1,7 +1,7 @@
 """The calls for every label, and the measures over all labels."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import numpy as np
@@ -11,7 +11,6 @@ from reportlib.audit.decision import RankedSample
 from reportlib.audit.settings import Settings
 from reportlib.data.sample import Multilabel, Sample
 from reportlib.metrics import POOLED_RATES
-from reportlib.readonly import readonly
 from reportlib.results.performance import Metrics, Performance
 from reportlib.stats import bootstrap, multilabel, rates
 from reportlib.stats.arrays import Flags, Floats, Ints
@@ -25,7 +24,7 @@ from reportlib.stats.tally import Tally
 OTHER_LABELS = "the two means are over different labels"
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class MultilabelCalls:
     """For each label, whether each row was given it."""
 

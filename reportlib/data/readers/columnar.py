@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
 
@@ -19,12 +20,11 @@ from reportlib.data.readers.parts import stacked_as_text, stacked_column
 from reportlib.data.readers.sums import refuse_sums
 from reportlib.data.table import InputTable, ReadRequest
 from reportlib.errors import InputError, quoted
-from reportlib.readonly import readonly
 
 END_OF_STREAM = ARROW_STREAM + bytes(4)
 
 
-@readonly
+@dataclass(frozen=True)
 class FilePart:
     """What was read from one file."""
 

@@ -5,6 +5,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from typing import NamedTuple
@@ -15,7 +16,6 @@ from reportlib.data.readers.header import NUMBER, find_header
 from reportlib.data.readers.text import TextFile
 from reportlib.data.table import ReadRequest
 from reportlib.errors import InputError, counted, quoted
-from reportlib.readonly import readonly
 
 DELIMITERS = ("\t", ";", ",", "|", " ")
 PADDING = re.compile(r'" +(?=[,;|\t\r\n]|$)')  # harmless after a closing quote
@@ -23,7 +23,7 @@ LINE = re.compile(r"[^\r\n]*(\r\n?|\n)|[^\r\n]+")  # with its end; StringIO woul
 SAMPLE_ROWS = 50  # enough to tell how many cells a row has, and which hold numbers
 
 
-@readonly
+@dataclass(frozen=True)
 class Layout:
     """What must be known of a file before its rows can be read."""
 

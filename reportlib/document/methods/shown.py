@@ -4,13 +4,13 @@ Sections choose their own columns. So their blocks are searched for numbers, whi
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import chain
 
 from reportlib.document.blocks import Block, Figure, Table
 from reportlib.document.context import Context
 from reportlib.figures.charts import Forest, Overview
-from reportlib.readonly import readonly
 from reportlib.results.model import ModelResult
 from reportlib.results.performance import Metrics, Performance
 from reportlib.stats.estimate import Estimate
@@ -38,7 +38,7 @@ class Role(Enum):
 ShownEstimate = tuple[Role, str, Estimate]  # with its measure's key
 
 
-@readonly
+@dataclass(frozen=True)
 class Shown:
     """What the reader of a report meets."""
 

@@ -1,13 +1,12 @@
 """The colour, dashes and marker that go with each style."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Literal, TypedDict
 
 from matplotlib.path import Path
 
 from reportlib.figures.charts import CLASS_COLOURS, OfClass, Style
 from reportlib.figures.marks import Outline, mark_of
-from reportlib.readonly import readonly
 
 INK, GREY, PALE = "#222222", "#777777", "#e6e6e6"
 SLATE = "#5b7183"  # for bars, which belong to no model
@@ -29,7 +28,7 @@ class LineOptions(TypedDict):
     markeredgewidth: float
 
 
-@readonly
+@dataclass(frozen=True)
 class Look:
     """How a line and its markers are drawn. Sizes are in points."""
 

@@ -1,12 +1,12 @@
 """The slices that are searched, and a quick ranking of them all from one table of sums for each pair of columns."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from reportlib.readonly import readonly
 from reportlib.stats.arrays import NOISE, Flags, Floats, Ints
 from reportlib.stats.design import Design
 
@@ -22,7 +22,7 @@ class BinSpan(NamedTuple):
     bounds: int = 1  # 2 for a range with two ends
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class Binned:
     """A column as small whole numbers, and the conditions that may be put on it."""
 

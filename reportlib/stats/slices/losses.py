@@ -1,12 +1,12 @@
 """What it means to do worse on a slice, such that another mix of classes is not enough."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from reportlib.readonly import readonly
 from reportlib.stats.areas import auc_influence
 from reportlib.stats.arrays import Flags, Floats, Ints, run_edges, running_total, sort_with_order
 from reportlib.stats.design import Design
@@ -24,7 +24,7 @@ class Contrast(NamedTuple):
     shares: Floats  # of each class
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class Misranking:
     """Two classes. A row's loss is the share of the other class that it is ranked wrongly against.
 
@@ -117,7 +117,7 @@ def _share_below(in_class: Flags, mass: Floats | None, tie_edges: Ints, cell_edg
     return shares.clip(0, 1, out=shares)
 
 
-@readonly(eq=False)
+@dataclass(frozen=True, eq=False)
 class Errors:
     """Several classes. A row's loss is 1 if it was called wrongly, and it is compared only within its real class."""
 
