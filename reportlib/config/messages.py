@@ -98,5 +98,8 @@ def _explain_unknown_key(place: Place) -> str:
         keys = Model.model_fields
     else:
         keys = Config.model_fields
-    hint = did_you_mean(key, keys) or f" The keys here are {listed(keys, 60)}"
-    return f"unknown key.{hint}"
+    if suggestion := did_you_mean(key, keys):
+        return f"unknown key.{suggestion}"
+    if "counts" in place[:-1]:
+        return f"unknown key. The keys here are {listed(keys)}"
+    return "unknown key. Remove it, or find the one that you mean in the manual or in `reportlib schema`"

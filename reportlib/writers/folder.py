@@ -104,10 +104,16 @@ def _replace(folder: Path, files: Mapping[str, bytes], earlier: Mapping[str, str
     stale = [
         name
         for name in earlier
-        if name not in files and _is_unedited(folder / name, earlier[name]) and not _is_input(folder / name, sources)
+        if name not in files and (folder / name).is_file() and not _is_input(folder / name, sources)
     ]
     stale_spellings = {name.casefold(): name for name in stale}
-    written, problems = {}, []
+    written = {}
+    problems = [
+        f"{folder / name}: this was edited after reportlib wrote it, and this build no longer writes it. It would stay "
+        "here, out of date. Delete it, or move it away."
+        for name in stale
+        if not _is_unedited(folder / name, earlier[name])
+    ]
     for name, content in files.items():
         path = folder / name
         if _is_input(path, sources):

@@ -5,11 +5,12 @@ moves. A journal there lists the changes, and deleting it commits them. While a 
 the old files: at once after a failure, or at the start of the next build after a hard kill.
 """
 
+import errno
 import json
 import re
 import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +18,8 @@ from reportlib.errors import InputError
 from reportlib.writers.manifest import digest, stays_inside
 
 LOCK = ".reportlib.lock"
+SOFT_LOCK = ".reportlib.busy"  # locks by existing, on a mount that refuses `flock`
+FLOCK_REFUSED = (errno.ENOLCK, errno.EOPNOTSUPP, errno.ENOTSUP)  # filelock falls back by itself only on ENOSYS
 # Made with mkdir, not mkdtemp: on Windows, files would keep a temporary folder's owner-only permissions.
 STAGING = ".reportlib-staging"
 JOURNAL = "journal"
@@ -33,12 +36,10 @@ class _Change(NamedTuple):
 @contextmanager
 def exclusive(folder: Path) -> Iterator[None]:
     """Keep other builds out of `folder`, and clear up after one that was killed."""
-    from filelock import FileLock, Timeout  # only a build that writes pays for this import
-
     is_new = not folder.exists()
     folder.mkdir(parents=True, exist_ok=True)
     try:
-        with FileLock(folder / LOCK, timeout=PATIENCE):
+        with _locked(folder):
             try:
                 _roll_back(folder)
                 yield
@@ -46,12 +47,32 @@ def exclusive(folder: Path) -> Iterator[None]:
                 # While it is held: filelock then sends a waiting build to a new file. Windows removes it on release.
                 with suppress(OSError):
                     (folder / LOCK).unlink()
-    except Timeout:
-        raise InputError(f"{folder}: another build is writing here. Wait for it to end, or stop it.") from None
     finally:
         if is_new:
             with suppress(OSError):  # it is not empty
                 folder.rmdir()
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    from filelock import FileLock, SoftFileLock, Timeout  # only a build that writes pays for this import
+
+    def acquire() -> AbstractContextManager[object]:
+        try:
+            return FileLock(folder / LOCK).acquire(PATIENCE)
+        except OSError as error:
+            if error.errno not in FLOCK_REFUSED:
+                raise
+        return SoftFileLock(folder / SOFT_LOCK).acquire(PATIENCE)
+
+    try:
+        with acquire():
+            yield
+    except Timeout as timeout:
+        raise InputError(
+            f"{folder}: another build is writing here. Wait for it to end, or stop it. If none is running, delete "
+            f"{timeout.lock_file}."
+        ) from None
 
 
 def change(folder: Path, written: Mapping[str, bytes], removed: Sequence[str]) -> None:

@@ -28,6 +28,11 @@ def test_merges_and_defaults(write):
     ]
 
 
+def test_an_unknown_key_that_is_like_no_other_gets_one_short_line(refusal):
+    said = refusal(f"{BASE}zzz: 1")
+    assert "`zzz`: unknown key" in said and "reportlib schema" in said and "threshold" not in said
+
+
 def test_all_errors_come_at_once_with_their_lines(refusal):
     lines = refusal(
         f"{BASE}treshold: 1\nconfidence: 95\ngates: [acu > 1]\nconfidence: 0.9\nreference: z\npositive:"

@@ -30,9 +30,25 @@ def before(write, cli):
 
 
 def test_a_rebuild_removes_only_its_own_stale_files(before, write, cli):
-    write("out/report.md", "my edits")
     assert cli("build", "a.yaml", "-o", "out", "--format", "json")[0] == 0
-    assert set(files_in(Path("out"))) == set(before) - {"index.html"}
+    assert set(files_in(Path("out"))) == set(before) - {"index.html", "report.md"}
+
+
+def test_the_edited_page_of_a_removed_report_does_not_stay_online_unnoticed(write, cli):
+    write("configs/kept.yaml", COUNTS)
+    write("configs/withdrawn.yaml", CHANGED)
+    assert cli("build", "configs", "-o", "site")[0] == 0
+    write("site/withdrawn/index.html", "my edits")
+    Path("configs/withdrawn.yaml").unlink()
+    published = files_in(Path("site"))
+
+    status, said = cli("build", "configs", "-o", "site")
+    assert status == 2 and f"{Path('site/withdrawn/index.html')}: this was edited" in said
+    assert files_in(Path("site")) == published
+
+    Path("site/withdrawn/index.html").unlink()
+    assert cli("build", "configs", "-o", "site")[0] == 0
+    assert not Path("site/withdrawn").exists()
 
 
 @pytest.mark.parametrize("method", ["write_bytes", "replace"])
@@ -133,7 +149,14 @@ def test_a_site_from_the_first_release_is_verified_and_rebuilt(write, cli):
     assert cli("build", "configs", "-o", "site")[0] == 1 and cli("verify", "configs", "site")[0] == 0
 
 
-def test_builds_at_once_take_turns(tmp_path, monkeypatch):
+@pytest.mark.parametrize("refusal", [None, errno.ENOLCK, errno.EOPNOTSUPP])
+def test_builds_at_once_take_turns_even_where_flock_is_refused(tmp_path, monkeypatch, refusal):
+    def refuse(*_):
+        raise OSError(refusal, os.strerror(refusal))
+
+    if refusal and sys.platform != "win32":
+        monkeypatch.setattr("fcntl.flock", refuse)
+
     def build(number):
         counts = {"tp": number + 1, "fn": 1, "fp": 1, "tn": 1}
         reportlib.build({"models": [{"name": "m", "counts": counts}], "formats": ["json", "summary"]}, "out")
