@@ -13,10 +13,9 @@ from pathlib import Path
 
 from forked_tests import broken_by, run_tests, work_in_a_copy
 from mutations import mutations_of
-from named_faults import FAULTS
+from named_faults import FAULTS, READ_BACK
 
 PACKAGES = ("stats", "audit", "document", "figures")
-READ_BACK = "tests/report"
 GOLDEN = "tests/golden"
 # A run may take this many times as long as it did without the fault, plus the time to start.
 PATIENCE, START_SECONDS = 3, 20
@@ -43,11 +42,12 @@ def try_named_faults():
     ]
     if outdated:
         sys.exit("\n".join(["Bring tools/named_faults.py up to date.", *outdated]))
-    clean = clean_run([READ_BACK])
+    clean_runs = {tests: clean_run([tests]) for tests in {fault.tests for fault in FAULTS}}
     failures = []
     for fault in FAULTS:
+        clean = clean_runs[fault.tests]
         with broken_by(fault):
-            failure = run_tests([READ_BACK], timeout=time_allowed(clean, clean.fixtures)).failure
+            failure = run_tests([fault.tests], timeout=time_allowed(clean, clean.fixtures)).failure
         print(f"caught    {fault.name}, by {failure}" if failure else f"SURVIVED  {fault.name}", flush=True)
         failures.append(failure)
     return all(failures)

@@ -1,7 +1,10 @@
-"""Faults that would mislead a reader while every statistic stays plausible. tests/report/ must catch each alone."""
+"""Faults that would mislead a reader while every statistic stays plausible. The read-back tests must catch each."""
 
 from pathlib import Path
 from typing import NamedTuple
+
+READ_BACK = "tests/report"
+AGAINST_THE_PAGE = "tests/writers/test_against_the_page.py"
 
 
 class Fault(NamedTuple):
@@ -9,6 +12,7 @@ class Fault(NamedTuple):
     file: str  # under reportlib/
     right: str  # occurs exactly once in that file
     wrong: str
+    tests: str = READ_BACK  # which must catch it alone
 
     @property
     def path(self):
@@ -79,5 +83,40 @@ FAULTS = (
         "audit/calls.py",
         ".spanning(apparent[key])",
         "",
+    ),
+    *(
+        Fault(
+            f"an interval's bounds swapped in {name}",
+            f"writers/{file}",
+            f"bracketed({cell})",
+            f"'–'.join(bracketed({cell}).split('–')[::-1])",
+            AGAINST_THE_PAGE,
+        )
+        for name, file, cell in (
+            ("Word", "word_tables.py", "cell"),
+            ("LaTeX", "latex_tables.py", "cell"),
+            ("PDF", "pdf.py", "value"),
+        )
+    ),
+    Fault(
+        "every Word figure given the first picture",
+        "writers/word.py",
+        'self.assets.picture(block, "png", self.extra_fonts)',
+        'self.assets.picture(vars(self).setdefault("first", block), "png", self.extra_fonts)',
+        AGAINST_THE_PAGE,
+    ),
+    Fault(
+        "every LaTeX figure given the first picture",
+        "writers/assets.py",
+        'self.picture(drawn, "pdf", fonts)',
+        'self.picture(figures[0], "pdf", fonts)',
+        AGAINST_THE_PAGE,
+    ),
+    Fault(
+        "every PDF figure given the first picture",
+        "writers/pdf.py",
+        'assets.picture(value, "svg")',
+        'assets.picture(vars(assets).setdefault("first", value), "svg")',
+        AGAINST_THE_PAGE,
     ),
 )
