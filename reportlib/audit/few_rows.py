@@ -33,7 +33,7 @@ def with_unconfirmed(comparison: Comparison, a: ModelResult, b: ModelResult, int
 
 def has_few_rows(result: ModelResult) -> bool:
     """In all or, with two classes, in either."""
-    if result.task is TaskKind.TWO_CLASSES:
+    if result.task is TaskKind.TWO_CLASSES and result.labelled:
         return min(result.class_sizes.values()) < FEW_IN_A_CLASS
     return result.n < FEW_IN_ALL
 

@@ -39,7 +39,7 @@ NOTE_FOR_NOTICE = {
 def findings_on_model(model: ModelResult, settings: Settings) -> list[Finding]:
     """All that one model's results raise."""
     checks = [_ranking, _few_values, _threshold, _majority, _labels, _calibration, _few_events, _rows]
-    if model.task is TaskKind.UNLABELLED:
+    if not model.labelled:
         checks = [_threshold, _labels, _rows]
     elif model.task is TaskKind.MULTILABEL:  # `multilabel.findings` has the rest
         checks = [_rows]

@@ -82,7 +82,7 @@ def _read_bound(gate: Gate, estimate: Estimate) -> Reading:
 
 
 def _of_model(gate: Gate, evidence: Evidence) -> Iterator[Reading]:
-    yield _without_truth(_read(gate, evidence.model, evidence.bands), evidence.model.task is TaskKind.UNLABELLED)
+    yield _without_truth(_read(gate, evidence.model, evidence.bands), not evidence.model.labelled)
 
 
 def _without_truth(reading: Reading, is_unlabelled: bool) -> Reading:
@@ -109,7 +109,7 @@ def _of_shift(gate: Gate, evidence: Evidence) -> Iterator[Reading]:
     elif "psi" not in model.metrics:
         yield Reading(None, Obstacle.FIRST_DATASET)
     else:
-        yield _without_truth(Reading(None, Obstacle.NOT_APPLICABLE), model.task is TaskKind.UNLABELLED)
+        yield _without_truth(Reading(None, Obstacle.NOT_APPLICABLE), not model.labelled)
 
 
 def _of_classes(gate: Gate, evidence: Evidence) -> Iterator[Reading]:
@@ -131,7 +131,7 @@ def _of_ratios(gate: Gate, evidence: Evidence) -> Iterator[Reading]:
     references = {column.column: column.references.get(gate.metric) for column in model.group_columns}
     for group in model.groups:
         if not group.ratios or gate.metric not in group.ratios:
-            lacks_truth = model.task is TaskKind.UNLABELLED and gate.metric != "selection_rate"
+            lacks_truth = not model.labelled and gate.metric != "selection_rate"
             yield Reading(None, Obstacle.NO_TRUTH if lacks_truth else Obstacle.NOT_APPLICABLE)
             return
         ratio = group.ratios[gate.metric]

@@ -28,7 +28,6 @@ RATES_THAT_MATTER = {
     TaskKind.TWO_CLASSES: ("fpr", "tpr"),
     TaskKind.SEVERAL_CLASSES: ("accuracy",),
     TaskKind.MULTILABEL: ("micro_recall",),  # the others move with the labels' prevalence
-    TaskKind.UNLABELLED: (),
 }
 
 ClearPairs = dict[tuple[str, str], float]  # the higher and the lower level, and how sure their gap is
@@ -52,21 +51,22 @@ def findings_on_groups(results: Sequence[ModelResult], settings: Settings) -> li
 
 def _has_impact_ratios(model: ModelResult, settings: Settings) -> bool:
     """With a truth, selection rates differ wherever prevalence does, so that is a finding only on request."""
-    if model.task is TaskKind.TWO_CLASSES:
-        return settings.judges_impact
-    return model.task is TaskKind.UNLABELLED
+    if not model.labelled:
+        return True
+    return model.task is TaskKind.TWO_CLASSES and settings.judges_impact
 
 
 def _measures_compared(model: ModelResult, settings: Settings) -> int:
     has_aucs = any("auc" in level.shares for level in model.groups)
-    return len(RATES_THAT_MATTER[model.task]) + has_aucs + _has_impact_ratios(model, settings)
+    rates = RATES_THAT_MATTER[model.task] if model.labelled else ()
+    return len(rates) + has_aucs + _has_impact_ratios(model, settings)
 
 
 def _on_column(
     model: ModelResult, column: GroupColumn, settings: Settings, of_gaps: Intervals, of_calibration: Intervals
 ) -> Iterator[OnLevels]:
     levels = model.levels(column.column)
-    if model.task is not TaskKind.UNLABELLED:
+    if model.labelled:
         yield from _gap(levels, column, RATES_THAT_MATTER[model.task], NOTABLE_GAP, of_gaps)
         yield from _gap(levels, column, ["auc"], NOTABLE_AUC_GAP, of_gaps)
         if len(levels) > 1 and model.distinct_scores != 2:  # two values are labels, not probabilities

@@ -8,7 +8,7 @@ from reportlib.audit.settings import Settings
 from reportlib.audit.stability import OutputReference
 from reportlib.audit.unlabelled import Selections
 from reportlib.data.sample import Calendar, Period
-from reportlib.results.model import ModelResult, TaskKind
+from reportlib.results.model import ModelResult
 from reportlib.results.performance import PeriodResult, Pooling
 from reportlib.stats.arrays import over_parts
 from reportlib.stats.estimate import Estimate
@@ -43,7 +43,7 @@ def with_periods(
 
     def measure(number: int) -> PeriodResult:
         period, of_period = shown[number], settings.starting_part("period", number, len(shown))
-        labelled = result.task is not TaskKind.UNLABELLED and calls.design.take(period.rows).rows >= least_rows
+        labelled = result.labelled and calls.design.take(period.rows).rows >= least_rows
         if labelled:
             performance = calls.measure(period.rows, of_period, with_balance=True).performance
         else:

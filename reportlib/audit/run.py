@@ -29,7 +29,7 @@ from reportlib.config.schema import Model
 from reportlib.data.study import Study
 from reportlib.results.audit import Audit, Change, Comparison, Placing, Standing
 from reportlib.results.gates import Verdict
-from reportlib.results.model import Key, ModelResult, TaskKind
+from reportlib.results.model import Key, ModelResult
 from reportlib.results.provenance import Provenance
 from reportlib.version import __version__
 
@@ -111,7 +111,7 @@ def _measure_and_compare(
     comparisons, ranked = [], []
     for dataset in plan.bases:
         on_dataset = [contenders[Key(model.name, dataset)] for model in plan.models]
-        labelled = [model for model in on_dataset if model.result.task is not TaskKind.UNLABELLED]
+        labelled = [model for model in on_dataset if model.result.labelled]
         pairs = compare_models(labelled, plan.config, settings)
         comparisons += pairs
         ranked += standings(labelled, pairs, plan.config, settings)

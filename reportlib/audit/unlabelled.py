@@ -84,7 +84,8 @@ def assess_two_outputs(name: str, ranked: RankedSample, decision: Decision, sett
     result = ModelResult(
         **vars(two_class_selections(ranked, decision).measure(settings).performance),
         name=name,
-        task=TaskKind.UNLABELLED,
+        task=TaskKind.TWO_CLASSES,
+        labelled=False,
         positive=task.positive,
         negative=task.negative,
         direction=None if task.score is None else ranked.sample.direction,
@@ -107,7 +108,8 @@ def assess_class_outputs(name: str, sample: Sample[MulticlassOutputs], settings:
         classes.append(ClassResult(name=class_name, n=rows, metrics=metrics))
     result = ModelResult(
         name=name,
-        task=TaskKind.UNLABELLED,
+        task=TaskKind.SEVERAL_CLASSES,
+        labelled=False,
         n=rows,
         metrics=selections.measure(settings).performance.metrics,
         direction=sample.direction if sample.task.scores else None,

@@ -254,7 +254,7 @@ def _is_only_about_accuracy(finding: Finding) -> bool:
 
 def is_binary(model: ModelResult) -> bool:
     """Whether the model tells two classes apart, on rows with a truth."""
-    return model.task is TaskKind.TWO_CLASSES
+    return model.task is TaskKind.TWO_CLASSES and model.labelled
 
 
 def is_plain_result(context: Context, model: ModelResult) -> bool:
@@ -264,7 +264,7 @@ def is_plain_result(context: Context, model: ModelResult) -> bool:
 
 def is_labelled(model: ModelResult) -> bool:
     """Whether the rows have a truth."""
-    return model.task is not TaskKind.UNLABELLED
+    return model.labelled
 
 
 def present(keys: Iterable[str], models: Sequence[ModelResult]) -> list[str]:

@@ -62,7 +62,6 @@ class TaskKind(Enum):
     TWO_CLASSES = auto()
     SEVERAL_CLASSES = auto()
     MULTILABEL = auto()  # any number of labels a case
-    UNLABELLED = auto()  # of either kind, on rows with no truth
 
 
 @dataclass(frozen=True)
@@ -140,6 +139,7 @@ class ModelResult(Performance):
     name: str
     dataset: str | None = None
     task: TaskKind = field(metadata=NOT_WRITTEN)
+    labelled: bool = field(default=True, metadata=NOT_WRITTEN)  # whether the rows have a truth
 
     # The rows
     dropped: int = 0
@@ -238,7 +238,7 @@ class ModelResult(Performance):
     @property
     def class_sizes(self) -> dict[str, int]:
         """The number of rows in each real class."""
-        if self.task is TaskKind.SEVERAL_CLASSES:
+        if self.task is TaskKind.SEVERAL_CLASSES and self.labelled:
             return {result.name: result.positives or 0 for result in self.classes}
         positives = self.positives or 0
         return {self.positive or "": positives, self.negative or "": self.n - positives}
@@ -252,12 +252,12 @@ class ModelResult(Performance):
             parts.append(f"{name} {with_interval(self.metrics['auc'], bands.values())}{band}")
         if self.task is TaskKind.MULTILABEL:
             parts += [f"{mean} F1 {with_interval(self.reported_metrics[f'{mean}_f1'])}" for mean in ("micro", "macro")]
-        elif self.task is not TaskKind.UNLABELLED:
+        elif self.labelled:
             name = "cross-validated accuracy" if self.cross_validated else "accuracy"
             parts.append(f"{name} {with_interval(self.reported_metrics['accuracy'])}")
         elif "selection_rate" in self.metrics:
             parts.append(f"selection rate {with_interval(self.metrics['selection_rate'])}")
-        if self.task is TaskKind.SEVERAL_CLASSES:
+        if self.task is TaskKind.SEVERAL_CLASSES and self.labelled:
             parts.append(f"macro F1 {with_interval(self.metrics['macro_f1'])}")
         if self.abstains:
             parts.append(f"coverage {with_interval(self.metrics['coverage'])}")

@@ -15,7 +15,7 @@ from reportlib.audit.decision import Decision, RankedSample, called_positive
 from reportlib.audit.explorer import explorer_stops, stops_meeting
 from reportlib.audit.settings import Settings
 from reportlib.audit.strict.refusals import require_clear_calls
-from reportlib.results.model import Key, ModelResult, OperatingPoint, TaskKind
+from reportlib.results.model import Key, ModelResult, OperatingPoint
 from reportlib.stats import curves
 from reportlib.stats.arrays import NOISE, Floats, Ints
 from reportlib.stats.curves import Curve, Histogram
@@ -80,7 +80,7 @@ def thinned(result: ModelResult, key: Key, ranked: RankedSample, decision: Decis
     """The same measures, with fewer points. The model's own calls come first, and the curve gets the room left."""
     design, called = ranked.sample.design, called_positive(ranked, decision)
     flagged = design.take(called).rows
-    if result.task is TaskKind.TWO_CLASSES:
+    if result.labelled:
         require_clear_calls(key, flagged, design.rows, settings.least_rows)
     if ranked.sample.task.score is None:
         return result

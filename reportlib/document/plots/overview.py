@@ -86,7 +86,7 @@ def _plots(context: Context) -> list[Plot]:
 
 
 def _fits(plot: Plot, models: Sequence[ModelResult]) -> bool:
-    if plot is DISTRIBUTIONS and any(len({model.task for model in alike}) > 1 for alike in by_dataset(models).values()):
+    if plot is DISTRIBUTIONS and any(len({one.labelled for one in alike}) > 1 for alike in by_dataset(models).values()):
         return False  # one panel cannot show rows with a truth beside rows with none
     return bool(models) and (plot.most_models is None or len(by_model(models)) <= plot.most_models)
 

@@ -61,7 +61,7 @@ def _outcome_rows(results: Sequence[ModelResult]) -> Iterator[Row]:
     """The positive class or, of several, each one."""
     counts = []
     for model in results:
-        if model.task is TaskKind.SEVERAL_CLASSES:
+        if model.task is TaskKind.SEVERAL_CLASSES and model.labelled:
             counts.append({one.name: one.positives for one in model.classes})
         else:
             counts.append({} if model.positives is None else {str(model.positive): model.positives})

@@ -1,0 +1,228 @@
+"""The results as one long table: a record for each estimate, which says what it is an estimate of.
+
+Tables, figures and sentences are made of records and keep them, so that nothing has to be read back from text.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum, StrEnum, auto
+from typing import NamedTuple
+
+from reportlib.results.audit import Comparison, Feature, Results
+from reportlib.results.model import Key, ModelResult, TaskKind
+from reportlib.results.performance import Gap, GroupResult, Metrics, Performance, Pooling
+from reportlib.stats.estimate import Estimate
+
+CONFUSION_CELLS = ("tp", "fn", "fp", "tn")
+COUNTS = ("n", "positives", *CONFUSION_CELLS)  # keys that a record may have beside those of the catalogue
+
+
+class Role(Enum):
+    """What kind of number a record holds."""
+
+    REPORTED = auto()
+    CROSS_VALIDATED = auto()  # reported in place of a rate that a tuned threshold flatters
+    APPARENT = auto()  # on the rows of the tuning, where it stands beside cross-validated ones
+    ANSWERED = auto()  # on the answered rows alone
+    RESTATED = auto()  # at another prevalence
+    BAND = auto()  # a point of the band around a fitted curve
+    DIFFERENCE = auto()  # from another model
+    SHIFT = auto()  # from the first data set
+    CHANGE = auto()  # from the baseline report
+    GAP = auto()  # from another level
+    RATIO = auto()  # to the reference level
+
+
+PLAIN_ROLES = (Role.REPORTED, Role.CROSS_VALIDATED, Role.APPARENT, Role.ANSWERED)  # a measure as itself
+SIGNED_ROLES = (Role.DIFFERENCE, Role.SHIFT, Role.CHANGE)
+
+
+class By(StrEnum):
+    """What a result is broken down by."""
+
+    GROUP = auto()
+    FOLD = auto()
+    PERIOD = auto()
+    RUN = auto()
+    CLASS = auto()  # each against the rest
+    LABEL = auto()
+    SLICE = auto()
+    VARIABLE = auto()  # an input variable, of no model
+
+
+class Level(NamedTuple):
+    """One part of a breakdown."""
+
+    by: By
+    name: str
+    column: str = ""  # of a group
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """One estimate. Without a level, it is of all of a model's rows on a data set."""
+
+    measure: str  # a key of the catalogue or of COUNTS, or that of a curve's height such as net_benefit
+    estimate: Estimate
+    role: Role = Role.REPORTED
+    model: str | None = None
+    dataset: str | None = None
+    level: Level | None = None
+    rival: str | None = None  # the model, or the level, that is subtracted or divided by
+    at: float | None = None  # a place on a curve, such as a threshold or a prevalence
+    n: int | None = None  # the rows that it rests on
+
+    @property
+    def key(self) -> Key:
+        """That of the result which it belongs to."""
+        return Key(self.model or "", self.dataset)
+
+
+def record_of(
+    result: ModelResult, measure: str, estimate: Estimate, role: Role = Role.REPORTED, at: float | None = None
+) -> Record:
+    """For an estimate that is not among the result's measures, such as a point of a curve."""
+    return Record(measure, estimate, role, result.name, result.dataset, at=at, n=result.n)
+
+
+def measured(results: Iterable[ModelResult], keys: Sequence[str], with_apparent: bool = False) -> list[Record]:
+    """These measures as reported. `with_apparent` puts the apparent ones before any that are cross-validated."""
+    records = []
+    for result in results:
+        reported = _reported(result, result, keys, level=None)
+        held_out = [record for record in reported if record.role is Role.CROSS_VALIDATED]
+        if held_out and with_apparent:
+            records += [*in_role(result, Role.APPARENT, result.metrics, keys), *held_out]
+        else:
+            records += reported
+    return records
+
+
+def in_role(result: ModelResult, role: Role, metrics: Metrics | None, keys: Iterable[str]) -> list[Record]:
+    """Those of the measures that one of a result's other sets has, such as its shifts."""
+    return [record_of(result, key, metrics[key], role) for key in keys if metrics and key in metrics]
+
+
+def _reported(result: ModelResult, rows: Performance, keys: Sequence[str], level: Level | None) -> list[Record]:
+    held_out = rows.cross_validated.metrics if rows.cross_validated else {}
+    records = []
+    for key in keys:
+        estimate = held_out.get(key) or rows.metrics.get(key) or _count(rows, key)
+        if estimate:
+            role = Role.CROSS_VALIDATED if key in held_out else Role.REPORTED
+            records.append(Record(key, estimate, role, result.name, result.dataset, level, n=rows.n))
+    return records
+
+
+def _count(rows: Performance, key: str) -> Estimate | None:
+    """A matrix's cells are the apparent ones: cross-validated counts are means over splits, and no numbers of rows."""
+    count = getattr(rows.confusion if key in CONFUSION_CELLS else rows, key, None) if key in COUNTS else None
+    return None if count is None else Estimate(count)
+
+
+@dataclass(frozen=True, eq=False)
+class Breakdown:
+    """One result in parts: the levels of a group, or its folds, periods, runs, classes, labels or weak slices."""
+
+    result: ModelResult
+    by: By
+    levels: Mapping[str, Performance]
+    column: str = ""  # of a group
+    pooling: Pooling | None = None  # of the levels that are too small to be shown
+
+    def level(self, name: str) -> Level:
+        return Level(self.by, name, self.column)
+
+    def records(self, keys: Sequence[str]) -> list[Record]:
+        """These measures as reported, level by level."""
+        return [record for name in self.levels for record in self.records_of(name, keys)]
+
+    def records_of(self, name: str, keys: Sequence[str]) -> list[Record]:
+        """The same of one level."""
+        return _reported(self.result, self.levels[name], keys, self.level(name))
+
+    def ratios_of(self, name: str, keys: Sequence[str]) -> list[Record]:
+        """A level's rates over those of its column's reference."""
+        rows = self.levels[name]
+        ratios = rows.ratios if isinstance(rows, GroupResult) else None
+        references = next((one.references for one in self.result.group_columns if one.column == self.column), {})
+        return [
+            replace(record, level=self.level(name), rival=references.get(record.measure), n=rows.n)
+            for record in in_role(self.result, Role.RATIO, ratios, keys)
+        ]
+
+    def only(self, names: Iterable[str]) -> "Breakdown":
+        """With those of these levels that it has, in their order."""
+        return replace(self, levels={name: self.levels[name] for name in names if name in self.levels})
+
+
+def breakdown_of(result: ModelResult, by: By, column: str = "") -> Breakdown:
+    """It has no levels if the result is not broken down that way."""
+    levels: Mapping[str, Performance]
+    if by is By.GROUP:
+        pooling = next((pooling for pooling in result.pooling if pooling.column == column), None)
+        return Breakdown(result, by, result.levels(column), column, pooling)
+    if by is (By.LABEL if result.task is TaskKind.MULTILABEL else By.CLASS):
+        levels = {one.name: one for one in result.classes}
+    elif by is By.SLICE:
+        levels = {found.description: found for found in result.slices}
+    else:
+        parts = {By.FOLD: result.folds, By.PERIOD: result.periods, By.RUN: result.runs}.get(by, ())
+        levels = {part.level: part for part in parts}
+    poolings = {By.FOLD: result.fold_pooling, By.PERIOD: result.period_pooling}
+    return Breakdown(result, by, levels, pooling=poolings.get(by))
+
+
+def breakdowns(results: Iterable[ModelResult], by: By, column: str = "") -> list[Breakdown]:
+    """Those of the results that have any levels this way."""
+    found = (breakdown_of(result, by, column) for result in results)
+    return [breakdown for breakdown in found if breakdown.levels]
+
+
+def differences(pairs: Iterable[Comparison], keys: Sequence[str]) -> list[Record]:
+    """Of each pair, the first model minus the second."""
+    return [
+        Record(key, pair.metrics[key], Role.DIFFERENCE, pair.a, pair.dataset, rival=pair.b, n=pair.n)
+        for pair in pairs
+        for key in keys
+        if key in pair.metrics
+    ]
+
+
+def surest_gap(result: ModelResult, gap: Gap) -> Record:
+    """The difference between the two levels whose gap has the highest lower bound."""
+    higher, lower, difference = gap.surest
+    level = Level(By.GROUP, higher, gap.column)
+    return Record(gap.metric, difference, Role.GAP, result.name, result.dataset, level, rival=lower)
+
+
+def restated(result: ModelResult, keys: Sequence[str]) -> list[Record]:
+    """These measures at each of the other prevalences."""
+    return [
+        replace(record, at=other.prevalence)
+        for other in result.at_prevalence
+        for record in in_role(result, Role.RESTATED, other.metrics, keys)
+    ]
+
+
+def stabilities(variable: Feature) -> list[Record]:
+    """An input variable's PSI on each later data set."""
+    level = Level(By.VARIABLE, variable.name)
+    return [Record("psi", psi, dataset=dataset, level=level) for dataset, psi in (variable.psi or {}).items()]
+
+
+def all_records(results: Results, keys: Sequence[str]) -> Iterator[Record]:
+    """Every record of these measures, but for the points of curves and the apparent rates."""
+    for result in results.models:
+        yield from measured([result], keys)
+        yield from in_role(result, Role.ANSWERED, result.answered.metrics if result.answered else None, keys)
+        yield from in_role(result, Role.SHIFT, result.shift, keys)
+        yield from restated(result, keys)
+        yield from (surest_gap(result, gap) for gap in result.gaps if gap.metric in keys)
+        groups = [breakdown_of(result, By.GROUP, pooling.column) for pooling in result.pooling]
+        for breakdown in (*groups, *(breakdown_of(result, by) for by in By if by is not By.GROUP)):
+            yield from breakdown.records(keys)
+            yield from (ratio for name in breakdown.levels for ratio in breakdown.ratios_of(name, keys))
+    yield from differences(results.comparisons, keys)
+    if "psi" in keys:
+        yield from (record for variable in results.features for record in stabilities(variable))
