@@ -189,7 +189,7 @@ def evaluate(
         decimal: The decimal mark of numbers that are given as text.
         date_format: How dates that are given as text are written, such as "%d/%m/%Y".
         confidence: The level of every interval; 0.95 by default.
-        intervals: "standard" uses only published intervals and the percentile bootstrap; "robust" by default.
+        intervals: "standard" uses published intervals and the bootstrap, wherever they cover; "robust" by default.
         resamples: How many resamples a bootstrap draws; 2,000 by default.
         auc_interval: The AUC's interval, whatever `intervals` is.
         rate_interval: The interval of proportions, whatever `intervals` is.

@@ -49,7 +49,8 @@ def with_coverage_curve(result: ModelResult, answered: Sample[Outputs], settings
         return result
     coverage = result.metrics["coverage"].value if "coverage" in result.metrics else 1
     assert coverage is not None
-    curve = coverage_curve(*judged, answered.design, coverage, settings.intervals, settings.least_rows)
+    intervals = settings.intervals.on_sample(answered.design, answered.truths)
+    curve = coverage_curve(*judged, answered.design, coverage, intervals, settings.least_rows)
     return replace(result, coverage_curve=curve)
 
 

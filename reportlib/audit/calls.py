@@ -52,6 +52,10 @@ class Measurable(Protocol):
     def design(self) -> Design:
         """How the rows were sampled."""
 
+    @property
+    def truths(self) -> Sequence[Flags | Ints]:
+        """The rows' real classes: one array, one for each label, or none if there is no truth."""
+
     def take(self, rows: Ints) -> Self:
         """The calls on some of the rows."""
 
@@ -102,11 +106,10 @@ def coverage_of(answered: Flags | None, design: Design, settings: Settings) -> d
     return {} if answered is None else {"coverage": share_of_rows(answered, design, settings.intervals)}
 
 
-def cross_validated_of(cells: Tally, held_out: Metrics, apparent: Metrics, settings: Settings) -> CrossValidated:
-    """The folds' thresholds differ from the reported one, so by default an interval also spans that one's."""
-    if not settings.intervals.is_standard:
-        held_out = {key: estimate.spanning(apparent[key]) for key, estimate in held_out.items()}
-    return CrossValidated(confusion_of(cells), held_out)
+def cross_validated_of(cells: Tally, held_out: Metrics, apparent: Metrics) -> CrossValidated:
+    """The folds' thresholds differ from the reported one, so an interval also spans that one's."""
+    spanning_both = {key: estimate.spanning(apparent[key]) for key, estimate in held_out.items()}
+    return CrossValidated(confusion_of(cells), spanning_both)
 
 
 def confusion_of(tally: Tally) -> Confusion:

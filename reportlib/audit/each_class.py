@@ -39,9 +39,11 @@ def each_class(
 def _one_class(
     sample: Sample[Multiclass], number: int, called: Ints, score: Floats | None, settings: Settings
 ) -> tuple[ClassResult, RankedClass | None]:
-    task, design, intervals = sample.task, sample.design, settings.intervals
+    task, design = sample.task, sample.design
     in_full = len(task.classes) <= MOST_IN_FULL
     is_member = task.truth == number
+    settings = settings.on_sample(design, [is_member])
+    intervals = settings.intervals
     cells = tally(is_member, called == number, design, intervals)
     if in_full:
         metrics = rates.matrix_metrics(cells, intervals)
@@ -64,6 +66,7 @@ def _one_class(
         band=settings.band(metrics),
         confusion=confusion_of(cells),
         metrics=metrics,
+        small_sample=settings.small_sample,
         curve=curve,
     )
     return result, ranked

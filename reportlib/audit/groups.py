@@ -6,7 +6,7 @@ from dataclasses import replace
 from reportlib.audit.calls import TalliedPerformance
 from reportlib.audit.disclosure import Disclosed, disclosed_levels
 from reportlib.audit.grades import columns_cut_from_score
-from reportlib.audit.ratios import reference_levels, with_ratios
+from reportlib.audit.ratios import reference_levels, suits_standard, with_ratios
 from reportlib.audit.runs import OverRuns
 from reportlib.audit.settings import Settings
 from reportlib.data.sample import Grouping
@@ -111,7 +111,8 @@ def _largest_gaps(
             method = Method.EFFECTIVE_SIZE if key == "auc" else Method.MOVER
             if any(estimate.method is Method.RUNS for estimate in estimates.values()):
                 method = Method.RUNS
-            pairs = Pairs(shares, intervals, estimates if intervals.is_standard else None)
+            is_standard = intervals.is_standard and all(suits_standard(level, key) for level in levels)
+            pairs = Pairs(shares, intervals, estimates if is_standard else None)
             largest, surest, widest = pairs.extremes(method)
             # Lopsided intervals can give the highest lower bound to a pair that is the wrong way round.
             shown = surest if (surest.difference.value or 0) >= 0 else largest

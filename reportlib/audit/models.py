@@ -165,7 +165,7 @@ def _assess_run(
     key: Key, sample: Sample[Outputs], setting: ThresholdSetting, fitted: Fitted, settings: Settings
 ) -> tuple[Assessment, Fitted]:
     """The one place where the audit asks which task a sample has."""
-    task = sample.task
+    task, settings = sample.task, settings.on_sample(sample.design, sample.truths)
     if isinstance(task, MultilabelOutputs):
         assert isinstance(task, Multilabel) and not isinstance(fitted, Decision)
         return assess_multilabel(key, sample.of(task), setting, fitted, settings)

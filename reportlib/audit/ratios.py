@@ -71,11 +71,19 @@ def _ratio(level: GroupResult, reference: GroupResult, key: str, settings: Setti
     if (
         estimate.value is not None
         and intervals.resamples_rates
+        and suits_standard(level, key)
+        and suits_standard(reference, key)
         and rate.method is reference_rate.method is Method.WILSON
     ):
         share, reference_share = (compared_share(one, key, settings.is_adverse) for one in (level, reference))
         return log_ratio(estimate, share, reference_share, intervals)
     return intervals.between_samples(estimate, rate, reference_rate, np.divide)
+
+
+def suits_standard(level: GroupResult, key: str) -> bool:
+    """Whether a gap or a ratio in one of the level's measures may have a standard interval."""
+    is_tuned = level.cross_validated is not None and key in level.cross_validated.metrics
+    return not (level.small_sample or is_tuned)
 
 
 def is_known(level: GroupResult) -> bool:

@@ -36,7 +36,8 @@ class OverRuns:
 
     def measure(self, rows: Ints, settings: Settings, with_balance: bool = False) -> TalliedPerformance:
         """The mean of the main measures on some of the rows."""
-        measured = [run.take(rows).measure(settings, with_balance) for run in self.runs]
+        parts = (run.take(rows) for run in self.runs)
+        measured = [part.measure(settings.on_sample(part.design, part.truths), with_balance) for part in parts]
         tallies = tuple(tally for run in measured for tally in run.tallies)
         selections = tuple(tally for run in measured for tally in run.selections)
         of_scores = tuple(evidence for run in measured for evidence in run.of_scores)

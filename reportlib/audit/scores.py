@@ -72,10 +72,10 @@ def discrimination(ranked: RankedSample, decision: Decision, settings: Settings)
         "auc": areas.auc(steps, intervals),
         "average_precision": areas.average_precision(steps, intervals),
         "partial_auc": areas.partial_auc(steps, intervals),
-        "ks": scorecard.ks(ranking, ranked.cut_by(YOUDEN), intervals),
     }
     draws = areas.curve_draws(steps, [*metrics, "captured"], intervals)
     metrics = intervals.percentiles(metrics, draws)
+    metrics["ks"] = scorecard.ks(ranking, ranked.cut_by(YOUDEN), intervals)
     metrics["gini"] = scorecard.gini(metrics["auc"])
     if ranking.undefined_reason:
         return Discrimination(metrics | {"lift": undefined(ranking.undefined_reason)})
@@ -119,17 +119,10 @@ def calibration(ranked: RankedSample, settings: Settings) -> Calibration:
     restated = []
     if settings.prevalences and not ranking.undefined_reason:
         restated = restated_curves(thresholds, cells, settings.prevalences, intervals)
-    metrics = {**probability_measures(ranked, ranking, intervals), **_calibration_errors(ranking, edges, smoothed)}
-    curve = smooth_curve(smoothed, design, intervals, settings.least_rows)
-    if intervals.is_standard:
-        places = [point.predicted for point in curve]
-        draws = bootstrap.calibration.of_probabilities(ranking, intervals, edges, smoothed.fit, places)
-        metrics = intervals.percentiles(metrics, draws)
-        curve = tuple(point.resampled(draws["heights"][:, place], intervals) for place, point in enumerate(curve))
     return Calibration(
-        metrics=metrics,
+        metrics={**probability_measures(ranked, ranking, intervals), **_calibration_errors(ranking, edges, smoothed)},
         bins=curves.calibration_bins(ranking, edges, intervals),
-        smooth_curve=curve,
+        smooth_curve=smooth_curve(smoothed, design, intervals, settings.least_rows),
         smooth_fit=smoothed.fit,
         net_benefit=decision_curve(thresholds, cells, intervals),
         restated_net_benefit=dict(zip(settings.prevalences, restated, strict=False)),
@@ -143,23 +136,24 @@ def probability_measures(ranked: RankedSample, probabilities: Ranking, intervals
         most_extreme = max(map(abs, ranked.ranking.extremes))
         if EXTREME_LOGIT < most_extreme < LARGEST_LOGIT:
             metrics["log_loss"] = log_loss_of_logits(ranked.ranking, ranked.sample.design, intervals)
-    return metrics
+    return _resampled(metrics, probabilities, intervals)
 
 
 def level_calibration(probabilities: Ranking, design: Design, settings: Settings) -> tuple[Metrics, Share]:
     """The measures of calibration that a group, a fold or a period has, and its mean probability."""
     intervals = settings.intervals
     metrics, mean_probability = level_metrics(probabilities, design, intervals)
-    edges: Sequence[float] = ()
-    fit = None
+    metrics = _resampled(metrics, probabilities, intervals)
     if settings.with_calibration_errors:
         edges, smoothed = curves.calibration_edges(probabilities, settings.least_rows), smooth(probabilities)
         metrics |= _calibration_errors(probabilities, edges, smoothed)
-        fit = smoothed.fit
-    if intervals.is_standard:
-        draws = bootstrap.calibration.of_probabilities(probabilities, intervals, edges, fit)
-        metrics = intervals.percentiles(metrics, draws)
     return metrics, mean_probability
+
+
+def _resampled(metrics: dict[str, Estimate], probabilities: Ranking, intervals: Intervals) -> dict[str, Estimate]:
+    if not intervals.is_standard:
+        return metrics
+    return intervals.percentiles(metrics, bootstrap.calibration.of_probabilities(probabilities, intervals))
 
 
 def _calibration_errors(ranking: Ranking, edges: Sequence[float], smoothed: Smoothed) -> Metrics:

@@ -1,6 +1,6 @@
 """The choices that hold for every measurement of an audit."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from reportlib.audit.explorer import USUAL_TARGETS, targets_of
@@ -9,6 +9,8 @@ from reportlib.config.schema import Config
 from reportlib.metrics import CALIBRATION_ERRORS, band_of, band_scale
 from reportlib.results.model import Target
 from reportlib.results.performance import Metrics
+from reportlib.stats.arrays import Flags, Ints
+from reportlib.stats.design import Design
 from reportlib.stats.intervals import Intervals
 from reportlib.stats.methods import Method
 from reportlib.stats.thresholds import Rule
@@ -46,7 +48,7 @@ class Settings:
                 confidence=config.confidence,
                 auc_choice=Method(config.auc_interval) if config.auc_interval else None,
                 rate_choice=Method(config.rate_interval) if config.rate_interval else None,
-                is_standard=config.intervals == "standard",
+                wants_standard=config.intervals == "standard",
                 resamples=config.resamples,
             ),
             bands=band_scale(config.bands),
@@ -63,6 +65,15 @@ class Settings:
             cells=len(config.models) * max(len(config.datasets), 1),
             targets=targets_of(gates),
         )
+
+    def on_sample(self, design: Design, truths: Iterable[Flags | Ints]) -> "Settings":
+        """With the interval methods that suit the size of these rows."""
+        return replace(self, intervals=self.intervals.on_sample(design, truths))
+
+    @property
+    def small_sample(self) -> bool | None:
+        """As a result has it, so that report.json has the key only where it is true."""
+        return self.intervals.is_small_sample or None
 
     def starting(self, step: str) -> "Settings":
         """Show a step. The steps and the bootstraps of the returned settings are shown as parts of it."""

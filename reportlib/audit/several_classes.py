@@ -41,6 +41,10 @@ class MulticlassCalls:
         return self.sample.design
 
     @property
+    def truths(self) -> Sequence[Flags | Ints]:
+        return self.sample.truths
+
+    @property
     def has_scores(self) -> bool:
         return bool(self.sample.task.scores)
 
@@ -57,7 +61,9 @@ class MulticlassCalls:
         if self.has_scores:
             metrics |= self.resampled_aucs({"auc": self.auc(settings).estimate}, settings)
             auc = auc_as_share(metrics["auc"], [design.size for design in self.class_designs()], settings.intervals)
-        performance = Performance(n=self.design.rows, band=settings.band(metrics), metrics=metrics)
+        performance = Performance(
+            n=self.design.rows, band=settings.band(metrics), metrics=metrics, small_sample=settings.small_sample
+        )
         return TalliedPerformance(performance, (self.accuracy(),), of_scores=(ScoreEvidence(auc),))
 
     def auc(self, settings: Settings) -> AucEvidence:
@@ -139,6 +145,7 @@ def assess_several_classes(name: str, sample: Sample[Multiclass], settings: Sett
         n=design.rows,
         band=settings.band(metrics),
         metrics=metrics,
+        small_sample=settings.small_sample,
         direction=sample.direction if scores else None,
         threshold_rule=ThresholdRule("highest" if task.predicted is None else "labels"),
         majority_accuracy=float(design.sum_by(task.truth, len(task.classes)).max() / design.total),

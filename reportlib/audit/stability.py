@@ -38,9 +38,9 @@ class OutputReference:
         samples = []
         for run, edges in zip(runs, self._edges, strict=True):
             if edges is None or run.score is None:
-                samples.append(binned(run.outcomes, run.classes + 1, run.design, self._intervals))
+                samples.append(binned(run.outcomes, run.classes + 1, run.design))
             else:
-                samples.append(binned(bins_of(run.score, edges), edges.size + 2, run.design, self._intervals))
+                samples.append(binned(bins_of(run.score, edges), edges.size + 2, run.design))
         return samples
 
 
@@ -72,11 +72,9 @@ class VariableReference:
 
     def _bin(self, variable: Variable, design: Design) -> BinShares | None:
         if self._edges is not None and variable.numbers is not None:
-            return binned(bins_of(variable.numbers, self._edges), self._edges.size + 2, design, self._intervals)
+            return binned(bins_of(variable.numbers, self._edges), self._edges.size + 2, design)
         if self._edges is None and variable.codes is not None and variable.keys:
-            return binned(
-                self._category_bins(variable.keys)[variable.codes], len(self._common) + 2, design, self._intervals
-            )
+            return binned(self._category_bins(variable.keys)[variable.codes], len(self._common) + 2, design)
         return None
 
     def _category_bins(self, keys: Sequence[str]) -> Ints:

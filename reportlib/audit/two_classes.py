@@ -31,6 +31,7 @@ from reportlib.stats.compare import row_influence
 from reportlib.stats.crossval import held_out_calls
 from reportlib.stats.design import Design
 from reportlib.stats.gaps import auc_as_share
+from reportlib.stats.intervals import Intervals
 from reportlib.stats.tally import NEGATIVES, POSITIVES, Tally, tally
 
 
@@ -49,6 +50,10 @@ class BinaryCalls:
         return self.sample.design
 
     @property
+    def truths(self) -> Sequence[Flags | Ints]:
+        return self.sample.truths
+
+    @property
     def has_scores(self) -> bool:
         return self.sample.task.score is not None
 
@@ -61,10 +66,9 @@ class BinaryCalls:
         return BinaryCalls(self.sample.take(rows), self.called[rows], held_out)
 
     def measure(self, settings: Settings, with_balance: bool = False) -> TalliedPerformance:
-        intervals = settings.intervals
         of_scores, evidence = self._measure_scores(settings) if self.has_scores else ({}, ScoreEvidence())
 
-        def of_tally(cells: Tally) -> Metrics:
+        def of_tally(cells: Tally, intervals: Intervals) -> Metrics:
             metrics = rates.proportions(cells, intervals, GROUP_RATES)
             if with_balance:
                 balanced = rates.balanced_accuracy(cells, intervals)
@@ -84,7 +88,7 @@ class BinaryCalls:
         return metrics, ScoreEvidence(auc, mean_probability, (float(ranked.scores.min()), float(ranked.scores.max())))
 
     def measure_with(
-        self, of_tally: Callable[[Tally], Metrics], of_scores: Metrics, settings: Settings
+        self, of_tally: Callable[[Tally, Intervals], Metrics], of_scores: Metrics, settings: Settings
     ) -> TalliedPerformance:
         """The measures of the matrix, at the threshold and cross-validated, beside those of the scores.
 
@@ -92,8 +96,9 @@ class BinaryCalls:
         at a tuned threshold again on that of the held-out calls. `of_scores` depend on no threshold, so come computed.
         """
         task, truth = self.sample.task, self.sample.task.truth
-        apparent = tally(truth, self.called, self.design, settings.intervals)
-        metrics = {**of_tally(apparent), **coverage_of(task.answered, self.design, settings)}
+        intervals = settings.intervals if self.held_out is None else settings.intervals.at_tuned_threshold()
+        apparent = tally(truth, self.called, self.design, intervals)
+        metrics = {**of_tally(apparent, intervals), **coverage_of(task.answered, self.design, settings)}
         selections: tuple[Tally, ...] = ()
         if task.answered is not None and task.predicted is not None:
             # An unanswered negative is a false positive, but nobody selected it.
@@ -101,8 +106,8 @@ class BinaryCalls:
             metrics |= rates.proportions(selections[0], settings.intervals, ["selection_rate"])
         reported, cross_validated = apparent, None
         if self.held_out is not None:
-            reported = tally(truth, self.held_out, self.design, settings.intervals)
-            cross_validated = cross_validated_of(reported, of_tally(reported), metrics, settings)
+            reported = tally(truth, self.held_out, self.design, intervals)
+            cross_validated = cross_validated_of(reported, of_tally(reported, intervals), metrics)
         performance = Performance(
             n=self.design.rows,
             positives=self.design.take(truth).rows,
@@ -110,6 +115,7 @@ class BinaryCalls:
             confusion=confusion_of(apparent),
             metrics={**metrics, **of_scores},
             cross_validated=cross_validated,
+            small_sample=settings.small_sample,
         )
         return TalliedPerformance(performance, (reported,), selections)
 
@@ -156,7 +162,7 @@ def assess_two_classes(
         )
     calls = apply_decision(sample, ranked, decision)
     of_scores = {**of_ranks.metrics, **of_probabilities.metrics}
-    measured = calls.measure_with(partial(matrix_metrics, decision.rule, settings), of_scores, settings)
+    measured = calls.measure_with(partial(matrix_metrics, decision.rule), of_scores, settings)
     apparent = tally(task.truth, calls.called, calls.design)
     result = replace(
         _result(
@@ -192,11 +198,14 @@ def assess_two_classes(
 def assess_counts(name: str, counts: Counts, class_names: tuple[str, str], settings: Settings) -> Assessment:
     """Every measure that follows from a confusion matrix alone."""
     cells = Tally.of_counts(counts.tp, counts.fn, counts.fp, counts.tn)
+    class_rows = np.array([cells.mass(POSITIVES), cells.mass(NEGATIVES)], float)
+    settings = settings.on_sample(Design(2, count=class_rows), [np.array([True, False])])
     performance = Performance(
         n=int(cells.mass()),
         positives=counts.tp + counts.fn,
         confusion=confusion_of(cells),
         metrics=rates.matrix_metrics(cells, settings.intervals),
+        small_sample=settings.small_sample,
     )
     return Assessment(_result(name, class_names, ThresholdRule("counts"), performance, (cells, cells), settings), cells)
 
@@ -211,10 +220,9 @@ def _result(
 ) -> ModelResult:
     """`matrices` are the apparent one, and that behind the reported rates."""
     cells, reported = matrices
+    intervals = settings.intervals.at_tuned_threshold() if performance.cross_validated else settings.intervals
     restated = [
-        AtPrevalence(
-            prevalence, rates.predictive_values(performance.reported_metrics, reported, prevalence, settings.intervals)
-        )
+        AtPrevalence(prevalence, rates.predictive_values(performance.reported_metrics, reported, prevalence, intervals))
         for prevalence in settings.prevalences
     ]
     return ModelResult(
@@ -229,11 +237,11 @@ def _result(
     )
 
 
-def matrix_metrics(rule: ThresholdRule, settings: Settings, cells: Tally) -> Metrics:
+def matrix_metrics(rule: ThresholdRule, cells: Tally, intervals: Intervals) -> Metrics:
     """The measures of a matrix, with its cost if the rule has one."""
-    metrics = rates.matrix_metrics(cells, settings.intervals)
+    metrics = rates.matrix_metrics(cells, intervals)
     if rule.costs:
-        metrics["cost"] = rates.mean_cost(cells, rule.costs["fp"], rule.costs["fn"], settings.intervals)
+        metrics["cost"] = rates.mean_cost(cells, rule.costs["fp"], rule.costs["fn"], intervals)
     return metrics
 
 

@@ -26,6 +26,7 @@ class Selections:
     """Whether each row was called positive, or which class it was called; and its score."""
 
     gap_rates: ClassVar[tuple[str, ...]] = ("selection_rate",)
+    truths: ClassVar[tuple[()]] = ()
 
     design: Design
     called: Flags | Ints
@@ -52,7 +53,8 @@ class Selections:
         metrics = rates.proportions(cells, settings.intervals, ["selection_rate"]) | coverage
         score_range = None if self.score is None else (float(self.score.min()), float(self.score.max()))
         evidence = ScoreEvidence(score_range=score_range)
-        return TalliedPerformance(Performance(n=self.design.rows, metrics=metrics), (cells,), of_scores=(evidence,))
+        performance = Performance(n=self.design.rows, metrics=metrics, small_sample=settings.small_sample)
+        return TalliedPerformance(performance, (cells,), of_scores=(evidence,))
 
     def selected(self, number: int, intervals: Intervals) -> Tally:
         """A tally whose false positives are the rows that were called this class."""

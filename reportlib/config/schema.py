@@ -279,7 +279,7 @@ class Config(Inherited):
     bands: Bands | None = Field(None, description="Another AUC scale: each band's name and lower bound; or none.")
     confidence: Confidence = Field(0.95, description="The level of every interval.")
     intervals: Literal["robust", "standard"] = Field(
-        "robust", description="standard uses only published intervals and the percentile bootstrap."
+        "robust", description="standard uses published intervals and the bootstrap, wherever they cover."
     )
     resamples: Resamples = Field(2000, description="How many resamples a bootstrap draws.")
     auc_interval: Literal["robust", "delong", "bootstrap"] | None = Field(

@@ -145,6 +145,13 @@ class Sample(Generic[Task]):
         """Whether each row was answered with a class, if the model may abstain."""
         return self.task.answered if isinstance(self.task, BinaryOutputs | MulticlassOutputs) else None
 
+    @property
+    def truths(self) -> list[Flags | Ints]:
+        """The rows' real classes: one array, one for each label, or none if there is no truth."""
+        if isinstance(self.task, Multilabel):
+            return [label.truth for label in self.task.labels]
+        return [self.task.truth] if isinstance(self.task, Binary | Multiclass) else []
+
     def take(self, rows: Ints) -> "Sample[Task]":
         """A group, a fold, or the rows that two models share."""
         return Sample(cast(Task, self.task.take(rows)), self.design.subset(rows), self.direction)

@@ -22,7 +22,4 @@ def errors_note(models: Sequence[ModelResult], keys: Sequence[str], *, with_mean
         return ""
     meanings = [MEANINGS[key] for key in errors if with_meanings]
     names = joined([METRICS[key].short for key in errors])
-    caveat = f"Chance alone raises {names}, so a lower limit above zero does not by itself show miscalibration."
-    if all(model.metrics[key].low is None for model in models for key in errors if key in model.metrics):
-        caveat = f"No interval is given for {names}, which chance alone raises in a small sample."
-    return sentences(*meanings, caveat)
+    return sentences(*meanings, f"No interval is given for {names}, which chance alone raises in a small sample.")

@@ -45,6 +45,7 @@ class Performance:
     confusion: Confusion | None = None
     metrics: Metrics
     cross_validated: CrossValidated | None = None
+    small_sample: bool | None = None  # true if it is too small for the standard intervals that were asked for
 
     @property
     def has_auc(self) -> bool:

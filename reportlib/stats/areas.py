@@ -94,7 +94,7 @@ def auc_interval(
     se = None
     if all(class_size.units > 1 + NOISE for class_size in classes):
         se = math.sqrt(variance.value) if variance.value > NOISE**2 else 0.0
-    if method is Method.DELONG and se is not None and (se or not intervals.is_standard):
+    if method is Method.DELONG and se is not None and (se or not intervals.wants_standard):
         return Estimate(
             value, max(value - critical * se, 0.0), min(value + critical * se, 1.0), se, method=Method.DELONG
         )

@@ -1,7 +1,7 @@
 """Confidence intervals. docs/methods.md says which measure gets which, and gives their measured coverage."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from statistics import NormalDist
@@ -9,14 +9,15 @@ from typing import TypeVar
 
 import numpy as np
 
-from reportlib.stats.arrays import NOISE, Floats
-from reportlib.stats.design import Size
+from reportlib.stats.arrays import NOISE, Flags, Floats, Ints
+from reportlib.stats.design import Design, Size
 from reportlib.stats.estimate import Estimate
 from reportlib.stats.methods import Method
 
 Bounds = tuple[float, float]
 Shares = TypeVar("Shares", float, Floats)  # one, or many at once
 
+SMALL_SAMPLE = 30  # rows of a class, or clusters: the textbooks' rule of thumb for large-sample intervals
 FEWEST_UNITS = 1.5  # an effective size under this rounds to one unit, from which no variance can be estimated
 BISECTIONS = 54  # each gains a bit, and a float has 53
 WIDEST_LOGIT = 500  # exp overflows at 710
@@ -29,9 +30,31 @@ class Intervals:
     confidence: float = 0.95
     auc_choice: Method | None = None  # None leaves it to `is_standard`
     rate_choice: Method | None = None
-    is_standard: bool = False  # whether only published methods and the bootstrap are used
+    wants_standard: bool = False  # `intervals: standard`
+    is_small_sample: bool = False  # whether the default's intervals therefore stand in for the standard ones
     resamples: int = 2000
     progress: Callable[[float], None] = field(default=lambda share: None, compare=False)  # of one bootstrap
+
+    @property
+    def is_standard(self) -> bool:
+        """Whether published intervals and the bootstrap are used."""
+        return self.wants_standard and not self.is_small_sample
+
+    def on_sample(self, design: Design, truths: Iterable[Flags | Ints]) -> "Intervals":
+        """The methods for these rows. `truths` has the real classes: one array, one for each label, or none."""
+        if not self.wants_standard:
+            return self
+        sizes: list[float] = [design.rows]
+        if design.cluster is not None:
+            sizes.append(design.units)
+        for truth in truths:
+            class_rows = np.bincount(truth, design.count)
+            sizes += class_rows[class_rows > 0].tolist()
+        return replace(self, is_small_sample=min(sizes) < SMALL_SAMPLE)
+
+    def at_tuned_threshold(self) -> "Intervals":
+        """The default's methods, since no standard interval allows for a threshold that was tuned on the same rows."""
+        return replace(self, wants_standard=False)
 
     def auc_method(self, fits_delong: bool) -> Method:
         """That of an AUC. DeLong's was published for two classes, and independent rows of equal weight."""
@@ -42,7 +65,7 @@ class Intervals:
     @property
     def resamples_anything(self) -> bool:
         """Whether the bootstrap may be used at all."""
-        return self.is_standard or self.auc_choice is Method.BOOTSTRAP
+        return self.wants_standard or self.auc_choice is Method.BOOTSTRAP
 
     @property
     def resamples_rates(self) -> bool:
@@ -113,9 +136,7 @@ class Intervals:
         with np.errstate(invalid="ignore"):  # between two infinite draws
             low, high = np.quantile(draws[~np.isnan(draws)], [tail, 1 - tail]).tolist()
         rounding = NOISE * max(abs(estimate.value), 1)
-        if not rounding < high - low < math.inf:
-            return estimate
-        if estimate.low is not None and not low - rounding <= estimate.value <= high + rounding:
+        if not rounding < high - low < math.inf or not low - rounding <= estimate.value <= high + rounding:
             return estimate
         return replace(
             estimate,

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportlib.stats import bootstrap
 from reportlib.stats.arrays import Flags, Floats, split_by
 from reportlib.stats.curves import CalibrationBin
 from reportlib.stats.design import Design, mean_and_variance, variance
@@ -50,12 +49,7 @@ def reliability(confidence: Floats, right: Flags, design: Design, intervals: Int
             observed = share_of_rows(right[rows], part, intervals)
             bins.append(ReliabilityBin(part.rows, predicted, observed, number / BINS, (number + 1) / BINS))
     gap *= np.sign(design.sum_by(bin_of_row, BINS, gap))[bin_of_row]
-    ece = _calibration_error(gap, noise, design, intervals)
-    if intervals.is_standard:
-        ece = intervals.percentile(
-            ece, bootstrap.calibration.of_bins(bin_of_row, right - confidence, design, intervals)
-        )
-    return Reliability(ece, tuple(bins))
+    return Reliability(_calibration_error(gap, noise, design, intervals), tuple(bins))
 
 
 def _calibration_error(gap: Floats, noise: float, design: Design, intervals: Intervals) -> Estimate:

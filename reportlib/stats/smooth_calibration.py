@@ -34,11 +34,6 @@ class SmoothPoint:
     high: float
     method: Method | None = Method.WALD
 
-    def resampled(self, draws: Floats, intervals: Intervals) -> "SmoothPoint":
-        """With the bootstrap's interval, given the curve's height here in each resample."""
-        height = intervals.percentile(Estimate(self.observed, self.low, self.high, method=self.method), draws)
-        return SmoothPoint(self.predicted, self.observed, *height.bounds, height.method)
-
 
 class Smoothed(NamedTuple):
     """`ici` and `e90` and, where they are defined, the fit behind them."""

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportlib.stats import bootstrap
 from reportlib.stats.arrays import NOISE, Floats, Ints, running_total, sort_with_order
 from reportlib.stats.design import Design
 from reportlib.stats.estimate import Estimate, undefined
@@ -24,16 +23,11 @@ class BinShares:
 
     shares: Floats
     design: Design
-    draws: Floats | None = None  # for standard intervals, the shares in each resample
 
 
-def binned(codes: Ints, bins: int, design: Design, intervals: Intervals) -> BinShares:
+def binned(codes: Ints, bins: int, design: Design) -> BinShares:
     """From each row's bin."""
-    shares = design.sum_by(codes, bins) / design.total
-    if not intervals.is_standard or not codes.size:
-        return BinShares(shares, design)
-    masses = bootstrap.matrices.masses_by_code(codes, bins, design, intervals)
-    return BinShares(shares, design, masses / masses.sum(axis=1, keepdims=True))
+    return BinShares(design.sum_by(codes, bins) / design.total, design)
 
 
 def decile_edges(values: Floats, design: Design) -> Floats:
@@ -97,15 +91,7 @@ def stability_index(reference: BinShares, later: BinShares, intervals: Intervals
     if not freedom:
         return Estimate(0.0, 0.0, 0.0, method=Method.NONCENTRAL, p=1.0)
 
-    designs = reference.design, later.design
-
-    def index_of(of_reference: Floats, of_later: Floats) -> Floats:
-        """For shares that lie along the last axis."""
-        terms = np.where(of_reference + of_later > 0, psi_terms(of_reference, of_later, designs), 0)
-        return np.asarray(terms[..., occurs].sum(axis=-1))
-
-    value = float(index_of(reference.shares, later.shares))
-
+    value = float(psi_terms(reference.shares, later.shares, (reference.design, later.design))[occurs].sum())
     n, m = reference.design.size.units, later.design.size.units
     scale = 1 / n + 1 / m
     pooled = (n * reference.shares + m * later.shares)[occurs] / (n + m)
@@ -115,11 +101,7 @@ def stability_index(reference: BinShares, later: BinShares, intervals: Intervals
     if reference.design.size.clustered or later.design.size.clustered:
         high = (value**0.5 + intervals.z * scale**0.5) ** 2
     p = float(chdtrc(freedom, pearson))
-    psi = Estimate(value, min(low, value), max(high, value), method=Method.NONCENTRAL, p=p, test=Method.CHI_SQUARED)
-    # The index runs high in every resample, so percentiles would leave out 0 even where nothing has moved.
-    if reference.draws is None or later.draws is None or psi.low == 0:
-        return psi
-    return intervals.percentile(psi, index_of(reference.draws, later.draws[::-1]))  # reversed, to be independent
+    return Estimate(value, min(low, value), max(high, value), method=Method.NONCENTRAL, p=p, test=Method.CHI_SQUARED)
 
 
 def psi_terms(before: Floats, after: Floats, designs: Sequence[Design]) -> Floats:

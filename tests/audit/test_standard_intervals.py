@@ -21,7 +21,7 @@ DESIGNS = [{}, {"weight": "w"}, {"cluster": "who"}]
 def cases(rows=240, decimals=None):
     truth, a, b = simulate(1, rows, decimals)
     random = np.random.default_rng(2)
-    columns = {"w": random.choice([0.5, 1, 3], rows), "who": random.integers(60, size=rows)}
+    columns = {"w": random.choice([0.5, 1, 3], rows), "who": random.integers(80, size=rows)}
     columns |= {"site": random.choice(["N", "S"], rows), "k": random.integers(1, 4, rows)}
     return pd.DataFrame({"y": truth.astype(int), "a": a, "b": b, **columns})
 
@@ -51,14 +51,15 @@ def assert_all_published(report):
     found = set(methods_in(report.to_dict()))
     assert {method for _, method in found} <= set(Method)
     # The ends of these curves have no width, and so the default's interval.
-    stand_ins = ("net_benefit", "captured", "gains/lift", "psi")
+    stand_ins = ("net_benefit", "captured", "gains/lift")
+    stand_ins += ("psi", "ks", "ece")  # these run high in every resample
     assert [path for path, method in found if method in UNPUBLISHED and not path.endswith(stand_ins)] == []
 
 
 @pytest.mark.parametrize("design", DESIGNS)
 def test_no_interval_of_two_classes_is_unpublished(design):
-    data = cases(600).assign(cohort=lambda rows: np.where(rows.index % 2, "dev", "test"))
-    study = {"datasets": {"cohort": ["dev", "test"]}, "tune_on": "dev", "threshold": {"cost": {"fp": 1, "fn": 2}}}
+    data = cases(800).assign(cohort=lambda rows: np.where(rows.index % 2, "dev", "test"))
+    study = {"datasets": {"cohort": ["dev", "test"]}, "threshold": 0.4}
     assert_all_published(two_models(data, groups="site", prevalence=0.1, risks=[0.2, 0.4], **study, **design, **QUICK))
 
 
@@ -136,8 +137,92 @@ def test_order_names_and_counts_change_no_draw(design):
     assert {key: got[key] for key in expected} == approx(expected, rel=1e-6, abs=1e-9)
 
 
+def intervals_in(report):
+    return {key: value for key, value in results(report).items() if key.endswith(("/low", "/high"))}
+
+
+def with_class_of(rows, data):
+    """The cases, with only that many positives."""
+    return data.drop(data.index[data.y == 1][rows:])
+
+
+@pytest.mark.parametrize(
+    ("data", "design"),
+    [
+        (with_class_of(29, cases()), {}),
+        (with_class_of(29, cases()), {"weight": "w"}),
+        (with_class_of(29, cases()), {"paired": False}),
+        (cases(600).assign(who=lambda rows: rows.index % 29), {"cluster": "who"}),
+    ],
+)
+def test_a_small_sample_has_the_defaults_intervals_throughout(data, design):
+    data = pd.concat([data.assign(cohort="dev"), data.assign(cohort="test", a=data.b, b=data.a)])
+    config = {"datasets": {"cohort": ["dev", "test"]}, "groups": "site", "prevalence": 0.1, **design}
+    standard = two_models(data, **config, **QUICK)
+    assert intervals_in(standard) == intervals_in(two_models(data, **config))
+    assert all(model.small_sample for model in standard.models)
+
+
+def test_thirty_rows_in_each_class_are_enough_however_they_are_counted():
+    data = with_class_of(15, cases()).assign(k=2)
+    assert evaluate(data.y, data.a, **QUICK).metrics["auc"].method == "robust"
+    assert evaluate(data.y, data.a, count=data.k, **QUICK).metrics["auc"].method == "delong"
+
+
+@pytest.mark.parametrize(("tp", "method"), [(19, "score"), (20, "bootstrap")])
+def test_four_counts_may_be_a_small_sample(tp, method):
+    report = reportlib.build({"models": [{"name": "m", "counts": {"tp": tp, "fn": 10, "fp": 20, "tn": 80}}], **QUICK})
+    assert report.models[0].metrics["mcc"].method == method
+
+
+def test_a_small_level_of_a_large_sample_has_the_defaults_intervals_ratios_and_gaps():
+    data = cases(600)
+    data.loc[:39, "site"] = "W"
+    config = {"groups": "site", "reference_levels": {"site": "N"}}
+    standard, default = two_models(data, **config, **QUICK).models[0], two_models(data, **config).models[0]
+    levels, default_levels = ({level.level: level for level in model.groups} for model in (standard, default))
+    assert (levels["S"].metrics["auc"].method, levels["S"].ratios["selection_rate"].method) == ("delong", "log")
+    assert levels["W"].metrics == default_levels["W"].metrics
+    assert levels["W"].ratios == default_levels["W"].ratios
+    assert standard.gaps == default.gaps
+
+
+@pytest.mark.parametrize("task", [{}, {"labels": ["0", "1", "2"], "truth": "y{label}", "threshold": 0.4}])
+def test_one_rare_class_or_label_makes_the_means_small_but_not_the_other_classes(task):
+    random, truth = np.random.default_rng(3), np.repeat([0, 1, 2], [100, 100, 29])
+    data = pd.DataFrame({"y": truth})
+    data[["y0", "y1", "y2"]] = np.eye(3, dtype=int)[truth]
+    data[["a0", "a1", "a2"]] = softmax(random.normal(np.eye(3)[truth]), axis=1)
+    scores = {"score": "a{label}"} if task else {"scores": {k: f"a{k}" for k in range(3)}}
+    config = {"file": data, "truth": "y", "models": [{"name": "a", **scores}], **task}
+    (standard,), (default,) = reportlib.build(config | QUICK).models, reportlib.build(config).models
+    assert standard.metrics == default.metrics
+    assert [one.metrics["auc"].method for one in standard.classes] == ["delong", "delong", "robust"]
+
+
+@pytest.mark.parametrize("design", DESIGNS)
+def test_what_runs_high_or_was_tuned_has_the_defaults_interval_at_any_size(design):
+    data = cases(800).assign(cohort=lambda rows: np.where(rows.index % 2, "dev", "test"))
+    data.loc[data.cohort == "test", "a"] **= 3
+    config = {"datasets": {"cohort": ["dev", "test"]}, "tune_on": "dev", "threshold": "youden", **design}
+    standard, default = two_models(data, **config, **QUICK), two_models(data, **config)
+    for got, expected in zip(standard.models, default.models, strict=True):
+        assert not got.small_sample and got.cross_validated == expected.cross_validated
+        assert all(got.metrics.get(key) == expected.metrics.get(key) for key in ("ks", "psi"))
+        assert all(got.metrics[key].low is None for key in ("ici", "e90", "ece"))
+    assert standard.comparisons[0].metrics["tpr"] == default.comparisons[0].metrics["tpr"]
+
+
+def test_a_gate_on_the_aucs_lower_bound_seldom_passes_wrongly_with_ten_positives():
+    random, truth, true_auc = np.random.default_rng(0), np.arange(200) < 10, 0.9
+    shift = np.sqrt(2) * stats.norm.ppf(true_auc)
+    options = {"threshold": 1, "gates": [f"auc.low > {true_auc}"], "operating_points": "none", **QUICK}
+    passes = sum(evaluate(truth, random.normal(shift * truth), **options).passed for _ in range(100))
+    assert passes <= stats.binom.ppf(0.99, 100, 0.025)
+
+
 def test_the_default_stands_in_for_an_interval_with_no_width():
-    truth, score = np.arange(40) >= 20, np.linspace(0.01, 0.99, 40)
+    truth, score = np.arange(80) >= 40, np.linspace(0.01, 0.99, 80)
     default, standard = evaluate(truth, score).metrics, evaluate(truth, score, **QUICK).metrics
     for key, method in {"auc": "robust", "average_precision": "score", "mcc": "score", "f1": "wilson"}.items():
         assert standard[key] == default[key] and standard[key].method == method
@@ -152,7 +237,7 @@ def test_the_default_stands_in_for_an_interval_with_no_width():
     ],
 )
 def test_the_particular_keys_override_either_kind(options, auc, tpr, mcc):
-    data = cases(100)
+    data = cases(200)
     got = evaluate(data.y, data.a * 10, threshold=5, cluster=data.who, resamples=100, **options).metrics
     assert (got["auc"].method, got["tpr"].method, got["mcc"].method) == (auc, tpr, mcc)
 

@@ -90,17 +90,10 @@ def test_the_psi_is_shown_only_on_request():
     assert shift.head[0][-1].text == "PSI"
 
 
-@pytest.mark.parametrize(
-    ("document", "widened"),
-    [
-        (lambda: study("cohorts")[1], ["sensitivity and specificity"]),
-        (lambda: study("cohorts, standard")[1], []),
-        (lambda: study("tuned, standard")[1], ["sensitivity"]),  # which has a margin
-    ],
-)
-def test_a_note_names_only_the_intervals_that_were_widened(document, widened):
-    (table,) = [table for table in document().tables if table.key == "comparisons"]
-    assert re.findall("intervals for (.*) also span", table.note) == widened
+@pytest.mark.parametrize("name", ["cohorts", "cohorts, standard", "tuned, standard"])
+def test_a_note_names_only_the_intervals_that_were_widened(name):
+    (table,) = [table for table in study(name)[1].tables if table.key == "comparisons"]
+    assert re.findall("intervals for (.*) also span", table.note) == ["sensitivity and specificity"]
 
 
 def test_methods_tell_of_no_best_model_where_none_is_named():
@@ -116,21 +109,21 @@ def table_of(document, key):
 
 
 @pytest.mark.parametrize("name", ["plain", "cohorts"])
-def test_each_table_with_an_interval_of_ici_says_that_it_proves_no_miscalibration(name):
+def test_each_table_with_ici_says_why_it_has_no_interval(name):
     in_main_table = written(name, preset="clinical", resamples=200, measures=["auc", "ici"])[1]
     for document in (clinical(name)[1], in_main_table):
         notes = [table.note for table in document.tables if "ICI" in table.note]
-        assert notes and all("above zero does not by itself show miscalibration" in note for note in notes)
+        assert notes and all("No interval is given for ICI" in note for note in notes)
     assert "ICI" in table_of(in_main_table, "summary").note
 
 
-@pytest.mark.parametrize(("score", "is_extended"), [("c", False), ("observed", True)])
-def test_methods_tell_of_an_extended_interval_only_if_one_was(score, is_extended):
-    data = cases()
-    data = data.assign(observed=data.groupby(data["a"] > 0.5)["y"].transform("mean"))  # every resample has a larger ICI
-    models = [{"name": "Score", "score": score}]
-    _, document = written("twins", preset="clinical", resamples=200, file=lambda: data, models=models)
-    assert ("was extended to it" in text_of(document.methods)) == is_extended
+@pytest.mark.parametrize(("rows", "is_small"), [(40, True), (None, False)])
+def test_the_main_table_and_methods_say_when_a_sample_is_too_small_for_standard_intervals(rows, is_small):
+    _, document = written("plain", preset="clinical", resamples=200, file=lambda: cases()[:rows], groups=None)
+    methods = text_of(document.methods)
+    assert ("wider intervals stand in" in table_of(document, "summary").note) == is_small
+    assert bool(re.search(r"under 30 \w+ in a class", methods)) == is_small
+    assert ("outer bounds of DeLong’s interval" in methods) == is_small
 
 
 def test_methods_say_how_indeterminate_results_bear_on_a_selection_rate_only_if_it_is_shown():

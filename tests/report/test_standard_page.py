@@ -72,10 +72,3 @@ def test_closed_forms(tables):
 def test_a_paired_difference(tables):
     (row,) = tables["comparisons"].rows
     assert_is_scipys(row["Brier score"], lambda y, a, b: brier(y, a) - brier(y, b), TRUTH, NETWORK, TREE)
-
-
-@pytest.mark.parametrize("intervals", ["robust", "standard"])
-def test_only_intervals_that_were_widened_are_said_to_be(tmp_path, intervals):
-    page = page_of(tmp_path, sections=["comparisons"], threshold="youden", intervals=intervals, resamples=200)
-    (note,) = [passage.text for passage in page.passages if "flatter a tuned threshold" in passage.text]
-    assert ("sensitivity and specificity also span" in note) == (intervals == "robust")

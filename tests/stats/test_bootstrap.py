@@ -2,23 +2,20 @@
 
 import numpy as np
 import pytest
-import statsmodels.api as sm
 from pytest import approx
 from scipy import stats
-from scipy.special import logit, softmax
+from scipy.special import softmax
 from sklearn import metrics
 
 from reportlib.stats.bootstrap import calibration, curves, matrices, resampling
-from reportlib.stats.curves import calibration_edges
 from reportlib.stats.design import Design
 from reportlib.stats.estimate import Estimate
 from reportlib.stats.intervals import Intervals
 from reportlib.stats.methods import Method
 from reportlib.stats.ranking import rank
-from reportlib.stats.smooth_calibration import smooth
 from tests.support import simulate
 
-STANDARD = Intervals(is_standard=True)
+STANDARD = Intervals(wants_standard=True)
 
 
 def in_one_resample(statistic, rows):
@@ -43,7 +40,6 @@ def test_the_curves_measures_in_a_resample(decimals):
     assert got["auc"] == approx(metrics.roc_auc_score(y, p))
     assert got["average_precision"] == approx(metrics.average_precision_score(y, p))
     assert got["partial_auc"] == approx(metrics.roc_auc_score(y, p, max_fpr=0.2))
-    assert got["ks"] == approx((tpr - fpr).max())
     assert got["captured"] == approx(np.interp(np.arange(1, 11) / 10, depth, tpr))
 
 
@@ -88,38 +84,23 @@ def test_the_measures_of_several_labels_in_a_resample():
     )
 
 
-@pytest.mark.parametrize(("size", "tolerance"), [(150, 1e-6), (3000, 2e-3)])  # the larger is refitted on bins
-def test_the_measures_of_probabilities_in_a_resample(size, tolerance, monkeypatch):
+def test_the_measures_of_probabilities_in_a_resample(monkeypatch):
+    size = 150
     truth, _, score = simulate(4, size)
     order = np.argsort(score)
     truth, score, rows = truth[order], score[order], drawn(4, size)
     ranking = rank(truth, score, Design(size))
-    edges, fit = calibration_edges(ranking, 10), smooth(ranking).fit
 
     def resample_once(statistic, *_):
         return in_one_resample(statistic._replace(columns=[score, truth]), rows)
 
     monkeypatch.setattr(calibration, "resample", resample_once)
-    got = calibration.of_probabilities(ranking, STANDARD, edges, fit, [0.2, 0.6])
+    got = calibration.of_probabilities(ranking, STANDARD)
     y, p = truth[rows], score[rows]
-    bin_of_row = np.digitize(p, edges)
     assert got["brier"] == approx(metrics.brier_score_loss(y, p))
     assert got["scaled_brier"] == approx(metrics.r2_score(y, p))
     assert got["log_loss"] == approx(metrics.log_loss(y, p))
     assert got["observed_expected"] == approx(y.sum() / p.sum())
-    assert got["ece"] == approx(np.abs(np.bincount(bin_of_row, y - p)).sum() / size)
-
-    def spline(probabilities):
-        x, (*inner, before_last, last) = logit(probabilities), fit.knots
-        cube = {knot: np.maximum(x - knot, 0) ** 3 for knot in fit.knots}
-        gap = last - before_last
-        tails = [cube[k] - (cube[before_last] * (last - k) - cube[last] * (before_last - k)) / gap for k in inner]
-        return np.column_stack([np.ones(x.size), x, *tails])
-
-    refitted = sm.GLM(y, spline(p), sm.families.Binomial()).fit()
-    distances = np.abs(refitted.fittedvalues - p)
-    assert (got["ici"], got["e90"]) == approx((distances.mean(), np.quantile(distances, 0.9)), abs=tolerance)
-    assert got["heights"] == approx(refitted.predict(spline(np.array([0.2, 0.6]))), abs=tolerance)
 
 
 @pytest.mark.parametrize("kinds", [3, 400])  # drawn from a multinomial, and row by row

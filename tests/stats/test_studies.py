@@ -23,7 +23,7 @@ INTERVALS = Intervals()
 def test_psi_has_pearsons_p_and_inverts_the_noncentral_chi_squared(seed):
     random = np.random.default_rng(seed)
     codes = random.integers(6, size=300), random.binomial(5, 0.5, 500)
-    index = stability_index(*(binned(sample, 6, Design(sample.size), INTERVALS) for sample in codes), INTERVALS)
+    index = stability_index(*(binned(sample, 6, Design(sample.size)) for sample in codes), INTERVALS)
     pearson = stats.chi2_contingency([np.bincount(sample) for sample in codes])
     assert np.log(index.p) == approx(np.log(pearson.pvalue))
     scale = 1 / 300 + 1 / 500

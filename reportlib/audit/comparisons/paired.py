@@ -50,6 +50,7 @@ def compare_paired(
     if not first.design.length or not first.design.same_as(other_first.design) or not first.same_truth(other_first):
         return None
 
+    settings = settings.on_sample(first.design, first.truths)
     pair = _Pair((a, b), (calls, other_calls), shared is None, cross_validated, settings)
     metrics = on_the_same_labels({key: pair.difference(key) for key in keys}, [*calls, *other_calls])
     discordant = {key: pair.discordant(key) for key in keys if metrics[key].tested_by is Method.MCNEMAR}
@@ -89,6 +90,8 @@ class _Pair:
         is_simple = intervals.is_standard and self.rows.design.is_simple
         if key == "auc":
             return intervals.auc_method(is_simple and isinstance(self.rows, BinaryCalls)) is Method.BOOTSTRAP
+        if key != "brier" and any(model.result.cross_validated for model in self.models):
+            return False  # the resamples would keep each threshold as it was tuned
         return intervals.is_standard and not (is_simple and tested.method is Method.MCNEMAR)
 
     def _statistic(self, key: str, calls: Calls) -> "bootstrap.resampling.Statistic":

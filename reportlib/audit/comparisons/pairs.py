@@ -64,9 +64,7 @@ def _compare(a: Contender, b: Contender, config: Config, settings: Settings) -> 
         return comparison
     # A threshold flatters the rows that it was tuned on, so these intervals also span the cross-validated ones.
     # So does that for accuracy, where a claim of non-inferiority is to rest on it.
-    # Standard intervals are left as published, unless such a claim is to rest on them.
-    always = () if settings.intervals.is_standard else CLASS_RATES
-    rates = [key for key in RATES if key in always or key in config.margin]
+    rates = [key for key in RATES if key in CLASS_RATES or key in config.margin]
     held_out = test(a, b, rates, settings, cross_validated=True)
     assert held_out
     widened = {key: _widened(comparison.metrics[key], held_out.metrics[key]) for key in rates}

@@ -16,7 +16,7 @@ from reportlib.audit.unlabelled import Selections
 from reportlib.data.sample import Binary, Multilabel, MultilabelOutputs, Sample
 from reportlib.results.model import Key, LabelCheck, ModelResult, TaskKind
 from reportlib.results.performance import LabelResult
-from reportlib.stats import areas, bootstrap, curves
+from reportlib.stats import areas, curves
 from reportlib.stats.arrays import in_parallel
 from reportlib.stats.estimate import Estimate
 from reportlib.stats.multilabel import LabelAreas, MeanAreas, label_areas
@@ -78,6 +78,7 @@ def assess_multilabel(
 def _one_label(
     sample: Sample[Binary], ranked: RankedSample, decision: Decision, setting: ThresholdSetting, settings: Settings
 ) -> tuple[_Label, LabelAreas | None]:
+    settings = settings.on_sample(sample.design, sample.truths)
     of_scores: dict[str, Estimate] = {}
     its_areas = curve = None
     if sample.task.score is not None:
@@ -87,13 +88,10 @@ def _one_label(
         probabilities = ranked.probabilities
         if probabilities is not None:
             of_scores |= probability_measures(ranked, probabilities, settings.intervals)
-            if settings.intervals.is_standard:
-                draws = bootstrap.calibration.of_probabilities(probabilities, settings.intervals)
-                of_scores = settings.intervals.percentiles(of_scores, draws)
         its_areas = label_areas(sample.task.truth, ranked.steps)
         curve = curves.curve(ranked.ranking) if its_areas else None
     calls = apply_decision(sample, ranked, decision)
-    performance = calls.measure_with(partial(matrix_metrics, decision.rule, settings), of_scores, settings).performance
+    performance = calls.measure_with(partial(matrix_metrics, decision.rule), of_scores, settings).performance
     result = LabelResult(
         **vars(performance),
         name=sample.task.positive,

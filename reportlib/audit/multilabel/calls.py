@@ -60,11 +60,12 @@ class MultilabelCalls:
 
     def measure_with(self, means: MeanAreas | None, settings: Settings) -> TalliedPerformance:
         """The measures of the calls, at the thresholds and cross-validated, beside the means of the areas."""
-        apparent, metrics = self._of_calls(self.called, settings)
+        intervals = settings.intervals.at_tuned_threshold() if self.held_out else settings.intervals
+        apparent, metrics = self._of_calls(self.called, intervals)
         reported, cross_validated = apparent, None
         if self.held_out:
-            reported, held_out = self._of_calls(self.held_out, settings)
-            cross_validated = cross_validated_of(reported, held_out, metrics, settings)
+            reported, held_out = self._of_calls(self.held_out, intervals)
+            cross_validated = cross_validated_of(reported, held_out, metrics)
         if means:
             metrics = {**metrics, **self._of_scores(means, settings.intervals)}
         performance = Performance(
@@ -73,13 +74,14 @@ class MultilabelCalls:
             confusion=confusion_of(apparent),
             metrics=metrics,
             cross_validated=cross_validated,
+            small_sample=settings.small_sample,
         )
         return TalliedPerformance(performance, (reported,))
 
-    def _of_calls(self, calls: Sequence[Called], settings: Settings) -> tuple[Tally, Metrics]:
-        counts, intervals = CaseCounts(self.truths, calls, self.design), settings.intervals
+    def _of_calls(self, calls: Sequence[Called], intervals: Intervals) -> tuple[Tally, Metrics]:
+        counts = CaseCounts(self.truths, calls, self.design)
         pooled = counts.pooled()
-        metrics = {key: measure.estimate for key, measure in self._linearised(calls, counts, pooled, settings).items()}
+        metrics = {key: measure.estimate for key, measure in self._linearised(calls, counts, pooled, intervals).items()}
         metrics |= rates.pooled_proportions(pooled, intervals)
         if not intervals.is_standard:
             return pooled, metrics
@@ -111,12 +113,12 @@ class MultilabelCalls:
         return [RankedSample(self.sample.of(label)).scores for label in self.sample.task.labels]
 
     def _linearised(
-        self, calls: Sequence[Called], counts: CaseCounts, pooled: Tally, settings: Settings
+        self, calls: Sequence[Called], counts: CaseCounts, pooled: Tally, intervals: Intervals
     ) -> dict[str, CaseMeasure]:
         return {
-            "micro_f1": counts.micro_f1(pooled, settings.intervals),
-            "macro_f1": multilabel.macro_f1(self.truths, calls, self.design, settings.intervals),
-            "accuracy": counts.exact_match(settings.intervals),
+            "micro_f1": counts.micro_f1(pooled, intervals),
+            "macro_f1": multilabel.macro_f1(self.truths, calls, self.design, intervals),
+            "accuracy": counts.exact_match(intervals),
         }
 
     def reported_counts(self) -> CaseCounts:
@@ -126,7 +128,7 @@ class MultilabelCalls:
     def evidence(self, settings: Settings) -> dict[str, AucEvidence]:
         """The reported measures of the calls, with what a paired test of them takes."""
         counts = self.reported_counts()
-        measures = self._linearised(self.held_out or self.called, counts, counts.pooled(), settings)
+        measures = self._linearised(self.held_out or self.called, counts, counts.pooled(), settings.intervals)
         return {key: as_evidence(measure) for key, measure in measures.items()}
 
     def auc(self, settings: Settings) -> AucEvidence:

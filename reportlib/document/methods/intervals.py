@@ -7,15 +7,15 @@ from reportlib.document.methods.shown import KeysByMethod, Role, Shown
 from reportlib.document.methods.terms import HOW_FOUND, OWN, clauses, how_found, nouns
 from reportlib.document.phrases import in_quotes
 from reportlib.document.references import cite
-from reportlib.metrics import CALIBRATION_ERRORS
 from reportlib.notation import joined, stated_percent
-from reportlib.stats.estimate import Estimate
+from reportlib.stats.intervals import SMALL_SAMPLE
 from reportlib.stats.methods import UNPUBLISHED, Method
 
 OF_PROPORTIONS = (Method.WILSON, Method.EXACT)
 F1_SCORES = frozenset({"f1", "micro_f1"})  # no proportions, though they take the interval of one
 OF_COUNTS = frozenset({*OF_PROPORTIONS, Method.LOG, Method.MCNEMAR, Method.CHI_SQUARED, Method.ROBUST})
 OF_BANDS = HOW_FOUND | {Method.WALD: "by Wald’s method on the log odds"}
+RUN_HIGH = frozenset({"ks", "psi", "ece"})  # in every resample too, so that percentiles miss the truth
 MOST_BOOTSTRAPPED = 4  # measures that are named
 
 
@@ -34,20 +34,44 @@ def _measures(context: Context, shown: Shown) -> Iterator[str]:
     unpublished = {method: keys for method, keys in methods.items() if method in UNPUBLISHED}
     if published:
         yield f"They were found {_each_method(published)}."
-    if published and context.config.intervals == "standard":
+    if context.config.intervals == "standard":
         if context.config.auc_interval == "robust" and Method.ROBUST in unpublished:
             del unpublished[Method.ROBUST]
             yield f"That of the AUC is {OWN} construction, and was found {HOW_FOUND[Method.ROBUST]}."
         if unpublished:
             yield (
-                f"Where those gave no usable interval, such as one of no width, {OWN} constructions stand in, found "
-                f"{_each_method(unpublished)}."
+                f"Published intervals fall short {joined(_shortfalls(context, unpublished))}. There, {OWN} "
+                f"constructions stand in, found {_each_method(unpublished)}."
             )
     elif unpublished:
         subject = "The other intervals" if published else "They"
         yield f"{subject} are {OWN} constructions, not published methods, and were found {_each_method(unpublished)}."
     if of_runs:
         yield f"The interval of a mean over runs was then found {HOW_FOUND[Method.RUNS]} ({OWN} construction)."
+
+
+def _shortfalls(context: Context, stand_ins: KeysByMethod) -> list[str]:
+    """Where the default's intervals take the place of standard ones in this report."""
+    places = []
+    measures = {key for keys in stand_ins.values() for key in keys}
+    if measures & RUN_HIGH:
+        places.append(f"for the {nouns(measures & RUN_HIGH)} at any sample size")
+    if measures <= RUN_HIGH:
+        return places
+    if any(model.cross_validated for model in context.labelled):
+        places.append("at a tuned threshold")
+    if _has_small_samples(context):
+        clusters = f" or under {SMALL_SAMPLE} clusters" if any(model.clusters for model in context.audit.models) else ""
+        places.append(f"on samples with under {SMALL_SAMPLE} {context.units} in a class{clusters}")
+    return [*places, "where they have no width or no usable bounds"]
+
+
+def _has_small_samples(context: Context) -> bool:
+    return any(
+        part.small_sample
+        for model in context.audit.models
+        for part in (model, *model.classes, *model.groups, *model.folds, *model.periods, *model.slices)
+    )
 
 
 def _each_method(methods: KeysByMethod) -> str:
@@ -67,28 +91,33 @@ def _subject(method: Method, methods: KeysByMethod) -> str:
     if method is Method.DELONG and "auc" in methods.get(Method.BOOTSTRAP, ()):
         return "an unweighted AUC of two classes"
     if method is Method.BOOTSTRAP and len(keys) > MOST_BOOTSTRAPPED:
-        return "all other measures" if len(methods) > 1 else "all measures"
+        return "the other measures" if len(methods) > 1 else "the measures"
     return f"the {nouns(keys)}"
 
 
 def _particulars(context: Context, shown: Shown) -> Iterator[str]:
-    methods, is_standard = shown.intervals(Role.MEASURE), context.config.intervals == "standard"
-    if Method.WALD in methods and not is_standard:
-        yield "The intercept and slope take the larger of the model-based and the sandwich variance."
-    elif Method.WALD in methods and any(model.weighted or model.clusters for model in context.labelled):
-        yield "The intercept and slope take the sandwich variance where there are weights or clusters."
+    methods = shown.intervals(Role.MEASURE)
+    if Method.WALD in methods:
+        yield from _variance_of_slopes(context)
     restated = shown.intervals(Role.RESTATED)
     if restated:
         yield (
             "Values at another prevalence assume the same sensitivity and specificity there, and their intervals were "
             f"found {how_found(restated)}."
         )
-    if not (methods and any(model.cross_validated for model in context.labelled)):
-        return
-    if is_standard:
-        yield "Intervals of cross-validated rates take the cross-validated counts as observed, with no further tuning."
-    else:
+    if methods and any(model.cross_validated for model in context.labelled):
         yield f"Intervals of cross-validated rates also span those at the tuned threshold ({OWN} rule)."
+
+
+def _variance_of_slopes(context: Context) -> Iterator[str]:
+    larger = "take the larger of the model-based and the sandwich variance"
+    if context.config.intervals != "standard":
+        yield f"The intercept and slope {larger}."
+        return
+    if any(model.weighted or model.clusters for model in context.labelled):
+        yield "The intercept and slope take the sandwich variance where there are weights or clusters."
+    if any(model.small_sample for model in context.labelled):
+        yield f"On a small sample, the intercept and slope {larger}."
 
 
 def _bands(context: Context, shown: Shown) -> Iterator[str]:
@@ -109,18 +138,8 @@ def _bootstrap(context: Context, shown: Shown) -> Iterator[str]:
         units = "whole clusters" if any(model.clusters for model in context.audit.models) else context.units
         yield (
             f"The bootstrap drew {context.config.resamples:,} resamples of {units}, without stratification and from a "
-            "fixed seed; any thresholds, bins or knots stayed as they were in the sample."
+            "fixed seed; any thresholds stayed as they were in the sample."
         )
-    errors = [estimate for role, key, estimate in shown.entries if role is Role.MEASURE and key in CALIBRATION_ERRORS]
-    if context.binary and any(map(_may_be_extended, errors)):
-        yield "As calibration errors run high in resamples, an interval that missed its estimate was extended to it."
-
-
-def _may_be_extended(error: Estimate) -> bool:
-    """Whether its bootstrap interval ends at its value. A mean over runs does not show whether a run's did."""
-    if error.method is Method.BOOTSTRAP:
-        return error.value in (error.low, error.high)
-    return error.within_runs is Method.BOOTSTRAP
 
 
 def _design(context: Context, shown: Shown) -> Iterator[str]:
@@ -138,6 +157,8 @@ def _design(context: Context, shown: Shown) -> Iterator[str]:
         yield f"Intervals and tests allow for clustering by {joined(clusters, 'or')}{source}."
         if context.config.intervals != "standard":
             yield "Student’s t then takes the place of the normal distribution."
+        elif _has_small_samples(context):
+            yield "On small samples, Student’s t takes the place of the normal distribution."
     else:
         yield f"The {context.units} were assumed to be independent of each other."
     if (clusters or is_weighted) and methods & OF_COUNTS:

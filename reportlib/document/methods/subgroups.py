@@ -32,6 +32,9 @@ def _groups(context: Context, shown: Shown) -> Iterator[str]:
     if gaps:
         has_wilsons = context.config.intervals == "standard" and context.config.rate_interval != "exact"
         parts = "Wilson" if has_wilsons else "Clopper–Pearson"
+        levels = [level for model in context.audit.models for level in model.groups]
+        if has_wilsons and any(level.small_sample or level.cross_validated for level in levels):
+            parts = "Wilson (with a small level or a tuned threshold, Clopper–Pearson)"
         wording = HOW_FOUND | {
             Method.MOVER: f"by variance estimates recovery from two {parts} intervals {cite('zou2008')}"
         }

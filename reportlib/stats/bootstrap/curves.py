@@ -47,10 +47,6 @@ class Curves(NamedTuple):
         mean_tpr, chance = self._mean_at_positives(width) / allowed_fp[:, 0], PARTIAL_FPR / 2
         return (1 + (mean_tpr - chance) / (1 - chance)) / 2
 
-    def ks(self) -> Floats:
-        """The largest TPR − FPR."""
-        return np.maximum((self.tp / self.positives - self.fp / self.negatives).max(axis=1), 0)
-
     def captured(self) -> Floats:
         """The share of the positives in the top tenth, the top two tenths and so on, with ties shared out."""
         depths = np.arange(1, TENTHS + 1) / TENTHS * (self.positives + self.negatives)
@@ -71,7 +67,6 @@ MEASURES = {
     "auc": Curves.auc,
     "average_precision": Curves.average_precision,
     "partial_auc": Curves.partial_auc,
-    "ks": Curves.ks,
     "captured": Curves.captured,
 }
 

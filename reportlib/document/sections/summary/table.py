@@ -23,6 +23,7 @@ from reportlib.notation import joined
 from reportlib.results.model import ModelResult
 
 BINARY_MEASURES = ("auc", "tpr", "tnr", "ppv", "accuracy")
+SMALL_SAMPLE_NOTE = "The sample is small, so wider intervals stand in for standard ones that would cover too seldom."
 SEVERAL_COLUMNS = {
     "accuracy": "Accuracy",
     "macro_f1": "Macro F1",
@@ -57,6 +58,7 @@ def summary_table(context: Context, models: Sequence[ModelResult]) -> Table:
         counting_note(context, models),
         runs_note(models),
         tuning_note(models),
+        SMALL_SAMPLE_NOTE if any(model.small_sample for model in models) else "",
         errors_note(models, list(columns), with_meanings=True),
         BANDS_NOTE if with_band else "",
         undefined_in_models(models, list(columns)),
