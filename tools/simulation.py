@@ -88,7 +88,7 @@ def true_values(setting, data):
         hand_till = metrics.roc_auc_score(y, p, multi_class="ovo")
         return values | {"auc_hand_till": hand_till, "macro_f1": metrics.f1_score(y, called, average="macro")}
     (tn, fp), (fn, tp) = metrics.confusion_matrix(y, called)
-    tpr, fpr, x = tp / (tp + fn), fp / (fp + tn), logit(np.clip(p, 1e-6, 1 - 1e-6))
+    tpr, fpr, x = tp / (tp + fn), fp / (fp + tn), logit(p)
     binomial = sm.families.Binomial()
     return values | {
         "tpr": tpr,

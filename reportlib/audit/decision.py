@@ -78,12 +78,7 @@ class RankedSample:
             return None
         if scale is ScoreType.PROBABILITY:
             return self.ranking
-        positives, negatives = self.ranking.positives, self.ranking.negatives
-        return replace(
-            self.ranking,
-            positives=replace(positives, scores=sigmoid(positives.scores)),
-            negatives=replace(negatives, scores=sigmoid(negatives.scores)),
-        )
+        return self.ranking.mapped(sigmoid)
 
 
 def sigmoid(logits: Floats) -> Floats:

@@ -15,6 +15,7 @@ from reportlib.results.model import ModelResult, TaskKind
 from reportlib.results.performance import Performance, Pooling
 from reportlib.results.provenance import RowFlow
 from reportlib.stats.arrays import NOISE
+from reportlib.stats.recalibration import FALSE_CERTAINTY
 
 FEW_EVENTS = 30  # a rate's interval is then wider than ±0.1 for all but extreme rates
 FEW_CLUSTERS = 20  # under this, cluster-robust variances are known to be unsteady
@@ -150,12 +151,18 @@ def _labels(model: ModelResult) -> Iterator[Finding]:
 def _calibration(model: ModelResult) -> Iterator[Finding]:
     intercept = if_clearly_outside(model, "calibration_intercept", INTERCEPT_RANGE)
     slope = if_clearly_outside(model, "calibration_slope", SLOPE_RANGE)
-    if (intercept is None and slope is None) or model.distinct_scores == 2:
+    spread = "too extreme" if has_false_certainty(model) else _spread(slope)
+    if (intercept is None and spread is None) or model.distinct_scores == 2:
         return
     level: Literal["too high", "too low"] | None = None
     if intercept is not None:
         level = "too high" if intercept < 0 else "too low"
-    yield kinds.Miscalibrated(level=level, intercept=intercept, spread=_spread(slope), slope=slope)
+    yield kinds.Miscalibrated(level=level, intercept=intercept, spread=spread, slope=slope)
+
+
+def has_false_certainty(model: Performance) -> bool:
+    """Whether its probabilities of exactly 0 or 1 are wrong so often that it has no calibration slope."""
+    return "calibration_slope" in model.metrics and model.metrics["calibration_slope"].reason == FALSE_CERTAINTY
 
 
 def _spread(slope: float | None) -> Literal["too extreme", "too timid", "reversed"] | None:

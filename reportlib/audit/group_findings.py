@@ -17,7 +17,7 @@ from reportlib.results.performance import GroupColumn, GroupResult
 from reportlib.stats.arrays import NOISE
 from reportlib.stats.gaps import Pairs, is_under_four_fifths
 from reportlib.stats.intervals import Intervals
-from reportlib.stats.logistic import clipped_logit
+from reportlib.stats.logistic import logit
 
 CONFIDENCE = 0.99  # for gaps and for calibration, each over all models, data sets, columns and levels together
 # The least gaps that are worth a finding, however sure they are.
@@ -154,4 +154,4 @@ def _overall_error(model: ModelResult) -> float:
 
 
 def _log_odds(share: float) -> float:
-    return float(clipped_logit(np.array(share, float)))
+    return float(logit(np.array(share, float)))

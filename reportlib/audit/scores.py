@@ -11,7 +11,7 @@ from reportlib.audit.explorer import explorer_stops, rule_for, stops_meeting
 from reportlib.audit.settings import Settings
 from reportlib.results.model import ExplorerStops, OperatingPoint, ScoreType
 from reportlib.results.performance import Metrics
-from reportlib.stats import areas, bootstrap, curves, rates, scorecard
+from reportlib.stats import areas, bootstrap, curves, rates, recalibration, scorecard
 from reportlib.stats.compare import Influence, row_influence
 from reportlib.stats.curves import CalibrationBin, Curve, Histogram
 from reportlib.stats.design import Design
@@ -111,7 +111,7 @@ def calibration(ranked: RankedSample, settings: Settings) -> Calibration:
     ranking = ranked.probabilities
     if ranking is None:
         return Calibration()
-    design, intervals = ranked.sample.design, settings.intervals
+    intervals = settings.intervals
     edges = curves.calibration_edges(ranking, settings.least_rows)
     smoothed = smooth(ranking)
     thresholds = decision_thresholds(settings.risks)
@@ -120,22 +120,24 @@ def calibration(ranked: RankedSample, settings: Settings) -> Calibration:
     if settings.prevalences and not ranking.undefined_reason:
         restated = restated_curves(thresholds, cells, settings.prevalences, intervals)
     return Calibration(
-        metrics={**probability_measures(ranked, ranking, intervals), **_calibration_errors(ranking, edges, smoothed)},
+        metrics={**probability_measures(ranked, ranking, settings), **_calibration_errors(ranking, edges, smoothed)},
         bins=curves.calibration_bins(ranking, edges, intervals),
-        smooth_curve=smooth_curve(smoothed, design, intervals, settings.least_rows),
+        smooth_curve=smooth_curve(smoothed, intervals, settings.least_rows),
         smooth_fit=smoothed.fit,
         net_benefit=decision_curve(thresholds, cells, intervals),
         restated_net_benefit=dict(zip(settings.prevalences, restated, strict=False)),
     )
 
 
-def probability_measures(ranked: RankedSample, probabilities: Ranking, intervals: Intervals) -> dict[str, Estimate]:
-    """Those of a whole sample's `probabilities`. Extreme logits give their log loss directly."""
-    metrics = probability_metrics(probabilities, ranked.sample.design, intervals)
-    if ranked.sample.task.scale is ScoreType.LOGIT:
-        most_extreme = max(map(abs, ranked.ranking.extremes))
-        if EXTREME_LOGIT < most_extreme < LARGEST_LOGIT:
-            metrics["log_loss"] = log_loss_of_logits(ranked.ranking, ranked.sample.design, intervals)
+def probability_measures(ranked: RankedSample, probabilities: Ranking, settings: Settings) -> dict[str, Estimate]:
+    """Those of a whole sample's `probabilities`. Logits are used as they are, since a large one rounds to certainty."""
+    design, intervals = ranked.sample.design, settings.intervals
+    metrics = probability_metrics(probabilities, design, intervals)
+    most_extreme = max(map(abs, ranked.ranking.extremes))
+    logits = ranked.ranking if ranked.sample.task.scale is ScoreType.LOGIT and most_extreme < LARGEST_LOGIT else None
+    if logits and most_extreme > EXTREME_LOGIT:
+        metrics["log_loss"] = log_loss_of_logits(logits, design, intervals)
+    metrics |= recalibration.recalibrate(probabilities, logits, intervals, settings.least_rows)
     return _resampled(metrics, probabilities, intervals)
 
 

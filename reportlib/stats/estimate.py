@@ -25,6 +25,7 @@ class Estimate:
     p_adjusted: float | None = None
     test: Method | None = None  # what gave `p`, where that is not `method`
     non_inferior: bool | None = None  # of a difference from the reference, where there is a margin
+    left_out: int | None = None  # of a fit on logits: the rows with a probability of exactly 0 or 1
     sd: float | None = None  # of the runs' values, if this is their mean
     within_runs: Method | None = None  # of the runs' own intervals, if they differ
     # Its value in each resample, if the interval is the bootstrap's. report.json leaves it out.

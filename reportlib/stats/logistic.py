@@ -1,21 +1,22 @@
 """Logistic regression by maximum likelihood."""
 
+import math
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from reportlib.stats.arrays import NOISE, Flags, Floats, dot
 
-CLIP = 1e-6  # probabilities stay this far from 0 and 1, whose logits are infinite
+NEAREST_TO_0, NEAREST_TO_1 = math.nextafter(0, 1), math.nextafter(1, 0)
 LARGEST_LOG_ODDS = 600  # exp overflows at 710
 WORST_CONDITION = 1e12  # past this, the scores are too few or too alike to tell the coefficients apart
 NOT_CONVERGED = "the logistic fit does not converge"
 
 
-def clipped_logit(p: Floats, clip: float = CLIP) -> Floats:
-    """The log odds, kept finite."""
-    clipped = p.clip(clip, 1 - clip)
-    return np.log(clipped / (1 - clipped))
+def logit(p: Floats) -> Floats:
+    """The log odds. 0 and 1 get those of the nearest floats, so that all are finite; no fit may rest on these."""
+    inside = p.astype(float, copy=False).clip(NEAREST_TO_0, NEAREST_TO_1)
+    return np.log(inside / (1 - inside))
 
 
 def expit(log_odds: Floats) -> Floats:
@@ -46,16 +47,17 @@ class PointsLikelihood:
         self._basis, self._offset, self._mass = basis * against_truth, offset * against_truth, mass
 
     def loss(self, coefficients: Floats) -> float:
-        return dot(self._mass, np.log(1 + self._odds_of_error(coefficients)))
+        return dot(self._mass, np.logaddexp(0, self._log_odds_of_error(coefficients)))
 
     def derivatives(self, coefficients: Floats) -> tuple[Floats, Floats]:
-        odds = self._odds_of_error(coefficients)
+        odds = odds_of(self._log_odds_of_error(coefficients))
         inverse_likelihood = 1 + odds
         weighted_errors = self._basis * (self._mass * odds / inverse_likelihood)
         return -weighted_errors.sum(axis=1), np.einsum("ji,ki->jk", weighted_errors / inverse_likelihood, self._basis)
 
-    def _odds_of_error(self, coefficients: Floats) -> Floats:
-        return odds_of(np.einsum("k,ki", coefficients, self._basis) + self._offset)
+    def _log_odds_of_error(self, coefficients: Floats) -> Floats:
+        log_odds: Floats = np.einsum("k,ki", coefficients, self._basis) + self._offset
+        return log_odds
 
 
 class Fit(NamedTuple):

@@ -10,7 +10,6 @@ from reportlib.stats.estimate import ONE_CLASS, Estimate, undefined
 from reportlib.stats.intervals import WIDEST_LOGIT, Intervals
 from reportlib.stats.methods import Method
 from reportlib.stats.ranking import Ranking
-from reportlib.stats.recalibration import calibration_intercept, calibration_slope
 from reportlib.stats.shares import Share
 from reportlib.stats.sums import Sums, Term, sum_terms
 
@@ -21,7 +20,7 @@ CERTAIN_AND_WRONG = "a row was given probability 0 for its real class, so the lo
 
 
 def probability_metrics(ranking: Ranking, design: Design, intervals: Intervals) -> dict[str, Estimate]:
-    """The proper scores and the measures of calibration of a model with two classes.
+    """The proper scores, and observed over expected, of a model with two classes.
 
     The Brier score (Brier 1950) is the mean of (y − p)². Log loss (Good 1952) is the mean of −ln of the probability
     given to the real class. Observed over expected is Σy / Σp. Their variances come from the delta method.
@@ -54,8 +53,6 @@ def probability_metrics(ranking: Ranking, design: Design, intervals: Intervals) 
         "brier": intervals.bounded(brier, variance_of_mean(squared_error=1, one=-brier), size),
         "scaled_brier": _scaled_brier(sums, design, intervals),
         "log_loss": log_loss,
-        "calibration_intercept": calibration_intercept(ranking, design, intervals),
-        "calibration_slope": calibration_slope(ranking, design, intervals),
         "observed_expected": _observed_over_expected(sums, design, intervals),
     }
 

@@ -5,8 +5,8 @@ positive has, so statistics of the curve work on those *steps*, and all negative
 one value.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -78,9 +78,15 @@ class ClassScores:
         """The scores below which these shares of the class's mass lie, with no interpolation."""
         return self.score_at(np.asarray(shares) * self.total)
 
-    def between(self, low: float, high: float) -> "ClassScores":
-        """The rows with low ≤ score < high."""
-        rows = slice(*self.position([low, high]))
+    def between(self, low: float, high: float, strict: bool = False) -> "ClassScores":
+        """The rows with low ≤ score < high or, if `strict`, with low < score < high."""
+        return self._rows(slice(*self.position([low], strict), *self.position([high])))
+
+    def tied_at(self, score: float) -> "ClassScores":
+        """The rows with exactly this score."""
+        return self._rows(slice(*self.position([score]), *self.position([score], strict=True)))
+
+    def _rows(self, rows: slice) -> "ClassScores":
         return ClassScores(self.scores[rows], self.design.take(rows))
 
     def spread(self, edges: Ints, influence: Floats) -> Spread:
@@ -166,6 +172,10 @@ class Ranking:
         """The lowest and the highest score."""
         occurring = [class_scores.scores for class_scores in self.classes if class_scores.scores.size]
         return min(float(scores[0]) for scores in occurring), max(float(scores[-1]) for scores in occurring)
+
+    def mapped(self, rising: Callable[[Floats], Floats]) -> "Ranking":
+        """The same rows, with their scores on another scale."""
+        return Ranking(*(replace(part, scores=rising(part.scores)) for part in self.classes))
 
     def flagged(self, thresholds: Thresholds) -> Floats:
         """The mass of the rows of either class that meet each threshold."""

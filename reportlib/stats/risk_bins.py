@@ -7,13 +7,14 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from reportlib.stats.arrays import Flags, Floats, Ints, distinct, running_total
-from reportlib.stats.logistic import clipped_logit
+from reportlib.stats.logistic import expit, logit
 from reportlib.stats.ranking import ClassScores, Ranking
 
 OfBins = TypeVar("OfBins", Floats, Flags)
 
 MOST_UNBINNED = 4000  # rows of a class; their bins would be about as many
-LOGIT_STEPS = 3000  # so no bin is wider than 0.01 in log odds, and its mean errs by under that width squared over 24
+LOGIT_STEPS = 3000  # at the least
+WIDEST_BIN = 0.01  # in log odds; a bin's mean errs by under its width squared over 24
 QUANTILE_STEPS = 1000  # for where the rows crowd, since the knots crowd there too
 
 
@@ -99,15 +100,16 @@ def percentiles(values: Floats, mass: Floats, rows: int, shares: Sequence[float]
 
 
 def _edges(class_scores: ClassScores) -> Ints:
-    """At even steps of the log odds and of the rows. A large tie is a bin to itself."""
+    """At even steps of the log odds and of the rows. A large tie is a bin to itself, and so are 0 and 1."""
     scores = class_scores.scores
     if scores.size <= MOST_UNBINNED:
         return np.arange(scores.size + 1)
-    lowest, highest = clipped_logit(scores[[0, -1]].astype(float))
-    even = 1 / (1 + np.exp(-np.linspace(lowest, highest, LOGIT_STEPS)))
+    lowest, highest = logit(scores[[0, -1]])
+    even = expit(np.linspace(lowest, highest, max(LOGIT_STEPS, int((highest - lowest) / WIDEST_BIN))))
     quantiles = scores[:: scores.size // QUANTILE_STEPS]
     tie_starts, tie_ends = class_scores.position(quantiles), class_scores.position(quantiles, strict=True)
-    inner = class_scores.position(even), tie_starts, tie_ends[tie_ends > tie_starts + 1]
+    of_certain = class_scores.position([0.0], strict=True), class_scores.position([1.0])
+    inner = class_scores.position(even), tie_starts, tie_ends[tie_ends > tie_starts + 1], *of_certain
     return distinct(*inner, np.array([scores.size]))
 
 

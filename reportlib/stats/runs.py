@@ -18,7 +18,7 @@ from reportlib.stats.curves import CalibrationBin, RocPath
 from reportlib.stats.design import Design, bessel
 from reportlib.stats.estimate import Estimate
 from reportlib.stats.intervals import Intervals
-from reportlib.stats.logistic import clipped_logit, expit
+from reportlib.stats.logistic import expit, logit
 from reportlib.stats.methods import Method
 from reportlib.stats.reliability import ReliabilityBin
 from reportlib.stats.shares import Share
@@ -85,6 +85,7 @@ def mean_over_cases(estimates: Sequence[Estimate]) -> Estimate:
         numerator=mean_of([estimate.numerator for estimate in estimates]) if is_one_fraction else None,
         denominator=first.denominator if is_one_fraction else None,
         method=first.method,
+        left_out=max(estimate.left_out or 0 for estimate in estimates) or None,
     )
 
 
@@ -174,10 +175,10 @@ def mean_smooth_curve(
 
 def _heights_at(places: Floats, curve: Sequence[SmoothPoint], fit: SplineFit) -> list[Estimate]:
     """One run's fit at other probabilities. Only the band's reach in log odds is interpolated, which changes slowly."""
-    predicted = clipped_logit(np.array([point.predicted for point in curve]))
+    predicted = logit(np.array([point.predicted for point in curve]))
     heights = np.array([(point.observed, point.low, point.high) for point in curve]).T
-    observed, low, high = clipped_logit(heights, clip=float(np.finfo(float).eps))
-    log_odds, logits = fit.log_odds(places), clipped_logit(places)
+    observed, low, high = logit(heights)
+    log_odds, logits = fit.log_odds(places), logit(places)
     bounds = [expit(log_odds + np.interp(logits, predicted, bound - observed)).tolist() for bound in (low, high)]
     return list(map(Estimate, expit(log_odds).tolist(), *bounds))
 

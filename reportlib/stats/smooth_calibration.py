@@ -12,10 +12,10 @@ from reportlib.stats.binning import roundest
 from reportlib.stats.design import Design, bessel
 from reportlib.stats.estimate import Estimate, undefined
 from reportlib.stats.intervals import Intervals
-from reportlib.stats.logistic import NOT_CONVERGED, clipped_logit, expit
+from reportlib.stats.logistic import NOT_CONVERGED, expit, logit
 from reportlib.stats.methods import Method
 from reportlib.stats.ranking import Ranking
-from reportlib.stats.recalibration import SEPARATED, separates
+from reportlib.stats.recalibration import NO_FIT_WITHOUT_CERTAIN, SEPARATED, separates, shares_wrong, uncertain_rows
 from reportlib.stats.risk_bins import RiskBins
 from reportlib.stats.spline import EVENTS_PER_SLOPE, SplineFit, fit_spline
 
@@ -43,32 +43,51 @@ class Smoothed(NamedTuple):
     fit: SplineFit | None = None
 
 
-def smooth(ranking: Ranking) -> Smoothed:
-    """Fit the curve to a ranking of probabilities. No formula gives the measures' intervals, so they have none."""
-    events = min(class_scores.design.rows for class_scores in ranking.classes)
+def smooth(probabilities: Ranking) -> Smoothed:
+    """Fit the curve, and measure its distance. No formula gives the measures' intervals, so they have none.
+
+    0 and 1 have no logit, so the spline is fitted without them. The curve's height there is the share of positives.
+    """
+    uncertain = uncertain_rows(probabilities)
+    left_out = probabilities.rows - uncertain.rows or None
+    smoothed = _fitted(uncertain)
+    if isinstance(smoothed, str):
+        return _undefined(probabilities.undefined_reason or (NO_FIT_WITHOUT_CERTAIN if left_out else smoothed))
+    bins, fit = smoothed
+    at_0, at_1 = shares_wrong(probabilities)
+
+    def distance(p: Floats) -> Floats:
+        return np.select([p == 0, p == 1], [at_0.value, at_1.value], fit.distance(p))
+
+    of_all = RiskBins.of(probabilities) if left_out else bins
+    mass = of_all.points.mass
+    ici = dot(mass, distance(of_all.points.probability)) / float(mass.sum())
+    (e90,) = of_all.percentiles(distance, [0.9]).tolist()
+    return Smoothed({"ici": Estimate(ici, left_out=left_out), "e90": Estimate(e90, left_out=left_out)}, bins, fit)
+
+
+def _fitted(uncertain: Ranking) -> tuple[RiskBins, SplineFit] | str:
+    """The spline with the bins that it was fitted on, or the reason why there is none."""
+    events = min(class_scores.design.rows for class_scores in uncertain.classes)
     if events < EVENTS_PER_SLOPE:
-        return _undefined(ranking.undefined_reason or FEW_EVENTS)
-    if separates(ranking):
-        return _undefined(SEPARATED)
-    bins = RiskBins.of(ranking)
-    fit = fit_spline(bins.points, events, partial(bins.percentiles, clipped_logit))
-    if fit is None:
-        return _undefined(NOT_CONVERGED)
-    mass = bins.points.mass
-    ici = dot(mass, fit.distance(bins.points.probability)) / float(mass.sum())
-    (e90,) = bins.percentiles(fit.distance, [0.9]).tolist()
-    return Smoothed({"ici": Estimate(ici), "e90": Estimate(e90)}, bins, fit)
+        return FEW_EVENTS
+    if separates(uncertain):
+        return SEPARATED
+    bins = RiskBins.of(uncertain)
+    fit = fit_spline(bins.points, events, partial(bins.percentiles, logit))
+    return (bins, fit) if fit else NOT_CONVERGED
 
 
 def _undefined(reason: str) -> Smoothed:
     return Smoothed(dict.fromkeys(("ici", "e90"), undefined(reason)))
 
 
-def smooth_curve(smoothed: Smoothed, design: Design, intervals: Intervals, least_rows: int) -> tuple[SmoothPoint, ...]:
+def smooth_curve(smoothed: Smoothed, intervals: Intervals, least_rows: int) -> tuple[SmoothPoint, ...]:
     """The curve with Wald's band on the log odds. One or two distinct probabilities make no curve."""
     _, bins, fit = smoothed
     if bins is None or fit is None:
         return ()
+    design = bins.ranking.design
     probabilities, (lowest, highest) = bins.points.probability, bins.ranking.extremes
     start, end = _drawn_range(bins.ranking, max(least_rows, 2, int(OUTLYING * design.rows)))
     if start >= end or not ((lowest < probabilities) & (probabilities < highest)).any():

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportlib.stats.arrays import Floats, dot
-from reportlib.stats.logistic import PointsLikelihood, clipped_logit, expit, maximise
+from reportlib.stats.logistic import PointsLikelihood, expit, logit, maximise
 from reportlib.stats.risk_bins import Points
 
 # Harrell's places for four knots and for three. Two make a straight line.
@@ -29,7 +29,7 @@ class SplineFit:
 
     def basis(self, probabilities: Floats) -> Floats:
         """A row for each coefficient, and a column for each probability."""
-        return _basis(clipped_logit(probabilities), self.knots)
+        return _basis(logit(probabilities), self.knots)
 
     def observed(self, probabilities: Floats) -> Floats:
         """The curve: the fitted share of positives among rows with these probabilities."""
@@ -48,9 +48,9 @@ class SplineFit:
 def fit_spline(points: Points, events: int, knots_at: Callable[[Sequence[float]], Floats]) -> SplineFit | None:
     """The fit with the most knots that the ties and the smaller class's `events` allow, and that converges.
 
-    `knots_at` gives percentiles of the rows' clipped logits.
+    `knots_at` gives percentiles of the rows' logits.
     """
-    logits = clipped_logit(points.probability)
+    logits = logit(points.probability)
     for shares in KNOT_SHARES:
         if events < EVENTS_PER_SLOPE * (len(shares) - 1):
             continue

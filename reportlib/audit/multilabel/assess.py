@@ -87,7 +87,7 @@ def _one_label(
         of_scores = areas.resampled(of_scores, ranked.steps, settings.intervals)
         probabilities = ranked.probabilities
         if probabilities is not None:
-            of_scores |= probability_measures(ranked, probabilities, settings.intervals)
+            of_scores |= probability_measures(ranked, probabilities, settings)
         its_areas = label_areas(sample.task.truth, ranked.steps)
         curve = curves.curve(ranked.ranking) if its_areas else None
     calls = apply_decision(sample, ranked, decision)

@@ -3,7 +3,14 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from reportlib.audit.findings import FEW_EVENTS, INTERCEPT_RANGE, LEAK_AUC, SLOPE_RANGE, if_clearly_outside
+from reportlib.audit.findings import (
+    FEW_EVENTS,
+    INTERCEPT_RANGE,
+    LEAK_AUC,
+    SLOPE_RANGE,
+    has_false_certainty,
+    if_clearly_outside,
+)
 from reportlib.results import label_findings as kinds
 from reportlib.results.findings import Finding, LabelsDisagree, Severity
 from reportlib.results.model import ModelResult
@@ -74,7 +81,8 @@ def _is_never_given(label: LabelResult) -> bool:
 
 def _is_miscalibrated(label: LabelResult) -> bool:
     intercept = if_clearly_outside(label, "calibration_intercept", INTERCEPT_RANGE)
-    return intercept is not None or if_clearly_outside(label, "calibration_slope", SLOPE_RANGE) is not None
+    slope = if_clearly_outside(label, "calibration_slope", SLOPE_RANGE)
+    return intercept is not None or slope is not None or has_false_certainty(label)
 
 
 FAULTS: tuple[tuple[type[kinds.OnLabels], Severity, Callable[[LabelResult], bool]], ...] = (

@@ -1,6 +1,6 @@
 """Methods' paragraph on the measures, as far as their names do not define them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from reportlib.document.context import Context
 from reportlib.document.methods.shown import Shown
@@ -8,8 +8,10 @@ from reportlib.document.methods.terms import nouns
 from reportlib.document.references import cite
 from reportlib.metrics import METRICS
 from reportlib.notation import joined
+from reportlib.results.model import ModelResult
 from reportlib.stats.reliability import BINS
 
+FITS = {"calibration_intercept": "intercept", "calibration_slope": "slope", "ici": "calibration curve"}
 DISTANCES = {"ici": "its mean (the integrated calibration index, ICI)", "e90": "its 90th percentile (E90)"}
 
 
@@ -77,8 +79,7 @@ def _calibration(context: Context, shown: Shown) -> Iterator[str]:
     if shown.has("calibration_intercept", "calibration_slope"):
         yield (
             "The calibration intercept and slope come from logistic regression of the outcome on the logit of the "
-            f"probability {cite('cox1958')}, the intercept with the slope held at one; probabilities were first kept "
-            "at least one millionth away from 0 and 1."
+            f"probability {cite('cox1958')}, the intercept with the slope held at one."
         )
     if shown.has("observed_expected"):
         yield "The observed-to-expected ratio (O/E) is the number of positives over the sum of the probabilities."
@@ -88,11 +89,29 @@ def _calibration(context: Context, shown: Shown) -> Iterator[str]:
             f"{cite('harrell2015')}, with knots at its 5th, 35th, 65th and 95th percentiles, or fewer where ties or "
             "few events demanded."
         )
+    yield from _certain_rows(context, shown)
     distances = [words for key, words in DISTANCES.items() if shown.has(key)]
     if distances:
-        yield f"The distance between it and the probabilities is given by {joined(distances)} {cite('austin2019')}."
+        yield f"The curve’s distance from the probabilities is given by {joined(distances)} {cite('austin2019')}."
     if shown.has("ece") and any("ece" in model.metrics for model in context.binary):
         yield "The expected calibration error is the size-weighted mean gap over bins of about equal size."
+
+
+def _certain_rows(context: Context, shown: Shown) -> Iterator[str]:
+    keys = [key for key in FITS if shown.has(key) or (key == "ici" and _has_smooth_curve(context, shown))]
+    results = [part for model in context.labelled for part in (model, *model.classes)]
+    most_left_out = {
+        key: max((result.metrics[key].left_out or 0 for result in results if key in result.metrics), default=0)
+        for key in keys
+    }
+    fits = [FITS[key] for key, rows in most_left_out.items() if rows]
+    if not fits:
+        return
+    at_most = "up to " if len(results) > 1 or context.labelled[0].runs else ""
+    yield (
+        f"Probabilities of exactly 0 or 1 ({at_most}{context.count(max(most_left_out.values()))}) have no logit, and "
+        f"were left out of the fit of the {joined(fits)}."
+    )
 
 
 def _has_smooth_curve(context: Context, shown: Shown) -> bool:

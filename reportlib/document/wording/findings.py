@@ -135,7 +135,9 @@ def _miscalibrated(finding: kinds.Miscalibrated) -> str:
     faults = []
     if finding.level:
         faults.append(f"{finding.level} (intercept {number(finding.intercept)}, ideally 0)")
-    if finding.spread:
+    if finding.spread and finding.slope is None:
+        faults.append(f"{finding.spread} (those of exactly 0 or 1 are wrong too often)")
+    elif finding.spread:
         faults.append(f"{finding.spread} (slope {number(finding.slope)}, ideally 1)")
     return f"As probabilities the scores are {joined(faults)}; {calibration_advice(finding)}."
 

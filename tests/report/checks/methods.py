@@ -29,11 +29,6 @@ def newcombes_method(study, model, number):
     assert number == 5
 
 
-@phrase(r"away from # and #")
-def ends_that_are_clipped(study, model, low, high):
-    assert (low, high) == (0, 1)
-
-
 @phrase(r"^(Table|Figure) #(?=\. (.+))")
 def numbering(study, model, kind, number, caption):
     parts = study.page.tables if kind == "Table" else study.page.figures

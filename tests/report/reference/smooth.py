@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import special
 from scipy.interpolate import CubicSpline
+from scipy.special import logit
 from statsmodels.genmod.families import Binomial
 from statsmodels.genmod.generalized_linear_model import GLM
 
@@ -17,16 +18,17 @@ def percentiles(values, weights, percents):
     return values[order][rows_below.searchsorted(places)].mean(axis=1)
 
 
-def logit(p):
-    return special.logit(np.clip(p, 1e-6, 1 - 1e-6))
-
-
 class SmoothCurve:
     def __init__(self, truth, scores, weights, knots=(5, 35, 65, 95)):
-        self.truth, self.scores, self.weights = truth, scores, weights
-        self.knots = np.unique(percentiles(logit(scores), weights, knots).round(12))
-        self.fit = GLM(truth.astype(float), self.basis(scores), Binomial(), var_weights=weights).fit(tol=1e-11)
-        distances = np.abs(self.fit.fittedvalues - scores)
+        fitted = (scores > 0) & (scores < 1)
+        self.truth, self.scores, self.weights = truth[fitted], scores[fitted], weights[fitted]
+        self.knots = np.unique(percentiles(logit(self.scores), self.weights, knots).round(12))
+        self.fit = GLM(1.0 * self.truth, self.basis(self.scores), Binomial(), var_weights=self.weights).fit(tol=1e-11)
+        heights = np.empty(len(scores))
+        heights[fitted] = self.fit.fittedvalues
+        for certain in np.unique(scores[~fitted]):
+            heights[scores == certain] = np.average(truth[scores == certain], weights=weights[scores == certain])
+        distances = np.abs(heights - scores)
         self.ici = np.average(distances, weights=weights)
         (self.e90,) = percentiles(distances, weights, [90])
 
