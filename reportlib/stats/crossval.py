@@ -1,18 +1,19 @@
 """Honest calls at a tuned threshold: each row meets a threshold that was tuned without it."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from reportlib.stats.arrays import Flags, Floats, Ints, in_parallel, run_edges, running_total
 from reportlib.stats.design import Design
 from reportlib.stats.ranking import ClassScores, Ranking, RocSteps
+from reportlib.stats.seeds import frozen, seeded
 from reportlib.stats.thresholds import Rule, choose
 
 FOLDS = 10  # the usual balance of bias and variance (Kohavi 1995)
 MOST_REPEATS = 30  # of the whole cross-validation, which leaves under a fifth of the luck of one split
 REPEATED_ROWS = 50_000  # the repeats take at most this many rows together, so that larger samples get fewer
-SEED = 1  # any fixed number, so that the same rows give the same report
 SEVERAL_FOLDS = -1  # in place of a fold's number, for equal scores that are spread over folds
 
 HeldOut = Callable[[int], Flags | Floats]  # for a fold, the share of each sorted row that lies in it
@@ -28,7 +29,7 @@ def held_out_calls(truth: Flags, ranking: Ranking, rule: Rule) -> Flags | Floats
 
     Folds are drawn on the sorted scores, so neither the order of rows nor counting them changes the result.
     """
-    random = np.random.default_rng(SEED)
+    random = seeded()
     repeats = repeats_for(ranking.rows)
     of_positives, of_negatives = _calls_of_one_split(ranking, rule, random)
     for _ in range(repeats - 1):
@@ -43,7 +44,7 @@ def held_out_calls(truth: Flags, ranking: Ranking, rule: Rule) -> Flags | Floats
     return calls == 1 if all_whole else calls
 
 
-def _calls_of_one_split(ranking: Ranking, rule: Rule, random: "np.random.Generator") -> tuple[Floats, Floats]:
+def _calls_of_one_split(ranking: Ranking, rule: Rule, random: np.random.Generator) -> tuple[Floats, Floats]:
     """The share of each sorted row that is called positive, among the positives and among the negatives."""
     if ranking.positives.design.cluster is None:
         positive_folds = _folds_of_rows(ranking.positives, random)
@@ -76,7 +77,7 @@ def _in_one_fold_each(fold_of_row: Ints) -> HeldOut:
     return lambda fold: fold_of_row == fold
 
 
-def _folds_of_clusters(ranking: Ranking, random: "np.random.Generator") -> list[HeldOut]:
+def _folds_of_clusters(ranking: Ranking, random: np.random.Generator) -> list[HeldOut]:
     """The folds of each class. Clusters with positives are dealt out first, so that rare positives reach every fold."""
     has_positives = ranking.positives.design.cluster_mass() > 0
     only_negatives = (ranking.negatives.design.cluster_mass() > 0) & ~has_positives
@@ -86,7 +87,7 @@ def _folds_of_clusters(ranking: Ranking, random: "np.random.Generator") -> list[
     return [_in_one_fold_each(fold_of_cluster[class_scores.design.cluster]) for class_scores in ranking.classes]
 
 
-def _folds_of_rows(class_scores: ClassScores, random: "np.random.Generator") -> HeldOut:
+def _folds_of_rows(class_scores: ClassScores, random: np.random.Generator) -> HeldOut:
     """The folds of one class. Scores that occur once are dealt out evenly, and the copies of others at random."""
     edges = run_edges(class_scores.scores)
     run_lengths = np.diff(edges)
@@ -98,7 +99,8 @@ def _folds_of_rows(class_scores: ClassScores, random: "np.random.Generator") -> 
     fold_of_run[single] = random.permutation(np.count_nonzero(single)) % FOLDS
     if single.all():
         return _in_one_fold_each(fold_of_run)
-    shares = random.multinomial(copies[~single], [1 / FOLDS] * FOLDS) / copies[~single, None]
+    deal = partial(frozen(random).multinomial, pvals=np.full(FOLDS, 1 / FOLDS))
+    shares = np.fromiter(map(deal, copies[~single].tolist()), (float, FOLDS)) / copies[~single, None]
 
     def held_out(fold: int) -> Floats:
         share = (fold_of_run == fold).astype(float)

@@ -59,12 +59,12 @@ def differences(plan: Plan, folder: Path, progress: Progress) -> tuple[list[str]
 
 
 def _other_programs(stored: StoredProvenance, audit: StatedAudit) -> Iterator[str]:
-    """Why numbers may differ though the inputs do not. NumPy's random draws hold only within one of its releases."""
+    """Why numbers may differ though the inputs do not."""
     if stored.release != __version__:
         yield f"reportlib {stored.release} wrote it, and {__version__} may compute some numbers otherwise"
     then, now = stored.versions.get("numpy"), audit.provenance.versions["numpy"]
     if then and then != now:
-        yield f"it was made with NumPy {then}, and {now} may draw other resamples and folds"
+        yield f"it was made with NumPy {then}, and this is {now}"
 
 
 def _unreproduced_files(

@@ -6,16 +6,17 @@ from functools import partial
 import numpy as np
 
 from reportlib.stats.arrays import Flags, Floats, Ints, Numbers
-from reportlib.stats.bootstrap.resampling import SEED, Draws, OfMasses, Statistic, resample, sums, totals_by
+from reportlib.stats.bootstrap.resampling import Draws, OfMasses, Statistic, resample, sums, totals_by
 from reportlib.stats.design import Design
 from reportlib.stats.intervals import Intervals
 from reportlib.stats.ranking import Ranking, at_precision
+from reportlib.stats.seeds import frozen, seeded
 
 
 def multinomial_cells(totals: Sequence[float], rows: float, intervals: Intervals) -> Floats:
     """TP, FN, FP and TN in each resample of independent, equally weighted rows."""
     mass, whole_rows = sum(totals), round(rows)
-    counts = np.random.default_rng(SEED).multinomial(whole_rows, np.divide(totals, mass), intervals.resamples)
+    counts = frozen(seeded()).multinomial(whole_rows, np.divide(totals, mass), intervals.resamples)
     cells: Floats = counts.T * (mass / whole_rows)
     return cells
 

@@ -14,8 +14,8 @@ from reportlib.stats.arrays import Flags, Floats, Ints, Numbers, run_edges
 from reportlib.stats.design import Design
 from reportlib.stats.estimate import Estimate
 from reportlib.stats.intervals import Intervals
+from reportlib.stats.seeds import frozen, seeded
 
-SEED = 1  # any fixed number, so that the same rows give the same report
 BLOCK = 1 << 17  # masses drawn at a time, which bounds the memory and keeps them in the processor's cache
 COPIES_FOR_MULTINOMIAL = 10  # one binomial draw takes about as long as picking this many rows
 
@@ -34,7 +34,7 @@ def resample(statistic: Statistic, design: Design, intervals: Intervals) -> Draw
     """The statistic's value in each resample."""
     units = _Units(statistic.columns, design)
     of_masses = statistic.prepare([column[units.row_of_kind] for column in statistic.columns])
-    random = np.random.default_rng(SEED)
+    random = seeded()
     at_once = max(BLOCK // units.width, 1)
     blocks = []
     with np.errstate(divide="ignore", invalid="ignore"):  # 0/0 marks a resample in which a measure is undefined
@@ -145,7 +145,7 @@ class _Units:
     def _times_drawn(self, resamples: int, random: np.random.Generator) -> Ints:
         units = self._copies.size
         if self._total > COPIES_FOR_MULTINOMIAL * units:
-            return random.multinomial(self._total, self._copies / self._total, resamples)
+            return frozen(random).multinomial(self._total, self._copies / self._total, resamples)
         picked = random.integers(self._total, size=(resamples, self._total))
         if self._unit_of_copy is not None:
             picked = self._unit_of_copy.take(picked)
@@ -169,7 +169,7 @@ def _distinct(columns: Sequence[Numbers]) -> tuple[Ints, Ints]:
 def _clusters_by_content(entry_of_row: Ints, design: Design) -> Ints:
     """Each row's cluster, numbered in the order of a checksum of its rows. Clusters that tie are interchangeable."""
     assert design.cluster is not None
-    terms = np.random.default_rng(SEED).integers(1 << 64, size=entry_of_row.max() + 1, dtype=np.uint64)[entry_of_row]
+    terms = seeded().integers(1 << 64, size=entry_of_row.max() + 1, dtype=np.uint64)[entry_of_row]
     if design.count is not None:
         terms *= design.count.astype(np.uint64)
     checksums = np.zeros(design.clusters, np.uint64)
