@@ -11,9 +11,11 @@ from functools import cache, partial
 
 import numpy as np
 import simulation_multilabel as multilabel
-from scipy.special import expit, logit, ndtr, ndtri
+from scipy.special import expit, ndtr, ndtri
 from simulation import CLUSTER, Setting, audit, draw, holds, model, of_tuned_threshold, threshold_of, true_values
 from sklearn import metrics
+
+import reportlib
 
 POPULATION = 300_000
 RESAMPLES = 500
@@ -21,16 +23,22 @@ KINDS = ("robust", "standard")
 AUCS = (0.7, 0.9, 0.99)
 INDEPENDENT = ("plain", "tied", "weighted")
 SCENARIOS = {  # rows, prevalence and designs; a sample's design and AUC are taken in turn
-    "60 rows, half positive": (60, 0.5, INDEPENDENT),
     "200 rows, 5% positive": (200, 0.05, INDEPENDENT),
+    "80 rows, half positive": (80, 0.5, INDEPENDENT),
     "1,000 rows, half positive": (1000, 0.5, INDEPENDENT),
     "20 clusters of ten": (200, 0.5, ("clustered",)),
+    "50 clusters of ten": (500, 0.5, ("clustered",)),
 }
-OTHER_SCENARIOS = {  # without ties, for which the true risks and the deciles are not known
+OTHER_SCENARIOS = {  # without ties, for which the deciles are not known
     "100 rows": (100, 0.5, ("plain", "weighted")),
+    "250 rows": (250, 0.5, ("plain", "weighted")),
     "1,000 rows": (1000, 0.5, ("plain", "weighted")),
     "20 clusters of ten": (200, 0.5, ("clustered",)),
+    "50 clusters of ten": (500, 0.5, ("clustered",)),
 }
+GATE_POSITIVES, GATE_NEGATIVES = (10, 30, 100), 190
+GATE_OPTIONS = {"`intervals: robust`": {}, "`intervals: standard`": {"intervals": "standard"}}
+GATE_OPTIONS["`auc_interval: delong`"] = {"auc_interval": "delong"}
 
 
 @cache
@@ -67,6 +75,22 @@ def trial(setting, data, kind):
     yield "paired difference in accuracy", holds(labelled.comparisons[0].metrics["accuracy"], 0)
     for gap in labelled.models[0].gaps:
         yield "largest gap of 8 groups", holds(gap.difference, 0)
+
+
+def of_halves(setting, data, kind):
+    """The same for two halves of the sites, as the levels of a group and as data sets."""
+    truth, _ = population_of(setting.design == "tied", setting.prevalence, setting.auc)
+    data = data | {"half": np.where(data["site"] % 2, "odd", "even")}
+    options = {"file": data, "intervals": kind, "resamples": RESAMPLES, "risks": [0.2, 0.4], "min_group_size": 1}
+    models = [{"name": "a", "score": "a"}]
+    [grouped] = audit(setting, models, groups="half", reference_levels={"half": "even"}, **options).models
+    for level in grouped.groups:
+        yield "auc of one of 2 groups", holds(level.metrics["auc"], truth["auc"])
+        if level.level == "odd":
+            yield "ratio between 2 groups", holds(level.ratios["selection_rate"], 1)
+    _, later = audit(setting, models, datasets={"half": ["even", "odd"]}, **options).models
+    for key in ("auc", "brier", "tpr"):
+        yield f"shift in {key}", holds(later.shift[key], 0)
 
 
 @cache
@@ -106,31 +130,6 @@ def three_labels(setting, random):
             yield f"Three labels: {key}", kind, holds(result.metrics[key], value)
 
 
-def distorted(risk):
-    """Probabilities that are too high and too extreme."""
-    return expit(0.5 + 1.3 * logit(risk))
-
-
-@cache
-def true_calibration_errors(auc):
-    """Those of the distorted probabilities. The undistorted ones are the true risks."""
-    risk = np.sort(draw(Setting("plain", 0, 0.5, auc), POPULATION, np.random.default_rng(0))["a"])
-    gaps = distorted(risk) - risk
-    ece = np.abs(gaps.reshape(10, -1).mean(axis=1)).mean()
-    return {"ici": np.abs(gaps).mean(), "e90": np.quantile(np.abs(gaps), 0.9), "ece": ece}
-
-
-def calibration_errors(setting, random):
-    """A trial of a calibrated model and a distorted one. Only the standard kind gives these an interval."""
-    data = draw(setting, setting.rows, random)
-    data["b"] = distorted(data["a"])
-    for name, column in (("Calibrated", "a"), ("Miscalibrated", "b")):
-        [result] = audit(setting, [model(setting, "a", data, column)], intervals="standard", resamples=RESAMPLES).models
-        for key, value in true_calibration_errors(setting.auc).items():
-            if result.metrics[key].low is not None:
-                yield f"{name}: {key}", "standard", holds(result.metrics[key], value if column == "b" else 0)
-
-
 def stability_index(setting, random):
     """A trial of normal scores that move by some standard deviations in a second data set."""
     rows, cluster = setting.rows, np.arange(2 * setting.rows) // CLUSTER
@@ -152,13 +151,13 @@ def two_classes(setting, random):
     """The outcomes of `trial` on a new sample."""
     data = draw(setting, setting.rows, random)
     for kind in KINDS if data["y"].any() else ():
-        for name, outcome in trial(setting, data, kind):
+        for name, outcome in itertools.chain(trial(setting, data, kind), of_halves(setting, data, kind)):
             yield name, kind, outcome
 
 
 PARTS = {  # a table's trials, its scenarios and its number of samples
-    "two": ((two_classes,), SCENARIOS, 180),
-    "others": ((three_classes, three_labels, calibration_errors, stability_index), OTHER_SCENARIOS, 120),
+    "two": ((two_classes,), SCENARIOS, 360),
+    "others": ((three_classes, three_labels, stability_index), OTHER_SCENARIOS, 360),
 }
 
 
@@ -176,7 +175,7 @@ def simulate(scenario, trials, repeats):
 
 def print_table(trials, scenarios, repeats):
     """A row for each interval and a column for each scenario."""
-    with ProcessPoolExecutor(len(scenarios)) as pool:
+    with ProcessPoolExecutor() as pool:
         results = list(pool.map(partial(simulate, trials=trials, repeats=repeats), scenarios.values()))
     print(f"{repeats} samples in each column; {' / '.join(KINDS)}.\n")
     print(f"| Interval | {' | '.join(scenarios)} |\n|---|{'--:|' * len(scenarios)}")
@@ -185,14 +184,34 @@ def print_table(trials, scenarios, repeats):
         print(f"| {name} | {' | '.join(cells)} |")
 
 
+def wrong_passes(positives, auc, options, repeats):
+    """The percentage of samples that pass a gate which the true AUC only just fails."""
+    random, truth = np.random.default_rng(positives), np.arange(positives + GATE_NEGATIVES) < positives
+    config = {"threshold": 1, "gates": [f"auc.low > {auc}"], "operating_points": "none", "resamples": 100, **options}
+    samples = (random.normal(2**0.5 * ndtri(auc) * truth) for _ in range(repeats))
+    return 100 * np.mean([reportlib.evaluate(truth, scores, **config).passed for scores in samples])
+
+
+def print_gates(repeats):
+    """A row for each way to find the AUC's interval, and a column for each number of positives."""
+    print(f"\n{repeats} samples in each cell; at true AUCs of {' / '.join(map(str, AUCS))}.\n")
+    print(f"| Wrong passes | {' | '.join(f'{count} positives' for count in GATE_POSITIVES)} |")
+    print(f"|---|{'--:|' * len(GATE_POSITIVES)}")
+    for name, options in GATE_OPTIONS.items():
+        cells = [[wrong_passes(count, auc, options, repeats) for auc in AUCS] for count in GATE_POSITIVES]
+        print(f"| {name} | {' | '.join(' / '.join(f'{share:.1f}' for share in cell) for cell in cells)} |")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("repeats", type=int, nargs="?", help="samples in each column")
-    parser.add_argument("--only", choices=PARTS, help="one table: that of two classes, or the other")
+    parser.add_argument("--only", choices=[*PARTS, "gates"], help="one of the tables")
     arguments = parser.parse_args()
-    for part in [arguments.only] if arguments.only else PARTS:
-        trials, scenarios, repeats = PARTS[part]
-        print_table(trials, scenarios, arguments.repeats or repeats)
+    for part, (trials, scenarios, repeats) in PARTS.items():
+        if arguments.only in (None, part):
+            print_table(trials, scenarios, arguments.repeats or repeats)
+    if arguments.only in (None, "gates"):
+        print_gates(arguments.repeats or 1000)
 
 
 if __name__ == "__main__":

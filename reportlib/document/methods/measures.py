@@ -1,6 +1,6 @@
 """Methods' paragraph on the measures, as far as their names do not define them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from reportlib.document.context import Context
 from reportlib.document.methods.shown import Shown
@@ -8,7 +8,6 @@ from reportlib.document.methods.terms import nouns
 from reportlib.document.references import cite
 from reportlib.metrics import METRICS
 from reportlib.notation import joined
-from reportlib.results.model import ModelResult
 from reportlib.stats.reliability import BINS
 
 FITS = {"calibration_intercept": "intercept", "calibration_slope": "slope", "ici": "calibration curve"}
