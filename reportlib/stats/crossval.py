@@ -1,14 +1,13 @@
 """Honest calls at a tuned threshold: each row meets a threshold that was tuned without it."""
 
 from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 
 from reportlib.stats.arrays import Flags, Floats, Ints, in_parallel, run_edges, running_total
 from reportlib.stats.design import Design
 from reportlib.stats.ranking import ClassScores, Ranking, RocSteps
-from reportlib.stats.seeds import frozen, seeded
+from reportlib.stats.seeds import multinomial, seeded
 from reportlib.stats.thresholds import Rule, choose
 
 FOLDS = 10  # the usual balance of bias and variance (Kohavi 1995)
@@ -99,8 +98,7 @@ def _folds_of_rows(class_scores: ClassScores, random: np.random.Generator) -> He
     fold_of_run[single] = random.permutation(np.count_nonzero(single)) % FOLDS
     if single.all():
         return _in_one_fold_each(fold_of_run)
-    deal = partial(frozen(random).multinomial, pvals=np.full(FOLDS, 1 / FOLDS))
-    shares = np.fromiter(map(deal, copies[~single].tolist()), (float, FOLDS)) / copies[~single, None]
+    shares = multinomial(random, copies[~single], np.ones(FOLDS)) / copies[~single, None]
 
     def held_out(fold: int) -> Floats:
         share = (fold_of_run == fold).astype(float)

@@ -10,13 +10,13 @@ from reportlib.stats.bootstrap.resampling import Draws, OfMasses, Statistic, res
 from reportlib.stats.design import Design
 from reportlib.stats.intervals import Intervals
 from reportlib.stats.ranking import Ranking, at_precision
-from reportlib.stats.seeds import frozen, seeded
+from reportlib.stats.seeds import multinomial, seeded
 
 
 def multinomial_cells(totals: Sequence[float], rows: float, intervals: Intervals) -> Floats:
     """TP, FN, FP and TN in each resample of independent, equally weighted rows."""
     mass, whole_rows = sum(totals), round(rows)
-    counts = frozen(seeded()).multinomial(whole_rows, np.divide(totals, mass), intervals.resamples)
+    counts = multinomial(seeded(), np.full(intervals.resamples, whole_rows), np.array(totals, float))
     cells: Floats = counts.T * (mass / whole_rows)
     return cells
 

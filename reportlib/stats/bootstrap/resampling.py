@@ -14,7 +14,7 @@ from reportlib.stats.arrays import Flags, Floats, Ints, Numbers, run_edges
 from reportlib.stats.design import Design
 from reportlib.stats.estimate import Estimate
 from reportlib.stats.intervals import Intervals
-from reportlib.stats.seeds import frozen, seeded
+from reportlib.stats.seeds import multinomial, seeded
 
 BLOCK = 1 << 17  # masses drawn at a time, which bounds the memory and keeps them in the processor's cache
 COPIES_FOR_MULTINOMIAL = 10  # one binomial draw takes about as long as picking this many rows
@@ -145,7 +145,7 @@ class _Units:
     def _times_drawn(self, resamples: int, random: np.random.Generator) -> Ints:
         units = self._copies.size
         if self._total > COPIES_FOR_MULTINOMIAL * units:
-            return frozen(random).multinomial(self._total, self._copies / self._total, resamples)
+            return multinomial(random, np.full(resamples, self._total), self._copies.astype(float))
         picked = random.integers(self._total, size=(resamples, self._total))
         if self._unit_of_copy is not None:
             picked = self._unit_of_copy.take(picked)
