@@ -156,8 +156,8 @@ def two_classes(setting, random):
 
 
 PARTS = {  # a table's trials, its scenarios and its number of samples
-    "two": ((two_classes,), SCENARIOS, 360),
-    "others": ((three_classes, three_labels, stability_index), OTHER_SCENARIOS, 360),
+    "two": ((two_classes,), SCENARIOS, 180),
+    "others": ((three_classes, three_labels, stability_index), OTHER_SCENARIOS, 180),
 }
 
 
@@ -211,7 +211,7 @@ def main():
         if arguments.only in (None, part):
             print_table(trials, scenarios, arguments.repeats or repeats)
     if arguments.only in (None, "gates"):
-        print_gates(arguments.repeats or 1000)
+        print_gates(arguments.repeats or 500)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from reportlib import limits
 from reportlib.config.counts import CELLS
 from reportlib.data import readers
 from reportlib.data.names import IS_POSITIVE, label_key
-from reportlib.data.readers.sum_cells import sum_word
+from reportlib.data.readers.totals import is_margin_label
 from reportlib.data.table import InputTable
 from reportlib.starter import vocabulary
 from reportlib.starter.columns import SampledColumn, words_of
@@ -46,7 +46,7 @@ def _rows_of_four_cells(file: File) -> Iterator[ModelEntry]:
 def _grid(path: Path, table: InputTable, file: File) -> Iterator[ModelEntry]:
     """A row and a column for each class. Tools differ in which is the real one, so only the names can tell."""
     corner = table.header[0].strip()
-    columns = [column for column in file.columns if not sum_word(column.name)]
+    columns = [column for column in file.columns if not is_margin_label(column.name)]
     if len(columns) + 2 < table.length or not all(column.holds_counts for column in columns[1:]):
         return
     if len(columns) == table.length and corner and columns[0].holds_counts and not _has_margin(table, corner):
@@ -77,7 +77,7 @@ def _bare_grid(file: File) -> Iterator[ModelEntry]:
 
 
 def _has_margin(table: InputTable, corner: str) -> bool:
-    return bool(sum_word(table.cell(table.length - 1, corner)))
+    return bool(is_margin_label(table.cell(table.length - 1, corner)))
 
 
 def _first_column(path: Path, table: InputTable) -> list[str]:
@@ -89,7 +89,7 @@ def _first_column(path: Path, table: InputTable) -> list[str]:
 
 def _counts(row_names: Sequence[str], columns: Sequence[SampledColumn]) -> Grid | None:
     """The cells, if the rows and the columns name the same classes."""
-    rows = {label_key(_class_in(name)): row for row, name in enumerate(row_names) if not sum_word(name)}
+    rows = {label_key(_class_in(name)): row for row, name in enumerate(row_names) if not is_margin_label(name)}
     by_key = {label_key(_class_in(column.name)): column for column in columns if column.holds_counts}
     if len(by_key) < 2 or rows.keys() != by_key.keys() or len(by_key) != len(columns):
         return None

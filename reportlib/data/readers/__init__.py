@@ -7,8 +7,8 @@ from pathlib import Path
 import pyarrow as pa
 
 from reportlib import memory
-from reportlib.data.readers.folders import parts_of
 from reportlib.data.readers.formats import reader_for
+from reportlib.data.readers.parts import parts_of
 from reportlib.data.table import InputTable, ReadRequest
 from reportlib.errors import InputError, did_you_mean
 

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from reportlib import limits
 from reportlib.data.arrow import array_column
 from reportlib.data.readers.header import ChosenColumns
-from reportlib.data.readers.sums import refuse_sums
+from reportlib.data.readers.totals import refuse_totals
 from reportlib.data.table import InputTable, ReadRequest
 from reportlib.errors import InputError, quoted
 
@@ -47,7 +47,7 @@ def _table(header: list[str], load: Callable[[str], NDArray[Any]], request: Read
         return _column(load, header[position], f"{request.name}, array {quoted(header[position])}")
 
     table = InputTable(request, header, ChosenColumns(header, request, request.name).separate_columns(column_at))
-    refuse_sums(table, {})
+    refuse_totals(table, {})
     return table
 
 

@@ -11,13 +11,12 @@ import pyarrow.ipc
 import pyarrow.parquet
 
 from reportlib.data.arrow import plain
-from reportlib.data.readers.folders import partition_values, parts_of
 from reportlib.data.readers.formats import ARROW_STREAM, FEATHER, PARQUET
 from reportlib.data.readers.header import ChosenColumns, Columns
 from reportlib.data.readers.nested import Fields
 from reportlib.data.readers.pandas_types import range_indexes, with_pandas_labels
-from reportlib.data.readers.parts import stacked_as_text, stacked_column
-from reportlib.data.readers.sums import refuse_sums
+from reportlib.data.readers.parts import partition_values, parts_of, stacked_as_text, stacked_column
+from reportlib.data.readers.totals import refuse_totals
 from reportlib.data.table import InputTable, ReadRequest
 from reportlib.errors import InputError, quoted
 
@@ -59,7 +58,7 @@ def read(path: Path, request: ReadRequest) -> InputTable:
         name: stacked_column([part.named[name] for part in parts], name, request.name) for name in parts[0].named
     }
     table = InputTable(request, parts[0].header, columns, locate)
-    refuse_sums(table, _unnamed_labels(parts))
+    refuse_totals(table, _unnamed_labels(parts))
     return table
 
 
@@ -157,7 +156,7 @@ def _may_hold_labels(kind: pa.DataType) -> bool:
 
 
 def _unnamed_labels(parts: Sequence[FilePart]) -> Columns:
-    """The columns in which to look for sums. A part that lacks one has blanks there."""
+    """The columns in which to look for totals. A part that lacks one has blanks there."""
     columns = {}
     for name in dict.fromkeys(name for part in parts for name in part.unnamed):
         pieces = [part.unnamed.get(name, pa.chunked_array([pa.nulls(part.length)])) for part in parts]

@@ -15,13 +15,21 @@ import pyarrow.csv
 
 from reportlib.data.arrow import is_text
 from reportlib.data.names import DECIMAL_COMMA
-from reportlib.data.readers import escapes, weka
+from reportlib.data.readers import weka
 from reportlib.data.readers.formats import refuse_foreign_text
 from reportlib.data.readers.header import NUMBER, ChosenColumns
-from reportlib.data.readers.layout import Layout, check_rows, find_layout, is_blank, records
-from reportlib.data.readers.sum_cells import sum_word
-from reportlib.data.readers.sums import EDGE, refuse_sums
+from reportlib.data.readers.layout import (
+    Layout,
+    check_rows,
+    find_layout,
+    has_escaped_quote,
+    has_literal_backslash,
+    is_blank,
+    records,
+    with_literal_backslashes_doubled,
+)
 from reportlib.data.readers.text import BLOCK, TextFile
+from reportlib.data.readers.totals import EDGE, is_margin_label, refuse_totals
 from reportlib.data.table import InputTable, ReadRequest
 
 GLANCE = 1 << 18  # bytes searched at a time, which stay in the processor's cache
@@ -40,12 +48,12 @@ def read(path: Path, request: ReadRequest) -> InputTable:
     is_weka = weka.is_weka(layout.header)
     if is_weka:
         chosen.named = weka.positions_to_read(layout.header, chosen.named)
-    layout = _survey(file, layout)
+    layout = _with_quoting(file, layout)
     last_lines = re.split("[\r\n]+", file.tail())[-EDGE:]
     last_rows = [row for row in csv.reader(last_lines, delimiter=layout.delimiter) if not is_blank(row)]
     if not file.whole:
         chosen.unnamed = [
-            position for position in chosen.unnamed if _may_label_sums(position, layout.sample, last_rows)
+            position for position in chosen.unnamed if _may_label_totals(position, layout.sample, last_rows)
         ]
     cells = _cells(file, layout, chosen, request, ends_in_quote="".join(last_lines[-2:]).count('"') % 2 == 1)
     quotes_follow_spaces = any(name.startswith(' "') for name in layout.header)  # where Arrow takes them for text
@@ -64,7 +72,7 @@ def read(path: Path, request: ReadRequest) -> InputTable:
     chosen.refuse_second_header(table)
     edges = dict(enumerate(layout.sample[: table.length]))
     edges.update(zip(reversed(range(table.length)), reversed(last_rows), strict=False))
-    refuse_sums(table, chosen.unnamed_columns(column_at), edges)
+    refuse_totals(table, chosen.unnamed_columns(column_at), edges)
     return table
 
 
@@ -86,10 +94,10 @@ def _cells(
     return _without_blank_rows(table, file, layout, request.name)
 
 
-def _may_label_sums(position: int, first_rows: list[list[str]], last_rows: list[list[str]]) -> bool:
-    """A large file's ids and measurements would take much memory, and no sum is labelled in them."""
+def _may_label_totals(position: int, first_rows: list[list[str]], last_rows: list[list[str]]) -> bool:
+    """A large file's ids and measurements would take much memory, and no total is labelled in them."""
     cells = [row[position] for row in first_rows + last_rows if position < len(row)]
-    return len(set(cells)) < len(cells) or any(map(sum_word, cells))
+    return len(set(cells)) < len(cells) or any(map(is_margin_label, cells))
 
 
 def _points_in_doubt(layout: Layout) -> bool:
@@ -100,13 +108,7 @@ def _points_in_doubt(layout: Layout) -> bool:
 
 def _likely_numbers(layout: Layout, chosen: ChosenColumns, request: ReadRequest) -> tuple[set[int], str]:
     """Which columns Arrow can turn into numbers itself, going by the first rows, and with which decimal mark."""
-    labels = {position for name, found in chosen.positions.items() if not request.is_number(name) for position in found}
-    rows = [row for row in layout.sample if len(row) == len(layout.header)]
-    samples = {position: [row[position].strip() for row in rows] for position in chosen.named if position not in labels}
-    for name in chosen.incidental:  # a column of words that a bare pattern matched says nothing about numbers
-        position = chosen.positions[name][0]
-        if position in samples and any(samples[position]) and not any(map(NUMBER.fullmatch, samples[position])):
-            del samples[position]
+    samples = _samples_of_numbers(layout, chosen, request)
     has_commas = any(DECIMAL_COMMA.fullmatch(cell) for cells in samples.values() for cell in cells)
     decimal = request.decimal or ("," if has_commas else ".")
     if not request.decimal and not has_commas and _points_in_doubt(layout):
@@ -119,8 +121,20 @@ def _likely_numbers(layout: Layout, chosen: ChosenColumns, request: ReadRequest)
     return plain, decimal
 
 
-def _survey(file: TextFile, layout: Layout) -> Layout:
-    """If any row has a quote, add the number of lines and the escape character, and make the file fit the latter."""
+def _samples_of_numbers(layout: Layout, chosen: ChosenColumns, request: ReadRequest) -> dict[int, list[str]]:
+    """The first cells of each column that is only ever used as numbers, by its position."""
+    labels = {position for name, found in chosen.positions.items() if not request.is_number(name) for position in found}
+    rows = [row for row in layout.sample if len(row) == len(layout.header)]
+    samples = {position: [row[position].strip() for row in rows] for position in chosen.named if position not in labels}
+    for name in chosen.incidental:  # a column of words that a bare pattern matched says nothing about numbers
+        position = chosen.positions[name][0]
+        if position in samples and any(samples[position]) and not any(map(NUMBER.fullmatch, samples[position])):
+            del samples[position]
+    return samples
+
+
+def _with_quoting(file: TextFile, layout: Layout) -> Layout:
+    """The layout with the number of lines and any escape character, if a row has a quote. It may rewrite `file`."""
     if not any(b'"' in block for block in file.blocks(layout.body_start, GLANCE)):
         return layout
     feeds = returns = 0
@@ -128,10 +142,10 @@ def _survey(file: TextFile, layout: Layout) -> Layout:
         codes = np.frombuffer(block, np.uint8)
         feeds += int(np.count_nonzero(codes == ord("\n")))
         returns += int(np.count_nonzero(codes == ord("\r")))
-        if b"\\" in block and escapes.has_escaped_quote(block, layout.delimiter):
+        if b"\\" in block and has_escaped_quote(block, layout.delimiter):
             layout = replace(layout, escape="\\")
-    if layout.escape and any(map(escapes.has_literal_backslash, file.blocks(layout.body_start))):
-        file.rewrite(layout.body_start, escapes.with_literal_backslashes_doubled)
+    if layout.escape and any(map(has_literal_backslash, file.blocks(layout.body_start))):
+        file.rewrite(layout.body_start, with_literal_backslashes_doubled)
     last_line_is_open = block[-1] not in b"\r\n"
     return replace(layout, lines=max(feeds, returns) + last_line_is_open)
 
@@ -162,7 +176,7 @@ def _parse(
 
 
 def _parse_as_text(file: TextFile, layout: Layout, positions: Iterable[int], name: str) -> pa.Table:
-    """For numbers that Arrow does not know, and for blank rows with the wrong number of cells."""
+    """The slow way, for numbers that Arrow does not know and for blank rows with the wrong number of cells."""
     types = dict.fromkeys(positions, pa.string())
     try:
         return _parse(file, layout, types)

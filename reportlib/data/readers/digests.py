@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reportlib.data import readers
-from reportlib.data.readers.folders import parts_of
+from reportlib.data.readers.parts import parts_of
 from reportlib.data.table import InputTable, ReadRequest
 from reportlib.errors import InputError
 
@@ -68,7 +68,7 @@ def _read_and_hash(path: Path, request: ReadRequest, size: int) -> tuple[InputTa
 
 
 def _stamps(path: Path, name: str) -> list[Stamp]:
-    """Of each part, and of each link on the way to one. Empty if a file is gone, which reading will report."""
+    """A stamp for each part, and each link on the way to one. Empty if a file is gone, which reading will report."""
     try:
         parts = parts_of(path, name)
         steps = {step for part in parts for step in (part, *part.parents)}

@@ -21,7 +21,7 @@ from reportlib.data.arrow import (
 from reportlib.data.readers.header import ChosenColumns
 from reportlib.data.readers.nested import Fields
 from reportlib.data.readers.pandas_types import range_indexes, with_pandas_labels
-from reportlib.data.readers.sums import refuse_sums
+from reportlib.data.readers.totals import refuse_totals
 from reportlib.data.table import InputTable, ReadRequest
 from reportlib.errors import InputError, quoted
 
@@ -46,7 +46,7 @@ def read(frame: Frame, request: ReadRequest) -> InputTable:
         _require_one_order({name: values_at(found[0]) for name, found in chosen.positions.items()}, request.name)
     table = InputTable(request, header, columns)
     chosen.unnamed = [position for position in chosen.unnamed if _is_column(values_at(position), table.length)]
-    refuse_sums(table, chosen.unnamed_columns(column_at))
+    refuse_totals(table, chosen.unnamed_columns(column_at))
     return table
 
 
@@ -82,7 +82,7 @@ def _contents(frame: Frame) -> tuple[list[str], Callable[[int], Values]]:
 def _with_nested_fields(
     header: list[str], values_at: Callable[[int], Values], request: ReadRequest
 ) -> tuple[list[str], Callable[[int], Values]]:
-    """The same contents, followed by the wanted fields inside them. A column with such a name itself wins."""
+    """A frame's columns, followed by the wanted fields inside them. A column with such a name itself wins."""
     fields = Fields(request)
     found: dict[str, pa.ChunkedArray] = {}
     for position, name in enumerate(header):

@@ -22,6 +22,12 @@ PADDING = re.compile(r'" +(?=[,;|\t\r\n]|$)')  # harmless after a closing quote
 LINE = re.compile(r"[^\r\n]*(\r\n?|\n)|[^\r\n]+")  # with its end; StringIO would first copy megabytes
 SAMPLE_ROWS = 50  # enough to tell how many cells a row has, and which hold numbers
 
+# Spark writes a quote as \". Arrow and the csv module then take every backslash for an escape, even one that is text.
+# The runs that are passed over are matched too, so that a quote is known to open a cell or to close one.
+BACKSLASHES = re.compile(
+    rb'(?P<before>(?:[^"\\]++|"[^"\\]*+")*+)(?:(?P<quoted>"(?:[^"\\]++|\\.)*+")|(?P<bare>\\"?|"|\Z))', re.DOTALL
+)
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -183,3 +189,25 @@ def _swallows_rows(row: list[str], lines: list[list[str]], known: set[tuple[int,
             return True
     # With no numbers to go by: every line has a row's cells, and one that the column has elsewhere too.
     return len(lines) > 1 and all(len(cells) == len(row) and known.intersection(enumerate(cells)) for cells in lines)
+
+
+def has_escaped_quote(block: bytes, delimiter: str) -> bool:
+    """Whether a backslash escapes a quote. In ordinary CSV, a quote after one ends its cell or is doubled."""
+    return re.search(rb'\\" *[^"\r\n ' + re.escape(delimiter.encode()) + b"]", block) is not None
+
+
+def has_literal_backslash(text: bytes) -> bool:
+    """Whether some backslash escapes neither a quote nor another backslash."""
+    return b"\\" in text.replace(b"\\\\", b"").replace(b'\\"', b"")
+
+
+def with_literal_backslashes_doubled(text: bytes) -> bytes:
+    return BACKSLASHES.sub(_doubled, text)
+
+
+def _doubled(match: re.Match[bytes]) -> bytes:
+    cell = match["quoted"] or match["bare"]
+    # Spark doubles the backslashes in a quoted cell. R does not, which a single one gives away.
+    if has_literal_backslash(cell):
+        cell = re.sub(rb'(\\\\(?="\Z)|\\")|(\\)', rb"\1\2\2", cell)
+    return match["before"] + cell

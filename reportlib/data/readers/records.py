@@ -13,19 +13,21 @@ import pyarrow.json
 
 from reportlib import limits
 from reportlib.data.arrow import cell_text, value_column
+from reportlib.data.names import normalised
 from reportlib.data.readers.header import ChosenColumns
-from reportlib.data.readers.json_tables import Record, rows_of
 from reportlib.data.readers.nested import Fields
-from reportlib.data.readers.sums import edge_rows, refuse_sums
 from reportlib.data.readers.text import BLOCK, TextFile
+from reportlib.data.readers.totals import edge_rows, refuse_totals
 from reportlib.data.table import InputTable, ReadRequest
-from reportlib.errors import InputError, quoted
+from reportlib.errors import InputError, counted, quoted
 
 ARROW_TYPES = {float: pa.float64(), int: pa.int64(), bool: pa.bool_(), str: pa.string()}
 SAMPLE = 1000  # the records of a large file that show its keys and their types
 # Mixed types, or a fault that reading line by line will place.
 NOT_FOR_ARROW = (pa.ArrowInvalid, pa.ArrowTypeError, pa.ArrowNotImplementedError, OverflowError)
 SHAPE = 'Write one {"column": value} record a line, or an array of such records, as orient="records" does.'
+
+Record = dict[str, object]
 
 
 def read(path: Path, request: ReadRequest) -> InputTable:
@@ -34,7 +36,7 @@ def read(path: Path, request: ReadRequest) -> InputTable:
     if file.head.lstrip().startswith("[") or _is_one_object(file):
         document = _decode(b"".join(file.blocks()).decode("utf-8-sig"), request.name, 1)
         try:
-            rows = rows_of(document, request, _without_repeats) if isinstance(document, dict) else document
+            rows = _rows_of(document, request) if isinstance(document, dict) else document
         except ValueError as error:
             raise InputError(f"{request.name}: {error}. Rename or remove one.") from None
         assert isinstance(rows, list)
@@ -85,7 +87,7 @@ def _from_records(records: Sequence[Record], request: ReadRequest, locate: Calla
 
     table = InputTable(request, header, chosen.named_columns(column_at), locate)
     edges = {row: [cell_text(records[row].get(key)) for key in keys] for row in edge_rows(len(records))}
-    refuse_sums(table, chosen.unnamed_columns(column_at), edges)
+    refuse_totals(table, chosen.unnamed_columns(column_at), edges)
     return table
 
 
@@ -111,7 +113,7 @@ def _with_arrow(file: TextFile, request: ReadRequest, locate: Callable[[int], st
     for key in nested:
         columns = Fields(request).of_column(key, cells[key]) | columns
     table = InputTable(request, header, chosen.named_columns(lambda position: columns[header[position]]), locate)
-    refuse_sums(table, chosen.unnamed_columns(lambda position: columns[header[position]]))
+    refuse_totals(table, chosen.unnamed_columns(lambda position: columns[header[position]]))
     return table
 
 
@@ -163,3 +165,48 @@ def _without_repeats(pairs: list[tuple[str, object]]) -> Record:
 
 
 DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats)
+
+
+def _rows_of(document: Record, request: ReadRequest) -> Sequence[object]:
+    """The records of a table that is one JSON object, as pandas and MLflow write it. Any other object is one record."""
+    columns, data = document.get("columns"), document.get("data")
+    if isinstance(data, list) and isinstance(columns, list):
+        return _from_split([str(name) for name in columns], data, request)
+    if isinstance(data, list) and "schema" in document:
+        return data
+    lists = {name: cells for name, cells in document.items() if isinstance(cells, list)}
+    if document and len(lists) == len(document):
+        return _from_lists(lists, request)
+    mappings = {name: cells for name, cells in document.items() if isinstance(cells, dict)}
+    if document and len(mappings) == len(document):
+        return _from_mappings(mappings, request)
+    return [document]
+
+
+def _from_split(names: list[str], rows: list[object], request: ReadRequest) -> list[Record]:
+    records = []
+    for number, row in enumerate(rows, 1):
+        if not isinstance(row, list) or len(row) != len(names):
+            expected = counted(len(names), "value")
+            raise InputError(f"{request.name}, record {number}: `columns` asks for a list of {expected} here.")
+        records.append(_without_repeats(list(zip(names, row, strict=True))))
+    return records
+
+
+def _from_lists(columns: dict[str, list[object]], request: ReadRequest) -> list[Record]:
+    if len({len(cells) for cells in columns.values()}) > 1:
+        raise InputError(f"{request.name}: its lists differ in length. Give one value a row in each.")
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def _from_mappings(outer: dict[str, Record], request: ReadRequest) -> list[Record]:
+    """The column names are the outer keys or, with pandas' orient="index", the inner ones."""
+    inner_keys = _keys(list(outer.values()))
+    if _likeness_to_header(inner_keys, request) > _likeness_to_header(list(outer), request):
+        return list(outer.values())
+    return [{name: cells.get(key) for name, cells in outer.items()} for key in inner_keys]
+
+
+def _likeness_to_header(keys: list[str], request: ReadRequest) -> tuple[int, bool]:
+    wanted = {normalised(name) for name in request.columns or ()}
+    return len(wanted.intersection(map(normalised, keys))), not all(map(str.isdigit, keys))

@@ -44,7 +44,7 @@ def column(header: Sequence[str], stored: ColumnAt, position: int) -> pa.Chunked
 
 
 def _probabilities(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    """These have no thousands, so a comma is a decimal mark."""
+    """Probabilities have no thousands, so a comma in one is a decimal mark."""
     if not is_text(cells):
         return cells
     return pa.chunked_array([parse_numbers(pc.replace_substring(cells, ",", "."), ".", set)])

@@ -14,10 +14,9 @@ from reportlib import limits
 from reportlib.data.arrow import cell_text, text_column
 from reportlib.data.names import normalised
 from reportlib.data.readers.formats import refuse_orange
-from reportlib.data.readers.formulas import cells_spanned, uncalculated_formulas
 from reportlib.data.readers.header import ChosenColumns, find_header
-from reportlib.data.readers.opendocument import CellRange, merged_ranges
-from reportlib.data.readers.sums import EDGE, edge_rows, refuse_sums
+from reportlib.data.readers.totals import EDGE, edge_rows, refuse_totals
+from reportlib.data.readers.workbook_xml import CellRange, cells_spanned, merged_ranges, uncalculated_formulas
 from reportlib.data.table import InputTable, ReadRequest
 from reportlib.errors import InputError, listed, quoted
 
@@ -73,7 +72,7 @@ def _read(path: Path, request: ReadRequest) -> InputTable:
     table = InputTable(request, header, chosen.named_columns(column_at), locate)
     chosen.refuse_second_header(table)
     edges = {row: _texts(rows[filled[row]]) for row in edge_rows(len(filled))}
-    refuse_sums(table, chosen.unnamed_columns(column_at), edges)
+    refuse_totals(table, chosen.unnamed_columns(column_at), edges)
     return table
 
 

@@ -41,9 +41,9 @@ def with_row(frame, **cells):
 
 
 @pytest.mark.parametrize("name", [*SAVERS, None])
-@pytest.mark.parametrize("label", ["Total", "All", "Sum", "Overall", "(all)", "All regions"])
+@pytest.mark.parametrize("label", ["Total", "All", "Sum", "Overall", "(all)", "All regions", "Both sexes", "Gesamt"])
 def test_a_block_of_sums(label, name):
-    with pytest.raises(reportlib.InputError, match=re.escape(f"'{label}' are sums")):
+    with pytest.raises(reportlib.InputError, match=re.escape(f"'{label}' looks like")):
         build(margin(COUNTS, "region", label).sample(frac=1, random_state=0), name)
 
 
@@ -58,14 +58,13 @@ MARGINS = {
     "and a grand total": with_row(
         pd.concat([with_row(NORTH, region="Sum", n=65), with_row(SOUTH, region="Sum", n=72)]), region="Sum", n=137
     ),
-    "beside total as data": margin(COUNTS.replace("north", "total"), "region", "Sum"),
     "with shares": margin(COUNTS, "region", "Sum").eval("share = n / 137"),
 }
 
 
 @pytest.mark.parametrize("layout", MARGINS)
 def test_other_layouts_of_sums(layout):
-    with pytest.raises(reportlib.InputError, match="Sum' are sums"):
+    with pytest.raises(reportlib.InputError, match="Sum' looks like"):
         build(MARGINS[layout])
 
 
@@ -73,7 +72,7 @@ def test_a_margin_in_an_index_or_a_partition():
     frame = margin(COUNTS, "region", "All")
     frame.to_parquet("parts", partition_cols=["region"])
     for file in ("parts", frame.set_index("region").rename_axis(None)):
-        with pytest.raises(reportlib.InputError, match="'All' are sums"):
+        with pytest.raises(reportlib.InputError, match="'All' looks like"):
             reportlib.build({"file": file, **CONFIG})
 
 
@@ -87,34 +86,35 @@ def test_a_label_that_the_config_names_is_data(config):
     assert build(margin(COUNTS, "region", "All"), **config).models[0].n == (137 if "where" in config else 274)
 
 
-@pytest.mark.parametrize("seed", range(20))
-def test_total_is_also_a_kind_of_surgery(seed):
-    random = np.random.default_rng(seed)
-    arms = [random.multinomial(100, [0.25] * 4) for _ in range(2)]  # of one size, as in a trial
-    frame = COUNTS.assign(region=np.repeat(random.permutation(["total", "partial"]), 4), n=np.concatenate(arms))
-    assert build(frame).models[0].n == 200
+def test_total_as_a_kind_of_surgery_must_be_kept_in_a_table_of_counts():
+    frame = COUNTS.replace({"north": "total", "south": "partial"})
+    with pytest.raises(reportlib.InputError, match="keep_labels"):
+        build(frame)
+    assert build(frame, keep_labels=["total"]).models[0].n == 137
+
+
+@pytest.mark.parametrize(
+    "notes",
+    [["All ages"] * 8, ["small", "tall"] * 4, ["all of these were checked twice", "no"] * 4, [None, "x", "x", "x"] * 2],
+)
+def test_what_totals_no_other_row_is_data(notes):
+    assert build(COUNTS.assign(note=notes)).models[0].n == 137
 
 
 def test_total_is_also_a_class():
     frame = NORTH.replace({"0": "partial", "1": "total"}).assign(n=[40, 10, 10, 40])
-    assert build(frame, positive="partial").models[0].n == 100
+    assert build(frame, positive="total").models[0].n == 100
 
 
 @pytest.mark.parametrize("name", SAVERS)
-@pytest.mark.parametrize("row", [0, 39])
-def test_one_total_at_an_end_is_data(row, name, audit):
-    SAVERS[name](FRAME.assign(surgery=np.where(FRAME.index == row, "Total", "partial")), name)
-    assert_clean_result(audit(f"file: {name}\n{ONE_MODEL}"))
+@pytest.mark.parametrize(("rows", "keys"), [([0, 7], ""), ([20], ""), ([39], "keep_labels: [Total]\n")])
+def test_total_is_data_if_it_recurs_or_is_at_no_end_or_is_kept(rows, keys, name, audit):
+    SAVERS[name](FRAME.assign(surgery=np.where(FRAME.index.isin(rows), "Total", "partial")), name)
+    assert_clean_result(audit(f"file: {name}\n{keys}{ONE_MODEL}"))
 
 
 @pytest.mark.parametrize("name", SAVERS)
 @pytest.mark.parametrize("score", [None, SCORE.sum(), SCORE.mean().round(3)])
 def test_a_last_row_that_sums_up_the_truth(score, name, refusal):
     SAVERS[name](with_row(FRAME.astype({"y": str}), y="Total", p=score), name)
-    assert "'Total', is a sum" in refusal(f"file: {name}\npositive: 1\nnegative: rest\nmissing: drop\n{ONE_MODEL}")
-
-
-def test_margins_of_a_long_table(monkeypatch):
-    monkeypatch.setattr("reportlib.data.readers.margins.LONG_TABLE", 1)
-    with pytest.raises(reportlib.InputError, match="'Sum' are sums"):
-        build(MARGINS["every margin"].sample(frac=1, random_state=0))
+    assert "'Total' looks like" in refusal(f"file: {name}\npositive: 1\nnegative: rest\nmissing: drop\n{ONE_MODEL}")

@@ -1,6 +1,8 @@
-"""The cells of an xlsx workbook as its XML has them, for what calamine does not tell: formulas, and a sheet's size."""
+"""What calamine does not tell of a workbook: an xlsx sheet's formulas and size, and an OpenDocument sheet's merges."""
 
 import re
+from collections.abc import Iterator
+from io import BytesIO
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
@@ -11,9 +13,13 @@ FORMULA_CELL = re.compile(
 )
 LAST_COLUMN = re.compile(rb'\bref="[A-Z]+\d+:([A-Z]+)')  # of an array formula, which fills several
 
+TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+
+CellRange = tuple[tuple[int, int], tuple[int, int]]  # the row and column of its first cell and its last, from 0
+
 
 def uncalculated_formulas(archive: ZipFile, sheet: str, header_row: int) -> dict[int, int]:
-    """For each column with formulas that nothing has calculated, the first row with one. Both count from 0.
+    """The first row with a formula that nothing has calculated, for each column that has one. Both count from 0.
 
     openpyxl stores no result. XlsxWriter stores 0 for each, and asks Excel to calculate them when it opens the file.
     """
@@ -66,3 +72,33 @@ def _sheet_path(archive: ZipFile, book: bytes, sheet: str) -> str:
     links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
     target = next(entry.attrib["Target"] for entry in links if entry.get("Id") == link)
     return target.lstrip("/") if target.startswith(("/", "xl/")) else f"xl/{target}"
+
+
+def merged_ranges(archive: ZipFile, sheet: str) -> Iterator[CellRange]:
+    """The merged cells of an OpenDocument sheet that span several rows."""
+    content = archive.read("content.xml")
+    if b"number-rows-spanned" not in content:
+        return
+    is_wanted, top = False, 0
+    for event, element in ElementTree.iterparse(BytesIO(content), ("start", "end")):
+        if event == "start" and element.tag == f"{TABLE}table":
+            is_wanted, top = element.get(f"{TABLE}name") == sheet, 0
+        elif event == "end" and element.tag == f"{TABLE}table-row":
+            if is_wanted:
+                yield from _starting_in(element, top)
+            top += _number(element, "rows-repeated")
+            element.clear()  # so that the sheet is never whole in memory
+
+
+def _starting_in(row: ElementTree.Element, top: int) -> Iterator[CellRange]:
+    left = 0
+    for cell in row:  # the covered ones too, which keep their places
+        height, width = _number(cell, "rows-spanned"), _number(cell, "columns-spanned")
+        if height > 1:
+            yield (top, left), (top + height - 1, left + width - 1)
+        left += _number(cell, "columns-repeated")
+
+
+def _number(element: ElementTree.Element, of_what: str) -> int:
+    written = element.get(f"{TABLE}number-{of_what}", "")
+    return int(written) if written.isdecimal() else 1
