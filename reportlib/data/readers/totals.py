@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reportlib.data.arrow import CellError, is_text, plain, to_numpy
+from reportlib.data.arrow import CellError, cell_text, is_text, plain, to_numpy
 from reportlib.data.names import MISSING_LABELS, label_key, normalised
 from reportlib.data.numbers import parse_numbers
 from reportlib.data.table import InputTable
@@ -22,7 +22,7 @@ TOTAL_WORDS = (
 MARGIN_WORDS = f"{TOTAL_WORDS}|margins?|both|combined"
 # A table of counts may also have "North total" or "All age groups". A longer text is a sentence.
 MARGIN_LABEL = re.compile(rf"({MARGIN_WORDS})( \w+){{0,3}}|(\w+ ){{1,3}}({TOTAL_WORDS})")
-EDGE = 50  # rows at each end of a table, among which the label of a total row must be alone
+EDGE = 50  # rows at each end of a table, with which a row that is labelled as a total is compared
 FOOTER = 3  # a total may have a mean or a note under it
 
 Rows = Mapping[int, Sequence[str]]  # their cells, by row number
@@ -103,21 +103,33 @@ def _counts(table: InputTable, name: str) -> Floats:
 
 
 def _edges_of(table: InputTable) -> Rows:
-    texts = [column for column in table.columns.values() if is_text(column)]
+    columns = [column for column in table.columns.values() if not pa.types.is_nested(column.type)]
+    if not any(map(is_text, columns)):
+        return {}
     last = max(EDGE, table.length - EDGE)
-    cells = [column[:EDGE].to_pylist() + column[last:].to_pylist() for column in texts]
+    cells = [map(cell_text, column[:EDGE].to_pylist() + column[last:].to_pylist()) for column in columns]
     return dict(zip(edge_rows(table.length), zip(*cells, strict=True), strict=False))
 
 
 def _refuse_total_row(table: InputTable, edges: Rows) -> None:
-    """A label that the rows near it have too is an ordinary one, as "total" is for a kind of surgery."""
     ordinary = set().union(*table.request.named_labels.values())
     for row in (0, *range(max(table.length - FOOTER, 1), table.length)):
         for position, label in enumerate(edges.get(row, ())):
             if not label or not re.fullmatch(TOTAL_WORDS, _words_of(label)) or label_key(label) in ordinary:
                 continue
-            if sum(label in cells[position : position + 1] for cells in edges.values()) == 1:
+            if not _is_like_its_neighbours(edges, row, position):
                 raise _refusal(f"{table.name}, {table.locate(row)}", label)
+
+
+def _is_like_its_neighbours(edges: Rows, row: int, label_position: int) -> bool:
+    """Whether its label recurs or, as "total" among kinds of surgery, is the only new level that the row has."""
+    others = [cells for number, cells in edges.items() if number != row and len(cells) == len(edges[row])]
+    values = [set(column) for column in zip(*others, strict=True)]
+    if values and edges[row][label_position] in values[label_position]:
+        return True
+    with_levels = [position for position, seen in enumerate(values) if len(seen) ** 2 <= len(others)]
+    new_levels = [position for position in with_levels if edges[row][position] not in values[position]]
+    return len(with_levels) > 1 and new_levels == [label_position]
 
 
 def _refusal(place: str, label: str) -> InputError:

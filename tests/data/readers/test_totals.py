@@ -107,14 +107,21 @@ def test_total_is_also_a_class():
 
 
 @pytest.mark.parametrize("name", SAVERS)
-@pytest.mark.parametrize(("rows", "keys"), [([0, 7], ""), ([20], ""), ([39], "keep_labels: [Total]\n")])
-def test_total_is_data_if_it_recurs_or_is_at_no_end_or_is_kept(rows, keys, name, audit):
+@pytest.mark.parametrize("rows", [[0, 7], [20], [0], [39]])
+def test_total_is_data_in_a_row_that_is_otherwise_like_the_rest(rows, name, audit):
     SAVERS[name](FRAME.assign(surgery=np.where(FRAME.index.isin(rows), "Total", "partial")), name)
-    assert_clean_result(audit(f"file: {name}\n{keys}{ONE_MODEL}"))
+    assert_clean_result(audit(f"file: {name}\n{ONE_MODEL}"))
 
 
 @pytest.mark.parametrize("name", SAVERS)
 @pytest.mark.parametrize("score", [None, SCORE.sum(), SCORE.mean().round(3)])
 def test_a_last_row_that_sums_up_the_truth(score, name, refusal):
     SAVERS[name](with_row(FRAME.astype({"y": str}), y="Total", p=score), name)
+    assert "'Total' looks like" in refusal(f"file: {name}\npositive: 1\nnegative: rest\nmissing: drop\n{ONE_MODEL}")
+
+
+@pytest.mark.parametrize("name", ["d.csv", "d.xlsx", "d.json"])
+@pytest.mark.parametrize("truth", [None, FRAME.y.sum()])
+def test_a_last_row_that_is_labelled_in_an_unused_column(truth, name, refusal):
+    SAVERS[name](with_row(FRAME.assign(site="north"), site="Total", y=truth, p=SCORE.mean()), name)
     assert "'Total' looks like" in refusal(f"file: {name}\npositive: 1\nnegative: rest\nmissing: drop\n{ONE_MODEL}")
