@@ -1,6 +1,6 @@
 """What must hold for each model on each data set, once the keys of all three levels are laid together.
 
-Like those in `rules.py`, these read the raw mapping. `grid_forms.py` states them for editors.
+Like those in `rules.py`, these read the raw mapping.
 """
 
 from collections.abc import Iterator, Mapping

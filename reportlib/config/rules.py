@@ -1,7 +1,6 @@
 """What must hold between keys. These read the raw mapping, so that they are reported along with all else.
 
-A value that is wrong in itself is passed over here, since its own kind reports it. `json_schema.py` states the same
-rules for editors.
+A value that is wrong in itself is passed over here, since its own kind reports it.
 """
 
 from collections.abc import Iterator, Mapping

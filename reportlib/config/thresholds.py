@@ -68,20 +68,18 @@ def _as_rule(rule: Mapping[str, object]) -> Rule:
 
 _COST_FORM = forms.number(minimum=0, maximum=LARGEST_COST)
 _COSTS_FORM = forms.record(fp=_COST_FORM, fn=_COST_FORM) | {"not": {"const": {"fp": 0, "fn": 0}}}
-THRESHOLD_RULE_FORM = forms.any_of(
+_RULE_FORM = forms.any_of(
     {"const": "youden"},  # for an editor to offer
     forms.spelled(forms.in_any_case(["youden"])),
     *(forms.record(**{kind: forms.number(minimum=SMALLEST_SHARE, maximum=1)}) for kind in TARGETS),
     forms.record(cost=_COSTS_FORM),
 )
-FROM_BASELINE_FORM = forms.any_of({"const": "baseline"}, forms.spelled(forms.in_any_case(["baseline"])))
-
-THRESHOLD_FORM = forms.any_of(forms.number(), THRESHOLD_RULE_FORM, FROM_BASELINE_FORM)  # without `order`
+_BASELINE_FORM = forms.any_of({"const": "baseline"}, forms.spelled(forms.in_any_case(["baseline"])))
 
 Threshold = Annotated[
     float | Rule | FromBaseline | OrdinalLevel,
     PlainValidator(as_threshold),
-    WithJsonSchema(forms.any_of(THRESHOLD_FORM, forms.TEXT)),
+    WithJsonSchema(forms.any_of(_RULE_FORM, _BASELINE_FORM, forms.TEXT)),
 ]
 
 
@@ -99,7 +97,7 @@ def as_operating_points(value: object) -> tuple[float | Rule | OrdinalLevel, ...
     return tuple(dict.fromkeys(points))
 
 
-_POINT_FORM = forms.any_of(THRESHOLD_RULE_FORM, forms.TEXT | {"not": FROM_BASELINE_FORM})
+_POINT_FORM = forms.any_of(_RULE_FORM, forms.TEXT | {"not": _BASELINE_FORM})
 OperatingPoints = Annotated[
     tuple[float | Rule | OrdinalLevel, ...],
     PlainValidator(as_operating_points),

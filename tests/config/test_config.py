@@ -28,6 +28,32 @@ def test_merges_and_defaults(write):
     ]
 
 
+ROWS = "file: d.csv\ntruth: y\n"
+SCORED = "models: [{name: m, score: p}]"
+
+
+@pytest.mark.parametrize(
+    ("config", "words"),
+    [
+        (f"{ROWS}margin: {{tpr: 0.05}}\n{SCORED}", "`margin`: needs `reference`"),
+        (f"{ROWS}reference_levels: {{sex: F}}\n{SCORED}", "`reference_levels`: needs `groups`"),
+        (f"{ROWS}features: age\ncategorical: agee\n{SCORED}", "'agee' is not among `features` or `slices`"),
+        (f"{ROWS}bands: none\ngates: band >= Good\n{SCORED}", "needs an AUC scale"),
+        (f"{ROWS}models: [{{name: m, score: p, abstain: rest}}]", "no effect on a model without `predicted`"),
+        (f"{ROWS}models: [{{name: m, predicted: c, threshold: 0.5}}]", "`threshold`: has no effect"),
+        (f"{ROWS}models: [{{name: m, score: p, predicted: c, threshold: youden}}]", "`threshold`: has no effect"),
+        (f"{ROWS}models: [{{name: m, scores: {{a: p, b: q, c: r}}, threshold: 0.5}}]", "`threshold`: has no effect"),
+        ("models: [{name: m, weight: w, counts: {tp: 1, fn: 2, fp: 3, tn: 4}}]", "`weight`: has no effect"),
+        (f"file: d.csv\nlabelled: false\nslices: age\n{SCORED}", "`slices`: needs a model with labelled rows"),
+        ("file: d.csv\nfeatures: age", "`features`: needs `truth` at the top"),
+        ("truth: y\nfeatures: age\ndatasets: [{name: a}]", "`features`: needs `file` at the top, or in 'a'"),
+        (f"file: '{{dataset}}.csv'\ntruth: y\n{SCORED}", "so it needs `datasets`"),
+    ],
+)
+def test_keys_that_do_not_fit_together(refusal, config, words):
+    assert words in refusal(config)
+
+
 def test_an_unknown_key_that_is_like_no_other_gets_one_short_line(refusal):
     said = refusal(f"{BASE}zzz: 1")
     assert "`zzz`: unknown key" in said and "reportlib schema" in said and "threshold" not in said

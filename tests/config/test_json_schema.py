@@ -1,30 +1,26 @@
-"""The JSON Schema and the loader give the same verdict. Keys are read from the config's classes, so new ones count."""
+"""The JSON Schema and the loader agree on each value. Keys are read from the config's classes, so new ones count."""
 
 import json
 import random
 import re
-from pathlib import Path
 
 import jsonschema
 import pytest
 import yaml
+from pydantic import ValidationError
 
 from reportlib.config.gates import ALIASES, SCOPES
 from reportlib.config.json_schema import json_schema
-from reportlib.config.load import load_file
 from reportlib.config.schema import Config, Model
-from reportlib.errors import InputError
+from reportlib.config.unset import without_unset
+from reportlib.config.yaml_text import Parsed
 from tests.support import ROOT
 
 SCHEMA = json.loads(json_schema())
 VALIDATOR = jsonschema.Draft202012Validator(SCHEMA)
 
-# Refusals that JSON Schema cannot make. docs/config.md lists their kinds.
-BEYOND_THE_SCHEMA = re.compile(
-    "is not an encoding|there is no folder|no model is called|two models are called|is not among `features`"
-    "|is not a band|two bands start|is not under `below`|is not in the calendar"
-    "|no data set is called|two data sets are called|`tune_on`: .* is not labelled"
-)
+# Refusals of one value that JSON Schema cannot make.
+BEYOND_THE_SCHEMA = re.compile("is not an encoding|two bands start|is not under `below`|is not in the calendar")
 # And those that it can make only for a number that is not written as text.
 OUT_OF_RANGE = re.compile(
     "between 0 and 1|is not a count|at least 0.5|lower bounds|never above|number of rows|outside the limits"
@@ -75,13 +71,12 @@ def config_text(top, model):
 
 
 def agreed_verdict(text):
-    """Whether the config is valid, once the schema and the loader are seen to agree."""
-    Path("a.yaml").write_text(text, "utf-8")
+    """Whether each value is valid in itself, once the schema and the config's classes are seen to agree."""
     try:
-        load_file(Path("a.yaml"))
-        problems = ()
-    except InputError as error:
-        problems = error.problems
+        Config.model_validate(without_unset(Parsed(text.encode(), "a.yaml").data))
+        problems = []
+    except ValidationError as error:
+        problems = [details["msg"] for details in error.errors()]
     as_an_editor_sees_it = json.loads(json.dumps(yaml.safe_load(text), default=str))
     if VALIDATOR.is_valid(as_an_editor_sees_it):
         unexplained = [problem for problem in problems if not BEYOND_THE_SCHEMA.search(problem)]
@@ -100,63 +95,10 @@ def test_each_key(key):
     verdicts = set()
     for value in [*VALUES, *dict.fromkeys(choices_in(forms)), *(random_value(dice) for _ in range(12))]:
         top, model = {"file": "d.csv", "truth": "y"}, {"name": "m", "score": "p"}
-        if key in ("scores", "counts"):
-            del model["score"]
-        top |= {"run": {"id": "i"}, "tune_on": {"datasets": "{c: [a, b]}"}}.get(key, {})
         holders = [keys for keys, kind in ((top, Config), (model, Model)) if key in kind.model_fields]
         dice.choice(holders)[key] = value
         verdicts.add(agreed_verdict(config_text(top, model)))
     assert verdicts == {True, False}
-
-
-def test_keys_together():
-    dice = random.Random(0)
-    at_the_top = {"file": "d.csv", "truth": "y", "positive": "a", "features": "x", "groups": "g", "baseline": "b.json"}
-    at_the_top["order"] = "{p: [low, high]}"
-    in_a_model = {"file": "e.csv", "truth": "y", "positive": "a", "weight": "w", "predicted": "c", "score": "p"}
-    kinds = [{"score": "p"}, {"predicted": "c"}, {"counts": COUNTS}, {"scores": "{a: p, b: q}"}, {"scores": "p"}, {}]
-    kinds.append({"scores": "{a: p, b: q, c: r}"})
-    verdicts = []
-    for _ in range(400):
-        model = {"name": "m", **dice.choice(kinds)}
-        extras = in_a_model | {"threshold": dice.choice(["0.5", "youden", "{top: 0.1}", "high"])}
-        model |= {key: dice.choice([value, value, "null"]) for key, value in extras.items() if dice.random() < 0.2}
-        top = {key: dice.choice([value] * 5 + ["~"]) for key, value in at_the_top.items() if dice.random() < 0.75}
-        dice.choice([top, model])["gates"] = dice.choice(["[]", "group.tpr > 0", "[Gap.tpr < 1]", "[change.auc > 0]"])
-        if dice.random() < 0.1:
-            top["models"] = dice.choice(["[]", "null"])
-        verdicts.append(agreed_verdict(config_text(top, model)))
-    assert 50 < sum(verdicts) < 350
-
-
-def test_keys_across_data_sets_and_models():
-    dice = random.Random(0)
-    shared = {
-        "file": ["d.csv", "d.csv", "'{run}.csv'", "'{dataset}.csv'", "null"],
-        "truth": ["y", "y", "null"],
-        "labelled": ["false", "'No'", "true", "null"],
-        "id": ["i", "i", "[]", "null"],
-        "run": ["r", "null"],
-        "positive": ["a"],
-        "threshold": ["youden", "{top: 0.1}", "0.5", "baseline", "null"],
-        "gates": ["psi < 1", "[shift.auc > -0.1]", "period.psi < 1", "auc > 0"],
-    }
-    at_the_top = {"features": ["x"], "tune_on": ["a", "b"], "baseline": ["b.json"], "time": ["{d: week}"]}
-    at_the_top["slices"] = ["x"]
-    kinds = [{"score": "p"}] * 5 + [{"predicted": "c"}, {"counts": COUNTS}, {"scores": "{a: p, b: q}"}]
-
-    def some(keys, chance):
-        return {key: dice.choice(values) for key, values in keys.items() if dice.random() < chance}
-
-    verdicts = []
-    for _ in range(600):
-        top = some({"file": ["d.csv"], "truth": ["y"]}, 0.85) | some(shared, 0.2) | some(at_the_top, 0.25)
-        datasets = [flow({"name": name} | some(shared, 0.1)) for name in "ab"[: dice.randint(0, 2)]]
-        models = [flow({"name": name} | dice.choice(kinds) | some(shared, 0.1)) for name in "mn"[: dice.randint(0, 2)]]
-        top["datasets"] = dice.choice([f"[{', '.join(datasets)}]"] * 4 + ["{c: [a, b]}", "{c: a}"])
-        top["models"] = f"[{', '.join(models)}]"
-        verdicts.append(agreed_verdict(config_text(top, {})))
-    assert 50 < sum(verdicts) < 550
 
 
 def test_gates():
@@ -167,9 +109,7 @@ def test_gates():
         parts = [dice.choice([*SCOPES, "", "all"]), dice.choice(metrics), dice.choice(["", "", "low", "value", "top"])]
         subject = dice.choice([str.lower, str.upper])(".".join(filter(None, parts)))
         rule = subject + dice.choice([" >= ", "<", " ≥ ", "=", " => "]) + dice.choice(["1", "0,8", "80%", "Good"])
-        top = {"file": "d.csv", "truth": "y", "groups": "g", "baseline": "b.json", "gates": rule}
-        top |= dice.choice([{}, {"time": "{d: year}", "datasets": "{c: [a, b]}"}])
-        verdicts.append(agreed_verdict(config_text(top, {"name": "m", "score": "p"})))
+        verdicts.append(agreed_verdict(config_text({"gates": rule}, {"name": "m", "score": "p"})))
     assert 20 < sum(verdicts) < 280
 
 
