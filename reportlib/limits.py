@@ -14,6 +14,7 @@ MATCHED_FILES = 5_000
 RUNS = 200
 PERIODS = 1_100
 CLASSES = 5_000
+OPERATING_POINTS = 40  # a page of rows
 MEASUREMENTS = 500_000  # of group levels and periods, in all; about half an hour's work and a gigabyte of JSON
 RESAMPLES = 100_000
 RESAMPLED_SCORES = 20_000_000_000  # of one model on one data set, which is about a quarter of an hour's work

@@ -28,7 +28,7 @@ def bases_of(config: Config) -> dict[str | None, Config]:
 
 
 def cells_of(config: Config) -> tuple[GridCell, ...]:
-    """Data set by data set, and within each in the order of the models."""
+    """The cells in the order of the data sets, and within each in that of the models."""
     cells = []
     for dataset, (name, base) in zip(_datasets_of(config), bases_of(config).items(), strict=True):
         cells += [GridCell(name, with_defaults(config, model, dataset), base) for model in config.models]

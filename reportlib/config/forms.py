@@ -17,7 +17,6 @@ TEXT_WITHOUT_COMMA: Form = TEXT | {"not": {"type": "string", "pattern": ","}}
 
 
 def any_of(*forms: Form) -> Form:
-    """A value in any of these forms."""
     return {"anyOf": list(forms)}
 
 

@@ -34,7 +34,6 @@ class RawCell(NamedTuple):
 
     @property
     def is_labelled(self) -> bool:
-        """Whether its rows have a truth."""
         return str(self.keys.get("labelled")).casefold() not in FALSE_WORDS
 
     def place_of(self, key: str) -> Place:

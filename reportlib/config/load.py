@@ -64,7 +64,6 @@ class Plan:
         return matching_files(file, self.locate)
 
     def locate(self, file: str) -> Path:
-        """Where a file that the config names is."""
         # Backslashes are Windows' separator, and a config should build anywhere.
         return self.folder / os.path.expanduser(file.replace("\\", "/"))  # noqa: PTH111 (pathlib raises on "~name")
 
@@ -75,7 +74,6 @@ def load_file(path: Path) -> Plan:
 
 
 def read_config(path: Path) -> bytes:
-    """The content of a YAML file."""
     try:
         with path.open("rb") as file:
             content = file.read(limits.CONFIG_BYTES + 1)

@@ -19,7 +19,7 @@ def about_option(problem: Problem) -> str:
 
 
 def _keys_in(place: Place) -> list[str]:
-    """Without list positions, and without the step by which pydantic points at a mapping's key."""
+    """The keys on the way to a value, without list positions or the step by which pydantic points at a key."""
     return [f"`{step}`" for step in place if isinstance(step, str) and step not in ("", "[key]")]
 
 

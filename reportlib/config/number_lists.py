@@ -11,8 +11,6 @@ from reportlib.config.values import SHARE_FORM, as_list, as_number, as_share, as
 from reportlib.config.yaml_text import Bracketed
 from reportlib.errors import quoted
 
-MOST_COLUMNS = 5  # in one intersection; with more, hardly a level would have rows enough
-
 Cuts = tuple[float, ...]
 
 
@@ -55,8 +53,8 @@ def as_breakdown(value: object) -> tuple[tuple[str, Cuts], ...]:
             columns += [(as_text(name), as_cuts(cuts)) for name, cuts in part.items()]
         else:
             columns.append((as_text(part), ()))
-    if not 1 <= len(columns) <= MOST_COLUMNS:
-        raise ValueError("needs from one to five columns")
+    if not columns:
+        raise ValueError("names no column. Fill it in or remove it")
     return tuple(columns)
 
 
@@ -83,8 +81,8 @@ def _explain_comma(typed: str) -> str:
 
 _ONE_CUT_FORM = forms.number() | {"not": {"type": "string", "pattern": ","}}
 _CUTS_FORM = forms.any_of(_ONE_CUT_FORM, forms.list_of(forms.number()))
-_COLUMN_FORM = forms.any_of(forms.TEXT, forms.mapping_to(_CUTS_FORM, minProperties=1, maxProperties=MOST_COLUMNS))
-BREAKDOWN_FORM = forms.one_or_list(_COLUMN_FORM, minItems=1, maxItems=MOST_COLUMNS)
+_COLUMN_FORM = forms.any_of(forms.TEXT, forms.mapping_to(_CUTS_FORM, minProperties=1))
+BREAKDOWN_FORM = forms.one_or_list(_COLUMN_FORM, minItems=1)
 GROUPS_FORM = forms.any_of(_COLUMN_FORM, forms.list_of(BREAKDOWN_FORM))
 
 Breakdown = Annotated[tuple[tuple[str, Cuts], ...], PlainValidator(as_breakdown), WithJsonSchema(BREAKDOWN_FORM)]

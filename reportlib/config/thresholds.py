@@ -5,6 +5,7 @@ from typing import Annotated, NamedTuple
 
 from pydantic import PlainValidator, WithJsonSchema
 
+from reportlib import limits
 from reportlib.config import forms
 from reportlib.config.values import SMALLEST_SHARE, as_list, as_number, as_share, as_text
 from reportlib.errors import did_you_mean, quoted
@@ -16,7 +17,6 @@ THRESHOLD_CHOICES = (
     "or {cost: {fp: 1, fn: 5}}"
 )
 TARGETS = ("sensitivity", "specificity", "precision", "top")
-MOST_OPERATING_POINTS = 40  # a page of rows
 LARGEST_COST = 1e30  # times any count, still far from overflow
 
 
@@ -92,8 +92,8 @@ def as_operating_points(value: object) -> tuple[float | Rule | OrdinalLevel, ...
         if isinstance(point, FromBaseline):
             raise ValueError("cannot hold `baseline`. Write its threshold as a number")
         points.append(point)
-    if len(points) > MOST_OPERATING_POINTS:
-        raise ValueError(f"has {len(points):,} entries, and {MOST_OPERATING_POINTS} is the most. Remove some")
+    if len(points) > limits.OPERATING_POINTS:
+        raise ValueError(f"has {len(points):,} entries, and {limits.OPERATING_POINTS} is the most. Remove some")
     return tuple(dict.fromkeys(points))
 
 
@@ -101,5 +101,5 @@ _POINT_FORM = forms.any_of(_RULE_FORM, forms.TEXT | {"not": _BASELINE_FORM})
 OperatingPoints = Annotated[
     tuple[float | Rule | OrdinalLevel, ...],
     PlainValidator(as_operating_points),
-    WithJsonSchema(forms.one_or_list(_POINT_FORM, maxItems=MOST_OPERATING_POINTS)),
+    WithJsonSchema(forms.one_or_list(_POINT_FORM, maxItems=limits.OPERATING_POINTS)),
 ]

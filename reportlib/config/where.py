@@ -38,7 +38,6 @@ def as_wanted(value: object) -> Wanted:
 
 
 def as_conditions(where: Mapping[str, Wanted]) -> tuple[Condition, ...]:
-    """One condition for each column."""
     conditions: list[Condition] = []
     for column, wanted in where.items():
         if isinstance(wanted, Bounds):

@@ -31,7 +31,7 @@ class Bracketed(list[object]):
 
 
 class _BoundedLoader(yaml.BaseLoader):
-    """It tells `enforce` its depth and its number of values as it goes, so that a huge file is refused at once."""
+    """Passes its depth and its number of values to `enforce` as it goes, so that a huge file is refused at once."""
 
     def __init__(self, content: bytes, enforce: Callable[[int, int], None]) -> None:
         super().__init__(content)

@@ -17,6 +17,8 @@ KEPT_TYPES = (pa.types.is_integer, pa.types.is_floating, pa.types.is_boolean, pa
 BINARY_TYPES = (pa.binary(), pa.large_binary())
 # Arrow has few functions for the views that polars writes.
 WITHOUT_VIEWS = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
+FEW_ROWS = 50  # enough to show how a table's rows and cells are written
+SAMPLE_ROWS = 1000  # enough to meet a column's rarer values too, and quick in a file of any length
 CONTROL_CHARACTER = r"[\x00-\x1f]"
 LIST_TYPES = (pa.ListType, pa.MapType, pa.LargeListType, pa.FixedSizeListType, pa.ListViewType, pa.LargeListViewType)
 
@@ -49,7 +51,6 @@ def to_numpy(column: pa.ChunkedArray | pa.Array) -> NDArray[Any]:
 
 
 def is_text(column: pa.ChunkedArray) -> bool:
-    """Whether the column holds strings."""
     return column.type in (pa.string(), pa.large_string())
 
 
@@ -119,7 +120,6 @@ def cell_text(value: object) -> str:
 
 
 def text_column(values: Iterable[object]) -> pa.ChunkedArray:
-    """Python values as a column of text."""
     return pa.chunked_array([[cell_text(value) for value in values]], pa.string())
 
 

@@ -25,7 +25,7 @@ CHOICES = (
 
 
 def type_of_class_scores(model: Model) -> ScoreType:
-    """As declared; otherwise probabilities, which `read_class_scores` then tests, unless the lowest wins."""
+    """Undeclared scores are probabilities, which `read_class_scores` then tests, unless the lowest wins."""
     if model.score_type:
         return ScoreType(model.score_type)
     return ScoreType.PROBABILITY if model.direction == "higher" else ScoreType.VALUE
@@ -70,7 +70,7 @@ def _stacked(columns: Sequence[Column]) -> Floats:
 
 
 def _transposed(column: VectorColumn, order: Sequence[int]) -> Floats:
-    """In blocks, so that no second copy is ever whole."""
+    """The vectors as classes × rows, copied in blocks so that no second copy is ever whole."""
     stored, rows = column.rows.table.vectors(column.name), column.rows
     scores = np.empty((len(order), rows.length), np.result_type(np.float32, stored.dtype))
     places = np.array(order)
@@ -82,7 +82,7 @@ def _transposed(column: VectorColumn, order: Sequence[int]) -> Floats:
 
 
 def _softmax(scores: Floats) -> Floats:
-    """In place, unless single precision is too coarse."""
+    """It overwrites the scores, unless their single precision is too coarse."""
     highest = scores.max(axis=0)
     if scores.dtype == np.float32 and _needs_double_precision(scores, highest):
         scores = scores.astype(float)

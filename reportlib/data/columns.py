@@ -32,7 +32,6 @@ class Rows:
 
     @property
     def length(self) -> int:
-        """How many rows these are."""
         return self.table.length if self.positions is None else self.positions.size
 
     def position(self, index: int) -> int:
@@ -44,7 +43,6 @@ class Rows:
         return values if self.positions is None else values[self.positions]
 
     def take(self, indices: Ints) -> "Rows":
-        """Some of these rows."""
         return Rows(self.table, indices if self.positions is None else self.positions[indices])
 
 
@@ -73,12 +71,10 @@ class Column:
 
     @cached_property
     def labels(self) -> Labels:
-        """The column as categories."""
         return self.rows.table.labels(self.name, self.keeps_case).take(self.rows.positions)
 
     @cached_property
     def dates(self) -> Dates:
-        """The column as days."""
         dates = self.rows.table.dates(self.name, self.settings.date_format)
         return Dates(self.rows.pick(dates.days), dates.resolution)
 

@@ -81,7 +81,7 @@ def _spaced(text: str) -> str:
 
 
 def _as_strptime(date_format: str) -> str:
-    """From strptime's notation or a spreadsheet's, such as DD/MM/YYYY, without any time of day."""
+    """A format in strptime's notation or a spreadsheet's, such as DD/MM/YYYY, as `DAY_FORMATS` would write it."""
     form = re.split(r"[T ]+(?:%-?[HI]|[hH]{1,2}:)", date_format)[0].replace("%-", "%")
     if "%" not in form:
         form = re.sub("|".join(FORMAT_WORDS), lambda word: FORMAT_WORDS[word[0]], form.casefold())

@@ -57,7 +57,7 @@ class Ids:
         return f"{counted(codes.size, 'id')} ({first}{', ...' if codes.size > MOST_SHOWN else ''})"
 
     def digest(self, codes: Ints) -> str:
-        """The same for the same set of ids, in any order and from any file. No id can be read back from it."""
+        """A set of ids has one digest, in any order and from any file. No id can be read back from it."""
         if self._hashes is None:
             self._hashes = np.concatenate([_hashed(self._values[chunk]) for chunk in chunks(self.count)])
         return f"{int(self._hashes[codes].sum()):016x}"

@@ -44,7 +44,7 @@ class Joiner:
         return "position" if self._paired else self._table(query)
 
     def origin(self, query: Query) -> Hashable:
-        """The same for queries whose equal keys mean the same case, even in different data sets."""
+        """Queries have one origin if their equal keys mean the same case, even in different data sets."""
         return "id" if query.settings.id else self._joined_base(query) or self._table(query)
 
     def select(self, query: Query) -> Selection:

@@ -55,18 +55,18 @@ class Labels:
         return np.array([*(code_of.get(key, MISSING) for key in self.keys), MISSING], np.int32)[self.codes]
 
     def without(self, keys: Collection[str]) -> "Labels":
-        """With these labels taken as missing."""
+        """The column with these labels taken as missing."""
         return self._only({key: name for key, name in zip(self.keys, self.names, strict=True) if key not in keys})
 
     def renamed(self, new_names: Mapping[str, str], keep_case: bool) -> "Labels":
-        """With other names for some labels. The new names must not be in use."""
+        """The new names must not be in use."""
         name_of = {label_key(old, keep_case): new for old, new in new_names.items()}
         keys = tuple(label_key(name_of[key], keep_case) if key in name_of else key for key in self.keys)
         variants = {key: spellings for key, spellings in self.case_variants.items() if key not in name_of}
         return Labels(self.codes, keys, tuple(map(name_of.get, self.keys, self.names)), variants)
 
     def starting_with(self, keys: Sequence[str]) -> "Labels":
-        """With these labels first, in this order."""
+        """The column with these labels numbered first, in this order."""
         if not keys:
             return self
         name_of = dict(zip(self.keys, self.names, strict=True))

@@ -23,7 +23,7 @@ LONGEST_NUMBER = 100  # digits; Python refuses to turn very long ones into an in
 
 
 def normalised(text: str, keep_case: bool = False) -> str:
-    """Without regard to spacing, Unicode form or, unless it is kept, letter case."""
+    """The text in one spacing, one Unicode form and, unless that is kept, one letter case."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).translate(INVISIBLE).replace("−", "-")
     return " ".join((text if keep_case else text.casefold()).split())

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportlib import numerals
-from reportlib.data.arrow import CellError
+from reportlib.data.arrow import SAMPLE_ROWS, CellError
 from reportlib.data.names import BLANK_SPELLINGS
 from reportlib.data.wrappers import WRAPPED_NUMBER
 from reportlib.stats.arrays import Floats
@@ -16,7 +16,6 @@ PLAIN = f"^{numerals.PLAIN}$"
 STARRED = rf"^\s*\*({numerals.PLAIN})\s*$"  # Weka marks the predicted class's probability
 GROUPED = r"^[-+]?[1-9]\d{{0,2}}(?:[{}]\d{{3}})+(?:[.,]\d*)?%?$"
 EITHER_WAY = r"^[-+]?[1-9]\d{{0,2}}[{}]\d{{3}}%?$"  # 1,234 and 1.234 can be read in two ways
-SAMPLE = 1000  # the cells that usually settle the decimal mark, which spares a search of them all
 REPEATS = 3  # where values come this often on average, as categories do, each is parsed only once
 AMBIGUOUS = (
     "may have a decimal mark or a thousands separator. Say which mark is the decimal one, with `decimal: ','` or "
@@ -30,7 +29,7 @@ def parse_numbers(text: pa.ChunkedArray, decimal: str | None, elsewhere: Callabl
     `elsewhere` gives the decimal marks of the file's other columns, for when this one does not settle it.
     Raises CellError at a cell that can still be read in two ways.
     """
-    if len(text) <= SAMPLE or len(pc.unique(text.slice(0, SAMPLE))) > SAMPLE / REPEATS:
+    if len(text) <= SAMPLE_ROWS or len(pc.unique(text.slice(0, SAMPLE_ROWS))) > SAMPLE_ROWS / REPEATS:
         return _parse_cells(text, decimal, elsewhere)
     encoded = pc.dictionary_encode(text, null_encoding="encode").combine_chunks()
     places = np.asarray(encoded.indices)
@@ -92,7 +91,7 @@ def _tidy(text: pa.ChunkedArray) -> pa.ChunkedArray:
 def _with_decimal_point(
     text: pa.ChunkedArray, decimal: str | None, elsewhere: Callable[[], set[str]]
 ) -> pa.ChunkedArray:
-    marks = {decimal} if decimal else decimal_marks(text.slice(0, SAMPLE))
+    marks = {decimal} if decimal else decimal_marks(text.slice(0, SAMPLE_ROWS))
     for mark, other in (",.", ".,"):
         if marks == {mark} and not _anywhere(pc.match_substring(text, other)):
             return pc.replace_substring(text, ",", ".")

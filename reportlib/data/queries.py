@@ -42,7 +42,7 @@ def query_for_model(model: Model, dataset: str | None, base: Config) -> Query:
 
 
 def for_model(query: Query, model: Model) -> Query:
-    """The query, for the model as it now is."""
+    """The query with this model's settings and columns of predictions."""
     predictions = (*model.score_columns, *model.columns_of(model.predicted))
     return replace(query, settings=model, prediction_columns=predictions)
 

@@ -15,7 +15,7 @@ from reportlib.stats.arrays import Flags, Floats
 
 
 def type_of_score(model: Model, everywhere: Sequence[Column]) -> ScoreType:
-    """As declared; otherwise a probability if it lies in [0, 1] on every data set and in every run."""
+    """An undeclared score is a probability if it lies in [0, 1] on every data set and in every run."""
     if isinstance(everywhere[0], Ordinal):
         if model.score_type not in (None, "value"):
             raise InputError(

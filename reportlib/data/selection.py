@@ -43,7 +43,6 @@ class Selection:
         return self._columns[key]
 
     def keep(self, chosen: Flags) -> "Selection":
-        """Only the chosen cases."""
         if chosen.all():
             return self
         indices = np.flatnonzero(chosen)

@@ -67,7 +67,6 @@ class Sources:
             self._tables[key] = self._read(settings, request)
 
     def table(self, settings: Shared) -> InputTable:
-        """The table that these settings name."""
         return self._tables[self._key(settings)]
 
     def vouch_for(self, labels: Iterable[str], columns: Iterable[str | None]) -> None:
@@ -77,7 +76,7 @@ class Sources:
             self._named_labels.setdefault(column, set()).update(keys)
 
     def _key(self, settings: Shared) -> Hashable:
-        """The same for two spellings of one path."""
+        """Two spellings of one path have one key."""
         if not isinstance(settings.file, str):
             return id(settings.file)
         if settings.file not in self._keys:
@@ -128,7 +127,7 @@ class Sources:
 
 
 def _text_columns(config: Config, queries: Sequence[Query]) -> set[str]:
-    """Those that must keep their spelling. Any other is only ever used as numbers, or may turn out to be."""
+    """The columns that must keep their spelling. Any other is only ever used as numbers, or may turn out to be."""
     names: set[str | None] = {
         name for name in (*config.features, *config.slices) if is_listed(name, config.categorical)
     }

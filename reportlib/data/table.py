@@ -10,7 +10,7 @@ from itertools import islice
 import pyarrow as pa
 
 from reportlib.data import patterns
-from reportlib.data.arrow import CellError, array_column, cell_text, is_list, is_text, plain, to_numpy
+from reportlib.data.arrow import SAMPLE_ROWS, CellError, array_column, cell_text, is_list, is_text, plain, to_numpy
 from reportlib.data.dates import Dates, parse_dates
 from reportlib.data.label_sets import LabelSets, holds_lists, read_label_sets
 from reportlib.data.labels import Labels, encode_labels
@@ -21,7 +21,6 @@ from reportlib.data.wrappers import unwrapped_labels
 from reportlib.errors import InputError, did_you_mean, listed, quoted
 from reportlib.stats.arrays import Floats
 
-ROWS_THAT_SHOW_THE_MARK = 1000  # enough to meet a fraction, and quick in a file of any length
 MATCHES_THAT_SHOW_THE_MARK = 20  # a pattern may match thousands of columns, all written alike
 
 
@@ -157,7 +156,7 @@ class InputTable:
         return pa.chunked_array([pa.array(self._numbers[name], from_pandas=True)]) if column is None else column
 
     def _single_values(self, name: str) -> pa.ChunkedArray:
-        """As `scalars`, and refuses vectors that are written as text too."""
+        """The column with one value a cell. Vectors stop the build, even those that are written as text."""
         column = self.scalars(name)
         if is_text(column) and holds_vectors(column) and not are_ranges(column):
             raise self._not_one_value(name)
@@ -214,7 +213,7 @@ class InputTable:
         return stored.renamed(self.class_names[name], keep_case) if name in self.class_names else stored
 
     def stored_labels(self, name: str, keep_case: bool = False, keep_na: bool = False) -> Labels:
-        """As `labels`, but a position does not yet stand for its class."""
+        """The column as categories, in which a position does not yet stand for its class."""
         key = name, keep_case, keep_na
         if key not in self._labels:
             column = self._single_values(name)
@@ -234,7 +233,7 @@ class InputTable:
         return self._dates[name, date_format]
 
     def numbers(self, name: str) -> Floats:
-        """At the column's own precision. NaN is a missing value, and infinity anything that is no finite number."""
+        """Floats of the column's own precision: NaN for a missing value, and infinity for what is no finite number."""
         if name not in self._numbers:
             column = self._single_values(name)
             self._numbers[name] = self._parse(name, column) if is_text(column) else self._convert(name, column)
@@ -265,5 +264,5 @@ class InputTable:
         for name in (*self.request.numbers, *islice(matched, MATCHES_THAT_SHOW_THE_MARK)):
             column = self.columns.get(name)
             if column is not None and is_text(column):
-                marks |= decimal_marks(column.slice(0, ROWS_THAT_SHOW_THE_MARK))
+                marks |= decimal_marks(column.slice(0, SAMPLE_ROWS))
         return {".", ","} if self.points_in_doubt and not marks else marks

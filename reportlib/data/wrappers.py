@@ -5,6 +5,7 @@ import re
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from reportlib.data.arrow import FEW_ROWS
 from reportlib.data.names import MISSING_LABELS
 from reportlib.numerals import PLAIN
 
@@ -17,7 +18,6 @@ _CLOSING = rf"(?:{KEYWORD}|[\])\s])*[\])]\s*$"
 WRAPPED_NUMBER = rf"{_OPENING}({NUMBER}){_CLOSING}"
 WRAPPED_LABEL = rf"""{_OPENING}(?:({NUMBER}|[Tt]rue|[Ff]alse)|'([^']*)'|"([^"]*)"){_CLOSING}"""
 BLANK = rf"(?i)^\s*(?:none|{'|'.join(map(re.escape, sorted(MISSING_LABELS)))})?\s*$"
-SAMPLE = 50  # cells that show how a column is written
 
 
 def is_blank(text: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -27,10 +27,10 @@ def is_blank(text: pa.ChunkedArray) -> pa.ChunkedArray:
 
 def first_cells(text: pa.ChunkedArray) -> list[str]:
     """Some of the first cells that are not blank."""
-    cells = [cell for cell in text.slice(0, SAMPLE).to_pylist() if cell and not re.match(BLANK, cell)]
-    if cells or len(text) <= SAMPLE:
+    cells = [cell for cell in text.slice(0, FEW_ROWS).to_pylist() if cell and not re.match(BLANK, cell)]
+    if cells or len(text) <= FEW_ROWS:
         return cells
-    return text.filter(pc.invert(is_blank(text))).slice(0, SAMPLE).to_pylist()
+    return text.filter(pc.invert(is_blank(text))).slice(0, FEW_ROWS).to_pylist()
 
 
 def unwrapped_labels(text: pa.ChunkedArray) -> pa.ChunkedArray:

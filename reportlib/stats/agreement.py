@@ -19,7 +19,7 @@ from reportlib.stats.intervals import Intervals
 DECIMALS = 14  # a summary is rounded to these, so that an exact 0 or 1 stays one
 
 
-class Margins(NamedTuple):
+class Marginals(NamedTuple):
     """Three numbers for each class: pᵢᵢ, rᵢ and eᵢ, or a summary's derivatives by them."""
 
     hits: Floats
@@ -35,18 +35,17 @@ class MatrixCells(NamedTuple):
     mass: Floats
     classes: int
 
-    def margins(self) -> Margins:
-        """As shares of the whole."""
+    def marginals(self) -> Marginals:
         shares = self.mass / self.mass.sum()
 
         def by_class(codes: Ints, values: Floats) -> Floats:
             return np.bincount(codes, values, self.classes).astype(float, copy=False)
 
         hits = by_class(self.real, shares * (self.real == self.estimated))
-        return Margins(hits, by_class(self.real, shares), by_class(self.estimated, shares))
+        return Marginals(hits, by_class(self.real, shares), by_class(self.estimated, shares))
 
-    def influence(self, gradient: Margins) -> Floats:
-        """That of a row in each cell, on a summary with these derivatives."""
+    def influence(self, gradient: Marginals) -> Floats:
+        """The influence of a row in each cell on a summary with these derivatives."""
         slope = gradient.real[self.real] + gradient.estimated[self.estimated]
         slope += gradient.hits[self.real] * (self.real == self.estimated)
         total = self.mass.sum()
@@ -57,7 +56,7 @@ class Linearised(NamedTuple):
     """A summary's value, and its derivatives."""
 
     value: float
-    gradient: Margins
+    gradient: Marginals
 
 
 class Undefined(NamedTuple):
@@ -66,17 +65,17 @@ class Undefined(NamedTuple):
     reason: str
 
 
-def balanced_accuracy(shares: Margins) -> Linearised | Undefined:
+def balanced_accuracy(shares: Marginals) -> Linearised | Undefined:
     """The mean of the recalls pᵢᵢ / rᵢ, over the classes that occur (Brodersen et al. 2010)."""
     classes = np.count_nonzero(shares.real)
     if classes < 2:
         return Undefined(ONE_CLASS)
     recall = _divide_or_zero(shares.hits, shares.real)
     by_hits = _divide_or_zero(1 / classes, shares.real)
-    return Linearised(recall.sum() / classes, Margins(by_hits, -recall * by_hits, np.zeros(recall.size)))
+    return Linearised(recall.sum() / classes, Marginals(by_hits, -recall * by_hits, np.zeros(recall.size)))
 
 
-def macro_f1(shares: Margins, ends_in_no_answer: bool = False) -> Linearised:
+def macro_f1(shares: Marginals, ends_in_no_answer: bool = False) -> Linearised:
     """The mean of F1 = 2·pᵢᵢ / (rᵢ + eᵢ), over the classes that occur or are estimated (Takahashi et al. 2022).
 
     The matrix may end in a place for unanswered rows, which is no class.
@@ -85,12 +84,12 @@ def macro_f1(shares: Margins, ends_in_no_answer: bool = False) -> Linearised:
     classes = np.count_nonzero(both[:-1] if ends_in_no_answer else both)
     f1 = _divide_or_zero(2 * shares.hits, both)
     scale = _divide_or_zero(1 / classes, both)
-    return Linearised(f1.sum() / classes, Margins(2 * scale, -f1 * scale, -f1 * scale))
+    return Linearised(f1.sum() / classes, Marginals(2 * scale, -f1 * scale, -f1 * scale))
 
 
 def macro_f1_slopes(cells: MatrixCells, row_mass: float) -> Floats:
     """For each cell, the fall in macro F1 on leaving out one row of it, for each unit of mass left out."""
-    total, shares = cells.mass.sum(), cells.margins()
+    total, shares = cells.mass.sum(), cells.marginals()
     hits, both = shares.hits * total, (shares.real + shares.estimated) * total
     f1 = _divide_or_zero(2 * hits, both)
     left_out, is_hit = np.minimum(cells.mass, row_mass), cells.real == cells.estimated
@@ -104,15 +103,15 @@ def macro_f1_slopes(cells: MatrixCells, row_mass: float) -> Floats:
     return _divide_or_zero(falls / np.count_nonzero(both), left_out)
 
 
-def weighted_f1(shares: Margins) -> Linearised:
+def weighted_f1(shares: Marginals) -> Linearised:
     """Σrᵢ·F1ᵢ: each class's F1, weighted by its real share."""
     both = shares.real + shares.estimated
     f1 = _divide_or_zero(2 * shares.hits, both)
     scale = _divide_or_zero(shares.real, both)
-    return Linearised(dot(shares.real, f1), Margins(2 * scale, f1 - f1 * scale, -f1 * scale))
+    return Linearised(dot(shares.real, f1), Marginals(2 * scale, f1 - f1 * scale, -f1 * scale))
 
 
-def kappa(shares: Margins) -> Linearised | Undefined:
+def kappa(shares: Marginals) -> Linearised | Undefined:
     """Cohen's (1960) kappa: 1 − (1 − Σpᵢᵢ) / (1 − Σrᵢeᵢ)."""
     _, real, estimated = shares
     by_chance = _chance_disagreement(real, estimated)
@@ -120,11 +119,11 @@ def kappa(shares: Margins) -> Linearised | Undefined:
         return Undefined("only one class occurs, and only that one is estimated")
     value = 1 - _disagreement(shares) / by_chance
     through_chance = (value - 1) / by_chance
-    gradient = Margins(np.full(real.size, 1 / by_chance), through_chance * estimated, through_chance * real)
+    gradient = Marginals(np.full(real.size, 1 / by_chance), through_chance * estimated, through_chance * real)
     return Linearised(value, gradient)
 
 
-def mcc(shares: Margins) -> Linearised | Undefined:
+def mcc(shares: Marginals) -> Linearised | Undefined:
     """Matthews's (1975) correlation, for K classes after Gorodkin (2004): (Σpᵢᵢ − Σrᵢeᵢ) / √((1 − Σrᵢ²)(1 − Σeᵢ²))."""
     _, real, estimated = shares
     real_variance = _chance_disagreement(real, real)
@@ -135,7 +134,7 @@ def mcc(shares: Margins) -> Linearised | Undefined:
         return Undefined("every row got the same estimate")
     scale = math.sqrt(real_variance * estimated_variance)
     value = (_chance_disagreement(real, estimated) - _disagreement(shares)) / scale
-    gradient = Margins(
+    gradient = Marginals(
         hits=np.full(real.size, 1 / scale),
         real=value * real / real_variance - estimated / scale,
         estimated=value * estimated / estimated_variance - real / scale,
@@ -143,7 +142,7 @@ def mcc(shares: Margins) -> Linearised | Undefined:
     return Linearised(value, gradient)
 
 
-def _disagreement(shares: Margins) -> float:
+def _disagreement(shares: Marginals) -> float:
     return float((shares.real - shares.hits).sum())
 
 
@@ -160,7 +159,7 @@ class Summary(NamedTuple):
     """A summary, with its key in the results and the least value that it can take. The greatest is 1."""
 
     key: str
-    compute: Callable[[Margins], Linearised | Undefined]
+    compute: Callable[[Marginals], Linearised | Undefined]
     lowest: float
 
 
@@ -186,7 +185,7 @@ def summarise(
     `variance_of` takes each cell's influence. `class_sizes` are those of the classes that occur, and `size` is that
     behind these summaries.
     """
-    shares = cells.margins()
+    shares = cells.marginals()
     smoothed_shares = _smoothed(shares, class_sizes, intervals.z)
 
     def estimate(summary: Summary) -> Estimate:
@@ -203,7 +202,7 @@ def summarise(
     return {summary.key: estimate(summary) for summary in summaries}
 
 
-def _smoothed(shares: Margins, sizes: Sequence[Size], z: float) -> Margins:
+def _smoothed(shares: Marginals, sizes: Sequence[Size], z: float) -> Marginals:
     """The shares after adding z²/(2(K − 1)) hits, and as many misses, to each class that occurs.
 
     A small class's rate is skewed. Wilson's interval answers that by centring on z²/2 more hits and misses, and this
@@ -220,4 +219,4 @@ def _smoothed(shares: Margins, sizes: Sequence[Size], z: float) -> Margins:
     real = shares.real + added_hits + added_to_cell * (np.count_nonzero(takes_part) - 1)
     estimated = shares.estimated + added_hits + (added_to_cell.sum() - added_to_cell) * takes_part
     total = real.sum()
-    return Margins((shares.hits + added_hits) / total, real / total, estimated / total)
+    return Marginals((shares.hits + added_hits) / total, real / total, estimated / total)

@@ -68,7 +68,7 @@ def resampled(metrics: dict[str, Estimate], steps: RocSteps, intervals: Interval
 
 
 def curve_draws(steps: RocSteps, keys: Collection[str], intervals: Intervals) -> Mapping[str, Floats]:
-    """Of the measures with these keys, those that are to be resampled, in each resample."""
+    """The value in each resample of those measures that `intervals` leaves to the bootstrap."""
     wanted = [key for key in keys if key != "auc" and intervals.is_standard]
     if "auc" in keys and _auc_method(steps, intervals) is Method.BOOTSTRAP:
         wanted.append("auc")

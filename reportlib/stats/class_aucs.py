@@ -66,7 +66,6 @@ class MeanAucs:
         self._outranking = np.zeros(truth.size)  # the shares of the other classes that each row outranks, summed
 
     def add(self, ranked: RankedClass) -> None:
-        """Take in one more class."""
         steps, members, rivals = ranked
         if steps.ranking.undefined_reason:
             return
@@ -95,7 +94,6 @@ class MeanAucs:
         self._pair_influence[members] = np.repeat(outranked - value, np.diff(steps.positive_edges)) / positives.total
 
     def metrics(self, intervals: Intervals) -> dict[str, Estimate]:
-        """Both means, with their intervals."""
         if not self._sizes:
             return dict.fromkeys(("auc", "auc_hand_till"), undefined(ONE_CLASS))
         return {

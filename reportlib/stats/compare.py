@@ -17,9 +17,6 @@ from reportlib.stats.shares import Share
 
 Influence = tuple[Floats, ...]  # each row's influence on an AUC, in the rows' own order: an array for each stratum
 
-MOST_COUNTED_TRIALS = 10**9  # past this, summing a binomial tail takes longer than importing SciPy
-TAIL_REACH = 20  # times √trials is 40 standard deviations, past which a chance is too small for a float
-
 
 def row_influence(steps: RocSteps) -> Influence:
     """The influence on the AUC of each positive and of each negative. The ranking needs `keep_order`."""
@@ -88,7 +85,7 @@ def relabelled(difference: Estimate, method: Method) -> Estimate:
 def unpaired_difference(
     a: Estimate, b: Estimate, units: Sequence[float], freedom: float, intervals: Intervals, span: float = 1.0
 ) -> Estimate:
-    """The same test for independent samples, with Student's t as in pROC (Robin et al. 2011).
+    """The test of (a − b) / SE for independent samples, with Student's t as in pROC (Robin et al. 2011).
 
     `units` are the two samples' effective numbers of independent units. The degrees of freedom are Welch's, but at
     most `freedom`, which is what weights or clusters leave.
@@ -177,17 +174,12 @@ def _discordant_variance(only_a: Flags | Floats, only_b: Flags | Floats, design:
 
 def _sign_test(wins: float, losses: float) -> float:
     """The two-sided p-value 2·P(X ≤ the fewer), for X binomial with a chance of one half."""
-    fewer, trials = min(wins, losses), wins + losses
-    if fewer % 1 or trials % 1 or trials > MOST_COUNTED_TRIALS:
-        from scipy.special import betainc
+    from scipy.special import betainc
 
-        return min(1.0, 2 * float(betainc(trials - fewer, fewer + 1, 0.5)))
-    # Whole numbers need not wait for SciPy to import. Each count's chance is taken relative to that of the middle one.
-    middle = int(trials) // 2
-    heads = np.arange(middle, max(middle - int(TAIL_REACH * math.sqrt(trials)), 0), -1)
-    chances = np.cumprod(np.append(1.0, heads / (trials - heads + 1)))  # of the middle count, and of each one fewer
-    lower_half = chances.sum() - (0.0 if trials % 2 else 0.5)
-    return min(1.0, float(chances[middle - int(fewer) :].sum() / lower_half))
+    fewer, more = sorted((wins, losses))
+    if more <= fewer + 1:  # exactly, which the incomplete beta function may miss
+        return 1.0
+    return min(1.0, 2 * float(betainc(more, fewer + 1, 0.5)))
 
 
 def unpaired_shares(a: Share, b: Share, intervals: Intervals) -> Estimate:
@@ -205,7 +197,6 @@ def unpaired_shares(a: Share, b: Share, intervals: Intervals) -> Estimate:
 
 
 def bonferroni(test: Estimate, tests: int) -> Estimate:
-    """With its p-value multiplied by the number of tests."""
     return test if test.p is None else replace(test, p_adjusted=min(1.0, test.p * tests))
 
 

@@ -58,7 +58,7 @@ def _step_ends(descending: Floats, design: Design, least_rows: int) -> list[int]
 
 
 def mean_coverage_curve(runs: Sequence[Sequence[CoveragePoint]], intervals: Intervals) -> tuple[CoveragePoint, ...]:
-    """Step by step, if every run has a curve."""
+    """The runs' mean at each step. It is empty unless every run has a curve."""
     return tuple(
         CoveragePoint(
             mean([point.coverage for point in step]),

@@ -11,8 +11,8 @@ from reportlib.stats.seeds import multinomial, seeded
 from reportlib.stats.thresholds import Rule, choose
 
 FOLDS = 10  # the usual balance of bias and variance (Kohavi 1995)
-MOST_REPEATS = 30  # of the whole cross-validation, which leaves under a fifth of the luck of one split
-REPEATED_ROWS = 50_000  # the repeats take at most this many rows together, so that larger samples get fewer
+MOST_SPLITS = 30  # into folds, which leaves under a fifth of the luck of one split
+ROWS_IN_ALL_SPLITS = 50_000  # at most, so that larger samples get fewer splits
 SEVERAL_FOLDS = -1  # in place of a fold's number, for equal scores that are spread over folds
 
 HeldOut = Callable[[int], Flags | Floats]  # for a fold, the share of each sorted row that lies in it
@@ -20,7 +20,7 @@ HeldOut = Callable[[int], Flags | Floats]  # for a fold, the share of each sorte
 
 def repeats_for(rows: int) -> int:
     """How many splits into folds are averaged. The larger the sample, the less one split differs from another."""
-    return min(max(REPEATED_ROWS // rows, 1), MOST_REPEATS)
+    return min(max(ROWS_IN_ALL_SPLITS // rows, 1), MOST_SPLITS)
 
 
 def held_out_calls(truth: Flags, ranking: Ranking, rule: Rule) -> Flags | Floats:
@@ -29,16 +29,16 @@ def held_out_calls(truth: Flags, ranking: Ranking, rule: Rule) -> Flags | Floats
     Folds are drawn on the sorted scores, so neither the order of rows nor counting them changes the result.
     """
     random = seeded()
-    repeats = repeats_for(ranking.rows)
+    splits = repeats_for(ranking.rows)
     of_positives, of_negatives = _calls_of_one_split(ranking, rule, random)
-    for _ in range(repeats - 1):
+    for _ in range(splits - 1):
         more_of_positives, more_of_negatives = _calls_of_one_split(ranking, rule, random)
         of_positives += more_of_positives
         of_negatives += more_of_negatives
     calls = np.empty(truth.size)
     calls[np.flatnonzero(truth)[ranking.positives.order]] = of_positives
     calls[np.flatnonzero(~truth)[ranking.negatives.order]] = of_negatives
-    calls /= repeats
+    calls /= splits
     all_whole = ((calls == 0) | (calls == 1)).all()
     return calls == 1 if all_whole else calls
 

@@ -135,13 +135,13 @@ def _histogram_range(ranking: Ranking) -> tuple[float, float]:
 
 
 def calibration_bins(ranking: Ranking, edges: Sequence[float], intervals: Intervals) -> tuple[CalibrationBin, ...]:
-    """The results between each two edges."""
+    """A bin between each two edges, unless no row falls there."""
     insides = [Ranking(*(part.between(low, high) for part in ranking.classes)) for low, high in pairwise(edges)]
     return tuple(_calibration_bin(inside, intervals) for inside in insides if inside.length)
 
 
 def calibration_edges(ranking: Ranking, least_rows: int, stops: Floats | None = None) -> list[float]:
-    """Those of bins of about equal mass that never split a tie. For a rare class the top bin is split further.
+    """The edges of bins of about equal mass that never split a tie. For a rare class the top bin is split further.
 
     A bin of fewer than `least_rows` rows joins a neighbour, so that none shows a single person's outcome.
     The inner edges are among `stops`, by default the curve's.

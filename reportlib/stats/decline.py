@@ -53,7 +53,7 @@ class _Fit(NamedTuple):
 
 
 def _fit(values: Floats, weights: Floats, depth: Floats) -> _Fit:
-    """Of values = usual − fall·depth."""
+    """The weighted least-squares fit of values = usual − fall·depth."""
     mean_depth = np.average(depth, weights=weights)
     information = float(weights @ (depth - mean_depth) ** 2)
     fall = -float(weights @ ((depth - mean_depth) * values)) / information

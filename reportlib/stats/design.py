@@ -76,7 +76,6 @@ class Design:
 
     @cached_property
     def size(self) -> Size:
-        """The effective size."""
         if not self.length:
             return Size(0, 0)
         rows: float = self.rows
@@ -162,7 +161,6 @@ class Design:
         return np.bincount(codes, weights=_product(self.mass, values), minlength=levels).astype(float, copy=False)
 
     def cluster_mass(self) -> Floats:
-        """The mass of each cluster."""
         assert self.cluster is not None
         return self.sum_by(self.cluster, self.clusters)
 
@@ -187,8 +185,6 @@ class Spread(NamedTuple):
 
 
 class Variance(NamedTuple):
-    """A statistic's variance."""
-
     value: float
     of_rows: float  # what it would be if clusters were ignored
 

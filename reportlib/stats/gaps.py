@@ -50,28 +50,28 @@ class Pairs:
         values, lows, highs = np.array([(one.value, one.low, one.high) for one in self._estimates]).T
         self.gaps: Floats = np.subtract.outer(values, values)
         # From each gap down to its lower bound. `hypot` would take four times as long.
-        self.margins: Floats = np.sqrt(np.add.outer((values - lows) ** 2, (highs - values) ** 2))
+        self._reach_down: Floats = np.sqrt(np.add.outer((values - lows) ** 2, (highs - values) ** 2))
 
     def extremes(self, method: Method) -> ExtremeGaps:
         """Search all pairs. `method` names an interval whose two levels do not share a normal one."""
         return ExtremeGaps(
             largest=self._highest(self.gaps.copy(), method),
-            surest=self._highest(self.gaps - self.margins, method),
-            widest=self._highest(self.gaps + self.margins.T, method),
+            surest=self._highest(self.gaps - self._reach_down, method),
+            widest=self._highest(self.gaps + self._reach_down.T, method),
         )
 
     def surest_with(self, name: str, method: Method) -> PairGap:
         """Of the pairs that have this level, that with the highest lower bound."""
         is_named = np.array(self.names) == name
         return self._highest(
-            np.where(np.logical_or.outer(is_named, is_named), self.gaps - self.margins, -np.inf), method
+            np.where(np.logical_or.outer(is_named, is_named), self.gaps - self._reach_down, -np.inf), method
         )
 
     def clear(self, least: float) -> dict[tuple[str, str], float]:
-        """The pairs that surely differ, and by `least` or more, each with its gap as a multiple of its margin."""
-        is_clear = (self.gaps > self.margins) & (self.gaps >= least)
+        """The pairs that surely differ, by `least` or more, each with its gap over the way down to its lower bound."""
+        is_clear = (self.gaps > self._reach_down) & (self.gaps >= least)
         return {
-            (self.names[higher], self.names[lower]): float(self.gaps[higher, lower] / self.margins[higher, lower])
+            (self.names[higher], self.names[lower]): float(self.gaps[higher, lower] / self._reach_down[higher, lower])
             for higher, lower in np.argwhere(is_clear).tolist()
         }
 
@@ -128,7 +128,7 @@ def ratio(rate: Estimate, reference: Estimate) -> Estimate:
 
 
 def log_ratio(estimate: Estimate, rate: Share, reference: Share, intervals: Intervals) -> Estimate:
-    """That ratio with the interval of Katz et al. (1978), for independent rows, unless it would have no width."""
+    """A ratio of rates with the interval of Katz et al. (1978), for independent rows, unless it would have no width."""
     if not estimate.value:
         return estimate
     variance = sum((1 - share.value) / (share.value * share.rows) for share in (rate, reference))

@@ -57,7 +57,7 @@ class Intervals:
         return replace(self, wants_standard=False)
 
     def auc_method(self, fits_delong: bool) -> Method:
-        """That of an AUC. DeLong's was published for two classes, and independent rows of equal weight."""
+        """DeLong's interval was published for two classes, and independent rows of equal weight."""
         if self.auc_choice or not self.is_standard:
             return self.auc_choice or Method.ROBUST
         return Method.DELONG if fits_delong else Method.BOOTSTRAP
@@ -74,7 +74,7 @@ class Intervals:
 
     @property
     def rate_method(self) -> Method:
-        """That of a proportion's closed form."""
+        """The formula for a proportion's interval, where it is not resampled."""
         return self.rate_choice or Method.WILSON
 
     @cached_property
@@ -125,7 +125,7 @@ class Intervals:
         return min(low, share), max(high, share)
 
     def percentile(self, estimate: Estimate, draws: Floats | None) -> Estimate:
-        """With the percentile interval of its values in the resamples (Efron 1979), where those can give one.
+        """The estimate with the percentile interval of its `draws` (Efron 1979), where those can give one.
 
         Resamples with no value are left out, up to the share of one tail. The estimate keeps the interval that it has
         if there are more, or if the percentiles are infinite, are equal, or both lie on one side of it.
@@ -148,7 +148,7 @@ class Intervals:
         )
 
     def percentiles(self, estimates: Mapping[str, Estimate], draws: Mapping[str, Floats]) -> dict[str, Estimate]:
-        """The same for each of the estimates that has draws."""
+        """Each of the estimates that has draws gets their percentile interval."""
         return {key: self.percentile(estimate, draws.get(key)) for key, estimate in estimates.items()}
 
     def between_samples(

@@ -25,7 +25,7 @@ def expit(log_odds: Floats) -> Floats:
 
 
 def odds_of(log_odds: Floats) -> Floats:
-    """Their exponential, kept finite."""
+    """The exponential, kept finite."""
     return np.exp(np.minimum(log_odds, LARGEST_LOG_ODDS))
 
 
@@ -40,7 +40,7 @@ class Likelihood(Protocol):
 
 
 class PointsLikelihood:
-    """That of points which are held in memory, with log odds = offset + coefficients · basis."""
+    """The likelihood of points that are held in memory, with log odds = offset + coefficients · basis."""
 
     def __init__(self, basis: Floats, is_positive: Flags, mass: Floats, offset: Floats | float = 0.0) -> None:
         against_truth = np.where(is_positive, -1.0, 1.0)

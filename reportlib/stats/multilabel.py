@@ -62,7 +62,6 @@ class CaseCounts:
         return CaseMeasure(estimate, (self.right - (estimate.value or 0.0)) / self._design.total)
 
     def micro_f1(self, pooled: Tally, intervals: Intervals) -> CaseMeasure:
-        """The F1 score of the `pooled` matrix."""
         if not pooled.mass((TP, FN, FP)):
             return CaseMeasure(undefined(NO_LABELS), None)
         _, influence = _f1(self._cells[TP], self._cells[FN] + self._cells[FP], self._design)
@@ -104,7 +103,7 @@ def macro_f1(truths: Sequence[Flags], calls: Sequence[Called], design: Design, i
 
 
 def _smoothed_f1(value: float, size: Size) -> float:
-    """With half a hit and half an error more, as Jeffreys' prior adds to the Jaccard index F / (2 − F)."""
+    """F1 with half a hit and half an error more, as Jeffreys' prior adds to the Jaccard index F / (2 − F)."""
     jaccard = (value / (2 - value) * size.units + 0.5) / (size.units + 1)
     return 2 * jaccard / (1 + jaccard)
 
@@ -123,7 +122,7 @@ def freedom_of_mean(truths: Sequence[Flags], design: Design) -> float:
 
 
 def _size_of_mean(sizes: Sequence[Size], design: Design) -> Size:
-    """That behind a mean over labels. They share their cases, so it is at most the sample's."""
+    """The effective size of a mean over labels. They share their cases, so it is at most the sample's."""
     balanced = balanced_size(sizes)
     return Size(min(balanced.rows, design.size.rows), min(balanced.units, design.size.units), balanced.clustered)
 
@@ -140,7 +139,7 @@ class LabelAreas(NamedTuple):
 
 
 def label_areas(truth: Flags, steps: RocSteps) -> LabelAreas | None:
-    """From a curve that was ranked with `keep_order`. A label with one class has none."""
+    """The curve must have been ranked with `keep_order`. A label with one class has no areas."""
     if steps.ranking.undefined_reason:
         return None
     positives, negatives = steps.ranking.classes

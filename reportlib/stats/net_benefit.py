@@ -33,11 +33,10 @@ class NetBenefit:
 
     @property
     def estimate(self) -> Estimate:
-        """The model's net benefit."""
+        """The model's net benefit, with its interval."""
         return Estimate(self.model, self.low, self.high, method=self.method)
 
     def with_estimate(self, benefit: Estimate) -> "NetBenefit":
-        """With another value or interval for the model."""
         assert benefit.value is not None
         return NetBenefit(self.threshold, benefit.value, *benefit.bounds, self.treat_all, benefit.method)
 

@@ -70,7 +70,7 @@ def log_loss_of_logits(logits: Ranking, design: Design, intervals: Intervals) ->
 
 
 def level_metrics(ranking: Ranking, design: Design, intervals: Intervals) -> tuple[dict[str, Estimate], Share]:
-    """Those of the above that a group or a period has; and the mean of p, with the effective rows behind Σy / Σp.
+    """A group's or a period's O/E and scaled Brier score; and its mean p, with the effective rows behind Σy / Σp.
 
     An estimated variance may be small by luck, so the rows are at most those that right probabilities would give.
     """

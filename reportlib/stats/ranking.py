@@ -45,7 +45,6 @@ class ClassScores:
 
     @cached_property
     def total(self) -> float:
-        """The mass of the class."""
         return float(self.scores.size if self._running_mass is None else self._running_mass[-1])
 
     def mass_before(self, positions: Ints) -> Floats:
@@ -83,7 +82,6 @@ class ClassScores:
         return self._rows(slice(*self.position([low], strict), *self.position([high])))
 
     def tied_at(self, score: float) -> "ClassScores":
-        """The rows with exactly this score."""
         return self._rows(slice(*self.position([score]), *self.position([score], strict=True)))
 
     def _rows(self, rows: slice) -> "ClassScores":
@@ -122,7 +120,6 @@ class Ranking:
 
     @property
     def classes(self) -> tuple[ClassScores, ClassScores]:
-        """The positives, then the negatives."""
         return self.positives, self.negatives
 
     @property
@@ -152,12 +149,12 @@ class Ranking:
 
     @property
     def scores(self) -> Floats:
-        """Those rows' scores."""
+        """The positives' scores, then the negatives'."""
         return np.concatenate((self.positives.scores, self.negatives.scores))
 
     @property
     def design(self) -> Design:
-        """How those rows were sampled."""
+        """The design of the positives' rows, then the negatives'."""
         return self.positives.design.followed_by(self.negatives.design)
 
     @property
@@ -182,7 +179,7 @@ class Ranking:
         return self.positives.flagged(thresholds) + self.negatives.flagged(thresholds)
 
     def rows_flagged(self, thresholds: Floats) -> Ints:
-        """The number of those rows, with counts applied and weights not."""
+        """The number of rows that meet each threshold, with counts applied and weights not."""
         return self.positives.rows_flagged(thresholds) + self.negatives.rows_flagged(thresholds)
 
 
@@ -256,7 +253,7 @@ class RocSteps:
         return np.insert(between, self.tied + 1, below + share * (above - below))
 
     def variance(self, of_positives: Floats, of_negatives: Floats) -> Variance:
-        """That of a statistic of the curve, given the influence of each run of positives and of negatives."""
+        """The variance of a statistic of the curve, given the influence of each run of positives and of negatives."""
         positives, negatives = self.ranking.classes
         return variance(
             positives.spread(self.positive_edges, of_positives), negatives.spread(self.negative_edges, of_negatives)

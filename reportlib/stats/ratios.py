@@ -90,7 +90,7 @@ def _with_log_interval(
 
 
 def _correlation(tally: Tally, positive_cell: int, negative_cell: int) -> float:
-    """That of two rates. It is 0 unless clusters hold both positives and negatives."""
+    """The correlation of two rates. It is 0 unless clusters hold both positives and negatives."""
     if tally.cross is None:
         return 0.0
     a, b = share_influence(tally, [positive_cell], POSITIVES), share_influence(tally, [negative_cell], NEGATIVES)

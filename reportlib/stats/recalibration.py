@@ -151,7 +151,7 @@ def _fit(log_odds: Ranking, intervals: Intervals, free_slope: bool) -> _Line | E
 
 
 def _standard_error(inverse_information: Floats, gradient_products: Floats, design: Design, is_standard: bool) -> float:
-    """That of the last free coefficient, from the larger of two variances. Taking the larger is reportlib's choice.
+    """The last free coefficient's standard error. Taking the larger of two variances is reportlib's choice.
 
     The sandwich I⁻¹·J·I⁻¹ (Huber 1967) allows for misfit and clusters. The model's I⁻¹ is steadier in small samples.
     The standard choice is the model's or, with weights or clusters, the sandwich.
@@ -171,7 +171,7 @@ def _in_memory(ranking: Ranking, centre: float, free_slope: bool) -> PointsLikel
 
 
 class _RowsLikelihood:
-    """The same likelihood, summed a chunk of rows at a time. It also gives what the sandwich variance needs.
+    """The line's likelihood, summed a chunk of rows at a time. It also gives what the sandwich variance needs.
 
     The coefficients are the log odds at the centre and, if it is free, the slope. With x = logit(p) − centre and the
     fitted probability μ, a row's residual is y − μ and its variance μ(1 − μ).
@@ -196,7 +196,7 @@ class _RowsLikelihood:
         return np.array([totals["residual"], totals["residual_x"]]), np.array(information)
 
     def sums_at(self, coefficients: Floats) -> Sums:
-        """Those of the rows' terms, with the products of the gradient's."""
+        """The sums of the rows' terms, and of the products of the gradient's terms."""
         key = tuple(coefficients.tolist())
         if key not in self._sums:
             gradient = ["residual", "residual_x"] if self._free_slope else ["residual"]

@@ -37,7 +37,7 @@ class RiskBins:
 
     @classmethod
     def of(cls, ranking: Ranking) -> "RiskBins":
-        """For a ranking of probabilities in which both classes occur."""
+        """The ranking must be of probabilities, and have both classes."""
         positives, negatives = ranking.classes
         edges = _edges(positives), _edges(negatives)
         means, masses = zip(*map(_means_and_masses, ranking.classes, edges), strict=True)
@@ -46,7 +46,7 @@ class RiskBins:
         return cls(ranking, edges, Points(np.concatenate(means), is_positive, mass, ranking.rows))
 
     def percentiles(self, function: Callable[[Floats], Floats], shares: Sequence[float]) -> Floats:
-        """Those of a smooth function of the rows' probabilities.
+        """The percentiles of a smooth function of the rows' probabilities.
 
         A bin's mean would be too coarse here, so the few bins in which a percentile may lie give up their rows.
         """
@@ -100,7 +100,7 @@ def percentiles(values: Floats, mass: Floats, rows: int, shares: Sequence[float]
 
 
 def _edges(class_scores: ClassScores) -> Ints:
-    """At even steps of the log odds and of the rows. A large tie is a bin to itself, and so are 0 and 1."""
+    """Bins start at even steps of the log odds and of the rows. A large tie is a bin to itself, as are 0 and 1."""
     scores = class_scores.scores
     if scores.size <= MOST_UNBINNED:
         return np.arange(scores.size + 1)

@@ -31,7 +31,7 @@ MOST_CURVE_POINTS = 300  # finer than a printed figure shows
 
 
 def mean(values: Sequence[float]) -> float:
-    """Exactly the value itself, if all are equal."""
+    """The mean of equal values is exactly that value, with no rounding."""
     return values[0] if min(values) == max(values) else fmean(values)
 
 

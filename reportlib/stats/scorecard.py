@@ -26,7 +26,6 @@ class Gain:
 
     @classmethod
     def of(cls, depth: float, rate: float, captured: Estimate) -> "Gain":
-        """With the lift that follows."""
         return cls(depth, rate, captured, captured.mapped(lambda share: share / depth))
 
 
@@ -55,7 +54,7 @@ def _from_chance(share: float) -> float:
 
 
 def gains(ranking: Ranking, intervals: Intervals, draws: Floats | None = None) -> tuple[Gain, ...]:
-    """For rows of both classes. Rows that tie at a tenth's edge are shared out between its two sides.
+    """Both classes must occur. Rows that tie at a tenth's edge are shared out between its two sides.
 
     `draws` has each resample's captured shares, where the intervals are to be the bootstrap's.
     """

@@ -35,7 +35,7 @@ def share_of(tally: Tally, above: Sequence[int], below: Sequence[int], intervals
 
 
 def share_influence(tally: Tally, above: Sequence[int], below: Sequence[int]) -> list[float]:
-    """That of a row in each cell on the same share."""
+    """The influence of a row in each cell on the share of the cells `above` the line among those `below` it."""
     mass = tally.mass(below)
     value = min(tally.mass(above) / mass, 1.0)
     influence = [0.0] * len(CELLS)

@@ -114,7 +114,7 @@ def _drawn_range(ranking: Ranking, depth: int) -> tuple[float, float]:
 
 
 def _round_end(ranking: Ranking, depth: int, sign: int) -> float:
-    """That at the low end of the probabilities times `sign`."""
+    """The round number at the low end of the probabilities times `sign`."""
     outermost = slice(depth) if sign == 1 else slice(-depth, None)
     scores = sign * np.concatenate([part.scores[outermost] for part in ranking.classes], dtype=float)
     order = np.argsort(scores)
@@ -125,7 +125,7 @@ def _round_end(ranking: Ranking, depth: int, sign: int) -> float:
 
 
 def _covariance(bins: RiskBins, fit: SplineFit, design: Design) -> Floats:
-    """That of the coefficients: the model's own or, with unequal weights or clusters, the sandwich (Huber 1967)."""
+    """The coefficients' covariance: the model's or, with unequal weights or clusters, the sandwich (Huber 1967)."""
     inverse = fit.inverse_information
     if design.is_simple:
         return inverse * (design.total / design.rows)

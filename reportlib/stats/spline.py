@@ -36,7 +36,6 @@ class SplineFit:
         return expit(self.log_odds(probabilities))
 
     def log_odds(self, probabilities: Floats) -> Floats:
-        """Those of the curve."""
         log_odds: Floats = np.einsum("k,ki", self.coefficients, self.basis(probabilities))
         return log_odds
 

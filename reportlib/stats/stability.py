@@ -26,7 +26,6 @@ class BinShares:
 
 
 def binned(codes: Ints, bins: int, design: Design) -> BinShares:
-    """From each row's bin."""
     return BinShares(design.sum_by(codes, bins) / design.total, design)
 
 
@@ -116,7 +115,7 @@ def _without_empty_bins(shares: Floats, design: Design) -> Floats:
 
 
 def _noncentrality(statistic: float, freedom: int, chance_below: float) -> float:
-    """That at which a chi-squared variable lies under the statistic with this chance, or 0 if there is none."""
+    """The noncentrality that puts a chi-squared variable under the statistic with this chance, or 0 if none does."""
     from scipy.special import chdtr, chndtrinc, ndtri
 
     if chdtr(freedom, statistic) <= chance_below:

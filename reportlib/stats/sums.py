@@ -26,7 +26,7 @@ class Sums(NamedTuple):
     products: Floats  # over rows of w²·a·b, or over clusters of (Σw·a)(Σw·b)
 
     def sum_of_squares(self, **factors: float) -> float:
-        """That of the linear combination of terms with these factors: the variance of its total, if its mean is 0."""
+        """The variance of the total of the terms' linear combination with these factors, if its mean is 0."""
         vector = np.zeros(len(self.varying))
         for name, factor in factors.items():
             vector[self.varying.index(name)] = factor

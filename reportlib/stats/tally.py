@@ -28,7 +28,7 @@ class Tally:
 
     @classmethod
     def of_counts(cls, *counts: float) -> "Tally":
-        """For these numbers of independent, unweighted rows in TP, FN, FP and TN."""
+        """The tally of so many independent, unweighted rows in TP, FN, FP and TN."""
         return cls(counts, counts)
 
     @property
@@ -37,7 +37,6 @@ class Tally:
         return self.cross is None and self.squares == self.totals
 
     def mass(self, cells: Sequence[int] = CELLS) -> float:
-        """The total of these cells."""
         total: float = 0
         for cell in cells:  # twice as fast as sum(), and an audit asks hundreds of times
             total += self.totals[cell]
@@ -59,13 +58,13 @@ class Tally:
         return bootstrap.matrices.multinomial_cells(self.totals, self.size().rows, intervals)
 
     def covariance(self, a: Sequence[float], b: Sequence[float]) -> float:
-        """That of two statistics by the delta method, given each cell's influence on them: Σw²·a·b over units."""
+        """Two statistics' covariance by the delta method, given each cell's influence on them: Σw²·a·b over units."""
         if self.cross is None:
             return sum([self.squares[cell] * a[cell] * b[cell] for cell in CELLS])
         return float(np.einsum("i,ij,j", a, self.cross, b))
 
     def variance(self, influence: Sequence[float], size: Size) -> float:
-        """That of a statistic, given each cell's influence on it. Only clusters get the g/(g − 1) correction."""
+        """A statistic's variance, given each cell's influence on it. Only clusters get the g/(g − 1) correction."""
         variance = max(self.covariance(influence, influence), 0.0)
         return variance * bessel(size.units) if size.clustered else variance
 

@@ -29,7 +29,7 @@ def test_value_and_gradient_match_scikit_learn(summary, classes):
         return REFERENCES[summary](real, estimated, sample_weight=weights)
 
     cells = agreement.MatrixCells(real, estimated, shares, classes)
-    value, gradient = summary.compute(cells.margins())
+    value, gradient = summary.compute(cells.marginals())
     assert value == approx(reference(shares))
     nudge = 1e-6 * (other - shares)
     change = (reference(shares + nudge) - reference(shares - nudge)) / 2

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from reportlib.data.arrow import is_text
+from reportlib.data.arrow import FEW_ROWS, is_text
 from reportlib.data.names import DECIMAL_COMMA
 from reportlib.data.readers import weka
 from reportlib.data.readers.formats import refuse_foreign_text
@@ -29,10 +29,9 @@ from reportlib.data.readers.layout import (
     with_literal_backslashes_doubled,
 )
 from reportlib.data.readers.text import BLOCK, TextFile
-from reportlib.data.readers.totals import EDGE, is_margin_label, refuse_totals
+from reportlib.data.readers.totals import is_margin_label, refuse_totals
 from reportlib.data.table import InputTable, ReadRequest
 
-GLANCE = 1 << 18  # bytes searched at a time, which stay in the processor's cache
 PREAMBLE = 20_000  # characters; room for the comments with which ARFF files begin
 
 
@@ -49,7 +48,7 @@ def read(path: Path, request: ReadRequest) -> InputTable:
     if is_weka:
         chosen.named = weka.positions_to_read(layout.header, chosen.named)
     layout = _with_quoting(file, layout)
-    last_lines = re.split("[\r\n]+", file.tail())[-EDGE:]
+    last_lines = re.split("[\r\n]+", file.tail())[-FEW_ROWS:]
     last_rows = [row for row in csv.reader(last_lines, delimiter=layout.delimiter) if not is_blank(row)]
     if not file.whole:
         chosen.unnamed = [
@@ -109,16 +108,22 @@ def _points_in_doubt(layout: Layout) -> bool:
 def _likely_numbers(layout: Layout, chosen: ChosenColumns, request: ReadRequest) -> tuple[set[int], str]:
     """Which columns Arrow can turn into numbers itself, going by the first rows, and with which decimal mark."""
     samples = _samples_of_numbers(layout, chosen, request)
-    has_commas = any(DECIMAL_COMMA.fullmatch(cell) for cells in samples.values() for cell in cells)
-    decimal = request.decimal or ("," if has_commas else ".")
-    if not request.decimal and not has_commas and _points_in_doubt(layout):
-        return set(), decimal
+    decimal = request.decimal or _decimal_mark(samples.values(), layout)
+    if decimal is None:
+        return set(), "."
     number = re.compile(rf"[-+]?[\d{decimal}]+([eE][-+]?\d+)?|NA|nan|NaN|")
     plain = {position for position, cells in samples.items() if all(map(number.fullmatch, cells))}
     # What one column's digits mean may depend on the marks in another, so those are all read together.
-    if any(re.search(r"\d[.,]\d", " ".join(cells)) for position, cells in samples.items() if position not in plain):
+    if any(re.search(r"\d[.,]\d", " ".join(samples[position])) for position in samples.keys() - plain):
         return set(), decimal
     return plain, decimal
+
+
+def _decimal_mark(samples: Iterable[list[str]], layout: Layout) -> str | None:
+    """The mark that the first rows show, or None if they leave it in doubt."""
+    if any(DECIMAL_COMMA.fullmatch(cell) for cells in samples for cell in cells):
+        return ","
+    return None if _points_in_doubt(layout) else "."
 
 
 def _samples_of_numbers(layout: Layout, chosen: ChosenColumns, request: ReadRequest) -> dict[int, list[str]]:
@@ -135,7 +140,7 @@ def _samples_of_numbers(layout: Layout, chosen: ChosenColumns, request: ReadRequ
 
 def _with_quoting(file: TextFile, layout: Layout) -> Layout:
     """The layout with the number of lines and any escape character, if a row has a quote. It may rewrite `file`."""
-    if not any(b'"' in block for block in file.blocks(layout.body_start, GLANCE)):
+    if not any(b'"' in block for block in file.blocks(layout.body_start)):
         return layout
     feeds = returns = 0
     for block in file.blocks(layout.body_start):

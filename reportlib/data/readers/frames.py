@@ -24,12 +24,11 @@ from reportlib.data.readers.pandas_types import range_indexes, with_pandas_label
 from reportlib.data.readers.totals import refuse_totals
 from reportlib.data.table import InputTable, ReadRequest
 from reportlib.errors import InputError, quoted
+from reportlib.stats.arrays import CHUNK
 
 # Frames and their columns are known by what they can do, so that none of their libraries has to be imported.
 Frame = Any
 Values = Any
-
-HASHED_AT_ONCE = 1 << 20  # numbers; a matrix is never widened as a whole
 
 
 def read(frame: Frame, request: ReadRequest) -> InputTable:
@@ -61,8 +60,8 @@ def sha256(table: InputTable) -> str:
         if is_text(column) or pa.types.is_nested(column.type) or pa.types.is_decimal(column.type):
             digest.update(repr(column.to_pylist()).encode())
             continue
-        for start in range(0, len(column), HASHED_AT_ONCE):
-            digest.update(to_numpy(column.slice(start, HASHED_AT_ONCE).cast(pa.float64(), safe=False)).data)
+        for start in range(0, len(column), CHUNK):
+            digest.update(to_numpy(column.slice(start, CHUNK).cast(pa.float64(), safe=False)).data)
     return digest.hexdigest()
 
 

@@ -53,7 +53,7 @@ class ChosenColumns:
         return columns
 
     def separate_columns(self, column_at: Callable[[int], pa.ChunkedArray]) -> Columns:
-        """As `named_columns`, for arrays that come one by one, perhaps beside others, such as the classes' names."""
+        """The wanted columns among arrays that come one by one, perhaps beside others, such as the classes' names."""
         for name in self.incidental if len(self._header) > 1 else ():
             try:
                 column_at(self.positions[name][0])

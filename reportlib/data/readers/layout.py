@@ -11,6 +11,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from reportlib import limits
+from reportlib.data.arrow import FEW_ROWS
 from reportlib.data.readers.formats import refuse_orange
 from reportlib.data.readers.header import NUMBER, find_header
 from reportlib.data.readers.text import TextFile
@@ -20,7 +21,6 @@ from reportlib.errors import InputError, counted, quoted
 DELIMITERS = ("\t", ";", ",", "|", " ")
 PADDING = re.compile(r'" +(?=[,;|\t\r\n]|$)')  # harmless after a closing quote
 LINE = re.compile(r"[^\r\n]*(\r\n?|\n)|[^\r\n]+")  # with its end; StringIO would first copy megabytes
-SAMPLE_ROWS = 50  # enough to tell how many cells a row has, and which hold numbers
 
 # Spark writes a quote as \". Arrow and the csv module then take every backslash for an escape, even one that is text.
 # The runs that are passed over are matched too, so that a quote is known to open a cell or to close one.
@@ -76,7 +76,7 @@ def _layout_with(
     reader = csv.reader(lines[index:], delimiter=delimiter)
     header = next(reader, [])
     header_line = index + reader.line_num
-    sample = [row for row in islice(reader, SAMPLE_ROWS) if not is_blank(row)]
+    sample = [row for row in islice(reader, FEW_ROWS) if not is_blank(row)]
     hits = max(hits, find_header([header], request)[0])  # a name may hold a line break
     header = _mended_header(header, sample, lines[index : header_line + 1], delimiter)
     is_split = len(header) > 1

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.json
 
 from reportlib import limits
-from reportlib.data.arrow import cell_text, value_column
+from reportlib.data.arrow import SAMPLE_ROWS, cell_text, value_column
 from reportlib.data.names import normalised
 from reportlib.data.readers.header import ChosenColumns
 from reportlib.data.readers.nested import Fields
@@ -22,7 +22,6 @@ from reportlib.data.table import InputTable, ReadRequest
 from reportlib.errors import InputError, counted, quoted
 
 ARROW_TYPES = {float: pa.float64(), int: pa.int64(), bool: pa.bool_(), str: pa.string()}
-SAMPLE = 1000  # the records of a large file that show its keys and their types
 # Mixed types, or a fault that reading line by line will place.
 NOT_FOR_ARROW = (pa.ArrowInvalid, pa.ArrowTypeError, pa.ArrowNotImplementedError, OverflowError)
 SHAPE = 'Write one {"column": value} record a line, or an array of such records, as orient="records" does.'
@@ -93,7 +92,7 @@ def _from_records(records: Sequence[Record], request: ReadRequest, locate: Calla
 
 def _with_arrow(file: TextFile, request: ReadRequest, locate: Callable[[int], str]) -> InputTable | None:
     """The quick way through a large file whose first records show each column's type."""
-    sample = [record for _, record in islice(_lines(file, request.name), SAMPLE)]
+    sample = [record for _, record in islice(_lines(file, request.name), SAMPLE_ROWS)]
     keys = _keys(sample)
     nested = _nested_fields(sample, keys, request)
     samples = {key: [record.get(key) for record in sample] for key in keys} | dict(ChainMap(*reversed(nested.values())))

@@ -55,11 +55,11 @@ class TextFile:
         """The bytes, as an open file, because Arrow takes some paths for URIs."""
         return pa.OSFile(str(self.path)) if self.content is None else pa.BufferReader(self.content)
 
-    def blocks(self, start: int = 0, size: int = BLOCK) -> Iterator[bytes]:
+    def blocks(self, start: int = 0) -> Iterator[bytes]:
         """The bytes from `start` on, a block at a time."""
         with self.open() as file:
             file.seek(start)
-            while block := file.read(size):
+            while block := file.read(BLOCK):
                 yield block
 
     def rewrite(self, start: int, change: Callable[[bytes], bytes]) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reportlib.data.arrow import CellError, cell_text, is_text, plain, to_numpy
+from reportlib.data.arrow import FEW_ROWS, CellError, cell_text, is_text, plain, to_numpy
 from reportlib.data.names import MISSING_LABELS, label_key, normalised
 from reportlib.data.numbers import parse_numbers
 from reportlib.data.table import InputTable
@@ -22,7 +22,6 @@ TOTAL_WORDS = (
 MARGIN_WORDS = f"{TOTAL_WORDS}|margins?|both|combined"
 # A table of counts may also have "North total" or "All age groups". A longer text is a sentence.
 MARGIN_LABEL = re.compile(rf"({MARGIN_WORDS})( \w+){{0,3}}|(\w+ ){{1,3}}({TOTAL_WORDS})")
-EDGE = 50  # rows at each end of a table, with which a row that is labelled as a total is compared
 FOOTER = 3  # a total may have a mean or a note under it
 
 Rows = Mapping[int, Sequence[str]]  # their cells, by row number
@@ -52,7 +51,7 @@ def is_margin_label(label: str) -> bool:
 
 def edge_rows(length: int) -> list[int]:
     """The numbers of the rows at the ends of a table."""
-    return sorted({*range(min(EDGE, length)), *range(max(length - EDGE, 0), length)})
+    return sorted({*range(min(FEW_ROWS, length)), *range(max(length - FEW_ROWS, 0), length)})
 
 
 def _words_of(label: str) -> str:
@@ -106,8 +105,8 @@ def _edges_of(table: InputTable) -> Rows:
     columns = [column for column in table.columns.values() if not pa.types.is_nested(column.type)]
     if not any(map(is_text, columns)):
         return {}
-    last = max(EDGE, table.length - EDGE)
-    cells = [map(cell_text, column[:EDGE].to_pylist() + column[last:].to_pylist()) for column in columns]
+    last = max(FEW_ROWS, table.length - FEW_ROWS)
+    cells = [map(cell_text, column[:FEW_ROWS].to_pylist() + column[last:].to_pylist()) for column in columns]
     return dict(zip(edge_rows(table.length), zip(*cells, strict=True), strict=False))
 
 

@@ -11,11 +11,11 @@ import pyarrow as pa
 import python_calamine as calamine
 
 from reportlib import limits
-from reportlib.data.arrow import cell_text, text_column
+from reportlib.data.arrow import FEW_ROWS, cell_text, text_column
 from reportlib.data.names import normalised
 from reportlib.data.readers.formats import refuse_orange
 from reportlib.data.readers.header import ChosenColumns, find_header
-from reportlib.data.readers.totals import EDGE, edge_rows, refuse_totals
+from reportlib.data.readers.totals import edge_rows, refuse_totals
 from reportlib.data.readers.workbook_xml import CellRange, cells_spanned, merged_ranges, uncalculated_formulas
 from reportlib.data.table import InputTable, ReadRequest
 from reportlib.errors import InputError, listed, quoted
@@ -57,7 +57,7 @@ def _read(path: Path, request: ReadRequest) -> InputTable:
     place = f"{request.name}, sheet {quoted(sheet)}"
     chosen = ChosenColumns(header, request, f"{place}, row {header_row + 1}")
     chosen.refuse_rows_above(
-        [_texts(row) for row in rows[:header_row]], [_texts(rows[position]) for position in filled[:EDGE]]
+        [_texts(row) for row in rows[:header_row]], [_texts(rows[position]) for position in filled[:FEW_ROWS]]
     )
     if request.columns is not None and zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:

@@ -25,20 +25,20 @@ class Curves(NamedTuple):
 
     @property
     def positives(self) -> Floats:
-        """Their whole mass, in one column."""
+        """The positives' whole mass, in one column."""
         return self.tp[:, -1:]
 
     def auc(self) -> Floats:
-        """With ties counted half."""
+        """Ties count half."""
         return 1 - self._mean_at_positives(self.fp + self.fp_above) / (2 * self.negatives[:, 0])
 
     def average_precision(self) -> Floats:
-        """The step sum."""
+        """The step sum, with no interpolation."""
         flagged = np.maximum(self.tp + self.fp, np.finfo(float).tiny)
         return np.where(self.negatives[:, 0] > 0, self._mean_at_positives(self.tp / flagged), np.nan)
 
     def partial_auc(self) -> Floats:
-        """Standardised. A tie is a diagonal, which the limit may cut."""
+        """McClish's standardised area. A tie is a diagonal, which the limit may cut."""
         allowed_fp = PARTIAL_FPR * self.negatives
         width = np.maximum(allowed_fp - self.fp_above, 0)
         if self.fp is not self.fp_above:
@@ -96,7 +96,7 @@ class _Ranked:
 
 
 def of_steps(steps: RocSteps, keys: Collection[str], intervals: Intervals) -> Draws:
-    """These `MEASURES` of one curve. All negatives between the same two steps are one kind."""
+    """The `MEASURES` with these keys, of one curve. All negatives between the same two steps are one kind."""
     ranking = steps.ranking
     scores = ranking.scores
     places = steps.scores.searchsorted(scores, "left") + steps.scores.searchsorted(scores, "right")
@@ -104,7 +104,7 @@ def of_steps(steps: RocSteps, keys: Collection[str], intervals: Intervals) -> Dr
 
 
 def two_classes(truth: Flags, scores: Numbers, keys: Collection[str]) -> Statistic:
-    """These `MEASURES`, for rows of both classes in any order."""
+    """The `MEASURES` with these keys, for rows of both classes in any order."""
 
     def prepare(columns: Sequence[Numbers]) -> OfMasses:
         ranked = _Ranked(*columns)
@@ -141,7 +141,7 @@ def several_classes(truth: Ints, scores: Sequence[Floats], with_pairs: bool = Fa
 
 
 def several_labels(truths: Sequence[Flags], scores: Sequence[Floats], keys: Collection[str]) -> Statistic:
-    """The means of these `MEASURES` over the labels that have both classes. There must be one."""
+    """The means of the `MEASURES` with these keys over the labels that have both classes. There must be one."""
 
     def prepare(columns: Sequence[Numbers]) -> OfMasses:
         pairs = zip(columns[: len(truths)], columns[len(truths) :], strict=True)

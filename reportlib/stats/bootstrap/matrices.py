@@ -22,7 +22,7 @@ def multinomial_cells(totals: Sequence[float], rows: float, intervals: Intervals
 
 
 def cells_of_calls(truth: Flags, called: Flags | Floats, design: Design, intervals: Intervals) -> Floats:
-    """The same for any design. A row keeps its call, which may be a share."""
+    """TP, FN, FP and TN in each resample, for any design. A row keeps its call, which may be a share."""
 
     def prepare(columns: Sequence[Numbers]) -> OfMasses:
         real, flagged = np.array(columns, float)
@@ -133,7 +133,7 @@ def mean_of_defined(values: Floats) -> Floats:
 
 
 def _agreement(hits: Floats, real: Floats, estimated: Floats) -> Draws:
-    """As `agreement.py` defines them, from masses with a row for each resample and a column for each class."""
+    """Balanced accuracy, kappa and MCC, from masses with a row for each resample and a column for each class."""
     total = real.sum(axis=1)
 
     def chance_disagreement(a: Floats, b: Floats) -> Floats:

@@ -36,7 +36,6 @@ class Binned:
         return np.array(self.spans).T
 
     def take(self, rows: Ints) -> "Binned":
-        """The same column on some of the rows."""
         return Binned(self.codes[rows], self.bins, self.spans)
 
 
@@ -76,7 +75,7 @@ def bounds_of(columns: Sequence[Binned]) -> Ints:
 
 
 class Ranked(NamedTuple):
-    """For each slice on one or two columns, with an axis for each column."""
+    """What the screen says of each slice on one or two columns, with an axis for each column."""
 
     is_testable: Flags
     evidence: Floats  # roughly −ln p, and 0 where the model does not do worse

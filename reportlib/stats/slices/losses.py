@@ -37,12 +37,10 @@ class Misranking:
     are_labels: bool
 
     def take(self, rows: Ints) -> "Misranking":
-        """The same on some of the rows."""
         scores = [score[rows] for score in self.scores]
         return Misranking(self.truth[rows], scores, self.design.take(rows), self.are_labels)
 
     def screen(self) -> Screen:
-        """For shortlisting slices."""
         together = np.zeros(self.truth.size, np.uint8)
         loss = np.mean([self._losses(run, together) for run in self._sorted], axis=0)
         return Screen(np.nan_to_num(loss), self.truth.astype(np.uint8), 2, self.design)
@@ -77,7 +75,7 @@ class Misranking:
         return 0.0 if ranking.undefined_reason else 1 - auc_influence(RocSteps(ranking)).value
 
     def _mean(self, loss: Floats, weight: Floats) -> float:
-        """Over the positives that have a loss, or 0 if none has."""
+        """The mean loss of the positives that have one, or 0 if none has."""
         weight = weight * (self.truth & ~np.isnan(loss))
         total = self.design.sum(weight)
         return self.design.sum(weight * np.nan_to_num(loss)) / total if total else 0.0
@@ -126,11 +124,9 @@ class Errors:
     design: Design
 
     def take(self, rows: Ints) -> "Errors":
-        """The same on some of the rows."""
         return Errors(self.truth[rows], [wrong[rows] for wrong in self.wrong], self.design.take(rows))
 
     def screen(self) -> Screen:
-        """For shortlisting slices."""
         excess = self._excess(np.mean(self.wrong, axis=0))
         return Screen(excess, np.zeros(excess.size, np.uint8), 1, self.design)
 
@@ -145,12 +141,12 @@ class Errors:
 
     @cached_property
     def _mass(self) -> Floats:
-        """Of each class, with 1 for one that is absent."""
+        """Each class's mass, with 1 for one that is absent."""
         mass = self.design.sum_by(self.truth, int(self.truth.max()) + 1)
         return np.where(mass > 0, mass, 1)
 
     def _excess(self, loss: Floats) -> Floats:
-        """Less the mean of the row's class."""
+        """Each row's loss less the mean loss of its class."""
         return loss - (self.design.sum_by(self.truth, self._mass.size, loss) / self._mass)[self.truth]
 
 
