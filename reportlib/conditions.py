@@ -40,6 +40,11 @@ class Subset:
     conditions: tuple[Condition, ...]
 
 
+def has_a_blank(subset: Subset | None) -> bool:
+    """Whether these are rows of which a value is unknown. They are then no group of people."""
+    return subset is not None and any(isinstance(condition, Missing) for condition in subset.conditions)
+
+
 def as_where(conditions: tuple[Condition, ...]) -> dict[str, object]:
     """As a config would write them, for report.json."""
     where: dict[str, object] = {}

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from reportlib.audit.disclosure.refusals import require_protectable
 from reportlib.audit.run import Progress, run_audit
-from reportlib.audit.strict.refusals import require_protectable
 from reportlib.config.load import Plan
 from reportlib.data.study import Study, load_study
 from reportlib.document.wording import stated
@@ -50,8 +50,7 @@ def check(plan: Plan, progress: Progress = quiet) -> Study:
         prepare(plan, plan.config.formats, progress)
     progress("reading data")
     study = load_study(plan, digests=False)
-    if plan.config.disclosure == "strict":
-        require_protectable(plan, study)
+    require_protectable(plan, study)
     for variables in study.variables:
         for name in variables.names:
             variables.read(name)

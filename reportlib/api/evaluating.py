@@ -228,7 +228,7 @@ def evaluate(
         >>> result = evaluate(truth, score, groups={"age": [30, 50, 35, 70]}, cuts={"age": 40}, min_group_size=2)
         >>> [group.n for group in result.groups]
         [2, 2]
-        >>> result = evaluate(truth, score, datasets=["dev", "test", "dev", "test"], threshold=0.5)
+        >>> result = evaluate(truth, score, datasets=["dev", "test"] * 2, threshold=0.5, min_group_size=2)
         >>> result.dataset, result.datasets["test"].confusion.fn
         ('dev', 1)
     """

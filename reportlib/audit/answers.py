@@ -31,6 +31,13 @@ def with_answered(result: ModelResult, sample: Sample[Outputs], on_answered: Mod
     return replace(result, answered=answered, unanswered=Unanswered(rows.design.rows, _by_real_class(rows)))
 
 
+def with_few_refusals_withheld(result: ModelResult, least_rows: int) -> ModelResult:
+    """Their real classes are outcomes, like those of a small level."""
+    if result.labelled and result.unanswered and 0 < result.unanswered.n < least_rows:
+        return replace(result, unanswered=Unanswered(result.unanswered.n, None))
+    return result
+
+
 def _by_real_class(sample: Sample[Outputs]) -> dict[str, float]:
     task, design = sample.task, sample.design
     names: Sequence[str] = ()

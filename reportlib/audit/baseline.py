@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -52,10 +53,12 @@ def against_baseline(
     """Set a model against the baseline's of that name. Other cases are a mismatch unless `same_cases` is false."""
     now = stored_model(result.to_dict(), cases)
     then = baseline.models.get(result.key)
+    values_then = _values_to_compare(then, now) if then else {}
     changes = []
     for metric, value in now.values.items():
-        before = then.values.get(metric) if then else None
-        change = None if before is None or value is None else value - before
+        before = values_then.get(metric)
+        is_comparable = then is not None and not then.averaged.differ_in(metric, now.averaged)
+        change = value - before if is_comparable and before is not None and value is not None else None
         changes.append(Change(result.name, metric, before, value, change, result.dataset))
     if then is None:
         others = tuple(baseline.models)
@@ -69,6 +72,12 @@ def against_baseline(
         model=result.name, dataset=result.dataset, evidence=evidence, rows_then=then.rows, rows_now=now.rows
     )
     return AgainstBaseline(changes, mismatch)
+
+
+def _values_to_compare(then: StoredModel, now: StoredModel) -> Mapping[str, float | None]:
+    """Where the baseline's threshold is held, both sides are at that threshold."""
+    is_held = not now.apparent and then.has_one_threshold and then.values["threshold"] == now.values["threshold"]
+    return {**then.values, **then.apparent} if is_held else then.values
 
 
 def _sign_of_other_cases(

@@ -1,17 +1,17 @@
 """What the rest of the audit needs of a classifier, whether it has two classes or several."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple, Protocol, Self
 
 from reportlib.audit.settings import Settings
 from reportlib.results.model import ModelResult
-from reportlib.results.performance import Confusion, CrossValidated, Metrics, Performance
+from reportlib.results.performance import AveragedClasses, Confusion, CrossValidated, Metrics, Performance
 from reportlib.stats import bootstrap
 from reportlib.stats.arrays import Flags, Ints
 from reportlib.stats.compare import Influence
 from reportlib.stats.design import Design
-from reportlib.stats.estimate import Estimate
+from reportlib.stats.estimate import OTHER_CLASSES, Estimate, undefined
 from reportlib.stats.shares import Share, share_of_rows
 from reportlib.stats.spline import SplineFit
 from reportlib.stats.tally import Tally
@@ -110,6 +110,13 @@ def cross_validated_of(cells: Tally, held_out: Metrics, apparent: Metrics) -> Cr
     """The folds' thresholds differ from the reported one, so an interval also spans that one's."""
     spanning_both = {key: estimate.spanning(apparent[key]) for key, estimate in held_out.items()}
     return CrossValidated(confusion_of(cells), spanning_both)
+
+
+def over_the_same_classes(differences: Metrics, sides: Iterable[AveragedClasses | None]) -> dict[str, Estimate]:
+    """A difference of means over different classes would mostly show which they are, so it is undefined."""
+    averaged = list(filter(None, sides))
+    unlike = {key for key in differences for side in averaged if side.differ_in(key, averaged[0])}
+    return {key: undefined(OTHER_CLASSES) if key in unlike else estimate for key, estimate in differences.items()}
 
 
 def confusion_of(tally: Tally) -> Confusion:

@@ -31,9 +31,10 @@ def findings_on_drift(results: Sequence[ModelResult], settings: Settings) -> lis
     strict = replace(settings.intervals, confidence=CONFIDENCE).shared_by(len(later) + len(over_time))
     found: list[Finding] = []
     for result in results:
-        first = first_of[result.name]
+        on_each_dataset = [other for other in results if other.name == result.name]
+        first = on_each_dataset[0]
         drops = [
-            *_drop_on_dataset(result, first, settings.intervals, strict),
+            *_drop_on_dataset(result, on_each_dataset, settings.intervals, strict),
             *_drop_over_time(result, settings.intervals, strict),
         ]
         # If a whole data set has shifted, so have its periods.
@@ -107,8 +108,11 @@ def _severity_of_shift(psi: Estimate) -> Severity:
     return "warning" if (psi.value or 0) >= LARGE_PSI else "note"
 
 
-def _drop_on_dataset(result: ModelResult, first: ModelResult, usual: Intervals, strict: Intervals) -> Iterator[Finding]:
-    metric = result.main_metric
+def _drop_on_dataset(
+    result: ModelResult, on_each_dataset: Sequence[ModelResult], usual: Intervals, strict: Intervals
+) -> Iterator[Finding]:
+    first = on_each_dataset[0]
+    metric = result.comparable_metric(on_each_dataset)
     shift = (result.shift or {}).get(metric)
     if shift is None or shift.value is None or shift.high is None:
         return
@@ -120,14 +124,14 @@ def _drop_on_dataset(result: ModelResult, first: ModelResult, usual: Intervals, 
             severity=_severity_of_drop(-shift.value),
             metric=metric,
             first=first.dataset or "",
-            before=first.reported_metrics[metric].value,
-            after=result.reported_metrics[metric].value,
+            before=first.metrics[metric].value,
+            after=result.metrics[metric].value,
             shift=shift,
         )
 
 
 def _drop_over_time(result: ModelResult, usual: Intervals, strict: Intervals) -> Iterator[Finding]:
-    metric = result.main_metric
+    metric = result.comparable_metric(result.periods)
     periods = [
         period for period in result.periods if period.labelled and period.reported_metrics[metric].value is not None
     ]

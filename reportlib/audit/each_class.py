@@ -11,6 +11,7 @@ from reportlib.stats import areas, curves, rates
 from reportlib.stats.agreement import MatrixCells
 from reportlib.stats.arrays import Floats, Ints, in_parallel
 from reportlib.stats.class_aucs import MeanAucs, RankedClass, rank_class
+from reportlib.stats.refusals import RealCalls
 from reportlib.stats.tally import tally
 
 CLASSES_AT_ONCE = 2  # one for each core of a small machine; memory would grow with more
@@ -44,12 +45,15 @@ def _one_class(
     is_member = task.truth == number
     settings = settings.on_sample(design, [is_member])
     intervals = settings.intervals
-    cells = tally(is_member, called == number, design, intervals)
+    is_called, answered = called == number, called != task.no_answer
+    cells = tally(is_member, is_called | ~(answered | is_member), design, intervals)  # no answer is the wrong answer
     if in_full:
         metrics = rates.matrix_metrics(cells, intervals)
     else:
         metrics = rates.proportions(cells, intervals, ["tpr", "ppv"])
         metrics |= rates.resampled({"f1": rates.f1(cells, intervals)}, cells, intervals)
+    if not answered.all():
+        metrics |= RealCalls(is_member, is_called, answered, design, intervals).measures(metrics)
     ranked = curve = None
     if score is not None:
         ranked = rank_class(is_member, score, design)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from statistics import fmean, stdev
 
-from reportlib.audit.disclosure import disclosed_levels
+from reportlib.audit.disclosure.levels import disclosed_levels
 from reportlib.audit.groups import measure_levels
 from reportlib.audit.runs import OverRuns
 from reportlib.audit.settings import Settings

@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 
 from reportlib.audit.baseline import AgainstBaseline
 from reportlib.audit.findings import is_mostly_pooled
+from reportlib.audit.ratios import is_known
+from reportlib.conditions import has_a_blank
 from reportlib.config.gates import Gate
 from reportlib.metrics import METRICS, POOLED_RATES
 from reportlib.results.findings import NotInBaseline
@@ -14,7 +16,7 @@ from reportlib.results.gates import Obstacle, Reading, Verdict
 from reportlib.results.model import ModelResult, TaskKind
 from reportlib.results.performance import Performance, Pooling
 from reportlib.stats.arrays import NOISE
-from reportlib.stats.estimate import Estimate
+from reportlib.stats.estimate import OTHER_CLASSES, Estimate
 
 COMPARISONS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt, "==": operator.eq}
 NOISE_AT_ZERO = NOISE / 1000  # a difference of two equal values may be this far from a limit of 0
@@ -46,7 +48,22 @@ def judge(gate: Gate, evidence: Evidence) -> Verdict:
         limit=limit,
         worst=(failing or readings)[0],
         failing=failing,
+        unjudged=_unjudged_rows(gate, evidence.model),
+        has_pooled_rows=_has_pooled_rows(gate, evidence.model),
     )
+
+
+def _unjudged_rows(gate: Gate, model: ModelResult) -> int | None:
+    if gate.scope == "period" and model.period_pooling:
+        return model.period_pooling.pooled_rows if model.period_pooling.withheld else 0
+    return {"group": model.withheld_rows, "gap": model.withheld_rows, "ratio": model.ungrouped_rows}.get(gate.scope)
+
+
+def _has_pooled_rows(gate: Gate, model: ModelResult) -> bool:
+    if gate.scope == "period":
+        return model.other_periods is not None or any(period.absorbed for period in model.periods)
+    is_over_groups = gate.scope in ("group", "gap", "ratio")
+    return is_over_groups and any(level.subset is None or level.absorbed for level in model.groups)
 
 
 def _without_noise(reading: Reading, limit: float) -> Reading:
@@ -96,7 +113,7 @@ def _of_periods(gate: Gate, evidence: Evidence) -> Iterator[Reading]:
         yield Reading(None, Obstacle.SUPPRESSED, column=pooling.column)
     elif pooling and is_mostly_pooled(pooling, pooling.pooled_rows + sum(period.scored for period in model.periods)):
         yield Reading(None, Obstacle.MOSTLY_POOLED, column=pooling.column)
-    for period in model.periods:
+    for period in filter(None, (*model.periods, model.other_periods)):
         reading = _without_truth(_read(gate, period, evidence.bands), not period.labelled)
         yield replace(reading, column=period.column, level=period.level)
 
@@ -130,6 +147,8 @@ def _of_ratios(gate: Gate, evidence: Evidence) -> Iterator[Reading]:
     yield from _pooled_columns(model)
     references = {column.column: column.references.get(gate.metric) for column in model.group_columns}
     for group in model.groups:
+        if has_a_blank(group.subset):
+            continue
         if not group.ratios or gate.metric not in group.ratios:
             lacks_truth = not model.labelled and gate.metric != "selection_rate"
             yield Reading(None, Obstacle.NO_TRUTH if lacks_truth else Obstacle.NOT_APPLICABLE)
@@ -137,6 +156,10 @@ def _of_ratios(gate: Gate, evidence: Evidence) -> Iterator[Reading]:
         ratio = group.ratios[gate.metric]
         if group.level != references[group.column]:
             yield Reading(getattr(ratio, gate.bound), ratio.reason, column=group.column, level=group.level)
+    for pooling in model.pooling:
+        known = [level for level in model.levels(pooling.column).values() if is_known(level)]
+        if len(known) < 2 and not _too_pooled(pooling, model):
+            yield Reading(None, Obstacle.TOO_FEW_LEVELS, column=pooling.column)
 
 
 def _pooled_columns(model: ModelResult) -> Iterator[Reading]:
@@ -154,13 +177,13 @@ def _of_gaps(gate: Gate, evidence: Evidence) -> Iterator[Reading]:
 
 
 def _gap(gate: Gate, column: str, model: ModelResult) -> Reading:
-    rates = [group.reported_metrics.get(gate.metric) for group in model.groups if group.column == column]
-    if None in rates or (model.task is TaskKind.MULTILABEL and gate.metric not in POOLED_RATES):
+    levels = model.levels(column).values()
+    has_measure = all(gate.metric in level.metrics for level in levels)
+    if not has_measure or (model.task is TaskKind.MULTILABEL and gate.metric not in POOLED_RATES):
         return Reading(None, Obstacle.NOT_APPLICABLE)
     gap = next((gap for gap in model.gaps if (gap.column, gap.metric) == (column, gate.metric)), None)
     # A level without the rate could differ from the others by any amount.
-    lacks_a_level = any(rate and rate.value is None for rate in rates)
-    if gap is None or (gate.bound == "high" and lacks_a_level):
+    if gap is None or any(gate.metric not in level.shares for level in levels):
         return Reading(None, Obstacle.LEVEL_WITHOUT_RATE)
     return Reading({"value": gap.difference.value, "low": gap.highest_low, "high": gap.highest_high}[gate.bound])
 
@@ -181,7 +204,9 @@ def _of_change(gate: Gate, evidence: Evidence) -> Iterator[Reading]:
         return
     for change in changes:
         if change.metric == gate.metric:
-            yield Reading(change.change, Obstacle.NO_BASELINE_VALUE if change.change is None else None)
+            lacks_a_value = change.baseline is None or change.value is None
+            obstacle = Obstacle.NO_BASELINE_VALUE if lacks_a_value else OTHER_CLASSES
+            yield Reading(change.change, obstacle if change.change is None else None)
 
 
 READERS = {

@@ -17,7 +17,9 @@ def threshold_setting(model: Model, baseline: Baseline | None, predictions: Pred
     task, threshold = predictions.sample.task, model.threshold
     if not isinstance(threshold, FromBaseline):
         return _as_number(threshold, task.levels if isinstance(task, BinaryOutputs) else ())
-    stored = stored_threshold(baseline, model) if isinstance(task, BinaryOutputs) and task.predicted is None else None
+    stored = None
+    if isinstance(task, BinaryOutputs) and task.predicted is None:
+        stored = stored_threshold(baseline, model, task)
     return None if stored is None else StoredThreshold(stored)
 
 

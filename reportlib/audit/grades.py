@@ -24,11 +24,14 @@ def columns_cut_from_score(
         of_runs = [run.score_range for run in measured.of_scores if run.score_range]
         for condition in level.subset.conditions if level.subset and of_runs else ():
             if not isinstance(condition, Missing):
-                spans.setdefault(condition.column, {}).setdefault(condition, []).extend(of_runs)
+                of_value = spans.setdefault(condition.column, {}).setdefault(condition, [])
+                if not level.absorbed:  # the rows that it took in may be of any grade
+                    of_value += of_runs
     grades = []
     for column, by_value in spans.items():
         fewest = 2 if column in ordered else FEWEST_UNORDERED_GRADES
-        if len(by_value) >= fewest and _follow_each_other(map(_envelope, by_value.values())):
+        ranges = [_envelope(of_value) for of_value in by_value.values() if of_value]
+        if len(by_value) >= fewest and len(ranges) > 1 and _follow_each_other(ranges):
             grades.append(column)
     return tuple(grades)
 

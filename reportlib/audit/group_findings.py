@@ -10,6 +10,7 @@ from reportlib.audit.grades import comparable_levels
 from reportlib.audit.ratios import compared_share
 from reportlib.audit.repeats import with_repeats_marked
 from reportlib.audit.settings import Settings
+from reportlib.conditions import has_a_blank
 from reportlib.results import findings as kinds
 from reportlib.results.findings import Finding, OnLevels
 from reportlib.results.model import ModelResult, TaskKind
@@ -51,6 +52,8 @@ def findings_on_groups(results: Sequence[ModelResult], settings: Settings) -> li
 
 def _has_impact_ratios(model: ModelResult, settings: Settings) -> bool:
     """With a truth, selection rates differ wherever prevalence does, so that is a finding only on request."""
+    if settings.adverse is None:
+        return False
     if not model.labelled:
         return True
     return model.task is TaskKind.TWO_CLASSES and settings.judges_impact
@@ -112,10 +115,11 @@ def _low_impact_ratio(levels: dict[str, GroupResult], column: GroupColumn, stric
     if column.adverse:
         pairs = [(lower, higher) for higher, lower in pairs]
     below = [levels[disfavoured] for favoured, disfavoured in pairs if favoured == reference]
+    below = [level for level in below if not has_a_blank(level.subset)]
     ratios = {level.level: level.ratios[key] for level in below if level.ratios}
     low = [name for name, ratio in ratios.items() if is_under_four_fifths(ratio.value)]
     if reference and low:
-        rates = {name: compared_share(levels[name], key, column.adverse).value for name in (reference, *low)}
+        rates = {name: compared_share(levels[name], key, bool(column.adverse)).value for name in (reference, *low)}
         low.sort(key=rates.__getitem__)
         yield kinds.LowImpactRatio(
             levels=tuple(low),
@@ -123,7 +127,7 @@ def _low_impact_ratio(levels: dict[str, GroupResult], column: GroupColumn, stric
             rate=rates[low[0]],
             reference_rate=rates[reference],
             ratio=ratios[low[0]],
-            adverse=column.adverse,
+            adverse=bool(column.adverse),
         )
 
 

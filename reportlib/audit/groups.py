@@ -3,16 +3,26 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from reportlib.audit.calls import TalliedPerformance
-from reportlib.audit.disclosure import Disclosed, disclosed_levels
+from reportlib.audit.disclosure.levels import Disclosed, disclosed_levels
 from reportlib.audit.grades import columns_cut_from_score
 from reportlib.audit.ratios import reference_levels, suits_standard, with_ratios
 from reportlib.audit.runs import OverRuns
 from reportlib.audit.settings import Settings
+from reportlib.conditions import has_a_blank
 from reportlib.data.sample import Grouping
 from reportlib.notation import level_name
 from reportlib.results.model import ModelResult
-from reportlib.results.performance import LEVELS_OF_MANY, MOST_LEVELS_IN_FULL, Gap, GroupColumn, GroupResult
+from reportlib.results.performance import (
+    LEVELS_OF_MANY,
+    MOST_LEVELS_IN_FULL,
+    Gap,
+    GroupColumn,
+    GroupResult,
+    Performance,
+)
 from reportlib.stats.arrays import over_parts
 from reportlib.stats.gaps import Pairs
 from reportlib.stats.intervals import Intervals
@@ -31,27 +41,40 @@ def with_groups(result: ModelResult, calls: OverRuns, groupings: Sequence[Groupi
     gaps_in_rates: list[Gap] = []
     gaps_in_auc: list[Gap] = []
     pooling, columns = [], []
+    is_withheld, is_unknown = np.zeros((2, calls.design.length), bool)
     for grouping in groupings:
         disclosed = disclosed_levels(grouping, calls.design, settings.least_rows)
         measured = measure_levels(calls, disclosed, settings, _levels_to_fit(calls, disclosed, settings))
         levels = [_with_shares(level, evidence, gap_rates, intervals) for level, evidence in measured]
-        references = reference_levels(levels, grouping.reference, result.n, settings.is_adverse)
+        levels = [_comparable(level, result) for level in levels]
+        references = reference_levels(levels, grouping.reference, result.n, bool(settings.adverse))
         groups += with_ratios(levels, references, settings)
         gaps_in_rates += _largest_gaps(levels, gap_rates, grouping.reference, intervals)
         gaps_in_auc += _largest_gaps(levels, ["auc"], grouping.reference, intervals)
         pooling.append(disclosed.pooling)
+        is_withheld[grouping.pooled_rows] |= disclosed.pooling.withheld
+        for level in grouping.levels:
+            if has_a_blank(level.subset):
+                is_unknown[level.rows] = True
         columns.append(
             GroupColumn(
                 column=grouping.name,
                 unknown_rows=grouping.unknown_rows,
                 references=references,
                 cut_from_score=columns_cut_from_score(measured, grouping.ordered_columns),
-                adverse=settings.is_adverse,
+                adverse=settings.adverse,
                 has_named_reference=grouping.reference is not None,
             )
         )
-    gaps = (*gaps_in_rates, *gaps_in_auc)
-    return replace(result, groups=tuple(groups), pooling=tuple(pooling), gaps=gaps, group_columns=tuple(columns))
+    return replace(
+        result,
+        groups=tuple(groups),
+        pooling=tuple(pooling),
+        withheld_rows=calls.design.take(is_withheld).rows,
+        ungrouped_rows=calls.design.take(is_withheld | is_unknown).rows,
+        gaps=(*gaps_in_rates, *gaps_in_auc),
+        group_columns=tuple(columns),
+    )
 
 
 def _levels_to_fit(calls: OverRuns, disclosed: Disclosed, settings: Settings) -> Collection[int]:
@@ -59,7 +82,7 @@ def _levels_to_fit(calls: OverRuns, disclosed: Disclosed, settings: Settings) ->
     numbers = range(len(disclosed.levels))
     if len(numbers) <= MOST_LEVELS_IN_FULL or settings.gates_errors_of_groups:
         return numbers
-    sizes = [calls.design.take(rows).rows for _, rows in disclosed.levels]
+    sizes = [calls.design.take(level.rows).rows for level in disclosed.levels]
     return sorted(numbers, key=lambda number: -sizes[number])[:LEVELS_OF_MANY]
 
 
@@ -70,15 +93,21 @@ def measure_levels(
     column, count = disclosed.pooling.column, len(disclosed.levels)
 
     def measure(number: int) -> TalliedPerformance:
-        _, rows = disclosed.levels[number]
         of_level = replace(settings, with_calibration_errors=number in to_fit)
-        return calls.measure(rows, of_level.starting_part("level", number, count))
+        return calls.measure(disclosed.levels[number].rows, of_level.starting_part("level", number, count))
 
     measured = over_parts(measure, range(count), calls.design.length)
-    return [
-        (GroupResult(**vars(level.performance), column=column, level=level_name(subset), subset=subset), level)
-        for (subset, _), level in zip(disclosed.levels, measured, strict=True)
-    ]
+    results = []
+    for level, evidence in zip(disclosed.levels, measured, strict=True):
+        result = GroupResult(
+            **vars(evidence.performance),
+            column=column,
+            level=level_name(level.subset),
+            subset=level.subset,
+            absorbed=level.absorbed or None,
+        )
+        results.append((result, evidence))
+    return results
 
 
 def _with_shares(
@@ -91,13 +120,20 @@ def _with_shares(
     }
     for key in rates:
         above, below, _ = (PROPORTIONS | POOLED_PROPORTIONS)[key]
-        tallies = measured.selections if key == "selection_rate" and measured.selections else measured.tallies
+        tallies = measured.selections if key == "selection_rate" else measured.tallies
         by_run[key] = [share_of(run, above, below, intervals) if run.mass(below) else None for run in tallies]
     shares = {
         key: mean_share(list(filter(None, runs)), intervals) for key, runs in by_run.items() if runs and all(runs)
     }
     mean_probability = shares["mean_probability"].value if "mean_probability" in shares else None
     return replace(level, shares=shares, mean_probability=mean_probability)
+
+
+def _comparable(level: GroupResult, whole: Performance) -> GroupResult:
+    """A mean over fewer classes than the model has takes part in no gap."""
+    return replace(
+        level, shares={key: share for key, share in level.shares.items() if level.averages_alike(key, whole)}
+    )
 
 
 def _largest_gaps(

@@ -6,9 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from reportlib.audit.answers import with_answered, with_coverage_curve
+from reportlib.audit.answers import with_answered, with_coverage_curve, with_few_refusals_withheld
 from reportlib.audit.calls import Assessment
 from reportlib.audit.decision import Decision, RankedSample, ThresholdSetting, fit_decision, held
+from reportlib.audit.disclosure.thresholds import thinned, without_other_curves
 from reportlib.audit.folds import with_folds
 from reportlib.audit.groups import with_groups
 from reportlib.audit.multilabel.assess import Decisions, assess_multilabel, label_selections, printed_alike
@@ -19,8 +20,6 @@ from reportlib.audit.several_classes import assess_several_classes
 from reportlib.audit.shift import shift_between
 from reportlib.audit.slices import with_slices
 from reportlib.audit.stability import OutputReference
-from reportlib.audit.strict.other_curves import without_other_curves
-from reportlib.audit.strict.thresholds import thinned
 from reportlib.audit.two_classes import assess_counts, assess_two_classes, check_labels
 from reportlib.audit.unlabelled import (
     Selections,
@@ -202,7 +201,7 @@ def _broken_down(
 ) -> ModelResult:
     predictions, design = assessed.predictions, assessed.predictions.sample.design
     task = predictions.sample.task
-    result = mean_result(assessed.runs, settings)
+    result = with_few_refusals_withheld(mean_result(assessed.runs, settings), settings.least_rows)
     result = replace(
         result,
         dataset=dataset,

@@ -1,19 +1,34 @@
-"""Results by period. Periods are never pooled, and a small one has no results."""
+"""Results by period. Those too small to be shown, and the undated rows, are measured together."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
 
 from reportlib.audit.runs import OverRuns
 from reportlib.audit.settings import Settings
 from reportlib.audit.stability import OutputReference
 from reportlib.audit.unlabelled import Selections
-from reportlib.data.sample import Calendar, Period
+from reportlib.data.sample import Calendar
+from reportlib.notation import POOLED_LEVEL, level_name
 from reportlib.results.model import ModelResult
-from reportlib.results.performance import PeriodResult, Pooling
-from reportlib.stats.arrays import over_parts
+from reportlib.results.performance import Performance, PeriodResult, Pooling
+from reportlib.stats.arrays import Ints, over_parts
+from reportlib.stats.design import Design
 from reportlib.stats.estimate import Estimate
 
 OF_THE_REFERENCE = Estimate(0.0, 0.0, 0.0)  # a period's index against itself
+
+
+class ShownPeriod(NamedTuple):
+    """The rows behind one period's results."""
+
+    name: str
+    number: int
+    scored_rows: Ints
+    audited_rows: Ints | None  # None if too few have a truth
+    absorbed: int = 0
 
 
 def with_periods(
@@ -25,38 +40,97 @@ def with_periods(
     settings: Settings,
 ) -> ModelResult:
     """Add each period's results. Its stability is against the first data set or, with none, the first period."""
-    least_rows = max(settings.least_rows, 1)
-    scored_rows = {period: scored[0].design.take(period.scored_rows).rows for period in calendar.periods}
-    large = [period for period in calendar.periods if scored_rows[period] >= least_rows]
-    shown = [period for period in large if not period.suppressed]
-    withheld_rows = sum(scored_rows.values()) - sum(scored_rows[period] for period in shown)
-    pooling = Pooling(calendar.column, len(shown), len(scored_rows) - len(shown), withheld_rows, bool(withheld_rows))
-    pooling = replace(pooling, suppressed_levels=len(large) - len(shown) or None)
-    result = replace(result, period_pooling=pooling, undated=calendar.undated_rows or None)
+    design = scored[0].design
+    shown = _shown_periods(calendar, design, settings)
+    other_truths = calls.design.take(calendar.grouping.pooled_rows).rows
+    others = _other_rows(calendar, shown, has_enough_truths=other_truths >= max(settings.least_rows, 1))
+    other_rows = design.take(others.scored_rows).rows
+    are_enough = others.audited_rows is not None or _awaits_its_truth(other_rows, other_truths, settings)
+    shows_others = bool(shown) and are_enough
+    large = sum(design.take(period.scored_rows).rows >= settings.least_rows for period in calendar.periods)
+    pooling = Pooling(
+        column=calendar.grouping.name,
+        levels=len(shown),
+        pooled_levels=len(calendar.periods) - len(shown),
+        pooled_rows=other_rows,
+        withheld=bool(other_rows) and not shows_others,
+        suppressed_levels=large - len(shown) or None,
+    )
+    result = replace(result, period_pooling=pooling, undated=design.take(calendar.undated_rows).rows or None)
     if not shown:
         return result
 
-    def outputs_in(period: Period) -> list[Selections]:
+    def outputs_in(period: ShownPeriod) -> list[Selections]:
         return [run.take(period.scored_rows) for run in scored]
 
     reference = first_dataset or OutputReference(outputs_in(shown[0]), settings)
+    parts = [*shown, others] if shows_others else shown
 
     def measure(number: int) -> PeriodResult:
-        period, of_period = shown[number], settings.starting_part("period", number, len(shown))
-        labelled = result.labelled and calls.design.take(period.rows).rows >= least_rows
-        if labelled:
-            performance = calls.measure(period.rows, of_period, with_balance=True).performance
-        else:
-            performance = OverRuns(scored).measure(period.scored_rows, of_period).performance
-        is_reference = first_dataset is None and period is shown[0]
+        period = parts[number]
+        if not result.labelled:
+            period = period._replace(audited_rows=None)
+        performance = _performance(period, calls, scored, settings.starting_part("period", number, len(parts)))
+        is_reference = first_dataset is None and number == 0
         psi = OF_THE_REFERENCE if is_reference else reference.psi(outputs_in(period))
         return PeriodResult(
             **vars(replace(performance, metrics={**performance.metrics, "psi": psi})),
-            column=calendar.column,
+            column=pooling.column,
             level=period.name,
+            absorbed=period.absorbed or None,
             number=period.number,
-            scored=scored_rows[period],
-            labelled=labelled,
+            scored=design.take(period.scored_rows).rows,
+            labelled=period.audited_rows is not None,
         )
 
-    return replace(result, periods=tuple(over_parts(measure, range(len(shown)), calls.design.length)))
+    measured = over_parts(measure, range(len(parts)), calls.design.length)
+    return replace(result, periods=tuple(measured[: len(shown)]), other_periods=measured[-1] if shows_others else None)
+
+
+def _shown_periods(calendar: Calendar, design: Design, settings: Settings) -> list[ShownPeriod]:
+    """Those that have enough rows with a truth, and those that have enough and still await it."""
+    levels = {level_name(level.subset): level for level in calendar.grouping.levels}
+    shown = []
+    for period in calendar.periods:
+        level = levels.get(period.name)
+        if level:
+            scored_rows = period.scored_rows
+            if level.absorbed:
+                scored_rows = np.union1d(scored_rows, calendar.among_scored(level.rows))
+            shown.append(ShownPeriod(period.name, period.number, scored_rows, level.rows, level.absorbed))
+        elif _awaits_its_truth(design.take(period.scored_rows).rows, period.audited, settings):
+            shown.append(ShownPeriod(period.name, period.number, period.scored_rows, None))
+    return shown
+
+
+def _awaits_its_truth(scored: int, audited: int, settings: Settings) -> bool:
+    """Whether some rows get the results that need no truth, and only those."""
+    # Their share flagged would be of the few rows with a truth, which are in the total, and of the others.
+    if settings.is_strict and audited:
+        return False
+    return audited < max(settings.least_rows, 1) <= scored
+
+
+def _other_rows(calendar: Calendar, shown: Sequence[ShownPeriod], has_enough_truths: bool) -> ShownPeriod:
+    """All that no shown period holds. The few truths of a period that awaits the others' are among them."""
+    pooled = calendar.grouping.pooled_rows
+    is_other = np.ones(calendar.scored, bool)
+    for period in shown:
+        is_other[period.scored_rows] = False
+    if has_enough_truths:
+        is_other[calendar.among_scored(pooled)] = True
+    return ShownPeriod(POOLED_LEVEL, 0, np.flatnonzero(is_other), pooled if has_enough_truths else None)
+
+
+def _performance(period: ShownPeriod, calls: OverRuns, scored: Sequence[Selections], settings: Settings) -> Performance:
+    """What needs no truth is measured on every row with a prediction."""
+    if period.audited_rows is None:
+        return OverRuns(scored).measure(period.scored_rows, settings).performance
+    audited = calls.measure(period.audited_rows, settings, with_balance=True).performance
+    if period.audited_rows.size == period.scored_rows.size:
+        return audited
+    of_all = OverRuns(scored).measure(period.scored_rows, settings).performance.metrics
+    held_out = audited.cross_validated
+    if held_out:
+        held_out = replace(held_out, metrics={key: one for key, one in held_out.metrics.items() if key not in of_all})
+    return replace(audited, metrics={**audited.metrics, **of_all}, cross_validated=held_out)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from reportlib.audit.settings import Settings
-from reportlib.conditions import Missing
+from reportlib.conditions import has_a_blank
 from reportlib.metrics import RATIO_NAMES
 from reportlib.results.performance import GroupResult
 from reportlib.stats.estimate import Estimate, undefined
@@ -66,7 +66,7 @@ def _compared_rate(level: GroupResult, key: str, is_adverse: bool) -> Estimate:
 
 def _ratio(level: GroupResult, reference: GroupResult, key: str, settings: Settings) -> Estimate:
     intervals = settings.intervals
-    rate, reference_rate = (_compared_rate(one, key, settings.is_adverse) for one in (level, reference))
+    rate, reference_rate = (_compared_rate(one, key, bool(settings.adverse)) for one in (level, reference))
     estimate = ratio(rate, reference_rate)
     if (
         estimate.value is not None
@@ -75,7 +75,7 @@ def _ratio(level: GroupResult, reference: GroupResult, key: str, settings: Setti
         and suits_standard(reference, key)
         and rate.method is reference_rate.method is Method.WILSON
     ):
-        share, reference_share = (compared_share(one, key, settings.is_adverse) for one in (level, reference))
+        share, reference_share = (compared_share(one, key, bool(settings.adverse)) for one in (level, reference))
         return log_ratio(estimate, share, reference_share, intervals)
     return intervals.between_samples(estimate, rate, reference_rate, np.divide)
 
@@ -88,7 +88,7 @@ def suits_standard(level: GroupResult, key: str) -> bool:
 
 def is_known(level: GroupResult) -> bool:
     """Whether it is a group of its own, as the blanks and the pooled levels are not."""
-    return level.subset is not None and not any(isinstance(part, Missing) for part in level.subset.conditions)
+    return level.subset is not None and not has_a_blank(level.subset)
 
 
 def _rates_of(levels: Sequence[GroupResult]) -> list[str]:

@@ -11,6 +11,8 @@ from reportlib.audit.baseline import against_baseline, case_digest
 from reportlib.audit.comparisons.contender import Contender
 from reportlib.audit.comparisons.leaders import standings
 from reportlib.audit.comparisons.pairs import compare_models, reference_of
+from reportlib.audit.disclosure.levels import protected_from_subtraction
+from reportlib.audit.disclosure.refusals import require_protectable
 from reportlib.audit.drift import findings_on_drift, findings_on_overlap, in_view_of_fitting
 from reportlib.audit.features import FeatureRanking, rank_features
 from reportlib.audit.findings import findings_on_features, findings_on_model, findings_on_reading, worst_first
@@ -21,8 +23,6 @@ from reportlib.audit.group_findings import findings_on_groups
 from reportlib.audit.models import assess_counted, assess_matrix, assess_model
 from reportlib.audit.multilabel.findings import findings_on_labels
 from reportlib.audit.settings import Settings
-from reportlib.audit.strict.levels import with_levels_suppressed
-from reportlib.audit.strict.refusals import require_protectable
 from reportlib.audit.workload import require_bearable
 from reportlib.config.load import Plan
 from reportlib.config.schema import Model
@@ -39,9 +39,8 @@ Progress = Callable[[str], None]
 def run_audit(plan: Plan, study: Study, progress: Progress) -> Audit:
     """Measure each model, compare them, and then judge the results."""
     config, settings = plan.config, replace(Settings.of(plan.config), progress=progress)
-    if settings.is_strict:
-        require_protectable(plan, study)
-        study = with_levels_suppressed(study, settings.least_rows)
+    require_protectable(plan, study)
+    study = protected_from_subtraction(study, settings)
     require_bearable(study, settings.intervals)
     results, comparisons, ranked = _measure_and_compare(plan, study, settings)
     if config.share_grades:  # not by default: a rival's score may be the age, whose bands are real groups

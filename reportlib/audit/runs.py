@@ -39,7 +39,7 @@ class OverRuns:
         parts = (run.take(rows) for run in self.runs)
         measured = [part.measure(settings.on_sample(part.design, part.truths), with_balance) for part in parts]
         tallies = tuple(tally for run in measured for tally in run.tallies)
-        selections = tuple(tally for run in measured for tally in run.selections)
+        selections = tuple(tally for run in measured for tally in run.selections or run.tallies)
         of_scores = tuple(evidence for run in measured for evidence in run.of_scores)
         performance = mean_performance([run.performance for run in measured], settings)
         return TalliedPerformance(performance, tallies, selections, of_scores)
@@ -134,7 +134,8 @@ def _mean_answered(runs: Sequence[Answered], settings: Settings) -> Answered | N
 def _mean_unanswered(runs: Sequence[Unanswered]) -> Unanswered | None:
     if not runs:
         return None
-    by_class = {name: whole(mean([run.by_class[name] for run in runs])) for name in runs[0].by_class}
+    of_runs = [run.by_class or {} for run in runs]
+    by_class = {name: whole(mean([masses[name] for masses in of_runs])) for name in of_runs[0]}
     return Unanswered(whole(mean([run.n for run in runs])), by_class)
 
 

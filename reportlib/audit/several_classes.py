@@ -12,7 +12,7 @@ from reportlib.audit.settings import Settings
 from reportlib.data.names import label_key
 from reportlib.data.sample import Multiclass, MulticlassOutputs, Sample
 from reportlib.results.model import LabelCheck, ModelResult, TaskKind, ThresholdRule
-from reportlib.results.performance import Performance
+from reportlib.results.performance import AveragedClasses, Performance
 from reportlib.stats import bootstrap, multiclass, rates
 from reportlib.stats.arrays import Flags, Floats, Ints, split_by
 from reportlib.stats.class_aucs import MeanAucs, rank_class
@@ -62,7 +62,11 @@ class MulticlassCalls:
             metrics |= self.resampled_aucs({"auc": self.auc(settings).estimate}, settings)
             auc = auc_as_share(metrics["auc"], [design.size for design in self.class_designs()], settings.intervals)
         performance = Performance(
-            n=self.design.rows, band=settings.band(metrics), metrics=metrics, small_sample=settings.small_sample
+            n=self.design.rows,
+            band=settings.band(metrics),
+            metrics=metrics,
+            averaged=self.averaged_classes(),
+            small_sample=settings.small_sample,
         )
         return TalliedPerformance(performance, (self.accuracy(),), of_scores=(ScoreEvidence(auc),))
 
@@ -89,6 +93,17 @@ class MulticlassCalls:
         exactly = {name: code for code, name in enumerate(task.classes)}
         recoded = np.array([exactly.get(name, code_of.get(label_key(name), -1)) for name in other_task.classes])
         return np.array_equal(task.truth, recoded[other_task.truth])
+
+    def averaged_classes(self) -> AveragedClasses:
+        """Those that occur on these rows."""
+        names = self.sample.task.classes
+
+        def occurring(codes: Ints) -> frozenset[str]:
+            counts = np.bincount(codes)[: len(names)]  # the last may be of the refusals
+            return frozenset(names[code].casefold() for code in np.flatnonzero(counts).tolist())
+
+        real = occurring(self.sample.task.truth)
+        return AveragedClasses(real, ranked=real, met=real | occurring(self.called))
 
     def matrix(self) -> multiclass.ClassMatrix:
         """The real against the estimated class."""
@@ -145,6 +160,7 @@ def assess_several_classes(name: str, sample: Sample[Multiclass], settings: Sett
         n=design.rows,
         band=settings.band(metrics),
         metrics=metrics,
+        averaged=calls.averaged_classes(),
         small_sample=settings.small_sample,
         direction=sample.direction if scores else None,
         threshold_rule=ThresholdRule("highest" if task.predicted is None else "labels"),

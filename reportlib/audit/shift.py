@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from reportlib.audit.calls import Assessment
+from reportlib.audit.calls import Assessment, over_the_same_classes
 from reportlib.audit.comparisons.unpaired import unpaired_aucs
-from reportlib.audit.multilabel.calls import on_the_same_labels
 from reportlib.audit.settings import Settings
 from reportlib.metrics import METRICS
 from reportlib.stats.estimate import Estimate, undefined
@@ -27,7 +26,8 @@ def shift_between(first: Sequence[Assessment], later: Sequence[Assessment], sett
 
 
 def _shift_of_run(first: Assessment, later: Assessment, settings: Settings) -> dict[str, Estimate]:
-    before, after = first.result.reported_metrics, later.result.reported_metrics
+    # Not the cross-validated rates, which are at other thresholds than the one that is held.
+    before, after = first.result.metrics, later.result.metrics
     shifts = {}
     for key in filter(before.__contains__, after):
         if before[key].value is None or after[key].value is None:
@@ -38,7 +38,7 @@ def _shift_of_run(first: Assessment, later: Assessment, settings: Settings) -> d
         tested = unpaired_aucs((after["auc"], before["auc"]), (later.calls, first.calls), settings)
         shifts["auc"] = replace(tested, reason=None) if tested.value is not None else tested
     shifts = {key: settings.intervals.between_samples(shift, after[key], before[key]) for key, shift in shifts.items()}
-    return on_the_same_labels(shifts, [first.calls, later.calls])
+    return over_the_same_classes(shifts, [first.result.averaged, later.result.averaged])
 
 
 def _span(key: str) -> float:

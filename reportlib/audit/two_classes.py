@@ -32,12 +32,13 @@ from reportlib.stats.crossval import held_out_calls
 from reportlib.stats.design import Design
 from reportlib.stats.gaps import auc_as_share
 from reportlib.stats.intervals import Intervals
+from reportlib.stats.refusals import RealCalls
 from reportlib.stats.tally import NEGATIVES, POSITIVES, Tally, tally
 
 
 @dataclass(frozen=True, eq=False)
 class BinaryCalls:
-    """Whether each row was called positive."""
+    """Whether each row was called positive. In `called`, a refusal stands as the wrong answer."""
 
     gap_rates: ClassVar[tuple[str, ...]] = GAP_RATES
 
@@ -100,10 +101,10 @@ class BinaryCalls:
         apparent = tally(truth, self.called, self.design, intervals)
         metrics = {**of_tally(apparent, intervals), **coverage_of(task.answered, self.design, settings)}
         selections: tuple[Tally, ...] = ()
-        if task.answered is not None and task.predicted is not None:
-            # An unanswered negative is a false positive, but nobody selected it.
-            selections = (tally(truth, task.predicted, self.design, settings.intervals),)
-            metrics |= rates.proportions(selections[0], settings.intervals, ["selection_rate"])
+        real_calls = self.real_calls(intervals)
+        if real_calls:
+            selections = (real_calls.positive_calls,)
+            metrics |= real_calls.measures(metrics)
         reported, cross_validated = apparent, None
         if self.held_out is not None:
             reported = tally(truth, self.held_out, self.design, intervals)
@@ -118,6 +119,13 @@ class BinaryCalls:
             small_sample=settings.small_sample,
         )
         return TalliedPerformance(performance, (reported,), selections)
+
+    def real_calls(self, intervals: Intervals) -> RealCalls | None:
+        """The calls apart from the refusals, if there are any."""
+        task = self.sample.task
+        if task.answered is None or task.predicted is None or task.answered.all():
+            return None
+        return RealCalls(task.truth, task.predicted, task.answered, self.design, intervals)
 
     def auc(self, settings: Settings) -> AucEvidence:
         steps = RankedSample(self.sample, keep_order=True).steps
@@ -187,10 +195,12 @@ def assess_two_classes(
         smooth_calibration=of_probabilities.smooth_curve,
         net_benefit=of_probabilities.net_benefit,
     )
-    at_prevalence = [
-        replace(restated, net_benefit=of_probabilities.restated_net_benefit.get(restated.prevalence, ()))
-        for restated in result.at_prevalence
-    ]
+    real_calls = calls.real_calls(settings.intervals) if settings.prevalences else None
+    at_prevalence = []
+    for restated in result.at_prevalence:
+        metrics = real_calls.predictive_values(restated.prevalence) if real_calls else restated.metrics
+        net_benefit = of_probabilities.restated_net_benefit.get(restated.prevalence, ())
+        at_prevalence.append(AtPrevalence(restated.prevalence, metrics, net_benefit))
     result = replace(result, at_prevalence=tuple(at_prevalence))
     return Assessment(result, apparent, calls, of_ranks.influence, of_probabilities.smooth_fit)
 

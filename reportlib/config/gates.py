@@ -36,6 +36,11 @@ class Gate(NamedTuple):
     limit: float | str  # a band's name, for `band`
 
     @property
+    def is_on_impact(self) -> bool:
+        """Whether it reads the impact ratio."""
+        return (self.scope, self.metric) == ("ratio", "selection_rate")
+
+    @property
     def is_against_first_dataset(self) -> bool:
         """Whether it compares a data set with the first, and so has nothing to say of the first."""
         return self.scope == "shift" or (self.scope, self.metric) == ("", "psi")

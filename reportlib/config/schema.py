@@ -265,7 +265,7 @@ class Config(Inherited):
     groups: Groups = Field([], description="Columns to break results down by.")
     order: Order = Field({}, description="A column's levels in order, for a group or for a score.")
     reference_levels: ReferenceLevels = Field({}, description="For a group, the level that ratios are taken against.")
-    adverse: Flag = Field(False, description="true if being flagged does harm: impact ratios are then of the rest.")
+    adverse: Flag | None = Field(None, description="true if being flagged does harm, and false if it is a benefit.")
     judge_impact: Flag = Field(False, description="true leads with the groups, and makes a low impact ratio a finding.")
     share_grades: Flag = Field(False, description="true takes one model's grades as grades for the other models too.")
     min_group_size: Count = Field(10, description="Smaller levels are pooled as (other).")

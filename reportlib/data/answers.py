@@ -110,7 +110,7 @@ def _require_classes(predicted: Column, classes: set[str], abstentions: set[str]
 
 def blank_outputs(model: Model, columns: ModelColumns, weightless: Flags) -> list[Blanks]:
     """The rows that lack a score or a stored label. An unanswered row needs neither."""
-    truth, predicted, scores = columns
+    _, predicted, scores = columns
     blanks = [blank for score in scores for blank in blank_scores(score, weightless)]
     if predicted is None:
         return blanks
@@ -118,17 +118,7 @@ def blank_outputs(model: Model, columns: ModelColumns, weightless: Flags) -> lis
     blanks.insert(0, no_label._replace(advice=f" {BLANK_HINT}{no_label.advice}"))
     if isinstance(predicted, Answers):
         blanks = [blank._replace(rows=blank.rows & ~predicted.unanswered) for blank in blanks]
-    if truth and _could_pass_by_dropping(model):
-        predicted.refuse(
-            blanks[0].rows & ~weightless & (truth.labels.codes != MISSING),
-            "the answer is missing ({}), and with such rows left out a model could pass a gate that it fails. "
-            f"{BLANK_HINT} If it was never asked, limit such rows with a gate like `dropped <= 20`.",
-        )
     return blanks
-
-
-def _could_pass_by_dropping(model: Model) -> bool:
-    return model.missing == "drop" and bool(model.gates) and all(gate.metric != "dropped" for gate in model.gates)
 
 
 def scores_every_row(model: Model, columns: ModelColumns) -> bool:

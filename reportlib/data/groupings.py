@@ -1,6 +1,7 @@
 """Rows by the level of a column, of a cut number or of an intersection. Small levels are pooled here."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -68,21 +69,30 @@ def read_grouping(
     pooled_already = (OneOf(name, (POOLED_LEVEL,)),)
     large = [code for code in large if partition.conditions_of(code) != pooled_already]
 
-    place_of_level = np.full(partition.levels, len(large))
-    place_of_level[large] = np.arange(len(large))
-    *rows_of_levels, pooled_rows = split_by(place_of_level[partition.codes], len(large) + 1)
-    levels = tuple(
-        Level(Subset(partition.conditions_of(code)), rows) for code, rows in zip(large, rows_of_levels, strict=True)
-    )
-    return Grouping(
-        name=name,
-        levels=levels,
-        pooled_rows=pooled_rows,
-        pooled_levels=int(np.count_nonzero(sizes)) - len(large),
+    ordered_columns = frozenset(column.name for column, cuts in parts if cuts or levels_in_order(column.name, order))
+    subsets = {code: Subset(partition.conditions_of(code)) for code in large}
+    is_ordered = len(parts) == 1 and bool(ordered_columns)
+    return replace(
+        split_into_levels(name, partition.codes, subsets, ~partition.is_blank if is_ordered else None),
         notices=tuple(partition.notices),
         unknown_rows=int(sizes[partition.is_blank].sum()),
-        ordered_columns=frozenset(column.name for column, cuts in parts if cuts or levels_in_order(column.name, order)),
+        ordered_columns=ordered_columns,
     )
+
+
+def split_into_levels(name: str, codes: Ints, large: Mapping[int, Subset], is_in_order: Flags | None) -> Grouping:
+    """The `large` codes, ascending, become levels, and the others are pooled. `is_in_order` is by code."""
+    large_codes = np.array(list(large), int)
+    place_of_code = np.full(codes.max() + 1, len(large))
+    place_of_code[large_codes] = np.arange(len(large))
+    *rows_of_levels, pooled_rows = split_by(place_of_code[codes], len(large) + 1)
+    pooled_codes, nearest = codes[pooled_rows], None
+    if is_in_order is not None and is_in_order[large_codes].any():
+        ordered = large_codes[is_in_order[large_codes]]
+        nearest_place = place_of_code[ordered[np.searchsorted((ordered[1:] + ordered[:-1]) / 2, pooled_codes)]]
+        nearest = np.where(is_in_order[pooled_codes], nearest_place, -1)
+    levels = tuple(map(Level, large.values(), rows_of_levels))
+    return Grouping(name, levels, pooled_rows, np.unique(pooled_codes).size, nearest)
 
 
 def _with_cuts(column: str, cuts: Cuts) -> str:

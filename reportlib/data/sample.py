@@ -188,10 +188,11 @@ class Cases:
 
 @dataclass(frozen=True, eq=False)
 class Level:
-    """One level of a group, or one fold."""
+    """One level of a group, one fold or one period."""
 
-    subset: Subset
+    subset: Subset | None  # None for the small levels together
     rows: Ints
+    absorbed: int = 0  # how many of the rows are of smaller levels, which subtraction would otherwise give away
 
 
 @dataclass(frozen=True, eq=False)
@@ -202,6 +203,7 @@ class Grouping:
     levels: tuple[Level, ...]  # those with at least `min_group_size` rows, blanks included
     pooled_rows: Ints  # the rows of all the smaller levels
     pooled_levels: int
+    nearest_levels: Ints | None = None  # if the levels are ordered: for each pooled row, the place of one in `levels`
     notices: tuple[Notice, ...] = ()
     suppressed_levels: int = 0  # of the pooled ones, those that are large enough but would give others away
     unknown_rows: int = 0  # with a blank in any of its columns
@@ -225,18 +227,23 @@ class Period:
 
     name: str
     number: int  # consecutive periods have consecutive numbers
-    rows: Ints  # of the sample
     scored_rows: Ints  # of the rows that have a prediction, whether or not they have a truth
-    suppressed: bool = False  # by strict disclosure, since it would give other rows away
+    audited: int  # how many rows of the sample it has
 
 
 @dataclass(frozen=True, eq=False)
 class Calendar:
     """A sample's rows by period."""
 
-    column: str
+    grouping: Grouping  # of the sample, with the undated rows among the pooled ones
     periods: tuple[Period, ...]  # in order, without the empty ones
-    undated_rows: int
+    undated_rows: Ints  # of the rows that have a prediction
+    scored: int  # how many stored rows have one
+    audited_rows: Ints | None  # those of them that are in the sample; None if all are
+
+    def among_scored(self, rows: Ints) -> Ints:
+        """Where these rows of the sample stand among those that have a prediction."""
+        return rows if self.audited_rows is None else self.audited_rows[rows]
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,11 +17,18 @@ from reportlib.data.groupings import Breakdown, named_breakdowns, read_grouping
 from reportlib.data.ids import distinct_ids
 from reportlib.data.joins import Joiner
 from reportlib.data.multilabel import blank_answers, blank_predictions, read_multilabel, type_of_label_scores
-from reportlib.data.periods import awaiting_truth, read_calendar
+from reportlib.data.periods import last_day, read_calendar
 from reportlib.data.queries import Query
 from reportlib.data.reference_levels import with_reference
 from reportlib.data.sample import Cases, Grouping, Outputs, Predictions, Run, Sample, Variable, Variables
-from reportlib.data.screening import Blanks, Screened, Screener, blank_labels, weightless_rows
+from reportlib.data.screening import (
+    Blanks,
+    Screened,
+    Screener,
+    blank_labels,
+    require_no_pass_by_dropping,
+    weightless_rows,
+)
 from reportlib.data.selection import Selection
 from reportlib.data.slices import SliceReader
 from reportlib.data.tasks import ModelColumns, TaskClasses, decide_score_type, decide_task, merged_classes, read_task
@@ -49,11 +56,22 @@ class Sampler:
         self._calendar = cache(read_calendar)
         self._slices = SliceReader(config)
         self._truths: dict[str, list[Column]] = {}  # by model, on each data set
+        self._last_truths: dict[str, np.datetime64] = {}  # by model, the latest date that has one on any data set
 
     def note_truth(self, model: Model, selection: Selection) -> None:
-        """Before any screening: an answer is a class if the truth holds it on any data set."""
-        if model.truth and model.abstain and not model.labels:
+        """Before any screening: what the truth holds on one data set bears on the others."""
+        if not model.truth:
+            return
+        if model.abstain and not model.labels:
             self._truths.setdefault(model.name, []).append(Column(selection.rows_with(model.truth), model.truth, model))
+        self._note_last_truth(model.name, model, selection, _blank_truths(model, selection))
+
+    def _note_last_truth(self, name: str, settings: Shared, selection: Selection, no_truth: list[Blanks]) -> None:
+        time = self._config.time
+        if time and time.column in selection:
+            day = last_day(selection.column(time.column, settings), ~reduce(or_, (blank.rows for blank in no_truth)))
+            if day is not None:
+                self._last_truths[name] = max(day, self._last_truths.get(name, day))
 
     def screen(self, model: Model, query: Query, selection: Selection) -> Usable:
         """The rows on which a model can be judged. A case that lacks its prediction in one run is lost to all."""
@@ -62,13 +80,12 @@ class Sampler:
         for run in selection.of_each_run():
             blanks += blank_predictions(model, run, weightless) if model.labels else []
             blanks += blank_outputs(model, self._columns(model, run), weightless)
+        no_truth = _blank_truths(model, selection)
+        left_out = reduce(or_, (blank.rows for blank in no_truth), weightless)
+        require_no_pass_by_dropping(model, selection, blanks, left_out)
         if not model.truth:
             audited = self._screener.screen(query, selection, blanks)
             return Usable(audited, audited)
-        if model.labels:
-            no_truth = blank_answers(model, model.truth, selection)
-        else:
-            no_truth = [blank_labels(selection.column(model.truth, model), bool(model.scores))]
         audited = self._screen_labelled(query, selection, blanks, no_truth)
         if self._config.time and any(blank.rows.any() for blank in no_truth):
             return Usable(audited, self._screener.screen(query, selection, blanks))
@@ -80,6 +97,9 @@ class Sampler:
         if not truth:
             return self._screener.screen(query, selection, [])
         no_truth = blank_labels(selection.column(truth, query.settings), has_named_classes=False)
+        if self._last_truths:
+            self._last_truths.setdefault(query.name, min(self._last_truths.values()))
+        self._note_last_truth(query.name, query.settings, selection, [no_truth])
         return self._screen_labelled(query, selection, [], [no_truth])
 
     def _screen_labelled(
@@ -90,9 +110,9 @@ class Sampler:
                 advice = "If it is not known yet, set `labelled: false` for these rows."
                 raise InputError(f"{blank.column.place}: no row of {quoted(query.name)} has a truth. {advice}")
         awaiting, time = None, self._config.time
-        lacks_truth = reduce(or_, (blank.rows for blank in no_truth))
-        if time and time.column in selection and lacks_truth.any():
-            awaiting = awaiting_truth(selection.column(time.column, query.settings), ~lacks_truth)
+        if time and time.column in selection and query.name in self._last_truths:
+            # The truth of a row that is later than every row with one is not missing: it has yet to come.
+            awaiting = selection.column(time.column, query.settings).dates.days > self._last_truths[query.name]
         return self._screener.screen(query, selection, [*blanks, *no_truth], awaiting)
 
     def tasks(self, on_each_dataset: Sequence[tuple[Model, Usable]]) -> list[TaskClasses]:
@@ -131,7 +151,7 @@ class Sampler:
         calendar, time = None, self._config.time
         if time:
             dates, scored_dates = (screened.selection.column(time.column, model) for screened in usable)
-            calendar = self._calendar(dates, scored_dates, time.unit)
+            calendar = self._calendar(dates, scored_dates, time.unit, design, self._config.min_group_size)
         return Predictions(
             runs=tuple(runs),
             cases=self._cases(query, selection),
@@ -236,6 +256,14 @@ class Sampler:
     def _by(self, name: str, breakdown: Breakdown, selection: Selection, model: Model, design: Design) -> Grouping:
         parts = tuple((selection.column(column, model), cuts) for column, cuts in breakdown)
         return self._grouping(name, parts, design)
+
+
+def _blank_truths(model: Model, selection: Selection) -> list[Blanks]:
+    if not model.truth:
+        return []
+    if model.labels:
+        return blank_answers(model, model.truth, selection)
+    return [blank_labels(selection.column(model.truth, model), bool(model.scores))]
 
 
 def _read_grouping(config: Config, name: str, parts: tuple[tuple[Column, Cuts], ...], design: Design) -> Grouping:

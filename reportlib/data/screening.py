@@ -7,14 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from reportlib import limits
-from reportlib.config.schema import Shared
+from reportlib.config.gates import COUNTS
+from reportlib.config.schema import Model, Shared
 from reportlib.data.columns import DROP_HINT, Column, Rows
 from reportlib.data.ids import sorted_codes
 from reportlib.data.levels import error_labels
 from reportlib.data.names import WELL_KNOWN_PAIRS
 from reportlib.data.queries import Query
 from reportlib.data.selection import Selection
-from reportlib.errors import InputError, quoted
+from reportlib.errors import InputError, counted, quoted
 from reportlib.results.provenance import RowFlow
 from reportlib.stats.arrays import Flags, Floats, Ints
 from reportlib.stats.design import Design
@@ -127,6 +128,24 @@ def weightless_rows(selection: Selection, settings: Shared) -> Flags:
         column.refuse(wrong, f"{{}} is not a count. {advice}")
         weightless |= counts == 0
     return weightless
+
+
+def require_no_pass_by_dropping(model: Model, selection: Selection, blanks: Sequence[Blanks], left_out: Flags) -> None:
+    """A model that skips its hard cases would pass any gate. The `left_out` rows go whatever it answers."""
+    gated = {gate.metric for gate in model.gates}
+    if model.missing != "drop" or "dropped" in gated or gated <= set(COUNTS):
+        return
+    risk = "with such rows dropped a model could pass a gate that it fails."
+    remedy = "Limit them with a gate like `dropped <= 20`."
+    for blank in blanks:
+        blank.column.refuse(blank.rows & ~left_out, f"the value is missing ({{}}), and {risk} {remedy}{blank.advice}")
+    own = selection.files[0].table
+    for rows in selection.unmatched:
+        if rows.length and rows.table is not own:
+            lacking = counted(rows.length, "row")
+            raise InputError(
+                f"{own.name}: it has no prediction for {lacking} of {rows.table.name}, and {risk} {remedy}"
+            )
 
 
 def blank_scores(column: Column, weightless: Flags) -> list[Blanks]:

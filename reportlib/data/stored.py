@@ -12,10 +12,12 @@ from reportlib.config.gates import COUNTS
 from reportlib.config.schema import Model
 from reportlib.config.thresholds import FromBaseline
 from reportlib.data.names import IS_POSITIVE, label_key
+from reportlib.data.sample import BinaryOutputs
 from reportlib.errors import InputError, listed, quoted
 from reportlib.results.as_json import Record
 from reportlib.results.audit import FORMAT_VERSION
 from reportlib.results.model import Key
+from reportlib.results.performance import AveragedClasses
 from reportlib.results.provenance import CaseDigest, Input
 
 UNNAMED_POSITIVE = "positive"  # what four counts call their class if the config does not name it
@@ -26,6 +28,8 @@ class StoredModel:
     """What a later report needs to know of a model."""
 
     values: Mapping[str, float | None]  # the reported measures, the counts and the threshold
+    apparent: Mapping[str, float | None]  # the rates at the threshold, where the reported ones are cross-validated
+    averaged: AveragedClasses
     positive: str | None
     rows: int
     class_sizes: Counter[tuple[str, int]]
@@ -33,6 +37,9 @@ class StoredModel:
     cases: CaseDigest | None
     direction: str | None
     has_one_threshold: bool
+    score_scale: str | None  # that of the threshold, if the report says
+    score_type: str | None
+    score_levels: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -79,16 +86,19 @@ def read_baseline(path: Path) -> Baseline:
 
 def stored_model(model: Record, cases: CaseDigest | None) -> StoredModel:
     """From an entry of `models` in report.json."""
-    metrics = model["metrics"] | model.get("cross_validated", {}).get("metrics", {})
-    values = {key: metric["value"] for key, metric in metrics.items()}
+    held_out = model.get("cross_validated", {}).get("metrics", {})
+    values = {key: metric["value"] for key, metric in (model["metrics"] | held_out).items()}
+    apparent = {key: model["metrics"][key]["value"] for key in held_out}
     values |= {key: model.get(key) for key in (*COUNTS, "threshold")}
-    if not all(value is None or math.isfinite(value) for value in values.values()):
+    if not all(value is None or math.isfinite(value) for value in (*values.values(), *apparent.values())):
         raise ValueError("a value is not finite")
     sizes = [
         (label_key(entry["name"]), entry["positives"]) for entry in model.get("classes", []) if entry.get("positives")
     ]
     return StoredModel(
         values=values,
+        apparent=apparent,
+        averaged=_averaged_classes(model),
         positive=model.get("positive"),
         rows=int(model["n"]),
         class_sizes=Counter(sizes or [(UNNAMED_POSITIVE, model.get("positives", 0))]),
@@ -96,10 +106,22 @@ def stored_model(model: Record, cases: CaseDigest | None) -> StoredModel:
         cases=cases,
         direction=model.get("direction"),
         has_one_threshold=values["threshold"] is not None and "threshold_range" not in model,
+        score_scale=model.get("score_scale"),
+        # Version 0.1 stored no type, and gave a Brier score to probabilities alone.
+        score_type=model.get("score_type", "probability" if "brier" in values else None),
+        score_levels=tuple(model.get("score_levels", ())),
     )
 
 
-def stored_threshold(baseline: Baseline | None, model: Model) -> float | None:
+def _averaged_classes(model: Record) -> AveragedClasses:
+    by_name = {label_key(entry["name"]): entry for entry in model.get("classes", [])}
+    real = frozenset(name for name, entry in by_name.items() if entry.get("positives"))
+    everywhere = {name for name in real if by_name[name]["positives"] == model["n"]}
+    with_f1 = {name for name, entry in by_name.items() if entry["metrics"].get("f1", {}).get("value") is not None}
+    return AveragedClasses(real, ranked=real - everywhere, met=real | with_f1)
+
+
+def stored_threshold(baseline: Baseline | None, model: Model, outputs: BinaryOutputs) -> float | None:
     """For `threshold: baseline`, the threshold that the baseline's model of this name had."""
     if baseline is None or not isinstance(model.threshold, FromBaseline):
         return None
@@ -110,12 +132,23 @@ def stored_threshold(baseline: Baseline | None, model: Model) -> float | None:
         problem = "has no single threshold for it"
     elif stored.direction not in (None, model.direction):
         problem = f"had `direction: {stored.direction}` for it"
+    elif not _has_the_same_scale(stored, outputs):
+        problem = f"had `score_type: {stored.score_type}` for it, and its threshold is not on the scale of these scores"
+    elif stored.score_levels != outputs.levels:
+        problem = "had other levels in `order` for its scores"
     else:
         return stored.values["threshold"]
     raise InputError(
         f"model {quoted(model.name)}, `threshold: baseline`: {baseline.input.name} {problem}. Give this model a "
         "`threshold` of its own."
     )
+
+
+def _has_the_same_scale(stored: StoredModel, outputs: BinaryOutputs) -> bool:
+    """A pair of logits is cut as a probability, and a single one as a logit."""
+    if stored.score_scale:
+        return stored.score_scale == outputs.scale
+    return stored.score_type in (None, outputs.scale, outputs.score_type)
 
 
 def require_same_positive(baseline: Baseline, key: Key, positive: str | None) -> None:

@@ -69,6 +69,7 @@ def load_study(plan: Plan, digests: bool = True, given: Given | None = None) -> 
     usable = _usable_rows(plan, wanted, joiner, sampler)
     predictions = _predictions(wanted, usable, sampler)
     require_reference_levels(plan.config, [grouping for each in predictions.values() for grouping in each.groups])
+    _require_adverse(plan, predictions)
     for dataset in plan.bases:
         keys = [key for key in wanted if key.dataset == dataset]
         models = [(wanted[key].model, usable[key].audited.selection, predictions[key].cases) for key in keys]
@@ -230,6 +231,19 @@ def _require_complete_runs(usable: dict[Key, Usable]) -> None:
     require_no_hole({model: next(iter(by_dataset.values())) for model, by_dataset in by_model.items()})
 
 
+def _require_adverse(plan: Plan, predictions: dict[Key, Predictions]) -> None:
+    """Whom an impact ratio finds harmed depends on whether a flag is wanted, which no data can tell."""
+    config = plan.config
+    has_ratios = any(one.groups and isinstance(one.sample.task, BinaryOutputs) for one in predictions.values())
+    gates = [gate.rule for cell in plan.cells for gate in cell.model.gates if gate.is_on_impact]
+    if has_ratios and config.adverse is None and (gates or config.judge_impact):
+        asker = f"the gate {quoted(gates[0])}" if gates else "`judge_impact`, which `preset: fairness` sets,"
+        raise InputError(
+            f"{asker} needs to know what a flag means for a person. Write `adverse: true` if being flagged does harm, "
+            "as a fraud alert does, or `adverse: false` if it is a benefit, as being hired is."
+        )
+
+
 def _read_baseline(plan: Plan, predictions: dict[Key, Predictions]) -> Baseline | None:
     if not plan.config.baseline:
         return None
@@ -240,5 +254,5 @@ def _read_baseline(plan: Plan, predictions: dict[Key, Predictions]) -> Baseline 
         named = either(cell.model.positive or ()) or None
         require_same_positive(baseline, key, task.positive if isinstance(task, BinaryOutputs) else named)
         if isinstance(task, BinaryOutputs) and task.predicted is None:
-            stored_threshold(baseline, cell.model)
+            stored_threshold(baseline, cell.model, task)
     return baseline

@@ -50,9 +50,7 @@ def read_two_classes(truth: Column, predicted: Column | None, settings: Shared, 
     negative_name = _negative_name(negatives, positive_name)
     called = None
     if predicted:
-        # With `rest`, any other label is negative, once some label shows that the two columns are coded alike.
-        coded_alike = not estimated.keys().isdisjoint(truth.labels.keys)
-        accepted = estimated if takes_the_rest and coded_alike else negatives
+        accepted = _real_classes(predicted, spelled) if takes_the_rest else negatives
         called = _called_positive(predicted, positives, accepted, [*positive_names, *negatives.values()])
     negative_classes = tuple(sorted(name for key, name in real.items() if key not in positives))
     return TwoClasses(positive_name, negative_name, truth.labels.among(set(positives)), called, negative_classes)
@@ -61,6 +59,8 @@ def read_two_classes(truth: Column, predicted: Column | None, settings: Shared, 
 def read_two_outputs(predicted: Column | None, settings: Shared, known: Names) -> tuple[str, str, Flags | None]:
     """For rows with no truth: the classes' names, and which rows were called positive if there are stored labels."""
     if predicted:
+        if known and [name.casefold() for name in settings.negative or ()] == ["rest"]:
+            _refuse_other_answers(predicted, _real_classes(predicted, known), list(known.values()))
         two = read_two_classes(predicted, None, settings, known)
         return two.positive, two.negative, two.truth
     pair = pair_holding(known) if known else None
@@ -170,6 +170,12 @@ def _refuse_other_classes(truth: Column, real: Names, positives: Names, negative
         )
 
 
+def _real_classes(predicted: Column, of_truths: Names) -> Names:
+    """What `rest` covers: the classes that a truth holds, and the answers that the config names."""
+    named = {key: name for key, name in predicted.labels.present().items() if predicted.is_named(key)}
+    return {**of_truths, **named}
+
+
 def _unseen_negatives(positives: Names, estimated: Names) -> Names:
     """The negative class, where every row is positive: as the model names it, or as its pair has it."""
     others = {key: name for key, name in estimated.items() if key not in positives}
@@ -185,8 +191,16 @@ def _called_positive(predicted: Column, positives: Names, negatives: Names, clas
     if pair_holding(classes) and pair_holding(estimated) and not _mixes_0_and_minus_1(estimated | classes):
         sides = {IS_POSITIVE[key] for key in positives}
         return predicted.labels.among({key for key in estimated if IS_POSITIVE[key] in sides})
-    if estimated - classes:
+    _refuse_other_answers(predicted, classes, class_names)
+    return predicted.labels.among(set(positives))
+
+
+def _refuse_other_answers(predicted: Column, classes: Collection[str], class_names: list[str]) -> None:
+    estimated = set(predicted.labels.present())
+    others = estimated.difference(classes)
+    if others:
         hint = "If the column holds scores, name it with `score`. " if len(estimated) > MANY_LABELS else ""
         message = f"{{}} is not a class. {hint}Write one of {listed(class_names)}. {ABSTAIN_HINT}"
-        predicted.refuse(predicted.labels.among(estimated - classes), message)
-    return predicted.labels.among(set(positives))
+        if predicted.settings.negative:
+            message += " For a negative class that no truth holds, set `negative: rest` and list it in `keep_labels`."
+        predicted.refuse(predicted.labels.among(others), message)

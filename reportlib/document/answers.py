@@ -2,25 +2,37 @@
 
 from collections.abc import Iterable
 
+from reportlib.document.blocks import Cell
 from reportlib.document.vocabulary import Vocabulary
-from reportlib.notation import amount_decimals
+from reportlib.notation import amount, amount_decimals
 from reportlib.results.model import ModelResult
 from reportlib.results.performance import Confusion
 
 NO_ANSWER = Vocabulary().no_answer
 
 
-def counted_as_errors(words: Vocabulary) -> str:
+def counted_as_errors(words: Vocabulary, models: Iterable[ModelResult]) -> str:
     """A note on the matrix's extra row."""
-    return (
-        f"In the rates, an {words.unanswered} case is a false negative if it is really positive, and otherwise a "
-        "false positive."
-    )
+    note = f"An {words.unanswered} case counts against the rates of its real class, so FNR and FPR include it."
+    if any(model.abstains and not has_refusals_by_class(model) for model in models):
+        note += " Where there are only a few, they are not given by class."
+    return note
+
+
+def has_refusals_by_class(model: ModelResult) -> bool:
+    """Whether some rows went unanswered, and enough for their real classes to be shown."""
+    return model.abstains and bool(model.unanswered and model.unanswered.by_class)
 
 
 def unanswered_in(model: ModelResult, real: str | None) -> float:
-    """How much of a real class went unanswered."""
-    return model.unanswered.by_class[real or ""] if model.unanswered else 0
+    """How much of a real class went unanswered, if that is shown."""
+    return (model.unanswered.by_class or {}).get(real or "", 0) if model.unanswered else 0
+
+
+def all_unanswered_cell(model: ModelResult, classes: int) -> Cell:
+    """The matrix's extra row, where it is not shown by class."""
+    assert model.unanswered
+    return Cell(f"{amount(model.unanswered.n)} in all", align="center", span=classes)
 
 
 def matrix_decimals(models: Iterable[ModelResult]) -> int:
@@ -32,7 +44,7 @@ def matrix_decimals(models: Iterable[ModelResult]) -> int:
             masses += [cells.tp, cells.fn, cells.fp, cells.tn]
         else:
             masses += [mass for row in (model.matrix or {}).values() for mass in row.values()]
-        if model.unanswered:
+        if model.unanswered and model.unanswered.by_class:
             masses += model.unanswered.by_class.values()
     return amount_decimals(masses)
 

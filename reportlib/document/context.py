@@ -180,7 +180,12 @@ class Context:
     def rule(self, gate: Gate) -> str:
         """What a gate asks, as a clause."""
         return describe_rule(
-            gate, self.words, self.level, self.units, is_adverse=self.config.adverse, has_labels=self.is_multilabel
+            gate,
+            self.words,
+            self.level,
+            self.units,
+            is_adverse=bool(self.config.adverse),
+            has_labels=self.is_multilabel,
         )
 
     def wants(self, key: str) -> bool:

@@ -16,8 +16,8 @@ def counting_note(context: Context, models: Sequence[ModelResult]) -> str:
     if not abstaining:
         return merged_note(models)
     unanswered = f"{unanswered_subject(context)} ({indeterminate_answers(context, abstaining)}) count as errors"
-    if context.words.for_a_journal and abstaining[0].confusion:
-        unanswered += ", in the predictive values too"
+    if abstaining[0].confusion:
+        unanswered += ", but the predictive values and the selection rate count only real calls"
     return sentences(merged_note(models), f"{unanswered}.")
 
 

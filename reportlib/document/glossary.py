@@ -36,7 +36,7 @@ GLOSSARY = (
          "observed rates, over bins of the probability."),
     Term("F1", "F1", "The harmonic mean of precision and recall. It is high only if both are."),
     Term("FNR", "FNR|[Mm]iss rate", "The false negative rate: the share of real positives that are missed."),
-    Term("FPR", "FPR|[Ff]all-out", "The false positive rate: the share of real negatives that are wrongly flagged."),
+    Term("FPR", "FPR|[Ff]all-out", "The false positive rate: the share of real negatives that are not cleared."),
     Term("Gate", "[Gg]ates?", "A requirement that the report’s author set. One that cannot be judged fails."),
     Term("Gini coefficient", "Gini", "Twice the AUC, less 1. Guessing gives 0, and a perfect ranking 1."),
     Term("Hamming loss", "Hamming loss", "The share of all calls, one for each case and label, that are wrong."),
@@ -80,7 +80,7 @@ GLOSSARY = (
     Term("Selection rate", "[Ss]election rates?", "The share of cases that a model flags."),
     Term("Sensitivity", "[Ss]ensitivity|[Rr]ecall|TPR", "The share of real positives that are found. It is also called "
          "recall, or the true positive rate (TPR)."),
-    Term("Specificity", "[Ss]pecificity|TNR", "The share of real negatives that are not flagged. It is also called the "
+    Term("Specificity", "[Ss]pecificity|TNR", "The share of real negatives that are cleared. It is also called the "
          "true negative rate (TNR)."),
     Term("Threshold", "[Tt]hresholds?(?! probabilit)", "The score from which a case is called positive."),
 )  # fmt: skip

@@ -21,7 +21,7 @@ MEANS_BY_LEVEL = "AUC and macro F1 are means over the labels for which they are 
 def shown_metrics(models: Sequence[ModelResult]) -> list[str]:
     """The keys of the measures that are broken down by level, for models of one task."""
     if not is_labelled(models[0]):
-        return ["selection_rate"]
+        return present(("selection_rate", "coverage"), models)
     if models[0].labels:
         return present(MULTILABEL_COLUMNS, models)
     return present(BINARY_METRICS if is_binary(models[0]) else SEVERAL_METRICS, models)
@@ -29,7 +29,7 @@ def shown_metrics(models: Sequence[ModelResult]) -> list[str]:
 
 def level_row(context: Context, level: GroupResult, keys: Sequence[str], with_positives: bool, marks: Marks) -> Row:
     """The level's name and size, then these measures."""
-    row = [marks.name(level.level), count_cell(level.n)]
+    row = [marks.name(level), count_cell(level.n)]
     if with_positives:
         row.append(count_cell(level.positives))
     return row + [marks.on(metric_cell(context, level, key), level.level, key) for key in keys]

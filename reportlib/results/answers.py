@@ -23,4 +23,5 @@ class Unanswered:
     """The confusion matrix's row for the answers that are no class."""
 
     n: float  # with runs, their mean
-    by_class: Mapping[str, float]  # counts or sums of weights, by real class; empty for rows with no truth
+    # Counts or sums of weights, by real class. It is empty for rows with no truth, and None if they are too few.
+    by_class: Mapping[str, float] | None

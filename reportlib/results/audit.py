@@ -181,6 +181,7 @@ class StatedGate:
     model: str
     dataset: str | None
     passed: bool
+    unjudged: int | None  # rows that a gate over levels did not read
     message: str
     verdict: Verdict = field(metadata=NOT_WRITTEN, repr=False)
 

@@ -45,6 +45,9 @@ class Verdict:
     limit: float  # for a band, its place on the scale
     worst: Reading
     failing: tuple[Reading, ...]  # worst first
+    # For a gate over levels: the rows that it did not read, and whether it read some only together with other levels'.
+    unjudged: int | None = None
+    has_pooled_rows: bool = False
 
     @property
     def passed(self) -> bool:

@@ -1,8 +1,9 @@
 """All that is known about one model on one set of rows."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
+from functools import cached_property
 from typing import NamedTuple
 
 from reportlib.conditions import Condition
@@ -168,7 +169,7 @@ class ModelResult(Performance):
 
     # The scores
     score_type: ScoreType | None = None
-    score_scale: ScoreType | None = field(default=None, metadata=NOT_WRITTEN)  # that of two classes' thresholds
+    score_scale: ScoreType | None = None  # that of two classes' thresholds
     score_levels: tuple[str, ...] = ()  # of an ordinal score, whose thresholds count them from 1
     distinct_scores: int | None = field(default=None, metadata=NOT_WRITTEN)  # exact only up to a few
     curve: RocPath | None = field(default=None, metadata=NOT_WRITTEN, repr=False)
@@ -186,6 +187,8 @@ class ModelResult(Performance):
     # The breakdowns
     groups: tuple[GroupResult, ...] = field(default=(), metadata=ALWAYS_WRITTEN)
     pooling: tuple[Pooling, ...] = ()
+    withheld_rows: int = field(default=0, metadata=NOT_WRITTEN)  # that have no results in some column
+    ungrouped_rows: int = field(default=0, metadata=NOT_WRITTEN)  # those, and the ones whose group is unknown
     gaps: tuple[Gap, ...] = ()
     group_columns: tuple[GroupColumn, ...] = ()
     slices: tuple[SliceResult, ...] = ()
@@ -195,6 +198,7 @@ class ModelResult(Performance):
     fold_spread: Mapping[str, FoldSpread] | None = None
     runs: tuple[RunResult, ...] = ()
     periods: tuple[PeriodResult, ...] = ()
+    other_periods: PeriodResult | None = None  # those too small to be shown and the undated rows, together
     period_pooling: Pooling | None = None
     undated: int | None = None  # rows that are in no period
 
@@ -220,6 +224,13 @@ class ModelResult(Performance):
             return "auc" if "auc" in self.metrics else "micro_f1"
         return "auc" if "auc" in self.metrics and not self.classes else "balanced_accuracy"
 
+    def comparable_metric(self, parts: Sequence[Performance]) -> str:
+        """The main measure or, if that is a mean over classes which the parts do not share, one that pools them."""
+        with_classes = [part for part in parts if part.averaged]
+        if all(part.averages_alike(self.main_metric, with_classes[0]) for part in with_classes):
+            return self.main_metric
+        return "micro_f1" if self.task is TaskKind.MULTILABEL else "accuracy"
+
     @property
     def labels(self) -> list[LabelResult]:
         """The results of each label, for a multi-label model."""
@@ -242,6 +253,11 @@ class ModelResult(Performance):
             return {result.name: result.positives or 0 for result in self.classes}
         positives = self.positives or 0
         return {self.positive or "": positives, self.negative or "": self.n - positives}
+
+    @cached_property
+    def class_masses(self) -> dict[str, float]:
+        """The same with weights applied, for several classes."""
+        return {result.name: result.metrics["tpr"].denominator or 0 for result in self.classes}
 
     def headline(self, bands: Mapping[str, float]) -> str:
         """The main numbers in one line, for a terminal."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from reportlib.conditions import Subset
 from reportlib.results.as_json import ALWAYS_WRITTEN, NOT_WRITTEN
@@ -35,6 +36,22 @@ class CrossValidated:
     metrics: Metrics
 
 
+class AveragedClasses(NamedTuple):
+    """The classes, or the labels, that the means on some rows are taken over."""
+
+    real: frozenset[str]  # those that some row has
+    ranked: frozenset[str]  # and that some row lacks, so that they have an AUC
+    met: frozenset[str]  # real or estimated, so that they have an F1 score
+
+    def differ_in(self, key: str, other: "AveragedClasses") -> bool:
+        """Whether a difference in this measure would mostly show which classes each side has."""
+        if key in ("auc", "auc_hand_till", "average_precision"):
+            return self.ranked != other.ranked
+        if key == "macro_f1" and self.met != other.met:
+            return True
+        return key in ("macro_f1", "weighted_f1", "balanced_accuracy") and self.real != other.real
+
+
 @dataclass(frozen=True, kw_only=True)
 class Performance:
     """The measures on one set of rows."""
@@ -45,7 +62,12 @@ class Performance:
     confusion: Confusion | None = None
     metrics: Metrics
     cross_validated: CrossValidated | None = None
+    averaged: AveragedClasses | None = field(default=None, metadata=NOT_WRITTEN, repr=False)
     small_sample: bool | None = None  # true if it is too small for the standard intervals that were asked for
+
+    def averages_alike(self, key: str, other: "Performance") -> bool:
+        """Whether the two values of a measure can be subtracted: it is no mean, or one over the same classes."""
+        return not (self.averaged and other.averaged and self.averaged.differ_in(key, other.averaged))
 
     @property
     def has_auc(self) -> bool:
@@ -67,6 +89,7 @@ class GroupResult(Performance):
     column: str
     level: str
     subset: Subset | None = field(default=None, metadata=NOT_WRITTEN)  # None for the small levels, pooled
+    absorbed: int | None = None  # how many of its rows are of smaller levels, which subtraction would give away
     ratios: Metrics | None = None  # its rates over those of its column's reference levels
     mean_probability: float | None = None
     jeffreys_p: float | None = None  # of a grade: small if that mean is too low for its positives
@@ -127,7 +150,7 @@ class Pooling:
     pooled_levels: int
     pooled_rows: int
     withheld: bool  # whether the pooled rows have no results, not even together
-    suppressed_levels: int | None = None  # of the pooled ones, those that only strict disclosure keeps back
+    suppressed_levels: int | None = None  # of the pooled ones, those that are large enough but would give others away
 
 
 @dataclass(frozen=True)
@@ -148,7 +171,8 @@ class GroupColumn:
     unknown_rows: int  # with a blank in it
     references: Mapping[str, str]  # for each rate, the level that its ratios are taken against
     cut_from_score: tuple[str, ...] = ()  # those of its columns that are grades of the model's own score
-    adverse: bool = False  # whether the impact ratios are of the shares that are not flagged
+    # Whether the impact ratios are of the shares that are not flagged. If nobody has said, they are only in the JSON.
+    adverse: bool | None = field(default=None, metadata=ALWAYS_WRITTEN)
     stability: tuple[GradeShare, ...] = ()  # of grades, on a later data set
     has_named_reference: bool = field(default=False, metadata=NOT_WRITTEN)
     cut_from_rival: tuple[str, ...] = field(default=(), metadata=NOT_WRITTEN)  # grades of another model's score

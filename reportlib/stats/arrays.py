@@ -127,6 +127,15 @@ def distinct(*values: NDArray[Scalar]) -> NDArray[Scalar]:
     return ascending[run_edges(ascending)[:-1]]
 
 
+def renumbered(codes: Ints) -> tuple[Ints, Ints]:
+    """The codes that occur, ascending, and each one's place among them."""
+    if codes.max() > 4 * codes.size:  # counting is far quicker than sorting, while its array stays small
+        present, places = np.unique(codes, return_inverse=True)
+        return present, places
+    occurs = np.bincount(codes) > 0
+    return np.flatnonzero(occurs), (np.cumsum(occurs) - 1)[codes]
+
+
 def running_total(values: Numbers) -> Floats:
     """Cumulative sums with a leading zero."""
     totals = np.zeros(values.size + 1)

@@ -69,4 +69,5 @@ def undefined(reason: str) -> Estimate:
 
 NO_POSITIVES = "there are no real positives"
 NO_NEGATIVES = "there are no real negatives"
+OTHER_CLASSES = "the two means are over different classes"
 ONE_CLASS = "only one class occurs"

@@ -4,12 +4,41 @@ import heapq
 from collections import defaultdict
 from collections.abc import Iterable
 
+import numpy as np
+
+from reportlib.stats.arrays import Floats, Ints
+
 Edge = tuple[int, int, float]  # two nodes and a positive weight
 Graph = dict[int, dict[int, float]]
 
 
-def light_cut(edges: Iterable[Edge], limit: float) -> tuple[set[int], set[int]] | None:
+def light_cut(starts: Ints, ends: Ints, weights: Floats, limit: float) -> tuple[Ints, Ints] | None:
     """Two sides of a connected part of the graph that are joined by less than `limit`, if there are any."""
+    lowest = min(starts.min(), ends.min())
+    starts, ends, is_heavy = starts - lowest, ends - lowest, weights >= limit
+    # No light cut parts the ends of a heavy edge. Merging those leaves few nodes of a large graph.
+    roots = _components(starts[is_heavy], ends[is_heavy], max(starts.max(), ends.max()) + 1)
+    is_left = (roots[starts] != roots[ends]) & (weights > 0)
+    edges = zip(roots[starts[is_left]].tolist(), roots[ends[is_left]].tolist(), weights[is_left].tolist(), strict=True)
+    cut = _light_cut(edges, limit)
+    if cut is None:
+        return None
+    first, second = (np.flatnonzero(np.isin(roots, list(side))) + lowest for side in cut)
+    return first, second
+
+
+def _components(starts: Ints, ends: Ints, nodes: int) -> Ints:
+    """For each node, the lowest one that these edges connect it with."""
+    roots = np.arange(nodes)
+    while (roots[starts] != roots[ends]).any():
+        lower = np.minimum(roots[starts], roots[ends])
+        np.minimum.at(roots, starts, lower)
+        np.minimum.at(roots, ends, lower)
+        roots = roots[roots]
+    return roots
+
+
+def _light_cut(edges: Iterable[Edge], limit: float) -> tuple[set[int], set[int]] | None:
     graph = _graph(edges)
     members = {node: {node} for node in graph}
     while graph:

@@ -70,13 +70,42 @@ def of_several(data, weight=None):
 def of_two(data, weight=None):
     truth, weighting = data.y == "ill", {"sample_weight": weight}
     called = np.where(data.answered, data.c == "ill", ~truth)
+    answers = data.c.where(data.answered, "none")
+    precision, npv = metrics.precision_score(data.y, answers, labels=RESULTS, average=None, **weighting)
     return {
         "accuracy": metrics.accuracy_score(truth, called, **weighting),
         "tpr": metrics.recall_score(truth, called, **weighting),
         "tnr": metrics.recall_score(~truth, ~called, **weighting),
-        "ppv": metrics.precision_score(truth, called, **weighting),
+        "ppv": precision,
+        "npv": npv,
         "selection_rate": np.average(data.c == "ill", weights=weight),
     }
+
+
+@pytest.mark.parametrize("intervals", ["robust", "standard"])
+def test_a_refusal_is_no_call(intervals):
+    data = answers(RESULTS)
+    called = data.c.where(data.answered, "none")
+    expected = {
+        "f1": metrics.f1_score(data.y, called, labels=["ill"], average="macro"),
+        "kappa": metrics.cohen_kappa_score(data.y, called),
+        "mcc": metrics.matthews_corrcoef(data.y, called),
+        "fpr": 1 - metrics.recall_score(data.y, called, labels=["well"], average="macro"),
+    }
+    model = audited(data, intervals=intervals, resamples=200)
+    assert values(model, expected) == approx(expected)
+    flags = data[called == "ill"]
+    ppv = model["metrics"]["ppv"]
+    assert (ppv["low"], ppv["high"]) == approx(
+        proportion_confint((flags.y == "ill").sum(), len(flags), method="wilson")
+    )
+
+
+def test_the_classes_of_a_few_unanswered_rows_are_withheld():
+    data = answers(RESULTS, share=0.01)
+    assert 0 < (~data.answered).sum() < 10
+    assert "by_class" not in audited(data)["unanswered"]
+    assert audited(data, min_group_size=1)["unanswered"]["by_class"]
 
 
 TASKS = pytest.mark.parametrize(("classes", "expected_of"), [(TREES, of_several), (RESULTS, of_two)])

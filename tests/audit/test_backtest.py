@@ -101,6 +101,6 @@ def test_a_grade_that_hardly_moved_has_a_plain_part():
 @pytest.mark.parametrize("gates", [[], ["ratio.selection_rate >= 0.8"]])
 def test_grades_with_no_truth_get_impact_ratios_only_for_a_gate(gates):
     datasets = [{"name": name, "where": {"sample": name}, "labelled": name == "Then"} for name in ("Then", "Now")]
-    text = all_text(config(LOANS, datasets=datasets, gates=gates))
+    text = all_text(config(LOANS, datasets=datasets, gates=gates, adverse=True))
     assert "part of the PSI" in text
     assert ("impact ratio" in text.lower()) == bool(gates)

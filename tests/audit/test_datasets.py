@@ -190,7 +190,7 @@ def test_gates_on_shift_and_psi_skip_the_first_data_set():
 
 def test_a_baseline_lends_its_threshold_and_is_matched_by_data_set():
     old = report_of(DATA, output="old", threshold="youden", tune_on="dev", id="id", **BY_COHORT)
-    data = DATA.assign(a=DATA.a.where(DATA.cohort == "dev", DATA.b / 100 + DATA.weight))
+    data = DATA.assign(a=DATA.a.where(DATA.cohort == "dev", 1 / (1 + DATA.weight)))
     config = {"baseline": "old/report.json", "threshold": "baseline", "gates": "change.auc >= 0"}
     new = report_of(data, id="id", **config, **BY_COHORT)
     assert [model["threshold"] for model in new["models"]] == [old["models"][0]["threshold"]] * 2

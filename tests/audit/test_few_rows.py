@@ -43,6 +43,6 @@ def test_a_few_positives_still_decide_where_the_models_own_intervals_lie_apart()
 def test_a_perfect_auc_on_four_rows_is_nothing_to_fall_from(tmp_path):
     first = pd.DataFrame({"y": [0, 0, 1, 1], "a": [0.1, 0.3, 0.6, 0.8], "cohort": "dev"})
     data = pd.concat([first, cases(0, rows=1000, separation=1, cohort="test")[["y", "a", "cohort"]]])
-    report = report_of(data, output=tmp_path / "out", datasets={"cohort": ["dev", "test"]})
+    report = report_of(data, output=tmp_path / "out", datasets={"cohort": ["dev", "test"]}, min_group_size=1)
     assert report["models"][1]["shift"]["auc"]["high"] < -0.1  # since DeLong's variance of the first is 0
     assert "performance_drop" not in codes(report)

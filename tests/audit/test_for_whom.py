@@ -28,7 +28,7 @@ def hiring(levels, **keys):
         (*level, hired, count) for level, counts in levels.items() for hired, count in zip((1, 0), counts, strict=True)
     ]
     data = dict(zip(("sex", "age", "hired", "n"), map(list, zip(*rows, strict=True)), strict=True))
-    config = {"file": data, "labelled": False, "count": "n", "positive": 1, "groups": ["sex"]}
+    config = {"file": data, "labelled": False, "count": "n", "positive": 1, "groups": ["sex"], "adverse": False}
     return config | {"models": [{"name": "m", "predicted": "hired"}], **keys}
 
 
@@ -104,7 +104,11 @@ def test_a_fairness_audit_says_what_it_takes_a_flag_for_and_which_gates_passed(t
     # The levels differ in prevalence alone: within each class, the scores are alike.
     sex = np.where(np.random.default_rng(1).random(4000) < np.where(truth, 0.8, 0.3), "m", "f")
     config = {"file": {"y": truth, "p": score, "sex": sex}, "truth": "y", "preset": "fairness", "groups": ["sex"]}
-    config |= {"models": [{"name": "m", "score": "p"}], "gates": ["ratio.selection_rate >= 0.8", "auc >= 0.6"]}
+    config |= {
+        "adverse": False,
+        "models": [{"name": "m", "score": "p"}],
+        "gates": ["ratio.selection_rate >= 0.8", "auc >= 0.6"],
+    }
     text = page_of(config, tmp_path).text
     assert "By sex, an impact ratio is under four fifths." in text and "error rates differ" not in text
     assert "Impact ratios take being flagged as a benefit" in text

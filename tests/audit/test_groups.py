@@ -30,9 +30,10 @@ def test_blanks_pooling_cuts_and_intersections():
     (model,) = reportlib.build(config | {"groups": ["site", {"age": [40, 65]}, ["site", {"age": 40}]]}).models
     assert [(group.level, group.n) for group in model.groups] == [
         ("North", 20), ("(other)", 20),
-        ("<40", 10), ("40 to <65", 10), ("≥65", 19),
+        ("<40", 10), ("40 to <65", 10), ("≥65", 20),
         ("North × <40", 10), ("North × ≥40", 10), ("(other)", 20),
     ]  # fmt: skip
+    assert [group.level for group in model.groups if group.absorbed] == ["≥65"]
 
 
 def test_chance_raises_no_gap_but_a_real_one_does():

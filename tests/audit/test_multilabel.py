@@ -194,7 +194,7 @@ def test_means_over_different_labels_are_not_compared(audit):
     report = audit(config(table, "pq", datasets={"site": ["a", "b"]}, gates=["shift.auc >= -1"]))
     assert [pair.metrics["macro_f1"].value for pair in report.comparisons] == [0, None]
     assert report.models[2].shift["micro_f1"].value is not None
-    assert not report.passed and "over different labels" in report.gates[0].message
+    assert not report.passed and "over different classes" in report.gates[0].message
 
 
 @pytest.mark.parametrize("keys", [{"paired": False}, {"run": "seed", "threshold": "youden"}, {"cluster": "seed"}])

@@ -22,7 +22,7 @@ def headings(config, folder):
 
 @pytest.mark.parametrize(("preset", "second"), [("credit", "Gains and lift"), ("fairness", "Groups")])
 def test_a_preset_leads_with_what_its_readers_want(preset, second, tmp_path):
-    assert headings(CONFIG | {"preset": preset}, tmp_path / "report")[:2] == ["Summary", second]
+    assert headings(CONFIG | {"preset": preset, "adverse": True}, tmp_path / "report")[:2] == ["Summary", second]
 
 
 def test_the_configs_own_keys_win(tmp_path):
@@ -52,5 +52,5 @@ def test_an_unknown_preset_is_refused(name):
 )
 def test_the_impact_ratio_is_judged_beside_a_truth_only_on_request(keys, is_judged):
     favoured = DATA | {"sex": np.where(RANDOM.random(400) < RISK, "f", "m")}
-    findings = reportlib.build(CONFIG | {"file": favoured} | keys).findings
+    findings = reportlib.build(CONFIG | {"file": favoured, "adverse": False} | keys).findings
     assert ("low_impact_ratio" in [finding.code for finding in findings]) == is_judged

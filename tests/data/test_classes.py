@@ -36,12 +36,21 @@ def test_well_known_pairs(truth, expected):
         (["ok", "ok"], {"positive": "ill", "negative": "ok"}, 0),
         ([True, False, False], {"positive": 1}, 1),
         (["+", "-", "-"], {"positive": "+"}, 1),
-        (["a", "b", "c"], {"positive": "a", "negative": "rest", "predicted": ["a", "d", "c"]}, 1),
+        (["a", "b", "c"], {"positive": "a", "negative": "rest", "predicted": ["a", "d", "c"], "keep_labels": "d"}, 1),
         (["1", "0", "None"], {"missing": "drop"}, 1),
     ],
 )
 def test_named_classes(truth, options, count):
     assert positives(truth, **options)[1] == count
+
+
+@pytest.mark.parametrize("answer", ["ERROR 500", "fraud."])
+def test_the_rest_are_the_classes_that_the_truth_holds(answer):
+    truth, called = ["fraud", "ok", "late", "ok"], ["fraud", "late", "ok", answer]
+    keys = {"predicted": called, "positive": "fraud", "negative": "rest"}
+    with pytest.raises(InputError, match="is not a class"):
+        evaluate(truth, **keys)
+    assert evaluate(truth, abstain=[answer], **keys).metrics["accuracy"].value == 3 / 4
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ def audit(false_alarms, **keys):
         cells = [(0, 1, flagged), (0, 0, 1000 - flagged), (1, 1, 700), (1, 0, 300)]
         rows += [(race, sex, *cell) for cell in cells]
     data = pd.DataFrame(rows, columns=["race", "sex", "y", "flag", "n"])
-    config = {"preset": "fairness", "file": data, "truth": "y", "count": "n"}
+    config = {"preset": "fairness", "adverse": False, "file": data, "truth": "y", "count": "n"}
     return config | {"groups": ["race", "sex", ["race", "sex"]], "models": [{"name": "m", "predicted": "flag"}]} | keys
 
 
@@ -78,7 +78,8 @@ def test_the_opening_says_that_a_refusal_counts_as_an_error():
     config = audit([100, 100, 400, 400], abstain=["?"])
     data = config["file"]
     data["flag"] = data["flag"].astype(str).mask((data["y"] == 0) & (data["flag"] == 1), "?")
-    assert "Unanswered rows count as wrongly flagged or missed." in all_text(config)
+    text = all_text(config)
+    assert "“B” rows are wrongly flagged or unanswered more often" in text and "wrongly flagged more" not in text
 
 
 @pytest.mark.parametrize(("unfair", "of_others"), [(1, "No other breakdown is shown"), (4, "others have gaps too")])

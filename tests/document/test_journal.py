@@ -137,10 +137,10 @@ def test_methods_say_how_indeterminate_results_bear_on_a_selection_rate_only_if_
 def test_differences_between_data_sets_name_the_rates_that_they_subtract():
     _, document = clinical("cohorts")
     table = table_of(document, "shift")
-    assert "On North, the rates at a tuned threshold are the cross-validated ones." in table.note
-    _, _, cross_validated, _, _, _, later, _ = table_of(document, "summary").rows
+    assert "the rates on North are apparent" in table.note
+    _, apparent, cross_validated, _, _, _, later, _ = table_of(document, "summary").rows
     assert cross_validated[0].notes == ("cross-validated",)
-    assert table.rows[1][2].value == pytest.approx(later[4].value - cross_validated[4].value)
+    assert table.rows[1][2].value == pytest.approx(later[4].value - apparent[4].value)
     assert "Each model’s threshold was tuned on North" in text_of(document.methods)
 
 

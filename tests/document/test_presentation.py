@@ -201,7 +201,7 @@ SEVERAL = {"file": DATA, "truth": "kind", "models": [{"name": "m", "predicted": 
 @pytest.mark.parametrize(
     "config",
     [
-        TWO_CLASSES | {"slices": ["zq_site"], "preset": "fairness", "fold": "zq_cohort"},
+        TWO_CLASSES | {"slices": ["zq_site"], "preset": "fairness", "adverse": False, "fold": "zq_cohort"},
         TWO_CLASSES | {"datasets": {"zq_cohort": ["zq_dev", "zq_test"]}, "threshold": "youden", "tune_on": "zq_dev"},
         TWO_CLASSES | {"time": {"zq_seen": "month"}, "cluster": "zq_ward"},
         SEVERAL | {"gates": ["class.tpr >= 0.9"]},

@@ -87,6 +87,7 @@ for _name in ("plain", "tuned", "survey", "cohorts", "runs", "unpaired", "perfec
     STUDIES[f"{_name}, standard"] = STUDIES[_name] | STANDARD
 for _preset in ("clinical", "credit", "fairness", "ml"):
     STUDIES[_preset] = STUDIES["plain"] | {"preset": _preset, "resamples": 200}
+STUDIES["fairness"]["adverse"] = False
 
 
 def config_of(name, **changes):

@@ -51,7 +51,7 @@ def awaiting_inspection(folder):
     _, risk, data = welds(seed=24, rows=340)
     data["risk"] = expit(risk + 1.3 * (data["plant"] == "West"))
     models = [{"name": "Network", "score": "risk", "threshold": 0.3}]
-    config = {"models": models, "labelled": False, "unit": "weld", "groups": ["plant"]}
+    config = {"models": models, "labelled": False, "unit": "weld", "groups": ["plant"], "adverse": False}
     return Study(folder, config | {"sections": ["summary", "thresholds", "groups"]}, data.drop(columns="state"))
 
 
@@ -60,7 +60,7 @@ def harder_on_one_plant(folder):
     random, risk, data = welds(seed=26, rows=900)
     data["risk"] = expit(risk + random.normal(0, 1, len(risk)) + data["plant"].map({"East": -1, "North": 0, "West": 2}))
     config = {"models": [{"name": "Network", "score": "risk"}], "groups": ["plant"], "judge_impact": True}
-    config |= {"reference_levels": {"plant": "North"}, "sections": ["summary"]}
+    config |= {"adverse": False, "reference_levels": {"plant": "North"}, "sections": ["summary"]}
     return Study(folder, CLASSES | config, data)
 
 

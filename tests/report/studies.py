@@ -53,6 +53,7 @@ def three_models(folder):
         ],
         "gates": ["auc >= 0.8"],
         "groups": ["plant"],
+        "adverse": False,
         "fold": "fold",
         "features": ["length", "method", "porosity"],
         "prevalence": [0.02, 0.15],

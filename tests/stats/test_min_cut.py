@@ -22,6 +22,6 @@ def test_a_light_cut_is_found_exactly_if_there_is_one(seed):
         edges = random.integers([0, 0, 1], [NODES, NODES, 8], (random.integers(1, 20), 3)).tolist()
         lightest = min(filter(None, (weight_across(edges, side) for side in sides)), default=None)
         if lightest:
-            side, other_side = light_cut(edges, lightest + 1)
+            side, other_side = light_cut(*np.transpose(edges), lightest + 1)
             assert weight_across(edges, side) == weight_across(edges, other_side) == lightest
-        assert light_cut(edges, lightest or 1) is None
+        assert light_cut(*np.transpose(edges), lightest or 1) is None

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportlib.audit.calls import AucEvidence, Calls
+from reportlib.audit.calls import AucEvidence, Calls, over_the_same_classes
 from reportlib.audit.comparisons.contender import RATES, Contender, freedom_of
 from reportlib.audit.decision import sigmoid
 from reportlib.audit.few_rows import with_unconfirmed
-from reportlib.audit.multilabel.calls import MultilabelCalls, on_the_same_labels
+from reportlib.audit.multilabel.calls import MultilabelCalls
 from reportlib.audit.settings import Settings
 from reportlib.audit.several_classes import MulticlassCalls
 from reportlib.audit.two_classes import BinaryCalls
@@ -52,7 +52,8 @@ def compare_paired(
 
     settings = settings.on_sample(first.design, first.truths)
     pair = _Pair((a, b), (calls, other_calls), shared is None, cross_validated, settings)
-    metrics = on_the_same_labels({key: pair.difference(key) for key in keys}, [*calls, *other_calls])
+    averaged = [run.averaged_classes() for run in (*calls, *other_calls) if isinstance(run, MultilabelCalls)]
+    metrics = over_the_same_classes({key: pair.difference(key) for key in keys}, averaged)
     discordant = {key: pair.discordant(key) for key in keys if metrics[key].tested_by is Method.MCNEMAR}
     comparison = Comparison(
         a.result.name, b.result.name, first.design.rows, True, metrics, a.result.dataset, discordant or None

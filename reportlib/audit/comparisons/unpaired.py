@@ -3,10 +3,9 @@
 import math
 from collections.abc import Sequence
 
-from reportlib.audit.calls import Calls
+from reportlib.audit.calls import Calls, over_the_same_classes
 from reportlib.audit.comparisons.contender import RATES, Contender, freedom_of
 from reportlib.audit.few_rows import with_unconfirmed
-from reportlib.audit.multilabel.calls import on_the_same_labels
 from reportlib.audit.settings import Settings
 from reportlib.metrics import METRICS
 from reportlib.results.audit import Comparison
@@ -39,7 +38,7 @@ def compare_unpaired(
             (model.reported_metrics if as_reported else model.metrics)[key] for model in (a.result, b.result)
         )
         metrics[key] = settings.intervals.between_samples(metrics[key], first, second)
-    metrics = on_the_same_labels(metrics, [*a.calls, *b.calls])
+    metrics = over_the_same_classes(metrics, [run.result.averaged for run in (*a.runs, *b.runs)])
     comparison = Comparison(a.result.name, b.result.name, a.result.n + b.result.n, False, metrics, a.result.dataset)
     return with_unconfirmed(comparison, a.result, b.result, settings.intervals)
 

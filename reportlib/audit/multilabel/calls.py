@@ -1,6 +1,6 @@
 """The calls for every label, and the measures over all labels."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
@@ -11,17 +11,14 @@ from reportlib.audit.decision import RankedSample
 from reportlib.audit.settings import Settings
 from reportlib.data.sample import Multilabel, Sample
 from reportlib.metrics import POOLED_RATES
-from reportlib.results.performance import Metrics, Performance
+from reportlib.results.performance import AveragedClasses, Metrics, Performance
 from reportlib.stats import bootstrap, multilabel, rates
 from reportlib.stats.arrays import Flags, Floats, Ints
 from reportlib.stats.design import Design
-from reportlib.stats.estimate import Estimate, undefined
 from reportlib.stats.intervals import Intervals
 from reportlib.stats.methods import Method
 from reportlib.stats.multilabel import Called, CaseCounts, CaseMeasure, MeanAreas
 from reportlib.stats.tally import Tally
-
-OTHER_LABELS = "the two means are over different labels"
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +71,7 @@ class MultilabelCalls:
             confusion=confusion_of(apparent),
             metrics=metrics,
             cross_validated=cross_validated,
+            averaged=self.averaged_classes(),
             small_sample=settings.small_sample,
         )
         return TalliedPerformance(performance, (reported,))
@@ -140,16 +138,13 @@ class MultilabelCalls:
             means.add(multilabel.label_areas(label.truth, RankedSample(self.sample.of(label), keep_order=True).steps))
         return means
 
-    def averaged_labels(self) -> dict[str, frozenset[str]]:
-        """For each reported mean, the labels that it is over."""
+    def averaged_classes(self) -> AveragedClasses:
+        """The labels that the reported means are over."""
         labels, calls = self.sample.task.labels, self.held_out or self.called
-        with_f1 = [label for label, called in zip(labels, calls, strict=True) if label.truth.any() or called.any()]
-        with_curve = frozenset(label.positive for label in labels if label.truth.any() and not label.truth.all())
-        return {
-            "macro_f1": frozenset(label.positive for label in with_f1),
-            "auc": with_curve,
-            "average_precision": with_curve,
-        }
+        real = frozenset(label.positive for label in labels if label.truth.any())
+        everywhere = {label.positive for label in labels if label.truth.all()}
+        given = {label.positive for label, called in zip(labels, calls, strict=True) if called.any()}
+        return AveragedClasses(real, ranked=real - everywhere, met=real | given)
 
     def strata(self) -> Sequence[Design]:
         return [self.design]
@@ -162,13 +157,6 @@ class MultilabelCalls:
             return False
         truth_of = {label.positive: label.truth for label in other.sample.task.labels}
         return all(np.array_equal(label.truth, truth_of[label.positive]) for label in self.sample.task.labels)
-
-
-def on_the_same_labels(differences: Metrics, compared: Iterable[Calls | None]) -> dict[str, Estimate]:
-    """A difference of means over different labels would mostly show which labels they are, so it is undefined."""
-    averaged = [calls.averaged_labels() for calls in compared if isinstance(calls, MultilabelCalls)]
-    unlike = {key for labels in averaged for key in labels if labels[key] != averaged[0][key]}
-    return {key: undefined(OTHER_LABELS) if key in unlike else estimate for key, estimate in differences.items()}
 
 
 def as_evidence(measure: CaseMeasure) -> AucEvidence:

@@ -8,3 +8,4 @@ bands: none
 operating_points: none
 large_roc: false
 share_grades: true
+adverse: true

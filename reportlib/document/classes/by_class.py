@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from reportlib.document.answers import unanswered_in
+from reportlib.document.answers import has_refusals_by_class, unanswered_in
 from reportlib.document.blocks import Block, Cell, Paragraph, Table, paragraph
 from reportlib.document.cells import DASH, centred, count_cell, header, metric_cell, numeric, undefined_in
 from reportlib.document.classes.confusions import Mistake, all_mistakes, mistakes_of, mostly_lost, weakest
@@ -76,17 +76,17 @@ def class_table(context: Context, model: ModelResult, classes: Sequence[ClassRes
     """These classes, each with its main measures and what it is taken for."""
     keys = list(COLUMNS)
     head = header(["Class", "Most often taken for"], ["n", *COLUMNS.values()])
-    if model.abstains:
+    if has_refusals_by_class(model):
         head.append(numeric("Unanswered"))
     rows = []
     for result in classes:
         measures = [metric_cell(context, result, metric) for metric in keys]
-        if model.abstains:
+        if has_refusals_by_class(model):
             measures.append(count_cell(unanswered_in(model, result.name)))
         rows.append([Cell(result.name), _taken_for(model, result), count_cell(result.positives), *measures])
     note = sentences(
         "Shares are by weight." if model.weighted else "",
-        "The unanswered are sums of weights." if model.weighted and model.abstains else "",
+        "The unanswered are sums of weights." if model.weighted and has_refusals_by_class(model) else "",
         runs_note([model]),
         undefined_in([(f"“{result.name}”", result) for result in classes], keys),
     )

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from itertools import product
 from typing import NamedTuple
 
-from reportlib.document.answers import unanswered_in
 from reportlib.results.model import ModelResult
 from reportlib.results.performance import ClassResult
 
@@ -22,7 +21,7 @@ def mistakes_of(model: ModelResult, real: str) -> list[Mistake]:
     """What one class is taken for, the commonest first."""
     assert model.matrix
     row = model.matrix[real]
-    total = sum(row.values()) + unanswered_in(model, real)
+    total = model.class_masses[real]
     mistakes = [Mistake(real, name, mass, mass / total) for name, mass in row.items() if mass and name != real]
     return sorted(mistakes, key=lambda mistake: -mistake.mass)
 

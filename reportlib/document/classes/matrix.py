@@ -3,7 +3,13 @@
 from collections.abc import Sequence
 
 from reportlib.document.alignment import rounded_alike
-from reportlib.document.answers import NO_ANSWER, matrix_decimals, unanswered_in
+from reportlib.document.answers import (
+    NO_ANSWER,
+    all_unanswered_cell,
+    has_refusals_by_class,
+    matrix_decimals,
+    unanswered_in,
+)
 from reportlib.document.blocks import Cell, Figure, Table
 from reportlib.document.cells import centred, header, number_cell
 from reportlib.document.classes.confusions import Mistake, all_mistakes, confused_together, most_confused
@@ -35,8 +41,10 @@ def matrix_table(model: ModelResult, words: Vocabulary) -> Table:
             tone = tones.get((real, estimated), "")
             row.append(Cell(amount(model.matrix[real][estimated], decimals), align="right", tone=tone))
         rows.append(row)
-    if model.abstains:
+    if has_refusals_by_class(model):
         rows.append([Cell(NO_ANSWER), *(_unanswered_cell(model, real, decimals) for real in names)])
+    elif model.abstains:
+        rows.append([Cell(NO_ANSWER), all_unanswered_cell(model, len(names))])
     foot = [[Cell("Recall"), *rounded_alike([number_cell(result.metrics["tpr"].value) for result in model.classes])]]
     caption = f"Confusion matrix of {model.key}, from {decision_phrase(model)}."
     note = sentences(
@@ -82,15 +90,15 @@ def heat_map(model: ModelResult, words: Vocabulary) -> Figure | None:
 
 def _chart(model: ModelResult, names: Sequence[str], words: Vocabulary) -> HeatMap:
     assert model.matrix
-    columns = []
+    columns, totals = [], model.class_masses
     for real in names:
         row = model.matrix[real]
-        total = sum(row.values()) + unanswered_in(model, real)
+        total = totals[real]
         masses = [row.get(estimated, 0) for estimated in names]
-        if model.abstains:
+        if has_refusals_by_class(model):
             masses.append(unanswered_in(model, real))
         columns.append([mass / total if total else 0 for mass in masses])
-    last_row = NO_ANSWER if model.abstains else None
+    last_row = NO_ANSWER if has_refusals_by_class(model) else None
     return HeatMap(names, columns, across=words.real_axis, down=words.estimated_axis, last_row=last_row)
 
 

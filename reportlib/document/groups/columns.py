@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from reportlib.document.blocks import Block, paragraph
 from reportlib.document.context import Context, by_model, is_labelled
-from reportlib.document.wording.pooling import or_suppressed
+from reportlib.document.wording.pooling import or_suppressed, why_absorbed
 from reportlib.notation import joined
 from reportlib.results.model import ModelResult
 
@@ -71,6 +71,8 @@ def pooled(context: Context, models: Sequence[ModelResult]) -> Iterator[Block]:
         least = context.least_size
         least += or_suppressed(*(pooling for model in models for pooling in model.pooling))
         yield paragraph(f"Levels with fewer than {least} are not named. They hold {_listed(by_phrase, models)}.")
+    if any(level.absorbed for model in models for level in model.groups):
+        yield paragraph(why_absorbed())
 
 
 def _place(context: Context, model: ModelResult) -> str:

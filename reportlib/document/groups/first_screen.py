@@ -5,7 +5,7 @@ from string import ascii_uppercase
 from typing import NamedTuple
 
 from reportlib.document.blocks import Figure, Paragraph, bold, paragraph
-from reportlib.document.context import Context, by_model, is_labelled
+from reportlib.document.context import Context, by_model
 from reportlib.document.drawn import Drawn
 from reportlib.document.groups.columns import is_graded
 from reportlib.document.groups.forest import one_result_a_model, row_label
@@ -79,10 +79,7 @@ def _has_clear_gap(some_breakdowns: Sequence[Breakdown]) -> bool:
 def _how_to_read(context: Context, described: Sequence[Breakdown]) -> str:
     if not _has_clear_gap(described):
         return ""
-    text = f"Each gap is a difference in rates, with a {context.level} interval that allows for the pair being picked."
-    if any(one.model.abstains and is_labelled(one.model) for one in described):
-        text += f" Unanswered {context.units} count as wrongly flagged or missed."
-    return text
+    return f"Each gap is a difference in rates, with a {context.level} interval that allows for the pair being picked."
 
 
 def _of_the_others(others: Sequence[Breakdown]) -> str:
@@ -99,16 +96,22 @@ def _gaps_in_words(context: Context, breakdown: Breakdown) -> str:
     for key in filter(breakdown.gaps.__contains__, HAPPENINGS):
         pair = _clear_pair(breakdown.gaps[key])
         if pair is None:
-            unclear.append(HAPPENINGS[key])
+            unclear.append(_happening(key, [breakdown.model]))
             continue
         more, less = (pair.lower, pair.higher) if key == "tpr" else (pair.higher, pair.lower)
         clauses = by_pair.setdefault((more, less), [])
         than = "" if clauses else f" than “{less}” ones"
-        clauses.append(f"{HAPPENINGS[key]} more often{than}, by {with_interval(pair.difference)}")
+        clauses.append(f"{_happening(key, [breakdown.model])} more often{than}, by {with_interval(pair.difference)}")
     parts = [f"“{more}” {context.units} are {', and '.join(clauses)}." for (more, _), clauses in by_pair.items()]
     if unclear:
         parts.append(f"No group is shown to be {joined(unclear, 'or')} more often than another.")
     return sentences(*parts)
+
+
+def _happening(key: str, models: Sequence[ModelResult]) -> str:
+    """The error rates include the refusals, which are no flags."""
+    has_refusals = key != "selection_rate" and any(model.abstains for model in models)
+    return f"{HAPPENINGS[key]} or unanswered" if has_refusals else HAPPENINGS[key]
 
 
 def _clear_pair(gap: Gap) -> PairGap | None:
@@ -162,7 +165,9 @@ def groups_overview(context: Context) -> Figure:
             for model in models
         }
         overall = _rate(results[0], key) if is_alone else None
-        panels.append(Panel(f"({letter}) {HAPPENINGS[key].capitalize()}", series, overall.value if overall else None))
+        panels.append(
+            Panel(f"({letter}) {_happening(key, results).capitalize()}", series, overall.value if overall else None)
+        )
     labels = [f"{column}: {row_label(name, [model.levels(column) for model in models])}" for column, name in rows]
     legend: dict[Style, str] = {context.style(model): model.name for model in models if len(models) > 1}
     chart = Forest(labels, panels, legend)

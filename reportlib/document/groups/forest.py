@@ -10,6 +10,7 @@ from reportlib.document.groups.columns import is_graded
 from reportlib.document.layout import forest_rows
 from reportlib.document.levels import shown_metrics
 from reportlib.document.phrases import some
+from reportlib.document.wording.pooling import level_title
 from reportlib.figures.charts import Forest, Panel, Style
 from reportlib.metrics import METRICS
 from reportlib.notation import UNDEFINED, number
@@ -75,7 +76,9 @@ def _panel_metrics(models: Sequence[ModelResult], column: str) -> list[str]:
 
 def row_label(name: str, of_models: Iterable[Mapping[str, GroupResult]]) -> str:
     """Models may have different rows, and so different numbers in a level."""
-    sizes = [levels[name].n for levels in of_models if name in levels]
+    alike = [levels[name] for levels in of_models if name in levels]
+    sizes, titles = [level.n for level in alike], {level_title(level) for level in alike}
+    name = titles.pop() if len(titles) == 1 else name
     if min(sizes) == max(sizes):
         return f"{name} (n = {sizes[0]:,})"
     return f"{name} (n = {min(sizes):,} to {max(sizes):,})"

@@ -6,10 +6,12 @@ from dataclasses import replace
 from reportlib.document.blocks import Cell, Table
 from reportlib.document.context import Context
 from reportlib.document.phrases import sentences
+from reportlib.document.wording.pooling import level_title
 from reportlib.results import findings as kinds
 from reportlib.results.findings import Finding
 from reportlib.results.gates import Verdict
 from reportlib.results.model import ModelResult
+from reportlib.results.performance import GroupResult
 
 # A gate on one of these is a gate on the measure that the tables show in its place.
 SHOWN_AS = {"band": "auc", "fnr": "tpr", "tnr": "fpr"}
@@ -37,9 +39,9 @@ class Marks:
         """Those with any mark. Those that fail a gate come first."""
         return sorted({level for level, _ in self._cells}, key=lambda level: (level not in self._failing, level))
 
-    def name(self, level: str) -> Cell:
+    def name(self, level: GroupResult) -> Cell:
         """The cell with a level's name, which says if the level fails a gate, whichever measure that is on."""
-        return Cell(level, ("fails a gate",) if level in self._failing else ())
+        return Cell(level_title(level), ("fails a gate",) if level.level in self._failing else ())
 
     def on(self, cell: Cell, level: str, subject: str) -> Cell:
         """The cell, in bold on a tint if a gate or a finding points at it."""

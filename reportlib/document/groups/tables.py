@@ -23,6 +23,7 @@ from reportlib.document.groups.listed import listed_levels
 from reportlib.document.groups.marks import Marks, with_marks_explained
 from reportlib.document.levels import level_table
 from reportlib.document.phrases import WEIGHTED_NOTE, in_a_sentence, sentences
+from reportlib.document.wording.pooling import level_title
 from reportlib.metrics import CALIBRATION_ERRORS, METRICS, RATIO_NAMES
 from reportlib.notation import p_value
 from reportlib.results.model import ModelResult
@@ -76,16 +77,17 @@ def _rows(context: Context, models: Sequence[ModelResult], column: str, head: Ro
     for model in models:
         rows += model_title(context, model, len(head))
         marks = Marks(context, model, column)
-        for name, level in model.levels(column).items():
+        for level in model.levels(column).values():
             cells = cells_of(model, level, marks)
             is_marked = any(cell.tone == "wrong" for cell in cells)  # or a failure would seem to be in these measures
-            rows.append([marks.name(name) if is_marked else Cell(name), *cells])
+            rows.append([marks.name(level) if is_marked else Cell(level_title(level)), *cells])
     return rows
 
 
 def _ratios_table(context: Context, models: Sequence[ModelResult], column: str) -> Table:
     has_truth = is_labelled(models[0])
-    keys = list(RATIO_NAMES) if has_truth else ["selection_rate"]
+    adverse = context.config.adverse
+    keys = [*([] if adverse is None else ["selection_rate"]), *(["tpr", "fpr"] if has_truth else [])]
     counts = ["TP", "FN", "FP", "TN"] if has_truth else ["n", "Selected"]
     head = header(["Level"], [*counts, "Selection rate", *(RATIO_NAMES[key] for key in keys)])
 
@@ -95,23 +97,27 @@ def _ratios_table(context: Context, models: Sequence[ModelResult], column: str) 
         return [*map(count_cell, _counts(level)), rate, *ratios]
 
     notes = [
-        "A ratio is a level’s rate over that of the reference.",
-        IMPACT_IF_ADVERSE if context.config.adverse else IMPACT_IF_FAVOURABLE,
-        _how_references_were_picked(context, models, column),
+        "A ratio is a level’s rate over that of the reference." if keys else "",
+        "" if adverse is None else IMPACT_IF_ADVERSE if adverse else IMPACT_IF_FAVOURABLE,
+        _how_references_were_picked(context, models, column) if keys else "",
         undefined_note(
             (f"the {in_a_sentence(RATIO_NAMES[key])} of “{name}”", ratio)
             for model in models
             for name, level in model.levels(column).items()
             for key, ratio in (level.ratios or {}).items()
+            if key in keys
         ),
     ]
+    if has_truth and any(model.abstains for model in models):
+        notes.append(f"FN and FP include the {context.words.unanswered} cases, and the selection rate does not.")
     if any(model.weighted for model in models):
         notes.append(WEIGHTED_NOTE if has_truth else "The numbers selected are sums of weights.")
     if any(model.cross_validated for model in models):
         notes.append("At a tuned threshold the counts are the apparent ones, and the rates are cross-validated.")
     if any(model.runs for model in models):
         notes.append("Counts are means over the runs.")
-    caption = f"Counts, selection rates and ratios by {column}, with {context.level} intervals."
+    contents = "Counts, selection rates and ratios" if keys else "Counts and selection rates"
+    caption = f"{contents} by {column}, with {context.level} intervals."
     rows = _rows(context, models, column, head, cells_of)
     return Table(f"ratios {column}", caption, [head], rows, note=sentences(*notes), folded=has_truth)
 
@@ -131,6 +137,8 @@ def _ratio_cell(model: ModelResult, level: GroupResult, key: str) -> Cell:
 def _how_references_were_picked(context: Context, models: Sequence[ModelResult], column: str) -> str:
     if any(entry.has_named_reference for entry in models[0].group_columns if entry.column == column):
         return "The author chose the reference."
+    if context.config.adverse is None:
+        return "That is the largest of the known groups."
     text = f"Its reference is the most favoured of the known groups that hold at least 2% of the {context.units}"
     return f"{text}, and that of the other ratios is the largest." if is_labelled(models[0]) else f"{text}."
 

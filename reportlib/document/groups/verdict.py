@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from reportlib.conditions import has_a_blank
 from reportlib.document.blocks import Block, Paragraph, bullets, paragraph
 from reportlib.document.context import Context, is_binary, is_labelled
 from reportlib.document.groups.marks import SHOWN_AS, findings_on, level_verdicts
@@ -29,7 +30,12 @@ def verdict(context: Context, models: Sequence[ModelResult]) -> Iterator[Block]:
     labelled = [model for model in models if is_labelled(model)]
     if labelled:
         yield _introduction(context, labelled)
-    if len(labelled) < len(models):
+    if len(labelled) < len(models) and context.config.adverse is None:
+        yield paragraph(
+            "Without a truth, groups are compared by how often they are flagged. No impact ratio is given, since that "
+            "depends on whether being flagged is a benefit or a harm."
+        )
+    elif len(labelled) < len(models):
         yield paragraph(
             "Without a truth, groups are compared by how often they are selected. By a rule of thumb, an impact ratio "
             "under four fifths calls for a closer look; it is a finding here if chance cannot explain the difference. "
@@ -159,10 +165,10 @@ def _impact_ratios(context: Context, model: ModelResult) -> Iterator[str]:
     """The levels under four fifths, whether or not that is sure."""
     whose = f" for {context.label(model)}" if len(context.audit.models) > 1 else ""
     for entry in model.group_columns:
-        levels = model.levels(entry.column)
+        levels = {name: level for name, level in model.levels(entry.column).items() if not has_a_blank(level.subset)}
         ratios = {name: level.ratios["selection_rate"] for name, level in levels.items() if level.ratios}
         values = {name: ratio.value for name, ratio in ratios.items() if ratio.value is not None}
-        if len(values) < 2 or entry.grades:
+        if len(values) < 2 or entry.grades or entry.adverse is None:
             continue
         low = sorted((name for name in values if is_under_four_fifths(values[name])), key=values.__getitem__)
         against = f"By {entry.column}{whose}, against “{entry.references['selection_rate']}”"

@@ -159,11 +159,11 @@ def _answers(context: Context, shown: Shown) -> Iterator[str]:
     )
     if any(model.confusion for model in models):
         yield (
-            "They were false negatives among the positives and false positives among the negatives, as in an "
+            "They lowered sensitivity among the positives and specificity among the negatives, as in an "
             f"intention-to-diagnose analysis {cite('schuetz2012')}."
         )
         if shown.has("ppv", "npv"):
-            yield "That holds in the predictive values too."
+            yield "The predictive values counted only the positive and the negative calls."
         if _shows_their_selection_rate(context, shown):
             yield "They did not count as flagged in the selection rate."
     if any(model.classes for model in models):

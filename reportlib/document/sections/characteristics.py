@@ -31,7 +31,7 @@ def characteristics(context: Context) -> Iterator[Block]:
     rows += [_quartiles_row(feature, results) for feature in features]
 
     notes = ["Values are counts with their shares" + (", or medians with their quartiles." if features else ".")]
-    if any(pooling.pooled_rows for model in results for pooling in model.pooling):
+    if any(pooling.pooled_levels for model in results for pooling in model.pooling):
         notes.append("Some levels are pooled or withheld, so that a dash need not mean none.")
     if any(len(feature.quartiles) < len(results) for feature in features):
         notes.append(f"A median needs the values of {context.least_size}.")
@@ -80,12 +80,14 @@ def _level_rows(context: Context, results: Sequence[ModelResult]) -> Iterator[Ro
         yield group_row(title, len(results) + 1)
         absent = [0 if _names_every_level(model, column) else None for model in results]
         for name, levels in aligned.items():
-            sizes = [level.n if level else size for level, size in zip(levels, absent, strict=True)]
+            sizes = [
+                level.n - (level.absorbed or 0) if level else size for level, size in zip(levels, absent, strict=True)
+            ]
             yield [Cell(name), *map(_share, sizes, results)]
 
 
 def _names_every_level(model: ModelResult, column: str) -> bool:
-    return any(pooling.column == column and not pooling.pooled_rows for pooling in model.pooling)
+    return any(pooling.column == column and not pooling.pooled_levels for pooling in model.pooling)
 
 
 def _quartiles_row(feature: Feature, results: Sequence[ModelResult]) -> Row:

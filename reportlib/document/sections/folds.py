@@ -7,7 +7,7 @@ from reportlib.document.cells import DASH, header, name_cell, number_cell, numer
 from reportlib.document.context import Context, by_task
 from reportlib.document.levels import level_table, shown_metrics
 from reportlib.document.nouns import model_noun
-from reportlib.document.wording.pooling import or_suppressed
+from reportlib.document.wording.pooling import or_suppressed, why_absorbed
 from reportlib.errors import counted
 from reportlib.metrics import METRICS
 from reportlib.notation import UNDEFINED, number
@@ -33,9 +33,10 @@ def _left_out(context: Context, models: Sequence[ModelResult]) -> Iterator[Block
             how_many = f"Up to {how_many}"
         least = context.least_size + or_suppressed(*(model.fold_pooling for model in models))
         yield paragraph(
-            f"{how_many} fewer than {least}. Such folds count in the pooled "
-            "results, but are not shown one by one and are left out of the spread."
+            f"{how_many} fewer than {least}. Such folds count in the pooled results, but are not shown one by one."
         )
+    if any(fold.absorbed for model in models for fold in model.folds):
+        yield paragraph(why_absorbed())
 
 
 def spread_cells(context: Context, model: ModelResult, key: str) -> Row:

@@ -2,7 +2,14 @@
 
 from collections.abc import Iterator
 
-from reportlib.document.answers import answered_cells, counted_as_errors, matrix_decimals, unanswered_in
+from reportlib.document.answers import (
+    all_unanswered_cell,
+    answered_cells,
+    counted_as_errors,
+    has_refusals_by_class,
+    matrix_decimals,
+    unanswered_in,
+)
 from reportlib.document.blocks import Block, Cell, Heading, Table, paragraph
 from reportlib.document.cells import centred, undefined_note
 from reportlib.document.classes.by_class import class_blocks, heat_maps_note
@@ -67,9 +74,10 @@ def binary_matrix(context: Context, model: ModelResult) -> Table:
         [Cell(positive), count("tp", "right"), count("fp", "wrong")],
         [Cell(negative), count("fn", "wrong"), count("tn", "right")],
     ]
-    if model.abstains:
-        unanswered = _unanswered_cell(model, positive, "fn"), _unanswered_cell(model, negative, "fp")
-        rows.append([Cell(words.no_answer), *unanswered])
+    if has_refusals_by_class(model):
+        rows.append([Cell(words.no_answer), _unanswered_cell(model, positive), _unanswered_cell(model, negative)])
+    elif model.abstains:
+        rows.append([Cell(words.no_answer), all_unanswered_cell(model, 2)])
     foot = [
         [Cell(), _rate_cell(context, model, "tpr"), _rate_cell(context, model, "fpr")],
         [Cell(), _rate_cell(context, model, "fnr"), _rate_cell(context, model, "tnr")],
@@ -83,14 +91,14 @@ def _amount(model: ModelResult, mass: float | None) -> str:
     return amount(mass or 0, matrix_decimals([model]))
 
 
-def _unanswered_cell(model: ModelResult, real: str, key: str) -> Cell:
-    return Cell(_amount(model, unanswered_in(model, real)), (f"counted as {key.upper()}",), "center", tone="wrong")
+def _unanswered_cell(model: ModelResult, real: str) -> Cell:
+    return Cell(_amount(model, unanswered_in(model, real)), align="center", tone="wrong")
 
 
 def _rate_cell(context: Context, model: ModelResult, key: str) -> Cell:
     rate = model.metrics[key]
     fraction = f"{_amount(model, rate.numerator)}/{_amount(model, rate.denominator)}"
-    formula = f"{METRICS[key].formula} = " if context.explains else ""
+    formula = f"{METRICS[key].formula} = " if context.explains and not model.abstains else ""
     lines = [f"{formula}{fraction} = {point(rate)}"]
     if rate.value is not None:
         level = stated_percent(context.audit.confidence)  # in full, the words would not fit a journal's column
@@ -102,7 +110,7 @@ def _rate_cell(context: Context, model: ModelResult, key: str) -> Cell:
 def _binary_notes(context: Context, model: ModelResult) -> Iterator[str]:
     yield merged_note([model])
     if model.abstains:
-        yield counted_as_errors(context.words)
+        yield counted_as_errors(context.words, [model])
     if model.weighted:
         yield WEIGHTED_NOTE
     yield runs_note([model])

@@ -15,9 +15,9 @@ from reportlib.document.context import Context, by_dataset, by_model
 from reportlib.document.levels import MEANS_BY_LEVEL
 from reportlib.document.phrases import measure_name, runs_note, sentences
 from reportlib.document.timelines import period_metrics, timeline_figures
-from reportlib.document.wording.pooling import or_suppressed
+from reportlib.document.wording.pooling import level_title, or_suppressed, why_absorbed
 from reportlib.errors import counted
-from reportlib.notation import joined, joined_few
+from reportlib.notation import POOLED_LEVEL, joined, joined_few
 from reportlib.results.model import Key, ModelResult
 from reportlib.results.performance import PeriodResult
 from reportlib.results.study_findings import DropOverTime
@@ -67,7 +67,8 @@ def _falls(context: Context, models: Sequence[ModelResult]) -> str:
             falls.append(f"for {Key(finding.model or '', finding.dataset)} {when}")
     if falls:
         return f"Performance is clearly lower {joined_few(falls, MOST_FALLS)}."
-    measures = joined(list(dict.fromkeys(measure_name(model, model.main_metric) for model in judged)), "or")
+    keys = [(model, model.comparable_metric(model.periods)) for model in judged]
+    measures = joined(list(dict.fromkeys(measure_name(model, key) for model, key in keys)), "or")
     scope = "Within a data set, no" if context.is_grid else "No"
     return f"{scope} fall in {measures} is both large and sure enough for a finding, though there may be one."
 
@@ -93,6 +94,10 @@ def _left_out(context: Context, model: ModelResult, opening: str) -> Iterator[st
         )
     if clauses:
         yield f"{opening}{joined(clauses)}."
+    if model.other_periods:
+        yield f"The {context.units} that no period shows stand together as {POOLED_LEVEL}."
+    if any(period.absorbed for period in model.periods):
+        yield why_absorbed()
 
 
 def periods_table(context: Context, models: Sequence[ModelResult]) -> Table:
@@ -105,21 +110,27 @@ def periods_table(context: Context, models: Sequence[ModelResult]) -> Table:
     for results in by_model(models).values():
         for model in results:
             rows += model_title(context, model, len(head))
-            rows += [_row(context, period, keys, with_positives) for period in model.periods]
-    named = [(f"{context.label(model)} in {period.level}", period) for model in models for period in model.periods]
+            rows += [_row(context, period, keys, with_positives) for period in _with_the_others(model)]
+    named = [
+        (f"{context.label(model)} in {period.level}", period) for model in models for period in _with_the_others(model)
+    ]
     notes = [runs_note(models), undefined_in(named, keys)]
     if context.is_multilabel:
         notes.append(MEANS_BY_LEVEL)
     if any(model.cross_validated for model in models):
         notes.append("Where the threshold was tuned, the rates are cross-validated.")
     if any(period.n < period.scored for model in models for period in model.periods):
-        notes.append(f"PSI also counts the {context.units} that have no truth.")
+        notes.append(f"The measures that need no truth also count the {context.units} that have none.")
     caption = f"Results by period, with {context.level} intervals."
     return Table("periods", caption, [head], rows, note=sentences(*notes), folded=True)
 
 
+def _with_the_others(model: ModelResult) -> list[PeriodResult]:
+    return list(filter(None, (*model.periods, model.other_periods)))
+
+
 def _row(context: Context, period: PeriodResult, keys: Sequence[str], with_positives: bool) -> Row:
-    row = [Cell(period.level), count_cell(period.n)]
+    row = [Cell(level_title(period)), count_cell(period.n)]
     if with_positives:
         row.append(count_cell(period.positives))
     for key in keys:

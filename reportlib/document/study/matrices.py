@@ -3,7 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from reportlib.document.answers import answered_cells, counted_as_errors, matrix_decimals, unanswered_in
+from reportlib.document.answers import (
+    all_unanswered_cell,
+    answered_cells,
+    counted_as_errors,
+    has_refusals_by_class,
+    matrix_decimals,
+    unanswered_in,
+)
 from reportlib.document.blocks import Block, Cell, Row, Table
 from reportlib.document.cells import centred, group_row
 from reportlib.document.classes.by_class import class_blocks, heat_maps_note
@@ -68,7 +75,10 @@ def matrix_table(context: Context, models: Sequence[ModelResult]) -> Table:
             cells = answered_cells(model)
             flagged += [count(cells.tp, "right"), count(cells.fp, "wrong")]
             passed += [count(cells.fn, "wrong"), count(cells.tn, "right")]
-            unanswered += [count(unanswered_in(model, real), "wrong") for real in (positive, negative)]
+            if model.abstains and not has_refusals_by_class(model):
+                unanswered.append(all_unanswered_cell(model, 2))
+            else:
+                unanswered += [count(unanswered_in(model, real), "wrong") for real in (positive, negative)]
             rates += [_rates(model, decimals, "tpr", "fnr"), _rates(model, decimals, "fpr", "tnr")]
         rows += [group_row(dataset, len(flagged)), flagged, passed]
         if any(model.abstains for model in models):
@@ -111,7 +121,7 @@ def _notes(context: Context, each_model: Sequence[ModelResult], models: Sequence
         )
     yield merged_note(models)
     if abstains:
-        yield counted_as_errors(context.words)
+        yield counted_as_errors(context.words, models)
     yield from _decisions([model for model in each_model if not is_plain_result(context, model)])
     tuned = next((model for model in models if model.cross_validated), None)
     if tuned:

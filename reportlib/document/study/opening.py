@@ -29,7 +29,7 @@ def opening(context: Context) -> Iterator[Paragraph]:
     for results in models[:MOST_DESCRIBED]:
         if is_binary(results[0]):
             parts = _level_and_fall(context, results), _gini(context, results) or _rates_elsewhere(results)
-        elif results[0].labels:
+        elif results[0].labels or _main_metric(results) != results[0].main_metric:
             parts = _level_and_fall(context, results), _macro_f1(results)
         else:
             parts = _accuracy_and_f1(results), f"It {_level_and_fall(context, results)}"
@@ -41,9 +41,13 @@ def opening(context: Context) -> Iterator[Paragraph]:
         yield paragraph(leaders, role="lead")
 
 
+def _main_metric(results: Sequence[ModelResult]) -> str:
+    return results[0].comparable_metric(results)
+
+
 def _shifts(results: Sequence[ModelResult]) -> list[float]:
     """The main measure's differences from the first data set, where there are any."""
-    shifts = [(model.shift or {}).get(model.main_metric) for model in results]
+    shifts = [(model.shift or {}).get(_main_metric(results)) for model in results]
     return [shift.value for shift in shifts if shift and shift.value is not None]
 
 
@@ -54,7 +58,7 @@ def _fallen(context: Context, results: Sequence[ModelResult]) -> list[ModelResul
 
 
 def _level_and_fall(context: Context, results: Sequence[ModelResult]) -> str:
-    key = results[0].main_metric
+    key = _main_metric(results)
     edges, name = context.edges(key), measure_name(results[0], key)
     defined = having(results, key)
     if not defined:
@@ -69,8 +73,6 @@ def _level_and_fall(context: Context, results: Sequence[ModelResult]) -> str:
     others = [model for model in later if model.dataset not in {each.dataset for each in fallen}]
     if others:
         level += f" and {range_of(others, key, edges)} on {_places(others)}"
-    if first.labels and first.shift is None and not _shifts(results):
-        return f"{level}, but over different labels."
     if not _shifts(results):
         return f"{level}. No fall was tested for, as {context.audit.datasets[0]} has no {name} to compare with."
     if not fallen:
@@ -114,7 +116,7 @@ def _accuracy_and_f1(results: Sequence[ModelResult]) -> str:
     if later:
         accuracy += f" and {range_of(later, 'accuracy')} on {_places(later)}"
         f1 += f" and {range_of(later, 'macro_f1')}"
-    return f"has {accuracy}, with {f1}."
+    return f"has {accuracy}, with {f1}{_over_other_classes(results)}."
 
 
 def _macro_f1(results: Sequence[ModelResult]) -> str:
@@ -124,7 +126,13 @@ def _macro_f1(results: Sequence[ModelResult]) -> str:
     first, *later = defined
     on_first = f"{range_of([first], 'macro_f1')} on {first.dataset}"
     elsewhere = f" and {range_of(later, 'macro_f1')} on {_places(later)}" if later else ""
-    return f"Its macro F1 is {on_first}{elsewhere}."
+    return f"Its macro F1 is {on_first}{elsewhere}{_over_other_classes(defined)}."
+
+
+def _over_other_classes(results: Sequence[ModelResult]) -> str:
+    if all(model.averages_alike("macro_f1", results[0]) for model in results):
+        return ""
+    return f", but over different {'labels' if results[0].labels else 'classes'}"
 
 
 def _without_truth(context: Context, name: str) -> str:

@@ -87,7 +87,7 @@ def shift_table(context: Context, models: Sequence[ModelResult]) -> Table:
     caption = f"Each other data set minus {context.audit.datasets[0]}{and_psi}, with {context.level} intervals."
     tuned = next((model for model in context.audit.models if model.cross_validated), None)
     note = sentences(
-        f"On {tuned.dataset}, the rates at a tuned threshold are the cross-validated ones." if tuned else "",
+        f"Both sides are at the held threshold, so the rates on {tuned.dataset} are apparent." if tuned else "",
         "The intervals are not adjusted for multiple comparisons.",
         PSI_CONVENTION if with_psi and not context.explains else "",
         runs_note(models),

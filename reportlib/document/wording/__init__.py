@@ -29,6 +29,7 @@ def stated(audit: Audit) -> StatedAudit:
             model=verdict.model,
             dataset=verdict.dataset,
             passed=verdict.passed,
+            unjudged=verdict.unjudged,
             message=describe_verdict(verdict, audit.bands),
             verdict=verdict,
         )

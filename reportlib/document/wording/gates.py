@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 
 from reportlib.document.nouns import in_chosen_nouns, model_noun, row_noun
+from reportlib.errors import counted
 from reportlib.metrics import METRICS, RATIO_NAMES
 from reportlib.notation import UNDEFINED, number
 from reportlib.results.gates import Obstacle, Reading, Verdict
@@ -18,7 +19,7 @@ OBSTACLES = {
     Obstacle.NO_INTERVAL: "this measure has no interval here",
     Obstacle.TOO_FEW_LEVELS: "under two of its levels are large enough to be judged",
     Obstacle.MOSTLY_POOLED: "over half of the {rows} are in levels too small to be judged",
-    Obstacle.SUPPRESSED: "strict disclosure keeps back a level that would be judged",
+    Obstacle.SUPPRESSED: "a level that would be judged is kept back, since subtraction would give away a few {rows}",
     Obstacle.LEVEL_WITHOUT_RATE: "a level has no such rate",
     Obstacle.NO_TRUTH: "these {rows} have no truth",
     Obstacle.FIRST_DATASET: "this is the data set that the others are set against",
@@ -38,7 +39,13 @@ def describe_verdict(verdict: Verdict, bands: Mapping[str, float]) -> str:
         signs = SIGN_IF_PASSED if verdict.passed else SIGN_IF_FAILED
         value, limit = _shown(worst.value, verdict, bands), _shown(verdict.limit, verdict, bands)
         message = f"{subject} {value} {signs[verdict.gate.comparison]} {limit}"
-    return message + _also_failing(verdict)
+    unjudged = f"; {rows_not_judged(verdict.unjudged)}" if verdict.unjudged else ""
+    return message + _also_failing(verdict) + unjudged
+
+
+def rows_not_judged(rows: int) -> str:
+    """Such as: 9 rows were not judged."""
+    return f"{counted(rows, f'{row_noun()} was', f'{row_noun().plural} were')} not judged"
 
 
 def describe_failure(verdict: Verdict, bands: Mapping[str, float]) -> str:
@@ -62,6 +69,8 @@ def describe_reading(verdict: Verdict, bands: Mapping[str, float]) -> list[str]:
     worst = verdict.worst
     value = UNDEFINED if worst.value is None else _shown(worst.value, verdict, bands)
     details = [_part(verdict, worst), "cross-validated" if worst.cross_validated else ""]
+    if verdict.unjudged:
+        details.append(rows_not_judged(verdict.unjudged))
     return [value, *filter(None, details)]
 
 

@@ -114,7 +114,9 @@ def ratios_table(study, table):
             ("TPR ratio", "tpr", largest),
             ("FPR ratio", "fpr", largest),
         )[: 3 if study.is_labelled else 1]:
-            if level is reference:
+            if key == "selection_rate" and "adverse" not in study.config:
+                assert title not in table.columns
+            elif level is reference:
                 assert row[title].text == "reference"
             elif reference[key].value == 0:
                 assert row[title].text == "undefined"

@@ -22,10 +22,8 @@ def _two_classes(study, model, table):
     rows = {row.name: row for row in table.rows}
     decisions = getattr(model, "answered", model).at_threshold
     if "abstain" in study.config:
-        for real, is_real, words in ((positive, model.truth, "as FN"), (negative, ~model.truth, "as FP")):
-            cell = rows["No answer"][f"Real condition: {real}"]
-            assert cell.number == (is_real & ~model.is_answered).sum()
-            assert cell.text.endswith(words)
+        for real, is_real in ((positive, model.truth), (negative, ~model.truth)):
+            assert rows["No answer"][f"Real condition: {real}"].number == (is_real & ~model.is_answered).sum()
     for estimated, real, count, words in (
         (positive, positive, decisions.tp, "true positive"),
         (positive, negative, decisions.fp, "false positive (Type I error)"),

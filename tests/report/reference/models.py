@@ -142,16 +142,21 @@ class TwoClasses(Model):
 
 
 class Abstaining(TwoClasses):
-    """Stored labels, of which some are no class. Those count as errors."""
+    """Stored labels, of which some are no class. Those count as errors, but not as calls."""
 
     def __init__(self, name, rows, truth, design, stored, called, scores, is_answered):
         super().__init__(name, rows, truth, design, stored, np.where(is_answered, called, ~truth), scores)
         self.is_answered = is_answered
+        self.flagged, self.cleared = called & is_answered, ~called & is_answered
         self.answered = self.take(is_answered, {})
 
     def estimate(self, key):
         if key == "coverage":
             return Proportion(self.is_answered, np.ones(self.n, bool), self.design).estimate
+        if key in ("ppv", "f1", "selection_rate"):
+            return Decisions(self.truth, self.flagged, self.design)[key]
+        if key == "npv":
+            return Proportion(~self.truth, self.cleared, self.design).estimate
         return super().estimate(key)
 
 

@@ -9,6 +9,7 @@ from scipy import optimize, stats
 from tests.report.reference.decisions import Proportion
 from tests.report.reference.differences import unpaired_delong
 from tests.report.reference.intervals import Design, Estimate, mover
+from tests.report.reference.models import OF_SCORES
 
 
 class Unlabelled:
@@ -61,7 +62,9 @@ class OverRuns:
 
 
 def shift(first, later, key):
-    """The later data set's measure minus the first's."""
+    """The later data set's measure minus the first's, both at the threshold that is held."""
+    if getattr(first, "is_tuned", False) and key not in OF_SCORES:
+        return mover(later[key], first.at_threshold[key])
     if len(first[key]) == 1:  # a measure with no interval
         return (later[key][0] - first[key][0],)
     return unpaired_delong(later, first).estimate if key == "auc" else mover(later[key], first[key])

@@ -6,7 +6,7 @@ from reportlib.document.blocks import Block, Bullets, Heading, Paragraph, bold, 
 from reportlib.document.context import Context, by_model
 from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import capitalised
-from reportlib.document.wording.gates import describe_failure
+from reportlib.document.wording.gates import describe_failure, rows_not_judged
 from reportlib.notation import joined
 from reportlib.results.audit import StatedGate
 from reportlib.results.model import Key
@@ -49,8 +49,19 @@ def _rules(context: Context, stated: Sequence[StatedGate]) -> str:
         by_rule.setdefault(context.rule(gate.verdict.gate), []).append(gate)
     by_scope: dict[str, list[str]] = {}
     for rule, gates in by_rule.items():
-        by_scope.setdefault(_scope(context, gates), []).append(rule)
+        by_scope.setdefault(_scope(context, gates), []).append(rule + _reach(gates))
     return " ".join(f"{capitalised(scope)}, {joined(rules)}." for scope, rules in by_scope.items())
+
+
+def _reach(gates: Sequence[StatedGate]) -> str:
+    """What "in every group" leaves out, for the gates of one rule."""
+    limits = []
+    if any(gate.verdict.has_pooled_rows for gate in gates):
+        limits.append("the small ones were judged only together with others")
+    unjudged = {gate.unjudged or 0 for gate in gates}
+    if any(unjudged):
+        limits.append(("up to " if len(unjudged) > 1 else "") + rows_not_judged(max(unjudged)))
+    return f" ({'; '.join(limits)})" if limits else ""
 
 
 def _scope(context: Context, gates: Sequence[StatedGate]) -> str:

@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from reportlib.audit.decision import Decision, RankedSample, called_positive
+from reportlib.audit.disclosure.refusals import require_clear_calls
 from reportlib.audit.explorer import explorer_stops, stops_meeting
 from reportlib.audit.settings import Settings
-from reportlib.audit.strict.refusals import require_clear_calls
 from reportlib.results.model import Key, ModelResult, OperatingPoint
 from reportlib.stats import curves
 from reportlib.stats.arrays import NOISE, Floats, Ints
@@ -91,6 +91,7 @@ def thinned(result: ModelResult, key: Key, ranked: RankedSample, decision: Decis
         stops.keep_clear_of(flagged)
 
     result = _with_clear_gains(result, ranked.ranking, ladder, stops)
+    result = _with_clear_ks(result, ranked, stops)
     result = replace(result, operating_points=_clear_points(result.operating_points, ranked, stops))
     probabilities = ranked.probabilities if result.calibration else None
     if probabilities:
@@ -154,14 +155,21 @@ def _depths_behind(shares: Iterable[float], masses: Floats, ladder: Ladder) -> l
     return depths
 
 
+def _with_clear_ks(result: ModelResult, ranked: RankedSample, stops: Stops) -> ModelResult:
+    """KS is TPR − FPR at Youden's threshold, which makes that a stop like any other."""
+    if "ks" not in result.metrics or ranked.ranking.undefined_reason:
+        return result
+    if stops.admit(int(ranked.ranking.rows_flagged(np.array([ranked.cut_by(YOUDEN)]))[0])):
+        return result
+    return replace(result, metrics={**result.metrics, "ks": undefined(WITHHELD)})
+
+
 def _clear_points(points: tuple[OperatingPoint, ...], ranked: RankedSample, stops: Stops) -> tuple[OperatingPoint, ...]:
     def depth_of(point: OperatingPoint) -> int:
         if point.threshold is None:
             return 0
         return int(ranked.ranking.rows_flagged(np.array([point.threshold * ranked.sign]))[0])
 
-    youden = ranked.cut_by(YOUDEN)  # first, since KS is measured there
-    stops.admit(int(ranked.ranking.rows_flagged(np.array([youden]))[0]))
     return tuple(point for point in points if stops.admit(depth_of(point)))
 
 
@@ -206,3 +214,13 @@ def _histogram(histogram: Histogram, ranking: Ranking, ladder: Ladder) -> Histog
 
 def _highest_under(class_scores: ClassScores, cuts: Floats) -> Floats:
     return np.append(-np.inf, class_scores.scores)[class_scores.position(cuts)]
+
+
+def without_other_curves(result: ModelResult, least_rows: int) -> ModelResult:
+    """Each class's scores, and the confidence, rank the rows in their own way, so no one set of stops serves all."""
+    bins = list(result.reliability)
+    # The overall accuracy less that of the bins gives that of the rows in no bin.
+    if bins and 0 < result.n - sum(bin_.n for bin_ in bins) < least_rows:
+        bins.remove(min(bins, key=lambda bin_: bin_.n))
+    classes = tuple(replace(of_class, curve=None) for of_class in result.classes)
+    return replace(result, classes=classes, reliability=tuple(bins), coverage_curve=())

@@ -30,9 +30,18 @@ def test_every_level_that_is_shown_is_large_enough(seed):
 
 def test_a_lone_person_is_counted_but_not_shown():
     keys = config({"sex": ["Unusual", "", *["F", "M"] * 99]}, groups="sex")
-    assert [group.level for group in reportlib.build(keys).models[0].groups] == ["F", "M"]
+    groups = reportlib.build(keys).models[0].groups
+    assert [(group.level, group.n, group.absorbed) for group in groups] == [("F", 101, 2), ("M", 99, None)]
     text = page_text(keys)
-    assert "2 rows by sex, too few to be shown even together" in text
+    assert "F and 2 other rows" in text
+    assert not any(name in text for name in ("Unusual", "(other)", "(missing)"))
+
+
+def test_three_people_are_counted_but_not_shown():
+    keys = config({"sex": ["Unusual", "", "", "F", *["F", "M"] * 98]}, groups="sex")
+    assert [(group.level, group.n) for group in reportlib.build(keys).models[0].groups] == [("F", 99), ("M", 98)]
+    text = page_text(keys)
+    assert "3 rows by sex, too few to be shown even together" in text
     assert not any(name in text for name in ("Unusual", "(other)", "(missing)"))
 
 

@@ -7,10 +7,11 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import reportlib
-from tests.audit.strict import subtraction
+from tests.audit.disclosure import subtraction
 from tests.support import page_text, simulate
 
 LEAST = 10
+PRIVATE = {"disclosure": "standard", "min_group_size": 1}
 ONE_MODEL = [{"name": "m", "score": "p"}]
 
 
@@ -58,7 +59,7 @@ BREAKDOWNS = {
 @pytest.mark.parametrize("kind", BREAKDOWNS)
 def test_levels_can_be_subtracted_unless_strict(kind):
     populations = [population(seed) for seed in range(6)]
-    assert any(leaks(people, disclosure="standard", **BREAKDOWNS[kind]) for people in populations)
+    assert any(leaks(people, **PRIVATE, **BREAKDOWNS[kind]) for people in populations)
     assert not any(leaks(people, **BREAKDOWNS[kind]) for people in populations)
 
 
@@ -70,16 +71,15 @@ def test_all_breakdowns_together(seed):
 
 def test_no_small_cell_follows_from_two_columns_and_their_intersection():
     def solvable_cells(people, disclosure):
-        (model,) = reportlib.build(config(people, disclosure=disclosure, **BREAKDOWNS["intersection"])).to_dict()[
-            "models"
-        ]
+        keys = config(people, **BREAKDOWNS["intersection"], **disclosure)
+        (model,) = reportlib.build(keys).to_dict()["models"]
         known = subtraction.breakdowns(model, people, np.ones(400, bool)).values()
         cells = [(people["site"] == site) & (people["sex"] == sex) for site in "abcde" for sex in "FM"]
         sets = [first | second for first in cells for second in cells]
         return sum(0 < rows.sum() < LEAST and subtraction.follows_from(rows, known) for rows in sets)
 
     for people in map(population, range(8)):
-        assert solvable_cells(people, "standard") and not solvable_cells(people, "strict")
+        assert solvable_cells(people, PRIVATE) and not solvable_cells(people, {})
 
 
 def test_only_as_much_is_pooled_as_it_takes():
@@ -88,7 +88,7 @@ def test_only_as_much_is_pooled_as_it_takes():
     keys = config(population(0, site.size) | {"site": site, "sex": sex}, **BREAKDOWNS["intersection"])
     (model,) = reportlib.build(keys).models
     assert [group.level for group in model.groups] == ["a", "b", "c", "F", "M", "a × F", "a × M", "(other)"]
-    assert "Levels with fewer than 10 rows (or more, where strict disclosure asks it)" in page_text(keys)
+    assert "Levels with fewer than 10 rows (or more, where subtraction would give others away)" in page_text(keys)
 
 
 def test_a_level_of_two_models_on_nearly_the_same_rows():
@@ -98,7 +98,7 @@ def test_a_level_of_two_models_on_nearly_the_same_rows():
     people["q"] = np.where(has_score, people["q"], np.nan)
     keys = {"models": [*ONE_MODEL, {"name": "n", "score": "q"}], "missing": "drop", "groups": "site"}
     everyone = [np.ones(400, bool), has_score]
-    assert leaks(people, everyone, disclosure="standard", **keys)
+    assert leaks(people, everyone, **PRIVATE, **keys)
     assert not leaks(people, everyone, **keys)
 
 
@@ -146,6 +146,19 @@ def test_tenths_that_split_a_row_are_withheld():
     assert "Strict disclosure withholds the tenths" in page_text(keys)
 
 
+def test_ks_is_withheld_since_it_is_one_more_threshold():
+    truth, score, _ = simulate(1, 300)
+    assert reportlib.evaluate(truth, score).metrics["ks"].value > 0
+    assert reportlib.evaluate(truth, score, disclosure="strict").metrics["ks"].value is None
+
+
+def test_a_data_set_with_its_parts_is_refused():
+    people = population(0) | {"site": np.array(["a"] * 200 + ["b"] * 199 + ["c"])}
+    datasets = [{"name": "All"}, *({"name": site, "where": {"site": site}} for site in "ab")]
+    with pytest.raises(reportlib.InputError, match="'All' shares cases with 'a', 'b'"):
+        reportlib.build(config(people, datasets=datasets))
+
+
 def test_counts_are_rows_and_weights_are_not():
     truth, score, weight = simulate(3, 150)
     copies = np.resize([1, 2, 5], 150)
@@ -183,7 +196,7 @@ def test_a_gate_fails_on_what_is_kept_back():
     keys["time"] = {"day": "month"}
     assert reportlib.build(keys | {"disclosure": "standard"}).passed
     verdicts = reportlib.build(keys).gates
-    assert all(not gate.passed and "strict disclosure keeps back" in gate.message for gate in verdicts)
+    assert all(not gate.passed and "is kept back" in gate.message for gate in verdicts)
 
 
 def test_several_classes_get_no_curves_and_leave_no_small_bin():

@@ -1,13 +1,13 @@
 """What no pooling or thinning can make safe. The build stops, since the measures themselves would give it away."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, permutations
 
-from reportlib.audit.strict.levels import families
+from reportlib.audit.disclosure.levels import families
 from reportlib.config.load import Plan
 from reportlib.data.sample import Predictions
 from reportlib.data.study import Study
-from reportlib.errors import InputError, first_few, quoted
+from reportlib.errors import InputError, counted, first_few, listed, quoted
 from reportlib.results.model import Key
 
 PREFIX = "`disclosure: strict`"
@@ -21,7 +21,10 @@ UNPROTECTED_KEYS = {
 
 def require_protectable(plan: Plan, study: Study) -> None:
     """Raise every reason at once."""
-    problems = [*_unprotected_keys(plan, study), *_close_totals(study, plan.config.min_group_size)]
+    least_rows = plan.config.min_group_size
+    problems = list(_small_datasets(study, least_rows)) if len(plan.config.datasets) > 1 else []
+    if plan.config.disclosure == "strict":
+        problems += [*_unprotected_keys(plan, study), *_close_totals(study, least_rows), *_nested_datasets(study)]
     if problems:
         raise InputError(*first_few(problems))
 
@@ -33,6 +36,37 @@ def require_clear_calls(key: Key, flagged: int, rows: int, least_rows: int) -> N
             raise InputError(
                 f"{PREFIX}: {quoted(str(key))} {verb} {count:,} of {rows:,} rows, whose outcomes its matrix would "
                 f"show. It needs none or {least_rows:,} on each side. Choose another threshold, or leave the model out."
+            )
+
+
+def _small_datasets(study: Study, least_rows: int) -> Iterator[str]:
+    """One is a level of the study, and cannot be pooled with the others."""
+    sizes: dict[str | None, int] = {}
+    for key, predictions in study.predictions.items():
+        rows = predictions.sample.design.rows
+        sizes[key.dataset] = min(rows, sizes.get(key.dataset, rows))
+    for variables in study.variables:
+        sizes.setdefault(variables.dataset, variables.design.rows)
+    for dataset, rows in sizes.items():
+        if rows < least_rows:
+            yield (
+                f"data set {quoted(dataset)}: it has only {counted(rows, 'row')}, whose outcomes the report would "
+                f"show, and `min_group_size` is {least_rows:,}. Leave it out or, for private use, lower that."
+            )
+
+
+def _nested_datasets(study: Study) -> Iterator[str]:
+    """Subtraction is checked between two samples at a time, which misses All less A less B."""
+    sharing: dict[str | None, dict[str, None]] = {}
+    for family in families(study):
+        for key, other_key in permutations(family, 2):
+            if key.dataset != other_key.dataset and _overlap(study.predictions[key], study.predictions[other_key])[1]:
+                sharing.setdefault(key.dataset, {})[other_key.dataset or ""] = None
+    for dataset, others in sharing.items():
+        if len(others) > 1:
+            yield (
+                f"{PREFIX}: the data set {quoted(dataset)} shares cases with {listed(others)}, so that subtracting "
+                "them could leave a few rows. Keep the data sets apart, or make the parts a column of `groups`."
             )
 
 

@@ -1,1 +1,0 @@
-"""`disclosure: strict`: nothing on a few rows may follow by subtracting one published result from another."""
