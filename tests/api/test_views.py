@@ -115,8 +115,9 @@ def test_names_and_values_stay_with_their_bars():
     axes.set_xlim(0, 2)
     figure.savefig(io.BytesIO(), bbox_inches="tight", dpi=40)
     assert {label.get_text() for label in axes.get_yticklabels()} == {"a", "$b$"} and len(axes.texts) == 2
+    figure.draw_without_rendering()
     for text in axes.texts:
-        x, _ = (text.get_transform() - axes.transData).transform(text.get_position())
+        x, _ = axes.transData.inverted().transform(text.get_window_extent().p0)
         assert x == pytest.approx(float(text.get_text()), abs=0.02)
 
 

@@ -1,7 +1,6 @@
 import os
 import subprocess
 import sys
-import threading
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
@@ -12,12 +11,13 @@ import matplotlib
 import numpy as np
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import same_color
 from matplotlib.figure import Figure
-from matplotlib.text import Text
 from pytest import approx
 
 from reportlib.figures.charts import (
     Axis,
+    Bars,
     Distribution,
     Distributions,
     Facet,
@@ -26,6 +26,7 @@ from reportlib.figures.charts import (
     Line,
     Lines,
     Note,
+    Overview,
     Panel,
     Panels,
     Timeline,
@@ -33,23 +34,23 @@ from reportlib.figures.charts import (
     Volume,
 )
 from reportlib.figures.drawing import lines
-from reportlib.figures.drawing.pictures import figure_of, matplotlib_figure, render
-from reportlib.figures.drawing.settings import house_style
+from reportlib.figures.drawing.pictures import matplotlib_figure, render
 from reportlib.figures.marks import COLOURS
 from reportlib.stats.curves import Histogram
 from reportlib.stats.estimate import Estimate
+from tests.figures.legibility import faults_of, shown_texts
 from tests.support import ROOT, page_text, simulate
 
 CURVE = Lines(Axis("x"), Axis("y"), [Line("模型", 0, [0, 1], [0, 1])])
 
 
 def texts(figure):
-    return [text.get_text() for text in figure.findobj(Text) if text.get_text()]
+    return [text.get_text() for text in shown_texts(figure)]
 
 
 def extents(figure, wanted):
     renderer = FigureCanvasAgg(figure).get_renderer()
-    return [text.get_window_extent(renderer) for text in figure.findobj(Text) if wanted(text.get_text())]
+    return [text.get_window_extent(renderer) for text in shown_texts(figure) if wanted(text.get_text())]
 
 
 def histogram(low, high):
@@ -75,25 +76,25 @@ def test_panels_share_their_axes_and_one_legend():
         )
         for top in (1, 2, 3)
     ]
-    figure = figure_of(Panels(facets))
+    figure = matplotlib_figure(Panels(facets))
     assert len({axes.get_ylim() for axes in figure.axes}) == 1 and figure.axes[0].get_ylim()[1] >= 3
     assert [axes.lines[0].get_ydata()[-1] for axes in figure.axes] == [1, 2, 3]
     assert [texts(figure).count(text) for text in ("m", "y", "x", "Site 2")] == [1, 1, 3, 1]
-    (note,) = [text for text in figure.axes[1].texts if text.get_text() == "AUC 2"]
-    assert note.get_color() == COLOURS[1]
-    assert figure.axes[1].bbox.contains(*note.get_transform().transform(note.get_position()))
+    (note,) = [text for text in shown_texts(figure) if text.get_text() == "AUC 2"]
+    assert same_color(note.get_color(), COLOURS[1])
+    assert figure.axes[1].bbox.contains(*note.get_window_extent().p0)
 
 
 def test_panels_of_different_things_keep_their_axes():
     other = Lines(Axis("risk"), Axis("benefit", 0, 0.2), [])
-    figure = figure_of(Panels([Facet("A", CURVE), Facet("B", other)]))
+    figure = matplotlib_figure(Panels([Facet("A", Lines(Axis("x"), Axis("y"), [])), Facet("B", other)]))
     assert figure.axes[1].get_ylim()[1] < 0.21 and {"y", "benefit"} <= set(texts(figure))
 
 
 def test_histograms_keep_to_their_span_and_may_show_one_class():
     labelled = Distributions([Distribution("m", 0, histogram(0, 1), None, (0, 1))], "Score", "Ill", "Well")
     unlabelled = Distributions([Distribution("m", 0, histogram(0.5, 1), None, (0, 1))], "Score", "All rows")
-    figure = figure_of(Panels([Facet("Test", labelled), Facet("Live", unlabelled)]))
+    figure = matplotlib_figure(Panels([Facet("Test", labelled), Facet("Live", unlabelled)]))
     assert [len(axes.patches) for axes in figure.axes] == [2, 1]
     whole, half = (np.ptp(axes.patches[0].get_path().vertices[:, 0]) for axes in figure.axes)
     assert half == approx(whole / 2)
@@ -104,7 +105,7 @@ def test_histograms_keep_to_their_span_and_may_show_one_class():
 def test_models_on_one_axis_share_their_heights_unless_one_would_vanish(low, ratio):
     rows = [Distribution("m", 0, histogram(start, 1), None, (0, 1)) for start in (0, low)]
     chart = Distributions([*rows, Distribution("points", 0, histogram(0, 50), None, (0, 50))], "Score", "Ill", "Well")
-    probabilities, points = figure_of(chart).axes
+    probabilities, points = matplotlib_figure(chart).axes
     heights = np.array([np.ptp(patch.get_path().vertices[:, 1]) for patch in probabilities.patches])
     assert heights[2:] / heights[:2] == approx([ratio] * 2) and chart.shares_heights == (ratio > 1)
     assert np.ptp(points.patches[0].get_path().vertices[:, 1]) == approx(heights[2])
@@ -113,9 +114,8 @@ def test_models_on_one_axis_share_their_heights_unless_one_would_vanish(low, rat
 @pytest.mark.parametrize("count", [1, 24, 61, 240])
 def test_periods_are_named_rightly_and_never_overlap(count):
     periods = [f"{2000 + month // 12}-{month % 12 + 1:02}" for month in range(count)]
-    with house_style():
-        figure = figure_of(Timeline(periods, [Volume("Rows", [5] * count)]))
-        boxes = extents(figure, periods.__contains__)
+    figure = matplotlib_figure(Timeline(periods, [Volume("Rows", [5] * count)]))
+    boxes = extents(figure, periods.__contains__)
     places = figure.axes[0].transData.inverted().transform([(box.intervalx.mean(), 0) for box in boxes])[:, 0]
     assert places == approx([periods.index(text) for text in texts(figure) if text in periods], abs=0.01)
     assert len(boxes) >= min(count, 4) and all(left.x1 < right.x0 for left, right in pairwise(boxes))
@@ -124,7 +124,7 @@ def test_periods_are_named_rightly_and_never_overlap(count):
 def test_a_missing_period_leaves_a_gap_and_a_lone_one_still_shows():
     values = np.array([0.7, 0.8, np.nan, 0.6, np.nan])
     track = Track(Axis("AUC"), [Line("m", 0, range(5), values, band=(values - 0.1, values + 0.1))])
-    top, bottom = figure_of(Timeline(list("abcde"), [track, Volume("Rows", [30, 40, 0, 20, 0])])).axes
+    top, bottom = matplotlib_figure(Timeline(list("abcde"), [track, Volume("Rows", [30, 40, 0, 20, 0])])).axes
     assert top.lines[0].get_ydata() == approx(values, nan_ok=True)
     assert [line.get_xydata().tolist() for line in top.lines if line.get_linestyle() == "None"] == [[[3, 0.6]]]
     band = top.patches[0].get_path().to_polygons()[0]
@@ -135,7 +135,7 @@ def test_a_missing_period_leaves_a_gap_and_a_lone_one_still_shows():
 
 def test_a_forest_shows_each_runs_value():
     panel = Panel("AUC", {0: [Estimate(0.8, 0.75, 0.85), None]}, dots={0: [[0.7, 0.9], []]})
-    axes = figure_of(Forest(["a", "b"], [panel], {})).axes[0]
+    axes = matplotlib_figure(Forest(["a", "b"], [panel], {})).axes[0]
     assert [0.7, 0.9] in [list(line.get_xdata()) for line in axes.lines]
     assert axes.get_xlim()[0] < 0.7 and axes.get_xlim()[1] > 0.9
 
@@ -149,20 +149,46 @@ def test_drawing_in_threads_leaves_the_callers_settings_alone():
         assert dict(dict.items(matplotlib.rcParams)) == settings and warnings.filters == filters
 
 
-def test_another_thread_keeps_its_settings_while_a_figure_is_drawn():
-    seen = []
+def charts_naming(names):
+    """One of each kind, with the names wherever a user's words can stand."""
+    styles = dict(enumerate(names))
+    curves = [Line(name, style, [0, 1], [0, 0.001 * style]) for style, name in styles.items()]
+    plot = Lines(Axis("Risk"), Axis("Net benefit", -0.0005, 0.002), curves)
+    rows = [Distribution(name, style, histogram(0, 1), 0.5, (0, 1)) for style, name in styles.items()]
+    histograms = Distributions(rows, "Score", *names[:2])
+    estimates = {style: [Estimate(0.5, 0.4, 0.6)] * len(names) for style in styles}
+    return [
+        plot,
+        histograms,
+        Bars("Gain", dict.fromkeys(names, 0.5)),
+        Forest(names, [Panel(label, estimates) for label in ("AUC", "Difference in sensitivity", "F1")], styles),
+        Panels([Facet(name, plot, [Note("AUC 0.9", 0)]) for name in names]),
+        Panels([Facet(name, histograms) for name in names]),
+        Overview([[Facet(name, plot, letter="A") for name in names]], styles),
+        Timeline(["2024", "2025"], [Track(plot.y, curves), Volume(names[0], [1, 2_000_000])], names[1]),
+        HeatMap(names, np.eye(len(names)).tolist(), "Real", "Estimated"),
+    ]
 
-    def caller():
-        seen.append(matplotlib.rcParams["font.size"])
-        matplotlib.rcParams["font.size"] = 22
 
-    with matplotlib.rc_context({"font.size": 21}):
-        with house_style():
-            thread = threading.Thread(target=caller)
-            thread.start()
-            thread.join()
-            assert matplotlib.rcParams["font.size"] == 8
-        assert seen == [21] and matplotlib.rcParams["font.size"] == 22
+@pytest.mark.parametrize(
+    "name", ["m", "WOMEN WHO WORK FROM HOME", "a_long_name_of_a_checkpoint_from_a_training_script_"]
+)
+def test_no_words_collide_or_leave_the_picture(name):
+    charts = charts_naming([f"{name}{number}" for number in range(3)])
+    assert not [(type(chart).__name__, fault) for chart in charts for fault in faults_of(chart)]
+
+
+def test_dollar_signs_are_never_mathematics():
+    names = [r"$\oops$", "_$5 or $6", r"\$7$"]
+    for chart in charts_naming(names):
+        shown = "".join(ElementTree.fromstring(render(chart, "svg")).itertext())
+        assert all(name in shown for name in names), type(chart)
+
+
+def test_a_callers_own_labels_may_be_mathematics():
+    figure = matplotlib_figure(Lines(Axis("x"), Axis("y"), []))
+    figure.axes[0].set(title=r"$\alpha$", xlabel=r"$\beta$")
+    assert figure.axes[0].title.get_parse_math() and figure.axes[0].xaxis.label.get_parse_math()
 
 
 @pytest.mark.parametrize(("backend", "kept"), [("module://matplotlib_inline.backend_inline", False), ("pdf", True)])
@@ -180,7 +206,7 @@ def test_the_callers_backend_does_not_matter(backend, kept):
 
 def test_a_heat_maps_long_names_stay_distinct_and_inside_the_figure():
     names = [f"wrong_exchange_{number}_rate_for_cash_withdrawal" for number in range(30)]
-    figure = figure_of(HeatMap(names, np.eye(30).tolist(), "Real", "Estimated"))
+    figure = matplotlib_figure(HeatMap(names, np.eye(30).tolist(), "Real", "Estimated"))
     assert len({text for text in texts(figure) if text.startswith("wrong")}) == 30
     boxes = extents(figure, lambda text: text.startswith("wrong"))
     assert all(figure.bbox.count_contains(box.corners()) == 4 for box in boxes)

@@ -7,9 +7,8 @@ from xml.etree import ElementTree
 import numpy as np
 
 from reportlib.figures.charts import Axis, Line, Lines
-from reportlib.figures.drawing.pictures import figure_of
-from reportlib.figures.drawing.settings import house_style
-from reportlib.figures.drawing.svg import compact
+from reportlib.figures.drawing.pictures import compact, figure_of
+from reportlib.figures.drawing.style import house_style
 
 
 def test_outlines_become_steps_between_rounded_corners():

@@ -1,19 +1,13 @@
 """Which plots the overview holds, what it takes the place of, and how it is set."""
 
-import pickle
-from itertools import combinations
-
 import numpy as np
 import pytest
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.text import Text
-from matplotlib.transforms import Bbox
 from PIL import Image
 from scipy.special import expit
 
 import reportlib
 from reportlib.figures.drawing import pictures
-from reportlib.figures.drawing.settings import house_style
+from tests.figures.legibility import faults_of
 from tests.report.reader.numbers import numbers_in
 from tests.report.studies import CLASSES, welds
 from tests.report.study import Study
@@ -99,13 +93,4 @@ def test_no_words_collide_and_a_phone_cuts_none(tmp_path, monkeypatch, config):
     charts, draw = [], pictures.figure_of
     monkeypatch.setattr(pictures, "figure_of", lambda chart: charts.append(chart) or draw(chart))
     study_of(tmp_path, ["Logistic", "Random forest", "Boosting"], **config)
-    assert charts
-    for chart in pickle.loads(pickle.dumps(charts)):
-        with house_style():
-            sheet = draw(chart)
-            renderer, inches = FigureCanvasAgg(sheet).get_renderer(), sheet.dpi_scale_trans.inverted()
-            texts = [text for text in sheet.findobj(Text) if text.get_text()]
-            boxes = {text: text.get_window_extent(renderer).transformed(inches).padded(-0.01) for text in texts}
-        assert not [(a, b) for a, b in combinations(texts, 2) if boxes[a].overlaps(boxes[b])]
-        views = [Bbox.from_bounds(*view) for tile in (*sheet.tiles, sheet.legend_tiles) for view in tile]
-        assert not [text for text in texts if all(view.count_contains(boxes[text].corners()) < 4 for view in views)]
+    assert charts and not [fault for chart in charts for fault in faults_of(chart)]

@@ -1,7 +1,8 @@
-"""Charts to pictures, with matplotlib. Everything is placed in inches: automatic layout would double the time.
+"""Charts to pictures, with matplotlib. Start at `pictures`.
 
-Each kind of chart has a module, whose `figure` makes a sheet of the right size, with a legend. Its `draw` draws where
-it is told to, so that charts compose into panels. `pictures` saves the sheet, or hands over an `editable` one.
+Each kind of chart has a module, whose `figure` makes a sheet of the right size. Lengths are in inches, and the sizes of
+text and markers in points. Axes are placed by `layout`, not by a layout engine, so that panels have one size in every
+figure and a narrow screen knows where to part them.
 """
 
 import os

@@ -4,32 +4,31 @@ from itertools import groupby
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
 
 from reportlib.figures.charts import Axis, Distribution, Distributions
-from reportlib.figures.drawing import rulers, scales, shapes
-from reportlib.figures.drawing.layout import COLUMN, Box, Sheet
-from reportlib.figures.drawing.lines import X_LABEL_DROP
-from reportlib.figures.drawing.looks import INK, look_of
-from reportlib.figures.drawing.text import CHARACTER, SIZE, text_height, wrapped, write
+from reportlib.figures.drawing import shapes
+from reportlib.figures.drawing.axes import place_y_label, set_label, set_ticks, ticks_across
+from reportlib.figures.drawing.layout import COLUMN, Box, Entry, Legend, Sheet
+from reportlib.figures.drawing.style import INK, look_of
+from reportlib.figures.drawing.text import SIZE, text_height, wrapped
 from reportlib.stats.arrays import Floats
 
 NEGATIVES = "#b3b3b3"
 LEFT, RIGHT, BELOW = 0.3, 0.18, 0.42  # room for the labels, and for the outer ticks' own
 ROOM_FOR_TICKS = 0.19  # under a row that has its own
-ROW_GAP = 0.03
+ROW_GAP, MARKER_GAP = 0.03, 0.07
+KEY_SIZE = 7.5
 FILL = 0.94  # the share of its room that the tallest bin takes
 
 
-def figure(chart: Distributions, new_sheet: type[Sheet]) -> Sheet:
+def figure(chart: Distributions) -> Sheet:
     """One column wide, with the key underneath."""
-    key = wrapped(chart.key, 54)
-    key_height = text_height(key) + 0.04
+    key = Legend([Entry(wrapped(chart.key, COLUMN - 0.1, size=KEY_SIZE), None)], size=KEY_SIZE)
     width = COLUMN - LEFT - RIGHT
-    box = Box(LEFT, key_height + BELOW, width, height_of(chart, width))
-    sheet = new_sheet(COLUMN, box.top + 0.03)
+    box = Box(LEFT, key.height + BELOW, width, height_of(chart, width))
+    sheet = Sheet(COLUMN, box.top + 0.03)
     draw(chart, sheet, box)
-    write(sheet, 0.03, key_height, key, va="top", size=7.5)
+    key.draw(sheet, (COLUMN - key.width) / 2, key.height)
     return sheet
 
 
@@ -43,7 +42,7 @@ def height_of(chart: Distributions, width: float) -> float:
 def draw(chart: Distributions, sheet: Sheet, box: Box, size: float = SIZE) -> Axes:
     """Fill the box with the rows, on new axes for each run of them with one scale. Returns the first of those.
 
-    Heights are in inches, as text is. The last row's ticks, and the axes' labels, lie outside the box.
+    A y axis counts inches from the foot of the sheet. The last row's ticks, and the labels, lie outside the box.
     """
     plot_height = (box.height - _room_between(chart, box.width)) / len(chart.rows)
     tallest_bars = chart.tallest_bars
@@ -53,20 +52,18 @@ def draw(chart: Distributions, sheet: Sheet, box: Box, size: float = SIZE) -> Ax
         axes = _place_axes(sheet, Box(box.left, top - height, box.width, height), rows[0], size)
         all_axes.append(axes)
         for row in rows:
-            if row.label:
-                write(axes, box.left, top, _label(row, box.width), va="top", size=size)
             plot = Box(box.left, top - _room_above(row, box.width) - plot_height, box.width, plot_height)
             _draw_row(row, axes, plot, tallest_bars[row], has_negatives=chart.below is not None)
-            if not row.label and len(chart.rows) > 1:
-                marker = look_of(row.style).marker_alone().options
-                inches = sheet.dpi_scale_trans
-                axes.add_artist(Line2D([box.left - 0.07], [plot.middle], transform=inches, clip_on=False, **marker))
+            if row.label or len(chart.rows) > 1:
+                _name_row(row, axes, plot, size)
             top = plot.bottom - ROW_GAP
         top -= ROOM_FOR_TICKS - ROW_GAP
-    label = wrapped(chart.label, int(box.width / CHARACTER * SIZE / size) + 6, 1)
-    rulers.label_x(all_axes[-1], label, X_LABEL_DROP * size / SIZE, size)
-    rulers.label_y(all_axes[0], "Relative frequency", LEFT, size, middle=box.middle)
-    return all_axes[0]
+    first, last = all_axes[0], all_axes[-1]
+    set_label(last.xaxis, wrapped(chart.label, box.width + 2 * RIGHT, 1, size), size)
+    set_label(first.yaxis, "Relative frequency", size)
+    bottom, top = first.get_ylim()
+    place_y_label(first, LEFT, height=(box.middle - bottom) / (top - bottom))
+    return first
 
 
 def _runs(chart: Distributions) -> list[list[Distribution]]:
@@ -77,17 +74,29 @@ def _place_axes(sheet: Sheet, box: Box, row: Distribution, size: float) -> Axes:
     axes = sheet.place_axes(box)
     if row.is_logarithmic:
         axes.set_xscale("log")
-    rulers.set_limits(axes, row.span, (box.bottom, box.top))
-    rulers.draw_x(axes, scales.ticks_across(Axis("", *row.span), box.width, size, row.is_logarithmic), size)
+    axes.set(xlim=row.span, ylim=(box.bottom, box.top), yticks=[])
+    axes.spines.left.set_visible(False)
+    set_ticks(axes.xaxis, ticks_across(Axis("", *row.span), box.width, size, row.is_logarithmic), size)
     return axes
 
 
+def _name_row(row: Distribution, axes: Axes, plot: Box, size: float) -> None:
+    """By its label above it or, if it has none, by its model's marker beside it."""
+    across_as_share = axes.get_yaxis_transform()
+    if row.label:
+        label = _label(row, plot.width)
+        axes.text(0, plot.top + ROW_GAP, label, va="bottom", fontsize=size, transform=across_as_share)
+    else:
+        marker = look_of(row.style).marker_alone().options
+        axes.plot(-MARKER_GAP / plot.width, plot.middle, transform=across_as_share, clip_on=False, **marker)
+
+
 def _label(row: Distribution, width: float) -> str:
-    return wrapped(row.label, int(width / CHARACTER), 2)
+    return wrapped(row.label, width, 2)
 
 
 def _room_above(row: Distribution, width: float) -> float:
-    return text_height(_label(row, width)) if row.label else 0
+    return text_height(_label(row, width)) + ROW_GAP if row.label else 0
 
 
 def _room_between(chart: Distributions, width: float) -> float:
@@ -110,4 +119,4 @@ def _draw_row(row: Distribution, axes: Axes, plot: Box, tallest_bars: Floats, ha
     if row.threshold is not None and low <= row.threshold <= high:
         rule_x += [row.threshold] * 2
         rule_y += [plot.bottom, plot.top]
-    axes.add_artist(Line2D(rule_x, rule_y, color=INK, linewidth=0.5))
+    axes.plot(rule_x, rule_y, color=INK, linewidth=0.5)

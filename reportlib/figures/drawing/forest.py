@@ -4,53 +4,53 @@ from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
 
 from reportlib.figures.charts import Axis, Forest, Panel
-from reportlib.figures.drawing import rulers, scales
-from reportlib.figures.drawing.layout import PAGE, WIDEST_TILE, Box, Sheet, box_of, tiles_beside
-from reportlib.figures.drawing.legends import Entry, Legend
-from reportlib.figures.drawing.looks import PALE, Look, look_of
-from reportlib.figures.drawing.text import text_height, text_width, wrapped
+from reportlib.figures.drawing import shapes
+from reportlib.figures.drawing.axes import limits, set_label, set_ticks, ticks_across
+from reportlib.figures.drawing.layout import PAGE, WIDEST_TILE, Box, Entry, Legend, Sheet, box_of, tiles_beside
+from reportlib.figures.drawing.style import PALE, Look, look_of
+from reportlib.figures.drawing.text import POINTS, text_height, text_width, wrapped
 from reportlib.stats.arrays import Floats
 from reportlib.stats.estimate import Estimate
 
-BELOW = 0.45  # room for the ticks and the label of a panel
+BELOW = 0.42  # room for the ticks and the label of a panel
 GAP = 0.3  # between panels
 NARROWEST_PANEL = 2.2  # with its gap, unless the page has no room for that
+WIDEST_NAME, WIDEST_ENTRY = 2.1, 3.4  # of a row, and in the legend
 TICK_SIZE = 7.5  # points
 SERIES_STEP = 0.085  # between the models in one row
 DOTS_DROP = 0.065  # from an estimate down to its runs' dots
 
 
-def figure(chart: Forest, new_sheet: type[Sheet]) -> Sheet:
+def figure(chart: Forest) -> Sheet:
     """A page wide and as tall as its rows, with the legend underneath."""
-    entries = [Entry(wrapped(label, 56), look_of(style).marked()) for style, label in chart.legend.items()]
+    entries = [Entry(wrapped(label, WIDEST_ENTRY), look_of(style).marked()) for style, label in chart.legend.items()]
     legend = Legend(entries, PAGE - 0.1)
     names = Box(0, legend.height, _labels_width(chart), BELOW + float(_row_heights(chart).sum()) + 0.04)
     count = len(chart.panels)
     step = min((PAGE - names.width) / count, max(WIDEST_TILE - names.width, NARROWEST_PANEL))
     names = names._replace(left=(PAGE - names.width - step * count) / 2)
     seams = [names.right + place * step for place in range(count + 1)]
-    sheet = new_sheet(PAGE, names.top)
+    sheet = Sheet(PAGE, names.top)
     boxes = [Box(seam + GAP / 2, names.bottom + BELOW, step - GAP, names.height - BELOW - 0.04) for seam in seams[:-1]]
-    draw(chart, [sheet.place_axes(box) for box in boxes])
+    for panel, box in zip(chart.panels, boxes, strict=True):
+        _draw_panel(panel, sheet.place_axes(box), _row_heights(chart), _series_step(chart))
+    _name_rows(chart, sheet.axes[0])
     sheet.tiles += tiles_beside(names, seams)
-    legend.draw_as_tiles(sheet, (PAGE - legend.width) / 2, legend.height)
+    sheet.legend_tiles += legend.draw(sheet, (PAGE - legend.width) / 2, legend.height)
     return sheet
 
 
-def draw(chart: Forest, axes: Sequence[Axes]) -> None:
-    """Each panel on its axes, and the rows' names to the left of the first."""
+def _name_rows(chart: Forest, axes: Axes) -> None:
+    """Flush left, at the far side of the names' room."""
     heights = _row_heights(chart)
-    for panel, panel_axes in zip(chart.panels, axes, strict=True):
-        _draw_panel(panel, panel_axes, heights, _series_step(chart))
-    names = scales.Ticks(np.cumsum(heights) - heights / 2, _labels(chart))
-    rulers.name_rows(axes[0], names, gap=GAP / 2 + _labels_width(chart) - 0.02, ha="left")
+    axes.set_yticks(np.cumsum(heights) - heights / 2, _labels(chart), horizontalalignment="left")
+    axes.tick_params("y", left=False, length=0, pad=(GAP / 2 + _labels_width(chart) - 0.02) * POINTS)
 
 
 def _labels(chart: Forest) -> list[str]:
-    return ["\n".join(wrapped(line, 34) for line in row.split("\n", 1)) for row in chart.rows]
+    return ["\n".join(wrapped(line, WIDEST_NAME) for line in row.split("\n", 1)) for row in chart.rows]
 
 
 def _labels_width(chart: Forest) -> float:
@@ -77,7 +77,8 @@ def _draw_panel(panel: Panel, axes: Axes, heights: Floats, series_step: float) -
     centres, total = np.cumsum(heights) - heights / 2, float(heights.sum())
     slots = _slots(panel)
     low, high = _range_of(panel)
-    rulers.set_limits(axes, (low, high), (total, 0))
+    axes.set(xlim=(low, high), ylim=(total, 0), yticks=[])
+    axes.spines.left.set_visible(False)
     for order, (style, estimates) in enumerate(panel.series.items()):
         depths = centres + series_step * (order % slots - (slots - 1) / 2)
         depths -= (series_step - SERIES_STEP) / 2  # so that an estimate and its dots are centred together
@@ -86,12 +87,12 @@ def _draw_panel(panel: Panel, axes: Axes, heights: Floats, series_step: float) -
             _draw_dots(panel.dots[style], axes, depths + DOTS_DROP, look_of(style))
     for place, style in ((panel.reference, "dotted"), (panel.margin, "dashed")):
         if place is not None:
-            axes.add_artist(Line2D([place] * 2, [0, total], zorder=0, **look_of(style).options))
+            axes.axvline(place, zorder=0, **look_of(style).options)
     rules = np.cumsum(heights)[:-1]
-    rule_depths, rule_ends = scales.segments(rules, [low] * rules.size, [high] * rules.size)
-    axes.add_artist(Line2D(rule_ends, rule_depths, color=PALE, linewidth=0.5, zorder=0))
-    rulers.draw_x(axes, scales.ticks_across(Axis("", low, high), box_of(axes).width, TICK_SIZE), TICK_SIZE)
-    rulers.label_x(axes, panel.label, drop=0.33)
+    rule_depths, rule_ends = shapes.segments(rules, [low] * rules.size, [high] * rules.size)
+    axes.plot(rule_ends, rule_depths, color=PALE, linewidth=0.5, zorder=0)
+    set_ticks(axes.xaxis, ticks_across(Axis("", low, high), box_of(axes).width, TICK_SIZE), TICK_SIZE)
+    set_label(axes.xaxis, panel.label)
 
 
 def _draw_estimates(estimates: Sequence[Estimate | None], axes: Axes, depths: Floats, look: Look) -> None:
@@ -101,21 +102,19 @@ def _draw_estimates(estimates: Sequence[Estimate | None], axes: Axes, depths: Fl
         if estimate
     ]
     y, values, lows, highs = np.array(rows, float).reshape(-1, 4).T
-    interval_depths, interval_ends = scales.segments(y, lows, highs)
-    axes.add_artist(Line2D(interval_ends, interval_depths, color=look.colour, linewidth=1.1, solid_capstyle="butt"))
-    axes.add_artist(Line2D(values, y, clip_on=False, **look.marker_alone().options))
+    interval_depths, interval_ends = shapes.segments(y, lows, highs)
+    axes.plot(interval_ends, interval_depths, color=look.colour, linewidth=1.1, solid_capstyle="butt")
+    axes.plot(values, y, clip_on=False, **look.marker_alone().options)
 
 
 def _draw_dots(rows: Sequence[Sequence[float]], axes: Axes, depths: Floats, look: Look) -> None:
     x = [value for values in rows for value in values]
     y = np.repeat(depths, [len(values) for values in rows])
-    axes.add_artist(
-        Line2D(x, y, marker="o", linestyle="none", color=look.colour, markersize=2.4, markeredgewidth=0, alpha=0.6)
-    )
+    axes.plot(x, y, "o", color=look.colour, markersize=2.4, markeredgewidth=0, alpha=0.6)
 
 
 def _range_of(panel: Panel) -> tuple[float, float]:
-    """What holds every interval, every dot and the vertical lines, with some room."""
+    """The range that holds every interval, every dot and the vertical lines, with some room."""
     ends = [panel.reference, panel.margin]
     for estimates in panel.series.values():
         for estimate in filter(None, estimates):
@@ -124,4 +123,4 @@ def _range_of(panel: Panel) -> tuple[float, float]:
         ends += [value for values in rows for value in values]
     known = {end for end in ends if end is not None and np.isfinite(end)}
     low, high = (min(known), max(known)) if len(known) > 1 else (0, 1)
-    return scales.limits(Axis("", low, high), margin=0.05)
+    return limits(Axis("", low, high), margin=0.05)

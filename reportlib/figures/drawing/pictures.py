@@ -1,19 +1,20 @@
-"""A chart as the bytes of an SVG, PDF or PNG file."""
+"""A chart as a matplotlib figure, and as the bytes of an SVG, PDF or PNG file."""
 
 import io
 import json
-from collections.abc import Sequence
-from contextlib import nullcontext
+import re
+import warnings
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from html import escape
+from operator import sub
 
 from matplotlib.figure import Figure
 
 from reportlib.figures.charts import Bars, Chart, Distributions, Forest, HeatMap, Lines, Overview, Panels, Timeline
-from reportlib.figures.drawing import bars, distributions, forest, heat_map, lines, overview, panels, timeline
-from reportlib.figures.drawing.editable import EditableSheet
+from reportlib.figures.drawing import bars, distributions, forest, heat_map, lines, panels, timeline
 from reportlib.figures.drawing.layout import Box, Sheet
-from reportlib.figures.drawing.settings import house_style, missing_glyphs_allowed
-from reportlib.figures.drawing.svg import compact
+from reportlib.figures.drawing.style import house_style
 from reportlib.figures.drawing.text import POINTS
 
 DPI = 300  # what journals ask for
@@ -24,13 +25,17 @@ METADATA = {
     "pdf": ("CreationDate", "Creator", "Producer"),
     "png": ("Software",),
 }
+STEPS_PER_POINT = 100  # coordinates are kept to a hundredth of a point
+# What a viewer assumes anyway, and the font, which the whole picture names once.
+NEEDLESS = re.compile(r"""(; font-family:)? 'DejaVu Sans'| transform="rotate\(-?0 [^"]*"|; text-anchor: start""")
 
 
 def render(chart: Chart, kind: str, fonts: Sequence[str] = ()) -> bytes:
     """The chart as svg, pdf or png. `fonts` are families for characters that the built-in font lacks."""
     picture = io.BytesIO()
-    # An SVG's text stays text, and the viewer finds the glyphs.
-    with house_style(fonts), missing_glyphs_allowed() if kind == "svg" else nullcontext():
+    with house_style(fonts), warnings.catch_warnings():
+        if kind == "svg":  # whose viewer finds the glyphs
+            warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         sheet = figure_of(chart)
         sheet.savefig(picture, format=kind, dpi=DPI, metadata=dict.fromkeys(METADATA[kind]))
     if kind == "svg":
@@ -42,31 +47,28 @@ def render(chart: Chart, kind: str, fonts: Sequence[str] = ()) -> bytes:
 def matplotlib_figure(chart: Chart, fonts: Sequence[str] = ()) -> Figure:
     """The chart in the report's style, for the caller to change, show or save. pyplot does not know of it."""
     with house_style(fonts):
-        sheet = figure_of(chart, EditableSheet)
-    assert isinstance(sheet, EditableSheet)
-    sheet.finish()
-    return sheet
+        return figure_of(chart)
 
 
-def figure_of(chart: Chart, new_sheet: type[Sheet] = Sheet) -> Sheet:
-    """A figure that holds the chart and its legend."""
+def figure_of(chart: Chart) -> Sheet:
+    """A figure that holds the chart and its legend. Call it within `house_style`."""
     match chart:
         case Lines():
-            return lines.figure(chart, new_sheet)
+            return lines.figure(chart)
         case Forest():
-            return forest.figure(chart, new_sheet)
+            return forest.figure(chart)
         case Bars():
-            return bars.figure(chart, new_sheet)
+            return bars.figure(chart)
         case Distributions():
-            return distributions.figure(chart, new_sheet)
+            return distributions.figure(chart)
         case Panels():
-            return panels.figure(chart, new_sheet)
+            return panels.small_multiples(chart)
         case Overview():
-            return overview.figure(chart, new_sheet)
+            return panels.overview(chart)
         case Timeline():
-            return timeline.figure(chart, new_sheet)
+            return timeline.figure(chart)
         case HeatMap():
-            return heat_map.figure(chart, new_sheet)
+            return heat_map.figure(chart)
 
 
 def _parts(sheet: Sheet) -> str:
@@ -79,3 +81,58 @@ def _parts(sheet: Sheet) -> str:
     tiles = [[view(box) for box in tile] for tile in sheet.tiles]
     legend, roc = list(map(view, sheet.legend_tiles)), sheet.roc_square and view(sheet.roc_square)
     return json.dumps({"tiles": tiles, "legend": legend, "roc": roc}, separators=(",", ":"))
+
+
+def compact(svg: str) -> str:
+    """matplotlib's SVG without fonts, line breaks, or needless ids and digits. Only tags change, never text."""
+    return re.sub(r"<[^<>]*>(\n *)?", _compact_tag, svg[svg.index("<svg") :])
+
+
+def _compact_tag(tag: re.Match[str]) -> str:
+    text = tag[0].rstrip()
+    if text.startswith("<g "):
+        return re.sub(r' id="(line2d|patch|text)_\d+"', "", text)
+    if text.startswith("<path"):
+        return re.sub(r' d="([^"]*)"', _compact_outline, text.replace("; stroke-dashoffset: 0;", ";"), count=1)
+    if text.startswith("<text"):
+        text = re.sub(r"font: (700 )?", _font_size, NEEDLESS.sub("", text))
+    if text.startswith(("<text", "<use")):
+        return re.sub(r' (x|y|transform)="[^"]*"', lambda attribute: _with_two_decimals(attribute[0]), text)
+    return text
+
+
+def _font_size(shorthand: re.Match[str]) -> str:
+    """Some releases of matplotlib write the `font` shorthand, which is void without a family."""
+    return "font-weight: 700; font-size: " if shorthand[1] else "font-size: "
+
+
+def _with_two_decimals(text: str) -> str:
+    return re.sub(r"(?<=\.\d\d)\d+|\n", "", text)
+
+
+def _compact_outline(attribute: re.Match[str]) -> str:
+    outline = attribute[1]
+    if "C" in outline or "Q" in outline:  # curved
+        return _with_two_decimals(attribute[0])
+    pieces = "".join(map(_as_steps, outline.split("M")[1:]))
+    return f' d="{pieces}"'
+
+
+def _as_steps(piece: str) -> str:
+    """A run of straight lines as its start and the steps from there, which take half as many characters as places."""
+    places = [round(float(word) * STEPS_PER_POINT) for word in piece.replace("L", "").replace("z", "").split()]
+    text = f"M{_joined(places[:2])}"
+    if len(places) > 2:
+        text += f"l{_joined(map(sub, places[2:], places))}"
+    return f"{text}z" if "z" in piece else text
+
+
+def _joined(lengths: Iterable[int]) -> str:
+    return "".join(map(_in_points, lengths)).lstrip()
+
+
+@lru_cache(maxsize=4096)  # most steps are short, and recur
+def _in_points(length: int) -> str:
+    """A number of steps as points, with no leading zero, after a space or a minus."""
+    digits = f"{abs(length) / STEPS_PER_POINT:.9g}".lstrip("0") or "0"
+    return f"-{digits}" if length < 0 else f" {digits}"

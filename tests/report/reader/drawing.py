@@ -9,8 +9,9 @@ from lxml import etree
 
 from tests.report.reader.numbers import NUMBER, Printed
 
-TICK_LENGTH = 2.52  # points
-NOTE_GAP = 4.32  # points, from a note's marker to its words
+TICK_LABEL_GAP = 5  # points: a y axis's numbers end at most this far from it
+TICK = "ancestor::g[starts-with(@id, 'xtick') or starts-with(@id, 'ytick')]"
+IN_A_LEGEND = "ancestor::g[starts-with(@id, 'legend')]"
 KEY_LENGTH = 40  # points: a legend's sample of a line is shorter than this
 KEY_GAP = 12  # points: and ends at most this far from its label
 
@@ -82,30 +83,30 @@ class Panel:
     @cached_property
     def y(self):
         """Where panels share this axis, only the leftmost has its labels."""
-        places = self._ticks((TICK_LENGTH, 0))[:, 1]
+        places = self._ticks("y")[:, 1]
         for panel in (self, *self.drawing.panels):
-            left = panel._ticks((TICK_LENGTH, 0))[:, 0].max(initial=0)
-            labels = [text for text in panel.texts if text.value is not None and 0 < left - text.x < 2 * TICK_LENGTH]
-            if len(labels) == len(places) and np.allclose([text.y - 2 for text in labels], places, atol=1):
+            left = panel._ticks("y")[:, 0].max(initial=0)
+            labels = [text for text in panel.texts if text.value is not None and 0 < left - text.x < TICK_LABEL_GAP]
+            if len(labels) == len(places) and np.allclose([text.y - 3 for text in labels], places, atol=1):
                 return Scale(places, [text.value for text in labels])
         raise AssertionError("the y axis has no labels")
 
-    def _ticks(self, extent):
-        """Where each tick of this width and height starts."""
-        ticks = [rule.points[0] for rule in self.rules if np.allclose(np.ptp(rule.points, axis=0), extent, atol=0.02)]
-        return np.reshape(ticks, (-1, 2))
+    def _ticks(self, side):
+        """Where each tick's mark meets the x or the y axis."""
+        marks = self.element.xpath(f".//g[starts-with(@id, '{side}tick')]//use")
+        return np.reshape(list(map(place_of, marks)), (-1, 2))
 
     @property
     def has_y_ticks(self):
-        return len(self._ticks((TICK_LENGTH, 0))) > 0
+        return len(self._ticks("y")) > 0
 
     @property
     def rulers(self):
         """The level of each x axis, from the top down. Histograms may have several."""
-        return sorted(set(self._ticks((0, TICK_LENGTH))[:, 1]))
+        return sorted(set(self._ticks("x")[:, 1]))
 
     def x_scale(self, level, value_of=lambda label: label.value):
-        places = [x for x, y in self._ticks((0, TICK_LENGTH)) if y == level]
+        places = [x for x, y in self._ticks("x") if y == level]
         under = [text for text in self.texts if 0 < text.y - level < 12]
         labels = [text for place in places for text in under if abs(text.x - place) < 0.02]
         return Scale(places, list(map(value_of, labels)))
@@ -139,16 +140,8 @@ class Panel:
         return [self.values(stroke.points) for stroke in self.strokes if stroke.colour == colour and stroke.is_filled]
 
     def marker_places(self, colour):
-        places = [
-            (float(mark.get("x")), float(mark.get("y")))
-            for mark in self.element.iter("use")
-            if _style(mark).get("fill") == colour
-        ]
-        return [place for place in places if not self._is_beside_a_note(*place)]
-
-    def _is_beside_a_note(self, x, y):
-        notes = [text for text in self.words if re.fullmatch(rf"\S+ {NUMBER}", text.text)]
-        return any(abs(abs(note.x - x) - NOTE_GAP) < 0.02 and abs(note.y - 2 - y) < 0.5 for note in notes)
+        marks = self.element.xpath(f".//use[not({TICK} or {IN_A_LEGEND})]")
+        return [place_of(mark) for mark in marks if style_of(mark).get("fill") == colour]
 
     def values(self, places):
         places = np.reshape(places, (-1, 2))
@@ -195,12 +188,12 @@ class Drawing:
         self.strokes = [stroke for path in root.xpath(".//path[@clip-path]") for stroke in strokes_of(path)]
         self.legend = self._legend(root)
         self.panels = [Panel(element, self) for element in root.xpath(".//g[starts-with(@id, 'axes_')]")]
-        self.marker_colours = {_style(mark).get("fill") for mark in root.iter("use")} - {None}
+        self.marker_colours = {style_of(mark).get("fill") for mark in root.xpath(f".//use[not({TICK})]")} - {None}
 
     def _legend(self, root):
         """Each label that has a short level line just to its left."""
         legend = {}
-        for path in root.xpath("g/g[starts-with(@id, 'line2d')]/path"):
+        for path in root.xpath("g/g[starts-with(@id, 'legend')]/g/path"):
             for stroke in strokes_of(path):
                 width, height = np.ptp(stroke.points, axis=0)
                 if height > 0 or not 0 < width < KEY_LENGTH:
@@ -236,12 +229,12 @@ def _join_histograms(root):
             above, its_left = element, left
 
 
-def _style(element):
+def style_of(element):
     return dict(re.findall(r"([\w-]+): ([^;]+)", element.get("style", "")))
 
 
 def strokes_of(path):
-    style = _style(path)
+    style = style_of(path)
     is_filled = style.get("fill") != "none"
     for piece in path.get("d", "").split("M")[1:]:
         points = np.array(re.findall(r"-?[\d.]+", piece), float).reshape(-1, 2)
@@ -253,15 +246,15 @@ def strokes_of(path):
 def _texts(element):
     """The lines of a wrapped text are joined, and placed at their middle."""
     texts = []
-    for part in element.xpath(".//g[starts-with(@id, 'text')][text] | .//text[not(starts-with(../@id, 'text'))]"):
+    for part in element.xpath(".//g[text]"):
         lines = list(part.iter("text"))
-        x, y = np.mean([_place(line) for line in lines], axis=0)
+        x, y = np.mean([place_of(line) for line in lines], axis=0)
         is_upright = "rotate(-90" not in lines[0].get("transform", "")
         texts.append(Text(" ".join(line.text or "" for line in lines), x, y, is_upright))
     return texts
 
 
-def _place(line):
+def place_of(line):
     if line.get("x"):
         return float(line.get("x")), float(line.get("y"))
     return tuple(map(float, re.search(r"translate\((\S+) (\S+)\)", line.get("transform")).groups()))

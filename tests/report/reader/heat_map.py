@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tests.report.reader.drawing import strokes_of
+from tests.report.reader.drawing import IN_A_LEGEND, place_of, style_of
 
 
 class HeatMap:
@@ -28,9 +28,7 @@ class HeatMap:
         inside = [text for text in texts if left < text.x < right and top < text.y < bottom]
         self.written = {cell_at(text.x, text.y): text.text for text in inside}
         self.key = {}
-        for path in panel.element.getparent().xpath("g[starts-with(@id, 'patch')]/path"):
-            (swatch,) = strokes_of(path)
-            x, y = swatch.points.mean(axis=0)
-            if y > bottom:
-                to_the_right = [text for text in texts if text.y > bottom and text.x > x]
-                self.key[swatch.colour] = min(to_the_right, key=lambda text: text.x).text
+        for swatch in panel.element.getparent().xpath(f".//use[{IN_A_LEGEND}]"):
+            x, _ = place_of(swatch)
+            to_the_right = [text for text in texts if text.y > bottom and text.x > x]
+            self.key[style_of(swatch)["fill"]] = min(to_the_right, key=lambda text: text.x).text
