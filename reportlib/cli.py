@@ -6,7 +6,6 @@ import os
 import shlex
 import signal
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
@@ -33,29 +32,16 @@ def run(arguments: Sequence[str] | None = None) -> NoReturn:
     share_one_heap()
     gc.set_threshold(1_000_000)  # importing makes many objects and little garbage
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a cancelled CI job also rolls back
-    options = _parser().parse_args(arguments)
-    status = _execute(options, _second_process(options))
+    status = main(arguments)
     # Without unloading every module, or waiting for threads after a Ctrl-C. Each line was flushed as it was printed.
     os._exit(status)
 
 
-def _second_process(options: argparse.Namespace) -> AbstractContextManager[None]:
-    if options.command is not _build or options.format == ["json"]:
-        return nullcontext()
-    from reportlib.figures import second_process
-
-    return second_process.running()
-
-
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
-    return _execute(_parser().parse_args(arguments), nullcontext())
-
-
-def _execute(options: argparse.Namespace, second_process: AbstractContextManager[None]) -> int:
+    options = _parser().parse_args(arguments)
     try:
-        with second_process:
-            return options.command(options)
+        return options.command(options)
     except KeyboardInterrupt:
         complain("Interrupted. No report was left half written.")
         return INTERRUPTED

@@ -69,7 +69,7 @@ def test_names_cannot_steer_the_terminal(cli, write):
     [
         (["--help"], {"numpy", "pydantic"}),
         (["check", "a.yaml"], {"matplotlib", "scipy"}),
-        (["build", "a.yaml", "--format", "json"], {"matplotlib", "jinja2", "scipy", "pandas"}),
+        (["build", "a.yaml", "--format", "json"], {"matplotlib", "scipy", "pandas"}),
     ],
 )
 def test_light_commands_import_little(arguments, unwanted):

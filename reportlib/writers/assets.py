@@ -1,6 +1,6 @@
 """What the writers of one report share: its templates, and pictures that are drawn once."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache, lru_cache
@@ -25,26 +25,17 @@ BUILT_IN = _PACKAGE / "templates" if (_PACKAGE / "templates").is_dir() else _PAC
 class Assets:
     """A file in the folder `overrides` takes the place of the built-in template of the same name."""
 
-    def __init__(self, overrides: Path | None = None, svgs: Iterable[tuple[str, bytes]] = ()) -> None:
+    def __init__(self, overrides: Path | None = None) -> None:
         self.overrides = overrides
-        self._arriving = iter(svgs)  # by their figures' keys, as another process draws them
         self._pictures: dict[tuple[str, str], bytes] = {}
 
     def picture(self, figure: Figure, kind: str, fonts: Sequence[str] = ()) -> bytes:
         """The figure as svg, pdf or png."""
-        if kind == "svg" and (figure.key, kind) not in self._pictures:
-            self._wait_for(figure)
         if (figure.key, kind) not in self._pictures:
             from reportlib.figures.drawing.pictures import render  # a report without figures needs no matplotlib
 
             self._pictures[figure.key, kind] = render(figure.chart, kind, fonts)
         return self._pictures[figure.key, kind]
-
-    def _wait_for(self, figure: Figure) -> None:
-        for key, svg in self._arriving:
-            self._pictures[key, "svg"] = svg
-            if key == figure.key:
-                return
 
     def manuscript_figures(self, figures: Sequence[Figure], fonts: Sequence[str]) -> Files:
         """Each figure as a PDF. The overview is also a PNG, and its plots are also PDFs of their own."""
@@ -105,7 +96,6 @@ def _environment(overrides: Path | None, escape: Callable[[str], str] | None) ->
     return environment_class(
         loader=jinja2.ChoiceLoader(loaders),
         autoescape=True,
-        optimized=False,  # each template is compiled for one use, so folding its constants does not pay
         finalize=finalize,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

@@ -7,11 +7,17 @@ from importlib import import_module
 from importlib.util import find_spec
 
 from reportlib.config.load import Plan
+from reportlib.document.assemble import assemble
+from reportlib.document.context import Context
+from reportlib.document.digest import digest
 from reportlib.errors import InputError
 from reportlib.results.as_json import Record
 from reportlib.results.audit import StatedAudit
 from reportlib.results.performance import MOST_LEVELS_IN_FULL
+from reportlib.writers import markdown
+from reportlib.writers.assets import Assets, Files
 
+# Each is imported when it is asked for, since some need matplotlib or an optional package.
 WRITERS = {"html": "html", "md": "markdown", "pdf": "pdf", "docx": "word", "latex": "latex"}
 # The file to open for each format, in the order in which a site's index offers them.
 MAIN_FILES = {
@@ -23,7 +29,6 @@ MAIN_FILES = {
     "summary": "summary.md",
     "json": "report.json",
 }
-WITH_SVGS = {"html", "md", "pdf"}
 EXTRAS = {"pdf": ("typst", "typst"), "docx": ("docx", "python-docx")}  # the module, and what installs it
 # A model's measures, groups and classes get a line each. One for each number would make the file half as large again.
 JSON_DEPTH = 4
@@ -46,8 +51,31 @@ def require_extras(formats: Sequence[str]) -> None:
         )
 
 
+def render(
+    audit: StatedAudit, plan: Plan, formats: Sequence[str], progress: Callable[[str], None], in_site: bool = False
+) -> Files:
+    """The files of each format, by their paths in the output folder."""
+    files = {"report.json": report_json(audit.to_dict())} if "json" in formats else {}
+    if set(formats) <= {"json"}:
+        return files
+    progress("laying out the report")
+    context, assets = Context(audit, plan), Assets(plan.templates)
+    document = replace(assemble(context), in_site=in_site)
+    for name, module in WRITERS.items():
+        if name in formats:
+            progress(f"writing {name}")
+            files |= import_module(f"reportlib.writers.{module}").write(document, assets)
+    if "summary" in formats:
+        files |= markdown.write_comment(digest(context), assets)
+    return files
+
+
 def report_json(record: Record) -> bytes:
     """The content of report.json."""
+    for model in record["models"]:
+        if len(model.get("groups", ())) > MOST_LEVELS_IN_FULL:
+            for level in model["groups"]:
+                _round_floats(level)
     return f"{_in_lines(record, depth=0)}\n".encode(errors="replace")
 
 
@@ -71,48 +99,3 @@ def _in_lines(value: object, depth: int) -> str:
         items = [_in_lines(item, depth + 1) for item in value]
     new_line = "\n" + " " * depth
     return f"{opening}{new_line} " + f",{new_line} ".join(items) + new_line + closing
-
-
-def _json_files(audit: StatedAudit, formats: Sequence[str]) -> dict[str, bytes]:
-    if "json" not in formats:
-        return {}
-    record = audit.to_dict()
-    for model in record["models"]:
-        if len(model.get("groups", ())) > MOST_LEVELS_IN_FULL:
-            for level in model["groups"]:
-                _round_floats(level)
-    return {"report.json": report_json(record)}
-
-
-def render(
-    audit: StatedAudit, plan: Plan, formats: Sequence[str], progress: Callable[[str], None], in_site: bool = False
-) -> dict[str, bytes]:
-    """The files of each format, by their paths in the output folder."""
-    if set(formats) <= {"json"}:
-        return _json_files(audit, formats)
-    # Imported here, so that a build of report.json alone loads no sections.
-    from reportlib.document.assemble import assemble
-    from reportlib.document.context import Context
-    from reportlib.figures import second_process
-
-    progress("laying out the report")
-    context = Context(audit, plan)
-    document = replace(assemble(context), in_site=in_site)
-    figures = document.figures if WITH_SVGS.intersection(formats) else []
-    svgs = second_process.draw_svgs([figure.chart for figure in figures])
-
-    # What needs no picture comes first, while those are drawn.
-    from reportlib.writers.assets import Assets
-
-    assets = Assets(plan.templates, zip([figure.key for figure in figures], svgs, strict=False))
-    files = _json_files(audit, formats)
-    writers = {name: import_module(f"reportlib.writers.{WRITERS[name]}") for name in WRITERS if name in formats}
-    for name, writer in writers.items():
-        progress(f"writing {name}")
-        files |= writer.write(document, assets)
-    if "summary" in formats:
-        from reportlib.document.digest import digest
-        from reportlib.writers import markdown
-
-        files |= markdown.write_comment(digest(context), assets)
-    return files
