@@ -1,16 +1,17 @@
 """Arguments, messages and exit status. Each command imports what it needs, so that `--help` is quick."""
 
 import argparse
+import ctypes
 import gc
 import os
 import shlex
 import signal
+import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
-from reportlib.errors import InputError, counted, did_you_mean, listed, quoted
-from reportlib.memory import ran_out, share_one_heap
+from reportlib.errors import InputError, counted, did_you_mean, listed, quoted, ran_out_of_memory
 from reportlib.terminal import Progress, complain, deliver, say
 from reportlib.version import __version__
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 DONE, FAILED, BAD_INPUT, OUR_FAULT, INTERRUPTED = 0, 1, 2, 70, 130
 MOST_DIFFERENCES = 20  # a screenful
+M_ARENA_MAX = -8  # mallopt's key for the most heaps
 OUT_OF_MEMORY = (
     "error: there is not enough memory. Raise the cap on this process (ulimit -v, or the job's or container's limit), "
     "or use a machine with more."
@@ -29,12 +31,18 @@ def run(arguments: Sequence[str] | None = None) -> NoReturn:
     """The program's entry point."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the audit has threads of its own, and no large products
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # looking for them reads every installed package's metadata
-    share_one_heap()
+    _share_one_heap()
     gc.set_threshold(1_000_000)  # importing makes many objects and little garbage
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a cancelled CI job also rolls back
     status = main(arguments)
     # Without unloading every module, or waiting for threads after a Ctrl-C. Each line was flushed as it was printed.
     os._exit(status)
+
+
+def _share_one_heap() -> None:
+    """With a heap for each thread, as glibc has it, a large build takes a tenth more memory and time."""
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        mallopt(M_ARENA_MAX, 1)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -51,7 +59,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _explain(error: Exception) -> int:
     """Say whose fault it is, and return the exit status for that."""
-    if ran_out(error):
+    if ran_out_of_memory(error):
         complain(OUT_OF_MEMORY)
         return BAD_INPUT
     if isinstance(error, InputError):
@@ -121,7 +129,7 @@ def _build(options: argparse.Namespace) -> int:
 
 
 def _build_site(source: Path, output: Path, formats: list[str] | None) -> bool:
-    from reportlib.publishing.site import build_site
+    from reportlib.publishing.build import build_site
 
     with Progress() as progress:
         alerts_by_report = build_site(source, output, formats, progress)
@@ -133,7 +141,7 @@ def _build_site(source: Path, output: Path, formats: list[str] | None) -> bool:
 def _build_report(config: Path, output: Path, formats: list[str] | None) -> bool:
     from reportlib.config.load import load_file
     from reportlib.document.wording.alerts import alerts_of
-    from reportlib.publishing.report import build_report
+    from reportlib.publishing.build import build_report
 
     with Progress() as progress:
         audit = build_report(load_file(config), output, formats, progress, reusable=True)

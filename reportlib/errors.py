@@ -1,11 +1,21 @@
-"""The error that users can mend, and the phrases that its messages share."""
+"""The error that users can mend, the phrases that its messages share, and how to tell a lack of memory from a fault."""
 
 import difflib
-from collections.abc import Iterable
+import errno
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 MOST_PROBLEMS = 10  # about a screen of messages
 LONGEST_QUOTE = 60  # characters, so that a message stays a line or two
 LONGEST_MATCHED = 100  # characters compared for a suggestion, which takes quadratic time
+
+# What the loader, Python's threads, Arrow, its codecs and C++ say when the system refuses them memory.
+MEMORY_SYMPTOMS = re.compile(
+    "failed to map segment|cannot map zero-fill|cannot allocate|paging file is too small|out of memory"
+    "|can't start new thread|can't allocate lock|failed to launch worker thread|bad_alloc|allocation (error|failed)",
+    re.IGNORECASE,
+)
 
 
 class InputError(ValueError):
@@ -55,3 +65,26 @@ def first_few(problems: Iterable[str]) -> list[str]:
             return [*found, "There are more problems like these."]
         found[problem] = None
     return list(found)
+
+
+def ran_out_of_memory(error: BaseException | None) -> bool:
+    """Whether this error, or one that led to it, came from a lack of memory."""
+    while error is not None:
+        if isinstance(error, MemoryError) or (isinstance(error, OSError) and error.errno == errno.ENOMEM):
+            return True
+        # A ValueError or a LookupError may quote the user's data, which can say anything.
+        if not isinstance(error, ValueError | LookupError) and MEMORY_SYMPTOMS.search(str(error)):
+            return True
+        error = error.__context__
+    return False
+
+
+@contextmanager
+def as_memory_error() -> Iterator[None]:
+    """Raise MemoryError for whatever came from a lack of memory, which under a cap has many guises."""
+    try:
+        yield
+    except Exception as error:
+        if ran_out_of_memory(error) and not isinstance(error, MemoryError):
+            raise MemoryError("there is not enough memory for this audit") from error
+        raise

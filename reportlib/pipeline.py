@@ -8,9 +8,10 @@ from reportlib.audit.run import Progress, run_audit
 from reportlib.config.load import Plan
 from reportlib.data.study import Study, load_study
 from reportlib.document.wording import stated
-from reportlib.memory import as_memory_error
+from reportlib.errors import as_memory_error
 from reportlib.results.audit import StatedAudit
 from reportlib.writers import formats
+from reportlib.writers.overrides import require_usable
 
 
 class Built(NamedTuple):
@@ -36,8 +37,6 @@ def prepare(plan: Plan, chosen: Sequence[str], progress: Progress = quiet, in_si
     """A report in memory, in the `chosen` formats. Nothing is written until all of it exists."""
     formats.require_extras(chosen)
     if plan.templates:
-        from reportlib.writers.overrides import require_usable  # which loads Jinja
-
         require_usable(plan.templates)
     audit = audit_plan(plan, progress)
     return Built(audit, formats.render(audit, plan, chosen, progress, in_site))

@@ -16,7 +16,7 @@ from sklearn.metrics import roc_auc_score
 
 import reportlib
 from reportlib import InputError, evaluate
-from reportlib.api import building, evaluating
+from reportlib.api import functions
 from reportlib.config.schema import Config, Dataset, Model
 from reportlib.results.as_json import NOT_WRITTEN
 from reportlib.results.audit import StatedAudit
@@ -107,7 +107,7 @@ def test_groups_from_pandas_bins():
 NO_PARAMETER = {
     "file": "the values are the arguments",
     "models": "there is one model",
-    **dict.fromkeys(evaluating.WITHOUT_EFFECT, "it concerns files, or a second model"),
+    **dict.fromkeys(functions.WITHOUT_EFFECT, "it concerns files, or a second model"),
 }
 
 
@@ -126,9 +126,8 @@ def test_every_parameter_is_documented(function):
     assert documented == list(inspect.signature(function).parameters)
 
 
-@pytest.mark.parametrize("module", [building, evaluating])
-def test_the_docstrings_examples(module):
-    failed, attempted = doctest.testmod(module)
+def test_the_docstrings_examples():
+    failed, attempted = doctest.testmod(functions)
     assert attempted and not failed
 
 

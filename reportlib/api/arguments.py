@@ -1,11 +1,14 @@
 """The arguments of `evaluate`, sorted into columns and settings. One that is not named here is a setting as it is."""
 
-from collections.abc import Mapping
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
-from reportlib.api.columns import CALLER, Columns, is_column, is_matrix, name_of, named_columns, refusal
-from reportlib.api.labels import add_by_label
+from reportlib.config.classes import LABEL
 from reportlib.config.values import as_list
 from reportlib.data.names import label_key
 from reportlib.data.readers import frames
@@ -23,6 +26,61 @@ NEEDED_BY = {
     "apparent": "datasets",
 }
 
+CALLER = "evaluate"  # what messages call the table
+
+
+class ColumnKey(NamedTuple):
+    """A column's name, and the parameter that brought it. Two parameters may bring the same column."""
+
+    parameter: str
+    name: str
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Columns:
+    """The values that `evaluate` is given, as the columns of one table."""
+
+    def __init__(self) -> None:
+        self.values: dict[ColumnKey, object] = {}
+        self._subjects: dict[str, str] = {}  # what a message calls each column
+
+    def add(self, parameter: str, values: object, name: str | None = None) -> str:
+        """Add a parameter's only column, and return its name."""
+        return self._add(ColumnKey(parameter, name or parameter), values, f"`{parameter}`")
+
+    def add_named(self, parameter: str, named: Mapping[str, object], prefix: str = "") -> list[str]:
+        """Add a parameter's several columns, and return their names."""
+        return [
+            self._add(ColumnKey(parameter, prefix + name), values, f"`{parameter}` {quoted(name)}")
+            for name, values in named.items()
+        ]
+
+    def add_by_label(self, parameter: str, values: object, labels: Sequence[str]) -> str:
+        """Add a matrix, a table by label or a column of lists, and return what a config would call it."""
+        by_label = _by_label(parameter, values, labels)
+        if not by_label:
+            return self.add(parameter, values)
+        prefix = f"{parameter} of "
+        self.add_named(parameter, by_label, prefix)
+        return prefix + LABEL
+
+    def _add(self, key: ColumnKey, values: object, subject: str) -> str:
+        self.values[key] = values
+        self._subjects.setdefault(key.name, subject)
+        return key.name
+
+    def reworded(self, problem: str) -> str:
+        """One of the data layer's messages, pointing at a parameter in place of a column."""
+        for name, subject in self._subjects.items():
+            place = re.search(rf"{CALLER}(, row [\d,]+)?, column {re.escape(quoted(name))}", problem)
+            if place:
+                problem = problem.replace(place[0], f"{CALLER}: {subject}{place[1] or ''}")
+        problem = problem.replace(f"{CALLER}, row", "row", 1)
+        # A data set's name, or a limit, may stand before the place.
+        return f"{CALLER}: {problem.replace(f'{CALLER}: ', '', 1)}"
+
 
 class Arguments:
     """The values in `columns`, and in `model` and `settings` what to do with them."""
@@ -37,7 +95,7 @@ class Arguments:
         """Move all values into the columns."""
         for parameter, needed in NEEDED_BY.items():
             if parameter in self.settings and needed not in self.settings:
-                raise refusal(parameter, f"has no effect without `{needed}`. Give that too.")
+                raise _refusal(parameter, f"has no effect without `{needed}`. Give that too.")
         for parameter in self.settings.keys() & OF_THE_MODEL:
             self.model[parameter] = self.settings.pop(parameter)
         self._labels()
@@ -62,34 +120,34 @@ class Arguments:
         if "score" not in self.settings and "scores" in self.settings:
             self.settings["score"] = self.settings.pop("scores")
         for parameter in self.settings.keys() & {"scores", "classes"}:
-            raise refusal(parameter, "cannot go with `labels`, which names the columns of `score`.")
+            raise _refusal(parameter, "cannot go with `labels`, which names the columns of `score`.")
         for parameter in ("truth", "predicted", "score"):
             if parameter in self.settings:
-                self.model[parameter] = add_by_label(self.columns, parameter, self.settings.pop(parameter), labels)
+                self.model[parameter] = self.columns.add_by_label(parameter, self.settings.pop(parameter), labels)
 
     def _one_hot_truth(self) -> None:
-        by_class = named_columns(self.settings.get("truth"))
+        by_class = _named_columns(self.settings.get("truth"))
         if len(by_class) < 2:
             return
         score = self.settings.get("scores", self.settings.get("score"))
-        has_no_names = "classes" not in self.settings and not named_columns(score) and is_matrix(score)
+        has_no_names = "classes" not in self.settings and not _named_columns(score) and _is_matrix(score)
         if has_no_names and not all(map(str.isdigit, by_class)):
             advice = "Give their order in `score` as `classes` or, if a case can have several, as `labels`."
-            raise refusal("truth", f"has columns for {listed(by_class)}. {advice}")
+            raise _refusal("truth", f"has columns for {listed(by_class)}. {advice}")
         del self.settings["truth"]
         self.columns.add_named("truth", by_class, prefix="truth of ")
         self.model["truth"] = "truth of {class}"
 
     def _scores(self) -> None:
         if "score" in self.settings and "scores" in self.settings:
-            raise refusal("scores", "is another name for `score`. Give only one.")
+            raise _refusal("scores", "is another name for `score`. Give only one.")
         score = self.settings.pop("scores", self.settings.pop("score", None))
-        by_class = named_columns(score)
+        by_class = _named_columns(score)
         if by_class and (isinstance(score, Mapping) or self._are_the_classes(list(by_class))):
             names = self.columns.add_named("score", by_class, prefix="score of ")
             self.model["scores"] = dict(zip(by_class, names, strict=True))
         elif score is not None:
-            self.model["scores" if is_matrix(score) else "score"] = self.columns.add("score", score)
+            self.model["scores" if _is_matrix(score) else "score"] = self.columns.add("score", score)
 
     def _are_the_classes(self, columns: list[str]) -> bool:
         """Whether a data frame's columns are named after the classes. Otherwise it is a matrix in their order."""
@@ -105,23 +163,23 @@ class Arguments:
             if not has_rows:
                 raise InputError(f"{CALLER}: there are no predictions. Give `score`, `predicted` or `counts`.")
         elif not isinstance(self.model["counts"], Mapping):
-            raise refusal("counts", "give the cells by name, as in counts=dict(tp=45, fn=5, fp=12, tn=138).")
+            raise _refusal("counts", "give the cells by name, as in counts=dict(tp=45, fn=5, fp=12, tn=138).")
         elif has_rows or self.settings.keys() & {"features", "datasets"}:
-            raise refusal("counts", "has no rows, so it cannot go with predictions, `features` or `datasets`.")
+            raise _refusal("counts", "has no rows, so it cannot go with predictions, `features` or `datasets`.")
 
     def _ids(self) -> None:
         if "id" in self.settings:
             ids = self.settings.pop("id")
-            parts = named_columns(ids)
+            parts = _named_columns(ids)
             self.model["id"] = self.columns.add_named("id", parts) if parts else self.columns.add("id", ids)
         elif "run" in self.model:
-            raise refusal("run", "needs `id`, which says which rows are the same case in every run.")
+            raise _refusal("run", "needs `id`, which says which rows are the same case in every run.")
 
     def _add_one_or_several(self, parameter: str, default_name: str) -> list[str]:
         given = self.settings.pop(parameter)
-        if isinstance(given, Mapping) or named_columns(given):
-            return self.columns.add_named(parameter, named_columns(given))
-        return [self.columns.add(parameter, given, name_of(given) or default_name)]
+        if isinstance(given, Mapping) or _named_columns(given):
+            return self.columns.add_named(parameter, _named_columns(given))
+        return [self.columns.add(parameter, given, _name_of(given) or default_name)]
 
     def _groups(self) -> None:
         if "groups" not in self.settings:
@@ -129,10 +187,10 @@ class Arguments:
         names = self._add_one_or_several("groups", "group")
         cuts = self.settings.pop("cuts", {})
         if not isinstance(cuts, Mapping):
-            raise refusal("cuts", "needs each group's name with its numbers, as in cuts={'age': [40, 65]}.")
+            raise _refusal("cuts", "needs each group's name with its numbers, as in cuts={'age': [40, 65]}.")
         crossed = [_names(parts) for parts in as_list(self.settings.pop("intersections", []))]
         if any(len(parts) < 2 for parts in crossed):
-            raise refusal("intersections", "needs two or more groups in each, as in intersections=[('age', 'sex')].")
+            raise _refusal("intersections", "needs two or more groups in each, as in intersections=[('age', 'sex')].")
         _require_among("cuts", _names(list(cuts)), names, "groups")
         _require_among("intersections", [name for parts in crossed for name in parts], names, "groups")
         cuts_of = {str(name): numbers for name, numbers in cuts.items()}
@@ -151,12 +209,12 @@ class Arguments:
         where = self.settings.get("where", {})
         if not isinstance(where, Mapping):
             if np.asarray(where).dtype != bool:
-                raise refusal("where", "must be True or False for each row, or like {'age': (ages, {'from': 18})}.")
+                raise _refusal("where", "must be True or False for each row, or like {'age': (ages, {'from': 18})}.")
             self.settings["where"] = {self.columns.add("where", where, "mask"): "true"}
             return
         conditions = dict(where)
         for name, given in where.items():
-            if isinstance(given, tuple) and len(given) == 2 and is_column(given[0]):
+            if isinstance(given, tuple) and len(given) == 2 and _is_column(given[0]):
                 values, conditions[name] = given
                 self.columns.add_named("where", {str(name): values})
         self.settings["where"] = conditions
@@ -165,12 +223,12 @@ class Arguments:
         if "time" not in self.settings:
             return
         if "time_unit" not in self.settings:
-            raise refusal("time", "needs the length of a period, as in time_unit='month'.")
+            raise _refusal("time", "needs the length of a period, as in time_unit='month'.")
         dates = self.settings["time"]
-        self.settings["time"] = {self.columns.add("time", dates, name_of(dates)): self.settings.pop("time_unit")}
+        self.settings["time"] = {self.columns.add("time", dates, _name_of(dates)): self.settings.pop("time_unit")}
 
     def _datasets(self) -> None:
-        """Also settles which rows are labelled, as that may differ between data sets."""
+        """The data sets, and which of them are labelled."""
         names = []
         if "datasets" in self.settings:
             values = self.settings["datasets"]
@@ -180,7 +238,7 @@ class Arguments:
         has_truth = bool(self.model.keys() & {"truth", "counts"})
         labelled = self.settings.pop("labelled", has_truth)
         if labelled is not False and not has_truth:
-            raise refusal("labelled", "needs `truth`.")
+            raise _refusal("labelled", "needs `truth`.")
         with_truth = names
         if isinstance(labelled, bool):
             self.settings["labelled"] = labelled
@@ -216,4 +274,62 @@ def _require_among(parameter: str, names: list[str], known: list[str], source: s
     for name in names:
         if name not in known:
             choices = f" Those are {listed(known)}." if known else ""
-            raise refusal(parameter, f"{quoted(name)} is not among `{source}`.{did_you_mean(name, known)}{choices}")
+            raise _refusal(parameter, f"{quoted(name)} is not among `{source}`.{did_you_mean(name, known)}{choices}")
+
+
+def _refusal(parameter: str, problem: str) -> InputError:
+    return InputError(f"{CALLER}: `{parameter}`: {problem}")
+
+
+def _is_column(value: object) -> bool:
+    """Whether this is many values, and not one label or a mapping."""
+    return hasattr(value, "__len__") and not isinstance(value, str | Mapping)
+
+
+def _named_columns(table: object) -> dict[str, object]:
+    """The columns of a mapping or a data frame. Anything else has none."""
+    if isinstance(table, Mapping):
+        return {str(name): values for name, values in table.items()}
+    names = getattr(table, "column_names", getattr(table, "columns", None))  # Arrow's `columns` are the values
+    if names is None or not hasattr(table, "__getitem__"):
+        return {}
+    return {str(name): table[name] for name in names}
+
+
+def _name_of(values: object) -> str | None:
+    """The name of a pandas or polars column."""
+    name = getattr(values, "name", None)
+    return name if isinstance(name, str) and name else None
+
+
+def _is_matrix(score: object) -> bool:
+    """Whether each row has several scores."""
+    shape: tuple[int, ...] = getattr(score, "shape", ())
+    if len(shape) > 1:
+        return math.prod(shape[1:]) > 1
+    first = next(iter(score), None) if isinstance(score, Iterable) else None
+    if isinstance(first, pa.Scalar):
+        first = first.as_py()
+    if isinstance(first, list | tuple | Mapping):
+        return len(first) > 1
+    return math.prod(getattr(first, "shape", ())) > 1
+
+
+def _by_label(parameter: str, values: object, labels: Sequence[str]) -> dict[str, object]:
+    named = _named_columns(values)
+    if named.keys() >= set(labels):
+        return {label: named[label] for label in labels}
+    if list(named) == [str(place) for place in range(len(labels))] and named.keys().isdisjoint(labels):
+        return dict(zip(labels, named.values(), strict=True))
+    if named:
+        absent = [label for label in labels if label not in named]
+        raise _refusal(
+            parameter, f"has no column for {listed(absent)}. Name its columns as in `labels`, or pass a matrix."
+        )
+    shape: tuple[int, ...] = getattr(values, "shape", ())
+    if len(shape) != 2:
+        return {}
+    if shape[1] != len(labels):
+        raise _refusal(parameter, f"has {shape[1]} columns, and `labels` names {len(labels)}. Give one for each label.")
+    dense = values.toarray() if hasattr(values, "toarray") else values  # SciPy's sparse matrices
+    return dict(zip(labels, np.ascontiguousarray(np.asarray(dense).T), strict=True))

@@ -17,7 +17,7 @@ from reportlib.results.audit import StatedAudit
 from reportlib.results.model import ModelResult
 from reportlib.stats.estimate import Estimate
 from reportlib.writers.assets import Assets
-from reportlib.writers.notebook import cell_output
+from reportlib.writers.html import cell_output
 
 if TYPE_CHECKING:
     import pandas as pd

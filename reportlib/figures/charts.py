@@ -125,18 +125,18 @@ class Distribution:
 
     @property
     def edges(self) -> Floats:
-        """Those of the bins, within the axis's range."""
+        """The bins' edges, within the axis's range."""
         return self.histogram.edges.clip(*self.span)
 
     @cached_property
     def heights(self) -> Floats:
-        """Those of the positives' bars, and of the negatives'."""
+        """The heights of the positives' bars, and of the negatives'."""
         places = np.log(self.edges) if self.is_logarithmic else self.edges
         return np.array([bar_heights(places, part) for part in (self.histogram.positives, self.histogram.negatives)])
 
 
 def bar_heights(places: Floats, shares: Values) -> Floats:
-    """Of bars between these places, whose areas follow the shares."""
+    """The heights of bars between these places, whose areas follow the shares."""
     widths = np.diff(places)
     return np.divide(shares, widths, out=np.zeros(widths.size), where=widths > 0)
 

@@ -57,5 +57,5 @@ OUTLINES = (
 
 
 def mark_of(model: int) -> Mark:
-    """That of the model with this number. The first twelve differ in both colour and shape."""
+    """The mark of the model with this number. The first twelve differ in both colour and shape."""
     return Mark(COLOURS[model % len(COLOURS)], OUTLINES[model % len(OUTLINES)])

@@ -22,10 +22,10 @@ from reportlib.config.load import Plan
 from reportlib.data.readers.digests import sha256
 from reportlib.document.wording.alerts import Alerts
 from reportlib.errors import InputError
+from reportlib.publishing.index import Listing
+from reportlib.publishing.manifest import MALFORMED, MANIFEST, digests_of, manifest_of, read_manifest
 from reportlib.results.as_json import Record
 from reportlib.writers.assets import BUILT_IN
-from reportlib.writers.listing import Listing
-from reportlib.writers.manifest import MALFORMED, MANIFEST, digests_of, manifest_of, read_manifest
 
 PACKAGE = Path(__file__).resolve().parent.parent
 FORMATS_WITH_FONTS = {"pdf", "docx", "latex"}  # which take missing characters from the installed fonts
@@ -54,13 +54,13 @@ def site_report(
 
 
 class Reuse:
-    """For one build. It hashes the software and each input once, however many reports share them."""
+    """The recipes of one build. It hashes the software and each input once, however many reports share them."""
 
     def __init__(self) -> None:
         self._digests: dict[Path, str] = {}
 
     def recipe(self, plan: Plan, formats: Sequence[str]) -> str | None:
-        """None if any of it cannot be known. It holds no path that the config does not spell out."""
+        """The report's recipe, or None if a part cannot be known. It holds no path but those in the config."""
         try:
             templates = _user_templates(plan.templates) if plan.templates else {}
             inputs = self._arrangement_of_inputs(plan)
@@ -119,7 +119,7 @@ class Reuse:
 
     @cached_property
     def _fonts(self) -> list[tuple[str, int]]:
-        from reportlib.figures.drawing.fonts import installed_fonts
+        from reportlib.figures.drawing.fonts import installed_fonts  # which loads matplotlib
 
         return [(path.name, path.stat().st_size) for path in map(Path, installed_fonts()) if path.is_file()]
 

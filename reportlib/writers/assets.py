@@ -23,7 +23,7 @@ BUILT_IN = _PACKAGE / "templates" if (_PACKAGE / "templates").is_dir() else _PAC
 
 
 class Assets:
-    """A file in the folder `overrides` takes the place of the built-in template of the same name."""
+    """A report's templates and pictures. A file in `overrides` replaces the built-in template of its name."""
 
     def __init__(self, overrides: Path | None = None) -> None:
         self.overrides = overrides
@@ -57,7 +57,7 @@ class Assets:
             return environment.loader.get_source(environment, name)[0]
 
     def render(self, name: str, escape: Callable[[str], str] | None = None, /, **values: object) -> str:
-        """Every value is escaped, as HTML unless `escape` is given. Only `Markup` passes as it is."""
+        """Fill in a template. Every value but `Markup` is escaped, as HTML unless `escape` is given."""
         with self._blaming_overrides(name):
             return _environment(self.overrides, escape).get_template(name).render(values)
 

@@ -1,27 +1,36 @@
-"""One self-contained page."""
+"""One self-contained page, and a notebook cell's output."""
 
 import hashlib
 import json
 import zlib
 from base64 import b64encode
 from functools import partial
+from typing import NamedTuple
 
 from markupsafe import Markup
 
-from reportlib.document.blocks import Document, Explorer, Table
+from reportlib.config.schema import UNTITLED
+from reportlib.document.blocks import Block, Document, Explorer, Table
 from reportlib.figures.marks import COLOURS, OUTLINES, mark_of
 from reportlib.writers.assets import Assets, Files
 from reportlib.writers.csv_tables import csv_table
 from reportlib.writers.html_explorer import explorer_data
-from reportlib.writers.html_layout import sections_of
-from reportlib.writers.html_pictures import picture_of
+from reportlib.writers.html_layout import by_heading, picture_of, sections_of
 from reportlib.writers.html_sorting import column_ranks
 from reportlib.writers.html_terms import Terms
 from reportlib.writers.latex_tables import latex_table
+from reportlib.writers.overrides import with_files_inside
 
 STYLE_SHEETS = ("style.css", "tables.css", "layout.css", "picture.css", "explorer.css", "print.css")
 SCRIPTS = ("script.js", "tables.js", "explorer.js")
 MOST_ROWS_TO_PASTE = 150  # as LaTeX; nobody pastes more than three pages, and a long table's copy is slow to lay out
+
+
+class TitledBlocks(NamedTuple):
+    """The blocks under one main heading."""
+
+    title: str
+    blocks: list[Block]
 
 
 def write(document: Document, assets: Assets) -> Files:
@@ -53,8 +62,6 @@ def render_page(
     inlined = {"style": Markup(style), "script": Markup(script), "policy": Markup(policy), "colours": len(COLOURS)}
     page = assets.render(template, **inlined, **values)
     if assets.overrides:
-        from reportlib.writers.overrides import with_files_inside  # which most builds do not need
-
         page = with_files_inside(page, assets.overrides, script)
     return page.encode()
 
@@ -85,3 +92,23 @@ def _packed_data(document: Document, assets: Assets) -> str:
 def _table_data(table: Table, assets: Assets) -> dict[str, object]:
     latex = latex_table(table, assets, to_paste=True) if len(table.rows) <= MOST_ROWS_TO_PASTE else None
     return {"csv": csv_table(table), "latex": latex, "ranks": column_ranks(table)}
+
+
+def cell_output(document: Document, assets: Assets) -> str:
+    """A report as HTML that a notebook's sanitiser leaves whole: the first section and figure, and the rest folded."""
+    sections = [
+        TitledBlocks(heading.text if heading else "", blocks) for heading, blocks in by_heading(document.blocks)
+    ]
+    opening, folded = [block for section in sections[:2] for block in section.blocks], sections[2:]
+    first_figure = next(iter(document.figures), None)
+    for section in folded:
+        if first_figure and first_figure in section.blocks:
+            section.blocks.remove(first_figure)
+            opening.append(first_figure)
+    return assets.render(
+        "html/notebook.html.j2",
+        title="" if document.title == UNTITLED else document.title,
+        opening=opening,
+        folded=[section for section in folded if section.blocks],
+        picture=partial(picture_of, assets),
+    )

@@ -1,17 +1,29 @@
-"""LaTeX: a report that compiles, and tables and figures to take into a manuscript one by one."""
+"""LaTeX: a report that compiles, and tables, figures, Methods and references to take into a manuscript one by one."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 
-from reportlib.document.blocks import Document
+from reportlib.document.blocks import Document, Paragraph
+from reportlib.document.references import cited_in
+from reportlib.document.works import OTHERS, WORKS, Article, Book, Work
 from reportlib.figures.drawing import fonts
 from reportlib.writers.assets import Assets, Files
-from reportlib.writers.latex_methods import methods_files
 from reportlib.writers.latex_tables import latex_table
-from reportlib.writers.latex_text import beyond_pdflatex, escape, running_text, spans
+from reportlib.writers.latex_text import NEEDS_LUALATEX, beyond_pdflatex, escape, running_text, spans
 from reportlib.writers.page_breaks import introductions
 
 # Tried in this order, where the document is compiled, for what Latin Modern lacks.
 FALLBACK_FONTS = ("CMU Serif", "Noto Serif", "DejaVu Serif", "Times New Roman", "DejaVu Sans", "FandolSong")
+
+# No author's own keys start so. A work has the same key in every report, so a manuscript lists it once.
+KEY_PREFIX = "reportlib:"
+ADVICE = """\
+% To \\input under a heading of your own. Add references.bib, which is beside this file, to \\bibliography.
+% Only you can add where the data came from, how the outcome was established, whether these cases had a part
+% in fitting the models, and when each threshold was chosen.
+"""
+# Looser lines where needed, or one that ends in a citation would stick out of a narrow column.
+OPENING, CLOSING = "\\begingroup\\emergencystretch=3em\n", "\\par\\endgroup\n"
 
 
 def write(document: Document, assets: Assets) -> Files:
@@ -40,3 +52,61 @@ def _report(document: Document, assets: Assets, fallbacks: Sequence[str]) -> str
         spans=spans,
         introductions=introductions(document.blocks),
     )
+
+
+def methods_files(document: Document) -> Files:
+    """The Methods paragraphs, whether or not the report has that section, and their references."""
+    text = "\n\n".join(map(_paragraph, document.methods))
+    entries = "\n".join(_entry(key, WORKS[key]) for key in cited_in(document.methods))
+    engine = NEEDS_LUALATEX if beyond_pdflatex(text) else ""
+    return {"methods.tex": f"{engine}{ADVICE}{OPENING}{text}\n{CLOSING}".encode(), "references.bib": entries.encode()}
+
+
+def _paragraph(block: Paragraph) -> str:
+    parts = []
+    for span, following in zip_longest(block.spans, block.spans[1:]):
+        if span.work:
+            parts.append(f"~\\cite{{{KEY_PREFIX}{span.work}}}")
+        elif following and following.work:
+            parts.append(escape(span.text.rstrip()))
+        else:
+            parts.append(escape(span.text))
+    return "".join(parts)
+
+
+def _entry(key: str, work: Work) -> str:
+    kind, source = _source(work)
+    fields = {
+        "author": " and ".join(map(_author, work.authors.split(", "))),
+        "title": f"{{{_text(work.title)}}}",  # the braces keep a style from lowering the capitals of ROC or Wald
+        **{name: _text(value) for name, value in source.items()},
+        "year": str(work.year),
+        "doi": work.doi,
+    }
+    lines = [f"  {name} = {{{value}}},\n" for name, value in fields.items() if value]
+    return f"@{kind}{{{KEY_PREFIX}{key},\n{''.join(lines)}}}\n"
+
+
+def _source(work: Work) -> tuple[str, dict[str, str]]:
+    """The entry's type, and the fields that say where the work appeared."""
+    if isinstance(work, Article):
+        fields = {"journal": work.journal, "volume": str(work.volume), "number": work.issue, "pages": work.pages}
+        return "article", fields
+    if isinstance(work, Book):
+        return "book", {"edition": work.edition, "address": work.place, "publisher": work.publisher}
+    return "inproceedings", {"booktitle": work.proceedings, "pages": work.pages}
+
+
+def _author(name: str) -> str:
+    """From Van Calster B to {Van Calster}, B."""
+    if name == OTHERS:
+        return name
+    surname, _, initials = name.rpartition(" ")
+    if not initials.isupper():  # an institution
+        return f"{{{_text(name)}}}"
+    return f"{{{_text(surname)}}}, {'. '.join(initials)}."
+
+
+def _text(text: str) -> str:
+    """The text in ASCII, since BibTeX takes text apart byte by byte."""
+    return escape(text).translate({ord("–"): "--", ord("‘"): "`", ord("’"): "'", ord("ñ"): r"{\~n}"})

@@ -56,7 +56,7 @@ def escape(text: str) -> str:
 
 @lru_cache(maxsize=4096)  # a long table repeats its names and numbers
 def breakable(text: str) -> str:
-    """Escaped, and free to break anywhere in a run that TeX would let spill into the next column."""
+    """The text escaped, and free to break anywhere in a run that TeX would let spill into the next column."""
     pieces = []
     for index, piece in enumerate(_UNBROKEN.split(text)):
         is_unbroken = index % 2 == 1

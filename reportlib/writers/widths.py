@@ -40,7 +40,7 @@ class Needs(NamedTuple):
 
 
 def bracketed(cell: Cell) -> str:
-    """Its interval, such as: (0.69–0.78). Beside a minus sign a dash would mislead, so then: (−0.03 to 0.08)."""
+    """A cell's interval, such as: (0.69–0.78). Beside a minus sign a dash would mislead, so then: (−0.03 to 0.08)."""
     assert cell.bounds
     low, high = cell.bounds
     return f"({low} to {high})" if cell.among_signs or "−" in low + high else f"({low}–{high})"
@@ -123,7 +123,7 @@ def _estimate_width(cell: Cell, size: float) -> float:
 
 @lru_cache(maxsize=4096)
 def _prose_needs(text: str, comfortable: float, size: float, swatch: float = 0) -> Needs:
-    """Of words that may wrap, but had better not in less than `comfortable`."""
+    """The needs of words that may wrap, but had better not in less than `comfortable`."""
     word, whole = _longest_word(text), _width(text)
     least = max(word, min(whole, comfortable, NARROWEST_TEXT))
     snug = max(word, min(whole, comfortable))

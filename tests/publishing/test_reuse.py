@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import reportlib
-from reportlib.publishing import reuse, site
+from reportlib.publishing import build, reuse
 from tests.support import files_in
 
 DATA = "y,p\n1,0.9\n1,0.4\n0,0.6\n0,0.1\n"
@@ -27,7 +27,7 @@ def rebuild(write, cli, monkeypatch):
     write("configs/a.yaml", CONFIG)
     write("configs/b.yaml", "file: b.csv\ngates: [auc < 0.9]\n" + SETTINGS + MODEL)
     write("configs/b.csv", PERFECT_DATA)
-    built, prepare = [], site.prepare
+    built, prepare = [], build.prepare
 
     def noting(plan, *arguments, **options):
         built.append(plan.path.stem)
@@ -42,7 +42,7 @@ def rebuild(write, cli, monkeypatch):
         assert files_in(Path("site")) == files_in(Path("site-in-full"))
         return built
 
-    monkeypatch.setattr(site, "prepare", noting)
+    monkeypatch.setattr(build, "prepare", noting)
     return rebuild
 
 
@@ -145,7 +145,7 @@ def test_the_versions_of_python_and_the_packages_count(rebuild, write, monkeypat
 
 
 def test_installed_fonts_count_where_a_format_uses_them(write, monkeypatch):
-    plan = site.plans_at(write("a.yaml", CONFIG))["a"]
+    plan = build.plans_at(write("a.yaml", CONFIG))["a"]
     before = [reuse.Reuse().recipe(plan, [name]) for name in ("html", "pdf")]
     monkeypatch.setattr("reportlib.figures.drawing.fonts.installed_fonts", lambda: [write("new.ttf", "font")])
     assert reuse.Reuse().recipe(plan, ["html"]) == before[0] and reuse.Reuse().recipe(plan, ["pdf"]) != before[1]
@@ -177,14 +177,14 @@ def test_an_input_that_is_gone_stops_the_build(rebuild, cli):
 def test_a_template_that_changes_during_the_build_is_not_vouched_for(rebuild, write, cli, monkeypatch):
     write("configs/a.yaml", CONFIG + "templates: t")
     write(f"configs/{TEMPLATE}", "old")
-    prepare = site.prepare
+    prepare = build.prepare
 
     def with_an_edit(*arguments, **options):
         write(f"configs/{TEMPLATE}", "new")
         return prepare(*arguments, **options)
 
     with monkeypatch.context() as patch:
-        patch.setattr(site, "prepare", with_an_edit)
+        patch.setattr(build, "prepare", with_an_edit)
         cli("build", "configs", "-o", "site")
     write(f"configs/{TEMPLATE}", "old")
     assert rebuild() == ["a"]

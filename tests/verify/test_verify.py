@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from reportlib.verify.values import changed_values
+from reportlib.verify import changed_values
 from tests.support import ONE_MODEL
 
 DATA = "y,p\n1,0.9\n1,0.4\n0,0.6\n0,0.1\n"

@@ -9,7 +9,7 @@ import reportlib
 from reportlib.document.blocks import Document
 from reportlib.document.references import cite, with_citations
 from reportlib.document.works import WORKS
-from reportlib.writers.latex_methods import methods_files
+from reportlib.writers.latex import methods_files
 from tests.document.varied import config_of, study
 from tests.support import program
 

@@ -6,11 +6,10 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from reportlib import memory
 from reportlib.data.readers.formats import reader_for
 from reportlib.data.readers.parts import parts_of
 from reportlib.data.table import InputTable, ReadRequest
-from reportlib.errors import InputError, did_you_mean
+from reportlib.errors import InputError, did_you_mean, ran_out_of_memory
 
 FAILED_ALLOCATION = re.compile(r"alloc of size (\d+) failed")  # in Arrow's words
 # One column's bytes for each byte of its file. The best codecs stay under this, but a damaged length does not.
@@ -34,7 +33,7 @@ def explained(error: Exception, path: Path, request: ReadRequest) -> Exception:
     cause = str(error).partition("\n")[0][:200]
     if _asks_too_much(cause, path, request.name):
         cause = "it claims more data than a file of its size can hold"
-    elif memory.ran_out(error):
+    elif ran_out_of_memory(error):
         return MemoryError(cause)
     if isinstance(error, UnicodeError) or "UTF8" in cause:
         return InputError(

@@ -9,8 +9,8 @@ from matplotlib.ticker import AutoLocator, Formatter, MaxNLocator, NullLocator
 from matplotlib.transforms import ScaledTranslation
 
 from reportlib.figures.charts import Axis, Values
+from reportlib.figures.drawing.fonts import POINTS, SIZE, text_height, text_width
 from reportlib.figures.drawing.style import LABEL_PAD, TICK_LENGTH, TICK_PAD
-from reportlib.figures.drawing.text import POINTS, SIZE, text_height, text_width
 from reportlib.stats.arrays import Floats
 
 ROOT_TICKS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1)

@@ -4,9 +4,9 @@ import numpy as np
 
 from reportlib.figures.charts import Axis, Bars
 from reportlib.figures.drawing.axes import set_label, set_ticks, ticks
+from reportlib.figures.drawing.fonts import text_height, text_width, wrapped
 from reportlib.figures.drawing.layout import COLUMN, Box, Sheet
 from reportlib.figures.drawing.style import SLATE
-from reportlib.figures.drawing.text import text_height, text_width, wrapped
 from reportlib.notation import number, printing_with
 
 RIGHT, BELOW = 0.14, 0.42  # room for the ticks and the label
@@ -16,7 +16,7 @@ ROOM_FOR_VALUE = 1.25  # the axis's length over the longest bar's
 
 
 def figure(chart: Bars) -> Sheet:
-    """One column wide, and as tall as its bars."""
+    """A sheet one column wide, and as tall as its bars."""
     names, values = [wrapped(name, WIDEST_NAME, 2) for name in chart.bars], list(chart.bars.values())
     heights = np.array([text_height(name) + BAR_GAP for name in names])
     left = 0.12 + text_width(names)

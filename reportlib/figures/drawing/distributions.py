@@ -8,9 +8,9 @@ from matplotlib.axes import Axes
 from reportlib.figures.charts import Axis, Distribution, Distributions
 from reportlib.figures.drawing import shapes
 from reportlib.figures.drawing.axes import place_y_label, set_label, set_ticks, ticks_across
+from reportlib.figures.drawing.fonts import SIZE, text_height, wrapped
 from reportlib.figures.drawing.layout import COLUMN, Box, Entry, Legend, Sheet
 from reportlib.figures.drawing.style import INK, look_of
-from reportlib.figures.drawing.text import SIZE, text_height, wrapped
 from reportlib.stats.arrays import Floats
 
 NEGATIVES = "#b3b3b3"
@@ -22,7 +22,7 @@ FILL = 0.94  # the share of its room that the tallest bin takes
 
 
 def figure(chart: Distributions) -> Sheet:
-    """One column wide, with the key underneath."""
+    """A sheet one column wide, with the key underneath."""
     key = Legend([Entry(wrapped(chart.key, COLUMN - 0.1, size=KEY_SIZE), None)], size=KEY_SIZE)
     width = COLUMN - LEFT - RIGHT
     box = Box(LEFT, key.height + BELOW, width, height_of(chart, width))
@@ -81,7 +81,7 @@ def _place_axes(sheet: Sheet, box: Box, row: Distribution, size: float) -> Axes:
 
 
 def _name_row(row: Distribution, axes: Axes, plot: Box, size: float) -> None:
-    """By its label above it or, if it has none, by its model's marker beside it."""
+    """Name a row by its label above it or, if it has none, by its model's marker beside it."""
     across_as_share = axes.get_yaxis_transform()
     if row.label:
         label = _label(row, plot.width)

@@ -8,9 +8,9 @@ from matplotlib.axes import Axes
 from reportlib.figures.charts import Axis, Forest, Panel
 from reportlib.figures.drawing import shapes
 from reportlib.figures.drawing.axes import limits, set_label, set_ticks, ticks_across
+from reportlib.figures.drawing.fonts import POINTS, text_height, text_width, wrapped
 from reportlib.figures.drawing.layout import PAGE, WIDEST_TILE, Box, Entry, Legend, Sheet, box_of, tiles_beside
 from reportlib.figures.drawing.style import PALE, Look, look_of
-from reportlib.figures.drawing.text import POINTS, text_height, text_width, wrapped
 from reportlib.stats.arrays import Floats
 from reportlib.stats.estimate import Estimate
 
@@ -24,7 +24,7 @@ DOTS_DROP = 0.065  # from an estimate down to its runs' dots
 
 
 def figure(chart: Forest) -> Sheet:
-    """A page wide and as tall as its rows, with the legend underneath."""
+    """A sheet a page wide and as tall as its rows, with the legend underneath."""
     entries = [Entry(wrapped(label, WIDEST_ENTRY), look_of(style).marked()) for style, label in chart.legend.items()]
     legend = Legend(entries, PAGE - 0.1)
     names = Box(0, legend.height, _labels_width(chart), BELOW + float(_row_heights(chart).sum()) + 0.04)
@@ -43,7 +43,7 @@ def figure(chart: Forest) -> Sheet:
 
 
 def _name_rows(chart: Forest, axes: Axes) -> None:
-    """Flush left, at the far side of the names' room."""
+    """Set the names flush left, at the far side of their room."""
     heights = _row_heights(chart)
     axes.set_yticks(np.cumsum(heights) - heights / 2, _labels(chart), horizontalalignment="left")
     axes.tick_params("y", left=False, length=0, pad=(GAP / 2 + _labels_width(chart) - 0.02) * POINTS)

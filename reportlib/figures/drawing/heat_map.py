@@ -11,9 +11,9 @@ from matplotlib.axes import Axes
 from reportlib.figures.charts import HeatMap
 from reportlib.figures.drawing import shapes
 from reportlib.figures.drawing.axes import place_y_label, set_label
+from reportlib.figures.drawing.fonts import LINE, POINTS, SIZE, text_width
 from reportlib.figures.drawing.layout import COLUMN, PAGE, WIDEST_TILE, Box, Entry, Legend, Sheet, box_of, tiles_beside
 from reportlib.figures.drawing.style import GREY, INK, PALE, look_of
-from reportlib.figures.drawing.text import LINE, POINTS, SIZE, text_width
 from reportlib.notation import printable
 from reportlib.stats.arrays import Floats
 
@@ -30,7 +30,7 @@ NARROWEST_STRETCH = 1.5  # of cells in a tile, however long the names beside the
 
 
 def figure(chart: HeatMap) -> Sheet:
-    """A page wide, with the names above and to the left, and the key underneath."""
+    """A sheet a page wide, with the names above and to the left, and the key underneath."""
     classes, labels = len(chart.names), _labels(chart)
     margin = TITLE_HEIGHT + 0.12 + min(text_width(labels, _text_size((PAGE - 1) / classes)), PAGE / 2)
     side = min(PAGE - margin - 0.05, classes * LARGEST_CELL)
@@ -79,7 +79,7 @@ def _draw_cells(chart: HeatMap, axes: Axes) -> None:
 
 
 def _name_classes(chart: HeatMap, axes: Axes, margin: float) -> None:
-    """Above the axes and to their left, with each side's label at the far edge of the margin."""
+    """Name the classes above the axes and to their left, with each side's label at the far edge of the margin."""
     box, classes, labels = box_of(axes), len(chart.names), _labels(chart)
     axes.tick_params(bottom=False, left=False, labelbottom=False, labeltop=True, length=0, pad=3)
     middles, size = np.arange(len(labels)) + 0.5, _text_size(box.width / classes)

@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from reportlib.figures.drawing.fonts import POINTS, SIZE, text_width
 from reportlib.figures.drawing.style import Look
-from reportlib.figures.drawing.text import POINTS, SIZE, text_width
 
 COLUMN, PAGE = 3.4, 6.5  # a journal's column, and a page's text width
 WIDEST_TILE = 4.2  # on a phone, the text of a wider one is too small to read

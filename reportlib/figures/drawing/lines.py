@@ -20,9 +20,9 @@ from reportlib.figures.drawing.axes import (
     ticks_across,
     values_at,
 )
+from reportlib.figures.drawing.fonts import POINTS, SIZE, wrapped
 from reportlib.figures.drawing.layout import COLUMN, SAMPLE, SAMPLE_GAP, Box, Entry, Legend, Sheet, box_of
 from reportlib.figures.drawing.style import Look, look_of
-from reportlib.figures.drawing.text import POINTS, SIZE, wrapped
 
 LEFT, RIGHT, BELOW = 0.56, 0.14, 0.42  # room for the ticks and the label of each axis
 WIDEST_ENTRY = 2.9  # of a legend's words

@@ -9,9 +9,9 @@ from matplotlib.lines import Line2D
 
 from reportlib.figures.charts import Axis, Distributions, Facet, Lines, Overview, Panels
 from reportlib.figures.drawing import distributions, lines
+from reportlib.figures.drawing.fonts import LINE, POINTS, text_height, text_width, wrapped
 from reportlib.figures.drawing.layout import PAGE, Box, Entry, Legend, Sheet, Tile, box_of
 from reportlib.figures.drawing.style import look_of
-from reportlib.figures.drawing.text import LINE, POINTS, text_height, text_width, wrapped
 
 GAP = 0.2  # between panels that share their axes
 RIGHT = 0.12  # room for half of the last tick's label
@@ -28,7 +28,7 @@ BESIDE_GAP = 0.2  # between the panels and a legend to their right
 
 
 def small_multiples(chart: Panels) -> Sheet:
-    """A page wide, with the legend and the histograms' key underneath."""
+    """A sheet a page wide, with the legend and the histograms' key underneath."""
     left, shared = _left_margin(chart), _shared_axes(chart)
     legend = Legend(_legend_entries(chart), PAGE - left)
     boxes, height = _grid(chart)

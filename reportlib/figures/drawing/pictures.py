@@ -5,7 +5,6 @@ import json
 import re
 import warnings
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 from html import escape
 from operator import sub
 
@@ -13,9 +12,9 @@ from matplotlib.figure import Figure
 
 from reportlib.figures.charts import Bars, Chart, Distributions, Forest, HeatMap, Lines, Overview, Panels, Timeline
 from reportlib.figures.drawing import bars, distributions, forest, heat_map, lines, panels, timeline
+from reportlib.figures.drawing.fonts import POINTS
 from reportlib.figures.drawing.layout import Box, Sheet
 from reportlib.figures.drawing.style import house_style
-from reportlib.figures.drawing.text import POINTS
 
 DPI = 300  # what journals ask for
 SCREEN_FONTS = "'Helvetica Neue', Helvetica, Arial, 'Liberation Sans', 'DejaVu Sans', sans-serif"
@@ -72,7 +71,7 @@ def figure_of(chart: Chart) -> Sheet:
 
 
 def _parts(sheet: Sheet) -> str:
-    """The sheet's tiles and ROC square, as JSON for writers/html_pictures.py. A box is as in an SVG's viewBox."""
+    """The sheet's tiles and ROC square, as JSON for writers/html_layout.py. A box is as in an SVG's viewBox."""
 
     def view(box: Box) -> list[float]:
         from_top = float(sheet.get_figheight()) - box.top
@@ -131,7 +130,6 @@ def _joined(lengths: Iterable[int]) -> str:
     return "".join(map(_in_points, lengths)).lstrip()
 
 
-@lru_cache(maxsize=4096)  # most steps are short, and recur
 def _in_points(length: int) -> str:
     """A number of steps as points, with no leading zero, after a space or a minus."""
     digits = f"{abs(length) / STEPS_PER_POINT:.9g}".lstrip("0") or "0"

@@ -10,7 +10,7 @@ import matplotlib.style
 from matplotlib.path import Path
 
 from reportlib.figures.charts import CLASS_COLOURS, OfClass, Style
-from reportlib.figures.drawing.text import SIZE
+from reportlib.figures.drawing.fonts import SIZE
 from reportlib.figures.marks import Outline, mark_of
 
 INK, GREY, PALE = "#222222", "#777777", "#e6e6e6"

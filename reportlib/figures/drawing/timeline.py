@@ -18,9 +18,9 @@ from reportlib.figures.drawing.axes import (
     tick_labels,
     ticks,
 )
+from reportlib.figures.drawing.fonts import LINE, text_width, wrapped
 from reportlib.figures.drawing.layout import COLUMN, PAGE, Box, Legend, Sheet, tiles_beside
 from reportlib.figures.drawing.style import PALE, SLATE, look_of
-from reportlib.figures.drawing.text import LINE, text_width, wrapped
 from reportlib.notation import amount, printable
 
 TRACK_HEIGHT, VOLUME_HEIGHT = 1.15, 0.5
@@ -36,7 +36,7 @@ BAR_WIDTH = 0.8  # of a period
 
 
 def figure(chart: Timeline) -> Sheet:
-    """A page wide, with the periods' names under the last track, and the legend underneath."""
+    """A sheet a page wide, with the periods' names under the last track, and the legend underneath."""
     measures = [track for track in chart.tracks if isinstance(track, Track)]
     track_height = min(TRACK_HEIGHT, TRACKS_HEIGHT / max(len(measures), 1))
     heights = [VOLUME_HEIGHT if isinstance(track, Volume) else track_height for track in chart.tracks]

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 
-from reportlib.publishing.site import build_site
+from reportlib.publishing.build import build_site
 from tests.support import ROOT, program
 
 

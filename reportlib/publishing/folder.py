@@ -7,11 +7,9 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from reportlib.errors import InputError
-from reportlib.writers import transaction
-from reportlib.writers.manifest import MANIFEST, digest, read_manifest, stays_inside
-
-MOST_PROBLEMS = 10  # enough to show the pattern
+from reportlib.errors import InputError, first_few
+from reportlib.publishing import transaction
+from reportlib.publishing.manifest import MANIFEST, digest, read_manifest, stays_inside
 
 
 def publish_report(folder: Path, files: Mapping[str, bytes], inputs: Collection[Path]) -> None:
@@ -100,7 +98,7 @@ def _written_in(folder: Path, reports: Iterable[str] = ()) -> dict[str, str]:
 
 def _replace(folder: Path, files: Mapping[str, bytes], earlier: Mapping[str, str], inputs: Collection[Path]) -> None:
     """Put `files` in the place of the `earlier` ones, or say what stands in the way."""
-    sources = _inputs_that_overlap(folder, inputs)
+    sources = {path.resolve() for path in inputs}
     stale = [
         name
         for name in earlier
@@ -130,19 +128,11 @@ def _replace(folder: Path, files: Mapping[str, bytes], earlier: Mapping[str, str
             how = "was edited after reportlib wrote it" if name in earlier else "was not written by reportlib"
             problems.append(f"{path}: this {how}, so it is not overwritten. Move it away, or use another folder.")
     if problems:
-        raise InputError(*problems[:MOST_PROBLEMS])
+        raise InputError(*first_few(problems))
     transaction.change(folder, written, stale)
 
 
-def _inputs_that_overlap(folder: Path, inputs: Collection[Path]) -> set[Path]:
-    """Those in `folder`, and those that hold it. As a rule there is none."""
-    root, sources = folder.resolve(), {path.resolve() for path in inputs}
-    return {source for source in sources if source.is_relative_to(root) or root.is_relative_to(source)}
-
-
 def _is_input(path: Path, sources: set[Path]) -> bool:
-    if not sources:
-        return False
     path = path.resolve()
     return not sources.isdisjoint((path, *path.parents))
 

@@ -1,21 +1,48 @@
-"""What a site's index says of one report. It is taken from the keys of report.json, which any release has written."""
+"""A site's index page, and its listing of each report.
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+A listing is taken from the keys of report.json, which any release has written. Each report's manifest keeps its
+listing, so that one report can be rebuilt alone.
+"""
+
+import json
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum, auto
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import quote
 
 from reportlib.config.load import Plan
+from reportlib.config.schema import UNTITLED
+from reportlib.config.site import DEFAULT_TITLE, Site
 from reportlib.document.context import Context
 from reportlib.errors import counted
 from reportlib.metrics import METRICS
-from reportlib.notation import interval, point, printing_with
+from reportlib.notation import interval, point, printing_with, stated_percent
+from reportlib.publishing.manifest import MALFORMED, MANIFEST, digest, digests_of, manifest_of, read_manifest
 from reportlib.results.as_json import Record
 from reportlib.results.audit import StatedAudit
 from reportlib.results.model import Key
 from reportlib.stats.estimate import Estimate
+from reportlib.writers.assets import Assets
+from reportlib.writers.formats import MAIN_FILES
+from reportlib.writers.html import render_page
 
 MOST_ROWS = 12  # three models on four data sets; more would crowd out the other reports
 PLOTTED_DECIMALS = 3  # finer than a pixel of the index's figure
+
+FORMAT_NAMES = {
+    "html": "Page",
+    "pdf": "PDF",
+    "md": "Markdown",
+    "docx": "Word",
+    "latex": "LaTeX",
+    "summary": "Summary",
+    "json": "JSON",
+}
+CHANCE = 0.5  # where the figures' scale starts, unless something lies below it
 
 
 class State(StrEnum):
@@ -29,7 +56,7 @@ class State(StrEnum):
 
 
 @dataclass(frozen=True)
-class Row:
+class ModelRow:
     """One model on one data set."""
 
     name: str
@@ -62,7 +89,7 @@ class Listing:
     state: str = ""
     status: str = ""
     remarks: list[Remark] = field(default_factory=list)
-    rows: list[Row] = field(default_factory=list)
+    rows: list[ModelRow] = field(default_factory=list)
     rows_left_out: int = 0
     confidence: float | None = None
     features: int = 0
@@ -74,12 +101,12 @@ class Listing:
             cls(**stored),
             state=State(stored["state"]),
             remarks=[Remark(**remark) for remark in stored["remarks"]],
-            rows=[Row(**row) for row in stored["rows"]],
+            rows=[ModelRow(**row) for row in stored["rows"]],
         )
 
 
 def printed_listing(audit: StatedAudit, plan: Plan) -> Listing:
-    """With the names and the decimals that the report prints."""
+    """A report's listing, with the names and the decimals that the report prints."""
     printed = Context(audit, plan).audit
     with printing_with(plan.config.digits):
         return listing_of(printed.to_dict())
@@ -140,7 +167,7 @@ def _remark(report: Record, state: str, label: str, entry: Record) -> Remark:
     return Remark(state, label, entry["message"].removesuffix(".") + ".")
 
 
-def _row(report: Record, model: Record, style: int) -> Row:
+def _row(report: Record, model: Record, style: int) -> ModelRow:
     gates = [gate for gate in report["gates"] if _concerns(gate, model)]
     findings = [finding for finding in report["findings"] if _concerns(finding, model)]
     states = _states(gates, findings)
@@ -148,7 +175,7 @@ def _row(report: Record, model: Record, style: int) -> Row:
     key, measure, estimate = _main_measure(model, is_study=len(report.get("datasets", [])) > 1)
     edges = report.get("bands", {}).values() if key == "auc" else ()
     has_band = key == "auc" and State.SERIOUS not in states  # a number in doubt gets no word of praise
-    return Row(
+    return ModelRow(
         name=model["name"],
         dataset=model.get("dataset"),
         style=style,
@@ -192,3 +219,108 @@ def _plotted(estimate: Estimate | None) -> list[float]:
         return []
     values = [estimate.value if value is None else value for value in (estimate.low, estimate.value, estimate.high)]
     return [round(value, PLOTTED_DECIMALS) for value in values]
+
+
+class StateWords(NamedTuple):
+    """The words for the reports in one state."""
+
+    title: str
+    tally: str  # after their number
+
+
+# The index's parts, in order. The last is for folders that store no numbers.
+HEADINGS = {
+    State.FAILED: StateWords("Failed gates", "with a failed gate"),
+    State.SERIOUS: StateWords("Serious findings", "with a serious finding"),
+    State.WARNING: StateWords("Warnings", "with a warning"),
+    State.PASSED: StateWords("Passed", "passed"),
+    State.UNGATED: StateWords("No gates", "with no gate or warning"),
+    "": StateWords("Not summarised", "not summarised"),
+}
+
+
+@dataclass(frozen=True)
+class ListedReport:
+    """A report in a site."""
+
+    name: str  # of its subfolder, and of its config
+    listing: Listing
+    files: Collection[str]
+
+    @property
+    def heading(self) -> str:
+        """The report's title or, if it has none, its name."""
+        return self.name if self.listing.title == UNTITLED else self.listing.title
+
+    @property
+    def links(self) -> dict[str, str]:
+        """The address of each format that it has, the best for reading first."""
+        files = {FORMAT_NAMES[kind]: file for kind, file in MAIN_FILES.items() if file in self.files}
+        return {label: f"./{quote(self.name)}/{file}" for label, file in files.items()}
+
+
+def stored_entry(folder: Path) -> ListedReport:
+    """The entry of a report that is already written."""
+    return ListedReport(folder.name, _stored_listing(folder), main_files_in(folder))
+
+
+def main_files_in(folder: Path) -> list[str]:
+    """The file to open for each format that a written report has."""
+    return [file for file in MAIN_FILES.values() if (folder / file).is_file()]
+
+
+def _stored_listing(folder: Path) -> Listing:
+    stored = read_manifest(folder).listing
+    if isinstance(stored, dict):
+        with suppress(*MALFORMED):
+            return Listing.from_record(stored)
+    with suppress(*MALFORMED):
+        return listing_of(json.loads((folder / "report.json").read_bytes()))
+    return Listing(folder.name)
+
+
+def index_files(site: Site, entries: Collection[ListedReport]) -> dict[str, bytes]:
+    """The files at a site's root: its index and its manifest."""
+    files = {"index.html": index_page(site, entries)}
+    manifest = manifest_of(
+        digests_of(files),
+        reports=[entry.name for entry in entries],
+        shared_templates=site.shared_templates,
+        title=site.title,
+        listings_sha256=listings_digest(entries),
+    )
+    return files | {MANIFEST: manifest}
+
+
+def index_files_with(folder: Path, changed: ListedReport, templates: Path | None) -> dict[str, bytes]:
+    """The root's files for a written site in which one report has `changed`. `templates` are that report's."""
+    manifest = read_manifest(folder)
+    shared = manifest.shared_templates
+    site = Site(manifest.title or DEFAULT_TITLE, templates if shared else None, shared)
+    entries = [changed if name == changed.name else stored_entry(folder / name) for name in manifest.reports]
+    return index_files(site, [entry for entry in entries if entry.links])
+
+
+def listings_digest(entries: Collection[ListedReport]) -> str:
+    """The digest by which `verify` can tell whether an index is that of the reports now beside it."""
+    listings = {entry.name: asdict(entry.listing) for entry in entries}
+    return digest(json.dumps(listings, sort_keys=True).encode())
+
+
+def index_page(site: Site, entries: Collection[ListedReport]) -> bytes:
+    """The index, with the reports by state, worst first."""
+    parts = {state: [entry for entry in entries if entry.listing.state == state] for state in HEADINGS}
+    plotted = [value for entry in entries for row in entry.listing.rows for value in row.plotted]
+    return render_page(
+        Assets(site.templates),
+        "html/site.html.j2",
+        script="",
+        sheets=("style.css", "site.css"),
+        title=site.title,
+        entries=entries,
+        parts={state: alike for state, alike in parts.items() if alike},
+        headings=HEADINGS,
+        namesakes=Counter(entry.heading for entry in entries),
+        scale_start=CHANCE if min(plotted, default=1) >= CHANCE else 0,
+        stated_percent=stated_percent,
+    )

@@ -14,8 +14,10 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from filelock import FileLock, SoftFileLock, Timeout
+
 from reportlib.errors import InputError
-from reportlib.writers.manifest import digest, stays_inside
+from reportlib.publishing.manifest import digest, stays_inside
 
 LOCK = ".reportlib.lock"
 SOFT_LOCK = ".reportlib.busy"  # locks by existing, on a mount that refuses `flock`
@@ -55,8 +57,6 @@ def exclusive(folder: Path) -> Iterator[None]:
 
 @contextmanager
 def _locked(folder: Path) -> Iterator[None]:
-    from filelock import FileLock, SoftFileLock, Timeout  # only a build that writes pays for this import
-
     def acquire() -> AbstractContextManager[object]:
         try:
             return FileLock(folder / LOCK).acquire(PATIENCE)

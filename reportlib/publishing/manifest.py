@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
@@ -40,7 +39,7 @@ def manifest_of(digests: Mapping[str, str], **fields: object) -> bytes:
 
 
 def read_manifest(folder: Path) -> Manifest:
-    """Anyone could have edited it, so names that lead out of the folder are ignored."""
+    """A folder's manifest. Anyone could have edited it, so names that lead out of the folder are ignored."""
     try:
         stored = json.loads((folder / MANIFEST).read_bytes())
         return Manifest(
@@ -61,18 +60,18 @@ def stays_inside(folder: Path, name: str) -> bool:
     relative = PurePath(name)
     if relative.anchor or not relative.parts:
         return False
-    place = os.fspath(folder)  # text is quicker than paths, and a site of 100 reports asks thousands of times
+    place = folder
     for part in relative.parts:
-        place += os.sep + part
+        place /= part
         if not part.strip(". ") or _is_link(place):  # Windows ignores a name's last spaces
             return False
     return True
 
 
-def _is_link(path: str) -> bool:
-    """Unlike `os.path.islink`, this knows Windows' junctions too."""
+def _is_link(path: Path) -> bool:
+    """Unlike `Path.is_symlink`, this knows Windows' junctions too."""
     try:
-        os.readlink(path)  # noqa: PTH115
+        path.readlink()
     except OSError:
         return False
     return True

@@ -1,4 +1,4 @@
-"""A folder of configs as a site: a report for each, and their index."""
+"""Build one report, or a folder of configs as a site with a report for each and their index."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -10,12 +10,30 @@ from reportlib.config.site import plans_at, site_at
 from reportlib.document.wording.alerts import Alerts, alerts_of
 from reportlib.errors import InputError
 from reportlib.pipeline import prepare, quiet
+from reportlib.publishing import folder
+from reportlib.publishing.index import ListedReport, index_files, index_files_with, printed_listing
+from reportlib.publishing.manifest import MANIFEST, digests_of, manifest_of
 from reportlib.publishing.reuse import Reuse, SiteReport, site_report
 from reportlib.results.as_json import as_record
 from reportlib.results.audit import StatedAudit
-from reportlib.writers import folder, formats
-from reportlib.writers.listing import printed_listing
-from reportlib.writers.site import ListedReport, index_files, index_files_with
+from reportlib.writers import formats
+
+
+def build_report(
+    plan: Plan, output: Path, chosen: Sequence[str] | None = None, progress: Progress = quiet, reusable: bool = False
+) -> StatedAudit:
+    """Write one report into `output`, in the `chosen` formats or else the config's.
+
+    With `reusable`, a later build of its site may keep it. That is for a new process alone: one that has been running
+    may hold older code than the disk does.
+    """
+    chosen = chosen or plan.config.formats
+    if name := folder.name_in_site(output):
+        return _rebuild_in_site(plan, output.resolve().parent, name, chosen, progress, reusable)
+    audit, files = prepare(plan, chosen, progress)
+    files[MANIFEST] = manifest_of(digests_of(files), provenance=as_record(audit.provenance))
+    folder.publish_report(output, files, plan.inputs)
+    return audit
 
 
 def build_site(
@@ -40,7 +58,7 @@ def build_site(
     return {name: report.alerts for name, report in reports.items()}
 
 
-def rebuild_in_site(
+def _rebuild_in_site(
     plan: Plan, site: Path, name: str, chosen: Sequence[str], progress: Progress, reusable: bool
 ) -> StatedAudit:
     """Write the one report of this name, and the index with it."""

@@ -1,28 +1,29 @@
-"""`evaluate`: one model, from values in memory.
+"""`evaluate`, for one model's values in memory, and `build`, for a config.
 
-A setting needs only its parameter and its line in the docstring. One that brings values also needs a step in
-`arguments.py`.
+A setting of `evaluate` needs only its parameter and its line in the docstring. One that brings values also needs a step
+in `arguments.py`.
 """
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from functools import wraps
 from os import PathLike
+from pathlib import Path
 from typing import Literal, ParamSpec, Protocol, TypeAlias
 
-from reportlib import pipeline
-from reportlib.api.arguments import Arguments
-from reportlib.api.columns import CALLER
-from reportlib.api.results import Evaluation
+from reportlib.api.arguments import CALLER, Arguments
+from reportlib.api.results import Evaluation, Report
 from reportlib.audit.run import run_audit
 from reportlib.config.counts import CELLS
-from reportlib.config.load import plan_for_values
+from reportlib.config.load import load_file, load_mapping, plan_for_values
 from reportlib.config.presets import Preset
 from reportlib.data.sources import Given
 from reportlib.data.study import load_study
 from reportlib.document.wording import stated
 from reportlib.errors import InputError, did_you_mean, quoted
 from reportlib.periods import TimeUnit
+from reportlib.pipeline import audit_plan, quiet
+from reportlib.publishing.build import build_report
 
 
 class Values(Protocol):
@@ -237,7 +238,28 @@ def evaluate(
         arguments.sort()
         plan = plan_for_values(arguments.settings, arguments.model)
         study = load_study(plan, digests=False, given=Given(CALLER, arguments.columns.values))
-        audit = stated(run_audit(plan, study, pipeline.quiet))
+        audit = stated(run_audit(plan, study, quiet))
     except InputError as error:
         raise InputError(*map(arguments.columns.reworded, error.problems)) from None
     return Evaluation(audit.models[0], audit, plan)
+
+
+def build(config: str | PathLike[str] | Mapping[str, object], output: str | PathLike[str] | None = None) -> Report:
+    """Audit what a config describes.
+
+    Args:
+        config: The path of a YAML file, or a mapping with the same keys, in which `file` may be a data frame.
+        output: The folder for the report. Without it, nothing is written.
+
+    Raises:
+        InputError: The config or an input is bad. A failed gate does not raise: see `Report.passed`.
+
+    Examples:
+        >>> columns = {"y": [1, 1, 0, 0], "p": [0.9, 0.4, 0.6, 0.1]}
+        >>> report = build({"file": columns, "truth": "y", "models": [{"name": "Forest", "score": "p"}]})
+        >>> report.models[0].metrics["auc"].value
+        0.75
+    """
+    plan = load_mapping(config) if isinstance(config, Mapping) else load_file(Path(config))
+    audit = audit_plan(plan) if output is None else build_report(plan, Path(output))
+    return Report(audit, plan)
