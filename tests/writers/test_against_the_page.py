@@ -34,20 +34,21 @@ CONFIGS = {"pillars": pillars} | STUDIES
 
 
 @pytest.fixture(scope="module", params=CONFIGS)
-def folder(request, tmp_path_factory):
+def written(request, tmp_path_factory):
+    """What each format holds. With the format as a second parameter here, pytest would build a report twice."""
     folder = tmp_path_factory.mktemp(request.param)
     reportlib.build(CONFIGS[request.param]() | {"formats": ["html", *READERS]}, folder)
-    return folder
+    return {"html": read_html(folder)} | {name: read(folder) for name, read in READERS.items()}
 
 
-@pytest.fixture(scope="module")
-def page(folder):
-    return read_html(folder)
+@pytest.fixture
+def page(written):
+    return written["html"]
 
 
-@pytest.fixture(scope="module", params=READERS)
-def paper(request, folder):
-    return READERS[request.param](folder)
+@pytest.fixture(params=READERS)
+def paper(request, written):
+    return written[request.param]
 
 
 def words(text):
@@ -148,20 +149,17 @@ def ink(figure):
     return 255 - np.asarray(small, float).ravel()
 
 
-def unlikeness(one, other):
-    return 1 - np.corrcoef(ink(one), ink(other))[0, 1]
-
-
 def characters(text):
     return Counter("".join(text.split()))
 
 
 def test_every_figure_has_the_pages_caption_and_picture(page, paper):
     assert page.figures and sorted(figure.number for figure in paper.figures) == [f.number for f in page.figures]
+    on_page = [ink(figure) for figure in page.figures]
     for figure in paper.figures:
         expected = page.figures[figure.number - 1]
         assert words(figure.caption) == words(expected.caption)
-        nearest = min(unlikeness(figure, other) for other in page.figures)
-        assert unlikeness(figure, expected) == nearest < MOST_UNLIKE, f"Figure {figure.number} has another picture"
+        unlikeness = 1 - np.corrcoef(ink(figure), on_page)[0, 1:]
+        assert unlikeness[figure.number - 1] == min(unlikeness) < MOST_UNLIKE, f"Figure {figure.number} differs"
         if figure.text is not None:
             assert characters(figure.text) == characters(expected.text)

@@ -15,7 +15,7 @@ from docx.oxml.ns import qn
 from PIL import Image
 from pypdf import PdfReader
 
-PIXELS_PER_INCH = 72  # so that a pixel is a point
+PIXELS_PER_POINT = 2  # with fewer, an axis's thin line is dark or pale by where it falls
 
 
 class Cell(NamedTuple):
@@ -63,7 +63,7 @@ def rasterised(folder, picture, kind, page=1):
     (folder / f"picture.{kind}").write_bytes(picture)
     source = f'#set page(width: auto, height: auto, margin: 0pt)\n#image("picture.{kind}", page: {page})'
     (folder / "picture.typ").write_text(source)
-    png = typst.compile(str(folder / "picture.typ"), format="png", ppi=PIXELS_PER_INCH, ignore_system_fonts=True)
+    png = typst.compile(str(folder / "picture.typ"), format="png", ppi=72 * PIXELS_PER_POINT, ignore_system_fonts=True)
     return Image.open(io.BytesIO(png))
 
 
@@ -221,10 +221,10 @@ class TaggedPdf:
     def pixels(self, figure):
         """The part of the page that the picture's background covers."""
         [(page, piece)] = self.pieces(figure)
-        corners = np.array(self.corners[page, piece][:4])
+        corners = np.array(self.corners[page, piece][:4]) * PIXELS_PER_POINT
         (left, bottom), (right, top) = corners.min(axis=0), corners.max(axis=0)
         whole = rasterised(self.path.parent, self.path.read_bytes(), "pdf", page + 1)
-        return whole.resize(whole.size, box=(left, whole.height - top, right, whole.height - bottom))
+        return whole.crop((left, whole.height - top, right, whole.height - bottom))
 
 
 def read_pdf(folder):
