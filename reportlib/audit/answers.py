@@ -12,8 +12,8 @@ from reportlib.data.sample import Binary, Multiclass, Outputs, Sample
 from reportlib.results.answers import Answered, Unanswered
 from reportlib.results.model import ModelResult, ScoreType
 from reportlib.results.performance import Confusion
+from reportlib.stats.abstention import coverage_curve
 from reportlib.stats.arrays import Flags, Floats
-from reportlib.stats.coverage import coverage_curve
 from reportlib.stats.multiclass import score_of
 
 NO_ROWS = Confusion(0, 0, 0, 0)

@@ -13,7 +13,7 @@ from reportlib.results.audit import Change
 from reportlib.results.findings import BaselineDiffers, NotInBaseline
 from reportlib.results.model import Key, ModelResult
 from reportlib.results.provenance import CaseDigest
-from reportlib.stats import gain
+from reportlib.stats import information_gain
 from reportlib.stats.arrays import NOISE
 
 # The order of the real classes is everyone's outcome. So its digest is cut short, and is given only where a vast
@@ -42,7 +42,10 @@ def case_digest(key: Key, predictions: Predictions) -> CaseDigest:
         sizes, order = np.bincount(task.truth), alphabetical.astype("<u2")[task.truth].tobytes()
     else:
         return CaseDigest(*key)
-    if predictions.sample.design.count is not None or task.truth.size * gain.entropy(sizes * 1.0) < LEAST_ORDER_BITS:
+    if (
+        predictions.sample.design.count is not None
+        or task.truth.size * information_gain.entropy(sizes * 1.0) < LEAST_ORDER_BITS
+    ):
         return CaseDigest(*key)
     return CaseDigest(*key, order=hashlib.sha256(order).hexdigest()[:ORDER_DIGITS])
 

@@ -7,13 +7,13 @@ from typing import ClassVar, NamedTuple, Protocol, Self
 from reportlib.audit.settings import Settings
 from reportlib.results.model import ModelResult
 from reportlib.results.performance import AveragedClasses, Confusion, CrossValidated, Metrics, Performance
-from reportlib.stats import bootstrap
+from reportlib.stats import resampling
 from reportlib.stats.arrays import Flags, Ints
 from reportlib.stats.compare import Influence
 from reportlib.stats.design import Design
 from reportlib.stats.estimate import OTHER_CLASSES, Estimate, undefined
 from reportlib.stats.shares import Share, share_of_rows
-from reportlib.stats.spline import SplineFit
+from reportlib.stats.smooth_calibration import SplineFit
 from reportlib.stats.tally import Tally
 
 LARGEST_WHOLE = 1e18  # past this, a float's digits are not all meant
@@ -77,7 +77,7 @@ class Calls(Measurable, Protocol):
     def auc(self, settings: Settings) -> AucEvidence:
         """The AUC on these rows."""
 
-    def statistic(self, key: str) -> "bootstrap.resampling.Statistic":
+    def statistic(self, key: str) -> resampling.Statistic:
         """What computes, in each resample, a measure in which models are compared and that is no mean over rows."""
 
     def strata(self) -> Sequence[Design]:

@@ -8,10 +8,10 @@ from reportlib.data.sample import Multiclass, Sample
 from reportlib.results.model import Matrix
 from reportlib.results.performance import ClassResult
 from reportlib.stats import areas, curves, rates
-from reportlib.stats.agreement import MatrixCells
+from reportlib.stats.abstention import RealCalls
 from reportlib.stats.arrays import Floats, Ints, in_parallel
-from reportlib.stats.class_aucs import MeanAucs, RankedClass, rank_class
-from reportlib.stats.refusals import RealCalls
+from reportlib.stats.matrix_summaries import MatrixCells
+from reportlib.stats.multiclass import MeanAucs, RankedClass, rank_class
 from reportlib.stats.tally import tally
 
 CLASSES_AT_ONCE = 2  # one for each core of a small machine; memory would grow with more

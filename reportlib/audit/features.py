@@ -12,7 +12,7 @@ from reportlib.audit.stability import VariableReference
 from reportlib.data.sample import Variables
 from reportlib.notices import Notice
 from reportlib.results.audit import Feature, Outcome
-from reportlib.stats import gain
+from reportlib.stats import information_gain
 from reportlib.stats.arrays import Flags, Floats, Ints, in_parallel
 from reportlib.stats.estimate import undefined
 
@@ -35,7 +35,7 @@ def rank_features(by_dataset: Sequence[Variables], settings: Settings) -> Featur
     variables = next(variables for variables in by_dataset if variables.truth is not None)
     assert variables.truth is not None
     design, names = variables.design, variables.names
-    entropy = gain.entropy(design.sum_by(variables.truth, len(variables.classes)))
+    entropy = information_gain.entropy(design.sum_by(variables.truth, len(variables.classes)))
     assessed = in_parallel(partial(_assess, variables, variables.truth, entropy), names, design.length)
     features = [feature for feature, _ in assessed]
     if len(by_dataset) > 1:
@@ -78,7 +78,7 @@ def _assess(variables: Variables, truth: Ints, entropy: float, name: str) -> tup
     )
     if variable.numbers is None and _is_like_an_id(feature, design.rows):
         return replace(feature, reason=UNRANKED), variable.notices
-    bits, ratio = gain.gain_and_ratio(levels, truth, len(variables.classes), design)
+    bits, ratio = information_gain.gain_and_ratio(levels, truth, len(variables.classes), design)
     share = min(bits / entropy, 1.0) if entropy else None
     return replace(feature, gain=bits, gain_ratio=ratio, share_of_entropy=share), variable.notices
 
@@ -86,7 +86,7 @@ def _assess(variables: Variables, truth: Ints, entropy: float, name: str) -> tup
 def _intervals(values: Floats, missing: Flags, truth: Ints, variables: Variables) -> tuple[Ints, tuple[float, ...]]:
     """Each row's interval, with 0 for a missing value, and the cuts between the intervals."""
     known: Flags | slice = ~missing if missing.any() else slice(None)
-    cuts = gain.mdl_cuts(values[known], truth[known], len(variables.classes), variables.design.take(known))
+    cuts = information_gain.mdl_cuts(values[known], truth[known], len(variables.classes), variables.design.take(known))
     levels = (~missing).astype(np.int32)
     for cut in cuts:  # there are few, so this beats a search
         levels += values >= cut

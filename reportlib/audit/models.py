@@ -31,6 +31,7 @@ from reportlib.audit.unlabelled import (
 from reportlib.conditions import as_where
 from reportlib.config.counts import Counts
 from reportlib.config.schema import Model
+from reportlib.data.classes import either
 from reportlib.data.sample import (
     Binary,
     BinaryOutputs,
@@ -42,7 +43,6 @@ from reportlib.data.sample import (
     Run,
     Sample,
 )
-from reportlib.data.two_classes import either
 from reportlib.notation import level_name
 from reportlib.results.model import Key, ModelResult, ScoreType, ThresholdRule
 from reportlib.results.performance import RunResult

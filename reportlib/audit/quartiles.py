@@ -8,7 +8,7 @@ import numpy as np
 
 from reportlib.data.sample import Variables
 from reportlib.results.audit import Feature, Quartiles
-from reportlib.stats.risk_bins import percentiles
+from reportlib.stats.smooth_calibration import percentiles
 
 SIGNIFICANT_DIGITS = 3  # a quartile is often one row's value, which no format may give in full
 

@@ -10,8 +10,8 @@ from reportlib.metrics import METRICS
 from reportlib.results.answers import Answered, Unanswered
 from reportlib.results.model import AtPrevalence, Matrix, ModelResult
 from reportlib.results.performance import ClassResult, Confusion, CrossValidated, LabelResult, Metrics, Performance
+from reportlib.stats.abstention import mean_coverage_curve
 from reportlib.stats.arrays import Ints
-from reportlib.stats.coverage import mean_coverage_curve
 from reportlib.stats.curves import RocPath
 from reportlib.stats.design import Design
 from reportlib.stats.estimate import Estimate

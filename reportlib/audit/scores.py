@@ -13,17 +13,15 @@ from reportlib.results.model import ExplorerStops, OperatingPoint, ScoreType
 from reportlib.results.performance import Metrics
 from reportlib.stats import areas, bootstrap, curves, rates, recalibration, scorecard
 from reportlib.stats.compare import Influence, row_influence
-from reportlib.stats.curves import CalibrationBin, Curve, Histogram
+from reportlib.stats.curves import CalibrationBin, Curve, Histogram, RocBand, roc_band
 from reportlib.stats.design import Design
 from reportlib.stats.estimate import Estimate, undefined
 from reportlib.stats.intervals import Intervals
 from reportlib.stats.net_benefit import NetBenefit, decision_curve, decision_thresholds, restated_curves
 from reportlib.stats.probability import level_metrics, log_loss_of_logits, probability_metrics
 from reportlib.stats.ranking import Ranking
-from reportlib.stats.roc_band import RocBand, roc_band
 from reportlib.stats.shares import Share
-from reportlib.stats.smooth_calibration import Smoothed, SmoothPoint, smooth, smooth_curve
-from reportlib.stats.spline import SplineFit
+from reportlib.stats.smooth_calibration import Smoothed, SmoothPoint, SplineFit, smooth, smooth_curve
 from reportlib.stats.tally import tallies
 from reportlib.stats.thresholds import YOUDEN, Rule, shortened
 
@@ -155,7 +153,7 @@ def level_calibration(probabilities: Ranking, design: Design, settings: Settings
 def _resampled(metrics: dict[str, Estimate], probabilities: Ranking, intervals: Intervals) -> dict[str, Estimate]:
     if not intervals.is_standard:
         return metrics
-    return intervals.percentiles(metrics, bootstrap.calibration.of_probabilities(probabilities, intervals))
+    return intervals.percentiles(metrics, bootstrap.of_probabilities(probabilities, intervals))
 
 
 def _calibration_errors(ranking: Ranking, edges: Sequence[float], smoothed: Smoothed) -> Metrics:

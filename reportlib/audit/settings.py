@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from reportlib.audit.explorer import USUAL_TARGETS, targets_of
-from reportlib.config.cells import cells_of
+from reportlib.config.load import cells_of
 from reportlib.config.schema import Config
 from reportlib.metrics import CALIBRATION_ERRORS, band_of, band_scale
 from reportlib.results.model import Target

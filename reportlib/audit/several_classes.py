@@ -13,14 +13,14 @@ from reportlib.data.names import label_key
 from reportlib.data.sample import Multiclass, MulticlassOutputs, Sample
 from reportlib.results.model import LabelCheck, ModelResult, TaskKind, ThresholdRule
 from reportlib.results.performance import AveragedClasses, Performance
-from reportlib.stats import bootstrap, multiclass, rates
+from reportlib.stats import bootstrap, multiclass, rates, resampling
 from reportlib.stats.arrays import Flags, Floats, Ints, split_by
-from reportlib.stats.class_aucs import MeanAucs, rank_class
 from reportlib.stats.design import Design
 from reportlib.stats.estimate import Estimate
 from reportlib.stats.gaps import auc_as_share
 from reportlib.stats.intervals import Intervals
 from reportlib.stats.methods import Method
+from reportlib.stats.multiclass import MeanAucs, rank_class
 from reportlib.stats.reliability import Reliability, reliability
 from reportlib.stats.tally import Tally, tally
 
@@ -117,9 +117,7 @@ class MulticlassCalls:
         """These summaries of the matrix, with the accuracy and the coverage."""
         intervals = settings.intervals
         if intervals.is_standard:
-            summaries = bootstrap.resampling.with_percentiles(
-                summaries, self.statistic("macro_f1"), self.design, intervals
-            )
+            summaries = resampling.with_percentiles(summaries, self.statistic("macro_f1"), self.design, intervals)
         coverage = coverage_of(self.sample.task.answered, self.design, settings)
         return rates.proportions(self.accuracy(intervals), intervals, ["accuracy"]) | summaries | coverage
 
@@ -128,13 +126,13 @@ class MulticlassCalls:
         if settings.intervals.auc_method(fits_delong=False) is not Method.BOOTSTRAP:
             return aucs
         statistic = self.statistic("auc_hand_till" if "auc_hand_till" in aucs else "auc")
-        return bootstrap.resampling.with_percentiles(aucs, statistic, self.design, settings.intervals)
+        return resampling.with_percentiles(aucs, statistic, self.design, settings.intervals)
 
-    def statistic(self, key: str) -> "bootstrap.resampling.Statistic":
+    def statistic(self, key: str) -> resampling.Statistic:
         task = self.sample.task
         if key in ("auc", "auc_hand_till"):
-            return bootstrap.curves.several_classes(task.truth, _oriented(self.sample), with_pairs=key != "auc")
-        return bootstrap.matrices.several_classes(task.truth, self.called, len(task.classes))
+            return bootstrap.curves_of_classes(task.truth, _oriented(self.sample), with_pairs=key != "auc")
+        return bootstrap.calls_of_classes(task.truth, self.called, len(task.classes))
 
 
 def assess_several_classes(name: str, sample: Sample[Multiclass], settings: Settings) -> Assessment:

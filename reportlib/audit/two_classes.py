@@ -25,14 +25,14 @@ from reportlib.data.sample import Binary, Sample
 from reportlib.metrics import GAP_RATES, GROUP_RATES
 from reportlib.results.model import AtPrevalence, LabelCheck, ModelResult, ScoreType, TaskKind, ThresholdRule
 from reportlib.results.performance import Metrics, Performance
-from reportlib.stats import areas, bootstrap, rates
+from reportlib.stats import areas, bootstrap, rates, resampling
+from reportlib.stats.abstention import RealCalls
 from reportlib.stats.arrays import Flags, Floats, Ints, side_by_side
 from reportlib.stats.compare import row_influence
 from reportlib.stats.crossval import held_out_calls
 from reportlib.stats.design import Design
 from reportlib.stats.gaps import auc_as_share
 from reportlib.stats.intervals import Intervals
-from reportlib.stats.refusals import RealCalls
 from reportlib.stats.tally import NEGATIVES, POSITIVES, Tally, tally
 
 
@@ -132,8 +132,8 @@ class BinaryCalls:
         influence = None if steps.ranking.undefined_reason else row_influence(steps)
         return AucEvidence(areas.auc(steps, settings.intervals), influence)
 
-    def statistic(self, key: str) -> "bootstrap.resampling.Statistic":
-        return bootstrap.curves.two_classes(self.sample.task.truth, RankedSample(self.sample).scores, [key])
+    def statistic(self, key: str) -> resampling.Statistic:
+        return bootstrap.curve_of_two_classes(self.sample.task.truth, RankedSample(self.sample).scores, [key])
 
     def strata(self) -> Sequence[Design]:
         truth = self.sample.task.truth

@@ -1,12 +1,16 @@
-"""The syntax of a gate: `[scope.]metric[.low|.high] comparison limit`."""
+"""The syntax of a gate, `[scope.]metric[.low|.high] comparison limit`, and of a non-inferiority `margin`."""
 
 import math
 import re
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import Annotated, NamedTuple
 
-from reportlib.config.values import as_number
+from pydantic import PlainValidator, WithJsonSchema
+
+from reportlib.config import forms
+from reportlib.config.values import SHARE_FORM, as_number, as_share
 from reportlib.errors import did_you_mean, listed, quoted
-from reportlib.metrics import GAP_METRICS, GROUP_METRICS, METRICS, RATIO_NAMES
+from reportlib.metrics import COMPARED_METRICS, GAP_METRICS, GROUP_METRICS, METRICS, RATIO_NAMES
 
 COUNTS = ("n", "positives", "dropped")
 ALIASES = {"recall": "tpr", "sensitivity": "tpr", "specificity": "tnr", "precision": "ppv"}
@@ -22,7 +26,10 @@ SCOPES = {
     "change": (*MEASURES, *COUNTS),
     "shift": MEASURES,
 }
+COMPARISON_SPELLINGS = {"≥": ">=", "≤": "<=", "=": "=="}
 PATTERN = re.compile(r"(?P<subject>[\w.]+)\s*(?P<comparison>>=|<=|==|[<>≥≤=])\s*(?P<limit>[^<>=\s].*)")
+
+MARGIN_NAMES = (*COMPARED_METRICS, *(alias for alias, key in ALIASES.items() if key in COMPARED_METRICS))
 
 
 class Gate(NamedTuple):
@@ -46,13 +53,25 @@ class Gate(NamedTuple):
         return self.scope == "shift" or (self.scope, self.metric) == ("", "psi")
 
 
-def parse_gate(value: Any) -> Gate:
+def parse_gate(value: object) -> Gate:
     """Raises `ValueError` unless the rule names a metric that `SCOPES` lists for its scope."""
     rule = str(value).strip()
     match = PATTERN.fullmatch(rule)
     if not match:
         raise ValueError(f"{quoted(rule)} is not a rule. Write it like auc >= 0.8, tpr.low >= 0.7 or band >= Good")
-    words = match["subject"].casefold().split(".")
+    scope, metric, bound = _parse_subject(match["subject"], rule)
+    comparison = COMPARISON_SPELLINGS.get(match["comparison"], match["comparison"])
+    if metric == "band":
+        return Gate(rule, scope, metric, bound, comparison, match["limit"])
+    limit = as_number(match["limit"])
+    gate = Gate(rule, scope, metric, bound, comparison, limit)
+    _check_limit(gate, limit)
+    return gate
+
+
+def _parse_subject(subject: str, rule: str) -> tuple[str, str, str]:
+    """The scope, the metric and the bound in a subject such as group.tpr.low."""
+    words = subject.casefold().split(".")
     scope = words.pop(0) if len(words) > 1 and words[0] in SCOPES else ""
     bound = words.pop() if len(words) > 1 and words[-1] in ("low", "high", "value") else "value"
     typed = ".".join(words)
@@ -64,18 +83,19 @@ def parse_gate(value: Any) -> Gate:
         raise ValueError(f"{quoted(typed)} cannot be gated.{hint} The choices are {listed(SCOPES[scope], 40)}")
     if bound != "value" and (metric not in METRICS or scope == "change"):
         raise ValueError(f"{quoted(rule)}: this has no interval. Remove .{bound}")
-    comparison = {"≥": ">=", "≤": "<=", "=": "=="}.get(match["comparison"], match["comparison"])
-    if metric == "band":
-        return Gate(rule, scope, metric, bound, comparison, match["limit"])
-    limit = as_number(match["limit"])
+    return scope, metric, bound
+
+
+def _check_limit(gate: Gate, limit: float) -> None:
+    """Refuse a limit that is likely a slip, such as 80 for 80%."""
+    rule, metric = gate.rule, gate.metric
     if metric in COUNTS and (limit % 1 or "%" in rule):
         raise ValueError(f"{quoted(rule)}: {metric} is a number of rows. Write a whole number")
-    if scope == "ratio" and metric == "selection_rate" and ">" in comparison and limit > 1:
+    if gate.is_on_impact and ">" in gate.comparison and limit > 1:
         raise ValueError(f"{quoted(rule)}: a ratio of 1 is parity. Write the limit like 0.8 or 80%")
-    highest = _highest(scope, metric)
+    highest = _highest(gate.scope, metric)
     if limit > highest:
         raise ValueError(f"{quoted(rule)}: {metric} is never above {highest:g}. Write the limit like 0.8 or 80%")
-    return Gate(rule, scope, metric, bound, comparison, limit)
 
 
 def _highest(scope: str, metric: str) -> float:
@@ -84,3 +104,26 @@ def _highest(scope: str, metric: str) -> float:
     if scope == "shift":
         return METRICS[metric].highest - METRICS[metric].lowest
     return METRICS[metric].highest
+
+
+def as_margins(value: object) -> dict[str, float]:
+    """Each margin by its measure's key, as in `{tpr: 0.05}`."""
+    if not isinstance(value, Mapping):
+        raise ValueError("needs a measure and its margin. Write it like {tpr: 0.05}")
+    margins = {}
+    for name, margin in value.items():
+        if name not in MARGIN_NAMES:
+            hint = did_you_mean(str(name), MARGIN_NAMES)
+            raise ValueError(
+                f"models are not compared in {quoted(name)}.{hint} The choices are {listed(COMPARED_METRICS)}"
+            )
+        key = ALIASES.get(str(name), str(name))
+        if key in margins:
+            raise ValueError(f"gives {quoted(key)} two margins. Remove one")
+        margins[key] = as_share(margin)
+    return margins
+
+
+_MARGINS_FORM = forms.mapping_to(SHARE_FORM) | {"propertyNames": {"enum": list(MARGIN_NAMES)}}
+
+Margins = Annotated[dict[str, float], PlainValidator(as_margins), WithJsonSchema(_MARGINS_FORM)]

@@ -5,10 +5,10 @@ from collections import defaultdict
 
 from reportlib import limits, numerals
 from reportlib.config import forms
-from reportlib.config.datasets import SHORT_FORM
 from reportlib.config.forms import Form
 from reportlib.config.gates import ALIASES, SCOPES, parse_gate
 from reportlib.config.schema import Config
+from reportlib.config.subsets import SHORT_DATASETS_FORM
 
 _COMPARISON = r"\s*(?:>=|<=|==|[<>≥≤=])\s*"
 _BOUNDS = ("", ".low", ".high", ".value")
@@ -40,7 +40,7 @@ def _or_null(form: Form) -> Form:
 
 def _datasets_form(description: str) -> Form:
     entries = forms.list_of({"$ref": "#/$defs/Dataset"}, maxItems=limits.DATASETS)
-    return {"description": description, **forms.any_of(entries, SHORT_FORM)}
+    return {"description": description, **forms.any_of(entries, SHORT_DATASETS_FORM)}
 
 
 def _gate_form() -> Form:

@@ -1,24 +1,95 @@
-"""A config from a file or a mapping, with every problem reported at once."""
+"""A config from a file or a mapping, as a plan with a cell for each model on each data set.
+
+Every problem is reported at once.
+"""
 
 import hashlib
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from reportlib import limits
-from reportlib.config.cells import GridCell, bases_of, cells_of, with_defaults
+from reportlib.config.gates import Gate
 from reportlib.config.messages import about_option, explain, refusal
-from reportlib.config.patterns import FileMatch, matching_files
+from reportlib.config.patterns import DATASET, FileMatch, matching_files
 from reportlib.config.presets import with_preset
 from reportlib.config.rules import broken_rules
-from reportlib.config.schema import Config, Model
-from reportlib.config.unset import without_unset
-from reportlib.config.yaml_text import Parsed, Place, Problem
+from reportlib.config.schema import Config, Dataset, Inherited, Model, Shared
+from reportlib.config.subsets import combined
+from reportlib.config.yaml_text import Null, Parsed, Place, Problem
 from reportlib.errors import InputError, quoted
+
+# These expect a label, and null is a label like any other.
+LABEL_KEYS = ("positive", "negative", "keep_labels")
+# A model cannot do without the first two, and its conditions only ever add to those at the top.
+ALWAYS_INHERITED = ("file", "truth", "where")
+
+
+@dataclass(frozen=True)
+class GridCell:
+    """One model on one data set."""
+
+    dataset: str | None  # None in a config without `datasets`
+    model: Model  # with all that it inherits
+    base: Config  # the top of the config, with the data set's keys laid over it
+
+
+def bases_of(config: Config) -> dict[str | None, Config]:
+    """For each data set, the top of the config with that data set's keys laid over it."""
+    bases: dict[str | None, Config] = {}
+    for dataset in _datasets_of(config):
+        bases[dataset.name if dataset else None] = config.model_copy(update=_inherited(config, dataset, None))
+    return bases
+
+
+def cells_of(config: Config) -> tuple[GridCell, ...]:
+    """The cells in the order of the data sets, and within each in that of the models."""
+    cells = []
+    for dataset, (name, base) in zip(_datasets_of(config), bases_of(config).items(), strict=True):
+        cells += [GridCell(name, with_defaults(config, model, dataset), base) for model in config.models]
+    return tuple(cells)
+
+
+def with_defaults(config: Config, model: Model, dataset: Dataset | None = None) -> Model:
+    """The model with what it inherits from the top and from the data set."""
+    return model.model_copy(update=_inherited(config, dataset, model))
+
+
+def _datasets_of(config: Config) -> Sequence[Dataset | None]:
+    return config.datasets if config.datasets else [None]
+
+
+def _inherited(config: Config, dataset: Dataset | None, model: Model | None) -> dict[str, object]:
+    """The shared keys, each from the most particular level that sets it. Gates and conditions add up."""
+    levels = [level for level in (config, dataset, model) if level is not None]
+    keys: dict[str, object] = {}
+    for level in levels:
+        keys |= {key: getattr(level, key) for key in level.model_fields_set & Inherited.model_fields.keys()}
+    keys["where"] = reduce(combined, [level.where for level in levels])
+    keys["gates"] = _gates(config, dataset, model)
+    file = keys.get("file")
+    if dataset and isinstance(file, str):
+        keys["file"] = file.replace(DATASET, dataset.name)
+    if model and model.counts:
+        keys["labelled"] = True  # a confusion matrix always is
+    if not keys.get("labelled", True):
+        keys["truth"] = None
+    return keys
+
+
+def _gates(config: Config, dataset: Dataset | None, model: Model | None) -> list[Gate]:
+    general, particular = config.gates, model.gates if model else []
+    if dataset is None:
+        return general + particular
+    if dataset is config.datasets[0]:
+        general = [gate for gate in general if not gate.is_against_first_dataset]
+        particular = [gate for gate in particular if not gate.is_against_first_dataset]
+    return general + dataset.gates + particular
 
 
 @dataclass(frozen=True)
@@ -156,3 +227,40 @@ def _validate(raw: Mapping[str, object], supplied: Iterable[str] = ()) -> tuple[
 def _concerns_any(problem: Problem, places: list[Place]) -> bool:
     """Whether the problem is with a value at one of these places, or with one that holds it."""
     return bool(problem.place) and any(place[: len(problem.place)] == problem.place for place in places)
+
+
+def without_unset(raw: Mapping[str, object]) -> dict[str, object]:
+    """The config without its unset keys. A null that switches off an inherited value becomes the built-in one."""
+    top = _given(raw, Config)
+    inherited = set(top)
+    datasets = top.get("datasets")
+    if isinstance(datasets, list | tuple):
+        can_switch_off = inherited - {"threshold"}  # it is held across data sets
+        top["datasets"] = [_of_entry(dataset, Dataset, can_switch_off) for dataset in datasets]
+        inherited.update(key for dataset in datasets if isinstance(dataset, Mapping) for key in dataset)
+    models = top.get("models")
+    if isinstance(models, list | tuple):
+        top["models"] = [_of_entry(model, Model, inherited) for model in models]
+    return top
+
+
+def _of_entry(entry: object, holder: type[Shared], inherited: Collection[str]) -> object:
+    if not isinstance(entry, Mapping):
+        return entry
+    given = _given(entry, holder)
+    for key, field in Inherited.model_fields.items():
+        is_null = isinstance(entry.get(key), Null) and key not in given
+        if is_null and key in inherited and key not in ALWAYS_INHERITED:
+            given[key] = field.get_default()
+    return given
+
+
+def _given(keys: Mapping[str, object], holder: type[Shared]) -> dict[str, object]:
+    optional = {key for key, field in holder.model_fields.items() if not field.is_required()}
+    nullable = optional.difference(LABEL_KEYS)
+    given = {}
+    for key, value in keys.items():
+        if value is None or (isinstance(value, Null) and key in nullable):
+            continue
+        given[key] = value
+    return given

@@ -1,20 +1,24 @@
-"""What must hold between keys. These read the raw mapping, so that they are reported along with all else.
+"""What must hold between keys, and for each model on each data set once the three levels of keys are laid together.
 
-A value that is wrong in itself is passed over here, since its own kind reports it.
+The rules read the raw mapping, so that they are reported along with all else. A value that is wrong in itself is passed
+over here, since its own kind reports it.
 """
 
 from collections.abc import Iterator, Mapping
+from os import PathLike
+from typing import NamedTuple
 
 from reportlib import limits
-from reportlib.config.datasets import as_entries
 from reportlib.config.gates import Gate, parse_gate
-from reportlib.config.grid_rules import Keys, broken_grid_rules, threshold_of, uses_threshold
+from reportlib.config.patterns import DATASET, RUN
 from reportlib.config.presentation import as_bands
-from reportlib.config.thresholds import FROM_BASELINE, THRESHOLD_CHOICES, OrdinalLevel
-from reportlib.config.values import as_list
+from reportlib.config.subsets import as_entries, name_key
+from reportlib.config.thresholds import FROM_BASELINE, THRESHOLD_CHOICES, FromBaseline, OrdinalLevel, as_threshold
+from reportlib.config.values import FALSE_WORDS, as_list
 from reportlib.config.yaml_text import Place, Problem
 from reportlib.errors import did_you_mean, listed, quoted
 from reportlib.metrics import band_scale
+from reportlib.stats.thresholds import Rule
 
 KINDS = ("score", "predicted", "scores", "counts")
 COMBINATIONS = ({"score"}, {"predicted"}, {"scores"}, {"counts"}, {"score", "predicted"}, {"scores", "predicted"})
@@ -32,6 +36,10 @@ USELESS_FOR_COUNTS = (
     "where",
 )
 NEEDED_BY_GATE_SCOPE = {"group": "groups", "gap": "groups", "ratio": "groups", "change": "baseline", "period": "time"}
+
+Keys = Mapping[str, object]  # the top of a config, one data set or one model
+
+NEEDED_FOR_ROWS = {"file": "the prediction file", "truth": "the column with the real class"}
 
 
 def broken_rules(top: Keys) -> Iterator[Problem]:
@@ -51,7 +59,7 @@ def broken_rules(top: Keys) -> Iterator[Problem]:
     if top.get("reference_levels") and not top.get("groups"):
         yield Problem(("reference_levels",), "needs `groups` in the config")
     if datasets or not _has_datasets(top):  # or else they cannot be read, and nobody knows what they would supply
-        yield from broken_grid_rules(top, datasets, models)
+        yield from _grid_rules(top, datasets, models)
     for place, keys in [((), top), *datasets.items(), *models.items()]:
         yield from _threshold((*place, "threshold"), keys, top)
         for index, rule in enumerate(as_list(keys.get("gates", []))):
@@ -112,14 +120,14 @@ def _predictions(place: Place, model: Keys, top: Keys, datasets: Mapping[Place, 
         yield Problem((*place, "abstain"), "has no effect on a model without `predicted`. Remove it")
     elif model.get("threshold") is not None:
         on_each_dataset = [{**top, **dataset, **model} for dataset in datasets.values() or [{}]]
-        if not any(map(uses_threshold, on_each_dataset)):
+        if not any(map(_uses_threshold, on_each_dataset)):
             yield Problem(
                 (*place, "threshold"), "has no effect, as the classes come from `predicted` or `scores`. Remove it"
             )
 
 
 def _threshold(place: Place, keys: Keys, top: Keys) -> Iterator[Problem]:
-    threshold = threshold_of(keys)
+    threshold = _threshold_of(keys)
     if threshold is FROM_BASELINE and "baseline" not in top:
         yield Problem(place, "needs `baseline` in the config: the report.json to take it from")
     if isinstance(threshold, OrdinalLevel) and not top.get("order"):
@@ -159,3 +167,153 @@ def _band_gate(place: Place, gate: Gate, top: Keys) -> Iterator[Problem]:
         yield Problem(place, f"{quoted(gate.rule)} needs an AUC scale, which `bands` or the preset turns off. {advice}")
     elif str(gate.limit).casefold() not in map(str.casefold, bands):
         yield Problem(place, f"{quoted(gate.limit)} is not a band. The bands are {listed(bands)}")
+
+
+class RawCell(NamedTuple):
+    """One model on one data set. A config may have no data sets, or no models."""
+
+    levels: dict[Place, Keys]  # from the most general to the most particular
+    dataset: str | None
+    model: Place | None
+
+    @property
+    def keys(self) -> Keys:
+        """Each key, from the most particular level that has it."""
+        return {key: value for level in self.levels.values() for key, value in level.items()}
+
+    @property
+    def is_labelled(self) -> bool:
+        return str(self.keys.get("labelled")).casefold() not in FALSE_WORDS
+
+    def place_of(self, key: str) -> Place:
+        """Where the value that holds is written."""
+        return next((*place, key) for place, level in reversed(self.levels.items()) if key in level)
+
+
+def _grid_rules(top: Keys, datasets: Mapping[Place, Keys], models: Mapping[Place, Keys]) -> Iterator[Problem]:
+    """Each way in which the top, the data sets and the models do not fit together."""
+    with_rows = {place: model for place, model in models.items() if "counts" not in model}
+    if datasets:
+        for place in sorted(models.keys() - with_rows.keys()):
+            yield Problem((*place, "counts"), "has no rows to divide into `datasets`. Give it a config of its own")
+    yield from _datasets(top, datasets)
+    yield from _slices(top, datasets, with_rows)
+    has_features = bool(as_list(top.get("features", [])))
+    if not with_rows and not has_features:
+        return
+    cells = _cells(top, datasets, with_rows)
+    yield from _rows(cells)
+    for cell in cells:
+        yield from _runs_and_patterns(cell)
+        yield from _tuning(cell, top.get("tune_on"), len(datasets))
+    if has_features and not any(cell.is_labelled for cell in cells):
+        yield Problem(("features",), "needs labelled rows, as features are ranked by what they tell of the truth")
+
+
+def _slices(top: Keys, datasets: Mapping[Place, Keys], with_rows: Mapping[Place, Keys]) -> Iterator[Problem]:
+    cells = _cells(top, datasets, with_rows) if with_rows else []
+    if as_list(top.get("slices", [])) and not any(cell.is_labelled for cell in cells):
+        yield Problem(("slices",), "needs a model with labelled rows, as it looks for those that the model gets wrong")
+
+
+def _threshold_of(keys: Keys) -> float | Rule | FromBaseline | OrdinalLevel | None:
+    """The threshold, if there is one that can be read."""
+    try:
+        return as_threshold(keys.get("threshold"))
+    except ValueError:
+        return None
+
+
+def _uses_threshold(keys: Keys) -> bool:
+    """Beside `predicted`, a number says where the labels were cut, but a rule would have nothing to pick."""
+    if isinstance(_threshold_of(keys), Rule) and "predicted" in keys:
+        return False
+    scores = keys.get("scores")
+    if isinstance(scores, Mapping):
+        return len(scores) == 2
+    return "score" in keys or "scores" in keys  # only the file says how many classes a vector has
+
+
+def _cells(top: Keys, datasets: Mapping[Place, Keys], models: Mapping[Place, Keys]) -> list[RawCell]:
+    bases = [RawCell({(): top, place: keys}, str(keys.get("name")), None) for place, keys in datasets.items()]
+    bases = bases or [RawCell({(): top}, None, None)]
+    if not models:
+        return bases
+    return [
+        RawCell({**base.levels, place: keys}, base.dataset, place) for base in bases for place, keys in models.items()
+    ]
+
+
+def _datasets(top: Keys, datasets: Mapping[Place, Keys]) -> Iterator[Problem]:
+    names: dict[str, str] = {}
+    for place, dataset in datasets.items():
+        name = str(dataset.get("name", place))
+        if name_key(name) in names:
+            yield Problem((*place, "name"), f"two data sets are called {quoted(name)}. Give each its own name")
+        names[name_key(name)] = name
+        if "threshold" in dataset:
+            yield Problem((*place, "threshold"), "is held across data sets. Move it to the top or into a model")
+    if "tune_on" not in top:
+        return
+    wanted = str(top["tune_on"])
+    if not datasets:
+        yield Problem(("tune_on",), f"{quoted(wanted)} must name one of `datasets`, and the config has none")
+    elif name_key(wanted) not in names:
+        hint = did_you_mean(wanted, names.values())
+        known = listed(names.values())
+        yield Problem(("tune_on",), f"no data set is called {quoted(wanted)}.{hint} The data sets are {known}")
+
+
+def _rows(cells: list[RawCell]) -> Iterator[Problem]:
+    """A model that lacks a key on several data sets is told so once."""
+    lacking: dict[tuple[Place | None, str], list[str]] = {}
+    for cell in cells:
+        needed = NEEDED_FOR_ROWS if cell.is_labelled else ["file"]
+        for key in needed:
+            if key not in cell.keys:
+                datasets = lacking.setdefault((cell.model, key), [])
+                datasets += [cell.dataset] if cell.dataset else []
+    for (model, key), datasets in lacking.items():
+        meaning = NEEDED_FOR_ROWS[key]
+        if model and datasets:
+            yield Problem(model, f"has no `{key}` for {listed(datasets)}. Name {meaning}, here, there or at the top")
+        elif model:
+            yield Problem(model, f"has no `{key}`. Name {meaning}, here or at the top")
+        elif datasets:
+            yield Problem(("features",), f"needs `{key}` at the top, or in {listed(datasets)}")
+        else:
+            yield Problem(("features",), f"needs `{key}` at the top")
+
+
+def _runs_and_patterns(cell: RawCell) -> Iterator[Problem]:
+    keys = cell.keys
+    file = keys.get("file")
+    name = str(file) if isinstance(file, str | PathLike) else ""
+    if DATASET in name and cell.dataset is None:
+        yield Problem(cell.place_of("file"), f"{DATASET} stands for a data set's name, so it needs `datasets`")
+    if keys.get("id") is not None and as_list(keys["id"]):
+        return
+    advice = "needs `id`, the column that says which rows are the same case in every run"
+    if keys.get("run") is not None:
+        yield Problem(cell.place_of("run"), advice)
+    if RUN in name:
+        yield Problem(cell.place_of("file"), f"{RUN} {advice}")
+
+
+def _tuning(cell: RawCell, tune_on: object, datasets: int) -> Iterator[Problem]:
+    rule = _threshold_of(cell.keys)
+    if not isinstance(rule, Rule) or not _uses_threshold(cell.keys):
+        return
+    can_be_fitted = cell.is_labelled or rule.kind == "top"
+    advice = "Write a number or {top: 0.05} as the threshold"
+    if datasets > 1 and tune_on is None:
+        yield Problem(
+            cell.place_of("threshold"),
+            "a rule is fitted on one data set and held on the others. Name that data set in `tune_on`",
+        )
+    elif datasets <= 1 and not can_be_fitted:
+        yield Problem(cell.place_of("threshold"), f"this rule needs labelled rows to be fitted on. {advice}")
+    elif name_key(tune_on) == name_key(cell.dataset) and not can_be_fitted:
+        yield Problem(
+            ("tune_on",), f"{quoted(tune_on)} is not labelled, so the rule cannot be fitted on it. Name one that is"
+        )

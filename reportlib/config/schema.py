@@ -21,15 +21,12 @@ from reportlib.conditions import Condition
 from reportlib.config import forms
 from reportlib.config.classes import LABEL, Abstentions, Classes, KeptLabels, LabelNames, Order, Positives, Scores
 from reportlib.config.counts import Matrix
-from reportlib.config.datasets import as_entries, name_key
-from reportlib.config.gates import Gate, parse_gate
-from reportlib.config.margins import Margins
-from reportlib.config.number_lists import GROUPS_FORM, Breakdown, Risks, Shares
+from reportlib.config.gates import Gate, Margins, parse_gate
 from reportlib.config.presentation import Bands, Digits, Measures, PrintedNames, split_at_commas
 from reportlib.config.presets import Preset
 from reportlib.config.sections import SECTIONS
-from reportlib.config.thresholds import OperatingPoints, Threshold
-from reportlib.config.time import Periods
+from reportlib.config.subsets import GROUPS_FORM, Breakdown, Periods, Where, as_conditions, as_entries, name_key
+from reportlib.config.thresholds import OperatingPoints, Risks, Shares, Threshold
 from reportlib.config.values import (
     PROSE_FORM,
     SMALLEST_SHARE,
@@ -45,7 +42,6 @@ from reportlib.config.values import (
     as_list,
     is_unset,
 )
-from reportlib.config.where import Where, as_conditions
 from reportlib.config.yaml_text import Bracketed
 from reportlib.errors import quoted
 from reportlib.numerals import parse_number
@@ -194,7 +190,6 @@ class Shared(Strict):
 
     @property
     def conditions(self) -> tuple[Condition, ...]:
-        """What `where` asks for."""
         return as_conditions(self.where)
 
 

@@ -1,4 +1,4 @@
-"""The syntax of `threshold` and `operating_points`."""
+"""The syntax of `threshold`, `operating_points`, `risks` and `prevalence`."""
 
 from collections.abc import Mapping
 from typing import Annotated, NamedTuple
@@ -7,7 +7,8 @@ from pydantic import PlainValidator, WithJsonSchema
 
 from reportlib import limits
 from reportlib.config import forms
-from reportlib.config.values import SMALLEST_SHARE, as_list, as_number, as_share, as_text
+from reportlib.config.values import SHARE_FORM, SMALLEST_SHARE, as_list, as_number, as_share, as_text
+from reportlib.config.yaml_text import Bracketed
 from reportlib.errors import did_you_mean, quoted
 from reportlib.numerals import parse_number
 from reportlib.stats.thresholds import Rule
@@ -103,3 +104,30 @@ OperatingPoints = Annotated[
     PlainValidator(as_operating_points),
     WithJsonSchema(forms.one_or_list(_POINT_FORM, maxItems=limits.OPERATING_POINTS)),
 ]
+
+
+def as_shares(value: object) -> list[float]:
+    """Numbers between 0 and 1. What stands before a decimal comma is never one, so only one reading can be valid."""
+    try:
+        return [as_share(share) for share in as_list(value)]
+    except ValueError as error:
+        typed = value.typed if isinstance(value, Bracketed) else value
+        if isinstance(typed, str) and "," in typed:
+            raise ValueError(f"{error}. Write a list in brackets and with decimal points, like [0.01, 5%]") from None
+        raise
+
+
+def as_risks(value: object) -> tuple[float, float]:
+    """The two ends of a range of probabilities, which may be 0 and 1."""
+    ends = as_list(value)
+    if len(ends) != 2:
+        raise ValueError("needs the lowest risk and the highest, in brackets and with decimal points, like [0.05, 50%]")
+    start, end = (as_number(end) if as_number(end) in (0, 1) else as_share(end) for end in ends)
+    if start >= end:
+        raise ValueError("needs the lower risk first and then a higher one, like [0.05, 0.5]")
+    return start, end
+
+
+_RISKS_FORM = forms.list_of(forms.number(minimum=0, maximum=1), minItems=2, maxItems=2)
+Risks = Annotated[tuple[float, float], PlainValidator(as_risks), WithJsonSchema(_RISKS_FORM)]
+Shares = Annotated[list[float], PlainValidator(as_shares), WithJsonSchema(forms.one_or_list(SHARE_FORM))]

@@ -8,11 +8,11 @@ import pyarrow as pa
 from reportlib.config.schema import Model
 from reportlib.data.arrow import is_text
 from reportlib.data.names import IS_POSITIVE, label_key
+from reportlib.data.printed import are_ranges
 from reportlib.data.queries import Query
 from reportlib.data.sources import Sources
 from reportlib.data.table import InputTable
 from reportlib.data.truth_columns import MULTI_LABEL
-from reportlib.data.vector_text import are_ranges
 from reportlib.errors import InputError, listed, quoted
 from reportlib.numerals import parse_number
 

@@ -1,21 +1,33 @@
-"""Input variables as numbers or as categories, and the outcome that they are ranked against."""
+"""Input variables: as numbers or categories to rank against the outcome, and as bins in which to seek slices."""
+
+from itertools import combinations
 
 import numpy as np
 import pyarrow.compute as pc
 
 from reportlib import limits
+from reportlib.conditions import Condition, Missing, OneOf, Range
 from reportlib.config.schema import Config, Shared
 from reportlib.data.arrow import is_text
-from reportlib.data.columns import Column
+from reportlib.data.classes import read_two_classes
+from reportlib.data.columns import Column, Rows, Selection
 from reportlib.data.ids import sorted_codes
 from reportlib.data.levels import merged_spellings, read_levels
 from reportlib.data.names import is_listed
-from reportlib.data.sample import Variable
+from reportlib.data.sample import SliceColumn, Variable
 from reportlib.data.tasks import present_classes
-from reportlib.data.two_classes import read_two_classes
-from reportlib.stats.arrays import Ints
+from reportlib.data.where import identifies_people
+from reportlib.errors import InputError, quoted
+from reportlib.notation import bound_text
+from reportlib.stats.arrays import Floats, Ints
+from reportlib.stats.binning import SHARES, round_cuts
+from reportlib.stats.design import Design
+from reportlib.stats.ranking import at_precision
+from reportlib.stats.slices.candidates import Binned, BinSpan
 
 MOST_STRAY_WORDS = 0.1  # for each number; a text column with more is a category
+
+Choices = dict[BinSpan, Condition]
 
 
 def read_outcome(truth: Column, settings: Shared) -> tuple[tuple[str, ...], Ints]:
@@ -43,3 +55,94 @@ def read_variable(column: Column, config: Config) -> Variable:
     labels, notices = read_levels(column)
     notices += merged_spellings(column, config.min_group_size)
     return Variable(codes=labels.codes, keys=labels.keys, names=labels.names, notices=tuple(notices))
+
+
+class SliceReader:
+    """Models on the same rows share their bins, so each column is binned once."""
+
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        self._read: dict[tuple[Rows, str, Design, str | None], SliceColumn] = {}
+
+    def columns(self, selection: Selection, settings: Shared, design: Design) -> tuple[SliceColumn, ...]:
+        """Each column in `slices`, on the selected rows."""
+        names = dict.fromkeys(self._config.slices)
+        limits.enforce(len(names), limits.SLICE_COLUMNS, "`slices`", "columns", "List those that matter most.")
+        columns = []
+        for name in names:
+            if identifies_people(name, settings):
+                raise InputError(
+                    f"`slices`: {quoted(name)} is an `id` or a `cluster`, whose values a report never holds. Remove it."
+                )
+            rows = selection.rows_with(name)
+            key = rows, name, design, settings.letter_case
+            if key not in self._read:  # not the selection's shared column, which would keep its values in memory
+                self._read[key] = self._binned(Column(rows, name, settings), design.count)
+            columns.append(self._read[key])
+        return tuple(columns)
+
+    def _binned(self, column: Column, count: Floats | None) -> SliceColumn:
+        variable = read_variable(column, self._config)
+        least_rows = max(self._config.min_group_size, 1)
+        if variable.numbers is None:
+            codes, choices = _by_level(column, variable, count, least_rows)
+        else:
+            codes, choices = _by_range(column.name, variable.numbers, count, least_rows)
+        bins = max(int(codes.max()) + 1, *(span.stop for span in choices), 1)
+        binned = Binned(codes.astype(np.min_scalar_type(bins)), bins, tuple(choices))
+        return SliceColumn(column.name, binned, tuple(choices.values()), variable.notices)
+
+
+def _by_level(column: Column, variable: Variable, count: Floats | None, least_rows: int) -> tuple[Ints, Choices]:
+    """A bin for each large level and for the blanks, and a last one, which no slice names, for the small levels."""
+    assert variable.codes is not None
+    if not variable.names:  # they are as many as ids, or all are blank
+        return np.zeros(variable.codes.size, int), {}
+    blank = len(variable.names)
+    levels = np.where(variable.codes < 0, blank, variable.codes)
+    sizes = np.bincount(levels, count, blank + 1)
+    large = sorted(np.flatnonzero(sizes[:blank] >= least_rows).tolist(), key=variable.names.__getitem__)
+    advice = "Merge levels, raise `min_group_size`, or remove the column. For dates, use `time`."
+    limits.enforce(len(large), limits.SLICE_LEVELS, column.place, "levels for `slices`", advice)
+    conditions: list[Condition] = [OneOf(column.name, (variable.names[level],)) for level in large]
+    if sizes[blank] >= least_rows:
+        large.append(blank)
+        conditions.append(Missing(column.name))
+    bin_of_level = np.full(blank + 1, len(large))
+    bin_of_level[large] = np.arange(len(large))
+    choices = {BinSpan(place, place + 1): condition for place, condition in enumerate(conditions)}
+    return bin_of_level[levels], choices if np.count_nonzero(sizes) > 1 else {}
+
+
+def _by_range(name: str, values: Floats, count: Floats | None, least_rows: int) -> tuple[Ints, Choices]:
+    """A bin between each two cuts, and a last one for the blanks. A slice may take any run of the former."""
+    is_blank = np.isnan(values)
+    distinct, rows = _distinct(values[~is_blank], None if count is None else count[~is_blank])
+    cuts = round_cuts(distinct, rows)
+    codes = np.zeros(values.size, np.uint8)
+    for cut in at_precision(cuts, values):  # there are few, so this beats a search
+        codes += values >= cut
+    ends = [None, *cuts, None]
+    blank = len(cuts) + 1
+    codes[is_blank] = blank
+
+    choices: Choices = {}
+    for start, stop in combinations(range(blank + 1), 2):
+        bounds = (ends[start] is not None) + (ends[stop] is not None)
+        is_one_value = distinct.size <= len(SHARES) + 1 and stop == start + 1
+        if bounds and is_one_value and rows[start] >= least_rows:
+            choices[BinSpan(start, stop)] = OneOf(name, (bound_text(float(str(distinct[start]))),))
+        elif bounds:
+            choices[BinSpan(start, stop, bounds)] = Range(name, ends[start], ends[stop])
+    if is_blank.any() and distinct.size:
+        choices[BinSpan(blank, blank + 1)] = Missing(name)
+    return codes, choices
+
+
+def _distinct(values: Floats, count: Floats | None) -> tuple[Floats, Floats]:
+    """The values that occur, ascending, and how many rows have each."""
+    if count is None:
+        distinct, rows = np.unique(values, return_counts=True)
+        return distinct, rows.astype(float)
+    distinct, places = np.unique(values, return_inverse=True)
+    return distinct, np.bincount(places, count).astype(float)

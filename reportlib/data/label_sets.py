@@ -21,7 +21,7 @@ from reportlib.data.arrow import (
     to_numpy,
 )
 from reportlib.data.labels import MISSING, encode_labels
-from reportlib.data.wrappers import BLANK, CALL, KEYWORD, NUMBER, first_cells
+from reportlib.data.printed import BLANK, CALL, KEYWORD, NUMBER, first_cells
 from reportlib.stats.arrays import Flags, Floats
 
 SEPARATORS = ";|,"  # the first that the column has is the one, so labels between semicolons may hold commas

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from reportlib import numerals
 from reportlib.data.arrow import SAMPLE_ROWS, CellError
 from reportlib.data.names import BLANK_SPELLINGS
-from reportlib.data.wrappers import WRAPPED_NUMBER
+from reportlib.data.printed import WRAPPED_NUMBER
 from reportlib.stats.arrays import Floats
 
 PLAIN = f"^{numerals.PLAIN}$"

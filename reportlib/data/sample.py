@@ -33,7 +33,6 @@ class BinaryOutputs:
         return f"{quoted(self.positive)} is positive"
 
     def take(self, rows: Ints) -> Self:
-        """The same task on some of the rows."""
         predicted = None if self.predicted is None else self.predicted[rows]
         answered = None if self.answered is None else self.answered[rows]
         score = None if self.score is None else self.score[rows]
@@ -48,7 +47,6 @@ class Binary(BinaryOutputs):
     negative_classes: tuple[str, ...] = ()  # the labels in the truth that count as negative
 
     def take(self, rows: Ints) -> Self:
-        """The same task on some of the rows."""
         return replace(super().take(rows), truth=self.truth[rows])
 
 
@@ -77,7 +75,6 @@ class MulticlassOutputs:
         return f"{len(self.classes)} classes"
 
     def take(self, rows: Ints) -> Self:
-        """The same task on some of the rows."""
         predicted = None if self.predicted is None else self.predicted[rows]
         confidence = None if self.confidence is None else self.confidence[rows]
         scores = tuple(score[rows] for score in self.scores)
@@ -92,7 +89,6 @@ class Multiclass(MulticlassOutputs):
     truth: Ints  # an index into `classes`
 
     def take(self, rows: Ints) -> Self:
-        """The same task on some of the rows."""
         return replace(super().take(rows), truth=self.truth[rows])
 
 
@@ -104,19 +100,17 @@ class MultilabelOutputs:
 
     @property
     def score_type(self) -> ScoreType | None:
-        """That of the stored scores, if there are any."""
         return self.labels[0].score_type
 
     @property
     def scale(self) -> ScoreType | None:
-        """That of the thresholds."""
+        """The scale that thresholds are on."""
         return self.labels[0].scale
 
     def __str__(self) -> str:
         return f"{len(self.labels)} labels"
 
     def take(self, rows: Ints) -> Self:
-        """The same task on some of the rows."""
         return replace(self, labels=tuple(label.take(rows) for label in self.labels))
 
 

@@ -8,18 +8,23 @@ from typing import NamedTuple
 import numpy as np
 
 from reportlib.conditions import Condition, OneOf, Subset
-from reportlib.config.number_lists import Cuts
 from reportlib.config.schema import Config, Model, Shared
+from reportlib.config.subsets import Cuts
 from reportlib.data.answers import Answers, blank_outputs, read_answers, read_with_answers, scores_every_row
-from reportlib.data.columns import Column, Ordinal, VectorColumn, levels_in_order
-from reportlib.data.features import read_outcome, read_variable
-from reportlib.data.groupings import Breakdown, named_breakdowns, read_grouping
+from reportlib.data.breakdowns import (
+    Breakdown,
+    last_day,
+    named_breakdowns,
+    read_calendar,
+    read_grouping,
+    with_reference,
+)
+from reportlib.data.columns import Column, Ordinal, Selection, VectorColumn, levels_in_order
+from reportlib.data.features import SliceReader, read_outcome, read_variable
 from reportlib.data.ids import distinct_ids
 from reportlib.data.joins import Joiner
 from reportlib.data.multilabel import blank_answers, blank_predictions, read_multilabel, type_of_label_scores
-from reportlib.data.periods import last_day, read_calendar
 from reportlib.data.queries import Query
-from reportlib.data.reference_levels import with_reference
 from reportlib.data.sample import Cases, Grouping, Outputs, Predictions, Run, Sample, Variable, Variables
 from reportlib.data.screening import (
     Blanks,
@@ -29,8 +34,6 @@ from reportlib.data.screening import (
     require_no_pass_by_dropping,
     weightless_rows,
 )
-from reportlib.data.selection import Selection
-from reportlib.data.slices import SliceReader
 from reportlib.data.tasks import ModelColumns, TaskClasses, decide_score_type, decide_task, merged_classes, read_task
 from reportlib.data.where import identifies_people
 from reportlib.errors import InputError, first_few, quoted

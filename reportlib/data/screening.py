@@ -9,12 +9,11 @@ import numpy as np
 from reportlib import limits
 from reportlib.config.gates import COUNTS
 from reportlib.config.schema import Model, Shared
-from reportlib.data.columns import DROP_HINT, Column, Rows
+from reportlib.data.columns import DROP_HINT, Column, Rows, Selection
 from reportlib.data.ids import sorted_codes
 from reportlib.data.levels import error_labels
 from reportlib.data.names import WELL_KNOWN_PAIRS
 from reportlib.data.queries import Query
-from reportlib.data.selection import Selection
 from reportlib.errors import InputError, counted, quoted
 from reportlib.results.provenance import RowFlow
 from reportlib.stats.arrays import Flags, Floats, Ints

@@ -85,7 +85,7 @@ def read_baseline(path: Path) -> Baseline:
 
 
 def stored_model(model: Record, cases: CaseDigest | None) -> StoredModel:
-    """From an entry of `models` in report.json."""
+    """`model` is an entry of `models` in report.json."""
     held_out = model.get("cross_validated", {}).get("metrics", {})
     values = {key: metric["value"] for key, metric in (model["metrics"] | held_out).items()}
     apparent = {key: model["metrics"][key]["value"] for key in held_out}

@@ -7,25 +7,23 @@ from typing import NamedTuple, TypeVar
 
 from reportlib.config.load import Plan
 from reportlib.config.schema import Model
-from reportlib.data.agreement import require_copies_agree, require_one_truth
-from reportlib.data.class_columns import with_classes
+from reportlib.data.breakdowns import require_reference_levels
+from reportlib.data.class_columns import ClassLists, with_classes
 from reportlib.data.class_indices import name_positions, read_one_hot_vectors
-from reportlib.data.class_lists import ClassLists
+from reportlib.data.classes import either, read_matrix
+from reportlib.data.columns import Selection
+from reportlib.data.consistency import require_copies_agree, require_no_hole, require_one_truth, require_the_same_runs
+from reportlib.data.ids import Ids
 from reportlib.data.joins import Joiner
-from reportlib.data.matrices import read_matrix
-from reportlib.data.multilabel_rules import require_labels_to_fit
+from reportlib.data.multilabel import require_labels_to_fit
 from reportlib.data.queries import Query, for_model, query_for_features, query_for_model, with_patterns
-from reportlib.data.reference_levels import require_reference_levels
-from reportlib.data.runs import require_no_hole, require_the_same_runs
 from reportlib.data.sample import Binary, BinaryOutputs, Multiclass, Predictions, Sample, Variables
 from reportlib.data.sampler import Sampler, Usable
-from reportlib.data.selection import Selection
 from reportlib.data.sources import Given, Sources
 from reportlib.data.stored import Baseline, read_baseline, require_same_positive, stored_threshold
 from reportlib.data.table import InputTable
 from reportlib.data.tasks import TaskClasses
 from reportlib.data.truth_columns import add_one_hot_truth, apart_from_truth
-from reportlib.data.two_classes import either
 from reportlib.errors import InputError, quoted
 from reportlib.results.model import Key
 from reportlib.results.provenance import Input
@@ -70,26 +68,14 @@ def load_study(plan: Plan, digests: bool = True, given: Given | None = None) -> 
     predictions = _predictions(wanted, usable, sampler)
     require_reference_levels(plan.config, [grouping for each in predictions.values() for grouping in each.groups])
     _require_adverse(plan, predictions)
-    for dataset in plan.bases:
-        keys = [key for key in wanted if key.dataset == dataset]
-        models = [(wanted[key].model, usable[key].audited.selection, predictions[key].cases) for key in keys]
-        require_one_truth(models, joiner.ids)
+    _require_one_truth(plan, wanted, usable, predictions, joiner.ids)
 
-    variables: list[Variables] = []
-    for dataset in plan.bases if plan.config.features else ():
-        with _naming(dataset):
-            query = next((query for query in for_features if query.dataset == dataset), None)
-            if query:
-                screened = sampler.screen_for_features(query, joiner.select(query))
-            else:
-                first = next(key for key in wanted if key.dataset == dataset)
-                query, screened = wanted[first].query, usable[first].audited
-            variables.append(sampler.variables(query, screened, must_have_all=not variables))
+    variables = _variables(plan, for_features, wanted, usable, joiner, sampler)
     _forget_class_scores(wanted, sources, plan)
     baseline = _read_baseline(plan, predictions)
     inputs = (*sources.inputs, *class_lists.inputs, *([baseline.input] if baseline else []))
     matrices = {model.name: read_matrix(model) for model in plan.models if isinstance(model.counts, dict)}
-    return Study(predictions, matrices, tuple(variables), baseline, inputs)
+    return Study(predictions, matrices, variables, baseline, inputs)
 
 
 def _wanted_by(plan: Plan, class_lists: ClassLists) -> dict[Key, _Wanted]:
@@ -149,6 +135,39 @@ def _as_the_files_have_them(
             if classes:
                 name_positions(query, classes, sources)
     return renamed
+
+
+def _require_one_truth(
+    plan: Plan, wanted: dict[Key, _Wanted], usable: dict[Key, Usable], predictions: dict[Key, Predictions], ids: Ids
+) -> None:
+    for dataset in plan.bases:
+        keys = [key for key in wanted if key.dataset == dataset]
+        models = [(wanted[key].model, usable[key].audited.selection, predictions[key].cases) for key in keys]
+        require_one_truth(models, ids)
+
+
+def _variables(
+    plan: Plan,
+    for_features: Sequence[Query],
+    wanted: dict[Key, _Wanted],
+    usable: dict[Key, Usable],
+    joiner: Joiner,
+    sampler: Sampler,
+) -> tuple[Variables, ...]:
+    """The features on each data set: on the rows of their own query or, without one, on the first model's."""
+    if not plan.config.features:
+        return ()
+    variables: list[Variables] = []
+    for dataset in plan.bases:
+        with _naming(dataset):
+            query = next((query for query in for_features if query.dataset == dataset), None)
+            if query:
+                screened = sampler.screen_for_features(query, joiner.select(query))
+            else:
+                first = next(key for key in wanted if key.dataset == dataset)
+                query, screened = wanted[first].query, usable[first].audited
+            variables.append(sampler.variables(query, screened, must_have_all=not variables))
+    return tuple(variables)
 
 
 def _forget_class_scores(wanted: dict[Key, _Wanted], sources: Sources, plan: Plan) -> None:

@@ -15,9 +15,8 @@ from reportlib.data.dates import Dates, parse_dates
 from reportlib.data.label_sets import LabelSets, holds_lists, read_label_sets
 from reportlib.data.labels import Labels, encode_labels
 from reportlib.data.numbers import decimal_marks, parse_numbers
-from reportlib.data.vector_text import are_ranges
+from reportlib.data.printed import are_ranges, unwrapped_labels
 from reportlib.data.vectors import Vectors, holds_vectors, read_vectors, without_single_lists
-from reportlib.data.wrappers import unwrapped_labels
 from reportlib.errors import InputError, did_you_mean, listed, quoted
 from reportlib.stats.arrays import Floats
 

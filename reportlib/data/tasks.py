@@ -8,7 +8,14 @@ from typing import NamedTuple
 from reportlib import limits
 from reportlib.config.schema import Model
 from reportlib.data.class_columns import scored_classes
-from reportlib.data.class_scores import read_class_scores, type_of_class_scores
+from reportlib.data.classes import (
+    ask_about_case,
+    positive_among,
+    read_several_classes,
+    read_two_classes,
+    read_two_outputs,
+    require_scored,
+)
 from reportlib.data.columns import Column, Ordinal, levels_in_order
 from reportlib.data.levels import merged_spellings
 from reportlib.data.names import IS_POSITIVE
@@ -17,11 +24,11 @@ from reportlib.data.scores import (
     ask_about_confidence,
     checked_score,
     of_positive_class,
+    read_class_scores,
     require_threshold,
+    type_of_class_scores,
     type_of_score,
 )
-from reportlib.data.several_classes import ask_about_case, read_several_classes, require_scored
-from reportlib.data.two_classes import positive_among, read_two_classes, read_two_outputs
 from reportlib.errors import InputError, listed, quoted
 from reportlib.notices import MergedSpellings, Notice
 from reportlib.numerals import natural_order

@@ -21,7 +21,7 @@ from reportlib.data.arrow import (
     to_numpy,
 )
 from reportlib.data.numbers import parse_numbers
-from reportlib.data.vector_text import NOT_A_VECTOR, is_vector_text, parse_vectors
+from reportlib.data.printed import NOT_A_VECTOR, is_vector_text, parse_vectors
 from reportlib.stats.arrays import Flags, Floats, Ints
 
 SPARK_FIELDS = {"type", "size", "indices", "values"}

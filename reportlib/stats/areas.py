@@ -13,9 +13,8 @@ from reportlib.stats.design import Size, Variance, balanced_size
 from reportlib.stats.estimate import Estimate, undefined
 from reportlib.stats.intervals import Intervals, newcombe, on_logit_scale
 from reportlib.stats.methods import Method
-from reportlib.stats.ranking import RocSteps
+from reportlib.stats.ranking import PARTIAL_FPR, RocSteps
 
-PARTIAL_FPR = 0.2  # the partial AUC covers specificity 0.8 to 1, where screening tests are run
 BAND_DECIMALS = 4  # enough for any usual edge of a band
 
 
@@ -74,7 +73,7 @@ def curve_draws(steps: RocSteps, keys: Collection[str], intervals: Intervals) ->
         wanted.append("auc")
     if not wanted or steps.ranking.undefined_reason:
         return {}
-    return bootstrap.curves.of_steps(steps, wanted, intervals)
+    return bootstrap.of_steps(steps, wanted, intervals)
 
 
 def _auc_method(steps: RocSteps, intervals: Intervals) -> Method:

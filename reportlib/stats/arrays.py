@@ -122,9 +122,8 @@ def run_edges(ascending: Numbers) -> Ints:
 
 
 def distinct(*values: NDArray[Scalar]) -> NDArray[Scalar]:
-    """The distinct values of some arrays, ascending. `np.unique` is slower, and imports `numpy.ma` for 15 ms."""
-    ascending = np.sort(np.concatenate(values))
-    return ascending[run_edges(ascending)[:-1]]
+    """The distinct values of some arrays, ascending."""
+    return np.unique(np.concatenate(values))
 
 
 def renumbered(codes: Ints) -> tuple[Ints, Ints]:

@@ -7,7 +7,7 @@ import numpy as np
 from reportlib.stats.arrays import Flags, Floats, Ints, in_parallel, run_edges, running_total
 from reportlib.stats.design import Design
 from reportlib.stats.ranking import ClassScores, Ranking, RocSteps
-from reportlib.stats.seeds import multinomial, seeded
+from reportlib.stats.resampling import multinomial, seeded
 from reportlib.stats.thresholds import Rule, choose
 
 FOLDS = 10  # the usual balance of bias and variance (Kohavi 1995)

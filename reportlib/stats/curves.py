@@ -1,4 +1,4 @@
-"""A bounded number of exact points for figures and for the threshold explorer."""
+"""A bounded number of exact points for figures and for the threshold explorer, and the band of a ROC curve."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -11,7 +11,8 @@ from reportlib.stats.estimate import Estimate
 from reportlib.stats.intervals import Intervals
 from reportlib.stats.ranking import ClassScores, Ranking, at_precision
 from reportlib.stats.rates import proportions
-from reportlib.stats.tally import tallies
+from reportlib.stats.shares import share_of
+from reportlib.stats.tally import FP, NEGATIVES, POSITIVES, TP, tallies
 
 # A curve stops at each percentile of each class, and more often at the top, where rare positives are found.
 STOP_SHARES = np.concatenate((np.linspace(0, 1, 101), 1 - np.geomspace(1e-5, 0.04, 19)))
@@ -28,6 +29,8 @@ RARE = 0.05  # under this prevalence, most positives may lie in the top decile
 TOP_SHARES = (0.03, 0.01, 0.003, 0.001)  # at which that decile is then split, each about a third of the last
 ROWS_PER_TOP_BIN = 50  # twice the usual, since such a bin holds few positives
 SHARE_DECIMALS = 9  # rounding in sums of weights must not decide which of two equally near stops is an edge
+
+MOST_THRESHOLDS = 40  # the band's edges are smooth, so more would not show
 
 
 @dataclass(frozen=True, eq=False)
@@ -198,3 +201,41 @@ def _without_small_bins(ranking: Ranking, inner_edges: Floats, least_rows: int) 
         shared_edge = smallest if below <= above else smallest + 1
         edges, rows_above = np.delete(edges, shared_edge), np.delete(rows_above, shared_edge)
     return edges.tolist()
+
+
+@dataclass(frozen=True, eq=False)
+class RocBand:
+    """The band's two edges, each as rows of FPR and TPR that run from (0, 0) to (1, 1)."""
+
+    upper: Floats
+    lower: Floats
+
+
+def roc_band(ranking: Ranking, thresholds: Floats, intervals: Intervals) -> RocBand:
+    """Join the outer corners of the rectangles at some of the descending `thresholds` (Hilgers 1991).
+
+    A rectangle's sides are the intervals of the two rates, which allow for weights and clusters. They are at
+    Bonferroni's level, since clusters make the rates depend on each other. The true curve passes through every
+    rectangle that holds the true rates, so the band is conservative.
+    """
+    chosen = thresholds[distinct(np.linspace(0, thresholds.size - 1, MOST_THRESHOLDS).astype(int))]
+    of_each_rate = intervals.shared_by(2)
+    corners = []
+    for tally in tallies(ranking, [*chosen[::-1].tolist(), np.inf])[::-1]:
+        fpr, tpr = share_of(tally, [FP], NEGATIVES, of_each_rate), share_of(tally, [TP], POSITIVES, of_each_rate)
+        corners.append((*of_each_rate.rate(fpr.value, fpr.rows), *of_each_rate.rate(tpr.value, tpr.rows)))
+    fpr_low, fpr_high, tpr_low, tpr_high = np.array(corners).T
+    return RocBand(upper=_edge(_low(fpr_low), _high(tpr_high)), lower=_edge(_high(fpr_high), _low(tpr_low)))
+
+
+# A rate's effective size differs from threshold to threshold. These widen its bounds so that no edge turns back.
+def _low(bounds: Floats) -> Floats:
+    return np.minimum.accumulate(bounds[::-1])[::-1]
+
+
+def _high(bounds: Floats) -> Floats:
+    return np.maximum.accumulate(bounds)
+
+
+def _edge(fpr: Floats, tpr: Floats) -> Floats:
+    return np.vstack(([0, 0], np.column_stack((fpr, tpr)), [1, 1]))

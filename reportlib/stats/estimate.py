@@ -33,7 +33,7 @@ class Estimate:
 
     @property
     def bounds(self) -> tuple[float, float]:
-        """Those of an estimate that has an interval."""
+        """The estimate must have an interval."""
         assert self.low is not None and self.high is not None
         return self.low, self.high
 
@@ -56,7 +56,7 @@ class Estimate:
         return replace(self, value=value, low=low, high=high)
 
     def spanning(self, other: "Estimate") -> "Estimate":
-        """With the outer bounds of both intervals."""
+        """This estimate, with the outer bounds of both intervals."""
         if self.low is None or self.high is None or other.low is None or other.high is None:
             return self
         return replace(self, low=min(self.low, other.low), high=max(self.high, other.high))

@@ -120,7 +120,7 @@ def _resampled(
         return tuple(curve)
     points = []
     for point, tally in zip(curve, cells, strict=True):
-        tp, _, fp, _ = bootstrap.matrices.shares_at(tally.draws(intervals), prevalence)
+        tp, _, fp, _ = bootstrap.shares_at(tally.draws(intervals), prevalence)
         draws = tp - fp * point.threshold / (1 - point.threshold)
         points.append(point.with_estimate(intervals.percentile(point.estimate, draws)))
     return tuple(points)

@@ -1,19 +1,23 @@
 """The measures that follow from a two-class confusion matrix."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from operator import mul
 from typing import NamedTuple
 
 import numpy as np
 
-from reportlib.stats import agreement, bootstrap
+from reportlib.stats import bootstrap, matrix_summaries
 from reportlib.stats.design import balanced_size
 from reportlib.stats.estimate import NO_NEGATIVES, NO_POSITIVES, Estimate, undefined
 from reportlib.stats.intervals import Intervals, lowest_ratio
 from reportlib.stats.methods import Method
-from reportlib.stats.ratios import ratio_metrics
-from reportlib.stats.shares import share_of
+from reportlib.stats.shares import share_influence, share_of
 from reportlib.stats.tally import CELLS, FN, FP, NEGATIVES, POSITIVES, TN, TP, Tally
+
+CONTINUITY_CORRECTION = 0.5  # rows added to each cell where an empty one leaves no variance (Haldane 1956)
+MOST_CORRELATION = 0.9  # few clusters can give an estimate of 1, which would leave the interval no width
+WIDEST_LOG = 300  # keeps the bounds within a float's range
 
 
 class Proportion(NamedTuple):
@@ -57,7 +61,7 @@ def resampled(metrics: dict[str, Estimate], tally: Tally, intervals: Intervals) 
     """Measures of this matrix that are no proportion. Standard intervals of them are the bootstrap's."""
     if not intervals.is_standard:
         return metrics
-    return intervals.percentiles(metrics, bootstrap.matrices.two_class_measures(tally.draws(intervals)))
+    return intervals.percentiles(metrics, bootstrap.two_class_measures(tally.draws(intervals)))
 
 
 def proportions(tally: Tally, intervals: Intervals, keys: Iterable[str] = PROPORTIONS) -> dict[str, Estimate]:
@@ -92,20 +96,24 @@ def f1(tally: Tally, intervals: Intervals) -> Estimate:
 
 def agreement_metrics(tally: Tally, intervals: Intervals) -> dict[str, Estimate]:
     """Balanced accuracy, the Matthews correlation and kappa."""
-    return _summarise((agreement.BALANCED_ACCURACY, agreement.MCC, agreement.KAPPA), tally, intervals)
+    return _summarise(
+        (matrix_summaries.BALANCED_ACCURACY, matrix_summaries.MCC, matrix_summaries.KAPPA), tally, intervals
+    )
 
 
 def balanced_accuracy(tally: Tally, intervals: Intervals) -> Estimate:
     """The mean of the sensitivity and the specificity."""
-    return _summarise([agreement.BALANCED_ACCURACY], tally, intervals)["balanced_accuracy"]
+    return _summarise([matrix_summaries.BALANCED_ACCURACY], tally, intervals)["balanced_accuracy"]
 
 
-def _summarise(summaries: Sequence[agreement.Summary], tally: Tally, intervals: Intervals) -> dict[str, Estimate]:
+def _summarise(
+    summaries: Sequence[matrix_summaries.Summary], tally: Tally, intervals: Intervals
+) -> dict[str, Estimate]:
     class_sizes = [tally.size(cells) for cells in (POSITIVES, NEGATIVES) if tally.mass(cells)]
     size = balanced_size(class_sizes)
-    return agreement.summarise(
+    return matrix_summaries.summarise(
         summaries,
-        cells=agreement.MatrixCells(REAL_CLASS, ESTIMATED_CLASS, np.array(tally.totals, float), classes=2),
+        cells=matrix_summaries.MatrixCells(REAL_CLASS, ESTIMATED_CLASS, np.array(tally.totals, float), classes=2),
         variance_of=lambda influence: tally.variance(influence.tolist(), size),
         class_sizes=class_sizes,
         size=size,
@@ -123,7 +131,7 @@ def predictive_values(
     }
     if not intervals.is_standard:
         return values
-    return intervals.percentiles(values, bootstrap.matrices.predictive_values(tally.draws(intervals), prevalence))
+    return intervals.percentiles(values, bootstrap.predictive_values(tally.draws(intervals), prevalence))
 
 
 def _predictive_value(true_rate: Estimate, false_rate: Estimate, prior: float, if_empty: str) -> Estimate:
@@ -150,5 +158,90 @@ def mean_cost(tally: Tally, fp_cost: float, fn_cost: float, intervals: Intervals
     cost = intervals.bounded(value, tally.variance(influence, size), size, highest=max(costs))
     if not intervals.is_standard:
         return cost
-    _, fn, fp, _ = bootstrap.matrices.shares_at(tally.draws(intervals))
+    _, fn, fp, _ = bootstrap.shares_at(tally.draws(intervals))
     return intervals.percentile(cost, fp * fp_cost + fn * fn_cost)
+
+
+class _Log(NamedTuple):
+    """The logarithm of a rate or of its odds, with its standard error."""
+
+    value: float
+    se: float
+
+
+def ratio_metrics(tally: Tally, intervals: Intervals) -> dict[str, Estimate]:
+    """LR+ = TPR / FPR, LR− = FNR / TNR, and the diagnostic odds ratio TP·TN / (FP·FN).
+
+    Their intervals are normal on the log scale. For a rate of h hits and m misses, the log of the rate has the variance
+    m / (h(h + m)) (Simel et al. 1991), and the log of its odds 1/h + 1/m (Woolf 1955).
+    """
+    if not tally.mass(POSITIVES) or not tally.mass(NEGATIVES):
+        reason = NO_NEGATIVES if tally.mass(POSITIVES) else NO_POSITIVES
+        return dict.fromkeys(("lr_positive", "lr_negative", "dor"), undefined(reason))
+    return {
+        "lr_positive": _likelihood_ratio(tally, TP, FP, "there are no false positives to divide by", intervals),
+        "lr_negative": _likelihood_ratio(tally, FN, TN, "there are no true negatives to divide by", intervals),
+        "dor": _odds_ratio(tally, intervals),
+    }
+
+
+def _likelihood_ratio(
+    tally: Tally, positive_cell: int, negative_cell: int, if_infinite: str, intervals: Intervals
+) -> Estimate:
+    denominator = tally.totals[negative_cell] * tally.mass(POSITIVES)
+    if not denominator:
+        return undefined(if_infinite)
+    value = tally.totals[positive_cell] * tally.mass(NEGATIVES) / denominator
+    shares = tally.totals[positive_cell] / tally.mass(POSITIVES), tally.totals[negative_cell] / tally.mass(NEGATIVES)
+    has_variance = 0 < min(shares) < 1
+    cells = positive_cell, negative_cell
+    return _with_log_interval(value, cells, _log_rate, tally, intervals, corrected=not has_variance)
+
+
+def _odds_ratio(tally: Tally, intervals: Intervals) -> Estimate:
+    denominator = tally.totals[FP] * tally.totals[FN]
+    if not denominator:
+        return undefined("there are no false positives or no false negatives to divide by")
+    value = tally.totals[TP] * tally.totals[TN] / denominator
+    shares = tally.totals[TP] / tally.mass(POSITIVES), tally.totals[FP] / tally.mass(NEGATIVES)
+    has_variance = all(0 < share < 1 for share in shares)
+    return _with_log_interval(value, (TP, FP), _log_odds, tally, intervals, corrected=not has_variance)
+
+
+def _log_rate(hits: float, misses: float) -> _Log:
+    return _Log(math.log(hits / (hits + misses)), math.sqrt(misses / (hits * (hits + misses))))
+
+
+def _log_odds(hits: float, misses: float) -> _Log:
+    return _Log(math.log(hits / misses), math.sqrt(1 / hits + 1 / misses))
+
+
+def _with_log_interval(
+    value: float,
+    cells: tuple[int, int],
+    logarithm: Callable[[float, float], _Log],
+    tally: Tally,
+    intervals: Intervals,
+    *,
+    corrected: bool,
+) -> Estimate:
+    """The ratio `value` of two `cells`' rates, with its interval. The continuity correction moves the interval only."""
+    rates = share_of(tally, cells[:1], POSITIVES, intervals), share_of(tally, cells[1:], NEGATIVES, intervals)
+    added = CONTINUITY_CORRECTION if corrected else 0.0
+    top, bottom = (logarithm(rate.value * rate.rows + added, (1 - rate.value) * rate.rows + added) for rate in rates)
+    correlation = 0.0 if corrected else _correlation(tally, *cells)
+    se = math.sqrt(top.se**2 + bottom.se**2 - 2 * correlation * top.se * bottom.se)
+    centre, half_width = top.value - bottom.value, min(intervals.z * se, WIDEST_LOG)
+    low, high = math.exp(centre - half_width), math.exp(centre + half_width)
+    return Estimate(value, min(low, value), max(high, value), method=Method.LOG)
+
+
+def _correlation(tally: Tally, positive_cell: int, negative_cell: int) -> float:
+    """The correlation of two rates. It is 0 unless clusters hold both positives and negatives."""
+    if tally.cross is None:
+        return 0.0
+    a, b = share_influence(tally, [positive_cell], POSITIVES), share_influence(tally, [negative_cell], NEGATIVES)
+    variances = tally.covariance(a, a) * tally.covariance(b, b)
+    if variances <= 0:
+        return 0.0
+    return min(tally.covariance(a, b) / math.sqrt(variances), MOST_CORRELATION)

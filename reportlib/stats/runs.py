@@ -22,8 +22,7 @@ from reportlib.stats.logistic import expit, logit
 from reportlib.stats.methods import Method
 from reportlib.stats.reliability import ReliabilityBin
 from reportlib.stats.shares import Share
-from reportlib.stats.smooth_calibration import SmoothPoint, curve_places
-from reportlib.stats.spline import SplineFit
+from reportlib.stats.smooth_calibration import SmoothPoint, SplineFit, curve_places
 
 Bin = TypeVar("Bin", bound=CalibrationBin)
 

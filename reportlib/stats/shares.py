@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportlib.stats import bootstrap
+from reportlib.stats import resampling
 from reportlib.stats.arrays import Flags, Floats, dot
 from reportlib.stats.design import Design, bessel
 from reportlib.stats.estimate import Estimate
@@ -56,4 +56,4 @@ def share_of_rows(hits: Flags | Floats, design: Design, intervals: Intervals) ->
     share = Estimate(value, low, high, numerator=numerator, denominator=design.total, method=intervals.rate_method)
     if not intervals.resamples_rates or (design.is_simple and not np.any(hits % 1)):
         return share
-    return intervals.percentile(share, bootstrap.resampling.mean_draws(hits, design, intervals))
+    return intervals.percentile(share, resampling.mean_draws(hits, design, intervals))

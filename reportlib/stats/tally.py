@@ -55,7 +55,7 @@ class Tally:
         if self.resampled is not None:
             return self.resampled
         assert self.cross is None
-        return bootstrap.matrices.multinomial_cells(self.totals, self.size().rows, intervals)
+        return bootstrap.multinomial_cells(self.totals, self.size().rows, intervals)
 
     def covariance(self, a: Sequence[float], b: Sequence[float]) -> float:
         """Two statistics' covariance by the delta method, given each cell's influence on them: Σw²·a·b over units."""
@@ -76,7 +76,7 @@ def tally(truth: Flags, called: Flags | Floats, design: Design, intervals: Inter
     """
     cells = _tally(truth, called, design)
     if intervals and intervals.is_standard and not design.is_simple:
-        return replace(cells, resampled=bootstrap.matrices.cells_of_calls(truth, called, design, intervals))
+        return replace(cells, resampled=bootstrap.cells_of_calls(truth, called, design, intervals))
     return cells
 
 
@@ -116,7 +116,7 @@ def tallies(ranking: Ranking, thresholds: Sequence[float], intervals: Intervals 
     swept = _tallies(ranking, thresholds)
     if not (intervals and intervals.is_standard) or ranking.design.is_simple:
         return swept
-    resampled = bootstrap.matrices.cells_at_thresholds(ranking, thresholds, intervals)
+    resampled = bootstrap.cells_at_thresholds(ranking, thresholds, intervals)
     return [replace(cells, resampled=draws) for cells, draws in zip(swept, resampled, strict=True)]
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from reportlib.config.load import load_file
+from reportlib.config.subsets import Time
 from reportlib.config.thresholds import FROM_BASELINE
-from reportlib.config.time import Time
 
 BASE = "file: d.csv\ntruth: y\n"
 MODEL = "models: [{name: m, score: p}]\n"

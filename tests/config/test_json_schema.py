@@ -11,8 +11,8 @@ from pydantic import ValidationError
 
 from reportlib.config.gates import ALIASES, SCOPES
 from reportlib.config.json_schema import json_schema
+from reportlib.config.load import without_unset
 from reportlib.config.schema import Config, Model
-from reportlib.config.unset import without_unset
 from reportlib.config.yaml_text import Parsed
 from tests.support import ROOT
 

@@ -3,16 +3,16 @@ import pytest
 from pytest import approx
 from sklearn import metrics
 
-from reportlib.stats import agreement
+from reportlib.stats import matrix_summaries
 
 REFERENCES = {
-    agreement.BALANCED_ACCURACY: metrics.balanced_accuracy_score,
-    agreement.KAPPA: metrics.cohen_kappa_score,
-    agreement.MCC: metrics.matthews_corrcoef,
-    agreement.MACRO_F1: lambda *labels, sample_weight: metrics.f1_score(
+    matrix_summaries.BALANCED_ACCURACY: metrics.balanced_accuracy_score,
+    matrix_summaries.KAPPA: metrics.cohen_kappa_score,
+    matrix_summaries.MCC: metrics.matthews_corrcoef,
+    matrix_summaries.MACRO_F1: lambda *labels, sample_weight: metrics.f1_score(
         *labels, average="macro", sample_weight=sample_weight
     ),
-    agreement.WEIGHTED_F1: lambda *labels, sample_weight: metrics.f1_score(
+    matrix_summaries.WEIGHTED_F1: lambda *labels, sample_weight: metrics.f1_score(
         *labels, average="weighted", sample_weight=sample_weight
     ),
 }
@@ -28,7 +28,7 @@ def test_value_and_gradient_match_scikit_learn(summary, classes):
     def reference(weights):
         return REFERENCES[summary](real, estimated, sample_weight=weights)
 
-    cells = agreement.MatrixCells(real, estimated, shares, classes)
+    cells = matrix_summaries.MatrixCells(real, estimated, shares, classes)
     value, gradient = summary.compute(cells.marginals())
     assert value == approx(reference(shares))
     nudge = 1e-6 * (other - shares)

@@ -7,7 +7,7 @@ from scipy import stats
 from scipy.special import softmax
 from sklearn import metrics
 
-from reportlib.stats.bootstrap import calibration, curves, matrices, resampling
+from reportlib.stats import bootstrap, resampling
 from reportlib.stats.design import Design
 from reportlib.stats.estimate import Estimate
 from reportlib.stats.intervals import Intervals
@@ -33,7 +33,7 @@ def drawn(seed, rows):
 def test_the_curves_measures_in_a_resample(decimals):
     truth, score, _ = simulate(3, 200, decimals)
     rows = drawn(1, 200)
-    got = in_one_resample(curves.two_classes(truth, score, curves.MEASURES), rows)
+    got = in_one_resample(bootstrap.curve_of_two_classes(truth, score, bootstrap.CURVE_MEASURES), rows)
     y, p = truth[rows], score[rows]
     fpr, tpr, _ = metrics.roc_curve(y, p, drop_intermediate=False)
     depth = tpr * y.mean() + fpr * (1 - y.mean())
@@ -48,8 +48,8 @@ def test_the_measures_of_several_classes_in_a_resample():
     truth = random.integers(4, size=150)
     scores = softmax(random.normal(size=(150, 4)).round() + np.eye(4)[truth], axis=1)
     called = np.where(random.random(150) < 0.1, 4, scores.argmax(axis=1))  # some are unanswered
-    got = in_one_resample(matrices.several_classes(truth, called, 4), rows)
-    got |= in_one_resample(curves.several_classes(truth, list(scores.T), with_pairs=True), rows)
+    got = in_one_resample(bootstrap.calls_of_classes(truth, called, 4), rows)
+    got |= in_one_resample(bootstrap.curves_of_classes(truth, list(scores.T), with_pairs=True), rows)
     y, calls, classes = truth[rows], called[rows], range(4)
     assert got == approx(
         {
@@ -67,8 +67,8 @@ def test_the_measures_of_several_classes_in_a_resample():
 def test_the_measures_of_several_labels_in_a_resample():
     truths, scores, _ = map(np.array, zip(*(simulate(seed, 120) for seed in range(3)), strict=True))
     rows = drawn(3, 120)
-    got = in_one_resample(matrices.several_labels(truths, scores > 0.5), rows)
-    got |= in_one_resample(curves.several_labels(truths, scores, ["auc", "average_precision"]), rows)
+    got = in_one_resample(bootstrap.calls_of_labels(truths, scores > 0.5), rows)
+    got |= in_one_resample(bootstrap.curves_of_labels(truths, scores, ["auc", "average_precision"]), rows)
     y, p = truths.T[rows], scores.T[rows]
     assert got == approx(
         {
@@ -94,8 +94,8 @@ def test_the_measures_of_probabilities_in_a_resample(monkeypatch):
     def resample_once(statistic, *_):
         return in_one_resample(statistic._replace(columns=[score, truth]), rows)
 
-    monkeypatch.setattr(calibration, "resample", resample_once)
-    got = calibration.of_probabilities(ranking, STANDARD)
+    monkeypatch.setattr(bootstrap, "resample", resample_once)
+    got = bootstrap.of_probabilities(ranking, STANDARD)
     y, p = truth[rows], score[rows]
     assert got["brier"] == approx(metrics.brier_score_loss(y, p))
     assert got["scaled_brier"] == approx(metrics.r2_score(y, p))

@@ -2,10 +2,10 @@ import numpy as np
 from pytest import approx
 from scipy.stats import norm
 
+from reportlib.stats.curves import roc_band
 from reportlib.stats.design import Design
 from reportlib.stats.intervals import Intervals
 from reportlib.stats.ranking import rank
-from reportlib.stats.roc_band import roc_band
 from tests.report.reference.roc_band import rectangles
 
 

@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 from scipy import stats
 
-from reportlib.stats.seeds import multinomial, seeded
+from reportlib.stats.resampling import multinomial, seeded
 
 WEIGHTS = np.array([1e-9, 0, 0.29, 0.3, 0.4, 0])
 

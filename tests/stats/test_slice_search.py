@@ -10,10 +10,8 @@ from sklearn.metrics import roc_auc_score
 from reportlib.stats.binning import round_cuts, roundest
 from reportlib.stats.design import Design
 from reportlib.stats.slices.candidates import Binned, BinSpan, SliceTerm, rows_in
-from reportlib.stats.slices.losses import Contrast, Errors, Misranking
-from reportlib.stats.slices.prevalence import loss_from_prevalence
-from reportlib.stats.slices.search import find_slices
-from reportlib.stats.slices.tails import Means, log_p_value, log_tail
+from reportlib.stats.slices.losses import Contrast, Errors, Misranking, loss_from_prevalence
+from reportlib.stats.slices.search import Means, find_slices, log_p_value, log_tail
 from tests.support import simulate
 
 

@@ -7,7 +7,7 @@ from scipy import stats
 from scipy.special import expit, logit
 
 from reportlib import evaluate
-from reportlib.stats import risk_bins
+from reportlib.stats import smooth_calibration
 from tests.report.reference.intervals import kish
 from tests.report.reference.smooth import SmoothCurve
 from tests.support import simulate
@@ -50,7 +50,7 @@ def test_fine_bins_move_no_number(power, monkeypatch):
     truth, score, weight = simulate(2, 200_000)
     truth &= np.random.default_rng(0).random(truth.size) < score ** (power - 1)
     binned = evaluate(truth, score**power, weight=weight)
-    monkeypatch.setattr(risk_bins, "MOST_UNBINNED", truth.size)
+    monkeypatch.setattr(smooth_calibration, "MOST_UNBINNED", truth.size)
     exact = evaluate(truth, score**power, weight=weight)
     assert errors_of(binned) == approx(errors_of(exact), abs=1e-5)
     assert points_of(binned) == approx(points_of(exact), abs=1e-5)

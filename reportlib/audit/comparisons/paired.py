@@ -18,7 +18,7 @@ from reportlib.audit.two_classes import BinaryCalls
 from reportlib.metrics import METRICS
 from reportlib.results.audit import Comparison, Discordant
 from reportlib.results.model import ScoreType
-from reportlib.stats import bootstrap, compare, multiclass
+from reportlib.stats import compare, multiclass, resampling
 from reportlib.stats.arrays import Flags, Floats
 from reportlib.stats.design import mean_and_variance
 from reportlib.stats.estimate import NO_NEGATIVES, NO_POSITIVES, Estimate, undefined
@@ -82,8 +82,8 @@ class _Pair:
         runs_differ = tested.method is Method.WELCH
         if tested.value is None or runs_differ or not self._is_resampled(key, tested):
             return tested
-        statistic = bootstrap.resampling.paired(*(self._statistic(key, runs[0]) for runs in self.calls))
-        return intervals.percentile(tested, bootstrap.resampling.resample(statistic, self.rows.design, intervals)[key])
+        statistic = resampling.paired(*(self._statistic(key, runs[0]) for runs in self.calls))
+        return intervals.percentile(tested, resampling.resample(statistic, self.rows.design, intervals)[key])
 
     def _is_resampled(self, key: str, tested: Estimate) -> bool:
         """DeLong's interval and Bonett and Price's are standard, for the samples that they were published for."""
@@ -95,11 +95,11 @@ class _Pair:
             return False  # the resamples would keep each threshold as it was tuned
         return intervals.is_standard and not (is_simple and tested.method is Method.MCNEMAR)
 
-    def _statistic(self, key: str, calls: Calls) -> "bootstrap.resampling.Statistic":
+    def _statistic(self, key: str, calls: Calls) -> resampling.Statistic:
         if key == "brier":
-            return bootstrap.resampling.means({key: _squared_errors(calls, ALL_ROWS)})
+            return resampling.means({key: _squared_errors(calls, ALL_ROWS)})
         if key in RATES and not isinstance(calls, MultilabelCalls):
-            return bootstrap.resampling.means({key: _right(calls, self.cross_validated)}, among=self._class_of(key))
+            return resampling.means({key: _right(calls, self.cross_validated)}, among=self._class_of(key))
         return calls.statistic(key)
 
     def _tested(self, key: str) -> Estimate:

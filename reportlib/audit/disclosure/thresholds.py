@@ -18,12 +18,11 @@ from reportlib.audit.settings import Settings
 from reportlib.results.model import Key, ModelResult, OperatingPoint
 from reportlib.stats import curves
 from reportlib.stats.arrays import NOISE, Floats, Ints
-from reportlib.stats.curves import Curve, Histogram
+from reportlib.stats.curves import Curve, Histogram, roc_band
 from reportlib.stats.estimate import undefined
 from reportlib.stats.ranking import ClassScores, Ranking
-from reportlib.stats.roc_band import roc_band
 from reportlib.stats.scorecard import TENTHS
-from reportlib.stats.spline import MOST_KNOTS
+from reportlib.stats.smooth_calibration import MOST_KNOTS
 from reportlib.stats.thresholds import YOUDEN, shortened
 
 WITHHELD = "strict disclosure withholds it"

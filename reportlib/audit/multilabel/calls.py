@@ -12,7 +12,7 @@ from reportlib.audit.settings import Settings
 from reportlib.data.sample import Multilabel, Sample
 from reportlib.metrics import POOLED_RATES
 from reportlib.results.performance import AveragedClasses, Metrics, Performance
-from reportlib.stats import bootstrap, multilabel, rates
+from reportlib.stats import bootstrap, multilabel, rates, resampling
 from reportlib.stats.arrays import Flags, Floats, Ints
 from reportlib.stats.design import Design
 from reportlib.stats.intervals import Intervals
@@ -87,9 +87,7 @@ class MultilabelCalls:
         keys = ["micro_f1", "macro_f1"]
         if intervals.resamples_rates:
             keys += POOLED_RATES if self.design.is_simple else [*POOLED_RATES, "accuracy"]
-        draws = bootstrap.resampling.resample(
-            bootstrap.matrices.several_labels(self.truths, calls), self.design, intervals
-        )
+        draws = resampling.resample(bootstrap.calls_of_labels(self.truths, calls), self.design, intervals)
         return pooled, intervals.percentiles(metrics, {key: draws[key] for key in keys})
 
     def _of_scores(self, means: MeanAreas, intervals: Intervals) -> Metrics:
@@ -99,13 +97,13 @@ class MultilabelCalls:
             keys.append("auc")
         if not keys or metrics["auc"].value is None:
             return metrics
-        statistic = bootstrap.curves.several_labels(self.truths, self._scores(), keys)
-        return bootstrap.resampling.with_percentiles(metrics, statistic, self.design, intervals)
+        statistic = bootstrap.curves_of_labels(self.truths, self._scores(), keys)
+        return resampling.with_percentiles(metrics, statistic, self.design, intervals)
 
-    def statistic(self, key: str) -> "bootstrap.resampling.Statistic":
+    def statistic(self, key: str) -> resampling.Statistic:
         if key == "auc":
-            return bootstrap.curves.several_labels(self.truths, self._scores(), [key])
-        return bootstrap.matrices.several_labels(self.truths, self.held_out or self.called)
+            return bootstrap.curves_of_labels(self.truths, self._scores(), [key])
+        return bootstrap.calls_of_labels(self.truths, self.held_out or self.called)
 
     def _scores(self) -> list[Floats]:
         return [RankedSample(self.sample.of(label)).scores for label in self.sample.task.labels]

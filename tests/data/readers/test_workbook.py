@@ -9,7 +9,7 @@ import pytest
 import xlwt
 
 from reportlib import limits
-from reportlib.data.readers.workbook_xml import TABLE, merged_ranges
+from reportlib.data.readers.workbook import TABLE, merged_ranges
 from tests.data.readers.samples import FRAME, assert_clean_result, levels
 from tests.support import ONE_MODEL
 

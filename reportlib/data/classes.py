@@ -1,14 +1,18 @@
-"""Which rows are positive. The positive class is named, or belongs to a well-known pair; it is never guessed."""
+"""Which class each row is, and was called. The positive one is named or of a well-known pair, and never guessed."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from reportlib.config.schema import Shared
+import numpy as np
+
+from reportlib.config.schema import Model, Shared
 from reportlib.data.columns import ABSTAIN_HINT, Column
 from reportlib.data.levels import CASE_QUESTION
 from reportlib.data.names import IS_POSITIVE, label_key, pair_holding
+from reportlib.data.sample import Binary, Multiclass, Sample
 from reportlib.errors import InputError, did_you_mean, listed, quoted
-from reportlib.stats.arrays import Flags
+from reportlib.stats.arrays import Flags, Ints
+from reportlib.stats.design import Design
 
 Names = Mapping[str, str]  # by key
 MANY_LABELS = 5  # more than this in `predicted` suggests a column of scores
@@ -30,17 +34,17 @@ def read_two_classes(truth: Column, predicted: Column | None, settings: Shared, 
     estimated = predicted.labels.present() if predicted else {}
     positives = {_positive_key(truth, real, name): name for name in settings.positive or [""]}
     listed_negatives = _listed_negatives(truth, real, settings.negative or ())
-    takes_the_rest = [key.casefold() for key in listed_negatives] == ["rest"] and not listed_negatives.keys() & real
+    takes_the_rest = _is_rest(listed_negatives) and not listed_negatives.keys() & real
     if takes_the_rest:
         listed_negatives = {}
     for positive, typed in positives.items():
         _require_two_classes(truth, real, positive, listed_negatives)
         _require_known(truth, real, positive, typed, {*estimated, *known}, listed_negatives)
 
-    negatives: Names = listed_negatives or {key: name for key, name in real.items() if key not in positives}
+    others = {key: name for key, name in real.items() if key not in positives}
+    negatives: Names = others
     if not takes_the_rest:
-        if not listed_negatives:
-            negatives = _commonest(truth, negatives)
+        negatives = listed_negatives or _commonest(truth, others)
         _refuse_other_classes(truth, real, positives, negatives)
     negatives = negatives or _unseen_negatives(positives, {**estimated, **known})
 
@@ -52,14 +56,14 @@ def read_two_classes(truth: Column, predicted: Column | None, settings: Shared, 
     if predicted:
         accepted = _real_classes(predicted, spelled) if takes_the_rest else negatives
         called = _called_positive(predicted, positives, accepted, [*positive_names, *negatives.values()])
-    negative_classes = tuple(sorted(name for key, name in real.items() if key not in positives))
+    negative_classes = tuple(sorted(others.values()))
     return TwoClasses(positive_name, negative_name, truth.labels.among(set(positives)), called, negative_classes)
 
 
 def read_two_outputs(predicted: Column | None, settings: Shared, known: Names) -> tuple[str, str, Flags | None]:
     """For rows with no truth: the classes' names, and which rows were called positive if there are stored labels."""
     if predicted:
-        if known and [name.casefold() for name in settings.negative or ()] == ["rest"]:
+        if known and _is_rest(settings.negative or ()):
             _refuse_other_answers(predicted, _real_classes(predicted, known), list(known.values()))
         two = read_two_classes(predicted, None, settings, known)
         return two.positive, two.negative, two.truth
@@ -90,6 +94,10 @@ def positive_among(classes: Sequence[str], settings: Shared, place: str) -> int:
 def either(names: Iterable[str]) -> str:
     """The name of a class that is made of these labels."""
     return " or ".join(names)
+
+
+def _is_rest(negatives: Iterable[str]) -> bool:
+    return [name.casefold() for name in negatives] == ["rest"]
 
 
 def _negative_name(negatives: Names, positive_name: str) -> str:
@@ -204,3 +212,100 @@ def _refuse_other_answers(predicted: Column, classes: Collection[str], class_nam
         if predicted.settings.negative:
             message += " For a negative class that no truth holds, set `negative: rest` and list it in `keep_labels`."
         predicted.refuse(predicted.labels.among(others), message)
+
+
+class SeveralClasses(NamedTuple):
+    """The classes' names, and each row's real and estimated class as an index into them."""
+
+    names: tuple[str, ...]
+    truth: Ints | None
+    predicted: Ints | None
+
+
+def read_several_classes(
+    truth: Column | None,
+    predicted: Column | None,
+    settings: Shared,
+    known: Mapping[str, str],
+    scored: Sequence[str] = (),
+) -> SeveralClasses:
+    """Number the classes: those that have a column of scores, in their order, or else all that are `known`."""
+    names = {label_key(name, settings.keeps_case): name for name in scored} or dict(known)
+    choices = f"The classes are {listed(names.values())}."
+    if predicted:
+        estimated = predicted.labels.present()
+        only_estimated = estimated.keys() - names.keys()
+        # Such a label may be a typo or another coding, unless the config names it.
+        unknown = {key for key in only_estimated if not predicted.is_named(key)}
+        advice = (
+            "Use the same labels in both columns or, if it is a class that never occurs, list it in `keep_labels`. "
+            f"{ABSTAIN_HINT}"
+        )
+        predicted.refuse(predicted.labels.among(unknown), f"{{}} is not a real class. {choices} {advice}")
+        names |= {key: estimated[key] for key in sorted(only_estimated)}
+    code_of = {key: code for code, key in enumerate(names)}
+    called = predicted.labels.recoded(code_of) if predicted else None
+    return SeveralClasses(tuple(names.values()), truth.labels.recoded(code_of) if truth else None, called)
+
+
+def require_scored(truth: Column, scored: Sequence[str], in_a_vector: bool) -> None:
+    """Every real class needs its scores."""
+    keys = set(map(truth.key, scored))
+    if keys in ({"0", "1"}, {"false", "true"}):
+        keys = {"0", "1", "false", "true"}
+    unscored = truth.labels.among(truth.labels.present().keys() - keys)
+    if in_a_vector:
+        message = f"{{}} is not among the vector's classes, {listed(scored)}. List them in its order under `classes`."
+    else:
+        message = f"{{}} has no column in `scores`. The classes are {listed(scored)}. Name each column by its class."
+    truth.refuse(unscored, message)
+
+
+def ask_about_case(truth: Column, predicted: Column) -> None:
+    """A model that writes both c and C, as the truth does, is telling two classes apart."""
+    if truth.settings.letter_case:
+        return
+    for key, spellings in truth.labels.case_variants.items():
+        in_both = [spelling for spelling in spellings if spelling in predicted.labels.case_variants.get(key, ())]
+        if len(in_both) > 1 and key not in IS_POSITIVE:
+            raise InputError(
+                f"{truth.place}: {listed(in_both)} differ only in letter case, and the predictions hold them too. "
+                f"{CASE_QUESTION}"
+            )
+
+
+def read_matrix(model: Model) -> Sample[Binary | Multiclass]:
+    """A published matrix as a sample with a counted row for each cell that is written. Two classes stay two."""
+    sample = _counted_sample(model)
+    task = sample.task
+    if len(task.classes) > 2:
+        return sample
+    assert task.predicted is not None
+    positive = positive_among(task.classes, model, f"model {quoted(model.name)}, `counts`")
+    name, other = task.classes[positive], task.classes[1 - positive]
+    truth, called = task.truth == positive, task.predicted == positive
+    return sample.of(Binary(positive=name, negative=other, truth=truth, predicted=called, score=None))
+
+
+def _counted_sample(model: Model) -> Sample[Multiclass]:
+    assert isinstance(model.counts, dict)
+    place, keep_case = f"model {quoted(model.name)}, `counts`", model.keeps_case
+    code_of = {label_key(name, keep_case): code for code, name in enumerate(model.counts)}
+    for names in [list(model.counts), *map(list, model.counts.values())]:
+        if len({label_key(name, keep_case) for name in names}) < len(names):
+            raise InputError(
+                f"{place}: a class is named twice. If letter case tells them apart, set `letter_case: keep`."
+            )
+    cells = []
+    for real, row in enumerate(model.counts.values()):
+        for name, count in row.items():
+            if label_key(name, keep_case) not in code_of:
+                raise InputError(
+                    f"{place}: {quoted(name)} has no row.{did_you_mean(name, model.counts)} If it is a class that "
+                    "never occurs, give it the empty row {}."
+                )
+            if count:
+                cells.append((real, code_of[label_key(name, keep_case)], count))
+    truth, predicted, counts = np.array(cells).T
+    task = Multiclass(classes=tuple(model.counts), truth=truth, predicted=predicted, scores=())
+    return Sample(task, Design(len(cells), None, counts.astype(float)))

@@ -1,6 +1,6 @@
-"""Rows by the level of a column, of a cut number or of an intersection. Small levels are pooled here."""
+"""Rows by the level of a column, of a cut number or of an intersection, and by period. Small levels are pooled here."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
@@ -9,14 +9,18 @@ import numpy as np
 
 from reportlib import limits
 from reportlib.conditions import Condition, Missing, OneOf, Range, Subset
-from reportlib.config.number_lists import Cuts
+from reportlib.config.schema import Config
+from reportlib.config.subsets import Cuts
 from reportlib.data.columns import Column, levels_in_order
 from reportlib.data.levels import merged_spellings, read_levels
-from reportlib.data.sample import Grouping, Level
-from reportlib.errors import quoted
-from reportlib.notation import MISSING_LEVEL, POOLED_LEVEL, exact
+from reportlib.data.names import is_listed, label_key, normalised
+from reportlib.data.sample import Calendar, Grouping, Level, Period
+from reportlib.errors import InputError, did_you_mean, listed, quoted
+from reportlib.notation import MISSING_LEVEL, POOLED_LEVEL, exact, level_name
 from reportlib.notices import Notice
+from reportlib.periods import UNITS, period_name, period_numbers
 from reportlib.stats.arrays import Flags, Floats, Ints, split_by
+from reportlib.stats.design import Design
 from reportlib.stats.ranking import at_precision
 
 CROSS = " × "  # between the columns of an intersection
@@ -139,3 +143,100 @@ def _crossed(first: Partition, second: Partition) -> Partition:
 
     is_blank = first.is_blank[pairs // second.levels] | second.is_blank[pairs % second.levels]
     return Partition(codes, pairs.size, conditions_of, first.notices + second.notices, is_blank)
+
+
+def with_reference(grouping: Grouping, columns: Sequence[str], reference_levels: Mapping[str, str]) -> Grouping:
+    """An intersection has a named reference if each of its columns has one, or if it is named itself."""
+    by_column = {normalised(column): level for column, level in reference_levels.items()}
+    typed = by_column.get(normalised(grouping.name))
+    if typed is None:
+        if not all(normalised(column) in by_column for column in columns):
+            return grouping
+        typed = CROSS.join(by_column[normalised(column)] for column in columns)
+    names = _level_names(grouping)
+    alike = [name for name in names if _key(name) == _key(typed)]
+    return replace(grouping, reference=alike[0] if len(alike) == 1 else typed)
+
+
+def require_reference_levels(config: Config, groupings: Sequence[Grouping]) -> None:
+    """A level may be too small on one data set, but one that is shown on none is a mistake."""
+    problems = [*_unused_columns(config)]
+    for name in dict.fromkeys(grouping.name for grouping in groupings if grouping.reference):
+        alike = [grouping for grouping in groupings if grouping.name == name]
+        is_named_itself = CROSS not in name or is_listed(name, config.reference_levels)
+        if is_named_itself and not any(grouping.reference in _level_names(grouping) for grouping in alike):
+            shown = dict.fromkeys(level for grouping in alike for level in _level_names(grouping))
+            problems.append(
+                f"reference_levels: {quoted(name)} has no level {quoted(alike[0].reference)} with at least "
+                f"{max(config.min_group_size, 1):,} rows. Those that have are {listed(shown) or 'none'}."
+            )
+    if problems:
+        raise InputError(*problems)
+
+
+def _unused_columns(config: Config) -> Iterator[str]:
+    usable = []
+    for name, breakdown in named_breakdowns(config.groups).items():
+        usable.append(name)
+        if all(is_listed(column, config.reference_levels) for column, _ in breakdown):
+            usable += [column for column, _ in breakdown]
+    for column in config.reference_levels:
+        if not is_listed(column, usable):
+            hint = did_you_mean(column, usable)
+            yield f"reference_levels: {quoted(column)} is not an entry of `groups`, which has {listed(usable)}.{hint}"
+
+
+def _level_names(grouping: Grouping) -> list[str]:
+    return [level_name(level.subset) for level in grouping.levels]
+
+
+def _key(level: str) -> list[str]:
+    return [label_key(part) for part in level.replace(">=", "≥").split(CROSS)]
+
+
+def read_calendar(dates: Column, scored_dates: Column, unit: str, design: Design, least_rows: int) -> Calendar:
+    """`scored_dates` are those of all rows with a prediction, and `dates` those of the rows that are audited."""
+    resolution = scored_dates.dates.resolution
+    if UNITS.index(resolution) > UNITS.index(unit):
+        raise InputError(f"{dates.place}: these dates tell only the {resolution}, and `time` asks for the {unit}.")
+    days = scored_dates.dates.days
+    is_dated = ~np.isnat(days)
+    if not is_dated.any():
+        raise InputError(f"{dates.place}: no row has a date. Fill the column in, or remove `time`.")
+    first, last = period_numbers(np.array([days[is_dated].min(), days[is_dated].max()]), unit).tolist()
+    span = f"from {period_name(first, unit)} to {period_name(last, unit)}"
+    advice = f"These run {span}. Mend any stray date, or choose a longer period in `time`."
+    limits.enforce(last - first + 1, limits.PERIODS, dates.place, "periods", advice)
+
+    names = [period_name(number, unit) for number in range(first, last + 1)]
+    scored_codes = _period_codes(scored_dates, unit, first, last)
+    *scored_rows, undated_rows = split_by(scored_codes, len(names) + 1)
+    codes, audited_rows = scored_codes, None
+    if dates is not scored_dates:
+        every_row = np.arange(dates.rows.table.length)
+        audited_rows = np.flatnonzero(np.isin(scored_dates.rows.pick(every_row), dates.rows.pick(every_row)))
+        codes = scored_codes[audited_rows]
+    sizes = np.bincount(codes, design.count, len(names) + 1)
+    large = {
+        code: Subset((OneOf(dates.name, (name,)),))
+        for code, name in enumerate(names)
+        if sizes[code] >= max(least_rows, 1)
+    }
+    grouping = split_into_levels(dates.name, codes, large, is_in_order=np.arange(sizes.size) < len(names))
+    periods = [
+        Period(names[code], first + code, rows, int(sizes[code])) for code, rows in enumerate(scored_rows) if rows.size
+    ]
+    return Calendar(grouping, tuple(periods), undated_rows, scored_codes.size, audited_rows)
+
+
+def last_day(dates: Column, among: Flags) -> np.datetime64 | None:
+    """The latest date of some rows, if any has one."""
+    days = dates.dates.days
+    known = days[among & ~np.isnat(days)]
+    return known.max() if known.size else None
+
+
+def _period_codes(dates: Column, unit: str, first: int, last: int) -> Ints:
+    """Each row's period, counted from the first. The rows with no date come after the last."""
+    days = dates.dates.days
+    return np.where(np.isnat(days), last + 1, period_numbers(days, unit)) - first

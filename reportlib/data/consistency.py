@@ -1,19 +1,19 @@
-"""Where two files, or two runs, both have a column, they must say the same about each case."""
+"""Files, runs and data sets must have the same cases and runs, and must say the same about each case."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 
 import numpy as np
 
 from reportlib.config.schema import Config, Model
-from reportlib.data.columns import Column
+from reportlib.data.columns import Column, Selection
 from reportlib.data.ids import Ids
 from reportlib.data.labels import Labels
 from reportlib.data.multilabel import blank_lists, listed_labels
 from reportlib.data.names import IS_POSITIVE, is_listed
 from reportlib.data.queries import Query
 from reportlib.data.sample import Cases
-from reportlib.data.selection import Selection
-from reportlib.errors import InputError, counted, quoted
+from reportlib.errors import InputError, counted, listed, quoted
+from reportlib.numerals import natural_order
 from reportlib.stats.arrays import Flags, Ints
 
 ROUNDING = 1e-6  # the relative difference that saving a number in single precision can make
@@ -86,3 +86,30 @@ def _labels_differ(labels: Labels, other: Labels) -> Flags:
         code_of = {key: int(IS_POSITIVE[key]) for key in keys}  # one file's true is the other's 1
     codes, other_codes = labels.recoded(code_of), other.recoded(code_of)
     return (codes != other_codes) & (np.minimum(codes, other_codes) >= 0)
+
+
+def require_the_same_runs(model: str, runs_by_dataset: Mapping[str | None, Sequence[str]]) -> None:
+    """A run is one fitted model, which must be there on every data set."""
+    everywhere = list(dict.fromkeys(name for names in runs_by_dataset.values() for name in names))
+    for dataset, names in runs_by_dataset.items():
+        absent = [name for name in everywhere if name not in names]
+        if absent:
+            raise InputError(
+                f"model {quoted(model)}: the data set {quoted(dataset)} lacks the run {listed(absent)}, which another "
+                "has. Add its predictions, or leave that run out with `where`."
+            )
+
+
+def require_no_hole(runs_by_model: Mapping[str, Sequence[str]]) -> None:
+    """Three seeds beside five is a choice. Seeds 1, 2, 4 and 5 beside 1 to 5 are a lost run, perhaps a bad one."""
+    everywhere = sorted({name for names in runs_by_model.values() for name in names}, key=natural_order)
+    if not any(len(names) == len(everywhere) for names in runs_by_model.values()):
+        return
+    for model, names in runs_by_model.items():
+        spanned = everywhere[everywhere.index(names[0]) : everywhere.index(names[-1])] if names else []
+        absent = [name for name in spanned if name not in names]
+        if absent:
+            raise InputError(
+                f"model {quoted(model)}: the run {listed(absent)} is missing, although another model has it. Add its "
+                "predictions, or list the runs that all models have in `where`."
+            )

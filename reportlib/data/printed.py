@@ -1,4 +1,4 @@
-"""Vectors that were printed into a text file, turned back into the lists and records that they were."""
+"""Numbers, labels and vectors as Python, R and Spark print them, such as tensor(0.67) or [0.3 0.7], read back."""
 
 import ast
 import re
@@ -6,14 +6,48 @@ import re
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reportlib.data.arrow import CellError, refuse_cells
-from reportlib.data.wrappers import CALL, KEYWORD, NUMBER, first_cells, is_blank
+from reportlib.data.arrow import FEW_ROWS, CellError, refuse_cells
+from reportlib.data.names import MISSING_LABELS
+from reportlib.numerals import PLAIN
+
+CALL = r"(?:tensor|[Aa]rray|tf\.Tensor|DenseVector|c|(?:np|numpy)\.\w+)\("
+KEYWORD = r",\s*\w+=(?:\([^()]*\)|[^,()]*)"
+NUMBER = rf"(?:{PLAIN}|nan)"
+# Not (0.67), which in accounts is a negative number.
+_OPENING = rf"^\s*(?:(?:{CALL}|\[)\s*)+"
+_CLOSING = rf"(?:{KEYWORD}|[\])\s])*[\])]\s*$"
+WRAPPED_NUMBER = rf"{_OPENING}({NUMBER}){_CLOSING}"
+WRAPPED_LABEL = rf"""{_OPENING}(?:({NUMBER}|[Tt]rue|[Ff]alse)|'([^']*)'|"([^"]*)"){_CLOSING}"""
+BLANK = rf"(?i)^\s*(?:none|{'|'.join(map(re.escape, sorted(MISSING_LABELS)))})?\s*$"
 
 BRACKETED = rf"(?s)^\s*(?:\[.*\]|(?:{CALL}|\().*\))\s*$"
 SPARSE = r"^\s*\(\s*(\d{1,9})\s*,\s*\[([\d,\s]*)\]\s*,\s*\[([^\]]*)\]\s*\)\s*$"  # Spark's size, indices and values
 RECORDS = r"""\s*\[*\s*\{\s*(?:['"]|\d+\s*:)"""
 PUNCTUATION = rf"{KEYWORD}|{CALL}|[\[\](),;]"
 NOT_A_VECTOR = "is not a vector of numbers, such as [0.3, 0.7]."
+
+
+def is_blank(text: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Whether each cell is null, empty or a spelling of NA."""
+    return pc.or_kleene(text.is_null(), pc.match_substring_regex(text, BLANK))
+
+
+def first_cells(text: pa.ChunkedArray) -> list[str]:
+    """Some of the first cells that are not blank."""
+    cells = [cell for cell in text.slice(0, FEW_ROWS).to_pylist() if cell and not re.match(BLANK, cell)]
+    if cells or len(text) <= FEW_ROWS:
+        return cells
+    return text.filter(pc.invert(is_blank(text))).slice(0, FEW_ROWS).to_pylist()
+
+
+def unwrapped_labels(text: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Without the wrapping, if every cell has one. Otherwise it may be what tells two labels apart."""
+    cells = first_cells(text)
+    if not cells or not re.match(WRAPPED_LABEL, cells[0]):
+        return text
+    if not pc.all(pc.or_kleene(is_blank(text), pc.match_substring_regex(text, WRAPPED_LABEL))).as_py():
+        return text
+    return pc.replace_substring_regex(text, WRAPPED_LABEL, r"\1\2\3")
 
 
 def is_vector_text(text: pa.ChunkedArray) -> bool:

@@ -2,7 +2,7 @@
 
 Rows that a statistic cannot tell apart are one *kind*, and a resample is the mass that it gives each kind. Kinds are
 sorted by their values and clusters by what they hold. So the order of rows, the names of clusters, and whether copies
-are counted or written out change no draw.
+are counted or written out change no draw. Nor does the release of NumPy.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -14,13 +14,14 @@ from reportlib.stats.arrays import Flags, Floats, Ints, Numbers, run_edges
 from reportlib.stats.design import Design
 from reportlib.stats.estimate import Estimate
 from reportlib.stats.intervals import Intervals
-from reportlib.stats.seeds import multinomial, seeded
 
 BLOCK = 1 << 17  # masses drawn at a time, which bounds the memory and keeps them in the processor's cache
 COPIES_FOR_MULTINOMIAL = 10  # one binomial draw takes about as long as picking this many rows
 
 Draws = Mapping[str, Floats]  # by measure, with the resamples along the first axis. NaN where it is undefined
 OfMasses = Callable[[Floats], Draws]  # takes a row of masses for each resample, with a column for each kind
+
+SEED = 1  # any fixed number, so that the same rows give the same report
 
 
 class Statistic(NamedTuple):
@@ -175,3 +176,30 @@ def _clusters_by_content(entry_of_row: Ints, design: Design) -> Ints:
     checksums = np.zeros(design.clusters, np.uint64)
     np.add.at(checksums, design.cluster, terms)
     return _distinct([checksums[design.cluster], design.cluster])[0]
+
+
+def seeded() -> np.random.Generator:
+    """A generator at the start of its stream. It names its algorithm, which `default_rng` may change."""
+    return np.random.Generator(np.random.PCG64(SEED))
+
+
+def multinomial(random: np.random.Generator, trials: Ints, weights: Floats) -> Ints:
+    """For each number of `trials`, a row of counts in cells whose chances are in proportion to the `weights`.
+
+    A binomial draw splits the trials between two halves of the cells, and then between the halves of each half.
+    NumPy's multinomial draws have changed between releases, even `RandomState`'s. Its binomial draws have not, and nor
+    have `Generator`'s `integers` and `permutation`. A test holds the values of each.
+    """
+    binomial = np.random.RandomState(random.bit_generator).binomial
+
+    def deal(weights: Floats) -> Ints:
+        if weights.size == 1:
+            return trials[:, None]
+        firsts, seconds = np.append(weights, [0.0] * (weights.size % 2)).reshape(-1, 2).T
+        pairs = firsts + seconds
+        to_pairs = deal(pairs)
+        to_firsts = binomial(to_pairs, np.divide(firsts, pairs, out=np.zeros(pairs.size), where=pairs > 0))
+        to_cells: Ints = np.stack((to_firsts, to_pairs - to_firsts), axis=-1).reshape(trials.size, -1)
+        return to_cells[:, : weights.size]
+
+    return deal(weights)

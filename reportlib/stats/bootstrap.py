@@ -1,0 +1,322 @@
+"""The value of each measure in each resample: its *draws*.
+
+The estimate itself comes from the measure's own module, and `Intervals.percentile` puts the two together.
+"""
+
+from collections.abc import Collection, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from reportlib.stats.arrays import NOISE, Flags, Floats, Ints, Numbers, run_edges
+from reportlib.stats.design import Design
+from reportlib.stats.intervals import Intervals
+from reportlib.stats.ranking import PARTIAL_FPR, TENTHS, Ranking, RocSteps, at_precision
+from reportlib.stats.resampling import Draws, OfMasses, Statistic, multinomial, resample, seeded, sums, totals_by
+
+
+def multinomial_cells(totals: Sequence[float], rows: float, intervals: Intervals) -> Floats:
+    """TP, FN, FP and TN in each resample of independent, equally weighted rows."""
+    mass, whole_rows = sum(totals), round(rows)
+    counts = multinomial(seeded(), np.full(intervals.resamples, whole_rows), np.array(totals, float))
+    cells: Floats = counts.T * (mass / whole_rows)
+    return cells
+
+
+def cells_of_calls(truth: Flags, called: Flags | Floats, design: Design, intervals: Intervals) -> Floats:
+    """TP, FN, FP and TN in each resample, for any design. A row keeps its call, which may be a share."""
+
+    def prepare(columns: Sequence[Numbers]) -> OfMasses:
+        real, flagged = np.array(columns, float)
+        in_cells = np.array([real * flagged, real * (1 - flagged), (1 - real) * flagged, (1 - real) * (1 - flagged)])
+        return lambda masses: {"cells": sums(masses, in_cells).T}
+
+    return resample(Statistic([truth, called], prepare), design, intervals)["cells"].T
+
+
+def masses_by_code(codes: Ints, levels: int, design: Design, intervals: Intervals) -> Floats:
+    """The mass of each of the `levels` codes, with a row for each resample."""
+
+    def prepare(columns: Sequence[Numbers]) -> OfMasses:
+        return lambda masses: {"masses": totals_by(columns[0], levels, masses)}
+
+    return resample(Statistic([codes], prepare), design, intervals)["masses"]
+
+
+def cells_at_thresholds(ranking: Ranking, thresholds: Sequence[float], intervals: Intervals) -> Floats:
+    """For each of the ascending thresholds, the four cells in each resample."""
+    scores = ranking.scores
+    band = at_precision(thresholds, scores).searchsorted(scores, "right")  # how many of them a row meets
+    masses = masses_by_code(2 * band + ranking.truth, 2 * (len(thresholds) + 1), ranking.design, intervals)
+    cells = []
+    for by_band in (masses[:, 1::2].T, masses[:, ::2].T):  # the positives, then the negatives
+        cells += [np.cumsum(by_band[:0:-1], axis=0)[::-1], np.cumsum(by_band[:-1], axis=0)]
+    return np.stack(cells, axis=1)
+
+
+@np.errstate(divide="ignore", invalid="ignore")
+def two_class_measures(cells: Floats) -> Draws:
+    """The measures of a two-class matrix that are no plain proportion."""
+    tp, fn, fp, tn = cells
+    tpr, fnr, fpr, tnr = tp / (tp + fn), fn / (tp + fn), fp / (fp + tn), tn / (fp + tn)
+    hits, real, estimated = (np.column_stack(pair) for pair in ((tp, tn), (tp + fn, fp + tn), (tp + fp, fn + tn)))
+    return {
+        **_summaries(hits, real, estimated),
+        "f1": 2 * tp / (2 * tp + fp + fn),
+        "lr_positive": tpr / fpr,
+        "lr_negative": fnr / tnr,
+        "dor": tp * tn / (fp * fn),
+    }
+
+
+@np.errstate(divide="ignore", invalid="ignore")
+def predictive_values(cells: Floats, prevalence: float) -> Draws:
+    """PPV and NPV at another prevalence."""
+    tp, fn, fp, tn = shares_at(cells, prevalence)
+    return {"ppv": tp / (tp + fp), "npv": tn / (tn + fn)}
+
+
+@np.errstate(invalid="ignore")
+def shares_at(cells: Floats, prevalence: float | None = None) -> Floats:
+    """Each cell's share of the whole, at the resample's own prevalence or at another."""
+    shares: Floats = cells / cells.sum(axis=0)
+    if prevalence is not None:
+        shares[:2] = prevalence * cells[:2] / cells[:2].sum(axis=0)
+        shares[2:] = (1 - prevalence) * cells[2:] / cells[2:].sum(axis=0)
+    return shares
+
+
+def calls_of_classes(truth: Ints, called: Ints, classes: int) -> Statistic:
+    """The summaries of a matrix. A call of `classes`, one past the last, stands for no answer."""
+
+    def measures(columns: Sequence[Numbers], masses: Floats) -> Draws:
+        real_class, estimated_class = columns
+        real, estimated = totals_by(real_class, classes + 1, masses), totals_by(estimated_class, classes + 1, masses)
+        hits = totals_by(real_class, classes + 1, masses * (real_class == estimated_class))
+        f1 = (2 * hits / (real + estimated))[:, :classes]
+        return {
+            **_summaries(hits, real, estimated),
+            "macro_f1": mean_of_defined(f1),
+            "weighted_f1": np.nansum(real[:, :classes] * f1, axis=1) / real.sum(axis=1),
+        }
+
+    return Statistic([truth, called], lambda columns: partial(measures, columns))
+
+
+def calls_of_labels(truths: Sequence[Flags], calls: Sequence[Flags | Floats]) -> Statistic:
+    """The measures over all labels of a case."""
+
+    def prepare(columns: Sequence[Numbers]) -> OfMasses:
+        real, given = np.split(np.array(columns, float), 2)
+        hits = real * given
+        matches = (hits + (1 - real) * (1 - given)).prod(axis=0, keepdims=True)
+
+        def measures(masses: Floats) -> Draws:
+            tp, positives, flagged = (sums(masses, terms) for terms in (hits, real, given))
+            pooled_tp, pooled_both, total = tp.sum(axis=0), (positives + flagged).sum(axis=0), masses.sum(axis=1)
+            return {
+                "micro_f1": 2 * pooled_tp / pooled_both,
+                "macro_f1": mean_of_defined((2 * tp / (positives + flagged)).T),
+                "micro_recall": pooled_tp / positives.sum(axis=0),
+                "micro_precision": pooled_tp / flagged.sum(axis=0),
+                "hamming_loss": (pooled_both - 2 * pooled_tp) / (total * len(truths)),
+                "accuracy": sums(masses, matches)[0] / total,
+            }
+
+        return measures
+
+    return Statistic([*truths, *calls], prepare)
+
+
+def mean_of_defined(values: Floats) -> Floats:
+    """Each resample's mean over the classes or labels that have a value in it."""
+    means: Floats = np.nansum(values, axis=1) / np.count_nonzero(~np.isnan(values), axis=1)
+    return means
+
+
+def _summaries(hits: Floats, real: Floats, estimated: Floats) -> Draws:
+    """Balanced accuracy, kappa and MCC, from masses with a row for each resample and a column for each class."""
+    total = real.sum(axis=1)
+
+    def chance_disagreement(a: Floats, b: Floats) -> Floats:
+        products: Floats = (a * (b.sum(axis=1, keepdims=True) - b)).sum(axis=1)
+        return products / total**2
+
+    by_chance = chance_disagreement(real, estimated)
+    gain = by_chance - (real - hits).sum(axis=1) / total
+    scale = np.sqrt(chance_disagreement(real, real) * chance_disagreement(estimated, estimated))
+    return {
+        "balanced_accuracy": np.where(np.count_nonzero(real, axis=1) > 1, mean_of_defined(hits / real), np.nan),
+        "kappa": np.where(by_chance > 0, gain / by_chance, np.nan),
+        "mcc": np.where(scale > 0, gain / scale, np.nan),
+    }
+
+
+class Curves(NamedTuple):
+    """A row for each resample, and a column for each distinct score of the positives, from the highest down."""
+
+    mass: Floats  # of the positives with that score
+    tp: Floats  # the positives' mass at or above it
+    fp: Floats  # the negatives'
+    fp_above: Floats  # the negatives' mass strictly above it
+    negatives: Floats  # their whole mass, in one column
+
+    @property
+    def positives(self) -> Floats:
+        """The positives' whole mass, in one column."""
+        return self.tp[:, -1:]
+
+    def auc(self) -> Floats:
+        """Ties count half."""
+        return 1 - self._mean_at_positives(self.fp + self.fp_above) / (2 * self.negatives[:, 0])
+
+    def average_precision(self) -> Floats:
+        """The step sum, with no interpolation."""
+        flagged = np.maximum(self.tp + self.fp, np.finfo(float).tiny)
+        return np.where(self.negatives[:, 0] > 0, self._mean_at_positives(self.tp / flagged), np.nan)
+
+    def partial_auc(self) -> Floats:
+        """McClish's standardised area. A tie is a diagonal, which the limit may cut."""
+        allowed_fp = PARTIAL_FPR * self.negatives
+        width = np.maximum(allowed_fp - self.fp_above, 0)
+        if self.fp is not self.fp_above:
+            tied = self.fp - self.fp_above
+            width = np.where(tied > width, width * width / (2 * tied), width - tied / 2)
+        mean_tpr, chance = self._mean_at_positives(width) / allowed_fp[:, 0], PARTIAL_FPR / 2
+        return (1 + (mean_tpr - chance) / (1 - chance)) / 2
+
+    def captured(self) -> Floats:
+        """The share of the positives in the top tenth, the top two tenths and so on, with ties shared out."""
+        depths = np.arange(1, TENTHS + 1) / TENTHS * (self.positives + self.negatives)
+        flagged = self.tp + self.fp
+        steps = np.array([row.searchsorted(wanted) for row, wanted in zip(flagged, depths, strict=True)])
+        steps = np.minimum(steps, flagged.shape[1] - 1)  # the first at which that much is flagged, or else the last
+        mass, tp, fp, fp_above = (np.take_along_axis(totals, steps, axis=1) for totals in self[:4])
+        share_left_out = np.nan_to_num((tp + fp - depths) / (mass + fp - fp_above)).clip(0, 1)
+        shares: Floats = (tp - share_left_out * mass) / self.positives
+        return shares
+
+    def _mean_at_positives(self, values: Floats) -> Floats:
+        means: Floats = np.einsum("rs,rs->r", self.mass, values) / self.positives[:, 0]
+        return means
+
+
+CURVE_MEASURES = {
+    "auc": Curves.auc,
+    "average_precision": Curves.average_precision,
+    "partial_auc": Curves.partial_auc,
+    "captured": Curves.captured,
+}
+
+
+class _Ranked:
+    """The kinds of each class in the order of their scores. There must be a positive."""
+
+    def __init__(self, truth: Numbers, scores: Numbers) -> None:
+        descending = np.argsort(scores, kind="stable")[::-1]
+        is_positive = truth[descending].astype(bool)
+        self._positives, self._negatives = descending[is_positive], descending[~is_positive]
+        self._step_starts = run_edges(scores[self._positives])[:-1]
+        steps, ascending = scores[self._positives[self._step_starts]], scores[self._negatives[::-1]]
+        self._above = ascending.size - ascending.searchsorted(steps, "right")
+        self._at_or_above = ascending.size - ascending.searchsorted(steps, "left")
+        self._has_ties = not np.array_equal(self._above, self._at_or_above)
+
+    def curves(self, masses: Floats) -> Curves:
+        mass = masses.take(self._positives, axis=1)
+        if self._step_starts.size < self._positives.size:
+            mass = np.add.reduceat(mass, self._step_starts, axis=1)
+        running = np.zeros((len(masses), self._negatives.size + 1))
+        np.cumsum(masses.take(self._negatives, axis=1), axis=1, out=running[:, 1:])
+        fp = running.take(self._at_or_above, axis=1)
+        fp_above = running.take(self._above, axis=1) if self._has_ties else fp
+        return Curves(mass, np.cumsum(mass, axis=1), fp, fp_above, running[:, -1:])
+
+
+def of_steps(steps: RocSteps, keys: Collection[str], intervals: Intervals) -> Draws:
+    """The `CURVE_MEASURES` with these keys, of one curve. All negatives between the same two steps are one kind."""
+    ranking = steps.ranking
+    scores = ranking.scores
+    places = steps.scores.searchsorted(scores, "left") + steps.scores.searchsorted(scores, "right")
+    return resample(curve_of_two_classes(ranking.truth, places, keys), ranking.design, intervals)
+
+
+def curve_of_two_classes(truth: Flags, scores: Numbers, keys: Collection[str]) -> Statistic:
+    """The `CURVE_MEASURES` with these keys, for rows of both classes in any order."""
+
+    def prepare(columns: Sequence[Numbers]) -> OfMasses:
+        ranked = _Ranked(*columns)
+
+        def measures(masses: Floats) -> Draws:
+            curves = ranked.curves(masses)
+            return {key: CURVE_MEASURES[key](curves) for key in keys}
+
+        return measures
+
+    return Statistic([truth, scores], prepare)
+
+
+def curves_of_classes(truth: Ints, scores: Sequence[Floats], with_pairs: bool = False) -> Statistic:
+    """The mean AUC of each class against the rest and, `with_pairs`, Hand and Till's."""
+
+    def prepare(columns: Sequence[Numbers]) -> OfMasses:
+        real = columns[0]
+        classes = [_Ranked(real == number, columns[1 + number]) for number in np.unique(real).tolist()]
+
+        def mean_auc(masses: Floats) -> Floats:
+            return mean_of_defined(np.column_stack([ranked.curves(masses).auc() for ranked in classes]))
+
+        def measures(masses: Floats) -> Draws:
+            draws = {"auc": mean_auc(masses)}
+            if with_pairs:  # the mean over pairs is that against the rest, once every class has the same mass
+                class_mass = totals_by(real, len(scores), masses).take(real.astype(int, copy=False), axis=1)
+                draws["auc_hand_till"] = mean_auc(np.nan_to_num(masses / class_mass))
+            return draws
+
+        return measures
+
+    return Statistic([truth, *scores], prepare)
+
+
+def curves_of_labels(truths: Sequence[Flags], scores: Sequence[Floats], keys: Collection[str]) -> Statistic:
+    """The means of the `CURVE_MEASURES` with these keys over the labels that have both classes. There must be one."""
+
+    def prepare(columns: Sequence[Numbers]) -> OfMasses:
+        pairs = zip(columns[: len(truths)], columns[len(truths) :], strict=True)
+        labels = [_Ranked(truth, score) for truth, score in pairs if truth.any()]
+
+        def measures(masses: Floats) -> Draws:
+            by_label = []
+            for ranked in labels:
+                curves = ranked.curves(masses)
+                by_label.append([CURVE_MEASURES[key](curves) for key in keys])
+            return dict(zip(keys, map(mean_of_defined, np.stack(by_label, axis=-1)), strict=True))
+
+        return measures
+
+    return Statistic([*truths, *scores], prepare)
+
+
+def of_probabilities(ranking: Ranking, intervals: Intervals) -> Draws:
+    """The proper scores, and observed over expected."""
+
+    def prepare(columns: Sequence[Numbers]) -> OfMasses:
+        p, y = np.array(columns, float)
+        with np.errstate(divide="ignore"):
+            loss = -np.where(y, np.log(p), np.log1p(-p))
+        terms = np.array([np.ones(p.size), y, p, (y - p) ** 2, loss])
+
+        def measures(masses: Floats) -> Draws:
+            total, observed, expected, squared_error, total_loss = sums(masses, terms)
+            of_prevalence = np.where(observed < total * (1 - NOISE), observed * (1 - observed / total), 0)
+            return {
+                "brier": squared_error / total,
+                "scaled_brier": np.where(of_prevalence > 0, 1 - squared_error / of_prevalence, np.nan),
+                "log_loss": total_loss / total,
+                "observed_expected": observed / expected,
+            }
+
+        return measures
+
+    return resample(Statistic([ranking.scores, ranking.truth], prepare), ranking.design, intervals)
