@@ -1,7 +1,12 @@
+import gc
+
 import pytest
 
 import reportlib
 from reportlib.cli import main
+
+# By default, a quarter of a test that draws goes on searching the many imported libraries for garbage.
+gc.set_threshold(100_000)
 
 
 @pytest.fixture(autouse=True)
