@@ -16,7 +16,7 @@ from reportlib.errors import InputError
 from reportlib.pipeline import audit_plan
 from reportlib.publishing import index
 from reportlib.publishing.index import Listing, printed_listing
-from reportlib.publishing.manifest import MANIFEST, digest, read_manifest
+from reportlib.publishing.manifest import MANIFEST, Manifest, digest, read_manifest
 from reportlib.results.audit import StatedAudit
 from reportlib.version import __version__
 from reportlib.writers import formats
@@ -56,11 +56,7 @@ class StoredProvenance:
 def differences(plan: Plan, folder: Path, progress: Progress) -> tuple[list[str], Listing]:
     """Each way in which the report in `folder` is not what `plan` gives, and what an index should say of it."""
     manifest = read_manifest(folder)
-    present = [name for name, file in formats.MAIN_FILES.items() if (folder / file).is_file()]
-    if manifest.reports:
-        raise InputError(f"{folder}: this holds a site. Name the folder of configs, or one report's subfolder.")
-    if not present and not manifest.files:
-        raise InputError(f"{folder}: there is no report here. Name the folder that `reportlib build` wrote.")
+    present = _formats_in(folder, manifest)
     report = read_report(folder / "report.json")[0] if "json" in present else None
     stored = _read_provenance(report.get("provenance") if report else manifest.provenance)
     audit = audit_plan(plan, progress)
@@ -70,20 +66,35 @@ def differences(plan: Plan, folder: Path, progress: Progress) -> tuple[list[str]
         found += _changed_inputs(stored, audit, plan)
     elif report or manifest.files:
         found.append("the report has no provenance")
-    is_other_release = stored is not None and stored.release != __version__
     if report:
         # Installs from Git share a version number, so an unedited report of the same inputs may also lack new keys.
         is_intact = not found and manifest.files.get("report.json") == digest((folder / "report.json").read_bytes())
-        changed = list(changed_values(report, audit.to_dict(), only_stored=is_other_release or is_intact))
-        if changed and stored:
-            found += _other_programs(stored, audit)
-        found += changed
+        found += _changed_results(report, stored, audit, is_intact)
     if manifest.files:
         found += _changed_files(folder, manifest.files, EDITED)
     else:
         pages = [name for name in present if name != "json"]
         found += _unreproduced_files(_as_stored(audit, stored), plan, folder, pages, progress)
     return found, printed_listing(audit, plan)
+
+
+def _formats_in(folder: Path, manifest: Manifest) -> list[str]:
+    """The formats of the one report that `folder` must hold."""
+    present = [name for name, file in formats.MAIN_FILES.items() if (folder / file).is_file()]
+    if manifest.reports:
+        raise InputError(f"{folder}: this holds a site. Name the folder of configs, or one report's subfolder.")
+    if not present and not manifest.files:
+        raise InputError(f"{folder}: there is no report here. Name the folder that `reportlib build` wrote.")
+    return present
+
+
+def _changed_results(
+    report: Mapping[str, object], stored: StoredProvenance | None, audit: StatedAudit, is_intact: bool
+) -> list[str]:
+    """Each value of report.json that differs, after any change of software that may explain it."""
+    is_other_release = stored is not None and stored.release != __version__
+    changed = list(changed_values(report, audit.to_dict(), only_stored=is_other_release or is_intact))
+    return [*_other_programs(stored, audit), *changed] if changed and stored else changed
 
 
 def _other_programs(stored: StoredProvenance, audit: StatedAudit) -> Iterator[str]:

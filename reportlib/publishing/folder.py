@@ -105,31 +105,44 @@ def _replace(folder: Path, files: Mapping[str, bytes], earlier: Mapping[str, str
         if name not in files and (folder / name).is_file() and not _is_input(folder / name, sources)
     ]
     stale_spellings = {name.casefold(): name for name in stale}
-    written = {}
     problems = [
         f"{folder / name}: this was edited after reportlib wrote it, and this build no longer writes it. It would stay "
         "here, out of date. Delete it, or move it away."
         for name in stale
         if not _is_unedited(folder / name, earlier[name])
     ]
+    written = {}
     for name, content in files.items():
         path = folder / name
-        if _is_input(path, sources):
-            problems.append(f"{path}: this is an input, or lies in one, and is never overwritten. Use another folder.")
-        elif not stays_inside(folder, name):
-            problems.append(f"{path}: a link leads out of the output folder here. Remove it, or use another folder.")
+        if problem := _forbidden_place(folder, name, sources):
+            problems.append(problem)
         elif not path.exists() or _is_respelling(folder, name, stale_spellings.get(name.casefold(), name)):
             written[name] = content
-        elif path.is_file() and path.read_bytes() == content:
-            continue
-        elif _is_unedited(path, earlier.get(name)) or (path.is_file() and digest(path.read_bytes()) == digest(content)):
+        elif problem := _foreign_content(path, content, earlier.get(name)):
+            problems.append(problem)
+        elif path.read_bytes() != content:
             written[name] = content
-        else:
-            how = "was edited after reportlib wrote it" if name in earlier else "was not written by reportlib"
-            problems.append(f"{path}: this {how}, so it is not overwritten. Move it away, or use another folder.")
     if problems:
         raise InputError(*first_few(problems))
     transaction.change(folder, written, stale)
+
+
+def _forbidden_place(folder: Path, name: str, sources: set[Path]) -> str | None:
+    """Why nothing may be written under this name, if so."""
+    path = folder / name
+    if _is_input(path, sources):
+        return f"{path}: this is an input, or lies in one, and is never overwritten. Use another folder."
+    if not stays_inside(folder, name):
+        return f"{path}: a link leads out of the output folder here. Remove it, or use another folder."
+    return None
+
+
+def _foreign_content(path: Path, content: bytes, earlier_digest: str | None) -> str | None:
+    """Why what is at `path` may not be overwritten: it is neither an earlier build's nor the same as `content`."""
+    if _is_unedited(path, earlier_digest) or _is_unedited(path, digest(content)):
+        return None
+    how = "was not written by reportlib" if earlier_digest is None else "was edited after reportlib wrote it"
+    return f"{path}: this {how}, so it is not overwritten. Move it away, or use another folder."
 
 
 def _is_input(path: Path, sources: set[Path]) -> bool:
