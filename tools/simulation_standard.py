@@ -37,7 +37,7 @@ OTHER_SCENARIOS = {  # without ties, for which the deciles are not known
     "50 clusters of ten": (500, 0.5, ("clustered",)),
 }
 GATE_POSITIVES, GATE_NEGATIVES = (10, 30, 100), 190
-GATE_OPTIONS = {"`intervals: robust`": {}, "`intervals: standard`": {"intervals": "standard"}}
+GATE_OPTIONS = {"`intervals: robust`": {}, "`preset: clinical`": {"preset": "clinical"}}
 GATE_OPTIONS["`auc_interval: delong`"] = {"auc_interval": "delong"}
 
 
