@@ -14,9 +14,7 @@ from reportlib.data.queries import Query
 from reportlib.data.sample import Cases
 from reportlib.errors import InputError, counted, listed, quoted
 from reportlib.numerals import natural_order
-from reportlib.stats.arrays import Flags, Ints
-
-ROUNDING = 1e-6  # the relative difference that saving a number in single precision can make
+from reportlib.stats.arrays import SINGLE_PRECISION, Flags, Ints
 
 
 def differing_rows(column: Column, other: Column, is_quantity: bool) -> Ints:
@@ -27,7 +25,7 @@ def differing_rows(column: Column, other: Column, is_quantity: bool) -> Ints:
         return np.flatnonzero(differ & ~blank_lists(column) & ~blank_lists(other))
     if not is_quantity:
         return np.flatnonzero(_labels_differ(column.labels, other.labels))
-    agree = np.isclose(column.numbers, other.numbers, rtol=ROUNDING, atol=0)
+    agree = np.isclose(column.numbers, other.numbers, rtol=SINGLE_PRECISION, atol=0)
     return np.flatnonzero(~(agree | np.isnan(column.numbers) | np.isnan(other.numbers)))
 
 

@@ -16,7 +16,7 @@ PLAIN = f"^{numerals.PLAIN}$"
 STARRED = rf"^\s*\*({numerals.PLAIN})\s*$"  # Weka marks the predicted class's probability
 GROUPED = r"^[-+]?[1-9]\d{{0,2}}(?:[{}]\d{{3}})+(?:[.,]\d*)?%?$"
 EITHER_WAY = r"^[-+]?[1-9]\d{{0,2}}[{}]\d{{3}}%?$"  # 1,234 and 1.234 can be read in two ways
-REPEATS = 3  # where values come this often on average, as categories do, each is parsed only once
+USES_OF_A_VALUE = 3  # where values come this often on average, as categories do, each is parsed only once
 AMBIGUOUS = (
     "may have a decimal mark or a thousands separator. Say which mark is the decimal one, with `decimal: ','` or "
     "`decimal: '.'`."
@@ -29,7 +29,7 @@ def parse_numbers(text: pa.ChunkedArray, decimal: str | None, elsewhere: Callabl
     `elsewhere` gives the decimal marks of the file's other columns, for when this one does not settle it.
     Raises CellError at a cell that can still be read in two ways.
     """
-    if len(text) <= SAMPLE_ROWS or len(pc.unique(text.slice(0, SAMPLE_ROWS))) > SAMPLE_ROWS / REPEATS:
+    if len(text) <= SAMPLE_ROWS or len(pc.unique(text.slice(0, SAMPLE_ROWS))) > SAMPLE_ROWS / USES_OF_A_VALUE:
         return _parse_cells(text, decimal, elsewhere)
     encoded = pc.dictionary_encode(text, null_encoding="encode").combine_chunks()
     places = np.asarray(encoded.indices)

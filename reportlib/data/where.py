@@ -9,6 +9,7 @@ import numpy as np
 
 from reportlib.conditions import Bound, OneOf, Range
 from reportlib.config.schema import Shared
+from reportlib.data.arrow import SAMPLE_ROWS
 from reportlib.data.columns import Column, Rows
 from reportlib.data.levels import ask_about_short_codes, error_labels, merged_spellings
 from reportlib.data.names import is_listed
@@ -18,7 +19,6 @@ from reportlib.notices import Notice, UnmatchedValues, UnplacedRows
 from reportlib.stats.arrays import Flags, Floats
 from reportlib.stats.ranking import at_precision
 
-MOST_SUGGESTIONS = 1000  # labels searched for a near miss; the search is slow
 LOOKALIKES = str.maketrans("ol", "01")
 
 
@@ -66,7 +66,7 @@ def _with_label(column: Column, values: Sequence[str], notices: list[Notice]) ->
     unmatched = [value for key, value in wanted.items() if key not in present]
     others = [name for key, name in zip(labels.keys, labels.names, strict=True) if key not in wanted]
     for value in unmatched:
-        hint = _near_miss(value, others[:MOST_SUGGESTIONS])
+        hint = _near_miss(value, others[:SAMPLE_ROWS])  # the search is slow
         if hint or len(unmatched) == len(wanted):
             raise InputError(
                 f"{column.place}: no row has the value {quoted(value)} that `where` asks for.{hint} "

@@ -17,7 +17,7 @@ from reportlib.stats.tally import tally
 
 NO_ANSWER = 2  # beside the classes 0 and 1
 
-STEPS = 20  # of a twentieth of the answers each, which is smooth enough to draw
+COVERAGE_STEPS = 20  # of a twentieth of the answers each, which is smooth enough to draw
 
 
 class RealCalls:
@@ -90,8 +90,8 @@ def _step_ends(descending: Floats, design: Design, least_rows: int) -> list[int]
     rows = tie_ends if design.count is None else np.cumsum(design.count)[tie_ends - 1]
     last = rows.size - 1
     ends, end, kept = [], 0, 0
-    for step in range(1, STEPS + 1):
-        wanted = design.rows * step / STEPS
+    for step in range(1, COVERAGE_STEPS + 1):
+        wanted = design.rows * step / COVERAGE_STEPS
         if kept < wanted:
             place = min(int(rows.searchsorted(max(wanted, kept + least_rows))), last)
             if design.rows - rows[place] < least_rows:

@@ -20,6 +20,8 @@ CHUNK = 1 << 16  # rows whose temporaries stay in the processor's cache
 LARGE = 100_000  # rows from which threads and packed sorting pay
 LARGE_PART = 20_000  # of those rows; with fewer, most of the time is spent in the interpreter
 NOISE = 1e-12  # relative differences below this are rounding, not data
+SINGLE_PRECISION = 1e-6  # the relative difference that saving a number as a float32, or to seven digits, can make
+TINY = 1e-300  # stands in for 0 in a logarithm, and dividing by less may overflow
 MOST_THREADS = 4  # each holds temporaries as large as its input, so more would raise the peak memory
 
 

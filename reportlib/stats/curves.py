@@ -9,7 +9,7 @@ import numpy as np
 from reportlib.stats.arrays import Floats, Ints, distinct, run_edges
 from reportlib.stats.estimate import Estimate
 from reportlib.stats.intervals import Intervals
-from reportlib.stats.ranking import ClassScores, Ranking, at_precision
+from reportlib.stats.ranking import TENTHS, ClassScores, Ranking, at_precision
 from reportlib.stats.rates import proportions
 from reportlib.stats.shares import share_of
 from reportlib.stats.tally import FP, NEGATIVES, POSITIVES, TP, tallies
@@ -23,14 +23,13 @@ NARROWEST_RANGE = 1e-9  # relative to the scores: a narrower one is drawn as a s
 LOG_RANGE_START = 0.01  # the negatives' quantile at which logarithmic bins start
 LOG_RANGE_DEPTH = 1000  # but they start at most this factor under the negatives' median, since scores may be 0
 
-MOST_CALIBRATION_BINS = 10  # the customary deciles of risk (Hosmer and Lemeshow 1980)
 ROWS_PER_CALIBRATION_BIN = 25  # smaller samples get fewer bins, whose rates would otherwise be mostly noise
 RARE = 0.05  # under this prevalence, most positives may lie in the top decile
 TOP_SHARES = (0.03, 0.01, 0.003, 0.001)  # at which that decile is then split, each about a third of the last
 ROWS_PER_TOP_BIN = 50  # twice the usual, since such a bin holds few positives
 SHARE_DECIMALS = 9  # rounding in sums of weights must not decide which of two equally near stops is an edge
 
-MOST_THRESHOLDS = 40  # the band's edges are smooth, so more would not show
+BAND_THRESHOLDS = 40  # the band's edges are smooth, so more would not show
 
 
 @dataclass(frozen=True, eq=False)
@@ -178,7 +177,7 @@ def _even_edges(ranking: Ranking, stops: Floats) -> Floats:
     """The edges between bins: the stops that lie nearest to the wanted shares of the mass."""
     rows = ranking.rows
     mass = ranking.total
-    bins = min(max(rows // ROWS_PER_CALIBRATION_BIN, 2), MOST_CALIBRATION_BINS)
+    bins = min(max(rows // ROWS_PER_CALIBRATION_BIN, 2), TENTHS)  # deciles of risk (Hosmer and Lemeshow 1980)
     wanted = [number / bins for number in range(1, bins)]
     if ranking.positives.total < RARE * mass:
         wanted += [1 - top for top in TOP_SHARES if top * rows >= ROWS_PER_TOP_BIN]
@@ -218,7 +217,7 @@ def roc_band(ranking: Ranking, thresholds: Floats, intervals: Intervals) -> RocB
     Bonferroni's level, since clusters make the rates depend on each other. The true curve passes through every
     rectangle that holds the true rates, so the band is conservative.
     """
-    chosen = thresholds[distinct(np.linspace(0, thresholds.size - 1, MOST_THRESHOLDS).astype(int))]
+    chosen = thresholds[distinct(np.linspace(0, thresholds.size - 1, BAND_THRESHOLDS).astype(int))]
     of_each_rate = intervals.shared_by(2)
     corners = []
     for tally in tallies(ranking, [*chosen[::-1].tolist(), np.inf])[::-1]:

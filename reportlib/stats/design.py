@@ -12,11 +12,9 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from reportlib.stats.arrays import NOISE, Flags, Floats, Ints, Numbers, dot
+from reportlib.stats.arrays import NOISE, SINGLE_PRECISION, Flags, Floats, Ints, Numbers, dot
 
 Column = TypeVar("Column", Floats, Ints)
-
-WEIGHT_TOLERANCE = 1e-6  # one file may hold a weight as a float32, or to seven digits, and another in full
 
 
 class Size(NamedTuple):
@@ -147,7 +145,7 @@ class Design:
     def same_as(self, other: "Design") -> bool:
         """Whether both agree, up to the rounding with which two files may hold one weight."""
         return (
-            _equal(self.weight, other.weight, WEIGHT_TOLERANCE)
+            _equal(self.weight, other.weight, SINGLE_PRECISION)
             and _equal(self.count, other.count)
             and _equal(self.cluster, other.cluster)
         )

@@ -4,10 +4,8 @@ import math
 
 import numpy as np
 
-from reportlib.stats.arrays import NOISE, Floats, Ints, run_edges, running_total, sort_with_order
+from reportlib.stats.arrays import NOISE, TINY, Floats, Ints, run_edges, running_total, sort_with_order
 from reportlib.stats.design import Design
-
-TINY = 1e-300  # stands in for 0 inside a logarithm, so that 0·log 0 is 0
 
 
 def entropy(masses: Floats) -> float:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from reportlib.stats.arrays import Floats
+from reportlib.stats.arrays import TINY, Floats
 from reportlib.stats.design import Design, Size, bessel
 from reportlib.stats.estimate import ONE_CLASS, Estimate, undefined
 from reportlib.stats.intervals import WIDEST_LOGIT, Intervals
@@ -14,7 +14,6 @@ from reportlib.stats.shares import Share
 from reportlib.stats.sums import Sums, Term, sum_terms
 
 SURPRISE = 3.0  # the loss, in nats, of a wrong call made with 95% certainty
-SMALLEST_DIVISOR = 1e-300  # dividing by less may overflow
 SMALLEST_SQUARED_DIVISOR = 1e-100  # dividing by the square of less may overflow
 CERTAIN_AND_WRONG = "a row was given probability 0 for its real class, so the loss is infinite"
 
@@ -124,7 +123,7 @@ def _observed_and_expected(sums: Sums, design: Design) -> tuple[float, float, fl
 
 def _observed_over_expected(sums: Sums, design: Design, intervals: Intervals) -> Estimate:
     observed, expected, variance = _observed_and_expected(sums, design)
-    if expected <= SMALLEST_DIVISOR:
+    if expected <= TINY:
         return undefined("every probability is 0")
     return intervals.bounded(observed, variance, design.size).mapped(lambda share: share / expected)
 

@@ -27,7 +27,7 @@ from reportlib.stats.design import Design, Spread, Variance, variance
 from reportlib.stats.estimate import NO_NEGATIVES, NO_POSITIVES
 
 PARTIAL_FPR = 0.2  # the partial AUC covers specificity 0.8 to 1, where screening tests are run
-TENTHS = 10  # of the rows, in a table of gains
+TENTHS = 10  # gains, calibration bins and the stability index all go by deciles
 SEARCH_STRETCH = 4096  # values sought at a time, so that the part searched stays in the processor's cache
 
 Thresholds = Floats | Sequence[float]

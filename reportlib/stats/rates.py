@@ -50,7 +50,7 @@ JACCARD = Proportion((TP,), (TP, FP, FN), "no row is positive or was called so")
 
 def matrix_metrics(tally: Tally, intervals: Intervals) -> dict[str, Estimate]:
     """Every measure that needs nothing but the matrix, for a model or one class. A group gets only some of them."""
-    summaries = agreement_metrics(tally, intervals) | {"f1": f1(tally, intervals)}
+    summaries = _matrix_summaries(tally, intervals) | {"f1": f1(tally, intervals)}
     ratios = ratio_metrics(tally, intervals)
     if tally.resampled is not None:  # the log scale's variances were published for independent rows
         summaries, ratios = summaries | ratios, {}
@@ -94,7 +94,7 @@ def f1(tally: Tally, intervals: Intervals) -> Estimate:
     return _proportion(tally, JACCARD, intervals).mapped(lambda jaccard: 2 * jaccard / (1 + jaccard))
 
 
-def agreement_metrics(tally: Tally, intervals: Intervals) -> dict[str, Estimate]:
+def _matrix_summaries(tally: Tally, intervals: Intervals) -> dict[str, Estimate]:
     """Balanced accuracy, the Matthews correlation and kappa."""
     return _summarise(
         (matrix_summaries.BALANCED_ACCURACY, matrix_summaries.MCC, matrix_summaries.KAPPA), tally, intervals

@@ -19,9 +19,9 @@ TOTAL_WORDS = (
     "grand ?total|sub ?totals?|totals?|all|sums?|overall|"
     "totale|totaal|totalt|gesamt(ergebnis|summe)?|insgesamt|summe|suma|somme|ensemble|итого|всего|合計|合计|总计|総計"
 )
-MARGIN_WORDS = f"{TOTAL_WORDS}|margins?|both|combined"
+COUNT_TOTAL_WORDS = f"{TOTAL_WORDS}|margins?|both|combined"
 # A table of counts may also have "North total" or "All age groups". A longer text is a sentence.
-MARGIN_LABEL = re.compile(rf"({MARGIN_WORDS})( \w+){{0,3}}|(\w+ ){{1,3}}({TOTAL_WORDS})")
+COUNT_TOTAL_LABEL = re.compile(rf"({COUNT_TOTAL_WORDS})( \w+){{0,3}}|(\w+ ){{1,3}}({TOTAL_WORDS})")
 FOOTER = 3  # a total may have a mean or a note under it
 
 Rows = Mapping[int, Sequence[str]]  # their cells, by row number
@@ -38,15 +38,15 @@ def refuse_totals(table: InputTable, unnamed: Mapping[str, pa.ChunkedArray], edg
     for count_name in sorted(table.request.counts & table.columns.keys()):
         columns = {name: plain(cells) for name, cells in (table.columns | dict(unnamed)).items() if name != count_name}
         for name, cells in columns.items():
-            _refuse_labelled_margin(table, name, cells)
+            _refuse_labelled_total(table, name, cells)
         for name, cells in columns.items():
-            _refuse_blank_margin(table, name, cells, count_name)
+            _refuse_blank_total(table, name, cells, count_name)
     _refuse_total_row(table, edges or _edges_of(table))
 
 
 def is_margin_label(label: str) -> bool:
     """Whether it is what a table of counts may call a row or a column of totals."""
-    return MARGIN_LABEL.fullmatch(_words_of(label)) is not None
+    return COUNT_TOTAL_LABEL.fullmatch(_words_of(label)) is not None
 
 
 def edge_rows(length: int) -> list[int]:
@@ -58,19 +58,19 @@ def _words_of(label: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", normalised(label)))
 
 
-def _refuse_labelled_margin(table: InputTable, name: str, cells: pa.ChunkedArray) -> None:
+def _refuse_labelled_total(table: InputTable, name: str, cells: pa.ChunkedArray) -> None:
     if not is_text(cells):
         return
     labels = pc.unique(cells)
     if len(labels) == 1:  # such as "All ages" on every row, which then totals no other
         return
-    for label in labels.filter(pc.match_substring_regex(labels, MARGIN_WORDS, ignore_case=True)).to_pylist():
+    for label in labels.filter(pc.match_substring_regex(labels, COUNT_TOTAL_WORDS, ignore_case=True)).to_pylist():
         if is_margin_label(label) and label_key(label) not in table.request.kept(name):
             raise _refusal(table.place(pc.index(cells, label).as_py(), name), label)
 
 
-def _refuse_blank_margin(table: InputTable, name: str, cells: pa.ChunkedArray, count_name: str) -> None:
-    """SQL's CUBE leaves a margin's label blank. So do missing values, and only the counts tell the two apart."""
+def _refuse_blank_total(table: InputTable, name: str, cells: pa.ChunkedArray, count_name: str) -> None:
+    """SQL's CUBE leaves a total's label blank. So do missing values, and only the counts tell the two apart."""
     is_blank = _blanks(cells)
     if not 0 < np.count_nonzero(is_blank) < np.count_nonzero(~is_blank):
         return

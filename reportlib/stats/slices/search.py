@@ -33,7 +33,7 @@ MOST_SHARED = 0.5  # of a slice's rows, with those found before it; past this it
 Places = tuple[int, ...]  # of one column, or of two
 
 LOSS_STEPS = 60  # losses are rounded to so many steps; it divides by the usual numbers of runs
-BISECTIONS = 40
+BISECTIONS = 40  # of the saddlepoint's tilt
 MOST_DOUBLINGS = 20  # of the tilt; a gap that is not reached by then is the largest possible
 NORMAL_RANGE = 30  # of z; the tail beyond it is too small for a float
 
