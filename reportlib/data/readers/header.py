@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from functools import reduce
+from itertools import zip_longest
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -129,7 +130,23 @@ def _first_full_row(rows: Sequence[Sequence[str]]) -> int:
         return 0
     usual = Counter(count for count in reversed(filled) if count).most_common(1)[0][0]
     enough = usual - 1 if usual > 2 else usual  # an index column has no name
-    return next(index for index, count in enumerate(filled) if count >= enough)
+    first = next(index for index, count in enumerate(filled) if count >= enough)
+    above = [index for index in range(first) if filled[index]]
+    if above and _is_header_after_index(rows[above[-1]], rows[first], rows[first + 1 :]):
+        return above[-1]
+    return first
+
+
+def _is_header_after_index(row: Sequence[str], following: Sequence[str], rest: Sequence[Sequence[str]]) -> bool:
+    """Whether a row names only the last columns, as pandas' `,label` does, and what follows it is data."""
+    if row[0].strip() or _width(row) < _width(following):
+        return False
+    columns = zip_longest(following, *rest, fillvalue="")
+    return any(_fits_in(cell.strip(), [other.strip() for other in below]) for cell, *below in columns)
+
+
+def _width(row: Sequence[str]) -> int:
+    return max(position for position, cell in enumerate(row, 1) if cell.strip())
 
 
 def _find_columns(header: Sequence[str], names: Collection[str]) -> dict[str, list[int]]:
