@@ -102,11 +102,12 @@ def _parser() -> argparse.ArgumentParser:
         metavar="LIST",
         help="from html, md, json (the defaults), summary, pdf, docx, latex",
     )
-    init = command(_init, "init", "look at prediction files and write a commented config")
+    init = command(_init, "init", "write a config for prediction files, and ask what they do not settle")
     init.add_argument("files", type=Path, nargs="+", metavar="FILE")
     init.add_argument("-o", "--output", type=Path, metavar="CONFIG", help="default: <first file's name>.yaml, here")
     init.add_argument("--encoding", help="for text that is not UTF-8, such as cp1252")
     init.add_argument("--sheet", help="a workbook's sheet (default: the longest)")
+    init.add_argument("--no-input", action="store_true", help="ask nothing, and leave each question as a blank")
     command(_check, "check", "validate a config and its data, and write nothing").add_argument("config", type=Path)
     verify = command(_verify, "verify", "recompute, and say whether a report still matches its inputs")
     verify.add_argument("config", type=Path)
@@ -175,13 +176,28 @@ def _tell(alerts: "Alerts", prefix: str = "") -> None:
 
 def _init(options: argparse.Namespace) -> int:
     from reportlib.starter import write_starter
+    from reportlib.starter.interview import Interview
 
     output = options.output or Path(options.files[0].name.partition(".")[0] + ".yaml")
-    blanks, outlook = write_starter(options.files, output, options.encoding, options.sheet)
-    todo = f"Fill in {', '.join(blanks)} and check the guesses" if blanks else "Check its guesses"
-    for line in f"Wrote {output}. {outlook}".splitlines():
-        say(line)
-    say(f"{todo}, then run: reportlib build {shlex.quote(str(output))}")
+    is_terminal = all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout))
+    interview = Interview(is_live=is_terminal and not options.no_input)
+    started = write_starter(options.files, output, options.encoding, options.sheet, interview)
+    command = f"reportlib build {shlex.quote(str(output))}"
+    say(f"Wrote {output}. {started.outlook}".strip())
+    if started.has_offers:
+        say("More columns may be models. They stand as comments under `models`.")
+    if started.blanks:
+        keys = ", ".join(f"`{key}`" for key in started.blanks)
+        say(f"Fill in {keys} from the candidates beside each blank, then run: {command}")
+    elif started.problems:
+        say("As it stands, the build will stop:")
+        for problem in started.problems:
+            say(f"  {problem}")
+        say(f"Mend that, then run: {command}")
+    elif interview.confirm("Build the report now?"):
+        return _build(argparse.Namespace(config=output, output=None, format=None))
+    else:
+        say(f"To build the report, run: {command}")
     return DONE
 
 

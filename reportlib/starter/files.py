@@ -1,72 +1,144 @@
-"""A prediction file, as a sample of its rows shows it."""
+"""A prediction file: its columns, and the tool that wrote it."""
 
+import os
 import re
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from reportlib.data import readers
+from reportlib.data import patterns, readers
+from reportlib.data.arrow import to_numpy
+from reportlib.data.names import label_key, normalised
 from reportlib.data.table import InputTable, ReadRequest
-from reportlib.errors import InputError
-from reportlib.starter.columns import SampledColumn
-from reportlib.stats.arrays import Ints
+from reportlib.errors import InputError, listed
+from reportlib.numerals import parse_number
+from reportlib.starter import vocabulary
+from reportlib.starter.columns import Column, words_of
+from reportlib.starter.tools import Tool, tool_of
+from reportlib.stats.arrays import Flags
 
-# Enough to tell what a column is, and quick on any file.
-SAMPLED_ROWS = 100_000
-SAMPLED_CELLS = 10_000_000
 PANDAS_INDEX = re.compile(r"Unnamed: \d+|__index_level_\d+__")
+IGNORED_LABEL = "-100"  # PyTorch's losses and Hugging Face's trainers skip the rows that have it
+CLASS = "{class}"
+# Where a class may start or end in a column's name: at a mark, a capital, or between a letter and a digit.
+STARTS = re.compile(r"^|(?<=[_ .:(\[=-])|(?<=[a-z])(?=[A-Z])|(?<=[^\W\d])(?=\d)")
+ENDS = re.compile(r"$|(?=[_ .:)\]-])")
+
+Family = dict[str, Column]  # the columns that fit one pattern, by what stands for its braces
 
 
 @dataclass(frozen=True, eq=False)
 class File:
-    """A prediction file or, where it stacks several models, one model's rows of it."""
-
     path: str  # as the config will name it
-    header: list[str]
-    columns: list[SampledColumn]
-    is_sampled: bool  # whether the file has more rows than its columns show
-    where: Mapping[str, str] = field(default_factory=dict)  # what picks this model's rows
+    table: InputTable
+    columns: list[Column]
+    tool: Tool
+    ignoring: str | None = None  # the column in which some rows are marked as not to be counted
 
     @property
     def stem(self) -> str:
-        """Its name without any suffix."""
         return Path(self.path).name.partition(".")[0]
 
     @cached_property
-    def _by_name(self) -> dict[str, SampledColumn]:
-        return {column.name: column for column in self.columns}
+    def _by_name(self) -> dict[str, Column]:
+        exact = {column.name: column for column in self.columns}
+        return {normalised(name): column for name, column in exact.items()} | exact
 
-    def column(self, name: str | None) -> SampledColumn | None:
-        """The column of exactly this name, if there is one."""
-        return self._by_name.get(name) if name else None
+    def column(self, name: str | None) -> Column | None:
+        return (self._by_name.get(name) or self._by_name.get(normalised(name))) if name else None
 
-    def without(self, columns: Collection[SampledColumn]) -> "File":
-        """The file with its other columns."""
-        return replace(self, columns=[column for column in self.columns if column not in columns])
+    def present(self, *names: str | None) -> list[Column]:
+        """Those of the named columns that it has."""
+        return list(filter(None, map(self.column, names)))
 
-    def take(self, rows: Ints) -> "File":
-        """The file with only some rows."""
-        cells = {column.name: column.cells.take(rows) for column in self.columns}
-        table = InputTable(self.columns[0].table.request, self.header, cells)
-        return replace(self, columns=[SampledColumn(table, name) for name in cells])
+    def take(self, rows: Flags) -> "File":
+        cells = {column.name: column.cells.filter(pa.array(rows)) for column in self.columns}
+        table = InputTable(self.table.request, self.table.header, cells)
+        return replace(self, table=table, columns=[replace(column, table=table) for column in self.columns])
+
+    def where(self, conditions: Mapping[str, str]) -> "File":
+        """The rows with these values; all of them, if none has."""
+        rows = np.ones(self.table.length, bool)
+        for column, value in zip(self.present(*conditions), conditions.values(), strict=True):
+            rows &= to_numpy(pc.equal(pc.utf8_trim_whitespace(column.text.fill_null("")), value))
+        return self.take(rows) if conditions and rows.any() else self
+
+    @cached_property
+    def has_outputs(self) -> bool:
+        """Whether any column may be a model's, other than by having the truth's name."""
+        words = vocabulary.OUTPUT | vocabulary.OUTPUT_HINTS
+        return any(column.is_fractional or column.vectors is not None or column.says(words) for column in self.columns)
+
+    @cached_property
+    def families(self) -> dict[str, Family]:
+        """Each pattern, such as p_{class}, that fits two or more columns of numbers or of yes and no."""
+        found: dict[str, Family] = {}
+        for column in (column for column in self.columns if column.is_numeric or column.is_indicator):
+            name = column.name
+            for start in (match.start() for match in STARTS.finditer(name)):
+                for end in (match.start() for match in ENDS.finditer(name, start + 1) if match.start() > start):
+                    found.setdefault(name[:start] + CLASS + name[end:], {})[name[start:end]] = column
+        return {pattern: family for pattern, family in found.items() if len(family) > 1}
 
 
-def read_table(path: Path, request: ReadRequest) -> InputTable:
-    """All of a file's columns."""
+def read_file(path: Path, request: ReadRequest, config_folder: Path) -> File:
     table = readers.read(path, request)
-    if not table.columns:
+    names = [name for name in table.columns if not PANDAS_INDEX.fullmatch(name)]
+    if not names:
         raise InputError(f"{path}: there is no header and there are no rows. Export the predictions again.")
-    return table
+    tool = tool_of(names)
+    if tool.items:
+        item_patterns = set(filter(patterns.is_pattern, tool.items))
+        items = readers.read(path, replace(request, columns=set(tool.items) - item_patterns, patterns=item_patterns))
+        for name in sorted(set(tool.items) - item_patterns - items.columns.keys()):
+            raise InputError(table.no_such_column(name))
+        table = InputTable(request, [*table.header, *items.columns], table.columns | items.columns, table.locate)
+        names += items.columns
+    called = path.stem if len(names) == 1 and names[0].isdecimal() else ""  # as pandas saves a Series with no name
+    columns = [Column(table, name, called) for name in names]
+    return _without_ignored_rows(File(_path_from(config_folder, path), table, columns, tool))
 
 
-def sample_of(whole: InputTable, from_config: str) -> File:
-    """Describe a table by some of its rows. `from_config` is its path as the config will give it."""
-    size = min(whole.length, SAMPLED_ROWS, SAMPLED_CELLS // len(whole.columns))
-    rows = np.sort(np.random.default_rng(0).choice(whole.length, size, replace=False))
-    cells = {name: column.take(rows) for name, column in whole.columns.items()}
-    sample = InputTable(whole.request, whole.header, cells)
-    columns = [SampledColumn(sample, name) for name in cells if not PANDAS_INDEX.fullmatch(name)]
-    return File(from_config, whole.header, columns, is_sampled=size < whole.length)
+def _path_from(folder: Path, path: Path) -> str:
+    try:
+        return Path(os.path.relpath(path, folder)).as_posix()
+    except ValueError:  # on Windows, no relative path leads to another drive
+        return path.absolute().as_posix()
+
+
+def _without_ignored_rows(file: File) -> File:
+    for column in file.columns:
+        others = column.classes.keys() - {IGNORED_LABEL} if column.says(vocabulary.TRUTH | vocabulary.OUTCOME) else ()
+        if others and IGNORED_LABEL in column.classes and all(map(str.isdigit, others)):
+            return replace(file.take(~column.labels.among([IGNORED_LABEL])), ignoring=column.name)
+    return file
+
+
+def require_header(file: File) -> None:
+    """A first row of data would be left out, and its values taken for names."""
+    names = [column.name for column in file.columns]
+    if list(map(label_key, names)) == [str(place) for place in range(len(names))]:
+        return  # pandas numbers the columns that have no names
+    telling = [column for column in file.columns if column.is_numeric or column.classes]
+    if telling and all(map(_name_is_a_value, telling)):
+        raise InputError(
+            f"{file.table.name}: the first row ({listed(names, 4)}) is data, not a header. Add a row that names the "
+            "columns, such as y_true,y_prob."
+        )
+
+
+def _name_is_a_value(column: Column) -> bool:
+    if column.is_fractional:
+        return parse_number(column.name) is not None and not column.name.isdecimal()
+    return label_key(column.name) in column.classes or (column.is_numeric and column.name.isdecimal())
+
+
+def stage_of(name: str) -> int:
+    """The place in a study of the latest stage that a name holds, as `External validation` holds two; else the end."""
+    places = [vocabulary.STAGES.index(word) for word in words_of(name) if word in vocabulary.STAGES]
+    return max(places, default=len(vocabulary.STAGES))

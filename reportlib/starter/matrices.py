@@ -4,31 +4,29 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from reportlib import limits
 from reportlib.config.counts import CELLS
 from reportlib.data import readers
-from reportlib.data.names import IS_POSITIVE, label_key
+from reportlib.data.names import label_key
 from reportlib.data.readers.totals import is_margin_label
 from reportlib.data.table import InputTable
 from reportlib.starter import vocabulary
-from reportlib.starter.columns import SampledColumn, words_of
+from reportlib.starter.columns import Column, words_of
 from reportlib.starter.files import File
-from reportlib.starter.settings import Flow, Setting, on_one_line
+from reportlib.starter.settings import Choice, Question, Setting, Value
 
 Grid = dict[str, dict[str, str]]  # a row's class to a column's class to the count
 ModelEntry = list[Setting]  # one of `models`
 
-SIDES = IS_POSITIVE | {"positive": True, "negative": False, "pos": True, "neg": False}
 AXIS_WORDS = vocabulary.TRUTH | vocabulary.PREDICTION | vocabulary.LABEL
 
 
-def matrix_models(path: Path, table: InputTable, file: File) -> list[ModelEntry]:
+def matrix_models(path: Path, file: File) -> list[ModelEntry]:
     """The models of a file that holds counts in place of cases; none for any other file."""
+    table = file.table
     if table.length > limits.CLASSES + 1:
         return []
-    return list(_rows_of_four_cells(file)) or list(_grid(path, table, file)) or list(_bare_grid(file))
+    return list(_rows_of_four_cells(file)) or list(_grid(path, table, file))
 
 
 def _rows_of_four_cells(file: File) -> Iterator[ModelEntry]:
@@ -36,11 +34,13 @@ def _rows_of_four_cells(file: File) -> Iterator[ModelEntry]:
     cells = {column.name.casefold(): column for column in file.columns if column.holds_counts}
     if not cells.keys() >= set(CELLS) or max(cells[cell].numbers.max() for cell in CELLS) <= 1:
         return  # with only 0 and 1, they mark each case's cell
-    names = next((column for column in file.columns if column.is_unique and not column.is_numeric), None)
+    names = next(
+        (column for column in file.columns if column.distinct == file.table.length and not column.is_numeric), None
+    )
     for row in range(cells["tp"].table.length):
         name = names.table.cell(row, names.name) if names else f"{file.stem} {row + 1}"
         counts = {cell: str(int(cells[cell].numbers[row])) for cell in CELLS}
-        yield [Setting("name", name), Setting("counts", Flow(counts))]
+        yield [Setting("name", name), Setting("counts", counts)]
 
 
 def _grid(path: Path, table: InputTable, file: File) -> Iterator[ModelEntry]:
@@ -49,7 +49,8 @@ def _grid(path: Path, table: InputTable, file: File) -> Iterator[ModelEntry]:
     columns = [column for column in file.columns if not is_margin_label(column.name)]
     if len(columns) + 2 < table.length or not all(column.holds_counts for column in columns[1:]):
         return
-    if len(columns) == table.length and corner and columns[0].holds_counts and not _has_margin(table, corner):
+    is_all_counts = corner and len(columns) == table.length and columns[0].holds_counts
+    if is_all_counts and not is_margin_label(table.cell(table.length - 1, corner)):
         row_names, corner = [column.name for column in columns], ""
     else:
         row_names = _first_column(path, table)
@@ -61,25 +62,6 @@ def _grid(path: Path, table: InputTable, file: File) -> Iterator[ModelEntry]:
     yield [Setting("name", file.stem), *_settings(counts, rows_are_real)]
 
 
-def _bare_grid(file: File) -> Iterator[ModelEntry]:
-    """Only the counts, as NumPy saves them. In a text file, the first row has been taken for the header."""
-    first = file.columns[0] if file.columns else None
-    if first and first.vectors is not None and len(file.columns) == 1:
-        cells = first.vectors
-    elif first and all(column.holds_counts and column.name.isdecimal() for column in file.columns):
-        cells = np.column_stack([np.append(float(column.name), column.numbers) for column in file.columns])
-    else:
-        return
-    if cells.shape[0] == cells.shape[1] > 1 and (cells == np.abs(cells).round()).all() and cells.max() > 1:
-        rows = enumerate(cells.tolist())
-        counts = {str(real): {str(place): f"{count:.0f}" for place, count in enumerate(row)} for real, row in rows}
-        yield [Setting("name", file.stem), *_settings(counts, rows_are_real=None)]
-
-
-def _has_margin(table: InputTable, corner: str) -> bool:
-    return bool(is_margin_label(table.cell(table.length - 1, corner)))
-
-
 def _first_column(path: Path, table: InputTable) -> list[str]:
     name = table.header[0].strip()
     if name not in table:  # a column with no name is read only when asked for
@@ -87,13 +69,13 @@ def _first_column(path: Path, table: InputTable) -> list[str]:
     return [table.cell(row, name).strip() for row in range(table.length)] if name in table else []
 
 
-def _counts(row_names: Sequence[str], columns: Sequence[SampledColumn]) -> Grid | None:
+def _counts(row_names: Sequence[str], columns: Sequence[Column]) -> Grid | None:
     """The cells, if the rows and the columns name the same classes."""
     rows = {label_key(_class_in(name)): row for row, name in enumerate(row_names) if not is_margin_label(name)}
     by_key = {label_key(_class_in(column.name)): column for column in columns if column.holds_counts}
     if len(by_key) < 2 or rows.keys() != by_key.keys() or len(by_key) != len(columns):
         return None
-    if max(np.max(column.numbers) for column in columns) <= 1:  # a few rows of labels, which happen to be square
+    if max(column.numbers.max() for column in columns) <= 1:  # a few rows of labels, which happen to be square
         return None
     names = {key: _class_in(column.name) for key, column in by_key.items()}
     return {
@@ -110,7 +92,7 @@ def _class_in(name: str) -> str:
     return name[name.casefold().find(words[0]) + len(words[0]) :].strip(" _:.=-")
 
 
-def _rows_are_real(corner: str, row_names: Sequence[str], columns: Sequence[SampledColumn]) -> bool | None:
+def _rows_are_real(corner: str, row_names: Sequence[str], columns: Sequence[Column]) -> bool | None:
     """By the first word of the rows' names, of the columns' names, or of the corner: `actual \\ predicted`."""
     names = [(row_names[0], True), (columns[0].name, False)]
     for name, is_row in [(name, is_row) for name, is_row in names if _class_in(name) != name] + [(corner, True)]:
@@ -125,24 +107,26 @@ def _rows_are_real(corner: str, row_names: Sequence[str], columns: Sequence[Samp
 def _settings(counts: Grid, rows_are_real: bool | None) -> Iterator[Setting]:
     transposed = {column: {row: counts[row][column] for row in counts} for column in counts}
     if len(counts) == 2 and not _positive_first(counts):
-        yield Setting("positive", None, " or ".join(counts))
+        yield Setting(
+            "positive", Question("Which class is positive?", [Choice(name, "a class of the matrix") for name in counts])
+        )
     if rows_are_real is None:
-        by_rows, by_columns = (on_one_line(_as_value(cells)) for cells in (counts, transposed))
-        yield Setting("counts", None, f"if the rows are the real classes, {by_rows}; if the columns are, {by_columns}")
+        choices = [
+            Choice(_as_value(counts), "the rows are the real classes, as in scikit-learn", label="rows"),
+            Choice(_as_value(transposed), "the columns are, as in caret", label="columns"),
+        ]
+        yield Setting("counts", Question("Which way round is the matrix?", choices))
     else:
-        value = _as_value(counts if rows_are_real else transposed)
-        yield Setting("counts", value if _positive_first(counts) else value.items)
+        yield Setting("counts", _as_value(counts if rows_are_real else transposed))
 
 
 def _positive_first(counts: Grid) -> list[str]:
     """The two classes, if convention says which is positive."""
-    by_side = {SIDES.get(label_key(name)): name for name in counts}
+    by_side = {vocabulary.SIDES.get(label_key(name)): name for name in counts}
     return [by_side[True], by_side[False]] if len(counts) == 2 and by_side.keys() == {True, False} else []
 
 
-def _as_value(counts: Grid) -> Flow:
+def _as_value(counts: Grid) -> Value:
     classes = _positive_first(counts)
-    if not classes:
-        return Flow({real: Flow(row) for real, row in counts.items()})
     cells = [counts[real][estimated] for real in classes for estimated in classes]
-    return Flow(dict(zip(CELLS, cells, strict=True)))
+    return dict(zip(CELLS, cells, strict=True)) if classes else counts

@@ -1,24 +1,18 @@
-"""Try a config before it is written, and say what it will audit."""
+"""Try a config, and say what it will audit."""
 
 from collections.abc import Collection
 from pathlib import Path
 
 from reportlib.config.counts import Counts
-from reportlib.config.load import Plan, load_text
+from reportlib.config.load import load_text
 from reportlib.data.sample import BinaryOutputs, Predictions
 from reportlib.data.study import load_study
-from reportlib.errors import InputError, counted
+from reportlib.errors import counted
 
 
 def try_config(text: str, path: Path) -> str:
-    """What a build of this config, at this path, will audit; or what it will stop for."""
-    try:
-        return _summary(load_text(text.encode(), path))
-    except InputError as error:
-        return "\n  ".join(["As it stands, the build will stop:", *error.problems])
-
-
-def _summary(plan: Plan) -> str:
+    """What a build of this config will audit. Raises `InputError` with what it would stop for."""
+    plan = load_text(text.encode(), path)
     study = load_study(plan, digests=False)
     cases: dict[str, int] = {}
     outcomes = []

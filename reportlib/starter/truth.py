@@ -1,155 +1,255 @@
-"""Which column holds the real class, and which class is the positive one."""
+"""Which column, or which set of columns, holds the real class."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-from reportlib.data.names import IS_POSITIVE, WELL_KNOWN_PAIRS
+import numpy as np
+import pyarrow as pa
+
+from reportlib.config.classes import LABEL
+from reportlib.data.names import IS_POSITIVE, normalised
+from reportlib.numerals import natural_order
 from reportlib.starter import vocabulary
-from reportlib.starter.columns import SampledColumn
-from reportlib.starter.files import File
-from reportlib.starter.scores import answers_to, class_in_name, scores_in, source_of
-from reportlib.starter.tools import Tool, tool_of
+from reportlib.starter.columns import Column, some_of, words_of
+from reportlib.starter.evidence import answers_to, are_alike
+from reportlib.starter.files import CLASS, Family, File
+from reportlib.starter.interview import Interview
+from reportlib.starter.outputs import Naming, Output, label_families, naming_of, outputs_in
+from reportlib.starter.settings import Choice, Question, Setting
+from reportlib.stats.arrays import Flags
+
+MOST_RANKED = 30  # candidates that are set against the outputs
+NAMED = vocabulary.TRUTH | vocabulary.OUTCOME
+YES = [key for key, is_positive in IS_POSITIVE.items() if is_positive]
 
 
 @dataclass(frozen=True, eq=False)
-class Roles:
-    """The parts that one file's columns may play."""
-
+class Truth:
     file: File
+    name: str = ""  # a column or a pattern
+    stored: Sequence[Column] = ()  # the columns that it takes; none, if the rows have no truth
+    classes: Sequence[str] = ()  # those that one-hot columns or vectors stand for
+    labels: Sequence[str] = ()  # where a case can have several
+    is_echoed: bool = False  # whether a model's columns are named after it, or after its classes
+    settings: Sequence[Setting] = ()
+    rivals: Sequence[str] = ()  # the other columns that are called a truth
+    is_open: bool = False  # whether it is only the first choice of an open question
+    file_question: Question | None = None  # which file holds it, if that is open
 
     @cached_property
-    def tool(self) -> Tool:
-        """The tool that wrote it."""
-        return tool_of(self.file)
+    def column(self) -> Column:
+        return self.in_file(self.file)
+
+    def in_file(self, file: File) -> Column:
+        """The class of each row of a file with the same columns; blanks if there is none, or several."""
+        stored = file.present(*(column.name for column in self.stored))
+        if not stored or len(stored) < len(self.stored) or self.labels:
+            return file.columns[0].emptied
+        if self.classes:
+            return stored[0].holding(pa.array(self.classes).take(_marks(stored).argmax(axis=1)), self.name)
+        return stored[0]
+
+    def is_in(self, file: File) -> bool:
+        return file.table.name == self.file.table.name
+
+    def spare_in(self, file: File) -> list[Column]:
+        """The columns that are neither the truth nor a tool's bookkeeping."""
+        taken = {*file.tool.unused, *(column.name for column in self.stored if self.is_in(file))}
+        return [column for column in file.columns if column.name not in taken]
+
+    @property
+    def is_named(self) -> bool:
+        return self.is_echoed or self.stored[0].says(NAMED)
 
     @cached_property
-    def scores(self) -> list[SampledColumn]:
-        """The columns that are likely to be scores. Beside a tool's, the others are the model's inputs."""
-        scores = scores_in(self.file)
-        if self.tool.scores or self.tool.is_appended:
-            return [score for score in scores if self.tool.names_score(score.name)]
-        return scores
+    def fits_the_answers(self) -> bool:
+        answers = (column for column in self.file.columns if column.says(vocabulary.PREDICTION))
+        return len(self.stored) > 1 or any(answers_to(column, self.column) for column in answers)
 
     @cached_property
-    def categorical(self) -> list[SampledColumn]:
-        """The columns that could hold the real class."""
-        if self.tool.holds_truth is False:
-            return []
-        others = {self.tool.predicted, *self.tool.unused}
-        with_classes = [
-            column for column in self.file.columns if len(column.classes) >= 2 and column.name not in others
-        ]
-        return [
-            column
-            for column in with_classes
-            if column not in self.scores and not column.is_split and not column.is_fold and not column.label_sets
-        ]
+    def outputs(self) -> list[Output]:
+        """The outputs beside it: the named ones, if there are any."""
+        outputs = [] if self.labels else outputs_in(self.file, self.spare_in(self.file), self.column)
+        return [output for output in outputs if output.naming >= Naming.SCORE] or outputs
 
-    @cached_property
-    def derived(self) -> list[SampledColumn]:
-        """Those of them that follow from a score."""
-        return [column for column in self.categorical if source_of(column, self.scores)]
-
-    @cached_property
-    def independent(self) -> list[SampledColumn]:
-        """Those that are no prediction by name or by value, and that have the classes of a prediction, if any."""
-        columns = [
-            column
-            for column in self.categorical
-            if column not in self.derived and not column.says(vocabulary.PREDICTION)
-        ]
-        predicted = self.file.column(self.tool.predicted)
-        if predicted and any(map(predicted.has_classes_of, columns)):
-            return list(filter(predicted.has_classes_of, columns))
-        if not self.derived:
-            return columns
-        return [column for column in columns if any(answers_to(labels, column) for labels in self.derived)]
-
-    @cached_property
-    def truth(self) -> SampledColumn | None:
-        """The column with the real class, if one stands out."""
-        for case in TRUTH_CASES:
-            column = case(self)
-            if column:
-                return column
-        return None
+    @property
+    def other_keys(self) -> list[Setting]:
+        return [Setting("classes", self.classes)] if self.classes and len(self.stored) > 1 else []
 
 
-def _named_by_the_tool(roles: Roles) -> SampledColumn | None:
-    """Weka's `actual` or caret's `obs`."""
-    column = roles.file.column(roles.tool.truth)
-    return column if column and column.classes else None
+def find_truth(files: Sequence[File], interview: Interview) -> Truth:
+    everywhere = [truth for file in _possible_holders(files) for truth in _candidates(file, files)]
+    everywhere.sort(key=lambda truth: truth.file.has_outputs)
+    by_name: dict[str, list[Truth]] = {}
+    for truth in everywhere:
+        by_name.setdefault(normalised(truth.name), []).append(truth)
+    candidates = [namesakes[0] for namesakes in by_name.values()]
+    if settled := _settled_by_name(candidates):
+        truth = replace(settled, settings=[Setting("truth", settled.name), *settled.other_keys])
+    else:
+        truth = _ask(candidates, files[0], interview)
+    namesakes = by_name.get(normalised(truth.name), [])
+    if len(namesakes) > 1 and not truth.file.has_outputs and not any(map(_has_named_outputs, namesakes)):
+        choices = [Choice(other.file.path, f"{other.file.table.length:,} rows") for other in namesakes]
+        question = Question(f"Which file's {truth.name} is the truth? The others are models' answers.", choices)
+        place, _, is_open = interview.ask("file", question)
+        truth = replace(namesakes[place], settings=truth.settings, file_question=question if is_open else None)
+    return replace(truth, rivals=[other.name for other in candidates if other.is_named and other.name != truth.name])
 
 
-def _called_the_truth(roles: Roles) -> SampledColumn | None:
-    """`y_true` or `actual`, unless it follows from a score and a column with its classes does not."""
-    declared = _only(
-        column
-        for column in roles.categorical
-        if column.says(vocabulary.TRUTH) and not column.says(vocabulary.PREDICTION)
-    )
-    if declared and declared in roles.derived:
-        rivals = [column for column in roles.categorical if column not in roles.derived]
-        if any(rival.has_classes_of(declared) for rival in rivals):
-            return None
-    return declared
+def _has_named_outputs(truth: Truth) -> bool:
+    return any(output.naming >= Naming.SCORE for output in truth.outputs)
 
 
-def _called_an_outcome(roles: Roles) -> SampledColumn | None:
-    """`target` or `diagnosis`. `label` will do only if no other column has its classes."""
-    outcome = _only(column for column in roles.independent if column.says(vocabulary.OUTCOME))
-    if outcome and outcome.says(vocabulary.LABEL):
-        rivals = [column for column in roles.independent if column is not outcome]
-        if any(rival.has_classes_of(outcome) for rival in rivals):
-            return None
-    return outcome
+def _possible_holders(files: Sequence[File]) -> Sequence[File]:
+    """All the files, unless their names say which holds the truth, as solution.csv does beside submission.csv."""
+    others = [file for file in files if not set(words_of(file.stem)) & {*vocabulary.OUTPUT, "submission"}]
+    keys = [file for file in others if set(words_of(file.stem)) & vocabulary.ANSWER_KEY or len(others) == 1]
+    return keys if len(keys) == 1 and any(_candidates(keys[0], files)) else files
 
 
-def _only_yes_or_no_column(roles: Roles) -> SampledColumn | None:
-    """`is_fraud` beside a score, where no other column has two classes or an outcome's name."""
-    if not roles.scores or any(column.says(vocabulary.OUTCOME) for column in roles.independent):
-        return None
-    binary = _only(column for column in roles.independent if len(column.classes) == 2)
-    return binary if binary and binary.classes.keys() <= IS_POSITIVE.keys() else None
+def _candidates(file: File, files: Sequence[File]) -> Iterator[Truth]:
+    tool = file.tool
+    the_tools = file.present(tool.predicted, tool.case, tool.resample, tool.fold, *tool.candidates, *tool.unused)
+    for column in file.columns:
+        if column in the_tools or naming_of(column.words) >= Naming.SCORE:
+            continue
+        if column.vectors is not None and np.isin(column.vectors, (0, 1)).all():
+            yield _of_marks(file, column.name, [column], [str(place) for place in range(column.vectors.shape[1])])
+        elif column.listed_labels:
+            answers = [other for each in files for other in each.columns if other.says(vocabulary.PREDICTION)]
+            labels = {name for each in (column, *answers) for name in each.listed_labels}
+            yield Truth(file, column.name, [column], labels=sorted(labels, key=natural_order))
+        elif len(column.classes) > 1 or (column.classes and column.is_called(NAMED)):
+            yield Truth(file, column.name, [column], is_echoed=_is_echoed(column, file, files))
+    yield from _indicator_columns(file, files)
 
 
-def _only_column_left(roles: Roles) -> SampledColumn | None:
-    """Any name will do, though several classes beside a single score are more likely a group."""
-    column = _only(roles.independent)
-    predicted = roles.file.column(roles.tool.predicted)
-    if column and predicted and predicted.has_classes_of(column):
-        return column
-    if column and len(column.classes) > 2 and len(roles.scores) == 1:
-        return None
-    return column
+def _is_echoed(column: Column, file: File, files: Sequence[File]) -> bool:
+    """As in a submission, which has the truth's name, or a column for each class, and little else."""
+    others = [other for other in files if other is not file and not file.has_outputs]
+    for other in others:
+        has_its_name = other.column(column.name) and len(other.columns) <= 2 and not column.is_id
+        if has_its_name or len(other.present(*column.classes.values())) == len(column.classes) > 1:
+            return True
+    return False
 
 
-# The first case that finds a column wins.
-TRUTH_CASES: tuple[Callable[[Roles], SampledColumn | None], ...] = (
-    _named_by_the_tool,
-    _called_the_truth,
-    _called_an_outcome,
-    _only_yes_or_no_column,
-    _only_column_left,
-)
+def _indicator_columns(file: File, files: Sequence[File]) -> Iterator[Truth]:
+    """The largest set of columns of 0 and 1 that have the same names as some scores or answers."""
+    outputs: list[Family] = []
+    for other in files:
+        outputs += label_families(other, is_apart=other is not file and not file.has_outputs).values()
+    pattern, best = "", Family()
+    for candidate, family in file.families.items():
+        marks = {part: c for part, c in family.items() if c.is_indicator and not c.says(vocabulary.OUTPUT)}
+        for output in outputs if len(marks) > 1 else ():
+            shared = {part: column for part, column in marks.items() if output.get(part, column) is not column}
+            if len(shared) > max(len(best), 1) and len(shared) in (len(marks), len(output)):
+                pattern, best = candidate, shared
+    if best and not any(column.is_called(NAMED) for column in best.values()):
+        yield _of_marks(file, pattern, list(best.values()), list(best))
 
 
-def positive_class(truth: SampledColumn, scores: Iterable[SampledColumn]) -> str | None:
-    """The key of the positive one of two classes, if convention or the scores' names settle it."""
-    if len(truth.classes) != 2:
-        return None
-    for pair in WELL_KNOWN_PAIRS:
-        if truth.classes.keys() == set(pair):
-            return pair[0]
-    in_names = (class_in_name(score, truth) for score in scores)
-    keys = {named.key for named in in_names if named}
-    if len(keys) != 1:
-        return None
-    key = keys.pop()
-    return None if key.isdigit() else key  # the 2 in `score2` may number a model
+def _marks(stored: Sequence[Column]) -> Flags:
+    vectors = stored[0].vectors
+    return np.column_stack([column.labels.among(YES) for column in stored]) if vectors is None else vectors == 1
 
 
-def _only(columns: Iterable[SampledColumn]) -> SampledColumn | None:
-    found = list(columns)
-    return found[0] if len(found) == 1 else None
+def _of_marks(file: File, name: str, stored: Sequence[Column], names: Sequence[str]) -> Truth:
+    """A truth of zeros and ones: classes if each row has one 1, and otherwise labels."""
+    if (_marks(stored).sum(axis=1) == 1).all():
+        return Truth(file, name, stored, classes=names, is_echoed=len(stored) > 1)
+    return Truth(file, name.replace(CLASS, LABEL), stored, labels=names, is_echoed=len(stored) > 1)
+
+
+def _settled_by_name(candidates: Sequence[Truth]) -> Truth | None:
+    """The one that a tool or a name points to, unless it has a rival or may be a model's own answer."""
+    in_sets = {column for truth in candidates if len(truth.stored) > 1 for column in truth.stored}
+    named = [truth for truth in candidates if truth.is_named and truth.column not in in_sets]
+    named = [truth for truth in named if truth.name == truth.file.tool.truth] or named
+    named = [truth for truth in named if truth.fits_the_answers] or named
+    declared = [truth for truth in named if truth.stored[0].says(vocabulary.TRUTH)]
+    if len(declared) == 1 and declared[0].stored[0].is_called(NAMED):
+        return declared[0]
+    if len(named) == 1 and not _has_rival(named[0], candidates) and not _may_be_answers(named[0]):
+        return named[0]
+    return None
+
+
+def _has_rival(truth: Truth, candidates: Sequence[Truth]) -> bool:
+    """The vaguer the name, the less it takes for a column with no such name to be its rival."""
+    column = truth.stored[0]
+    if truth.is_echoed or column.is_called(vocabulary.TARGET):
+        return False
+    others = [other for other in candidates if other is not truth and other.file is truth.file]
+    if column.is_called(NAMED) and column.words != ["class"]:  # `class` may be a ticket's
+        return any(are_alike(other.column, truth.column) for other in others)
+    return any(other.fits_the_answers or not truth.fits_the_answers for other in others)
+
+
+def _may_be_answers(truth: Truth) -> bool:
+    """Whether a `label` has only scores beside it, and it follows from one, or one may be the confidence in it."""
+    has_answers = any(output.key == "predicted" and output.naming >= Naming.SCORE for output in truth.outputs)
+    if has_answers or not truth.stored[0].says(vocabulary.LABEL):
+        return False
+    for output in truth.outputs:
+        is_probability = output.key == "score" and output.is_probability
+        may_be_confidence = is_probability and (len(truth.column.classes) > 2 or not (output.matrix < 0.5).any())
+        if may_be_confidence or output.strength(truth.column) == 1:
+            return True
+    return False
+
+
+def _ask(candidates: Sequence[Truth], first_file: File, interview: Interview) -> Truth:
+    if not candidates:
+        text = "No column has classes that could be the truth. If another file has it, give `init` that file too."
+        answer = interview.ask("labelled", Question(text, [Choice("false", "these rows have no truth", "go on")]))
+        return Truth(first_file, settings=answer.settings)
+    by_name = sorted(candidates, key=_weight_of_name, reverse=True)
+    ranked = sorted(by_name[:MOST_RANKED], key=_likelihood, reverse=True)
+    choices = [Choice(truth.name, _evidence(truth)) for truth in ranked]
+    choices += [Choice(truth.name, "") for truth in by_name[MOST_RANKED:]]
+    ranked += by_name[MOST_RANKED:]
+    choices.append(Choice(None, "these rows have no truth", "none"))
+    place, settings, is_open = interview.ask("truth", Question("Which column holds the real class?", choices))
+    if place == len(ranked):
+        return Truth(first_file, settings=[Setting("labelled", "false")])
+    if is_open:
+        settings.append(Setting("labelled", "true", "false, if `truth` is null"))
+    return replace(ranked[place], settings=settings + ranked[place].other_keys, is_open=is_open)
+
+
+def _weight_of_name(truth: Truth) -> float:
+    column = truth.stored[0]
+    if truth.is_named:
+        return 0.5 if column.says(vocabulary.TRUTH) else 0.3
+    if column.is_id or column.says(vocabulary.MODEL | vocabulary.RUN | vocabulary.FOLD | vocabulary.COHORT):
+        return -0.2
+    return 0.1 * column.says(vocabulary.TRUTH_HINTS) + 0.05 * (len(column.classes) == 2)
+
+
+def _closest_output(truth: Truth) -> Output | None:
+    closest = max(truth.outputs, key=lambda output: output.strength(truth.column), default=None)
+    return closest if closest and closest.bears_on(truth.column) else None
+
+
+def _likelihood(truth: Truth) -> float:
+    """A column that follows exactly from an output is more likely that model's answer than the truth."""
+    output = _closest_output(truth)
+    strength = output.strength(truth.column) if output else 0
+    if strength == 1 or _may_be_answers(truth):
+        strength = -0.3
+    return _weight_of_name(truth) + 0.1 * truth.fits_the_answers + strength
+
+
+def _evidence(truth: Truth) -> str:
+    if truth.labels:
+        return f"several labels a case: {some_of(truth.labels)}"
+    column, output = truth.column, _closest_output(truth)
+    if not output:
+        return column.summary
+    if output.strength(column) == 1:
+        return f"{column.summary}; follows exactly from {output.name}, as a model's answers would"
+    return f"{column.summary}; {output.name}: {output.evidence(column).partition(', ')[0]}"

@@ -1,51 +1,61 @@
-"""The words by which people and tools name their columns, in lower case."""
+"""The words by which people name their columns and files, in lower case.
 
-import re
+A word that *says* what a column is can fill a key. A *hint* only moves a candidate up in a question.
+"""
 
-TRUTH = {"truth", "true", "actual", "obs", "observed", "gold", "real", "reference", "gt", "ytrue"}
-# These name the real class in some files, and a model's answer in others.
-LABEL = {"label", "labels", "class"}
-OUTCOME = {"y", "target", "outcome", "condition", "diagnosis", "status", "response", "event", *LABEL}
-PREDICTION = {
-    *("pred", "preds", "predict", "predicted", "prediction", "predictions"),
-    *("hat", "yhat", "ypred", "estimate", "estimated", "verdict", "decision"),
-}
-SCORE = {
-    *("score", "scores", "p", "prob", "probs", "proba", "probability"),
-    *("risk", "logit", "logits", "margin", "confidence", "conf", "probabilities", "softmax", *PREDICTION),
-}
-# Whole numbers under these names are scores, even if they look like classes.
-POINTS = {"score", "rating"}
-# What is left of a name such as `prob_cat` without its class, where that names no model.
-PROBABILITY_STEMS = {"p", "pred", "prob", "proba", "probability", "prob class", "p class", "probability class"}
-# A list of classes in the order of their scores.
-RANKED = {"classes", "indices", "top", "topk", *LABEL, *PREDICTION}
-CONFIDENCE = {"confidence", "conf"}
-LOGIT = re.compile(r"logit|log[ _-]?odds", re.IGNORECASE)
-THRESHOLD = {"threshold", "thresh", "thr", "cutoff"}
-# Answers that are no class, whatever the task.
-REFUSALS = {"abstain", "abstained", "refused", "refusal", "equivocal", "indeterminate", "inconclusive", "unsure"}
-IGNORED_LABEL = "-100"  # PyTorch's losses and Hugging Face's trainers skip the rows that have it
+from reportlib.data.names import IS_POSITIVE
 
-MODEL = {"model", "classifier", "clf", "algorithm", "algo", "estimator", "learner"}
-METHOD = {"method", "approach", "system", "config", "checkpoint", "epoch", "variant", "version"}
 
-ID = {"id", "key", "uuid", "index", "idx", "row", "case", "sample"}
-CLUSTER = {"id", "patient", "customer", "subject", "user"}
-FOLD = {"fold", "folds", "kfold", "resample"}
-WEIGHT = {"weight", "weights", "wt"}
-COUNT = {"count", "counts", "freq", "frequency"}
-AMOUNT = {"n", "num", "number", "cases", "total", "size"}  # these are counts only in a table of counts
-RUN = {"seed", "run", "repeat", "rep", "repetition", "replicate"}
-COHORT = {"cohort", "dataset", "split", "partition", "set"}
-# These add nothing to a name or a value: `random_seed` is `seed`, and `Test set` is `test`.
-FILLERS = {"id", "no", "number", "name", "type", "random", "cv", "data", "study", "set", "cohort", "sample"}
-DATE = {"date", "day", "month", "quarter", "year", "period", "vintage", "time", "timestamp", "yyyymm", "yyyymmdd"}
-BIRTH = {"birth", "birthday", "birthdate", "born", "dob"}
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
 
-# The values of a column that splits the rows, in the order of a study.
-TRAINING = ("train", "training", "derivation", "development")
-TUNING = ("dev", "tuning", "calibration", "val", "valid", "validation")
-HELD_OUT = ("eval", "holdout", "test", "testing")
-ELSEWHERE = ("oot", "temporal", "prospective", "external")
-STAGES = (*TRAINING, *TUNING, "internal", *HELD_OUT, *ELSEWHERE)
+
+# These add nothing to a name: `ground_truth` is `truth`, and `random_seed` is `seed`.
+FILLERS = _words("id idx index no number name type value random cv data set ground is test num nbr code key")
+
+TRUTH = _words("truth true actual actuals gold gt ytrue groundtruth truelabel obs observed expected")
+TARGET = _words("y target targets ytest")
+LABEL = _words("label labels class")  # the real class in some files, and a model's answer in others
+OUTCOME = TARGET | LABEL | {"outcome"}
+TRUTH_HINTS = _words("real reference correct human answer diagnosis condition status event response default")
+ANSWER_KEY = TRUTH | _words("solution labels annotations ytest")  # in a file's name
+
+PREDICTION = _words("pred preds predict predicted prediction predictions hat yhat ypred predlabel")
+LOGIT = _words("logit logits logodds")
+PROBABILITY = _words("p pd prob probs proba probas probability probabilities yprob softmax")
+CONFIDENCE = _words("confidence conf")
+SCORE = CONFIDENCE | _words("score scores risk")  # a model's in some files, and an input in others
+OUTPUT = PREDICTION | LOGIT | PROBABILITY | SCORE
+OUTPUT_HINTS = _words("model output answer response guess judge decision verdict estimate estimated flag flagged")
+GENERIC = TRUTH | OUTCOME | OUTPUT | FILLERS | {"model"}  # words that tell no model or task from another
+THRESHOLD = _words("threshold thresh thr cutoff")
+# Beside one of these, a word such as `pred` names something about the prediction.
+NO_OUTPUT = THRESHOLD | _words(
+    "time ms seconds latency duration cost usd tokens length count weight date std sd se var variance entropy "
+    "uncertainty error loss correct lower upper ci diff rank min"
+)
+SIDES = IS_POSITIVE | {"positive": True, "negative": False, "pos": True, "neg": False}
+
+SUBJECT = _words(
+    "patient subject participant person customer client user account speaker case study slide image video recording "
+    "file filename path question item doc document subj animal mouse donor encounter session conversation"
+)
+ID = _words("id ids uid uuid guid pid qid eid mrn") | {f"{subject}id" for subject in SUBJECT}
+MODEL = _words("model models classifier clf algorithm algo estimator learner")
+MODEL_HINTS = _words("method approach system config variant architecture arch backbone")
+RUN = _words("seed run repeat rep repetition replicate")
+FOLD = _words("fold folds kfold resample")
+RUN_HINTS = FOLD | _words("epoch trial attempt iteration iter round sample draw")
+COUNT = _words("count counts freq frequency n")
+WEIGHT = _words("weight weights wt")
+SAMPLING = _words("sample sampling survey case design ip ipw")  # without one of these, a weight may be a body's
+DATE = _words("date datetime timestamp month quarter vintage")
+
+COHORT = _words("cohort dataset split partition set subset")
+PLACE = _words("cohort site hospital centre center")  # in a file's name
+# The stages of a study, in their order.
+STAGES = (
+    *("train", "training", "derivation", "discovery", "development", "dev", "tuning", "calibration"),
+    *("val", "valid", "validation", "internal", "eval", "holdout", "test", "testing"),
+    *("oos", "oot", "temporal", "prospective", "external"),
+)

@@ -7,17 +7,29 @@ import yaml
 
 import reportlib
 
+BLANK = re.compile(r"(?m)^( *([^\s#-][^#\n]*?):) +# .*\n +#   (.*)   \(")  # its line, its key and its first candidate
+
+
+def saved_all(tables):
+    names = [table if isinstance(table, str) else f"f{number}.csv" for number, table in enumerate(tables)]
+    for name, table in zip(names, tables, strict=True):
+        if not isinstance(table, str):
+            pd.DataFrame(table).to_csv(name, index=False)
+    return names
+
+
+def built(config):
+    result = reportlib.build(config)
+    assert "key_unused" not in [finding.code for finding in result.findings]
+    return result.models
+
 
 @pytest.fixture
 def init(cli):
     """Run `init` on each table, saved as CSV, or on each file that is named; and give the config's path."""
 
     def init(*tables):
-        names = [table if isinstance(table, str) else f"f{number}.csv" for number, table in enumerate(tables)]
-        for name, table in zip(names, tables, strict=True):
-            if not isinstance(table, str):
-                pd.DataFrame(table).to_csv(name, index=False)
-        status, said = cli("init", *names, "-o", "f0.yaml")
+        status, said = cli("init", *saved_all(tables), "-o", "f0.yaml")
         assert status == 0, said
         return Path("f0.yaml")
 
@@ -31,16 +43,25 @@ def written(init):
 
 
 @pytest.fixture
+def asked(init):
+    """Each blank's key, with its first candidate."""
+    return lambda *tables: {key: first for _, key, first in BLANK.findall(init(*tables).read_text("utf-8"))}
+
+
+@pytest.fixture
 def audited(init):
-    """The models of a build from what `init` writes, with these blanks filled in."""
+    """The models of a build from what `init` writes. Its blanks must be these; `...` takes the first candidate."""
 
     def audited(*tables, **answers):
         config = init(*tables)
         text = config.read_text("utf-8")
-        for key, answer in answers.items():
-            text, blanks = re.subn(rf"(?m)^( *{key}:) *(#.*)?$", rf"\1 {answer}", text)
-            assert blanks, f"{key} is not blank in\n{text}"
-        config.write_text(text, "utf-8")
-        return reportlib.build(config).models
+        assert {key for _, key, _ in BLANK.findall(text)} == answers.keys(), text
+
+        def filled(blank):
+            start, key, first = blank.groups()
+            return f"{start} {first if answers[key] is ... else answers[key]}\n#"
+
+        config.write_text(BLANK.sub(filled, text), "utf-8")
+        return built(config)
 
     return audited

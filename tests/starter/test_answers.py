@@ -9,16 +9,27 @@ from sklearn.metrics import accuracy_score, f1_score, roc_auc_score
 from tests.starter.samples import CALLED, MEAN_AUC, NAMES, ONE, REAL, ROWS, TAG_SCORES, TAGS, TOP, P, auc, each, saved
 
 
-def test_known_refusals_are_errors(audited):
-    answers = np.where(ROWS < 20, "Indeterminate", NAMES[TOP])
-    (model,) = audited({"y": NAMES[REAL], "answer": answers})
+@pytest.mark.parametrize("stray", ["", "Indeterminate", "I would say a bird"])
+def test_answers_that_are_no_class_are_asked_about(audited, stray):
+    answers = np.where(ROWS < 20, stray, NAMES[TOP])
+    (model,) = audited({"y": NAMES[REAL], "answer": answers}, predicted=..., abstain=...)
     assert model.metrics["accuracy"].value == approx(np.mean(answers == NAMES[REAL]))
 
 
-@pytest.mark.parametrize("stray", ["", "I would say a bird"])
-def test_other_stray_answers_are_asked_about(written, stray):
-    (model,) = written({"y": NAMES[REAL], "answer": np.where(ROWS < 20, stray, NAMES[TOP])})["models"]
-    assert (model["predicted"], model["abstain"]) == ("answer", "")
+def test_among_many_classes_one_may_have_no_rows(audited):
+    real, answers = ROWS % 9, np.where(ROWS < 20, 9, ROWS % 9)
+    (model,) = audited({"y": real, "pred": answers}, keep_labels=...)
+    assert model.metrics["accuracy"].value == approx(accuracy_score(real, answers))
+
+
+def test_free_text_is_not_listed(init):
+    answers = np.where(ROWS % 2, [f"After some thought, {row}" for row in ROWS], NAMES[TOP])
+    assert len(init({"gold": NAMES[REAL], "prediction": answers}).read_text()) < 1000
+
+
+def test_answers_that_count_from_another_number_are_asked_about(init):
+    text = init({"label": REAL + 1, "pred": TOP}).read_text()
+    assert "seems to code the classes otherwise" in text and "predicted: pred" not in text
 
 
 def as_lists(marks, form=str):
@@ -29,7 +40,7 @@ def as_lists(marks, form=str):
     "table",
     [
         {"labels": as_lists(TAGS), "predicted": as_lists(TAG_SCORES >= 0.5)},
-        {"y": as_lists(TAGS, ";".join), "guess": as_lists(TAG_SCORES >= 0.5, ";".join)},
+        {"y": as_lists(TAGS, ";".join), "pred": as_lists(TAG_SCORES >= 0.5, ";".join)},
         each("{}", TAGS.astype(int)) | each("p_{}", TAG_SCORES),
         each("true_{}", TAGS) | each("pred_{}", TAG_SCORES >= 0.5),
         each("{}", TAGS) | each("{}_pred", TAG_SCORES >= 0.5) | each("{}_logit", logit(TAG_SCORES)),

@@ -1,3 +1,4 @@
+import ntpath
 from pathlib import Path
 
 import numpy as np
@@ -16,69 +17,118 @@ ONE, CALLED, IDS = Y.astype(int), (A >= 0.5).astype(int), [f"c{n}" for n in rang
 AUC_A, AUC_B = roc_auc_score(Y, A), roc_auc_score(Y, B)
 
 
+def aucs_of(models):
+    return [model.metrics["auc"].value if model.band else None for model in models]
+
+
+WORDS = {"truth": np.where(Y, "Yes", "No"), ".pred_No": 1 - A, ".pred_Yes": A}
+
+
 @pytest.mark.parametrize(
     ("tables", "aucs"),
     [
         ([{"y_true": ONE, "y_score": A}], [AUC_A]),
+        ([{"y_true": ONE, "y_score": A, "cost_usd": B, "time": 9 * B}], [AUC_A]),
         ([{"label": ONE, "prediction": A}], [AUC_A]),
-        ([{"label": CALLED, "score": A, "churned": ONE}], [AUC_A]),
         ([{"target": ONE, "prediction": CALLED, "probability": A, "sex": np.arange(300) % 2}], [AUC_A]),
-        ([{"id": range(300), "y": ONE, "m0": A, "m1": B}], [AUC_A, AUC_B]),
+        ([{"id": range(300), "y": ONE, "p_forest": A, "p_net": B}], [AUC_A, AUC_B]),
         ([{"y": ONE, "p0": 1 - A, "p1": A}], [AUC_A]),
-        (
-            [
-                {
-                    "truth": np.where(Y, "Yes", "No"),
-                    ".pred_No": 1 - A,
-                    ".pred_Yes": A,
-                    ".pred_class": np.where(CALLED, "Yes", "No"),
-                }
-            ],
-            [AUC_A],
-        ),
+        ([WORDS | {".pred_class": np.where(CALLED, "Yes", "No")}], [AUC_A]),
         ([{"target": Y, "False_probability": 1 - A, "True_probability": A}], [AUC_A]),
-        ([{"diagnosis": np.where(Y, "ill", "well"), "p_well": 1 - A}], [AUC_A]),
+        ([{"outcome": np.where(Y, "ill", "well"), "p_well": 1 - A}], [AUC_A]),
         ([{"id": IDS[::-1], "score": A[::-1]}, {"id": IDS, "outcome": ONE}, {"id": IDS, "score": B}], [AUC_A, AUC_B]),
         ([{"PatientID": IDS, "y": ONE, "p": A}, {"patient_id": IDS[::-1], "p": B[::-1]}], [AUC_A, AUC_B]),
-        ([{"region": [*"abc"] * 100, "is_fraud": ONE, "score": A}], [AUC_A]),
-        ([{"y": ONE, "odd: #name, [1]": A}], [AUC_A]),
         ([{"actual": ONE, "predicted": CALLED}], [None]),
+        ([{"actual": ONE, "predicted": CALLED, "score": (ONE == CALLED).astype(int)}], [None]),
     ],
 )
-def test_usual_shapes_build_at_once(init, tables, aucs):
-    models = reportlib.build(init(*tables)).models
-    assert [model.metrics["auc"].value if model.band else None for model in models] == approx(aucs)
+def test_plain_names_need_no_question(audited, tables, aucs):
+    assert aucs_of(audited(*tables)) == approx(aucs)
 
 
-def test_a_column_for_each_class(init):
+def test_a_column_for_each_class(audited):
     random = np.random.default_rng(0)
     truth = random.integers(3, size=200)
     p = softmax(random.normal(size=(200, 3)) + np.eye(3)[truth], 1)
     names = np.array(["red", "dark red", "blue"])
-    table = {"label": names[p.argmax(1)], "colour": names[truth]} | {
-        f"P({name})": p[:, k] for k, name in enumerate(names)
-    }
-    assert reportlib.build(init(table)).models[0].metrics["auc"].value == approx(
-        roc_auc_score(truth, p, multi_class="ovr")
-    )
+    scores = {f"P({name})": p[:, place] for place, name in enumerate(names)}
+    (model,) = audited({"label": names[p.argmax(1)], "colour": names[truth]} | scores, truth=...)
+    assert model.metrics["auc"].value == approx(roc_auc_score(truth, p, multi_class="ovr"))
 
 
 @pytest.mark.parametrize(
-    ("tables", "key"),
+    ("tables", "keys"),
     [
-        ([{"label": CALLED, "score": A}], "truth"),
-        ([{"left": ONE, "right": ONE[::-1], "score": A}], "truth"),
-        ([{"y": np.where(Y, "cat", "dog"), "score": A}], "positive"),
-        ([{"y": np.where(Y, "cat", "dog"), "p_cat": A, "p_dog": 1 - A}], "positive"),
-        ([{"y": ONE, "left": A, "right": 1 - A}], "score"),
-        ([{"y": ONE, "p0": 1 - A}], "direction"),
-        ([{"y": ONE, "margin": np.log(A / (1 - A))}], "threshold"),
-        ([{"y": ONE}, {"score": A}], "id"),
+        ([{"label": CALLED, "score": A, "churned": ONE}], ["truth"]),
+        ([{"region": [*"abc"] * 100, "is_fraud": ONE, "score": A}], ["truth"]),
+        ([{"is_recid": ONE | (B > 0.8), "two_year_outcome": ONE, "score": A}], ["truth"]),
+        ([{"y": np.where(Y, "cat", "dog"), "score": A}], ["positive"]),
+        ([{"y": np.where(Y, "cat", "dog"), "p_cat": A, "p_dog": 1 - A}], ["positive"]),
+        ([{"y": ONE, "utilisation": B, "forest": A}], ["score"]),
+        ([{"y": ONE, "odd: #name, [1]": A}], ["score"]),
+        ([{"y": ONE, "null": A}], ["score"]),
+        ([{"y": ONE, "~": A}], ["score"]),
+        ([{"y": ONE, "p0": 1 - A}], ["direction"]),
+        ([{"y": ONE, "score": np.log(A / (1 - A))}], ["threshold"]),
+        ([{"y": ONE, "troponin": 50 * A}], ["score", "threshold"]),
+        ([{"y": ONE}, {"score": A}], ["paired"]),
+        ([{"pillar": IDS, "y": ONE}, {"pillar": IDS[::-1], "score": A[::-1]}], ["id"]),
     ],
 )
-def test_what_cannot_be_told_is_left_for_build_to_ask(init, tables, key):
-    with pytest.raises(reportlib.InputError, match=f"`{key}`: is blank"):
-        reportlib.build(init(*tables))
+def test_the_first_candidate_of_each_blank_is_enough(audited, tables, keys):
+    assert aucs_of(audited(*tables, **dict.fromkeys(keys, ...))) == approx([AUC_A])
+
+
+def test_a_blank_stops_the_build(init):
+    with pytest.raises(reportlib.InputError, match="`truth`: is blank"):
+        reportlib.build(init({"label": CALLED, "score": A}))
+
+
+@pytest.mark.parametrize("table", [{"y": ONE, "pred": ONE}, {"y": ONE, "prob": 0.1 + 0.8 * ONE}])
+def test_a_model_that_equals_the_truth_is_a_question(asked, table):
+    assert list(asked(table).values()) == list(table)[1:]
+
+
+def test_a_file_that_equals_the_truth_is_only_offered(init):
+    text = init(*({"id": IDS, "y": ONE, "pred": answers} for answers in (CALLED, ONE))).read_text()
+    assert text.count("\n  - name:") == 1 and "# - {name: f1" in text and "agrees on every row" in text
+
+
+def test_two_tasks_do_not_share_a_truth(audited):
+    topic, answer = np.arange(300) % 3, np.where(A > 0.2, np.arange(300) % 3, 0)
+    table = {"true_tone": ONE, "true_topic": topic, "pred_tone": CALLED, "pred_topic": answer}
+    (model,) = audited(table, truth="true_tone", predicted="pred_tone")
+    assert model.metrics["accuracy"].value == approx(np.mean(ONE == CALLED))
+
+
+def test_rows_with_no_truth(audited):
+    (model,) = audited({"id": IDS, "prob": A}, labelled=...)
+    assert model.metrics["selection_rate"].value == approx(CALLED.mean())
+
+
+def test_blank_truths_are_asked_about(audited):
+    (model,) = audited({"y": [None, *ONE[1:]], "p": A}, missing=...)
+    assert model.n == 299
+
+
+@pytest.mark.parametrize("names", [("label", "prob"), (None, None)])
+@pytest.mark.parametrize("index", [pd.RangeIndex(300), pd.Index(IDS), pd.MultiIndex.from_arrays([IDS, IDS])])
+def test_series_that_pandas_saved_keep_their_first_row(audited, names, index):
+    pd.Series(ONE, index, name=names[0]).to_csv("y_test.csv")
+    pd.Series(A, index, name=names[1]).to_csv("y_prob.csv")
+    (model,) = audited("y_test.csv", "y_prob.csv", paired=...)
+    assert (model.n, model.metrics["auc"].value) == (300, approx(AUC_A))
+
+
+def test_a_file_with_no_header_is_refused(cli):
+    pd.DataFrame({"y": ONE, "p": A}).to_csv("f.csv", header=False, index=False)
+    status, said = cli("init", "f.csv")
+    assert status == 2 and "is data, not a header" in said
+
+
+def test_data_on_another_drive_get_their_whole_path(written, monkeypatch):
+    monkeypatch.setattr("os.path.relpath", lambda path, start: ntpath.relpath("D:/data", "C:/reports"))
+    assert written({"y": ONE, "p": A})["file"] == Path("f0.csv").absolute().as_posix()
 
 
 def test_nothing_is_overwritten_and_editors_find_the_schema(init, cli):
@@ -87,28 +137,20 @@ def test_nothing_is_overwritten_and_editors_find_the_schema(init, cli):
     assert cli("init", "f0.csv")[0] == 2 and Path("f0.yaml").read_text() == before
 
 
-@pytest.mark.parametrize("name", ["null", "~"])
-def test_a_column_that_is_spelt_like_an_unset_key(init, name):
-    (model,) = reportlib.build(init({"y": ONE, name: A})).models
-    assert (model.name, model.metrics["auc"].value) == (name, approx(AUC_A))
-
-
-def test_spare_columns_are_only_suggested(init):
-    rows = np.arange(300)
-    spare = {"fold": rows % 5, "wt": 1 + B, "visit_count": 1 + rows % 4, "patient": rows // 2, "site": [*"abc"] * 100}
+def test_keys_that_change_no_result_are_offered(init):
+    spare = {"fold": np.arange(300) % 5, "site": [*"abc"] * 100}
+    spare["visit_date"] = pd.date_range("2024-01-01", periods=300)
     lines = init({"y": ONE, "p": A} | spare).read_text().splitlines()
-    assert [line.split("#")[1].strip() for line in lines[-5:]] == [
-        "fold: fold",
-        "weight: wt",
-        "count: visit_count",
-        "cluster: patient",
-        "groups: [site]",
-    ]
+    offered = [line.split("#")[1].strip() for line in lines[-4:-1]]
+    assert offered == ["fold: fold", "time: {visit_date: month}", "groups: [site]"]
 
 
-def test_a_column_goes_to_one_model_only(init):
-    text = init({"y": ONE, "left": A, "right": 1 - A, "again": 1 - A}).read_text()
-    assert "column: left or right" in text and "score: again" in text and text.count("- name:") == 2
+def test_further_columns_that_may_be_models_are_offered(cli):
+    pd.DataFrame({"y": ONE, "p": A, "troponin": 50 * B}).to_csv("f.csv", index=False)
+    assert "More columns may be models" in cli("init", "f.csv")[1]
+    config = Path("f.yaml")
+    config.write_text(config.read_text().replace("  # - ", "  - "))
+    assert aucs_of(reportlib.build(config).models) == approx([AUC_A, AUC_B])
 
 
 def test_the_presets_are_offered(init):
@@ -124,9 +166,10 @@ def cohort(rows, ids):
 
 
 @pytest.mark.parametrize("first_id", [0, 200], ids=["numbered alike", "numbered on"])
-def test_files_of_the_same_models_on_other_cases_are_data_sets(init, first_id):
+def test_files_of_the_same_models_on_other_cases_are_data_sets(audited, first_id):
     early, late = slice(200), slice(200, None)
-    models = reportlib.build(init(cohort(early, range(200)), cohort(late, range(first_id, first_id + 100)))).models
+    tables = cohort(early, range(200)), cohort(late, range(first_id, first_id + 100))
+    models = audited(*tables, datasets=..., models=...)
     assert {(model.name, model.dataset): model.metrics["auc"].value for model in models} == approx(
         {
             (name, dataset): roc_auc_score(Y[rows], score[rows])
@@ -148,5 +191,5 @@ def test_files_named_after_stages_are_data_sets_in_that_order(written):
 
 
 def test_labels_go_with_the_probability_and_not_with_a_grade_that_parts_them_too(written):
-    config = written({"y": ONE, "decile_score": (A * 10).astype(int), "risk_prob": A, "flagged": CALLED})
-    assert [model.get("predicted") for model in config["models"]] == [None, "flagged"]
+    config = written({"y": ONE, "decile_score": (A * 10).astype(int), "risk_prob": A, "pred": CALLED})
+    assert [(model["score"], model["predicted"]) for model in config["models"]] == [("risk_prob", "pred")]

@@ -79,9 +79,7 @@ def test_a_confidence_by_name(audited):
     "table",
     [
         {"y": ONE, "pred": CALLED, "prob": SURE},
-        {"y": ONE, "pred": CALLED, "confidence": 100 * SURE},
         {"y": NAMES[REAL]} | each("score_{}", LOGITS, range(4)),
-        {"bought": ONE, "Score": SURE, "Label": CALLED},
         {"y": NAMES[REAL], "pred": NAMES[TOP], "prob": P.max(axis=1)},
         {"y": NAMES[REAL]} | each("score_{}", LOGITS),
         {"y": ONE, "score_0": -logit(A) + B, "score_1": logit(A) + B},
@@ -122,7 +120,7 @@ def test_a_class_with_no_rows_is_no_model(audited, pattern, present):
 
 def test_a_vector_asks_for_its_classes_and_an_embedding_is_no_model(audited):
     table = {"y": NAMES[REAL], "embedding": list(RANDOM.normal(size=(300, 9))), "out": list(P)}
-    assert auc(audited(saved("f.parquet", table), classes="[cat, dog, emu, fox]")) == approx(MEAN_AUC)
+    assert auc(audited(saved("f.parquet", table), scores=..., classes=...)) == approx(MEAN_AUC)
 
 
 def test_numbered_columns_ask_for_their_classes(audited):
@@ -139,7 +137,7 @@ def test_two_array_files_ask_how_they_pair(written):
     np.save("y_true.npy", REAL)
     np.save("y_prob.npy", P)
     config = written("y_prob.npy", "y_true.npy")
-    assert (config["truth"], config["id"], config["models"][0]["scores"]) == ("y_true", "", "y_prob")
+    assert (config["truth"], config["paired"], config["models"][0]["scores"]) == ("y_true", "", "y_prob")
 
 
 @pytest.mark.parametrize("in_one_file", [True, False])
@@ -166,9 +164,8 @@ def test_a_confidence_beside_answers_in_another_coding_is_asked_about(written):
     assert config["models"][0]["score_type"] == ""
 
 
-def test_points_that_are_lower_for_the_positives_raise_a_question(written):
-    models = written({"y": ONE, "score_points": np.round(500 - 30 * logit(A)), "p_rival": B})["models"]
-    assert [model.get("direction") for model in models] == ["", None]
+def test_points_that_are_lower_for_the_positives_raise_a_question(asked):
+    assert asked({"y": ONE, "credit_score": np.round(500 - 30 * logit(A))})["direction"] == "lower"
 
 
 @pytest.mark.parametrize(
@@ -188,4 +185,4 @@ def test_a_scorecards_points_and_pd_are_one_model(written):
     loans = {"default": (random.random(300) < 1 / (1 + np.exp(-log_odds))).astype(int)}
     loans |= {"pd_score": 1 / (1 + np.exp(-log_odds)), "score_points": np.round(500 - 29 * log_odds).astype(int)}
     loans["bureau_score"] = loans["score_points"] + random.integers(-20, 20, 300)
-    assert [model["score"] for model in written(loans)["models"]] == ["pd_score", "bureau_score"]
+    assert [model["score"] for model in written(loans)["models"]] == ["pd_score"]

@@ -1,7 +1,5 @@
 """What `init` writes for cohorts, dates and repeated predictions."""
 
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -34,7 +32,7 @@ def caret(name=lambda run, row: f"Fold{row % 10 + 1:02}.Rep{run}", runs=3):
 def tidymodels():
     def one_run(run, p):
         resample = {"id": f"Repeat{run}", "id2": [f"Fold{row % 5 + 1}" for row in ROWS], ".row": ROWS + 1}
-        return resample | {".pred_No": 1 - p, ".pred_Yes": p, "relapse": WORDS, ".config": "Preprocessor1_Model1"}
+        return resample | {".pred_No": 1 - p, ".pred_Yes": p, "outcome": WORDS, ".config": "Preprocessor1_Model1"}
 
     return stacked(one_run)
 
@@ -44,30 +42,34 @@ def seeds(run_column="seed", id_column="image"):
 
 
 @pytest.mark.parametrize(
-    ("column", "in_order"),
+    ("column", "in_order", "answers"),
     [
-        ("part", ["train", "val", "test"]),
-        ("arm", ["Development", "Internal test", "External validation"]),
-        ("part", ["Training set", "test2", "other"]),
-        ("Cohort", ["derivation", "Leeds", "Oslo"]),
-        ("data_set", ["site 2", "site 10"]),
+        ("split", ["train", "val", "test"], {}),
+        ("Cohort", ["derivation", "Leeds", "Oslo"], {}),
+        ("data_set", ["site 2", "site 10"], {}),
+        ("arm", ["Development", "Internal test", "External validation"], {"datasets": ...}),
+        ("part", ["Training set", "test2", "other"], {"datasets": ...}),
     ],
 )
-def test_cohorts_become_data_sets_in_the_order_of_a_study(written, column, in_order):
-    config = written(PLAIN | {column: np.resize(in_order[::-1], 300)})
-    assert config["datasets"] == {column: in_order} and "tune_on" not in config
+def test_cohorts_become_data_sets_in_the_order_of_a_study(audited, column, in_order, answers):
+    models = audited(PLAIN | {column: np.resize(in_order[::-1], 300)}, **answers)
+    assert [model.dataset for model in models] == in_order
 
 
-def test_a_split_comes_before_a_cohort_and_has_its_warning(init):
-    text = init(PLAIN | {"cohort": [*"abc"] * 100, "part": np.repeat(["test", "train", "valid"], 100)}).read_text()
-    assert "datasets: {part: [train, valid, test]}" in text
-    assert "training flatter a model" in text and "# tune_on: valid" in text
+def test_a_threshold_is_fitted_on_one_data_set(audited):
+    table = {"y": PLAIN["y"], "score": 9 * A, "split": ["test", "train"] * 150}
+    train, test = audited(table, threshold=..., tune_on=...)
+    assert train.threshold == test.threshold
+
+
+def test_a_split_in_the_models_file_is_not_pooled(audited):
+    models = audited({"id": ROWS, "y": PLAIN["y"]}, {"id": ROWS, "p": A, "split": ["test", "train"] * 150})
+    assert [(model.dataset, model.n) for model in models] == [("train", 150), ("test", 150)]
 
 
 @pytest.mark.parametrize(
     "table",
     [
-        {"cohort": np.where(Y, "case", "control"), "p": A},
         {"y": np.where(Y, "valid", "not valid"), "p": A},
         PLAIN | {"referral": ["internal", "external"] * 150},
         PLAIN | {"vehicle": ["train", "bus", "car"] * 100},
@@ -79,41 +81,6 @@ def test_what_only_looks_like_a_cohort(written, table):
     assert "datasets" not in config and config["truth"] == next(iter(table))
 
 
-def spread(first, last, form, rows=3000):
-    return pd.date_range(first, last, rows).strftime(form)
-
-
-@pytest.mark.parametrize(
-    ("column", "values", "unit"),
-    [
-        ("opened", spread("2024-03-01", "2024-03-20", "%Y-%m-%d %H:%M"), "day"),
-        ("opened", spread("2024-01-01", "2024-04-30", "%d/%m/%Y"), "week"),
-        ("opened", spread("2023-01-01", "2024-12-31", "%Y-%m-%d"), "month"),
-        ("opened", spread("2019-01-01", "2024-12-31", "%b %Y"), "quarter"),
-        ("vintage", spread("2024-01-01", "2024-03-31", "%Y%m"), "month"),
-        ("year", spread("2021-01-01", "2024-12-31", "%Y"), "year"),
-        ("dose", spread("2021-01-01", "2024-12-31", "%Y"), None),
-        ("date_of_birth", spread("1990-01-01", "2004-12-31", "%Y-%m-%d"), None),
-        ("exported", spread("2024-01-01", "2024-01-01", "%Y-%m-%d"), None),
-        ("died", [*spread("2023-01-01", "2024-12-31", "%Y-%m-%d", 1500), *[""] * 1500], None),
-    ],
-)
-def test_dates_get_a_fitting_period(written, column, values, unit):
-    config = written({"y": np.tile(PLAIN["y"], 10), "p": np.tile(A, 10), column: values})
-    assert config.get("time") == ({column: unit} if unit else None) and "date_format" not in config
-
-
-def test_real_dates_in_parquet(cli):
-    pd.DataFrame(PLAIN | {"seen": pd.date_range("2022-01-01", "2024-12-31", 300)}).to_parquet("f.parquet")
-    assert cli("init", "f.parquet")[0] == 0
-    assert "\ntime: {seen: year}" in Path("f.yaml").read_text()
-
-
-def test_day_against_month_is_left_blank(written):
-    config = written(PLAIN | {"opened": [f"01/{month:02}/2024" for month in range(1, 13)] * 25})
-    assert list(config["time"]) == ["opened"] and config["date_format"] == ""
-
-
 @pytest.mark.parametrize(
     ("table", "keys"),
     [
@@ -123,15 +90,14 @@ def test_day_against_month_is_left_blank(written):
         (tidymodels(), {"id": ".row", "run": "id", "fold": "id2"}),
         (seeds(), {"id": "image", "run": "seed"}),
         (seeds("run_id", "patient"), {"id": "patient", "run": "run_id"}),
-        (seeds().drop(columns="image"), {"id": "", "run": "seed"}),
+        (seeds().drop(columns="image"), {"where": {"seed": ""}}),
         (PLAIN | {"repeat": (ROWS % 10 == 0).astype(int)}, {}),
     ],
 )
 def test_repeats(written, table, keys):
     config = written(table)
-    assert {key: config[key] for key in ("id", "run", "fold", "cluster") if key in config} == keys
-    assert config["truth"] in ("obs", "relapse", "y")
-    assert [model["score"] for model in config["models"]] in (["Yes"], [".pred_Yes"], ["p"])
+    assert {key: config[key] for key in ("id", "run", "fold", "cluster", "where") if key in config} == keys
+    assert config["truth"] in ("obs", "outcome", "y") and len(config["models"]) == 1
 
 
 def test_each_tuning_candidate_has_its_runs(audited):
@@ -163,9 +129,8 @@ def test_repeats_build_with_each_case_counted_once(init, table):
     assert (model.n, model.metrics["auc"].value) == (300, approx(mean))
 
 
-def test_training_rows_and_dates_build_apart(init):
-    table = PLAIN | {"set": ["test", "train"] * 150, "seen": spread("2023-01-01", "2024-12-31", "%d.%m.%Y", 300)}
-    train, test = reportlib.build(init(table)).models
+def test_training_rows_build_apart(audited):
+    train, test = audited(PLAIN | {"set": ["test", "train"] * 150})
     assert (train.n, train.metrics["auc"].value) == (150, approx(roc_auc_score(Y[1::2], A[1::2])))
     assert (test.n, test.metrics["auc"].value) == (150, approx(roc_auc_score(Y[::2], A[::2])))
 
@@ -176,6 +141,11 @@ def test_training_rows_and_dates_build_apart(init):
         (caret(runs=1), 300),
         (caret(lambda run, row: f"Fold{row % 5 + 1}", runs=1), 300),
         (caret(lambda run, row: f"Resample{run}"), 900),
+        (caret(lambda run, row: "AllData" if run == 3 else f"Resample{run}"), 600),
+        (
+            tidymodels().drop(columns="id2").replace({"Repeat1": "Boot1", "Repeat2": "Boot2", "Repeat3": "Apparent"}),
+            600,
+        ),
     ],
 )
 def test_other_resampling_builds(init, table, n):

@@ -7,9 +7,8 @@ import pandas as pd
 import pytest
 from pytest import approx
 from scipy.special import logit
-from sklearn.metrics import accuracy_score
+from sklearn.metrics import accuracy_score, roc_auc_score
 
-import reportlib
 from tests.starter.samples import (
     AUC,
     CALLED,
@@ -60,7 +59,7 @@ def test_pycaret(audited, scores):
 
 def test_tidymodels_with_several_classes(audited):
     table = {".pred_class": NAMES[TOP]} | each(".pred_{}", P) | {"island": ROWS % 3, "species": NAMES[REAL]}
-    assert auc(audited(table)) == approx(MEAN_AUC)
+    assert auc(audited(table, truth=...)) == approx(MEAN_AUC)
 
 
 @pytest.mark.parametrize("has_probabilities", [True, False])
@@ -88,7 +87,7 @@ ANSWERS = [{"label": label, "score": score} for label, score in zip(WORDS[CALLED
     ],
 )
 def test_hugging_face_pipelines(audited, outputs):
-    assert auc(audited(saved("f.jsonl", {"sentiment": WORDS[ONE]} | outputs), positive="POSITIVE")) == approx(AUC)
+    assert auc(audited(saved("f.jsonl", {"sentiment": WORDS[ONE]} | outputs), truth=..., positive=...)) == approx(AUC)
 
 
 @pytest.mark.parametrize(
@@ -116,10 +115,15 @@ def test_wekas_distribution_over_several_classes(audited):
     assert auc(audited("weka.csv")) == approx(MEAN_AUC)
 
 
+def zero_shot(order):
+    texts = [f"Text {row}" for row in ROWS]
+    return {"sequence": texts, "labels": NAMES[order].tolist(), "scores": np.take_along_axis(P, order, 1).tolist()}
+
+
 @pytest.mark.parametrize("name", ["ranked.jsonl", "ranked.parquet"])
 def test_classes_and_scores_that_are_listed_best_first(audited, name):
     order = np.argsort(-P)
-    table = {"topic": NAMES[REAL], "labels": NAMES[order].tolist(), "scores": np.take_along_axis(P, order, 1).tolist()}
+    table = {"gold": NAMES[REAL]} | zero_shot(order)
     (model,) = audited(saved(name, table))
     assert model.metrics["accuracy"].value == approx(accuracy_score(REAL, TOP))
     assert model.score_type == "confidence"
@@ -136,7 +140,7 @@ def test_a_pipeline_that_scores_every_unnamed_class(audited):
 
 
 def test_pycaret_with_several_classes(audited):
-    (model,) = audited({"species": NAMES[REAL], "prediction_label": NAMES[TOP], "prediction_score": P.max(axis=1)})
+    (model,) = audited({"target": NAMES[REAL], "prediction_label": NAMES[TOP], "prediction_score": P.max(axis=1)})
     assert model.metrics["accuracy"].value == approx(accuracy_score(REAL, TOP))
 
 
@@ -147,18 +151,18 @@ def test_a_confidence_beside_unnamed_classes(audited):
 
 @pytest.mark.parametrize("score", [SURE, A])
 def test_pycaret_2(audited, score):
-    assert auc(audited({"age": ROWS % 50 + 20, "target": ONE, "Label": CALLED, "Score": score})) == approx(AUC)
+    assert auc(audited({"age": ROWS % 50 + 20, "target": ONE, "Label": CALLED, "Score": score}, truth=...)) == approx(
+        AUC
+    )
 
 
-def test_label_and_score_alone_are_a_truth_and_a_probability(audited):
-    assert auc(audited({"Label": ONE, "Score": 0.5 + A / 2})) == approx(AUC)
+def test_a_label_beside_scores_over_a_half_may_be_the_truth(audited):
+    assert auc(audited({"Label": ONE, "Score": 0.5 + A / 2}, truth=...)) == approx(AUC)
 
 
-def test_ranked_lists_as_text_stop_the_build_with_the_cause(audited):
-    order = np.argsort(-P)
-    table = {"gold": NAMES[REAL], "labels": NAMES[order].tolist(), "scores": np.take_along_axis(P, order, 1).tolist()}
-    with pytest.raises(reportlib.InputError, match="save the table as JSON Lines"):
-        audited(table)
+def test_ranked_lists_as_text_are_refused_with_the_cause(cli):
+    status, said = cli("init", saved("f.csv", {"gold": NAMES[REAL]} | zero_shot(np.argsort(-P))))
+    assert status == 2 and "save the table as JSON Lines" in said
 
 
 def test_sparks_hashed_features_are_never_made_dense(audited):
@@ -166,6 +170,60 @@ def test_sparks_hashed_features_are_never_made_dense(audited):
     probability = [{"type": 1, "size": None, "indices": None, "values": [1 - p, p]} for p in A]
     table = {"label": ONE, "features": features, "rawPrediction": probability, "probability": probability}
     assert auc(audited(saved("f.parquet", table | {"prediction": CALLED}))) == approx(AUC)
+
+
+def test_sparks_indexed_label_is_asked_about(audited):
+    table = {"label": (REAL + 1) % 4, "indexedLabel": REAL, "rawPrediction": P.tolist(), "probability": P.tolist()}
+    assert auc(audited(saved("f.parquet", table | {"prediction": TOP}), truth=...)) == approx(MEAN_AUC)
+
+
+def test_a_pipeline_with_one_logit_is_not_inverted(audited):
+    outputs = [{"label": "LABEL_0", "score": p} for p in A]
+    assert auc(audited(saved("f.jsonl", {"label": ONE, "output": outputs}))) == approx(AUC)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        {"outcome": WORDS[ONE], ".pred_class": WORDS[CALLED], ".pred_NEGATIVE": 1 - CALLED, ".pred_POSITIVE": CALLED},
+        {"pred": WORDS[CALLED], "obs": WORDS[ONE], "NEGATIVE": 1 - CALLED, "POSITIVE": CALLED, "rowIndex": ROWS},
+        {"target": WORDS[ONE], "prediction_label": WORDS[CALLED], "prediction_score": 1.0},
+        {"target": WORDS[ONE], "prediction_label": WORDS[CALLED]}
+        | {"prediction_score_NEGATIVE": 1.0 - CALLED, "prediction_score_POSITIVE": 1.0 * CALLED},
+        {"inst#": ROWS, "actual": WORDS[ONE], "predicted": WORDS[CALLED], "error": "", "prediction": 1},
+    ],
+    ids=["tidymodels", "caret", "PyCaret", "PyCaret's raw scores", "Weka"],
+)
+def test_probabilities_of_only_0_and_1(audited, table):
+    assert auc(audited(table, positive="POSITIVE")) == approx(roc_auc_score(Y, CALLED))
+
+
+def harness(targets, responses):
+    docs = [{"question": f"Question {row}", "answer": name} for row, name in enumerate(NAMES[REAL])]
+    table = {"doc_id": ROWS, "doc": docs, "target": targets, "filtered_resps": responses, "filter": "none"}
+    return saved("samples.jsonl", table | {"acc": 1.0 * (REAL == TOP)})
+
+
+LIKELIHOODS = [[[str(value), "False"] for value in row] for row in np.log(P) - 3]
+
+
+@pytest.mark.parametrize(
+    ("targets", "responses", "answers"),
+    [
+        (REAL.astype(str), LIKELIHOODS, {}),
+        (NAMES[REAL], LIKELIHOODS, {"classes": ...}),
+        (NAMES[REAL], [[name] for name in NAMES[TOP]], {}),
+    ],
+    ids=["numbered choices", "named choices", "generated answers"],
+)
+def test_lm_evaluation_harness(audited, targets, responses, answers):
+    (model,) = audited(harness(targets, responses), **answers)
+    assert model.metrics["accuracy"].value == approx(accuracy_score(REAL, TOP))
+
+
+def test_questions_with_different_numbers_of_choices_are_refused(cli):
+    status, said = cli("init", harness(REAL.astype(str), [LIKELIHOODS[0][:3], *LIKELIHOODS[1:]]))
+    assert status == 2 and "different numbers of choices" in said
 
 
 def test_wekas_distribution_with_decimal_commas(audited):

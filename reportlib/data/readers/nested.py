@@ -1,5 +1,6 @@
 """Fields inside records and lists, under dotted names such as output.label and choices.0.label."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 import pyarrow as pa
@@ -10,6 +11,7 @@ from reportlib.data.names import normalised
 from reportlib.data.table import ReadRequest
 from reportlib.data.vectors import SPARK_FIELDS, is_spark_vector
 
+ANY_PLACE = "{class}"
 DEEPEST = 8  # dots in a name that is listed unasked; no tool nests its predictions deeper
 
 
@@ -28,7 +30,12 @@ class Fields:
         """Whether a field of this column may be wanted."""
         if self._wants_all:
             return name.count(".") < DEEPEST
-        return bool(self._steps) and normalised(name) in self._steps
+        return bool(self._steps) and bool(self._next_steps(name))
+
+    def _next_steps(self, name: str) -> set[str]:
+        """In a pattern such as choices.{class}.0, the braces stand for any place in a list."""
+        key = normalised(name)
+        return self._steps.get(key, set()) | self._steps.get(re.sub(r"(?<=\.)\d+$", ANY_PLACE, key), set())
 
     def opens_stored(self, field: pa.Field) -> bool:
         """Whether a column of this name and type must be loaded to learn its fields."""
@@ -79,8 +86,8 @@ class Fields:
         """The wanted places in a list. Unasked, only a lone record is listed: the first of several may be any."""
         if self._wants_all:
             return [0] if has_records and longest == 1 else []
-        steps = self._steps[normalised(name)]
-        return [index for index in range(longest) if str(index) in steps]
+        steps = self._next_steps(name)
+        return [index for index in range(longest) if str(index) in steps or ANY_PLACE in steps]
 
 
 def _item(column: pa.ChunkedArray, index: int) -> pa.ChunkedArray:

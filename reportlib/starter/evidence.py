@@ -1,0 +1,112 @@
+"""How one column bears on another. These figures rank candidates and rule some out; none goes into a report."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from reportlib.data.labels import Labels
+from reportlib.data.names import IS_POSITIVE, pair_holding
+from reportlib.starter.columns import Column
+from reportlib.stats.arrays import Floats, Ints
+
+CLEARLY = 3  # standard errors, so that chance seldom raises a question
+ALIKE = 0.3  # a kappa at which two columns may be about the same thing
+SUM_TOLERANCE = 0.03  # several probabilities, each rounded to two decimals
+NEARLY_ALL = 0.98  # of the rows, since rounding makes ties and a few rows may be broken
+FEWEST_CHANGES = 20  # of class from row to row
+
+
+class Auc(NamedTuple):
+    area: float
+    error: float  # its standard error, were the score useless
+
+
+class Agreement(NamedTuple):
+    share: float  # of the rows that have a truth
+    kappa: float
+
+
+def high_class(truth: Column) -> str:
+    """The key of the class that an AUC takes as positive: by convention, or else the last."""
+    pair = pair_holding(truth.classes)
+    return pair[0] if pair else list(truth.classes)[-1]
+
+
+def auc(score: Column, truth: Column) -> Auc:
+    """For `high_class`; 0.5 unless there are two classes."""
+    scores = score.numbers
+    if len(truth.classes) != 2 or not score.is_numeric:
+        return Auc(0.5, np.inf)
+    known = np.isfinite(scores) & (truth.labels.codes >= 0)
+    is_high = truth.labels.among([high_class(truth)])
+    high, low = np.sort(scores[known & is_high]), np.sort(scores[known & ~is_high])
+    pairs = high.size * low.size
+    if not pairs:
+        return Auc(0.5, np.inf)
+    wins = (low.searchsorted(high, "left") + low.searchsorted(high, "right")).sum() / 2
+    return Auc(float(wins / pairs), float(np.sqrt((high.size + low.size + 1) / (12 * pairs))))
+
+
+def answers_to(column: Column, truth: Column) -> bool:
+    """Whether most of its rows have a class of the truth, or both spell yes and no in some way."""
+    if column.is_indicator and truth.is_indicator:
+        return True
+    return bool(column.labels.among(truth.classes).mean() > 0.5)
+
+
+def best_match(calls: Labels, truth: Labels) -> dict[str, str]:
+    """The class of the truth that each call most often goes with. No class is given twice."""
+    known = (calls.codes >= 0) & (truth.codes >= 0)
+    cells, sizes = np.unique(calls.codes[known].astype(int) * len(truth.keys) + truth.codes[known], return_counts=True)
+    match: dict[str, str] = {}
+    for cell in cells[np.argsort(-sizes, kind="stable")].tolist():
+        call, real = calls.keys[cell // len(truth.keys)], truth.keys[cell % len(truth.keys)]
+        if call not in match and real not in match.values():
+            match[call] = real
+    return match
+
+
+def agreement(calls: Column, truth: Column, match: dict[str, str] | None = None) -> Agreement:
+    """`match` gives the class that each call stands for. Calls in another coding are matched as best they can be."""
+    if not truth.classes:
+        return Agreement(0.0, 0.0)
+    if match is None and calls.is_indicator and truth.is_indicator:
+        match = {key: real for key in calls.classes for real in truth.classes if IS_POSITIVE[key] == IS_POSITIVE[real]}
+    elif match is None and answers_to(calls, truth):
+        match = {key: key for key in truth.labels.keys}
+    elif match is None:
+        match = best_match(calls.labels, truth.labels)
+    code_of = {key: code for code, key in enumerate(truth.labels.keys)}
+    known = truth.labels.codes >= 0
+    real = truth.labels.codes[known].astype(int)
+    called = calls.labels.recoded({key: code_of[to] for key, to in match.items() if to in code_of})[known]
+    share = float(np.mean(called == real))
+    called_sizes, real_sizes = (np.bincount(codes + 1, minlength=len(code_of) + 1) for codes in (called, real))
+    chance = float(called_sizes @ real_sizes) / real.size**2
+    return Agreement(share, (share - chance) / (1 - chance) if chance < 1 else 0.0)
+
+
+def are_alike(first: Column, second: Column) -> bool:
+    """Whether they have as many classes, which go together however each is coded."""
+    match = best_match(first.labels, second.labels)
+    return len(first.classes) == len(second.classes) and agreement(first, second, match).kappa >= ALIKE
+
+
+def add_up(scores: Floats) -> bool:
+    """Whether nearly all the rows add up to 1, as the probabilities of all classes do."""
+    totals = scores.sum(axis=1)
+    totals = totals[np.isfinite(totals)]
+    return bool(totals.size and np.mean(np.abs(totals - 1) < SUM_TOLERANCE) >= NEARLY_ALL and np.nanmin(scores) >= 0)
+
+
+def is_miscoded(calls: Column, truth: Column) -> bool:
+    """Whether the calls use the truth's labels for other classes, as when one side counts from 1."""
+    rematched = agreement(calls, truth, best_match(calls.labels, truth.labels))
+    return rematched.kappa - agreement(calls, truth).kappa >= ALIKE
+
+
+def are_one_sequence(first: Ints, *others: Ints) -> bool:
+    """Whether the classes come in the same order, and not just because they are sorted or taken in turn."""
+    lags = {1, int(first.max(initial=0)) + 1}
+    is_shuffled = all(np.count_nonzero(first[lag:] != first[:-lag]) >= FEWEST_CHANGES for lag in lags)
+    return is_shuffled and all(np.array_equal(first, other) for other in others)

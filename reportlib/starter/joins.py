@@ -1,0 +1,118 @@
+"""How several files go together: as models of the same cases, as cohorts, or as one model's runs or folds."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import pyarrow.compute as pc
+
+from reportlib.config.patterns import RUN, WILDCARD, matching_files
+from reportlib.starter import vocabulary
+from reportlib.starter.columns import Column, words_of
+from reportlib.starter.evidence import NEARLY_ALL, agreement, are_one_sequence
+from reportlib.starter.files import File, stage_of
+from reportlib.starter.settings import Choice, Question, Setting
+from reportlib.starter.truth import Truth
+
+RUN_NUMBER = re.compile(rf"(?i)((?<![a-z])(?:{'|'.join(sorted(vocabulary.RUN))})[ _=-]?)\d+")
+FOLD_NUMBER = re.compile(r"(?i)(fold[ _=-]?)\d+")
+SERIES = re.compile(rf"[ _-]?[A-Za-z]*[ _=-]?{WILDCARD.pattern}")  # such as `_seed{run}`
+
+
+def shared_ids(file: File, other: File) -> list[tuple[Column, Column]]:
+    """The pairs of columns on which two files could be joined, with those called an id first."""
+    by_name = {"".join(column.words): column for column in other.columns}
+    their_ids = [column for column in other.columns if column.is_id]
+    pairs = []
+    for own in file.columns:
+        theirs = by_name.get("".join(own.words))
+        if not theirs and own.is_id and len(their_ids) == 1:
+            theirs = their_ids[0]
+        if theirs and not own.is_fractional and not own.says(vocabulary.OUTPUT) and own.distinct == own.table.length:
+            pairs.append((own, theirs))
+    return sorted(pairs, key=lambda pair: (not pair[0].is_id, pair[0].name != pair[1].name))
+
+
+def truth_of(file: File, truth: Truth) -> Column:
+    """The truth of a file's rows, if they can be lined up with it; else blanks. It serves only as evidence."""
+    own, real = truth.in_file(file), truth.column
+    if truth.is_in(file) or not real.classes or (own.classes and truth.file.has_outputs):
+        return own
+    for ours, theirs in shared_ids(truth.file, file)[:1]:
+        return real.holding(real.cells.take(pc.index_in(theirs.text, ours.text)))
+    return real if real.table.length == file.table.length else file.columns[0].emptied
+
+
+def have_the_same_cases(first: File, second: File, truth: Truth) -> bool:
+    """Whether most rows of one have a row in the other, with the same id or place and the same truth."""
+    real, theirs = truth.in_file(first), truth.in_file(second)
+    has_own_truth = real.classes and theirs.classes and truth.file.has_outputs
+    for own_id, their_id in shared_ids(first, second)[:1]:
+        places = pc.index_in(their_id.text, own_id.text)
+        is_shared = places.null_count < len(places) / 2
+        if not is_shared or not has_own_truth:
+            return is_shared
+        agrees = agreement(theirs, real.holding(real.cells.take(places))).share >= NEARLY_ALL
+        return agrees and (are_one_sequence(real.codes) or not own_id.is_numeric)  # two cohorts may be numbered alike
+    return bool(has_own_truth) and are_one_sequence(real.codes, theirs.codes)
+
+
+def as_series(files: Sequence[File], truth: Truth, folder: Path) -> list[File]:
+    """Files such as seed1.csv and seed2.csv as the first of them under a pattern, unless that fits other files too."""
+    by_pattern: dict[str, list[File]] = {}
+    for file in files:
+        by_pattern.setdefault(FOLD_NUMBER.sub(r"\1{fold}", RUN_NUMBER.sub(r"\1{run}", file.path)), []).append(file)
+    merged = []
+    for pattern, (first, *others) in by_pattern.items():
+        if others and RUN not in pattern and have_the_same_cases(first, others[0], truth):
+            pattern = pattern.replace("{fold}", RUN)  # each fold's model has predicted one test set
+        # The config's folder may not exist yet, and `..` cannot be followed out of it until it does.
+        matched = {match.name for match in matching_files(pattern, lambda name: (folder / name).resolve())}
+        is_series = others and matched == {file.path for file in (first, *others)}
+        lacks_id = RUN in pattern and not shared_ids(first, first)
+        merged += [replace(first, path=pattern)] if is_series and not lacks_id else [first, *others]
+    return merged
+
+
+def names_of(files: Sequence[File]) -> dict[File, str]:
+    """A name for each file, from its own and its folders', without the parts that all of them share."""
+    parts = {file: [*Path(SERIES.sub("", file.path)).parent.parts, SERIES.sub("", file.stem)] for file in files}
+    shared = {"..", *set.intersection(*map(set, parts.values()))} if files else set()
+    names = {file: " ".join(part for part in own if part and part not in shared) for file, own in parts.items()}
+    if all(names.values()) and len(set(names.values())) == len(files):
+        return names
+    return {file: file.path for file in files}
+
+
+def as_datasets(files: Sequence[File]) -> list[list[Setting]]:
+    """An entry for each file, in the order of a study."""
+    names = names_of(files)
+    in_order = sorted(files, key=lambda file: stage_of(names[file]))
+    return [[Setting("name", names[file]), Setting("file", file.path)] for file in in_order]
+
+
+def are_called_datasets(files: Sequence[File]) -> bool:
+    """As train.csv and test.csv are, or site_a.csv and site_b.csv."""
+    names = names_of(files).values()
+    stages = set(map(stage_of, names)) - {len(vocabulary.STAGES)}
+    return len(stages) == len(files) or all(set(words_of(name)) & vocabulary.PLACE for name in names)
+
+
+def ids_in_all(first: File, others: Sequence[File]) -> list[Column]:
+    joinable = [{own for own, _ in shared_ids(first, other)} for other in others]
+    return [own for own, _ in shared_ids(first, first) if all(own in found for found in joinable)]
+
+
+def id_or_position(ids: Sequence[Column], has_own_truths: bool) -> Setting:
+    """`id` or `paired`, to line up the rows of several files, runs or models."""
+    named = [column for column in ids if column.says(vocabulary.ID)] or [column for column in ids if column.is_id]
+    if len(named) == 1:
+        return Setting("id", named[0].name)
+    if ids:
+        choices = [Choice(column.name, f"{column.distinct:,} values, all different") for column in ids]
+        return Setting("id", Question("Which column says that two rows are the same case?", choices))
+    choices = [Choice("true", "row 1 goes with row 1", "yes")]
+    if has_own_truths:
+        choices.append(Choice("false", "they are other cases, and are compared unpaired", "no"))
+    return Setting("paired", Question("There is no id. Are the same cases in the same order each time?", choices))

@@ -1,0 +1,265 @@
+"""What a file's rows are, if not one model's separate cases: data sets, counts, stacked models, runs or clusters."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from reportlib import limits
+from reportlib.config.schema import Config
+from reportlib.starter import vocabulary
+from reportlib.starter.columns import Column, combinations_in, level_sizes, some_of, tell_rows_apart, words_of
+from reportlib.starter.evidence import are_one_sequence
+from reportlib.starter.files import File, stage_of
+from reportlib.starter.interview import Interview
+from reportlib.starter.settings import Choice, Question, Setting
+
+MOST_PARTS = 20  # models or data sets in one file; nobody reads a report on more
+FEWEST_SUBJECTS = 10  # a column with fewer values holds groups, unless it is called a subject
+EVEN = 0.8  # the smallest level's rows over the largest's, where each holds the same cases but for a few failures
+SET_AGAINST_THE_FIRST = "each is set against the first; rows used in training flatter a model"
+RUNS = "repeated predictions, whose results are averaged"
+
+
+class Rows:
+    """Works through a file's columns. Each step moves those that it explains from `spare` to `explained`."""
+
+    def __init__(self, file: File, truth: Column, spare: Sequence[Column], interview: Interview) -> None:
+        self._file, self._truth, self._interview = file, truth, interview
+        self.spare = [column for column in spare if column.distinct > 1]
+        self.explained: list[Column] = []
+        self.settings: list[Setting] = []
+        self.conditions: list[Setting] = []  # of `where`
+        self._stack: list[Column] = []  # the columns whose values are models
+        self._within: list[Column] = []  # a case is expected once for each combination of these
+        if case := file.column(file.tool.case):
+            self._resamples(case)
+        else:
+            self._datasets()
+            self._named_models()
+            self._counts()
+            self._repeats()
+        self._weights()
+
+    @property
+    def models(self) -> list[dict[str, str]]:
+        """Each one's `where`."""
+        names = [column.name for column in self._stack]
+        return [dict(zip(names, values, strict=True)) for values in level_sizes(self._stack)] if names else [{}]
+
+    def _take(self, *columns: Column) -> None:
+        self.spare = [column for column in self.spare if column not in columns]
+        self.explained += columns
+
+    def _split_by(self, *columns: Column) -> None:
+        self._take(*columns)
+        self._within += columns
+
+    def _ask(self, key: str, text: str, *choices: Choice) -> int:
+        answer = self._interview.ask(key, Question(text, choices))
+        self.settings += answer.settings
+        return answer.place
+
+    def _ask_which(self, column: Column, text: str, *more: Choice) -> None:
+        """Which of a column's values to keep."""
+        each = [Choice(value, f"only these {rows:,} rows") for (value,), rows in level_sizes([column]).items()]
+        self.conditions += self._interview.ask(column.name, Question(text, [*each[:3], *more, *each[3:]])).settings
+
+    def _resamples(self, case: Column) -> None:
+        """A tool's, such as Fold01, Bootstrap01 or Fold01.Rep1; or Repeat1, with the fold in a column of its own."""
+        file, tool = self._file, self._file.tool
+        place = file.present(tool.case, tool.resample, tool.fold)
+        self._take(*place)
+        candidates = [column for column in file.present(*tool.candidates) if column.distinct > 1]
+        self._as_models(candidates or self._crossing(place))
+        keys: dict[str, str | list[str]] = {"id": case.name}
+        for resample in file.present(tool.resample):
+            names = [name for name in resample.levels if name != tool.training] or resample.levels
+            if len(names) < len(resample.levels):
+                self.conditions.append(Setting(resample.name, names, f"not {tool.training}, the training rows"))
+            if all(re.fullmatch(r"Repeat\d+|Fold\d+\.Rep\d+", name) for name in names):
+                keys |= {"run": resample.name, "fold": place[-1].name}
+            elif not tell_rows_apart([case, *self._within]):  # each resample holds out other cases, so none is a run
+                keys |= {"id": [column.name for column in place], "cluster": case.name}
+            elif 1 < len(names) < case.distinct:
+                keys["fold"] = resample.name
+        self.settings += [Setting(key, value) for key, value in keys.items()]
+
+    def _as_models(self, columns: Sequence[Column]) -> None:
+        self._split_by(*columns)
+        self._stack += columns
+        if (number := len(self.models)) > MOST_PARTS:
+            for column in self._stack:
+                self._ask_which(column, f"There are {number:,} models. Which {column.name} is to be audited?")
+            self._stack = []
+
+    def _datasets(self) -> None:
+        few = [column for column in self.spare if column.classes and column.distinct <= MOST_PARTS]
+        called = [column for column in few if column.is_called(vocabulary.COHORT | {"train"})]
+        found = list(filter(_holds_stages, few)) or called
+        if not found:
+            return
+        choices = list(map(_as_datasets, found))
+        is_named = found[0].is_called(vocabulary.COHORT | {"sample", "stage", "phase"})
+        if len(found) == 1 and is_named and choices[0].evidence == SET_AGAINST_THE_FIRST:
+            self.settings.append(Setting("datasets", choices[0].value, SET_AGAINST_THE_FIRST))
+            self._split_by(found[0])
+        else:
+            place = self._ask("datasets", "Do the rows fall into data sets?", *choices, Choice(None, "pool them", "no"))
+            self._split_by(*found[place : place + 1])
+
+    def _named_models(self) -> None:
+        """`model` may be a car's, unless each value has the same cases."""
+        named = [column for column in self.spare if column.is_called(vocabulary.MODEL) and column.classes]
+        if not named:
+            return
+        first = named[0]
+        tallies = {np.bincount(self._truth.codes[first.codes == code]).tobytes() for code in range(first.distinct)}
+        shares_ids = any(combinations_in([case, *named]) > case.distinct for case in self.spare if _is_named_id(case))
+        if len(tallies) == 1 or shares_ids:
+            self._as_models(named)
+        else:
+            self._ask_if_models(first, f"The values of {first.name} may have different cases. What are they?")
+
+    def _ask_if_models(self, column: Column, text: str, may_be_runs: bool = False) -> None:
+        """A blank cannot add models, so it offers each value alone."""
+        levels = column.levels
+        models = Choice("models", f"one for each of {some_of(levels)}")
+        runs = Choice("runs", RUNS)
+        one = Choice("keep one", "only one value's rows are to be audited")
+        pooled = Choice(levels, "all are one model's rows", "pool them")
+        choices = [models, runs, one, pooled] if may_be_runs else [models, one, pooled]
+        if may_be_runs and column.says(vocabulary.RUN_HINTS):
+            choices = [runs, models, one, pooled]
+        picked = self._interview.pick(Question(text, choices))
+        self._take(column)
+        if picked == [models]:
+            self._as_models([column])
+        elif picked == [runs]:
+            self.settings.append(Setting("run", column.name))
+            self._split_by(column)
+        elif picked == [one]:
+            self._ask_which(column, f"Which {column.name}?")
+            self._split_by(column)
+        elif not picked and choices[0] is runs:
+            self._ask("run", text, Choice(column.name, RUNS), Choice(None, "only one counts, as in the next line"))
+            self.settings.append(Setting("where", {column.name: levels[-1]}, is_offer=True))
+            self._split_by(column)
+        elif not picked:
+            self._ask_which(column, text, *([pooled] if len(levels) <= MOST_PARTS else []))
+
+    def _counts(self) -> None:
+        for column in (column for column in self.spare if column.holds_counts and not column.is_id):
+            others = [other for other in self._file.columns if other is not column]
+            is_table = len(others) > 1 and all(other.classes for other in others) and tell_rows_apart(others)
+            is_named = column.is_called(vocabulary.COUNT)
+            if is_table and is_named:
+                self.settings.append(Setting("count", column.name, "a row stands for this many cases"))
+            elif is_table or is_named:
+                text = "Does a row stand for as many cases as this column says?"
+                self._ask("count", text, Choice(column.name, column.summary), Choice(None, "a row is one case", "no"))
+            if is_table or is_named:
+                self._take(column)
+                return
+
+    def _weights(self) -> None:
+        for column in (column for column in self.spare if column.is_numeric and column.says(vocabulary.WEIGHT)):
+            if column.is_called(vocabulary.WEIGHT | vocabulary.SAMPLING) and (column.numbers >= 0).all():
+                choices = Choice(column.name, column.summary), Choice(None, "all count alike", "no")
+                self._ask("weight", "Are the rows to be weighted?", *choices)
+                self._take(column)
+                return
+
+    def _repeats(self) -> None:
+        """Cases that stand in several rows: one for each run or model, or several of one subject."""
+        runs = [column for column in self.spare if column.is_called(vocabulary.RUN) and _is_even(column)][:1]
+        self._split_by(*runs)
+        ids = sorted(filter(self._may_be_an_id, self.spare), key=lambda c: (c.is_id, c.distinct), reverse=True)
+        repeated = [column for column in ids if column.distinct < column.table.length]
+        case = next(filter(self._is_once_in_each_part, repeated), None) if runs or self._stack else None
+        case = case or self._ask_about_repeats(repeated, has_runs=bool(runs))
+        if case:
+            self.settings += [Setting("id", case.name), *(Setting("run", run.name) for run in runs)]
+        elif runs:
+            self._ask_which(runs[0], f"No id says which rows of each {runs[0].name} are one case. Which is wanted?")
+        elif not self._stack:
+            self._repeated_sequence()
+        self._clusters([column for column in repeated if column in self.spare])
+
+    def _may_be_an_id(self, column: Column) -> bool:
+        """By its name, or because it has many values that repeat, and never with another truth."""
+        if column.is_id or column.is_fractional or len(self._truth.classes) < 2:
+            return _is_named_id(column)
+        is_many = max(FEWEST_SUBJECTS, 2 * self._truth.distinct) <= column.distinct <= column.table.length * 2 / 3
+        return is_many and combinations_in([column, self._truth]) == column.distinct
+
+    def _is_once_in_each_part(self, column: Column) -> bool:
+        return tell_rows_apart([column, *self._within])
+
+    def _ask_about_repeats(self, ids: Sequence[Column], has_runs: bool) -> Column | None:
+        """Where a case has a row for each value of other columns. Gives its id, unless the answer pools those rows."""
+        for case in ids:
+            place = [case, *self._within]
+            has_one_truth = combinations_in([*place, self._truth]) == combinations_in(place)
+            columns = self._crossing(place) if has_one_truth else []
+            for column in columns:
+                text = f"Each {case.name} has a row for each {column.name} ({column.summary}). What are those?"
+                if column.is_called(vocabulary.MODEL_HINTS):
+                    self._as_models([column])
+                else:
+                    self._ask_if_models(column, text, may_be_runs=not has_runs)
+                    has_runs = has_runs or any(setting.key == "run" for setting in self.settings)
+            if columns:
+                return case if self._is_once_in_each_part(case) else None
+        return None
+
+    def _crossing(self, place: Sequence[Column]) -> list[Column]:
+        """The columns that tell a case's rows apart, where each case has every combination of their values."""
+        cases = combinations_in(place)
+        even = [column for column in self.spare if column.distinct <= limits.MODELS and _is_even(column)]
+        varying = [column for column in even if combinations_in([*place, column]) > cases]
+        varying.sort(key=lambda column: not column.says(vocabulary.RUN_HINTS | vocabulary.MODEL_HINTS))
+        for columns in (*([column] for column in varying), varying):
+            if columns and tell_rows_apart([*place, *columns]):
+                return columns if EVEN * cases * combinations_in(columns) <= self._file.table.length else []
+        return []
+
+    def _repeated_sequence(self) -> None:
+        """With no id, stacked rows show in a truth that runs through the same classes in the same order."""
+        for column in (column for column in self.spare if column.distinct <= limits.MODELS and _is_even(column)):
+            if are_one_sequence(*(self._truth.codes[column.codes == code] for code in range(column.distinct))):
+                self._ask_if_models(column, f"Each {column.name} has the same truths in the same order. What are they?")
+                return
+
+    def _clusters(self, ids: Sequence[Column]) -> None:
+        subjects = [column for column in ids if not self._is_once_in_each_part(column)]
+        subjects.sort(key=lambda column: (not column.says(vocabulary.SUBJECT), column.distinct))
+        choices = [Choice(c.name, f"{c.distinct:,} values in {c.table.length:,} rows") for c in subjects]
+        if choices:
+            text = "Which rows belong together? Taken as independent, they make intervals too narrow."
+            self._ask("cluster", text, *choices, Choice(None, "the rows are independent", "none"))
+
+
+def _is_named_id(column: Column) -> bool:
+    if not column.is_id or column.says(vocabulary.RUN | vocabulary.FOLD | vocabulary.MODEL):
+        return False
+    return column.distinct >= FEWEST_SUBJECTS or column.says(vocabulary.SUBJECT)
+
+
+def _is_even(column: Column) -> bool:
+    sizes = np.bincount(column.codes)
+    return bool(sizes.min() >= EVEN * sizes.max())
+
+
+def _holds_stages(column: Column) -> bool:
+    """Whether its values are such as train and test. Internal and external alone may be kinds of anything."""
+    stages = {word for name in column.classes.values() for word in words_of(name) if word in vocabulary.STAGES}
+    return len(stages) > 1 and stages != {"internal", "external"}
+
+
+def _as_datasets(column: Column) -> Choice:
+    fewest = Config.model_fields["min_group_size"].default
+    small = [name for (name,), rows in level_sizes([column]).items() if rows < fewest]
+    names = sorted((name for name in column.classes.values() if name not in small), key=stage_of)
+    evidence = f"without {some_of(small)}, of under {fewest} rows" if small else SET_AGAINST_THE_FIRST
+    return Choice({column.name: names}, evidence)
