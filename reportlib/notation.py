@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import replace
 
@@ -36,6 +36,12 @@ def printing_with(decimals: int | None) -> Iterator[None]:
         _chosen_decimals.reset(token)
 
 
+def printing_finely() -> AbstractContextManager[None]:
+    """Within this, numbers have at least the usual three decimals, however few were chosen."""
+    chosen = _chosen_decimals.get()
+    return printing_with(chosen and max(chosen, USUAL_DECIMALS))
+
+
 def usual_decimals() -> int:
     """Those of a number such as 0.5."""
     return _chosen_decimals.get() or USUAL_DECIMALS
@@ -46,7 +52,7 @@ def number(value: float | None, edges: Collection[float] = (), signed: bool = Fa
     return estimate_texts(Estimate(value), edges, signed)[0]
 
 
-def _decimals_for(size: float, is_difference: bool) -> int:
+def _usual_for(size: float, is_difference: bool) -> int:
     if size >= 100:
         return 0
     if size >= 10:
@@ -100,11 +106,15 @@ def fixed(value: float | None, decimals: int, signed: bool = False) -> str:
 def estimate_texts(estimate: Estimate, edges: Collection[float] = (), signed: bool = False) -> tuple[str, str, str]:
     """The value and its bounds, all with the same decimals."""
     estimate = settled(estimate, edges)
-    is_difference = signed or (estimate.low or 0) < 0
-    decimals = _decimals_for(abs(estimate.value or 0), is_difference)
+    return texts_with(estimate, decimals_for(estimate, edges, signed), signed)
+
+
+def decimals_for(estimate: Estimate, edges: Collection[float], signed: bool) -> int:
+    """The usual number for its size, or as many more as it takes to be faithful."""
+    decimals = _usual_for(abs(estimate.value or 0), is_difference=signed or (estimate.low or 0) < 0)
     while decimals < FLOAT_DIGITS and not is_faithful(estimate, decimals, edges):
         decimals += 1
-    return texts_with(estimate, decimals, signed)
+    return decimals
 
 
 def texts_with(estimate: Estimate, decimals: int, signed: bool = False) -> tuple[str, str, str]:

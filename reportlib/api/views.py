@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING
 
 from reportlib.config.load import Plan
 from reportlib.document.assemble import assemble, section_blocks
-from reportlib.document.blocks import Table
+from reportlib.document.blocks import Table, records_of
 from reportlib.document.context import Context
 from reportlib.errors import InputError, did_you_mean, listed, quoted
 from reportlib.figures.charts import Chart, Overview
 from reportlib.results.audit import StatedAudit
 from reportlib.results.model import ModelResult
+from reportlib.results.records import PLAIN_ROLES
 from reportlib.stats.estimate import Estimate
 from reportlib.writers.assets import Assets
 from reportlib.writers.html import cell_output
@@ -48,7 +49,7 @@ def main_frame(audit: StatedAudit, plan: Plan) -> "pd.DataFrame":
 
 def _main_measures(context: Context) -> list[str]:
     tables = [block for block in section_blocks("summary", context) if isinstance(block, Table)]
-    measures = [cell.measure for table in tables for row in table.rows for cell in row if cell.measure]
+    measures = [record.measure for table in tables for record in records_of(table) if record.role in PLAIN_ROLES]
     return [key for key in dict.fromkeys(measures) if any(key in model.metrics for model in context.audit.models)]
 
 

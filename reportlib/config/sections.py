@@ -1,10 +1,4 @@
-"""A report's sections and their headings, in the default order.
-
-Each is written by the function of its name, in the module of its name under `reportlib.document.sections`.
-With several data sets, a module of that name under `reportlib.document.study` takes its place.
-With `labels`, one under `reportlib.document.multilabel` comes before both. Methods are written by
-`reportlib.document.methods`.
-"""
+"""A report's sections and their headings, in the default order. `document/assemble.py` lists what writes each."""
 
 SECTIONS = {
     "summary": "Summary",
@@ -32,4 +26,5 @@ SECTIONS = {
     "methods": "Methods",
     "checklist": "Reporting checklist",
     "provenance": "Data and provenance",
+    "advice": "For the authors",
 }

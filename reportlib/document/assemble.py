@@ -1,81 +1,150 @@
-"""The sections, in order, as one document."""
+"""The sections, in order, as one numbered document."""
 
 import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
-from importlib import import_module
-from importlib.util import find_spec
+from itertools import chain
 
-from reportlib.document.appendix import with_appendix
-from reportlib.document.blocks import Block, Document, Heading
-from reportlib.document.context import Context, by_model
-from reportlib.document.disclosure import strict_note
-from reportlib.document.explorer import explorer
+from reportlib.document.blocks import Block, Document, Heading, Paragraph, Span, Table, paragraph
+from reportlib.document.context import Context
 from reportlib.document.methods import methods, methods_paragraphs
+from reportlib.document.notes import with_abbreviations
 from reportlib.document.numbering import finished
+from reportlib.document.opening.gates import failed_gates
+from reportlib.document.sections import (
+    advice,
+    calibration,
+    characteristics,
+    comparisons,
+    coverage,
+    features,
+    folds,
+    gains,
+    gates,
+    groups,
+    guide,
+    labels,
+    matrices,
+    measures,
+    notes,
+    periods,
+    provenance,
+    roc,
+    runs,
+    shift,
+    slices,
+    summary,
+    thresholds,
+)
 from reportlib.document.sections.checklist import checklist
-from reportlib.document.sections.summary import failed_gates
-from reportlib.document.sections.summary.findings import for_the_authors
-from reportlib.document.short_names import with_short_names
+from reportlib.document.sections.thresholds import explorer
 from reportlib.errors import InputError
 
-ABOUT_THE_OTHERS = ("methods", "checklist")  # sections that are written last, from the rest
+# By their names in `config/sections.py`. Methods and the checklist are written last, from the others.
+SECTION_WRITERS: dict[str, Callable[[Context], Iterable[Block]]] = {
+    "summary": summary.summary,
+    "gates": gates.gates,
+    "notes": notes.notes,
+    "model_card": notes.model_card,
+    "characteristics": characteristics.characteristics,
+    "labels": labels.labels,
+    "roc": roc.roc,
+    "shift": shift.shift,
+    "periods": periods.periods,
+    "runs": runs.runs,
+    "comparisons": comparisons.comparisons,
+    "matrices": matrices.matrices,
+    "measures": measures.measures,
+    "coverage": coverage.coverage,
+    "thresholds": thresholds.thresholds,
+    "gains": gains.gains,
+    "calibration": calibration.calibration,
+    "groups": groups.groups,
+    "slices": slices.slices,
+    "folds": folds.folds,
+    "features": features.features,
+    "guide": guide.guide,
+    "provenance": provenance.provenance,
+    "advice": advice.advice,
+}
+APPENDIX = "Appendix"
 
 
 def assemble(context: Context) -> Document:
     """The report, with the sections and the decimals that the config asks for."""
     with context.printing():
-        return _assembled(context)
-
-
-def _assembled(context: Context) -> Document:
-    chosen, headings = context.sections, context.words.headings
-    content = {name: [] if name in ABOUT_THE_OTHERS else section_blocks(name, context) for name in chosen}
-    paragraphs = methods_paragraphs(context, content)
-    if "methods" in content:
-        content["methods"] = list(methods(paragraphs))
-    # The explorer joins a section that has more to show, since other formats leave it out.
-    host = content.get("roc") or content.get("matrices")
-    if host:
-        host.extend(explorer(context))
-    if "checklist" in content or context.config.checklist:
-        content["checklist"] = list(checklist(context, {name: headings[name] for name in content if content[name]}))
-    blocks = list(strict_note(context))
-    if "summary" not in chosen:
-        blocks += failed_gates(context)
-    # A section that yields no block does not apply, and gets no heading.
-    sections = {headings[name]: section for name, section in content.items() if section}
-    if context.is_grid or context.config.time or context.is_multilabel:
-        blocks = with_appendix(blocks, sections)
-    else:
-        for title, section in sections.items():
-            blocks += [Heading(title), *section]
-    if "summary" in chosen:
-        blocks += for_the_authors(context)
-    return replace(document_of(context, blocks), methods=tuple(paragraphs))
+        content = {name: section_blocks(name, context) for name in context.sections}
+        paragraphs = methods_paragraphs(context, content)
+        if "methods" in content:
+            content["methods"] = list(methods(paragraphs))
+        # The explorer joins a section that has more to show, since other formats leave it out.
+        host = content.get("roc") or content.get("matrices")
+        if host:
+            host.extend(explorer(context))
+        headings = context.words.headings
+        last = content.pop("advice", [])
+        if "checklist" in content or context.config.checklist:
+            content["checklist"] = list(checklist(context, {name: headings[name] for name in content if content[name]}))
+        # A section that yields no block does not apply, and gets no heading.
+        sections = {headings[name]: blocks for name, blocks in content.items() if blocks}
+        blocks = _laid_out(list(_preface(context)), sections, context.has_appendix)
+        if last:
+            blocks += [Heading(headings["advice"]), *last]
+        return replace(document_of(context, blocks), methods=tuple(paragraphs))
 
 
 def section_blocks(name: str, context: Context) -> list[Block]:
-    """One section, without its heading. Several data sets have their own form of some, and some only they have."""
-    packages = {"multilabel": context.is_multilabel, "study": context.is_grid, "sections": True}
-    for package in filter(packages.get, packages):
-        module = f"reportlib.document.{package}.{name}"
-        if find_spec(module):
-            return list(getattr(import_module(module), name)(context))
-    return []
+    """One section, without its heading."""
+    return list(SECTION_WRITERS[name](context)) if name in SECTION_WRITERS else []
 
 
-def document_of(context: Context, blocks: list[Block]) -> Document:
-    """The blocks, numbered, under the config's title, authors and date."""
+def _preface(context: Context) -> Iterator[Block]:
+    """What no choice of sections may hide."""
+    if context.audit.disclosure and context.audit.models:
+        yield paragraph(
+            "This report was thinned for strict disclosure. Levels, thresholds and points of curves are left out where "
+            f"subtracting them from others would give results on fewer than {context.least_size}."
+        )
+    if not context.shows("summary"):
+        yield from failed_gates(context)
+
+
+def _laid_out(preface: Sequence[Block], sections: Mapping[str, Sequence[Block]], has_appendix: bool) -> list[Block]:
+    """The sections under their headings. An appendix takes their folded tables, which paper cannot fold away."""
+
+    def is_moved(block: Block) -> bool:
+        return has_appendix and isinstance(block, Table) and block.folded
+
+    body, appendix = list(preface), list[Block]()
+    last_number = sum(isinstance(block, Table) and not is_moved(block) for block in chain(preface, *sections.values()))
+    for title, section in sections.items():
+        kept = [block for block in section if not is_moved(block)]
+        moved = [block for block in section if is_moved(block)]
+        if kept:
+            body += [Heading(title), *kept]
+        if kept and moved:
+            body.append(_pointer(last_number + 1, last_number + len(moved)))
+        if moved:
+            appendix += [Heading(title, level=2), *moved]
+        last_number += len(moved)
+    return [*body, Heading(APPENDIX), *appendix] if appendix else body
+
+
+def _pointer(first: int, last: int) -> Paragraph:
+    if first == last:
+        tables, verb = f"Table {first}", "has"
+    else:
+        tables, verb = f"Tables {first} {'and' if last == first + 1 else 'to'} {last}", "have"
+    return paragraph(Span(tables, table=first), f", in the appendix, {verb} more detail.", role="small")
+
+
+def document_of(context: Context, blocks: Sequence[Block]) -> Document:
+    """The blocks, numbered and typeset, under the config's title, authors and date."""
     config = context.config
-    blocks = with_short_names(blocks, list(by_model(context.audit.models)))
-    if context.words.for_a_journal:
-        from reportlib.document.abbreviations import with_abbreviations
-
-        blocks = list(map(with_abbreviations, blocks))
-    numbered = tuple(finished(blocks))
+    numbered = finished([with_abbreviations(block, context.words.abbreviations) for block in blocks])
     date, model_names = config.date or _source_date(), tuple(model.name for model in config.models)
-    return Document(config.title, tuple(config.authors), date, numbered, model_names, context.nouns)
+    return Document(config.title, tuple(config.authors), date, tuple(numbered), model_names, context.nouns)
 
 
 def _source_date() -> str:

@@ -1,12 +1,14 @@
 """The few kinds of block that a writer must know. All text in them is plain: writers escape it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import ClassVar
 
 from reportlib.document.nouns import MODEL, ROW, Noun
 from reportlib.figures.charts import Chart
 from reportlib.results.model import ExplorerStops
+from reportlib.results.records import SIGNED_ROLES, Record
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,7 @@ class Paragraph:
     kind: ClassVar = "paragraph"
     spans: tuple[Span, ...]
     role: str = ""  # lead, small, quote, or a finding's severity
+    records: tuple[Record, ...] = ()  # the estimates that it states
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,10 @@ class Code:
     text: str
 
 
+# Pairs of a column's name and its content. The empty name is that of the cell's own column, and "note" that of words.
+Saved = tuple[tuple[str, float | str], ...]
+
+
 @dataclass(frozen=True)
 class Cell:
     """One cell of a table."""
@@ -72,16 +79,28 @@ class Cell:
     model: int | None = None  # whose colour to show
     slot: str = ""  # which count or rate of a two-class matrix this is
     pad: str = ""  # set invisibly after the text, to line up decimal points
-    # An estimate's numbers, unrounded. A cell in a column of intervals has the bounds alone.
-    value: float | None = None
-    low: float | None = None
-    high: float | None = None
-    measure: str = ""  # its key, if it is one of a model's measures
-    # The interval's ends as printed. The first note words them or, in a cell with no value, the text does.
-    bounds: tuple[str, str] | None = None
-    among_signs: bool = False  # whether any estimate in its table has a sign, beside which a dash would mislead
+    record: Record | None = None  # its number. If it has no text yet, `typesetting` writes one
     edges: tuple[float, ...] = ()  # which rounding must not cross
-    form: str = ""  # difference, which has a sign; count; or share, which may be given as <0.001
+    bounds: tuple[str, str] | None = None  # the interval's ends as printed, which the first note words
+    among_signs: bool = False  # whether any estimate in its table has a sign, beside which a dash would mislead
+    saved: Saved | None = None  # a saved table's columns for what the text and the notes state, if that is more
+
+    @property
+    def value(self) -> float | None:
+        return self.record.estimate.value if self.record else None
+
+    @property
+    def low(self) -> float | None:
+        return self.record.estimate.low if self.record else None
+
+    @property
+    def high(self) -> float | None:
+        return self.record.estimate.high if self.record else None
+
+    @property
+    def is_signed(self) -> bool:
+        """Whether it is a difference, which is printed with its sign."""
+        return self.record is not None and self.record.role in SIGNED_ROLES
 
 
 Row = list[Cell]
@@ -101,6 +120,8 @@ class Table:
     folded: bool = False  # detail that a page shows on request
     number: int = 0
     across: str = ""  # what the columns' titles are, such as Threshold, if all columns hold one measure
+    lists_measures: bool = False  # whether each row is another measure, so that a column's numbers cannot be compared
+    keeps_order: bool = False  # whether the order of its rows means something, as a matrix's does
 
     @property
     def width(self) -> int:
@@ -113,9 +134,8 @@ class Table:
         return bool(self.foot) and bool(self.foot[0][-1].slot)
 
     @property
-    def lists_measures(self) -> bool:
-        """Whether each row is another measure, so that a column's numbers cannot be compared."""
-        return self.head[-1][0].text == "Measure"
+    def cells(self) -> Iterator[Cell]:
+        return chain(*self.head, *self.rows, *self.foot)
 
 
 @dataclass(frozen=True)
@@ -128,6 +148,8 @@ class Figure:
     alt: str
     chart: Chart
     number: int = 0
+    records: tuple[Record, ...] = ()  # the estimates that it draws or states
+    plots: tuple[str, ...] = ()  # the keys of the kinds of plot in it
 
 
 @dataclass(frozen=True)
@@ -148,6 +170,7 @@ class Explorer:
 
     kind: ClassVar = "explorer"
     models: tuple[ExploredModel, ...]
+    titles: Mapping[str, str] = field(hash=False)  # of the rates, by key
     limits: tuple[float, ...] = ()  # of the gates on rates, which rounding must not cross
     decimals: int | None = None  # as the config's `digits`
 
@@ -184,9 +207,10 @@ class Document:
         return [block for block in self.blocks if isinstance(block, Figure)]
 
 
-def paragraph(*parts: str | Span, role: str = "") -> Paragraph:
+def paragraph(*parts: str | Span, role: str = "", records: Iterable[Record] = ()) -> Paragraph:
     """From plain texts and styled spans. Empty texts are left out."""
-    return Paragraph(tuple(Span(part) if isinstance(part, str) else part for part in parts if part), role)
+    spans = tuple(Span(part) if isinstance(part, str) else part for part in parts if part)
+    return Paragraph(spans, role, tuple(records))
 
 
 def bold(text: str) -> Span:
@@ -197,3 +221,13 @@ def bold(text: str) -> Span:
 def bullets(items: Sequence[Paragraph], ordered: bool = False, role: str = "") -> Bullets:
     """A list with one paragraph an item."""
     return Bullets(tuple((item,) for item in items), ordered, role)
+
+
+def records_of(block: Block) -> Iterator[Record]:
+    """The estimates that a block shows."""
+    if isinstance(block, Table):
+        yield from (cell.record for cell in block.cells if cell.record)
+    elif isinstance(block, Paragraph | Figure):
+        yield from block.records
+    elif isinstance(block, Bullets):
+        yield from (record for item in block.items for inner in item for record in records_of(inner))

@@ -1,109 +1,99 @@
-"""The cells, rows and notes that tables share."""
+"""Cells that hold a record. Most get their text later, from `typesetting`, once the whole column is known."""
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
-from reportlib.document.blocks import Cell, Row
+from reportlib.document.blocks import Cell, Row, Saved
 from reportlib.document.context import Context
-from reportlib.document.nouns import in_chosen_nouns
-from reportlib.metrics import METRICS
-from reportlib.notation import amount, estimate_texts, joined_few
+from reportlib.document.phrases import threshold_sign
+from reportlib.metrics import band_of
+from reportlib.notation import amount, as_level, number, p_value
 from reportlib.results.model import ModelResult
-from reportlib.results.performance import Metrics, Performance
+from reportlib.results.records import Record, Role, record_of
 from reportlib.stats.estimate import Estimate
 
 DASH = "–"
 NOT_APPLICABLE = Cell(DASH, align="right")
-APPARENT, CROSS_VALIDATED = "apparent", "cross-validated"
-MOST_SUBJECTS = 5  # named in a note, which should stay a line or two
+ROLE_WORDS = {Role.APPARENT: "apparent", Role.CROSS_VALIDATED: "cross-validated"}
 
 
-def numeric(text: str, *notes: str) -> Cell:
-    """A cell in a column of numbers."""
-    return Cell(text, notes, align="right")
+def record_cell(context: Context, record: Record) -> Cell:
+    """A value with its interval beneath; or a p-value; or, for the record of a band, the band that its AUC is in."""
+    if record.measure == "p":
+        text = p_value(record.estimate.value)
+        return Cell(text, align="right", record=record, saved=(("", text),))
+    if record.measure == "band":
+        band = band_of(record.estimate.value, context.audit.bands)
+        return Cell(band, align="center", tone="strong", record=record, saved=(("", band),)) if band else centred(DASH)
+    return Cell(align="right", record=record, edges=context.edges_of(record))
 
 
-def centred(text: str, span: int = 1) -> Cell:
-    """A cell with its text in the middle."""
-    return Cell(text, align="center", span=span)
+def with_bands(context: Context, records: Iterable[Record]) -> list[Record]:
+    """The records, with that of its band after each AUC, if the report has a scale."""
+    extended = []
+    for record in records:
+        extended.append(record)
+        if record.measure == "auc" and context.audit.bands:
+            extended.append(Record("band", Estimate(record.estimate.value), record.role, *record.key, record.level))
+    return extended
 
 
-def name_cell(context: Context, model: ModelResult, *notes: str) -> Cell:
-    """The model's name, with its colour."""
-    return Cell(context.label(model), notes, model=context.style(model))
-
-
-def model_cell(context: Context, model: ModelResult, *notes: str) -> Cell:
-    """A model's name and colour, under a row that names the data set."""
-    return Cell(model.name, notes, model=context.style(model))
-
-
-def estimate_cell(estimate: Estimate | None, edges: Collection[float] = (), signed: bool = False) -> Cell:
-    """A value with its interval beneath."""
-    if estimate is None:
-        return NOT_APPLICABLE
-    value, low, high = estimate_texts(estimate, edges, signed)
-    bounds = None if estimate.low is None else (low, high)
-    return Cell(
-        value,
-        notes=(" to ".join(bounds),) if bounds else (),
-        align="right",
-        value=estimate.value,
-        low=estimate.low,
-        high=estimate.high,
-        bounds=bounds,
-        edges=tuple(edges),
-        form="difference" if signed else "",
-    )
-
-
-def number_cell(value: float | None, edges: Collection[float] = (), signed: bool = False) -> Cell:
-    """A measure that has no interval."""
-    return estimate_cell(Estimate(value), edges, signed)
-
-
-def probability_cell(value: float) -> Cell:
-    """A mean of probabilities, which a table may give as <0.001."""
-    return replace(number_cell(value), form="share")
-
-
-def value_and_interval(cell: Cell) -> tuple[Cell, Cell]:
-    """An estimate's cell as two, for a table that gives intervals a column of their own."""
-    if cell.bounds is None:
-        return cell, numeric("")
-    value = replace(cell, notes=(), low=None, high=None, bounds=None)
-    return value, replace(cell, text=cell.notes[0], notes=cell.notes[1:], value=None)
-
-
-def metric_cell(context: Context, performance: Performance, key: str) -> Cell:
-    """A measure as it is reported, which at a tuned threshold is cross-validated."""
-    return replace(estimate_cell(performance.reported_metrics.get(key), context.edges(key)), measure=key)
-
-
-def cross_validated_among(performance: Performance, keys: Sequence[str]) -> Metrics:
-    """The cross-validated values to show beside the apparent ones. Empty unless a tuned threshold bears on `keys`."""
-    held_out = performance.cross_validated.metrics if performance.cross_validated else {}
-    return {key: held_out[key] for key in keys if key in held_out}
-
-
-def metric_rows(context: Context, label: Cell, performance: Performance, keys: Sequence[str]) -> list[Row]:
-    """One row of measures. At a tuned threshold there are two, the apparent values over the cross-validated ones."""
-    apparent = [replace(estimate_cell(performance.metrics.get(key), context.edges(key)), measure=key) for key in keys]
-    held_out = cross_validated_among(performance, keys)
-    if not held_out:
-        return [[label, *apparent]]
-    cross_validated = [estimate_cell(held_out[key]) if key in held_out else Cell() for key in keys]
-    return [
-        [replace(label, notes=(", ".join([*label.notes, APPARENT]),)), *apparent],
-        [replace(label, notes=(CROSS_VALIDATED,)), *cross_validated],
-    ]
+def number_cell(measure: str, value: float | None, edges: Collection[float] = ()) -> Cell:
+    """A number that has no interval and is of no one model, or whose row says all about it."""
+    return Cell(align="right", record=Record(measure, Estimate(value)), edges=tuple(edges))
 
 
 def count_cell(mass: float | None) -> Cell:
     """A count, or a sum of weights."""
-    if mass is None:
+    return NOT_APPLICABLE if mass is None else number_cell("n", mass)
+
+
+def mass_cell(mass: float, decimals: int, align: str, tone: str) -> Cell:
+    """A count in a matrix, all of whose cells have the same decimals."""
+    return Cell(amount(mass, decimals), align=align, tone=tone, record=Record("n", Estimate(mass)))
+
+
+def all_unanswered_cell(model: ModelResult, classes: int) -> Cell:
+    """A matrix's extra row, where it is not shown by class."""
+    assert model.unanswered
+    count = model.unanswered.n
+    return Cell(f"{amount(count)} in all", align="center", span=classes, record=Record("n", Estimate(count)))
+
+
+def range_cell(values: Sequence[float], edges: Collection[float]) -> Cell:
+    """From the lowest of the values to the highest."""
+    if not values:
         return NOT_APPLICABLE
-    return Cell(amount(mass), align="right", value=mass, form="count")
+    lowest, highest = min(values), max(values)
+    text = f"{number(lowest, edges)} to {number(highest, edges)}"
+    return Cell(text, align="right", saved=(("", ""), ("low", lowest), ("high", highest)))
+
+
+def threshold_cell(model: ModelResult, threshold: float, align: str = "left") -> Cell:
+    """Such as: ≥ 0.5, or ≥ High for an ordinal score. Either sorts by its number."""
+    sign, level = threshold_sign(model), as_level(threshold, model.score_levels)
+    saved: Saved = (("", level if model.score_levels else threshold), ("sign", sign))
+    return Cell(f"{sign} {level}", align=align, record=record_of(model, "threshold", Estimate(threshold)), saved=saved)
+
+
+def sized(cell: Cell, n: int) -> Cell:
+    """A row's name, with its number of rows first among the notes."""
+    words = (("note", "; ".join(cell.notes)),)
+    return replace(cell, notes=("; ".join([f"n = {n:,}", *cell.notes]),), saved=(("n", n), *words))
+
+
+def name_cell(context: Context, model: ModelResult, *notes: str) -> Cell:
+    """The model's name and colour, with its data set where there are several."""
+    return Cell(context.label(model), notes, model=context.style(model))
+
+
+def numeric(text: str) -> Cell:
+    """A word in a column of numbers."""
+    return Cell(text, align="right")
+
+
+def centred(text: str, span: int = 1) -> Cell:
+    return Cell(text, align="center", span=span)
 
 
 def header(labels: Sequence[str], numbers: Iterable[str] = ()) -> Row:
@@ -114,40 +104,3 @@ def header(labels: Sequence[str], numbers: Iterable[str] = ()) -> Row:
 def group_row(text: str, width: int, model: int | None = None) -> Row:
     """A row across the whole table, such as the title of the rows below it."""
     return [Cell(text, span=width, tone="group", model=model)]
-
-
-def model_title(context: Context, model: ModelResult, width: int) -> list[Row]:
-    """The row that names the model above its own rows, or no row in a report of one."""
-    if len(context.audit.models) == 1:
-        return []
-    return [group_row(context.label(model), width, context.style(model))]
-
-
-def undefined_note(entries: Iterable[tuple[str, Estimate | None]]) -> str:
-    """Why values are undefined, from pairs of a subject and its estimate."""
-    by_reason: dict[str, list[str]] = {}
-    for subject, estimate in entries:
-        if estimate and estimate.value is None and estimate.reason:
-            by_reason.setdefault(estimate.reason, []).append(subject)
-    notes = []
-    for reason, repeated in by_reason.items():
-        subjects = joined_few(list(dict.fromkeys(repeated)), MOST_SUBJECTS)
-        notes.append(f"Undefined for {subjects}: {in_chosen_nouns(reason)}.")
-    return " ".join(notes)
-
-
-def undefined_in(rows: Iterable[tuple[str, Performance]], keys: Sequence[str]) -> str:
-    """Why these measures are undefined, from pairs of a row's name, which may be empty, and its results."""
-    entries = []
-    for name, performance in rows:
-        for key in keys:
-            subject = f"{METRICS[key].short} of {name}" if name else METRICS[key].short
-            entries.append((subject, performance.reported_metrics.get(key)))
-    return undefined_note(entries)
-
-
-def undefined_in_models(models: Sequence[ModelResult], keys: Sequence[str]) -> str:
-    """As `undefined_in`. A lone model needs no naming."""
-    if len(models) == 1:
-        return undefined_in([("", models[0])], keys)
-    return undefined_in([(str(model.key), model) for model in models], keys)

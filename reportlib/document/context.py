@@ -10,19 +10,23 @@ from reportlib.config.load import Plan
 from reportlib.config.schema import Config
 from reportlib.config.sections import SECTIONS
 from reportlib.document.drawn import Drawn, drawn_of
+from reportlib.document.layout import FEW, MOST_OPENED, grouped
+from reportlib.document.naming import printed_name, with_names
 from reportlib.document.nouns import MODEL, ROW, Noun, wording_with
-from reportlib.document.vocabulary import VOCABULARIES, Vocabulary
+from reportlib.document.vocabulary import OF_A_CLASS, VOCABULARIES, Vocabulary, writing_in
 from reportlib.document.wording import restated
 from reportlib.document.wording.rules import describe_rule
 from reportlib.errors import counted
-from reportlib.metrics import METRICS, SCORECARD_METRICS, band_of
-from reportlib.notation import USUAL_DECIMALS, printing_with, stated_percent
-from reportlib.results.audit import StatedAudit, StatedFinding
+from reportlib.metrics import METRICS, RATIO_NAMES, SCORECARD_METRICS, band_of
+from reportlib.notation import joined_few, printing_with, stated_percent
+from reportlib.results.audit import Comparison, StatedAudit, StatedFinding
 from reportlib.results.findings import Finding, NoBetterThanMajority
-from reportlib.results.model import ModelResult, TaskKind
-from reportlib.results.performance import Performance
-
-MOST_IN_AN_ABSTRACT = 4  # models; more would push the main table off the first page
+from reportlib.results.model import Key, ModelResult, TaskKind
+from reportlib.results.performance import Metrics, Performance
+from reportlib.results.profiles import COMPANIONS, PROFILES
+from reportlib.results.records import PLAIN_ROLES, By, Record, Role
+from reportlib.stats.gaps import FOUR_FIFTHS
+from reportlib.stats.stability import LARGE_PSI, NOTABLE_PSI
 
 
 @dataclass(frozen=True)
@@ -38,10 +42,8 @@ class Context:
         audit = self.stored
         is_renamed = bool(self.config.names or audit.apparent)
         if is_renamed:
-            from reportlib.document.naming import with_names
-
             audit = with_names(audit, self.plan)
-        if is_renamed or self.config.digits or self.nouns != (MODEL, ROW):
+        if is_renamed or self.config.digits or self.nouns != (MODEL, ROW) or self.config.words != "general":
             with self.printing():
                 audit = restated(audit)
         # Readers expect each model minus the reference, wherever the config lists that.
@@ -50,8 +52,8 @@ class Context:
 
     @contextmanager
     def printing(self) -> Iterator[None]:
-        """Within this, text has the config's decimals and nouns."""
-        with printing_with(self.config.digits), wording_with(*self.nouns):
+        """Within this, text has the config's decimals, nouns and words."""
+        with printing_with(self.config.digits), wording_with(*self.nouns), writing_in(self.words):
             yield
 
     @cached_property
@@ -63,8 +65,6 @@ class Context:
         """What to print for a column or an answer in the config. Those in `audit` already have their names."""
         if not self.config.names:
             return stored
-        from reportlib.document.naming import printed_name
-
         return printed_name(stored, self.config.names)
 
     @property
@@ -95,25 +95,38 @@ class Context:
     @cached_property
     def labelled(self) -> list[ModelResult]:
         """The results on rows with a truth."""
-        return [model for model in self.audit.models if is_labelled(model)]
+        return [model for model in self.audit.models if model.labelled]
 
     @cached_property
     def unlabelled(self) -> list[ModelResult]:
         """The results on rows with none."""
-        return [model for model in self.audit.models if not is_labelled(model)]
+        return [model for model in self.audit.models if not model.labelled]
 
     @cached_property
     def findings(self) -> list[StatedFinding]:
         """Those that are worth a reader's time. report.json has them all."""
         news = [stated for stated in self.audit.findings if stated.finding.is_news]
-        if self.words.for_a_journal:  # which judges no model of two classes by its accuracy
-            return [stated for stated in news if not (self.binary and _is_only_about_accuracy(stated.finding))]
+        if self.binary and not self.wants("majority_accuracy"):
+            return [stated for stated in news if not _is_only_about_accuracy(stated.finding)]
         return news
 
+    @cached_property
+    def results(self) -> dict[Key, ModelResult]:
+        return {model.key: model for model in self.audit.models}
+
+    def result(self, record: Record) -> ModelResult:
+        """The one that a record belongs to."""
+        return self.results[record.key]
+
     @property
-    def is_grid(self) -> bool:
-        """Whether each model has results on several data sets."""
-        return len(self.audit.datasets) > 1
+    def later_datasets(self) -> Sequence[str]:
+        """Those that are set against the first."""
+        return self.audit.datasets[1:]
+
+    @property
+    def has_appendix(self) -> bool:
+        """Whether the report has so many tables that the folded ones go to its end."""
+        return bool(self.later_datasets or self.config.time or self.is_multilabel)
 
     @property
     def is_multilabel(self) -> bool:
@@ -123,16 +136,43 @@ class Context:
     @property
     def has_abstract(self) -> bool:
         """Whether the summary opens with each model's results, as in a journal, and not with the leader."""
-        is_brief = len(self.binary) == len(self.labelled) and 0 < len(by_model(self.binary)) <= MOST_IN_AN_ABSTRACT
-        return self.words.for_a_journal and is_brief
+        is_brief = len(self.binary) == len(self.labelled) and 0 < len(by_model(self.binary)) <= MOST_OPENED
+        return self.words.opens_with_abstract and is_brief
+
+    def dataset_name(self, dataset: str | None) -> str:
+        """What to print for a data set. A report's only one goes without saying, and so has an empty name."""
+        return dataset if dataset and self.later_datasets else ""
+
+    def on_dataset(self, of: ModelResult | Record | Comparison) -> str:
+        """Such as " on External", to follow a subject. It is empty for a report's only data set."""
+        name = self.dataset_name(of.dataset)
+        return f" on {name}" if name else ""
+
+    def on_datasets(self, models: Iterable[ModelResult]) -> str:
+        """The same for several results, such as " on each data set". Some data sets may have no truth, or no room."""
+        names = list(filter(None, map(self.dataset_name, by_dataset(models))))
+        if not names:
+            return ""
+        return " on each data set" if len(names) == len(self.audit.datasets) else f" on {joined_few(names, FEW)}"
 
     def label(self, model: ModelResult) -> str:
         """The model's name, with its data set where there are several."""
-        return str(model.key) if self.is_grid else model.name
+        return model.name + self.on_dataset(model)
 
-    def on_dataset(self, model: ModelResult) -> str:
-        """Such as " on External", to follow a caption's subject. It is empty unless there are several data sets."""
-        return f" on {model.dataset}" if self.is_grid else ""
+    def names_of(self, results: Sequence[ModelResult], among: Sequence[ModelResult]) -> list[str]:
+        """Their labels, but just its name for a model that is there with all the results that it has in `among`."""
+        names: list[str] = []
+        for name, alike in by_model(results).items():
+            names += [name] if len(alike) == len(by_model(among)[name]) else map(self.label, alike)
+        return names
+
+    def title(self, record: Record) -> str:
+        """Of a record's measure, at the head of a column or on an axis."""
+        if record.role is Role.RATIO:
+            return RATIO_NAMES[record.measure]
+        if record.level and record.level.by in (By.CLASS, By.LABEL):
+            return OF_A_CLASS.get(record.measure) or self.words.title(record.measure)
+        return self.words.title(record.measure, self.result(record).task if record.model else TaskKind.TWO_CLASSES)
 
     @cached_property
     def with_curves(self) -> list[ModelResult]:
@@ -140,16 +180,14 @@ class Context:
         return [model for model in self.binary if model.curve]
 
     @property
-    def level(self) -> str:
-        """What stands before the word "interval", such as: 95%."""
-        level = stated_percent(self.audit.confidence)
-        return f"{level} confidence" if self.words.for_a_journal else level
+    def confidence_level(self) -> str:
+        """What stands before a word such as "interval" or "bound": 95%, or 95% confidence."""
+        return self.words.confidence.format(stated_percent(self.audit.confidence))
 
     @property
-    def fine_digits(self) -> int | None:
-        """The decimals of numbers near 0, such as a net benefit, for which a journal's usual two are too few."""
-        digits = self.config.digits
-        return max(digits, USUAL_DECIMALS) if digits and self.words.for_a_journal else digits
+    def interval(self) -> str:
+        """Such as: 95% interval."""
+        return f"{self.confidence_level} interval"
 
     @property
     def unit(self) -> str:
@@ -165,7 +203,12 @@ class Context:
     @property
     def answered_units(self) -> str:
         """Such as: answered pillars."""
-        return "determinate results" if self.words.for_a_journal else f"answered {self.units}"
+        return self.words.answered_rows.format(self.units)
+
+    @property
+    def unanswered_units(self) -> str:
+        """At the start of a sentence, such as: Unanswered pillars."""
+        return self.words.unanswered_rows.format(self.units)
 
     def count(self, count: int, adjective: str = "") -> str:
         """Such as: 12 positive pillars."""
@@ -182,15 +225,34 @@ class Context:
         return describe_rule(
             gate,
             self.words,
-            self.level,
+            self.confidence_level,
             self.units,
             is_adverse=bool(self.config.adverse),
             has_labels=self.is_multilabel,
         )
 
     def wants(self, key: str) -> bool:
-        """Whether to show a measure of two classes: the readers' field uses it, or the config names it."""
-        return key not in self.words.unused or key in self.gated or key in (self.config.measures or ())
+        """Whether to show a measure that only some fields read: `measures` is not set, or the config hints at it."""
+        if key not in COMPANIONS or not self.config.measures:
+            return True
+        return key in self.gated or not set(self.config.measures).isdisjoint(COMPANIONS[key])
+
+    def main_measures(self, models: Sequence[ModelResult]) -> list[str]:
+        """Those of the main table, for results of one task.
+
+        They are those in `measures` that apply. A list that was mostly meant for another task adds to the usual ones.
+        """
+        listed = self.config.measures or []
+        chosen = present(listed, models)
+        if chosen and (is_binary(models[0]) or 2 * len(chosen) > len(listed)):
+            return chosen
+        profile = PROFILES[models[0].task]
+        usual = list(profile.validation if self.later_datasets else profile.main)
+        if self.later_datasets and all(model.main_metric not in usual for model in models):
+            usual.insert(0, models[0].main_metric)  # which the opening quotes
+        if present(["top5_accuracy"], models):  # one top-k is enough
+            usual.remove("top3_accuracy")
+        return present(dict.fromkeys([*usual, *chosen]), models)
 
     def measures_in(self, families: Collection[str], models: Sequence[ModelResult]) -> list[str]:
         """The measures of these families that are wanted, and that any of these models of one task has."""
@@ -209,13 +271,12 @@ class Context:
 
     @cached_property
     def sections(self) -> Sequence[str]:
-        """The names of the sections to write. Four are there only if the config shows a wish for them."""
+        """The names of the sections to write. Five are there only if the config shows a wish for them."""
         if self.config.sections:
             return self.config.sections
         named = self.gated.union(self.config.measures or ())
         is_wanted = {"checklist": self.config.checklist, "gains": not named.isdisjoint(SCORECARD_METRICS)}
-        is_wanted["gates"] = False  # the summary tells of those that failed
-        is_wanted["characteristics"] = False
+        is_wanted |= dict.fromkeys(("gates", "characteristics", "advice"), False)  # the summary tells the worst
         return [name for name in SECTIONS if is_wanted.get(name, True)]
 
     def style(self, model: ModelResult) -> int:
@@ -233,18 +294,15 @@ class Context:
         """Those of these results that a figure has room for."""
         return drawn_of(models, self.audit.reference)
 
-    def narrowed_to(self, drawn: Drawn) -> "Context":
-        """As if the report had no other results, for what draws every result that it finds."""
-        if not drawn.remark:
-            return self
-        narrowed = replace(self)
-        # The printed names and the colours stay those of the whole report.
-        vars(narrowed).update(audit=replace(self.audit, models=tuple(drawn.models)), _styles=self._styles)
-        return narrowed
-
     def edges(self, key: str) -> Collection[float]:
         """The values that rounding this measure must not cross."""
-        return self.audit.bands.values() if key == "auc" else ()
+        return {"auc": self.audit.bands.values(), "psi": (NOTABLE_PSI, LARGE_PSI)}.get(key, ())
+
+    def edges_of(self, record: Record) -> tuple[float, ...]:
+        """The same for a record, which may be a ratio or a difference of that measure."""
+        if record.role is Role.RATIO:
+            return (FOUR_FIFTHS,) if record.measure == "selection_rate" else ()
+        return tuple(self.edges(record.measure)) if record.role in PLAIN_ROLES else ()
 
     def band_span(self, performance: Performance) -> str:
         """The bands that the AUC's interval reaches, if they are several."""
@@ -262,16 +320,6 @@ def is_binary(model: ModelResult) -> bool:
     return model.task is TaskKind.TWO_CLASSES and model.labelled
 
 
-def is_plain_result(context: Context, model: ModelResult) -> bool:
-    """Whether it goes without saying how the calls were made: to a journal's readers, a test simply has results."""
-    return context.words.for_a_journal and model.threshold_rule.kind == "labels" and not model.has_auc
-
-
-def is_labelled(model: ModelResult) -> bool:
-    """Whether the rows have a truth."""
-    return model.labelled
-
-
 def present(keys: Iterable[str], models: Sequence[ModelResult]) -> list[str]:
     """Those of the measures that any of the models has."""
     return [key for key in keys if any(key in model.metrics for model in models)]
@@ -284,23 +332,27 @@ def having(results: Sequence[ModelResult], key: str) -> list[ModelResult]:
 
 def by_task(models: Iterable[ModelResult]) -> list[list[ModelResult]]:
     """The labelled results in lists that can share a table: of two classes, then of several. None is empty."""
-    labelled = [model for model in models if is_labelled(model)]
-    binary = [model for model in labelled if is_binary(model)]
-    several = [model for model in labelled if not is_binary(model)]
-    return [alike for alike in (binary, several) if alike]
+    alike = grouped((model for model in models if model.labelled), lambda model: model.task)
+    return [alike[task] for task in TaskKind if task in alike]
 
 
 def by_dataset(models: Iterable[ModelResult]) -> dict[str, list[ModelResult]]:
     """The results on each data set that has any, in order."""
-    found: dict[str, list[ModelResult]] = {}
-    for model in models:
-        found.setdefault(model.dataset or "", []).append(model)
-    return found
+    return grouped(models, lambda model: model.dataset or "")
 
 
 def by_model(models: Iterable[ModelResult]) -> dict[str, list[ModelResult]]:
     """Each model's results, in the order of the data sets."""
-    found: dict[str, list[ModelResult]] = {}
-    for model in models:
-        found.setdefault(model.name, []).append(model)
-    return found
+    return grouped(models, lambda model: model.name)
+
+
+def tracked_measures(models: Sequence[ModelResult]) -> list[str]:
+    """Those that are followed over data sets and periods. The one by which a fall is judged is always among them."""
+    usual = [key for task in TaskKind if any(model.task is task for model in models) for key in PROFILES[task].tracked]
+    judged = [model.main_metric for model in models if model.labelled and model.main_metric not in usual]
+    return list(dict.fromkeys([*judged, *usual]))
+
+
+def answered_metrics(model: ModelResult) -> Metrics:
+    """Its measures on the answered rows alone. Without `abstain`, or with no answer at all, there are none."""
+    return model.answered.metrics if model.answered else {}

@@ -6,7 +6,6 @@ from reportlib.document.assemble import document_of, section_blocks
 from reportlib.document.blocks import Block, Bullets, Document, Figure, Heading, Table, bullets, paragraph
 from reportlib.document.cells import group_row
 from reportlib.document.context import Context
-from reportlib.document.sections.summary.findings import for_the_authors
 
 MOST_LINES = 56  # of Markdown: about a screen, so that the comment does not bury the discussion
 MOST_ITEMS = 20  # in a table or list, even where there is room
@@ -24,7 +23,9 @@ def digest(context: Context) -> Document:
 
 def _summary_blocks(context: Context) -> list[Block]:
     blocks: list[Block] = [block for block in section_blocks("summary", context) if not isinstance(block, Figure)]
-    blocks += for_the_authors(context)
+    advice = section_blocks("advice", context)
+    if advice:
+        blocks += [Heading(context.words.headings["advice"]), *advice]
     if not context.audit.models:
         blocks += [block for block in section_blocks("features", context) if isinstance(block, Table)]
     return [replace(block, level=3) if isinstance(block, Heading) else block for block in blocks]

@@ -6,12 +6,12 @@ from math import fsum
 from typing import NamedTuple
 
 from reportlib.document.blocks import Figure
+from reportlib.document.layout import MOST_DRAWN
 from reportlib.document.nouns import model_noun
+from reportlib.document.vocabulary import chosen_words
 from reportlib.results.model import ModelResult
 
-MOST_DRAWN = 12  # as many models as there are colours, and as many data sets as the overview has room for
 DRAWN_OF_MANY = 8  # curves that the eye can follow, and panels that fit one figure
-MEASURE_NAMES = {"auc": "AUC", "micro_f1": "micro F1", "accuracy": "accuracy"}
 
 
 class Drawn(NamedTuple):
@@ -40,7 +40,7 @@ def _leading_models(models: Sequence[ModelResult], reference: str | None) -> Dra
     values = _means(models, key, [model.name for model in models])
     if len(values) > 1:
         picked = sorted(values, key=lambda name: -values[name])[:DRAWN_OF_MANY]
-        which = f"the {len(picked)} with the highest {MEASURE_NAMES[key]}"
+        which = f"the {len(picked)} with the highest {chosen_words().noun(key)}"
         if len({model.dataset for model in models}) > 1:
             which += " on average over the data sets"
     else:
@@ -62,7 +62,7 @@ def _hardest_datasets(models: Sequence[ModelResult]) -> Drawn:
     which = "the first ones"
     if all(name in values for name in later):
         later.sort(key=lambda name: values[name])
-        which = f"“{first}”, and the others with the lowest {MEASURE_NAMES[key]}"
+        which = f"“{first}”, and the others with the lowest {chosen_words().noun(key)}"
         if len({model.name for model in models}) > 1:
             which += f" on average over these {model_noun().plural}"
     picked = [first, *later][:DRAWN_OF_MANY]

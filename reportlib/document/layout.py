@@ -1,17 +1,22 @@
-"""Choices that keep tables and charts legible."""
+"""The few limits that keep sentences, tables and figures legible. Each holds wherever its kind of thing appears."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from math import ceil
 from typing import TypeVar
 
-from reportlib.figures.charts import Axis
-
 Item = TypeVar("Item")
-RARE_PREVALENCE = 0.05  # below it, a linear axis crowds the points into a corner
-# What a forest plot can hold and still fit a page.
-MOST_FOREST_ROWS = 30
-MOST_MARKERS = 60  # in one panel
-FEWEST_FOREST_ROWS = 4  # drawn however many models there are
+Group = TypeVar("Group", bound=Hashable)
+
+FEW = 3  # results that each get a paragraph or a matrix, and things that one clause names
+MOST_OPENED = 4  # models with a paragraph in the opening; more would push the table off the first screen
+MOST_NAMED = 12  # names in one list, which then counts the rest
+MOST_COLUMNS = 6  # of estimates with their intervals
+MOST_ROWS = 30  # of a forest plot, or of a list of the weakest
+MOST_FOREST_PANELS = 3
+MOST_PANELS_ACROSS = 4  # of curves
+MOST_OVERLAID = 4  # models with a band, a histogram or a written value in one panel
+MOST_DRAWN = 12  # models, as there are colours; and panels, in three rows
+MOST_MARKERS = 60  # in one panel of a forest plot
 
 
 def batches(items: Sequence[Item], most: int) -> list[Sequence[Item]]:
@@ -23,13 +28,14 @@ def batches(items: Sequence[Item], most: int) -> list[Sequence[Item]]:
     return [items[start : start + size] for start in range(0, len(items), size)]
 
 
+def grouped(items: Iterable[Item], key: Callable[[Item], Group]) -> dict[Group, list[Item]]:
+    """The items that share each key, in the order in which they come."""
+    groups: dict[Group, list[Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
+
+
 def forest_rows(model_count: int) -> int:
     """How many rows a forest plot has room for, with a marker for each model in each."""
-    return min(max(MOST_MARKERS // model_count, FEWEST_FOREST_ROWS), MOST_FOREST_ROWS)
-
-
-def share_axis(label: str, prevalence: float, top: float = 1) -> Axis:
-    """An axis from 0 to `top`, on a square-root scale if positives are rare."""
-    if prevalence < RARE_PREVALENCE:
-        return Axis(f"{label}, square-root scale", 0, top, root=True)
-    return Axis(label, 0, top)
+    return min(max(MOST_MARKERS // model_count, FEW + 1), MOST_ROWS)

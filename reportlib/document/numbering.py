@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from reportlib.document.alignment import aligned
 from reportlib.document.blocks import Block, Figure, Heading, Table
+from reportlib.document.typesetting import typeset
 
 LONGEST_NAME = 48  # characters of a key, which becomes part of a file's name
 
 
 def finished(blocks: Sequence[Block]) -> Iterator[Block]:
-    """Number the tables and figures, give everything a name of its own that is safe in a path, and align."""
+    """Number the tables and figures, give everything a name of its own that is safe in a path, and typeset."""
     taken: set[str] = set()
     tables = figures = 0
 
@@ -21,7 +21,7 @@ def finished(blocks: Sequence[Block]) -> Iterator[Block]:
         elif isinstance(block, Table):
             tables += 1
             key = _claim_name(f"table {block.key}", taken).removeprefix("table-")
-            yield replace(block, key=key, number=tables, rows=aligned(block))
+            yield replace(typeset(block), key=key, number=tables)
         elif isinstance(block, Figure):
             figures += 1
             key = _claim_name(f"figure {block.key}", taken).removeprefix("figure-")

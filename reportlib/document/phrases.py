@@ -4,19 +4,12 @@ from collections.abc import Collection, Iterable, Sequence
 
 from reportlib.data.names import IS_POSITIVE, label_key
 from reportlib.document.nouns import model_noun
-from reportlib.metrics import METRICS
+from reportlib.document.vocabulary import chosen_words
 from reportlib.notation import as_level, exact, joined, joined_few, number, stated_percent
 from reportlib.results.audit import Results
 from reportlib.results.model import ModelResult, ThresholdRule
 
 MOST_IN_ALT_TEXT = 6  # a screen reader reads it all, with no way to skim
-SURNAMES = ("Brier", "Cohen", "Gini", "Hamming", "Hand", "Kolmogorov", "Matthews")
-APPARENT_NOTE = (
-    "Apparent values are measured where the threshold was tuned, which tends to flatter it. Cross-validated ones allow "
-    "for the tuning, but not for the fitting of a model."
-)
-BANDS_NOTE = "The bands are one convention for naming ranges of the AUC."
-WEIGHTED_NOTE = "The cells are sums of weights."
 
 
 def sentences(*parts: str) -> str:
@@ -29,10 +22,9 @@ def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def in_a_sentence(title: str) -> str:
-    """A measure's title with a small first letter, unless it opens with an abbreviation or a person's name."""
-    is_abbreviation = not title[1:2].islower()
-    return title if is_abbreviation or title.startswith(SURNAMES) else title[0].lower() + title[1:]
+def with_article(noun: str) -> str:
+    """Such as: an AUC, or a macro F1."""
+    return f"{'an' if noun[0] in 'Aae' else 'a'} {noun}"
 
 
 def some(phrases: Iterable[str], most: int = MOST_IN_ALT_TEXT) -> str:
@@ -58,9 +50,7 @@ def class_words(model: ModelResult) -> tuple[str, str]:
 
 def measure_name(model: ModelResult, key: str) -> str:
     """A measure as it stands inside a sentence."""
-    if key == "auc":
-        return "mean AUC" if model.classes else "AUC"
-    return in_a_sentence(METRICS[key].short)
+    return chosen_words().noun(key, model.task)
 
 
 def range_of(results: Sequence[ModelResult], key: str, edges: Collection[float] = ()) -> str:
@@ -98,13 +88,18 @@ def rule_phrase(rule: ThresholdRule) -> str:
         return "the largest TPR − FPR (Youden)"
     if rule.kind == "top":
         return f"flagging at most {stated_percent(rule.target)}"
-    return f"{rule.kind} of at least {stated_percent(rule.target)}"
+    return f"{_target_name(rule)} of at least {stated_percent(rule.target)}"
+
+
+def _target_name(rule: ThresholdRule) -> str:
+    key = {"sensitivity": "tpr", "specificity": "tnr", "precision": "ppv"}.get(rule.kind)
+    return chosen_words().noun(key) if key else rule.kind
 
 
 def rule_label(rule: ThresholdRule) -> str:
     """As `rule_phrase`, for a table's row, such as: Sensitivity ≥ 90%."""
     if rule.target is not None and rule.kind != "top":
-        return f"{capitalised(rule.kind)} ≥ {stated_percent(rule.target)}"
+        return f"{capitalised(_target_name(rule))} ≥ {stated_percent(rule.target)}"
     return capitalised(rule_phrase(rule).removeprefix("the "))
 
 
@@ -133,16 +128,16 @@ def decision_phrase(model: ModelResult) -> str:
     """How the model's calls were made."""
     rule = model.threshold_rule
     if rule.tuned:
-        return f"{threshold_phrase(model)}, {tuning_phrase(rule)}"
+        return f"{'a threshold for each label' if model.labels else threshold_phrase(model)}, {tuning_phrase(rule)}"
     if rule.kind == "labels" and "auc" in model.metrics:
-        return "stored labels, while the curves come from the scores"
+        return f"{chosen_words().stored_labels}, while the curves come from the scores"
     if rule.kind == "highest" and model.direction == "lower":
         return "the class with the lowest score"
     return {
         "default": f"{threshold_phrase(model)}, the default threshold",
         "fixed": f"{threshold_phrase(model)}, a given threshold",
         "baseline": f"{threshold_phrase(model)}, the threshold of the baseline report",
-        "labels": "stored labels",
+        "labels": chosen_words().stored_labels,
         "highest": "the class with the highest score",
         "counts": "counts as given",
     }[rule.kind]

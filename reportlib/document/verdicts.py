@@ -3,27 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from reportlib.document.context import Context
+from reportlib.document.vocabulary import chosen_words
 from reportlib.notation import exact, joined, joined_few
 from reportlib.results.audit import Comparison
-from reportlib.results.model import ModelResult, TaskKind
+from reportlib.results.model import ModelResult
+from reportlib.results.profiles import PROFILES
 
-# The compared measures as a sentence names them, with the one that matters most first.
-MEASURES = {
-    TaskKind.TWO_CLASSES: {
-        "auc": "AUC",
-        "tpr": "sensitivity",
-        "tnr": "specificity",
-        "accuracy": "accuracy",
-        "brier": "Brier score",
-    },
-    TaskKind.SEVERAL_CLASSES: {
-        "accuracy": "accuracy",
-        "macro_f1": "macro F1",
-        "auc": "mean AUC",
-        "brier": "Brier score",
-    },
-    TaskKind.MULTILABEL: {"auc": "mean AUC", "micro_f1": "micro F1", "macro_f1": "macro F1", "accuracy": "exact match"},
-}
 # Past these, a sentence counts what it would otherwise list.
 MOST_PAIRS = 3
 MOST_NAMES = 5
@@ -33,9 +18,9 @@ def measure_names(models: Sequence[ModelResult]) -> dict[str, str]:
     """What to call each measure: first those of these models' tasks, in their order, and then any other."""
     tasks = {model.task for model in models}
     names: dict[str, str] = {}
-    for task in sorted(MEASURES, key=lambda task: task not in tasks):
-        for key, name in MEASURES[task].items():
-            names.setdefault(key, name)
+    for task in sorted(PROFILES, key=lambda task: task not in tasks):
+        for key in PROFILES[task].compared:
+            names.setdefault(key, chosen_words().noun(key, task))
     return names
 
 

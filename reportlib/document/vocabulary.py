@@ -1,101 +1,175 @@
-"""The words that differ from field to field. The key `words` picks one set."""
+"""The words that differ from field to field. The key `words` picks one set, and changes nothing but words."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import NamedTuple
 
 from reportlib.config.sections import SECTIONS
-from reportlib.document.phrases import in_a_sentence
 from reportlib.metrics import METRICS
+from reportlib.results.model import TaskKind
+from reportlib.results.profiles import PROFILES
+from reportlib.results.records import CONFUSION_CELLS
 
-# At the head of a column, where the metric's short name would be too curt.
+SURNAMES = ("Brier", "Cohen", "Gini", "Hamming", "Hand", "Kolmogorov", "Matthews", "Jeffreys")
+# At the head of a column, where that is not the catalogue's short name.
 TITLES = {
     "tpr": "Sensitivity",
     "tnr": "Specificity",
     "ppv": "Precision",
+    "fpr": "False positive rate",
     "calibration_intercept": "Calibration intercept",
     "calibration_slope": "Calibration slope",
-    "fpr": "False positive rate",
     "top3_accuracy": "Top-3 accuracy",
     "top5_accuracy": "Top-5 accuracy",
+    "n": "n",
+    "positives": "Positives",
+    "band": "Band",
+    "net_benefit": "Net benefit",
+    **{key: key.upper() for key in CONFUSION_CELLS},
 }
-NAMES = {key: metric.name for key, metric in METRICS.items()}
-OF_MACHINE_LEARNING = ("average_precision", "partial_auc", "f1", "mcc", "kappa", "balanced_accuracy", "log_loss", "ece")
+OF_A_CLASS = {"tpr": "Recall", "ppv": "Precision"}  # or of a label, which has no one condition to be sensitive to
+ABBREVIATIONS = {
+    "AUC": "area under the receiver operating characteristic curve",
+    "CI": "confidence interval",
+    "FN": "false negative",
+    "FNR": "false negative rate",
+    "FP": "false positive",
+    "FPR": "false positive rate",
+    "NPV": "negative predictive value",
+    "O/E": "observed-to-expected ratio",
+    "PPV": "positive predictive value",
+    "PSI": "population stability index",
+    "ROC": "receiver operating characteristic",
+    "SD": "standard deviation",
+    "TN": "true negative",
+    "TNR": "true negative rate (specificity)",
+    "TP": "true positive",
+    "TPR": "true positive rate (sensitivity)",
+}
+NO_WORDS: Mapping[str, str] = {}
 
 
 class Vocabulary(NamedTuple):
     """One field's words."""
 
-    act_on_all: str = "Flag all"  # the two strategies that a decision curve sets a model against
+    # Measures
+    titles: Mapping[str, str] = NO_WORDS  # in place of TITLES
+    names: Mapping[str, str] = NO_WORDS  # in place of the catalogue's
+    confidence: str = "{}"  # around a level such as 95%, before the word "interval"
+    short_interval: str = "interval"  # after that level, in a narrow cell
+    probability: str = "Estimated probability"
+    # A decision curve's two other strategies
+    act_on_all: str = "Flag all"
     act_on_none: str = "Flag none"
     acting: str = "flagging"  # as in: flagging all
-    probability: str = "Estimated probability"
-    titles: Mapping[str, str] = TITLES
-    names: Mapping[str, str] = NAMES
-    unused: Collection[str] = ()  # measures of two classes that are shown only on request
-    headings: Mapping[str, str] = SECTIONS
+    # Matrices
     positive_class: str = "positive class"
     real: str = "Real"  # as in: real positives
     matrix: str = "Confusion matrix"
     real_axis: str = "Real condition"
     estimated_axis: str = "Estimated condition"
+    error_types: Mapping[str, str] = {"fp": "Type I error", "fn": "Type II error"}
+    rates: Mapping[str, str] = {
+        "tpr": "TPR, sensitivity, recall",
+        "fpr": "FPR, fall-out",
+        "fnr": "FNR, miss rate",
+        "tnr": "TNR, specificity",
+    }
+    stored_labels: str = "stored labels"
+    # Rows with no answer. Braces stand for the config's `unit`, or for a number of them.
     no_answer: str = "No answer"  # the matrix's extra row
-    unanswered: str = "unanswered"
     answered: str = "answered"
-    for_a_journal: bool = False  # docs/presets.md lists what follows from this
+    unanswered: str = "unanswered"
+    answered_rows: str = "answered {}"
+    unanswered_rows: str = "Unanswered {}"
+    left_unanswered: str = "left {} unanswered"
+    # The whole
+    headings: Mapping[str, str] = SECTIONS
+    abbreviations: Mapping[str, str] = NO_WORDS  # those that each table and figure spells out
+    opens_with_abstract: bool = False  # which words each model's results, and names no winner
 
-    def title(self, key: str) -> str:
-        """A measure's name at the head of a column."""
-        return self.titles.get(key, METRICS[key].short)
+    def title(self, key: str, task: TaskKind = TaskKind.TWO_CLASSES) -> str:
+        """A measure's name at the head of a column or on an axis."""
+        return PROFILES[task].titles.get(key) or self.titles.get(key) or TITLES.get(key) or METRICS[key].short
 
-    def plain_title(self, key: str) -> str:
-        """The same beside other rates at a threshold, where the selection rate is simply the share flagged."""
-        return "Flagged" if key == "selection_rate" else self.title(key)
+    def name(self, key: str, task: TaskKind = TaskKind.TWO_CLASSES) -> str:
+        """A measure's name in full, at the head of a row."""
+        return PROFILES[task].titles.get(key) or self.names.get(key) or METRICS[key].name
 
-    def name(self, key: str) -> str:
-        """A measure's name at the head of a row."""
-        return self.names.get(key, METRICS[key].name)
+    def noun(self, key: str, task: TaskKind = TaskKind.TWO_CLASSES) -> str:
+        """A measure's title inside a sentence."""
+        return in_a_sentence(self.title(key, task))
 
-    def noun(self, key: str) -> str:
-        """The same inside a sentence, where only an abbreviation keeps its capitals."""
-        return in_a_sentence(self.title(key))
 
+_CLINICAL_RATES = {
+    "tpr": "Sensitivity",
+    "tnr": "Specificity",
+    "fpr": "False positive rate",
+    "fnr": "False negative rate",
+}
 
 VOCABULARIES = {
     "general": Vocabulary(),
     "clinical": Vocabulary(
+        titles={"ppv": "PPV", "coverage": "Proportion determinate"},
+        names=_CLINICAL_RATES | {"ppv": "Positive predictive value"},
+        confidence="{} confidence",
+        short_interval="CI",
+        probability="Estimated risk",
         act_on_all="Treat all",
         act_on_none="Treat none",
         acting="treating",
-        probability="Estimated risk",
-        titles=TITLES | {"ppv": "PPV"},
-        names={
-            "tpr": "Sensitivity",
-            "tnr": "Specificity",
-            "fpr": "False positive rate",
-            "fnr": "False negative rate",
-            "ppv": "Positive predictive value",
-        },
-        unused=(*OF_MACHINE_LEARNING, "psi"),
-        headings=SECTIONS | {"matrices": "Cross-tabulations", "coverage": "Determinate results"},
         positive_class="outcome of interest",
         real="Observed",
         matrix="Cross-tabulation",
         real_axis="Observed",
         estimated_axis="Classified as",
+        error_types=NO_WORDS,
+        rates=_CLINICAL_RATES,
+        stored_labels="results as recorded",
         no_answer="Indeterminate",
-        unanswered="indeterminate",
         answered="determinate",
-        for_a_journal=True,
+        unanswered="indeterminate",
+        answered_rows="determinate results",
+        unanswered_rows="Indeterminate results",
+        left_unanswered="gave an indeterminate result for {}",
+        headings={**SECTIONS, "matrices": "Cross-tabulations", "coverage": "Determinate results"},
+        abbreviations=ABBREVIATIONS,
+        opens_with_abstract=True,
     ),
-    "credit": Vocabulary(
-        probability="Predicted probability",
-        unused=(*OF_MACHINE_LEARNING, "lr_positive", "lr_negative", "dor"),
-    ),
+    "credit": Vocabulary(probability="Predicted probability"),
     "ml": Vocabulary(
+        titles={"tpr": "Recall"},
+        names={"tpr": "Recall (TPR)"},
         probability="Predicted probability",
-        titles=TITLES | {"tpr": "Recall"},
         real="Actual",  # true positives are something else
         real_axis="True class",
         estimated_axis="Predicted class",
+        rates={**Vocabulary().rates, "tpr": "TPR, recall"},
     ),
 }
+
+# Set for a whole document, as its nouns are.
+_words: ContextVar[Vocabulary] = ContextVar("words", default=VOCABULARIES["general"])
+
+
+@contextmanager
+def writing_in(words: Vocabulary) -> Iterator[None]:
+    """Within this, sentences use these words."""
+    token = _words.set(words)
+    try:
+        yield
+    finally:
+        _words.reset(token)
+
+
+def chosen_words() -> Vocabulary:
+    """Those of the document that is being written, for a phrase that is given no context."""
+    return _words.get()
+
+
+def in_a_sentence(title: str) -> str:
+    """A measure's title with a small first letter, unless it opens with an abbreviation or a person's name."""
+    is_abbreviation = not title[1:2].islower()
+    return title if is_abbreviation or title.startswith(SURNAMES) else title[0].lower() + title[1:]

@@ -220,7 +220,6 @@ class Overview:
     rows: Sequence[Sequence[Facet | None]]
     legend: Mapping[Style, str]
     singles: Mapping[str, "Chart"] = field(default_factory=dict)  # by key: the figures whose place it takes
-    titles: Sequence[str] = ()  # of the kinds of plot in it
     wide: ClassVar = True
 
 

@@ -22,6 +22,26 @@ class Profile(NamedTuple):
     part: tuple[str, str] = ("class", "classes")  # what a mean is taken over
 
 
+_OF_MACHINE_LEARNING = (
+    "average_precision",
+    "partial_auc",
+    "f1",
+    "mcc",
+    "kappa",
+    "balanced_accuracy",
+    "log_loss",
+    "ece",
+)
+_RATIOS_OF_RATES = ("lr_positive", "lr_negative", "dor")
+# Measures of two classes that only some fields read. Where a config lists its `measures`, each is shown only if that
+# list has one of its companions.
+COMPANIONS: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(_OF_MACHINE_LEARNING, _OF_MACHINE_LEARNING),
+    **dict.fromkeys(_RATIOS_OF_RATES, (*_RATIOS_OF_RATES, "tpr", "tnr")),
+    "majority_accuracy": ("accuracy",),
+    "psi": ("psi",),
+}
+
 _OF_SEVERAL_CLASSES = ("accuracy", "macro_f1", "top3_accuracy", "top5_accuracy", "balanced_accuracy", "ece", "auc")
 _OF_SEVERAL_LABELS = ("auc", "average_precision", "micro_f1", "macro_f1", "hamming_loss", "accuracy")
 

@@ -14,7 +14,7 @@ from reportlib.results.performance import Gap, GroupResult, Metrics, Performance
 from reportlib.stats.estimate import Estimate
 
 CONFUSION_CELLS = ("tp", "fn", "fp", "tn")
-COUNTS = ("n", "positives", *CONFUSION_CELLS)  # keys that a record may have beside those of the catalogue
+COUNTS = ("n", "positives", *CONFUSION_CELLS, "selected")  # keys that a record may have beside the catalogue's
 
 
 class Role(Enum):
@@ -56,6 +56,7 @@ class Level(NamedTuple):
     by: By
     name: str
     column: str = ""  # of a group
+    absorbed: int = 0  # rows of smaller levels that it takes in
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +77,17 @@ class Record:
     def key(self) -> Key:
         """That of the result which it belongs to."""
         return Key(self.model or "", self.dataset)
+
+
+def level_of(record: Record) -> Level:
+    """For a record of a breakdown."""
+    assert record.level
+    return record.level
+
+
+def without_interval(record: Record) -> Record:
+    """For where only the value is shown."""
+    return replace(record, estimate=Estimate(record.estimate.value, reason=record.estimate.reason))
 
 
 def record_of(
@@ -130,8 +142,15 @@ class Breakdown:
     column: str = ""  # of a group
     pooling: Pooling | None = None  # of the levels that are too small to be shown
 
+    @property
+    def references(self) -> Mapping[str, str]:
+        """For each rate of a group, the level that its ratios are taken against."""
+        return next((entry.references for entry in self.result.group_columns if entry.column == self.column), {})
+
     def level(self, name: str) -> Level:
-        return Level(self.by, name, self.column)
+        rows = self.levels[name]
+        absorbed = rows.absorbed if isinstance(rows, GroupResult) else None
+        return Level(self.by, name, self.column, absorbed or 0)
 
     def records(self, keys: Sequence[str]) -> list[Record]:
         """These measures as reported, level by level."""
@@ -145,9 +164,8 @@ class Breakdown:
         """A level's rates over those of its column's reference."""
         rows = self.levels[name]
         ratios = rows.ratios if isinstance(rows, GroupResult) else None
-        references = next((one.references for one in self.result.group_columns if one.column == self.column), {})
         return [
-            replace(record, level=self.level(name), rival=references.get(record.measure), n=rows.n)
+            replace(record, level=self.level(name), rival=self.references.get(record.measure), n=rows.n)
             for record in in_role(self.result, Role.RATIO, ratios, keys)
         ]
 
@@ -167,7 +185,8 @@ def breakdown_of(result: ModelResult, by: By, column: str = "") -> Breakdown:
     elif by is By.SLICE:
         levels = {found.description: found for found in result.slices}
     else:
-        parts = {By.FOLD: result.folds, By.PERIOD: result.periods, By.RUN: result.runs}.get(by, ())
+        periods = tuple(filter(None, (*result.periods, result.other_periods)))
+        parts = {By.FOLD: result.folds, By.PERIOD: periods, By.RUN: result.runs}.get(by, ())
         levels = {part.level: part for part in parts}
     poolings = {By.FOLD: result.fold_pooling, By.PERIOD: result.period_pooling}
     return Breakdown(result, by, levels, pooling=poolings.get(by))

@@ -9,12 +9,6 @@ from reportlib.document.blocks import Cell, Table
 from reportlib.document.cells import DASH
 from reportlib.notation import printable
 
-NUMBER = r"[+−]?(?:0|[1-9]\d{0,2}(?:,\d{3})*)(?:\.\d+)?(?:e[+−]\d+)?"
-PLAIN_NUMBER = re.compile(f"({NUMBER})(%?)")
-INTERVAL = re.compile(f"({NUMBER}) to ({NUMBER})")
-FRACTION = re.compile(rf"(?:(?P<name>[A-Z]+) |.* = )?(?P<above>{NUMBER})/(?P<below>{NUMBER})(?: = {NUMBER})?")
-NAMED_NUMBER = re.compile(rf"(?P<name>n|p|SD) (?:= )?(?P<number>(?:[<>] )?{NUMBER})")
-THRESHOLD = re.compile(r"(?P<sign>[≥≤]) (?P<number>[−-]?\d+(?:\.\d+)?(?:e[+-]\d+)?)")
 MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 # What a spreadsheet would run as a formula, or turn into a number, a date, a time or a truth value.
 CONVERTED = re.compile(
@@ -49,16 +43,6 @@ def csv_table(table: Table) -> str:
     return file.getvalue()
 
 
-def number_in(cell: Cell) -> float | None:
-    """The number that a cell stands for, unrounded where the cell knows it. A column of text has none."""
-    if cell.value is not None:
-        return cell.value
-    match = PLAIN_NUMBER.fullmatch(cell.text) if cell.align != "left" else None
-    if match is None:
-        return None
-    return float(_plain(match[1]) + ("e-2" if match[2] else ""))
-
-
 def _without_spans(row: Sequence[Cell]) -> list[Cell]:
     cells = []
     for cell in row:
@@ -80,60 +64,24 @@ def _columns(heading: str, cells: Sequence[Parts]) -> list[list[str]]:
 
 
 def _parts(cell: Cell) -> Parts:
-    if cell.align == "left":
-        return {MAIN: _text(cell.text)} | _parts_of_notes(cell.notes)
-    parts, lines = {}, list(cell.notes)
-    value = number_in(cell)
-    if value is not None:
-        parts[MAIN] = _number(value)
-    if cell.text not in ("", DASH) and not PLAIN_NUMBER.fullmatch(cell.text):
-        if value is None and not _numbers_in(cell.text):
-            parts[MAIN] = _text(cell.text)  # such as a band's name, or "undefined"
-        else:
-            lines.insert(0, cell.text)
+    """Its number or else its text, the ends of its interval, and what else it states. None is read from its text."""
+    parts: dict[str, list[float | str]] = {MAIN: [cell.text if cell.value is None else cell.value]}
     if cell.low is not None and cell.high is not None:
-        parts |= {"low": _number(cell.low), "high": _number(cell.high)}
-        lines = [line for line in lines if not INTERVAL.search(line)]
-    return parts | _parts_of_notes(lines)
+        parts |= {"low": [cell.low], "high": [cell.high]}
+    words = cell.notes[1:] if cell.bounds else cell.notes
+    for name, field in cell.saved or [(WORDS, note) for note in words]:
+        parts[name] = [*parts.get(name, []), field] if name == WORDS else [field]
+    if cell.text == DASH and cell.align != "left":
+        del parts[MAIN]
+    return {name: _field(name, fields, cell) for name, fields in parts.items()}
 
 
-def _parts_of_notes(lines: Sequence[str]) -> Parts:
-    parts: Parts = {}
-    words = []
-    for line in lines:
-        numbers = _numbers_in(line)
-        parts |= numbers
-        if not numbers:
-            words.append(line)
-    if words:
-        parts[WORDS] = _text("; ".join(words))
-    return parts
-
-
-def _numbers_in(line: str) -> Parts:
-    """Those of a line such as "p = 0.03", "≥ 0.5", "0.71 to 0.85" or "1/78"."""
-    named = NAMED_NUMBER.fullmatch(line)
-    if named:
-        return {named["name"]: _plain(named["number"].replace(" ", ""))}
-    threshold = THRESHOLD.fullmatch(line)
-    if threshold:
-        return {MAIN: _plain(threshold["number"]), "sign": threshold["sign"]}
-    interval = INTERVAL.fullmatch(line)
-    if interval:
-        return {"low": _plain(interval[1]), "high": _plain(interval[2])}
-    fraction = FRACTION.fullmatch(line)
-    if fraction is None:
-        return {}
-    name = f"{fraction['name']} " if fraction["name"] else ""
-    return {f"{name}numerator": _plain(fraction["above"]), f"{name}denominator": _plain(fraction["below"])}
-
-
-def _number(value: float) -> str:
-    return f"{value + 0.0:.{DIGITS}g}"  # adding 0.0 turns −0.0 into 0.0
-
-
-def _plain(number: str) -> str:
-    return number.replace("−", "-").replace(",", "").removeprefix("+")
+def _field(name: str, fields: Sequence[float | str], cell: Cell) -> str:
+    first = fields[0]
+    if not isinstance(first, str):
+        return f"{first + 0.0:.{DIGITS}g}"  # adding 0.0 turns −0.0 into 0.0
+    is_p_value = name == "p" or (name == MAIN and cell.record is not None and cell.record.measure == "p")
+    return first if is_p_value else _text("; ".join(filter(None, map(str, fields))))
 
 
 def _text(text: str) -> str:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 
 from reportlib.document.blocks import Cell, Table
-from reportlib.writers.csv_tables import number_in
 
 LEAST_ROWS = 8  # fewer can be compared at a glance
 
@@ -19,33 +18,26 @@ def column_ranks(table: Table) -> list[Ranks]:
     rows = [row for row in table.rows if len(row) > 1]
     if len(rows) < LEAST_ROWS or not all(_stands_alone(row, table.width) for row in rows):
         return []
-    if table.lists_measures or table.key == "characteristics":
-        return []  # whose rows hold unlike things
+    if table.lists_measures or table.keeps_order:
+        return []
     if not any(cell.align == "right" for row in rows for cell in row):
         return []  # a table of words is in the order in which it is meant to be read
     return [_ranks(column) for column in zip(*rows, strict=True)]
 
 
 def _stands_alone(row: Sequence[Cell], width: int) -> bool:
-    """Whether the row can move: it has a name of its own, and no place on a matrix's diagonal."""
-    return len(row) == width and bool(row[0].text) and not any(cell.tone in ("right", "wrong") for cell in row)
+    """Whether the row can move, for having a name of its own."""
+    return len(row) == width and bool(row[0].text)
 
 
 def _ranks(column: Sequence[Cell]) -> Ranks:
-    numbers = [_number(cell) for cell in column]
+    numbers = [cell.value for cell in column]
     if any(number is not None for number in numbers):
         rank_of = {number: rank for rank, number in enumerate(sorted({n for n in numbers if n is not None}))}
         return [None if number is None else rank_of[number] for number in numbers]
     texts = sorted({cell.text for cell in column if cell.text}, key=_natural_key)
     rank_of_text = {text: rank for rank, text in enumerate(texts)}
     return [rank_of_text.get(cell.text) for cell in column]
-
-
-def _number(cell: Cell) -> float | None:
-    if cell.align == "right" and cell.text.startswith("<0."):  # a p-value too small to print
-        return 0.0
-    number = number_in(cell)
-    return cell.low if number is None else number
 
 
 def _natural_key(text: str) -> tuple[str, str]:

@@ -31,7 +31,7 @@ def arranged(table: Table, narrowest: float = PAGE) -> list[Part]:
         needs = total(part.columns)
         return needs.snug <= PAGE and needs.least <= narrowest
 
-    upright = _measured(_with_intervals_inline(_without_interval_columns(table)))
+    upright = _measured(_with_intervals_inline(table))
     if fits(upright):
         return [upright]
     for turned in map(_measured, transpositions(upright.table)):
@@ -55,29 +55,6 @@ def _measured(table: Table) -> Part:
     return Part(table, column_needs(table))
 
 
-def _without_interval_columns(table: Table) -> Table:
-    """A column of intervals joins the column of values before it."""
-    columns = {column for row in table.rows for column, cell in placed(row) if cell.bounds and cell.value is None}
-
-    def merged(row: Sequence[Cell], is_head: bool = False) -> Row:
-        cells: Row = []
-        for column, cell in placed(row):
-            if cell.span > 1:
-                cells.append(replace(cell, span=len(set(range(column, column + cell.span)) - columns)))
-            elif column not in columns:
-                cells.append(cell)
-            elif cell.bounds:
-                cells[-1] = replace(cells[-1], notes=(cell.text, *cell.notes, *cells[-1].notes), bounds=cell.bounds)
-            elif is_head and cell.text:
-                cells[-1] = replace(cells[-1], text=f"{cells[-1].text} ({cell.text})")
-        return cells
-
-    if not columns:
-        return table
-    head = [merged(row, is_head=True) for row in table.head]
-    return replace(table, head=head, rows=[*map(merged, table.rows)], foot=[*map(merged, table.foot)])
-
-
 def _with_intervals_inline(table: Table) -> Table:
     """Columns of estimates are centred, since their decimal points cannot line up at the right."""
     columns = {column for row in table.rows for column, cell in placed(row) if cell.bounds}
@@ -99,7 +76,7 @@ def _with_intervals_inline(table: Table) -> Table:
 
 
 def _has_sign(cell: Cell) -> bool:
-    return cell.bounds is not None and (cell.form == "difference" or cell.bounds[0].startswith("−"))
+    return cell.bounds is not None and (cell.is_signed or cell.bounds[0].startswith("−"))
 
 
 def _with_interval_beneath(cell: Cell) -> Cell:

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from reportlib.document.alignment import rounded_for_turning
 from reportlib.document.blocks import Cell, Row, Table
+from reportlib.document.cells import ROLE_WORDS
 from reportlib.document.phrases import capitalised
 from reportlib.writers.table_shapes import centred, label_columns, placed, row_groups
 
@@ -19,7 +19,7 @@ def transpositions(table: Table) -> Iterator[Table]:
     is_grid = not table.foot and label_columns(table) == 1 and all(len(row) == table.width for row in rows)
     if not (is_grid and all(row[0].text for row in rows) and any(cell.bounds for row in rows for cell in row)):
         return
-    groups = row_groups(rounded_for_turning(table))
+    groups = row_groups(table)
     whole: list[Group] = [(heading, [members]) for heading, members in groups]
     layered: list[Group] = [(heading, _layers(members)) for heading, members in groups]
     for candidate in [whole] if layered == whole else [whole, layered]:
@@ -67,13 +67,10 @@ def _turned(table: Table, groups: Sequence[Group]) -> Table:
 
 def _subheading(layer: Layer, is_one_of_several: bool) -> Row:
     """The notes of its rows' names. What tells the layer from the others stands at the left, over the measures."""
-    notes = [", ".join(row[0].notes) for row in layer]
-    kind = notes[0].rpartition(", ")[2]
-    title = Cell()
-    if is_one_of_several and kind and all(note.endswith(kind) for note in notes):
-        title = Cell(notes=(f"{capitalised(kind)}:",))
-        notes = [note.removesuffix(kind).removesuffix(", ") for note in notes]
-    return [title, *(Cell(notes=(note,) if note else (), align="center") for note in notes)]
+    roles = {cell.record.role for row in layer for cell in row[1:] if cell.record}
+    kind = ROLE_WORDS.get(roles.pop(), "") if is_one_of_several and len(roles) == 1 else ""
+    title = Cell(notes=(f"{capitalised(kind)}:",)) if kind else Cell()
+    return [title, *(Cell(notes=tuple(note for note in row[0].notes if note != kind), align="center") for row in layer)]
 
 
 def _filled_columns(layer: Layer) -> list[int]:

@@ -9,12 +9,13 @@ import pytest
 from scipy.special import expit, softmax
 
 import reportlib
-from reportlib.document.alignment import aligned
 from reportlib.document.assemble import assemble
 from reportlib.document.blocks import Cell, Table
-from reportlib.document.cells import count_cell, estimate_cell, header, probability_cell
+from reportlib.document.cells import count_cell, header, number_cell
 from reportlib.document.context import Context
+from reportlib.document.typesetting import typeset
 from reportlib.notation import printing_with
+from reportlib.results.records import Record, Role
 from reportlib.stats.estimate import Estimate
 from reportlib.writers.latex_tables import NARROWEST_PAGE
 from reportlib.writers.paper_tables import arranged
@@ -63,10 +64,6 @@ def decimals_of(number):
     return len(number.partition(".")[2])
 
 
-def size_of(number):
-    return float(number.strip("<>").replace("−", "-").replace(",", ""))
-
-
 def numbers_of(cell, is_on_paper):
     """The value and the bounds that a cell prints, if it holds nothing else in their place."""
     if cell.align == "left" or cell.text == ">0.99":  # a p-value, as journals print it
@@ -78,7 +75,7 @@ def numbers_of(cell, is_on_paper):
 
 
 def check(table, is_on_paper, is_turned):
-    """Where rows are measures, each has its decimals, and shares have the same. Elsewhere a column has."""
+    """Where rows are measures, each has its decimals. Elsewhere a column has."""
     has_measures_down = is_turned or table.lists_measures
     titles = [cell.text for cell in table.head[-1] for _ in range(cell.span)]
     by_measure = defaultdict(list)
@@ -90,9 +87,6 @@ def check(table, is_on_paper, is_turned):
                 by_measure[row[0].text if has_measures_down else column] += numbers
     for measure, numbers in by_measure.items():
         assert len(set(map(decimals_of, numbers))) <= 1, (table.key, measure, numbers)
-    if has_measures_down:
-        shares = [numbers for numbers in by_measure.values() if all(0 <= size_of(number) < 1 for number in numbers)]
-        assert len({decimals_of(numbers[0]) for numbers in shares if numbers} - {0}) <= 1, (table.key, shares)
 
 
 @pytest.mark.parametrize("source", [*EXAMPLES, *VARIED, *range(12)], ids=lambda source: getattr(source, "stem", source))
@@ -109,8 +103,12 @@ def test_like_values_have_the_same_decimals(source):
 
 
 def column(*cells):
-    rows = aligned(Table("key", "", [header(["Model"], ["Value"])], [[Cell("m"), cell] for cell in cells]))
-    return [" ".join([row[1].text, *row[1].notes]) for row in rows]
+    table = typeset(Table("key", "", [header(["Model"], ["Value"])], [[Cell("m"), cell] for cell in cells]))
+    return [" ".join([row[1].text, *row[1].notes]) for row in table.rows]
+
+
+def estimate_cell(estimate, signed=False):
+    return Cell(align="right", record=Record("auc", estimate, Role.SHIFT if signed else Role.REPORTED))
 
 
 def test_a_small_difference_is_rounded_like_its_bounds():
@@ -131,7 +129,11 @@ def test_a_large_ratio_shortens_its_column():
 
 
 def test_an_extreme_mean_probability_is_bounded():
-    assert column(*map(probability_cell, [3e-9, 0.25, 0.9999999])) == ["<0.001", "0.250", ">0.999"]
+    assert column(*(number_cell("mean_probability", value) for value in (3e-9, 0.25, 0.9999999))) == [
+        "<0.001",
+        "0.250",
+        ">0.999",
+    ]
 
 
 def test_sums_of_weights_have_the_same_decimals():

@@ -83,7 +83,7 @@ def test_a_serious_finding_stays_in_the_summary():
 
 def test_the_psi_is_shown_only_on_request():
     assert "PSI" not in " ".join(
-        text for _, text in passages(written("cohorts", words="clinical", time=None)[1].blocks)
+        text for _, text in passages(written("cohorts", preset="clinical", resamples=200, time=None)[1].blocks)
     )
     _, document = written("cohorts", words="clinical", measures=["auc", "psi"])
     (shift,) = [table for table in document.tables if table.key == "shift"]

@@ -82,10 +82,10 @@ def test_digits_hold_in_tables_and_sentences(digits):
 
 @pytest.mark.parametrize("digits", [None, 2])
 @pytest.mark.parametrize("extra", [{"groups": ["zq_site"]}, {"datasets": {"zq_cohort": ["zq_dev", "zq_test"]}}])
-def test_a_column_keeps_one_number_of_decimals(digits, extra):
+def test_a_measure_keeps_one_number_of_decimals(digits, extra):
     for block in document(CONFIG | extra | {"digits": digits, "prevalence": 0.01, "features": ["marker"]}).tables:
         rows = [row for row in block.rows if len(row) == block.width and all(cell.span == 1 for cell in row)]
-        for column in zip(*rows, strict=True):
+        for column in rows if block.lists_measures else zip(*rows, strict=True):
             numbers = [text for cell in column if cell.align == "right" for text in (cell.text, *(cell.bounds or ()))]
             decimals = {len(found[1]) for text in numbers if (found := re.fullmatch(r"[+−]?[\d,]+\.(\d+)", text))}
             assert len(decimals) <= 1, (block.key, numbers)
@@ -158,7 +158,7 @@ def test_operating_points_are_those_asked_for():
     model = {"name": "Marker", "score": "marker", "threshold": 40, "operating_points": [60, 20]}
     points = table(CONFIG | {"models": [model]}, "operating-points")
     assert not points.folded
-    assert texts(points.head[0]) == ["Threshold", "Sensitivity", "Specificity", "Precision", "NPV", "Flagged"]
+    assert texts(points.head[0]) == ["Threshold", "Sensitivity", "Specificity", "Precision", "NPV", "Selection rate"]
     for row, cut in zip(points.rows, [20, 60], strict=True):
         flagged = DATA["marker"] >= cut
         rates = [flagged[ILL], ~flagged[~ILL], ILL[flagged], ~ILL[~flagged], flagged]

@@ -11,9 +11,8 @@
 
 A phrase's check gets the model that the passage speaks of, and then whatever the pattern captured.
 
-With several data sets, tables and figures take other forms, which `@grid_table` and `@grid_figure` claim. A phrase's
-check then gets the study of the data set that was last named. With several labels a case, `@label_table` and
-`@label_figure` claim them.
+With several data sets, a phrase's check gets the study of the data set that was last named. Where one id has several
+forms, name the kinds of study that a check is for: `@table("matrices", "labels")`.
 """
 
 import re
@@ -28,10 +27,11 @@ CHECKS = []
 class Check:
     pattern: str
     function: object
-    kind: str  # of study
+    kinds: tuple  # of study; none stands for all
 
     def _among(self, study, parts):
-        return [part for part in parts if self.kind == study.kind and re.fullmatch(self.pattern, part.id)]
+        applies = not self.kinds or study.kind in self.kinds
+        return [part for part in parts if applies and re.fullmatch(self.pattern, part.id)]
 
 
 class TableCheck(Check):
@@ -73,10 +73,10 @@ def _subject(study, passage, match):
     return study.models[names[0]] if names else study.first
 
 
-def _claiming(check, kind="plain"):
-    def claim(pattern):
+def _claiming(check):
+    def claim(pattern, *kinds):
         def register(function):
-            CHECKS.append(check(pattern, function, kind))
+            CHECKS.append(check(pattern, function, kinds))
             return function
 
         return register
@@ -85,8 +85,6 @@ def _claiming(check, kind="plain"):
 
 
 table, figure, phrase = map(_claiming, (TableCheck, FigureCheck, PhraseCheck))
-grid_table, grid_figure = (_claiming(check, "grid") for check in (TableCheck, FigureCheck))
-label_table, label_figure = (_claiming(check, "labels") for check in (TableCheck, FigureCheck))
 
 
 def unclaimed(study):

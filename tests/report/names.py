@@ -4,13 +4,13 @@ NAMES = {
     "accuracy": ["Accuracy", "Exact match"],
     "top3_accuracy": ["Top-3 accuracy"],
     "top5_accuracy": ["Top-5 accuracy"],
-    "tpr": ["TPR", "Sensitivity", "Recall", "Recall (TPR, sensitivity)"],
+    "tpr": ["TPR", "Sensitivity", "Recall", "Recall (TPR, sensitivity)", "Recall (TPR)"],
     "tnr": ["TNR", "Specificity", "Specificity (TNR)"],
     "fpr": ["FPR", "False positive rate"],
     "fnr": ["FNR"],
     "ppv": ["PPV", "Precision", "Precision (PPV)"],
     "npv": ["NPV", "Negative predictive value"],
-    "selection_rate": ["Selection rate", "Flagged"],
+    "selection_rate": ["Selection rate"],
     "balanced_accuracy": ["Balanced accuracy"],
     "f1": ["F1 score", "F1"],
     "macro_f1": ["Macro F1"],
@@ -72,7 +72,3 @@ def filled(row):
     is_second = "cross-validated" in row["Model"].text
     assert not is_second or all(not cell.text for key, cell in measures_in(row) if key in OF_SCORES)
     return [(key, cell) for key, cell in measures_in(row) if not (is_second and key in OF_SCORES)]
-
-
-def interval_column(study):
-    return f"{study.confidence:.0%} interval"

@@ -20,6 +20,7 @@ from tests.report.reference.studies import OverRuns, Unlabelled
 
 class Study:
     is_grid = False
+    name = ""  # of its data set, where there are several
 
     def __init__(self, folder, config, data=None, baseline=None):
         self.folder, self.config, self.data, self.baseline = folder, config, data, baseline
@@ -35,7 +36,7 @@ class Study:
 
     @property
     def kind(self):
-        """Which set of checks claims its tables and figures."""
+        """For the few checks that differ by it."""
         if self.is_grid:
             return "grid"
         return "labels" if "labels" in self.config else "plain"
@@ -46,6 +47,7 @@ class Study:
             for model, entry in zip(self.config["models"], stored, strict=True)
         }
         self.first = next(iter(self.models.values()))
+        self.parts = {self.name: self}
         reference_last = sorted(self.models.values(), key=lambda model: model.name == self.config.get("reference"))
         self.differences = cache(lambda key: compare(reference_last, key, self.is_paired))
 
@@ -140,6 +142,27 @@ class Study:
         """The pairs of names in which the first is clearly ahead."""
         clear = {pair: found for pair, found in self.differences(key).items() if self.is_clear(found)}
         return {pair if (found.estimate.value > 0) != (key == "brier") else pair[::-1] for pair, found in clear.items()}
+
+    @property
+    def results(self):
+        """Each model on each data set, by what the page calls it."""
+        return {
+            f"{name} on {part.name}" if part.name else name: model
+            for part in self.parts.values()
+            for name, model in part.models.items()
+        }
+
+    def rows_under(self, label, table):
+        """A result's part of a table. The only result has no heading."""
+        return [row for row in table.rows if row.under == (label if len(self.results) > 1 else None)]
+
+    def each_result(self, table, parts=None):
+        """Each row with its data set and model, once it is sure that none is missing."""
+        places = [((row.under or "").partition(":")[0], row.name) for row in table.rows]
+        expected = [(part.name, name) for part in parts or self.parts.values() for name in self.models]
+        assert list(dict.fromkeys(places)) == expected
+        for row, (dataset, name) in zip(table.rows, places, strict=True):
+            yield row, self.parts[dataset], self.parts[dataset].models[name]
 
     def part_named_in(self, text):
         """What a passage speaks of. Only a grid has parts."""

@@ -8,7 +8,6 @@ from scipy.special import expit
 import reportlib
 from reportlib.figures.drawing import pictures
 from tests.figures.legibility import faults_of
-from tests.report.reader.numbers import numbers_in
 from tests.report.studies import CLASSES, welds
 from tests.report.study import Study
 from tests.support import ROOT
@@ -50,14 +49,13 @@ def test_each_plot_is_in_the_overview_or_in_its_section(tmp_path, config, in_ove
     assert plots_in(study_of(tmp_path, ["A1", "B1"], **config)) == (in_overview, others)
 
 
-def test_twelve_long_names_can_be_told_apart_and_keep_their_aucs(tmp_path):
+def test_twelve_long_names_stay_whole_and_keep_their_aucs(tmp_path):
     study = study_of(tmp_path, [f"{LONG_START}epoch{epoch}" for epoch in range(1, 13)], sections=["summary"])
     assert plots_in(study)[0] == ["roc", "decision-curve"]
     drawing = study.page.figures[0].drawing
-    labels = [f"…epoch{epoch}, AUC " for epoch in range(1, 13)]
-    shown = [numbers_in(drawing.entry(label).removeprefix(label)) for label in labels]
-    assert shown == [(model["auc"].value,) for model in study.models.values()]
-    assert len({drawing.key(label).colour for label in labels}) == 12
+    entries = {"".join(entry.split()): key for entry, key in drawing.legend.items()}  # a long name takes several lines
+    keys = [entries[f"{name},AUC{model['auc'].value:.3f}"] for name, model in study.models.items()]
+    assert len({key.colour for key in keys}) == 12
 
 
 def test_latex_has_the_overview_as_a_png_and_each_plot_alone(tmp_path):

@@ -44,7 +44,7 @@ def test_the_measures_that_do_not_exist_and_no_others(case, tmp_path):
     truth, score, by_reason = CASES[case]
     page = page_of(tmp_path, pd.DataFrame({"y": truth, "risk": score}), sections=["measures", "calibration"])
     rows = [row for table in page.tables if table.id in ("measures", "calibration") for row in table.rows]
-    cells = {KEYS[row.name.casefold()]: row["Value"] for row in rows if row.name.casefold() in KEYS}
+    cells = {KEYS[row.name.casefold()]: row["Network"] for row in rows if row.name.casefold() in KEYS}
     expected = {key: words for words, keys in by_reason.items() for key in keys}
     assert {key for key, cell in cells.items() if not cell.numbers} == set(expected)
     assert all(cells[key].text == "undefined" for key in expected)
@@ -74,5 +74,5 @@ def test_a_group_of_one_class_lacks_what_needs_the_other(tmp_path):
     }
     assert undefined == {("clean", key) for key in ("auc", "tpr", "ici", "e90", "scaled_brier")}
     reasons = dict(explanations(page))
-    for measure in ("AUC", "TPR", "ICI", "E90"):
+    for measure in ("AUC", "Sensitivity", "ICI", "E90"):
         assert reasons[f"{measure} of “clean”"] == "there are no real positives"

@@ -5,15 +5,18 @@ from dataclasses import replace
 import pytest
 
 from reportlib.document.blocks import Cell, Figure, Heading, Table, paragraph
-from reportlib.document.cells import estimate_cell, group_row, header, value_and_interval
+from reportlib.document.cells import ROLE_WORDS, group_row, header
+from reportlib.document.typesetting import typeset
+from reportlib.results.records import Record, Role
 from reportlib.stats.estimate import Estimate
 from reportlib.writers.page_breaks import introductions, unbroken_runs
 from reportlib.writers.paper_tables import fitted
 from reportlib.writers.widths import bracketed
 
 
-def estimate(value):
-    return estimate_cell(Estimate(value, value - 0.05, value + 0.05))
+def estimate(value, role=Role.REPORTED):
+    cell = Cell(align="right", record=Record("auc", Estimate(value, value - 0.05, value + 0.05), role))
+    return typeset(Table("key", "", [header([], ["AUC"])], [[cell]])).rows[0][0]
 
 
 def grid(names, measures, groups=("",), seed=0):
@@ -44,11 +47,9 @@ def readings(table):
 
 
 @pytest.mark.parametrize(("value", "text"), [(0.74, "0.740 (0.690–0.790)"), (0.02, "0.020 (−0.030 to 0.070)")])
-@pytest.mark.parametrize("apart", [False, True])
-def test_an_estimate_is_one_line(value, text, apart):
-    cells, titles = (value_and_interval(estimate(value)), ["AUC", "CI"]) if apart else ([estimate(value)], ["AUC (CI)"])
-    rows = [group_row("All", len(titles) + 1), [Cell("m"), *cells]]
-    [(table, _)] = fitted(Table("key", "", [header(["Model"], titles)], rows))
+def test_an_estimate_is_one_line(value, text):
+    rows = [group_row("All", 2), [Cell("m"), estimate(value)]]
+    [(table, _)] = fitted(Table("key", "", [header(["Model"], ["AUC (CI)"])], rows))
     assert [[*map(printed, row)] for row in (*table.head, *table.rows)] == [["Model", "AUC (CI)"], ["All"], ["m", text]]
     assert table.rows[0][0].span == 2
 
@@ -91,18 +92,11 @@ def test_turned_columns_never_lose_their_names():
     assert upright.head[0][1].text == "measure0"
 
 
-@pytest.mark.parametrize(
-    ("last", "across", "first_text", "last_text"),
-    [
-        (0.0502, "", "0.5000 (0.4500–0.5500)", "0.0502 (0.0002–0.1002)"),
-        (1.0502, "", "0.500 (0.450–0.550)", "1.0502 (1.0002–1.1002)"),
-        (1.0502, "Threshold", "0.5000 (0.4500–0.5500)", "1.0502 (1.0002–1.1002)"),
-    ],
-)
-def test_turned_shares_are_rounded_alike_and_another_measure_may_have_more(last, across, first_text, last_text):
-    values = [estimate(0.5)] * 5 + [estimate(last)]
+@pytest.mark.parametrize("across", ["", "Threshold"])
+def test_a_transposed_table_gains_no_decimals(across):
+    values = [estimate(0.5)] * 5 + [estimate(0.0502)]
     [(turned, _)] = fitted(replace(grid(2, 6), rows=[[Cell(name), *values] for name in "ab"], across=across))
-    assert [printed(turned.rows[row][1]) for row in (0, -1)] == [first_text, last_text]
+    assert [printed(turned.rows[row][1]) for row in (0, -1)] == ["0.500 (0.450–0.550)", "0.0502 (0.0002–0.1002)"]
     assert turned.head[-1][0].text == across
 
 
@@ -111,7 +105,7 @@ def test_a_models_second_row_goes_below_its_first_when_turned():
     rows = list(table.rows)
     for place in (3, 2, 1):
         name = replace(rows[place][0], notes=("cross-validated",))
-        rows.insert(place + 1, [name, *[Cell()] * 5, estimate(place / 10)])
+        rows.insert(place + 1, [name, *[Cell()] * 5, estimate(place / 10, Role.CROSS_VALIDATED)])
     [(turned, _)] = fitted(replace(table, rows=rows))
     texts = [[printed(cell).strip() for cell in row] for row in turned.rows]
     assert texts[7:10] == [
@@ -124,8 +118,9 @@ def test_a_models_second_row_goes_below_its_first_when_turned():
 def test_apparent_stands_over_only_the_measures_that_are_also_cross_validated():
     rows = []
     for name, *values in grid(3, 6).rows:
-        rows.append([replace(name, notes=("score ≥ 2, apparent",)), *values])
-        rows.append([replace(name, notes=("cross-validated",)), *[Cell()] * 4, *values[4:]])
+        apparent, held_out = ([estimate(cell.value, role) for cell in values] for role in ROLE_WORDS)
+        rows.append([replace(name, notes=("score ≥ 2", "apparent")), *apparent])
+        rows.append([replace(name, notes=("cross-validated",)), *[Cell()] * 4, *held_out[4:]])
     [(turned, _)] = fitted(replace(grid(3, 6), rows=rows))
     titles = [printed(row[0]).strip() for row in turned.rows]
     assert titles[3:] == ["measure3", "Apparent:", "measure4", "measure5", "Cross-validated:", "measure4", "measure5"]

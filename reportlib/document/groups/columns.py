@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from reportlib.document.blocks import Block, paragraph
-from reportlib.document.context import Context, by_model, is_labelled
+from reportlib.document.context import Context, by_model
 from reportlib.document.wording.pooling import or_suppressed, why_absorbed
 from reportlib.notation import joined
 from reportlib.results.model import ModelResult
@@ -26,22 +26,18 @@ def grades(context: Context, models: Sequence[ModelResult]) -> Iterator[Block]:
         for column in dict.fromkeys(name for entry in model.group_columns for name in entry.cut_from_score):
             by_column.setdefault(column, []).append(model)
     for column, graded in by_column.items():
-        whose = "" if len(graded) == len(context.audit.models) else f" of {joined(_names(context, graded))}"
+        whose = (
+            ""
+            if len(graded) == len(context.audit.models)
+            else f" of {joined(context.names_of(graded, among=context.audit.models))}"
+        )
         text = (
             f"The levels of {column} hold separate ranges of the scores{whose}, as grades that are cut from them do. "
             "Their selection and error rates differ by construction, which is no finding."
         )
-        if any(is_labelled(model) and "observed_expected" in model.metrics for model in graded):
+        if any(model.labelled and "observed_expected" in model.metrics for model in graded):
             text += " What matters is the predicted against the observed rate."
         yield paragraph(text)
-
-
-def _names(context: Context, results: Sequence[ModelResult]) -> list[str]:
-    """A model that is there with all its data sets is named once."""
-    names: list[str] = []
-    for name, of_model in by_model(results).items():
-        names += [name] if len(of_model) == len(context.audit.datasets) else map(context.label, of_model)
-    return names
 
 
 def unknown(context: Context, models: Sequence[ModelResult]) -> Iterator[Block]:
@@ -50,11 +46,11 @@ def unknown(context: Context, models: Sequence[ModelResult]) -> Iterator[Block]:
     for model in models:
         for entry in model.group_columns:
             if entry.unknown_rows:
-                phrase = f"{context.count(entry.unknown_rows)} by {entry.column}{_place(context, model)}"
+                phrase = f"{context.count(entry.unknown_rows)} by {entry.column}{context.on_dataset(model)}"
                 by_phrase.setdefault(phrase, []).append(model.name)
     if by_phrase:
         yield paragraph(f"The group is unknown for {_listed(by_phrase, models)}.")
-    elif not all(map(is_labelled, models)):
+    elif not all(model.labelled for model in models):
         yield paragraph(f"No {context.unit} has a blank for its group.")
 
 
@@ -65,7 +61,7 @@ def pooled(context: Context, models: Sequence[ModelResult]) -> Iterator[Block]:
         for pooling in model.pooling:
             if pooling.pooled_rows:
                 fate = "too few to be shown even together" if pooling.withheld else "shown together as (other)"
-                phrase = f"{context.count(pooling.pooled_rows)} by {pooling.column}{_place(context, model)}, {fate}"
+                phrase = f"{context.count(pooling.pooled_rows)} by {pooling.column}{context.on_dataset(model)}, {fate}"
                 by_phrase.setdefault(phrase, []).append(model.name)
     if by_phrase:
         least = context.least_size
@@ -73,10 +69,6 @@ def pooled(context: Context, models: Sequence[ModelResult]) -> Iterator[Block]:
         yield paragraph(f"Levels with fewer than {least} are not named. They hold {_listed(by_phrase, models)}.")
     if any(level.absorbed for model in models for level in model.groups):
         yield paragraph(why_absorbed())
-
-
-def _place(context: Context, model: ModelResult) -> str:
-    return f" in {model.dataset}" if context.is_grid else ""
 
 
 def _listed(by_phrase: dict[str, list[str]], models: Sequence[ModelResult]) -> str:

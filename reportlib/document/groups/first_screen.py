@@ -1,29 +1,31 @@
 """The first screen of a fairness audit: which groups are flagged or missed more, by how much, and how surely."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from string import ascii_uppercase
 from typing import NamedTuple
 
 from reportlib.document.blocks import Figure, Paragraph, bold, paragraph
+from reportlib.document.breakdowns import level_names, records_in, size_labels
 from reportlib.document.context import Context, by_model
 from reportlib.document.drawn import Drawn
+from reportlib.document.forests import forest
 from reportlib.document.groups.columns import is_graded
-from reportlib.document.groups.forest import one_result_a_model, row_label
 from reportlib.document.layout import forest_rows
 from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import class_words, runs_note, sentences, some
-from reportlib.figures.charts import Forest, Panel, Style
 from reportlib.notation import joined, number, with_interval
 from reportlib.results.model import ModelResult
-from reportlib.results.performance import Gap, Performance
-from reportlib.stats.estimate import Estimate
+from reportlib.results.performance import Gap
+from reportlib.results.records import By, Record, breakdowns, level_of, measured, surest_gap
 from reportlib.stats.gaps import PairGap
 
 MOST_DESCRIBED = 3  # paragraphs; more would push the picture off the first screen
-HAPPENINGS = {"selection_rate": "flagged", "fpr": "wrongly flagged", "tpr": "missed"}  # the last, if the rate is low
+OUTCOMES = {"selection_rate": "flagged", "fpr": "wrongly flagged", "tpr": "missed"}  # the last, if the rate is low
+DRAWN_RATES = {"selection_rate": "selection_rate", "fpr": "fpr", "fnr": "tpr"}  # each with the key of its outcome
 
 
-class Breakdown(NamedTuple):
+class ComparedColumn(NamedTuple):
     """One model's results by one column."""
 
     model: ModelResult
@@ -31,7 +33,7 @@ class Breakdown(NamedTuple):
     gaps: dict[str, Gap]  # by measure
 
 
-def breakdowns(context: Context) -> list[Breakdown]:
+def compared_columns(context: Context) -> list[ComparedColumn]:
     """Those that can lead a report. Grades differ by construction, and an intersection only refines its columns."""
     found = []
     for model in context.audit.models:
@@ -40,9 +42,9 @@ def breakdowns(context: Context) -> list[Breakdown]:
         columns = dict.fromkeys(gap.column for gap in model.gaps)
         parts = {column: _parts(model, column) for column in columns if not is_graded(model, column)}
         for column in parts:
-            gaps = {gap.metric: gap for gap in model.gaps if gap.column == column and gap.metric in HAPPENINGS}
+            gaps = {gap.metric: gap for gap in model.gaps if gap.column == column and gap.metric in OUTCOMES}
             if gaps and not any(set() < other < parts[column] for other in parts.values()):
-                found.append(Breakdown(model, column, gaps))
+                found.append(ComparedColumn(model, column, gaps))
     return found
 
 
@@ -53,7 +55,7 @@ def _parts(model: ModelResult, column: str) -> set[str]:
 
 def groups_opening(context: Context) -> Iterator[Paragraph]:
     """A paragraph for each breakdown or, of many, for those with the surest gaps."""
-    every = breakdowns(context)
+    every = compared_columns(context)
     if not every:
         return
     ranked = _surest_first(every)
@@ -61,28 +63,31 @@ def groups_opening(context: Context) -> Iterator[Paragraph]:
     for breakdown in every:
         if not any(breakdown is one for one in surest):
             continue
+        gaps = [surest_gap(breakdown.model, gap) for gap in breakdown.gaps.values()]
         whose = f"{context.label(breakdown.model)}, by" if len(context.audit.models) > 1 else "By"
-        yield paragraph(bold(f"{whose} {breakdown.column}."), f" {_gaps_in_words(context, breakdown)}", role="lead")
+        yield paragraph(
+            bold(f"{whose} {breakdown.column}."), f" {_gaps_in_words(context, breakdown)}", role="lead", records=gaps
+        )
     key = sentences(_how_to_read(context, surest), _of_the_others(others))
     if key:
         yield paragraph(key, role="small")
 
 
-def _surest_first(every: Sequence[Breakdown]) -> list[Breakdown]:
+def _surest_first(every: Sequence[ComparedColumn]) -> list[ComparedColumn]:
     return sorted(every, key=lambda one: -max(gap.highest_low or 0 for gap in one.gaps.values()))
 
 
-def _has_clear_gap(some_breakdowns: Sequence[Breakdown]) -> bool:
+def _has_clear_gap(some_breakdowns: Sequence[ComparedColumn]) -> bool:
     return any(_clear_pair(gap) for one in some_breakdowns for gap in one.gaps.values())
 
 
-def _how_to_read(context: Context, described: Sequence[Breakdown]) -> str:
+def _how_to_read(context: Context, described: Sequence[ComparedColumn]) -> str:
     if not _has_clear_gap(described):
         return ""
-    return f"Each gap is a difference in rates, with a {context.level} interval that allows for the pair being picked."
+    return f"Each gap is a difference in rates, with a {context.interval} that allows for the pair being picked."
 
 
-def _of_the_others(others: Sequence[Breakdown]) -> str:
+def _of_the_others(others: Sequence[ComparedColumn]) -> str:
     if not others:
         return ""
     if _has_clear_gap(others):
@@ -90,28 +95,28 @@ def _of_the_others(others: Sequence[Breakdown]) -> str:
     return "No other breakdown is shown to have a gap."
 
 
-def _gaps_in_words(context: Context, breakdown: Breakdown) -> str:
+def _gaps_in_words(context: Context, breakdown: ComparedColumn) -> str:
     by_pair: dict[tuple[str, str], list[str]] = {}
     unclear = []
-    for key in filter(breakdown.gaps.__contains__, HAPPENINGS):
+    for key in filter(breakdown.gaps.__contains__, OUTCOMES):
         pair = _clear_pair(breakdown.gaps[key])
         if pair is None:
-            unclear.append(_happening(key, [breakdown.model]))
+            unclear.append(_outcome(key, [breakdown.model]))
             continue
         more, less = (pair.lower, pair.higher) if key == "tpr" else (pair.higher, pair.lower)
         clauses = by_pair.setdefault((more, less), [])
         than = "" if clauses else f" than “{less}” ones"
-        clauses.append(f"{_happening(key, [breakdown.model])} more often{than}, by {with_interval(pair.difference)}")
+        clauses.append(f"{_outcome(key, [breakdown.model])} more often{than}, by {with_interval(pair.difference)}")
     parts = [f"“{more}” {context.units} are {', and '.join(clauses)}." for (more, _), clauses in by_pair.items()]
     if unclear:
         parts.append(f"No group is shown to be {joined(unclear, 'or')} more often than another.")
     return sentences(*parts)
 
 
-def _happening(key: str, models: Sequence[ModelResult]) -> str:
+def _outcome(key: str, models: Sequence[ModelResult]) -> str:
     """The error rates include the refusals, which are no flags."""
     has_refusals = key != "selection_rate" and any(model.abstains for model in models)
-    return f"{HAPPENINGS[key]} or unanswered" if has_refusals else HAPPENINGS[key]
+    return f"{OUTCOMES[key]} or unanswered" if has_refusals else OUTCOMES[key]
 
 
 def _clear_pair(gap: Gap) -> PairGap | None:
@@ -120,14 +125,14 @@ def _clear_pair(gap: Gap) -> PairGap | None:
 
 
 def overview_columns(context: Context) -> list[str]:
-    """Those whose levels the overview has room for. The surest gaps get it first."""
-    every = breakdowns(context)
+    """Those whose levels a fairness audit's overview has room for. The surest gaps get it first."""
+    every = compared_columns(context) if context.config.judge_impact else []
     if not every:
         return []
-    models = one_result_a_model(context, _drawn(context, every).models)
-    columns, room = [], forest_rows(len(models))
+    models = _drawn(context, every).models
+    columns, room = [], forest_rows(len(by_model(models)))
     for column in dict.fromkeys(one.column for one in _surest_first(every)):
-        levels = {name for model in models for name in model.levels(column)}
+        levels = {(model.dataset, name) for model in models for name in model.levels(column)}
         if 0 < len(levels) <= room:
             columns.append(column)
             room -= len(levels)
@@ -136,10 +141,10 @@ def overview_columns(context: Context) -> list[str]:
 
 def columns_drawn_in_full(context: Context) -> list[str]:
     """Those that need no figure beside the overview."""
-    return [] if _drawn(context, breakdowns(context)).remark else overview_columns(context)
+    return [] if _drawn(context, compared_columns(context)).remark else overview_columns(context)
 
 
-def _drawn(context: Context, every: Sequence[Breakdown]) -> Drawn:
+def _drawn(context: Context, every: Sequence[ComparedColumn]) -> Drawn:
     """Of many, those that the opening names: the most accurate need not be the least fair."""
     models = list({one.model.key: one.model for one in every}.values())
     if not context.drawn(models).remark:
@@ -150,45 +155,38 @@ def _drawn(context: Context, every: Sequence[Breakdown]) -> Drawn:
 
 def groups_overview(context: Context) -> Figure:
     """The same rates in every level, for a report that has `overview_columns`."""
-    columns = overview_columns(context)
-    every = breakdowns(context)
+    columns, every = overview_columns(context), compared_columns(context)
     drawn = _drawn(context, every)
     results = drawn.models
-    models = one_result_a_model(context, results)
-    rows = list(dict.fromkeys((by, name) for by in columns for model in models for name in model.levels(by)))
-    keys = [key for key in HAPPENINGS if any(key in model.metrics for model in results)]
-    is_alone = len(results) == 1
-    panels = []
-    for letter, key in zip(ascii_uppercase, keys, strict=False):
-        series: dict[Style, Sequence[Estimate | None]] = {
-            context.style(model): [_rate(model.levels(column).get(name), key) for column, name in rows]
-            for model in models
-        }
-        overall = _rate(results[0], key) if is_alone else None
-        panels.append(
-            Panel(f"({letter}) {_happening(key, results).capitalize()}", series, overall.value if overall else None)
-        )
-    labels = [f"{column}: {row_label(name, [model.levels(column) for model in models])}" for column, name in rows]
-    legend: dict[Style, str] = {context.style(model): model.name for model in models if len(models) > 1}
-    chart = Forest(labels, panels, legend)
+    keys = [key for key in DRAWN_RATES if any(key in model.metrics for model in results)]
+    each_column = [one for column in columns for one in breakdowns(results, By.GROUP, column)]
+    records, level_name = records_in(each_column, keys), level_names(each_column)
+
+    def name(record: Record) -> str:
+        return f"{level_of(record).column}: {level_name(record)}"
+
+    labels = size_labels(each_column, name)
+    overall = {one.measure: one.estimate.value for one in measured(results, keys)} if len(results) == 1 else {}
+    chart = forest(context, records, rows=lambda record: labels[name(record)], references=overall, keys=keys)
+    panels = [
+        replace(panel, label=f"({letter}) {_outcome(DRAWN_RATES[key], results).capitalize()}")
+        for letter, key, panel in zip(ascii_uppercase, keys, chart.panels, strict=False)
+    ]
     caption = _caption(context, results, keys)
     left_out = list(dict.fromkeys(one.column for one in every if one.column not in columns))
     if left_out:
         caption += f" There is no room for the levels of {joined(left_out)}."
-    return drawn.noted(Figure("overview", caption, _alt_text(rows, panels[0]), chart))
-
-
-def _rate(rows: Performance | None, key: str) -> Estimate | None:
-    estimate = rows.reported_metrics.get(key) if rows else None
-    if estimate and key == "tpr":
-        return estimate.mapped(lambda found: 1 - found)
-    return estimate
+    flagged = [one for one in records if one.measure == keys[0] and one.model == results[0].name]
+    shares = some(f"{level_name(one)} {number(one.estimate.value)}" for one in flagged)
+    whose = f" by the first {model_noun()}" if len(by_model(results)) > 1 else ""
+    alt = f"Forest plot of rates by group. The shares flagged{whose}: {shares}."
+    return drawn.noted(Figure("overview", caption, alt, replace(chart, panels=panels), records=tuple(records)))
 
 
 def _caption(context: Context, results: Sequence[ModelResult], keys: Sequence[str]) -> str:
     subject = results[0].name if len(by_model(results)) == 1 else f"the {model_noun().plural}"
     parts = [
-        f"Overview of {subject} by group, with {context.level} intervals.",
+        f"Overview of {subject} by group, with {context.interval}s.",
         "(A) The selection rate: the share flagged.",
     ]
     if len(keys) > 1:
@@ -201,10 +199,3 @@ def _caption(context: Context, results: Sequence[ModelResult], keys: Sequence[st
     if any(model.cross_validated for model in results):
         parts.append("At a tuned threshold the rates are cross-validated.")
     return sentences(*parts, runs_note(results))
-
-
-def _alt_text(rows: Sequence[tuple[str, str]], panel: Panel) -> str:
-    rates = next(iter(panel.series.values()))
-    shares = some(f"{name} {number(rate.value)}" for (_, name), rate in zip(rows, rates, strict=True) if rate)
-    whose = f" by the first {model_noun()}" if len(panel.series) > 1 else ""
-    return f"Forest plot of rates by group. The shares flagged{whose}: {shares}."

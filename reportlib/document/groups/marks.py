@@ -11,7 +11,7 @@ from reportlib.results import findings as kinds
 from reportlib.results.findings import Finding
 from reportlib.results.gates import Verdict
 from reportlib.results.model import ModelResult
-from reportlib.results.performance import GroupResult
+from reportlib.results.records import COUNTS, Level, Record, Role, level_of
 
 # A gate on one of these is a gate on the measure that the tables show in its place.
 SHOWN_AS = {"band": "auc", "fnr": "tpr", "tnr": "fpr"}
@@ -20,7 +20,7 @@ SHOWN_AS = {"band": "auc", "fnr": "tpr", "tnr": "fpr"}
 class Marks:
     """One model's marks in one column. A subject is a measure's key, or that of a ratio, such as ratio.tpr."""
 
-    def __init__(self, context: Context, model: ModelResult, column: str | None) -> None:
+    def __init__(self, context: Context, model: ModelResult, column: str) -> None:
         self._cells: set[tuple[str, str]] = set()
         self._failing: set[str] = set()
         for finding in findings_on(context, model):
@@ -39,13 +39,14 @@ class Marks:
         """Those with any mark. Those that fail a gate come first."""
         return sorted({level for level, _ in self._cells}, key=lambda level: (level not in self._failing, level))
 
-    def name(self, level: GroupResult) -> Cell:
+    def name(self, level: Level) -> Cell:
         """The cell with a level's name, which says if the level fails a gate, whichever measure that is on."""
-        return Cell(level_title(level), ("fails a gate",) if level.level in self._failing else ())
+        return Cell(level_title(level), ("fails a gate",) if level.name in self._failing else ())
 
-    def on(self, cell: Cell, level: str, subject: str) -> Cell:
-        """The cell, in bold on a tint if a gate or a finding points at it."""
-        return replace(cell, tone="wrong") if (level, subject) in self._cells else cell
+    def points_at(self, record: Record) -> bool:
+        """Whether a gate or a finding does."""
+        subject = f"ratio.{record.measure}" if record.role is Role.RATIO else record.measure
+        return record.measure not in COUNTS and (level_of(record).name, subject) in self._cells
 
 
 def with_marks_explained(table: Table) -> Table:

@@ -1,38 +1,29 @@
 """The tables of one column's levels: measures, counts and ratios, and calibration."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import astuple, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
-from reportlib.document.blocks import Cell, Row, Table
-from reportlib.document.calibration_errors import errors_note
-from reportlib.document.cells import (
-    NOT_APPLICABLE,
-    count_cell,
-    estimate_cell,
-    header,
-    metric_cell,
-    model_title,
-    number_cell,
-    numeric,
-    undefined_in,
-    undefined_note,
-)
-from reportlib.document.context import Context, is_binary, is_labelled
+from reportlib.document.blocks import Cell, Table
+from reportlib.document.breakdowns import levels_table, records_in, weakest_levels, with_sizes
+from reportlib.document.cells import numeric, record_cell
+from reportlib.document.context import Context, is_binary, present
 from reportlib.document.groups.columns import is_grade, is_graded
-from reportlib.document.groups.listed import listed_levels
 from reportlib.document.groups.marks import Marks, with_marks_explained
-from reportlib.document.levels import level_table
-from reportlib.document.phrases import WEIGHTED_NOTE, in_a_sentence, sentences
+from reportlib.document.layout import MOST_FOREST_PANELS
+from reportlib.document.notes import WEIGHTED_NOTE
+from reportlib.document.phrases import measure_name, sentences
+from reportlib.document.tables import each_measure
 from reportlib.document.wording.pooling import level_title
 from reportlib.metrics import CALIBRATION_ERRORS, METRICS, RATIO_NAMES
-from reportlib.notation import p_value
 from reportlib.results.model import ModelResult
-from reportlib.results.performance import LEVELS_OF_MANY, GroupResult
-from reportlib.stats.gaps import FOUR_FIFTHS
+from reportlib.results.performance import LEVELS_OF_MANY, MOST_LEVELS_IN_FULL, GroupResult
+from reportlib.results.profiles import PROFILES
+from reportlib.results.records import CONFUSION_CELLS, Breakdown, Record, Role, level_of
+from reportlib.stats.estimate import Estimate
 
 LEVEL_ERRORS = (*CALIBRATION_ERRORS, "scaled_brier")
 GRADE_MEASURES = ("n", "positives", "prevalence", "observed_expected", *LEVEL_ERRORS)
-
+TITLES_BY_LEVEL = {"selected": "Selected", "mean_probability": "Predicted", "prevalence": "Observed", "p": "Jeffreys p"}
 IMPACT_IF_FAVOURABLE = "The impact ratio is that of the selection rates, so it takes being flagged as a benefit."
 IMPACT_IF_ADVERSE = "Being flagged is taken as a harm, so the impact ratio is that of the shares not flagged."
 ONLY_THE_LARGEST = f"The calibration errors are computed for the {LEVELS_OF_MANY} largest levels only."
@@ -41,29 +32,25 @@ JEFFREYS_NOTE = (
     "independent, and is not adjusted for the number of grades."
 )
 
-CellsOf = Callable[[ModelResult, GroupResult, Marks], Row]
+Breakdowns = Sequence[Breakdown]  # of results of one task, by one column
 
 
-def column_tables(context: Context, models: Sequence[ModelResult], column: str) -> Iterator[Table]:
-    """For models of one task."""
-    listed, note = listed_levels(context, [model for model in models if model.levels(column)], column)
-    for table in _tables(context, listed, column):
-        yield with_marks_explained(replace(table, note=sentences(note, table.note)))
+def level_measures(of_column: Breakdowns) -> list[str]:
+    models = [one.result for one in of_column]
+    return present(PROFILES[models[0].task].by_level if models[0].labelled else ("selection_rate", "coverage"), models)
 
 
-def _tables(context: Context, models: Sequence[ModelResult], column: str) -> list[Table]:
-    if all(is_binary(model) and is_grade(model, column) for model in models) and not gates_error_rates(context):
-        return list(_calibration_tables(context, models, column, is_alone=True))
-    has_ratios = any(level.ratios for level in models[0].groups)
-    tables = []
-    if is_labelled(models[0]) or not has_ratios or "coverage" in models[0].metrics:
-        levels = [list(model.levels(column).values()) for model in models]
-        tables.append(level_table(context, models, levels, f"groups {column}", f"Results by {column}", column))
-    if has_ratios:
-        tables.append(_ratios_table(context, models, column))
-    if is_binary(models[0]):
-        tables += _calibration_tables(context, models, column)
-    return tables
+def drawn_measures(of_column: Breakdowns) -> list[str]:
+    """The error rates of a grade say nothing, so it gets its observed rate and how that compares with the predicted."""
+    if all(is_binary(one.result) and is_graded(one.result, one.column) for one in of_column):
+        return present(("prevalence", "observed_expected"), [one.result for one in of_column])
+    return level_measures(of_column)[:MOST_FOREST_PANELS]
+
+
+def ranking_measure(of_column: Breakdowns) -> str:
+    """That by which the levels are said to fare badly."""
+    key, drawn = PROFILES[of_column[0].result.task].ranks_levels, drawn_measures(of_column)
+    return key if key in drawn else drawn[0]
 
 
 def gates_error_rates(context: Context) -> bool:
@@ -72,128 +59,173 @@ def gates_error_rates(context: Context) -> bool:
     return any(gate.scope in ("group", "gap", "ratio") and gate.metric not in GRADE_MEASURES for gate in gates)
 
 
-def _rows(context: Context, models: Sequence[ModelResult], column: str, head: Row, cells_of: CellsOf) -> list[Row]:
-    rows = []
-    for model in models:
-        rows += model_title(context, model, len(head))
-        marks = Marks(context, model, column)
-        for level in model.levels(column).values():
-            cells = cells_of(model, level, marks)
-            is_marked = any(cell.tone == "wrong" for cell in cells)  # or a failure would seem to be in these measures
-            rows.append([marks.name(level) if is_marked else Cell(level_title(level)), *cells])
-    return rows
+def column_tables(context: Context, of_column: Breakdowns) -> Iterator[Table]:
+    """Of a column with too many levels to read, they list some."""
+    most = max(len(one.levels) for one in of_column)
+    note = ""
+    if most > MOST_LEVELS_IN_FULL:
+        key = ranking_measure(of_column)
+        of_column = [_with_fewer_levels(context, one, key) for one in of_column]
+        note = (
+            f"Of more than {MOST_LEVELS_IN_FULL} levels, these are the {LEVELS_OF_MANY} largest, the {LEVELS_OF_MANY} "
+            f"with the lowest upper bound of {measure_name(of_column[0].result, key)}, any reference, and up to "
+            f"{LEVELS_OF_MANY} more that a gate or a finding points at. All {most:,} are in report.json."
+        )
+    for built in _tables(context, of_column):
+        yield with_marks_explained(replace(built, note=sentences(note, built.note)))
 
 
-def _ratios_table(context: Context, models: Sequence[ModelResult], column: str) -> Table:
-    has_truth = is_labelled(models[0])
-    adverse = context.config.adverse
-    keys = [*([] if adverse is None else ["selection_rate"]), *(["tpr", "fpr"] if has_truth else [])]
-    counts = ["TP", "FN", "FP", "TN"] if has_truth else ["n", "Selected"]
-    head = header(["Level"], [*counts, "Selection rate", *(RATIO_NAMES[key] for key in keys)])
+def _with_fewer_levels(context: Context, breakdown: Breakdown, key: str) -> Breakdown:
+    levels, model = breakdown.levels, breakdown.result
+    if len(levels) <= MOST_LEVELS_IN_FULL:
+        return breakdown
+    listed = set(sorted(levels, key=lambda name: -levels[name].n)[:LEVELS_OF_MANY])
+    listed.update(weakest_levels([breakdown], key, LEVELS_OF_MANY), breakdown.references.values())
+    marked = [name for name in Marks(context, model, breakdown.column).levels if name not in listed]
+    listed.update(marked[:LEVELS_OF_MANY])
+    return breakdown.only(name for name in levels if name in listed)
 
-    def cells_of(model: ModelResult, level: GroupResult, marks: Marks) -> Row:
-        rate = marks.on(metric_cell(context, level, "selection_rate"), level.level, "selection_rate")
-        ratios = [marks.on(_ratio_cell(model, level, key), level.level, f"ratio.{key}") for key in keys]
-        return [*map(count_cell, _counts(level)), rate, *ratios]
 
-    notes = [
-        "A ratio is a level’s rate over that of the reference." if keys else "",
-        "" if adverse is None else IMPACT_IF_ADVERSE if adverse else IMPACT_IF_FAVOURABLE,
-        _how_references_were_picked(context, models, column) if keys else "",
-        undefined_note(
-            (f"the {in_a_sentence(RATIO_NAMES[key])} of “{name}”", ratio)
-            for model in models
-            for name, level in model.levels(column).items()
-            for key, ratio in (level.ratios or {}).items()
-            if key in keys
-        ),
-    ]
+def _tables(context: Context, of_column: Breakdowns) -> Iterator[Table]:
+    column, first = of_column[0].column, of_column[0].result
+    if all(is_binary(one.result) and is_grade(one.result, column) for one in of_column) and not gates_error_rates(
+        context
+    ):
+        yield from _observed_tables(context, of_column)
+        yield from _calibration_tables(context, of_column)
+        return
+    has_ratios = any(level.ratios for level in first.groups)
+    if first.labelled or not has_ratios or "coverage" in first.metrics:
+        records = records_in(of_column, with_sizes(of_column, level_measures(of_column)))
+        yield _marked_table(context, f"groups {column}", f"Results by {column}", records, names_failures=True)
+    if has_ratios:
+        yield _ratios_table(context, of_column)
+    if is_binary(first):
+        yield from _calibration_tables(context, of_column)
+
+
+def _marked_table(
+    context: Context,
+    key: str,
+    title: str,
+    records: Sequence[Record],
+    notes: Iterable[str] = (),
+    names_failures: bool = False,
+) -> Table:
+    """With the values that a gate or a finding points at in bold.
+
+    A level is said to fail a gate only beside such a value or, with `names_failures`, whichever measure it fails in.
+    """
+    column = level_of(records[0]).column
+    marks = {of: Marks(context, context.results[of], column) for of in {record.key for record in records}}
+    marked = {(record.key, record.level) for record in records if marks[record.key].points_at(record)}
+
+    def cell(record: Record) -> Cell:
+        if record.role is Role.RATIO and record.rival == level_of(record).name:
+            return numeric("reference")
+        made = record_cell(context, record)
+        return replace(made, tone="wrong") if marks[record.key].points_at(record) else made
+
+    def name(record: Record) -> Cell:
+        level = level_of(record)
+        if names_failures or (record.key, level) in marked:
+            return marks[record.key].name(level)
+        return Cell(level_title(level))
+
+    columns = each_measure(context, TITLES_BY_LEVEL)
+    return levels_table(context, key, title, records, columns=columns, cell=cell, name=name, notes=notes)
+
+
+def _ratios_table(context: Context, of_column: Breakdowns) -> Table:
+    """An impact ratio needs the config to say whether being flagged is a harm."""
+    column, models = of_column[0].column, [one.result for one in of_column]
+    has_truth = models[0].labelled
+    keys = [key for key in RATIO_NAMES if key != "selection_rate" or context.config.adverse is not None]
+    records = []
+    for breakdown in of_column:
+        for name in breakdown.levels:
+            *counts, rate = breakdown.records_of(name, [*(CONFUSION_CELLS if has_truth else ["n"]), "selection_rate"])
+            if not has_truth:
+                counts.append(replace(rate, measure="selected", estimate=Estimate(rate.estimate.numerator)))
+            records += [*counts, rate, *breakdown.ratios_of(name, keys)]
+    title, notes = f"Counts and selection rates by {column}", list(_on_counts(context, models))
+    if any(record.role is Role.RATIO for record in records):
+        title = f"Counts, selection rates and ratios by {column}"
+        notes = [*_on_ratios(context, models[0], column), *notes]
+    return replace(_marked_table(context, f"ratios {column}", title, records, notes), folded=has_truth)
+
+
+def _on_counts(context: Context, models: Sequence[ModelResult]) -> Iterator[str]:
+    has_truth = models[0].labelled
     if has_truth and any(model.abstains for model in models):
-        notes.append(f"FN and FP include the {context.words.unanswered} cases, and the selection rate does not.")
+        yield f"FN and FP include the {context.words.unanswered} cases, and the selection rate does not."
     if any(model.weighted for model in models):
-        notes.append(WEIGHTED_NOTE if has_truth else "The numbers selected are sums of weights.")
+        yield WEIGHTED_NOTE if has_truth else "The numbers selected are sums of weights."
     if any(model.cross_validated for model in models):
-        notes.append("At a tuned threshold the counts are the apparent ones, and the rates are cross-validated.")
-    if any(model.runs for model in models):
-        notes.append("Counts are means over the runs.")
-    contents = "Counts, selection rates and ratios" if keys else "Counts and selection rates"
-    caption = f"{contents} by {column}, with {context.level} intervals."
-    rows = _rows(context, models, column, head, cells_of)
-    return Table(f"ratios {column}", caption, [head], rows, note=sentences(*notes), folded=has_truth)
+        yield "The counts are not cross-validated."
 
 
-def _counts(level: GroupResult) -> Sequence[float | None]:
-    """The apparent ones: cross-validated counts are means over splits, and so no numbers of rows."""
-    return astuple(level.confusion) if level.confusion else (level.n, level.metrics["selection_rate"].numerator)
+def _on_ratios(context: Context, model: ModelResult, column: str) -> Iterator[str]:
+    yield "A ratio is a level’s rate over that of the reference."
+    if context.config.adverse is not None:
+        yield IMPACT_IF_ADVERSE if context.config.adverse else IMPACT_IF_FAVOURABLE
+    yield _how_references_were_picked(context, model, column)
 
 
-def _ratio_cell(model: ModelResult, level: GroupResult, key: str) -> Cell:
-    (entry,) = (entry for entry in model.group_columns if entry.column == level.column)
-    if entry.references.get(key) == level.level:
-        return numeric("reference")
-    return estimate_cell((level.ratios or {}).get(key), [FOUR_FIFTHS] if key == "selection_rate" else ())
-
-
-def _how_references_were_picked(context: Context, models: Sequence[ModelResult], column: str) -> str:
-    if any(entry.has_named_reference for entry in models[0].group_columns if entry.column == column):
+def _how_references_were_picked(context: Context, model: ModelResult, column: str) -> str:
+    if any(entry.has_named_reference for entry in model.group_columns if entry.column == column):
         return "The author chose the reference."
     if context.config.adverse is None:
         return "That is the largest of the known groups."
     text = f"Its reference is the most favoured of the known groups that hold at least 2% of the {context.units}"
-    return f"{text}, and that of the other ratios is the largest." if is_labelled(models[0]) else f"{text}."
+    return f"{text}, and that of the other ratios is the largest." if model.labelled else f"{text}."
 
 
-def _observed_table(context: Context, models: Sequence[ModelResult], column: str) -> Table:
-    """For grades whose scores are no probabilities."""
-    head = header(["Level"], ["n", "Positives", "Observed"])
-
-    def cells_of(model: ModelResult, level: GroupResult, marks: Marks) -> Row:
-        observed = marks.on(metric_cell(context, level, "prevalence"), level.level, "prevalence")
-        return [count_cell(level.n), count_cell(level.positives), observed]
-
-    caption = f"The observed share of positives by {column}, with {context.level} intervals."
-    return Table(f"observed {column}", caption, [head], _rows(context, models, column, head, cells_of))
+def _with_risks(of_column: Breakdowns) -> list[Breakdown]:
+    return [one for one in of_column if "observed_expected" in one.result.metrics and one.result.distinct_scores != 2]
 
 
-def _calibration_tables(
-    context: Context, models: Sequence[ModelResult], column: str, is_alone: bool = False
-) -> Iterator[Table]:
-    """`is_alone` says that no other table gives the levels' sizes."""
-    with_risks = [model for model in models if "observed_expected" in model.metrics and model.distinct_scores != 2]
-    if is_alone:
-        covered = {(model.dataset, model.n, model.positives) for model in with_risks}
-        others = [model for model in models if (model.dataset, model.n, model.positives) not in covered]
-        if others:
-            yield _observed_table(context, others, column)
+def _observed_tables(context: Context, of_column: Breakdowns) -> Iterator[Table]:
+    """For grades whose scores are no probabilities, unless another model's table has the same rows."""
+    covered = {(one.result.dataset, one.result.n, one.result.positives) for one in _with_risks(of_column)}
+    others = [one for one in of_column if (one.result.dataset, one.result.n, one.result.positives) not in covered]
+    if others:
+        column, records = others[0].column, records_in(others, ["n", "positives", "prevalence"])
+        title = f"The observed share of positives by {column}"
+        yield replace(_marked_table(context, f"observed {column}", title, records), folded=False)
+
+
+def _calibration_tables(context: Context, of_column: Breakdowns) -> Iterator[Table]:
+    with_risks = _with_risks(of_column)
     if not with_risks:
         return
-    is_by_grade = any(is_graded(model, column) for model in with_risks)
-    head = header(["Level"], ["n", "Positives", "Predicted", "Observed", "O/E"])
-    is_tested = any(level.jeffreys_p is not None for model in with_risks for level in model.levels(column).values())
-    if is_tested:
-        head.append(numeric("Jeffreys p"))
-
-    def cells_of(model: ModelResult, level: GroupResult, marks: Marks) -> Row:
-        predicted = NOT_APPLICABLE if level.mean_probability is None else number_cell(level.mean_probability)
-        observed, ratio = (
-            marks.on(metric_cell(context, level, key), level.level, key) for key in ("prevalence", "observed_expected")
-        )
-        cells = [count_cell(level.n), count_cell(level.positives), predicted, observed, ratio]
-        if is_tested:
-            cells.append(NOT_APPLICABLE if level.jeffreys_p is None else numeric(p_value(level.jeffreys_p)))
-        return cells
-
-    caption = f"The predicted against the observed rate by {column}, with {context.level} intervals."
-    note = "Predicted is the mean probability, and observed the share of positives. O/E is the second over the first."
-    if is_tested:
-        note += f" {JEFFREYS_NOTE}"
-    if is_by_grade and any(model.weighted or model.clusters for model in with_risks):
-        note += " The Jeffreys test is undefined with unequal weights or with clusters."
-    table = Table(f"risks {column}", caption, [head], _rows(context, with_risks, column, head, cells_of), note=note)
-    yield replace(table, folded=not is_by_grade)
+    column = with_risks[0].column
+    is_by_grade = any(is_graded(one.result, column) for one in with_risks)
+    records = [record for breakdown in with_risks for record in _predicted_and_observed(breakdown)]
+    notes = [
+        "Predicted is the mean probability, and observed the share of positives. O/E is the second over the first."
+    ]
+    if any(record.measure == "p" for record in records):
+        notes.append(JEFFREYS_NOTE)
+    if is_by_grade and any(one.result.weighted or one.result.clusters for one in with_risks):
+        notes.append("The Jeffreys test is undefined with unequal weights or with clusters.")
+    title = f"The predicted against the observed rate by {column}"
+    yield replace(_marked_table(context, f"risks {column}", title, records, notes), folded=not is_by_grade)
     is_wanted = _is_about_calibration(context) and not is_by_grade  # a grade spans too few risks for a curve
     if is_wanted or context.gated.intersection(LEVEL_ERRORS):
-        yield _errors_table(context, with_risks, column)
+        yield _errors_table(context, with_risks)
+
+
+def _predicted_and_observed(breakdown: Breakdown) -> Iterator[Record]:
+    for name, level in breakdown.levels.items():
+        assert isinstance(level, GroupResult)
+        size, positives, *observed = breakdown.records_of(name, ["n", "positives", "prevalence", "observed_expected"])
+        yield from (size, positives)
+        if level.mean_probability is not None:
+            yield replace(size, measure="mean_probability", estimate=Estimate(level.mean_probability))
+        yield from observed
+        if level.jeffreys_p is not None:
+            yield replace(size, measure="p", estimate=Estimate(level.jeffreys_p))
 
 
 def _is_about_calibration(context: Context) -> bool:
@@ -202,20 +234,9 @@ def _is_about_calibration(context: Context) -> bool:
     return not chosen or any(METRICS[key].family == "probability" for key in chosen)
 
 
-def _errors_table(context: Context, models: Sequence[ModelResult], column: str) -> Table:
-    keys = list(filter(context.wants, LEVEL_ERRORS))
-    head = header(["Level"], [METRICS[key].short for key in keys])
-
-    def cells_of(model: ModelResult, level: GroupResult, marks: Marks) -> Row:
-        return [marks.on(metric_cell(context, level, key), level.level, key) for key in keys]
-
-    levels = [(f"“{name}”", level) for model in models for name, level in model.levels(column).items()]
-    note = sentences(
-        errors_note(models, keys, with_meanings=True),
-        "A scaled Brier score of 0 is that of giving everyone in a level its share of positives.",
-        "" if all("ici" in level.metrics for _, level in levels) else ONLY_THE_LARGEST,
-        undefined_in(levels, keys),
-    )
-    caption = f"Calibration by {column}, with {context.level} intervals."
-    rows = _rows(context, models, column, head, cells_of)
-    return Table(f"calibration by {column}", caption, [head], rows, note=note, folded=True)
+def _errors_table(context: Context, of_column: Breakdowns) -> Table:
+    column, records = of_column[0].column, records_in(of_column, list(filter(context.wants, LEVEL_ERRORS)))
+    notes = ["A scaled Brier score of 0 is that of giving everyone in a level its share of positives."]
+    if not all("ici" in level.metrics for one in of_column for level in one.levels.values()):
+        notes.append(ONLY_THE_LARGEST)
+    return _marked_table(context, f"calibration by {column}", f"Calibration by {column}", records, notes)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from reportlib.conditions import has_a_blank
 from reportlib.document.blocks import Block, Paragraph, bullets, paragraph
-from reportlib.document.context import Context, is_binary, is_labelled
+from reportlib.document.context import Context, is_binary
 from reportlib.document.groups.marks import SHOWN_AS, findings_on, level_verdicts
 from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import measure_name, sentences
@@ -27,7 +27,7 @@ FLAG_IS_HARM = "Impact ratios take being flagged as a harm, and so compare the s
 
 def verdict(context: Context, models: Sequence[ModelResult]) -> Iterator[Block]:
     """What the findings say, and then each model's worst levels."""
-    labelled = [model for model in models if is_labelled(model)]
+    labelled = [model for model in models if model.labelled]
     if labelled:
         yield _introduction(context, labelled)
     if len(labelled) < len(models) and context.config.adverse is None:
@@ -45,7 +45,7 @@ def verdict(context: Context, models: Sequence[ModelResult]) -> Iterator[Block]:
         yield paragraph(FLAG_IS_HARM if context.config.adverse else FLAG_IS_BENEFIT)
     items: list[str] = []
     for model in models:
-        if not is_labelled(model):
+        if not model.labelled:
             items += _impact_ratios(context, model)
         elif len(labelled) <= MOST_DESCRIBED:
             items += _worst_levels(context, model)
@@ -56,7 +56,7 @@ def verdict(context: Context, models: Sequence[ModelResult]) -> Iterator[Block]:
 
 def _judges_impact(context: Context, models: Sequence[ModelResult]) -> bool:
     """Whether a gate or a finding rests on the impact ratios of a model that has a truth."""
-    for model in filter(is_labelled, models):
+    for model in (model for model in models if model.labelled):
         gates = [one.gate for one in level_verdicts(context, model)]
         has_gate = any((gate.scope, gate.metric) == ("ratio", "selection_rate") for gate in gates)
         if has_gate or any(isinstance(finding, LowImpactRatio) for finding in findings_on(context, model)):
@@ -87,7 +87,7 @@ def _for_which(context: Context, labels: Sequence[str]) -> str:
         return ""
     if len(labels) < len(results):
         return f" for {joined_few(labels, MOST_LISTED)}"
-    return f" for each {model_noun()} on each data set" if context.is_grid else f" for each {model_noun()}"
+    return f" for each {model_noun()} on each data set" if context.later_datasets else f" for each {model_noun()}"
 
 
 def _claims(context: Context, models: Sequence[ModelResult]) -> dict[str, dict[str, list[str]]]:

@@ -25,7 +25,6 @@ def methods_paragraphs(context: Context, sections: Mapping[str, Sequence[Block]]
 
 
 def methods(paragraphs: Sequence[Paragraph]) -> Iterator[Block]:
-    """The section's blocks."""
     yield from paragraphs
     cited = cited_in(paragraphs)
     if cited:

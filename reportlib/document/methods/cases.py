@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from functools import partial
 
 from reportlib.document.context import Context, by_model, is_binary
-from reportlib.document.counting import indeterminate_answers, merged_negatives
 from reportlib.document.methods.shown import Shown
 from reportlib.document.methods.terms import for_models
+from reportlib.document.notes import conditions_note, indeterminate_answers, merged_negatives
 from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import (
     apparent_note,
@@ -17,7 +17,6 @@ from reportlib.document.phrases import (
     tuning_phrase,
 )
 from reportlib.document.references import cite
-from reportlib.document.sections.summary.table import conditions_note
 from reportlib.notation import joined, joined_few
 from reportlib.results.findings import LabelsMerged
 from reportlib.results.model import ModelResult, ScoreType
@@ -28,7 +27,7 @@ MOST_LEVELS = 25  # a scale of credit ratings has about as many
 
 def _rows(context: Context, shown: Shown) -> Iterator[str]:
     models = context.audit.models
-    if context.is_grid:
+    if context.later_datasets:
         yield f"The data sets {joined(context.audit.datasets)} were each assessed on their own, and never pooled."
     if context.audit.apparent:
         yield apparent_note(context.audit)
@@ -119,7 +118,7 @@ def _how_calls_were_made(context: Context, model: ModelResult) -> str:
         text = f"{subject} was {tuning_phrase(rule)}"
         if model.runs:
             text += ", once for each run"
-        return f"{text}, and applied unchanged to the other data sets" if context.is_grid else text
+        return f"{text}, and applied unchanged to the other data sets" if context.later_datasets else text
     value = "" if model.printed_threshold is None else f" ({threshold_phrase(model)})"
     best = "lowest" if model.direction == "lower" else "highest"
     return {
@@ -140,31 +139,24 @@ def _are_tuned_alike(context: Context) -> bool:
     return len({(tuning_phrase(model.threshold_rule), bool(model.runs)) for model in models}) == 1
 
 
-def _shows_their_selection_rate(context: Context, shown: Shown) -> bool:
-    """Whether one is shown, other than at the operating points of models that always answer."""
-    points = [point for model in context.labelled if not model.abstains for point in model.operating_points]
-    of_others = [point.metrics.get("selection_rate") for point in points]
-    return any(key == "selection_rate" and estimate not in of_others for _, key, estimate in shown.entries)
-
-
 def _answers(context: Context, shown: Shown) -> Iterator[str]:
     models = [model for model in context.labelled if model.abstains]
     if not models:
         return
     answers = indeterminate_answers(context, models)
-    coverage = "" if context.words.for_a_journal else "; coverage is the share answered"
+    coverage = "; coverage is the share answered" if context.words.title("coverage") == "Coverage" else ""
     yield (
         f"Indeterminate results ({answers}) were counted as errors, and no {context.unit} was left out for that "
         f"reason{coverage}."
     )
     if any(model.confusion for model in models):
         yield (
-            "They lowered sensitivity among the positives and specificity among the negatives, as in an "
-            f"intention-to-diagnose analysis {cite('schuetz2012')}."
+            f"They lowered {context.words.noun('tpr')} among the positives and specificity among the negatives, as in "
+            f"an intention-to-diagnose analysis {cite('schuetz2012')}."
         )
         if shown.has("ppv", "npv"):
             yield "The predictive values counted only the positive and the negative calls."
-        if _shows_their_selection_rate(context, shown):
+        if any(one.measure == "selection_rate" and one.model and context.result(one).abstains for one in shown.records):
             yield "They did not count as flagged in the selection rate."
     if any(model.classes for model in models):
         yield "With several classes, they lowered the recall of their real class, and formed no class of their own."

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 from reportlib.document.context import Context
-from reportlib.document.methods.shown import Role, Shown
+from reportlib.document.methods.shown import Shown
 from reportlib.document.methods.terms import HOW_FOUND, OWN, clauses, how_found, nouns
 from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import capitalised
 from reportlib.document.references import cite
 from reportlib.document.verdicts import clear_if, margins_phrase
+from reportlib.results.records import Role
 from reportlib.stats.methods import Method
 
 TESTS = {
@@ -60,8 +61,8 @@ def _models(context: Context, shown: Shown) -> Iterator[str]:
 def _non_inferiority(context: Context, shown: Shown) -> Iterator[str]:
     if context.config.margin and shown.intervals(Role.DIFFERENCE):
         yield (
-            f"{capitalised(model_noun().indefinite)} is called non-inferior if the worse end of the {context.level} "
-            f"interval of its difference from {context.audit.reference} lies within a margin of "
+            f"{capitalised(model_noun().indefinite)} is called non-inferior if the worse end of the "
+            f"{context.interval} of its difference from {context.audit.reference} lies within a margin of "
             f"{margins_phrase(context)}."
         )
         if len(context.config.margin) > 1 or len(context.audit.comparisons) > 1:
@@ -72,7 +73,7 @@ def _significance(context: Context) -> Iterator[str]:
     pairs = context.audit.comparisons
     p_value = "two-sided p-value"
     if len(pairs) > len({pair.dataset for pair in pairs}):
-        each = "measure and data set" if context.is_grid else "measure"
+        each = "measure and data set" if context.later_datasets else "measure"
         p_value += f", Holm-adjusted {cite('holm1979')} over the pairs for each {each},"
     yield clear_if(context, p_value)
     if any(pair.unconfirmed for pair in pairs):

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from reportlib.document.context import Context
-from reportlib.document.methods.shown import KeysByMethod, Role, Shown
+from reportlib.document.methods.shown import KeysByMethod, Shown
 from reportlib.document.methods.terms import HOW_FOUND, OWN, clauses, how_found, nouns
 from reportlib.document.phrases import in_quotes
 from reportlib.document.references import cite
 from reportlib.notation import joined, stated_percent
+from reportlib.results.records import PLAIN_ROLES, Role
 from reportlib.stats.intervals import SMALL_SAMPLE
 from reportlib.stats.methods import UNPUBLISHED, Method
 
@@ -28,7 +29,7 @@ def _level(context: Context, shown: Shown) -> Iterator[str]:
 
 
 def _measures(context: Context, shown: Shown) -> Iterator[str]:
-    methods = shown.intervals(Role.MEASURE)
+    methods = shown.intervals(*PLAIN_ROLES)
     of_runs = methods.pop(Method.RUNS, None)
     published = {method: keys for method, keys in methods.items() if method not in UNPUBLISHED}
     unpublished = {method: keys for method, keys in methods.items() if method in UNPUBLISHED}
@@ -84,10 +85,10 @@ def _each_method(methods: KeysByMethod) -> str:
 def _subject(method: Method, methods: KeysByMethod) -> str:
     """What this one of the methods was used for."""
     keys = methods[method]
-    if method in OF_PROPORTIONS and F1_SCORES.intersection(keys):
-        return "proportions (and through TP/(TP+FP+FN) for F1)"
     if method in OF_PROPORTIONS:
-        return "proportions"
+        is_also_bootstrapped = not set(keys).isdisjoint(methods.get(Method.BOOTSTRAP, ()))
+        proportions = "proportions without weights or clusters" if is_also_bootstrapped else "proportions"
+        return f"{proportions} (and through TP/(TP+FP+FN) for F1)" if F1_SCORES.intersection(keys) else proportions
     if method is Method.DELONG and "auc" in methods.get(Method.BOOTSTRAP, ()):
         return "an unweighted AUC of two classes"
     if method is Method.BOOTSTRAP and len(keys) > MOST_BOOTSTRAPPED:
@@ -96,13 +97,13 @@ def _subject(method: Method, methods: KeysByMethod) -> str:
 
 
 def _particulars(context: Context, shown: Shown) -> Iterator[str]:
-    methods = shown.intervals(Role.MEASURE)
+    methods = shown.intervals(*PLAIN_ROLES)
     if Method.WALD in methods:
         yield from _variance_of_slopes(context)
     restated = shown.intervals(Role.RESTATED)
     if restated:
         yield (
-            "Values at another prevalence assume the same sensitivity and specificity there, and their intervals were "
+            f"Values at another prevalence assume the same {nouns(['tpr', 'tnr'])} there, and their intervals were "
             f"found {how_found(restated)}."
         )
     if methods and any(model.cross_validated for model in context.labelled):
@@ -125,7 +126,7 @@ def _bands(context: Context, shown: Shown) -> Iterator[str]:
         rates = "Clopper–Pearson" if context.config.rate_interval == "exact" else "Wilson"
         yield (
             f"The band of a ROC curve is pointwise; after Hilgers {cite('hilgers1991')}, it joins the rectangles that "
-            f"{rates} intervals of sensitivity and specificity form at each threshold, with Bonferroni’s correction "
+            f"{rates} intervals of {nouns(['tpr', 'tnr'])} form at each threshold, with Bonferroni’s correction "
             "for the two."
         )
     band = shown.intervals(Role.BAND)

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 from reportlib.document.context import Context
-from reportlib.document.methods.shown import Role, Shown
+from reportlib.document.methods.shown import Shown
 from reportlib.document.methods.terms import HOW_FOUND, OWN, how_found, nouns
 from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import capitalised
 from reportlib.document.references import cite
 from reportlib.notation import joined, joined_few
+from reportlib.results.records import Role
 from reportlib.stats.methods import Method
 from reportlib.stats.slices.search import LEAST_GAP
 

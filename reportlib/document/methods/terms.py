@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from reportlib.document.context import Context, by_model
 from reportlib.document.methods.shown import KeysByMethod
-from reportlib.document.phrases import capitalised, in_a_sentence
+from reportlib.document.phrases import capitalised
 from reportlib.document.references import cite
+from reportlib.document.vocabulary import chosen_words, in_a_sentence
 from reportlib.metrics import METRICS
 from reportlib.notation import joined
 from reportlib.results.model import ModelResult
@@ -39,9 +40,6 @@ HOW_FOUND = {
 
 # Within a sentence, where that is not the measure's name with a small first letter.
 NOUNS = {
-    "tpr": "sensitivity",
-    "tnr": "specificity",
-    "fpr": "false positive rate",
     "fnr": "false negative rate",
     "ppv": "positive predictive value",
     "observed_expected": "observed-to-expected ratio",
@@ -63,6 +61,8 @@ def nouns(keys: Iterable[str]) -> str:
 
 
 def _noun(key: str) -> str:
+    if key in ("tpr", "tnr", "fpr"):
+        return chosen_words().noun(key)
     return NOUNS.get(key) or in_a_sentence(METRICS[key].name)
 
 

@@ -1,1 +1,1 @@
-"""The charts that several sections, and the overview, draw of models."""
+"""The plots of curves and histograms. Each kind is a `Plot`, which `facets` makes figures of, and `overview` panels."""

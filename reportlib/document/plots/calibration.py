@@ -1,4 +1,4 @@
-"""The calibration plot: a smooth curve with its band, over the distribution of the probabilities."""
+"""The calibration plot of two classes, and the reliability plot of the confidence with several."""
 
 from collections.abc import Iterator, Sequence
 
@@ -6,34 +6,42 @@ import numpy as np
 
 from reportlib.audit.decision import sigmoid
 from reportlib.document.blocks import Figure
-from reportlib.document.context import Context, by_model
-from reportlib.document.layout import batches, share_axis
+from reportlib.document.context import Context, by_dataset, by_model, is_binary
+from reportlib.document.layout import MOST_DRAWN, MOST_OVERLAID, batches
 from reportlib.document.nouns import model_noun
-from reportlib.document.phrases import runs_note, sentences, some
-from reportlib.document.plots.plot import Plot, first_limit
-from reportlib.document.study.grid import Annotation, figures_of, small_multiples
-from reportlib.figures.charts import Line, Lines, Spikes
+from reportlib.document.plots.facets import (
+    Annotation,
+    Plot,
+    Results,
+    figure,
+    figures,
+    first_limit,
+    prevalence_of,
+    share_axis,
+    stated_value,
+    values_of,
+)
+from reportlib.figures.charts import Axis, Line, Lines, Spikes
 from reportlib.notation import point
 from reportlib.results.model import ModelResult, ScoreType
+from reportlib.results.records import Record, Role, record_of
+from reportlib.stats.curves import CalibrationBin
+from reportlib.stats.estimate import Estimate
+from reportlib.stats.reliability import ReliabilityBin
 
-MOST_PLOTTED = 4  # more models' bands would hide each other
 PROBABILITY_LIMITS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1)
 DIAGONAL = Line("Perfect calibration", "dotted", [0, 1], [0, 1])
-RATIO = Annotation("observed_expected", "upper left")
 
 
-def _models(context: Context) -> list[ModelResult]:
-    return [model for model in context.binary if model.calibration]
-
-
-def calibration_chart(context: Context, models: Sequence[ModelResult]) -> Lines:
-    """Each model's share of positives against its probability."""
-    lines = [_curve(context, model) if model.smooth_calibration else _bins(context, model) for model in models]
-    top = first_limit(PROBABILITY_LIMITS, max(float(np.max([line.x, line.y])) for line in lines))
-    for line in lines:
-        if line.bounds:
-            top = max(top, first_limit(PROBABILITY_LIMITS, max(line.bounds[1])))
-    prevalence = min(model.metrics["prevalence"].value or 0 for model in models)
+def _calibration_chart(context: Context, models: Results) -> Lines:
+    """Each model's share of positives against its probability, over the distribution of that."""
+    lines = [
+        _curve(context, model) if model.smooth_calibration else _bins(context, model, model.calibration)
+        for model in models
+    ]
+    reaches = [np.max([line.x, line.bounds[1] if line.bounds else line.y]) for line in lines]
+    top = first_limit(PROBABILITY_LIMITS, float(max(reaches)))
+    prevalence = min(map(prevalence_of, models))
     x, y = (share_axis(label, prevalence, top) for label in (context.words.probability, "Observed proportion"))
     return Lines(x, y, [*lines, DIAGONAL], [_spikes(context, model) for model in models if model.histogram])
 
@@ -44,59 +52,102 @@ def _curve(context: Context, model: ModelResult) -> Line:
     return Line(model.name, context.style(model), predicted, observed, band=(lows, highs))
 
 
-def _bins(context: Context, model: ModelResult) -> Line:
-    """For a model with too few events, or too few distinct probabilities, for a curve."""
-    predicted = [bin_.predicted for bin_ in model.calibration]
-    shares = [bin_.observed for bin_ in model.calibration]
+def _bins(context: Context, model: ModelResult, bins: Sequence[CalibrationBin | ReliabilityBin]) -> Line:
+    shares = [one.observed for one in bins]
     bounds = [share.low or 0 for share in shares], [share.high or 0 for share in shares]
-    return Line(model.name, context.style(model), predicted, [share.value or 0 for share in shares], bounds=bounds)
+    predicted, observed = [one.predicted for one in bins], [share.value or 0 for share in shares]
+    return Line(model.name, context.style(model), predicted, observed, bounds=bounds)
 
 
 def _spikes(context: Context, model: ModelResult) -> Spikes:
     """The probabilities of both classes together."""
-    histogram, prevalence = model.histogram, model.metrics["prevalence"].value or 0
+    histogram, prevalence = model.histogram, prevalence_of(model)
     assert histogram
     edges = sigmoid(histogram.edges) if model.score_scale is ScoreType.LOGIT else histogram.edges.clip(0, 1)
-    return Spikes(
-        context.style(model), edges, prevalence * histogram.positives + (1 - prevalence) * histogram.negatives
-    )
+    shares = prevalence * histogram.positives + (1 - prevalence) * histogram.negatives
+    return Spikes(context.style(model), edges, shares)
 
 
-def _caption(context: Context, models: Sequence[ModelResult]) -> str:
-    parts = ["Calibration."]
+def _calibration_caption(context: Context, models: Results) -> list[str]:
+    parts = ["Calibration"]
     smoothed = [model for model in models if model.smooth_calibration]
     if smoothed:
         parts.append(
             "Curves are logistic fits on restricted cubic splines, and may stop short of the most extreme values. "
-            f"Shading is the pointwise {context.level} interval."
+            f"Shading is the pointwise {context.interval}."
         )
     if len(by_model(smoothed)) > 1:
         parts.append(f"Markers on the curves only identify the {model_noun().plural}.")
     if len(smoothed) < len(models):
-        parts.append(f"Where there is no smooth curve, points are bins, with {context.level} intervals.")
+        parts.append(f"Where there is no smooth curve, points are bins, with {context.interval}s.")
     if any(model.histogram for model in models):
         parts.append(f"Underneath is the distribution of the {context.words.probability.lower()}.")
-    if context.is_grid:
+    if len(by_dataset(models)) > 1:
         parts.append("O/E is observed over expected.")
-    return sentences(*parts)
+    return parts
 
 
-def _result(context: Context, model: ModelResult) -> str:
-    return f"{model.key} has slope {point(model.metrics['calibration_slope'])}"
+def _calibration_records(model: ModelResult) -> list[Record]:
+    if not model.smooth_calibration:
+        return [record_of(model, "prevalence", one.observed, at=one.predicted) for one in model.calibration]
+    bands = {
+        one.predicted: Estimate(one.observed, one.low, one.high, method=one.method) for one in model.smooth_calibration
+    }
+    return [record_of(model, "calibration", band, Role.BAND, at) for at, band in bands.items()]
 
 
-def _figures(context: Context) -> Iterator[Figure]:
-    """A few models in each, and a panel for each data set."""
-    models = _models(context)
-    for names in batches(list(by_model(models)), MOST_PLOTTED):
-        drawn = [model for model in models if model.name in names]
-        caption = _caption(context, drawn)
-        if context.is_grid:
-            charts = small_multiples(context, drawn, calibration_chart, RATIO)
-            yield from figures_of(context, "calibration", caption, drawn, RATIO.key, charts)
-        else:
-            alt = f"Calibration plot: {some(_result(context, model) for model in drawn)}."
-            yield Figure("calibration", sentences(caption, runs_note(drawn)), alt, calibration_chart(context, drawn))
+CALIBRATION = Plot(
+    "calibration",
+    "Calibration",
+    applies=lambda models: [model for model in models if is_binary(model) and model.calibration],
+    chart=_calibration_chart,
+    caption=_calibration_caption,
+    result=lambda context, model: f"{context.label(model)} has slope {point(model.metrics['calibration_slope'])}",
+    records=_calibration_records,
+    most_models=MOST_OVERLAID,
+    annotation=Annotation("observed_expected", "upper left"),
+)
 
 
-CALIBRATION = Plot("Calibration", _models, calibration_chart, _caption, _result, _figures, MOST_PLOTTED, RATIO)
+def _reliability_chart(context: Context, models: Results) -> Lines:
+    """Each model's share of right answers against its mean confidence, bin by bin."""
+    lines = [_bins(context, model, model.reliability) for model in models]
+    return Lines(Axis("Mean confidence"), Axis("Proportion correct"), [*lines, DIAGONAL])
+
+
+def _reliability_caption(context: Context, models: Results) -> list[str]:
+    lacks_bins = any(sum(one.n for one in model.reliability) < model.n for model in models)
+    return [
+        "Reliability of the confidence",
+        f"Points are bins of it, with {context.interval}s; below the diagonal, {model_noun().indefinite} is "
+        "overconfident.",
+        f"A bin of under {context.least_size} is not shown." if lacks_bins else "",
+    ]
+
+
+def _reliability_records(model: ModelResult) -> list[Record]:
+    shares = [record_of(model, "prevalence", one.observed, at=one.predicted) for one in model.reliability]
+    return [*shares, *values_of(model, "ece")]
+
+
+RELIABILITY = Plot(
+    "reliability",
+    "Calibration",
+    applies=lambda models: [model for model in models if model.labelled and model.reliability],
+    chart=_reliability_chart,
+    caption=_reliability_caption,
+    result=lambda context, model: f"{context.label(model)} has {stated_value(context, model, 'ece')}",
+    records=_reliability_records,
+    most_models=2,  # with fifteen bins each, more would hide each other's intervals
+    annotation=Annotation("ece", "upper left"),
+)
+
+
+def reliability_figures(context: Context, models: Results) -> Iterator[Figure]:
+    """Where too many models would share a panel, each result gets its own, and not each pair a figure."""
+    drawn = context.drawn(RELIABILITY.applies(models))
+    if len(by_model(drawn.models)) <= RELIABILITY.most_models:
+        yield from figures(context, RELIABILITY, models)
+        return
+    for batch in batches(drawn.models, MOST_DRAWN):
+        yield drawn.noted(figure(context, RELIABILITY, {context.label(model): [model] for model in batch}, ""))

@@ -2,19 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import groupby
 
 from reportlib.document.blocks import Figure
-from reportlib.document.context import Context, by_model
+from reportlib.document.context import Context, by_dataset, by_model
 from reportlib.document.layout import batches
 from reportlib.document.nouns import model_noun
-from reportlib.document.phrases import runs_note, sentences, some
-from reportlib.document.plots.plot import Plot, first_limit
-from reportlib.document.study.grid import MOST_FACETS, figures_of, small_multiples
-from reportlib.figures.charts import Axis, Chart, Facet, Line, Lines, Panels
+from reportlib.document.plots.facets import Plot, Results, figure, first_limit, prevalence_of
+from reportlib.document.plots.roc import with_curves
+from reportlib.figures.charts import Axis, Line, Lines
 from reportlib.notation import stated_percent
 from reportlib.results.model import ModelResult
+from reportlib.results.records import Record, record_of
 from reportlib.stats.estimate import Estimate
 from reportlib.stats.net_benefit import NetBenefit, decision_thresholds
 
@@ -28,18 +27,14 @@ VISIBLE_BENEFIT = 0.03  # a lower curve looks like acting on none
 ROUNDING_ERROR = 1e-12  # a model that flags everyone must not beat acting on all
 
 
-def _models(context: Context) -> list[ModelResult]:
-    return [model for model in context.with_curves if model.net_benefit]
-
-
-def decision_chart(context: Context, models: Sequence[ModelResult]) -> Lines:
+def _chart(context: Context, models: Results) -> Lines:
     """Each model's net benefit against the threshold probability, beside acting on all and on none."""
     start, end = context.config.risks or (0, 1)
     lines = []
     of_all = {}  # one curve for each prevalence that the eye can tell apart
     for model in models:
         steps = list(model.net_benefit)
-        prevalence = _prevalence(model)
+        prevalence = prevalence_of(model)
         if start == 0:  # everyone is then flagged, so every curve starts from the prevalence
             steps.insert(0, NetBenefit(0, prevalence, prevalence, prevalence, prevalence))
         risks = [step.threshold for step in steps]
@@ -47,7 +42,7 @@ def decision_chart(context: Context, models: Sequence[ModelResult]) -> Lines:
         of_all[f"{prevalence:.2g}"] = risks, [step.treat_all for step in steps]
     for index, (risks, benefits) in enumerate(of_all.values()):
         lines.append(Line(context.words.act_on_all if index == 0 else "", "grey", risks, benefits))
-    benefit_axis = _benefit_axis(lines, max(map(_prevalence, models)))
+    benefit_axis = _benefit_axis(lines, max(map(prevalence_of, models)))
     lines.append(Line(context.words.act_on_none, "ink", [start, end], [0, 0]))
 
     if not context.config.risks:
@@ -78,19 +73,15 @@ def _benefit_axis(lines: Sequence[Line], prevalence: float) -> Axis:
     return Axis("Net benefit", bottom, top)
 
 
-def _prevalence(model: ModelResult) -> float:
-    return model.metrics["prevalence"].value or 0
-
-
-def _caption(context: Context, models: Sequence[ModelResult]) -> str:
-    parts = ["Decision curve." if len(models) == 1 else "Decision curves."]
+def _caption(context: Context, models: Results) -> list[str]:
+    parts = ["Decision curve" if len(models) == 1 else "Decision curves"]
     if len(by_model(models)) > 1:
         parts.append(f"Markers only identify the {model_noun().plural}.")
-    chart = decision_chart(context, models)
+    chart = _chart(context, models)
     steps = [step for model in models for step in model.net_benefit if step.threshold <= chart.x.high]
     if any(step.model < chart.y.low for step in steps):
         parts.append("Where a curve leaves the plot, its net benefit is lower still.")
-    return sentences(*parts, _how_to_read(context))
+    return [*parts, _how_to_read(context)]
 
 
 def _how_to_read(context: Context) -> str:
@@ -107,61 +98,58 @@ def _helps(step: NetBenefit) -> bool:
     return step.model > max(step.treat_all, 0) + ROUNDING_ERROR
 
 
-def useful_range(context: Context, model: ModelResult) -> str:
+def _useful_range(context: Context, model: ModelResult) -> str:
     """The longest stretch of thresholds at which the model helps, for alt text."""
     beats = f"beats {context.words.acting} all or none"
     helpful_runs = [list(run) for helps, run in groupby(model.net_benefit, _helps) if helps]
     if not helpful_runs:
         is_whole = not context.config.risks and len(model.net_benefit) == len(decision_thresholds(None))
-        return f"{model.key} never {beats}{'' if is_whole else ' at the thresholds shown'}"
+        return f"{context.label(model)} never {beats}{'' if is_whole else ' at the thresholds shown'}"
     longest = max(helpful_runs, key=len)
-    return f"{model.key} {beats} from {longest[0].threshold:g} to {longest[-1].threshold:g}"
+    return f"{context.label(model)} {beats} from {longest[0].threshold:g} to {longest[-1].threshold:g}"
 
 
-def _figures(context: Context) -> Iterator[Figure]:
-    models = _models(context)
-    if not models:
-        return
-    caption = _caption(context, models)
-    if context.is_grid:
-        charts = small_multiples(context, models, decision_chart)
-        yield from figures_of(context, "decision curve", caption, models, partial(useful_range, context), charts)
-    else:
-        alt = f"Decision curves: {some(useful_range(context, model) for model in models)}."
-        yield Figure("decision curve", sentences(caption, runs_note(models)), alt, decision_chart(context, models))
+def _records(model: ModelResult) -> list[Record]:
+    return [record_of(model, "net_benefit", Estimate(step.model), at=step.threshold) for step in model.net_benefit]
+
+
+DECISION = Plot(
+    "decision curve",
+    "Decision curve",
+    applies=lambda models: [model for model in with_curves(models) if model.net_benefit],
+    chart=_chart,
+    caption=_caption,
+    result=_useful_range,
+    records=_records,
+)
+
+
+def at_prevalence(model: ModelResult, prevalence: float) -> ModelResult:
+    """As much of the model's results at that prevalence as a decision curve reads."""
+    curves = {other.prevalence: other.net_benefit for other in model.at_prevalence}
+    return replace(model, net_benefit=curves.get(prevalence, ()), metrics={"prevalence": Estimate(prevalence)})
 
 
 def restated_figures(context: Context) -> Iterator[Figure]:
     """The decision curves at each of the config's prevalences, with a panel for each prevalence and data set."""
-    drawn, facets = context.drawn(_models(context)), []
-    for prevalence in dict.fromkeys(context.config.prevalence):
-        restated = [_restated(model, prevalence) for model in drawn.models]
-        restated = [model for model in restated if model.net_benefit]
-        title = f"Prevalence {stated_percent(prevalence)}"
-        for chart in small_multiples(context, restated, decision_chart) if restated else ():
-            facets += [replace(facet, title=", ".join(filter(None, (title, facet.title)))) for facet in chart.facets]
-    for batch in batches(facets, MOST_FACETS):
-        yield drawn.noted(_restated_figure(context, batch))
+    drawn, panels = context.drawn(DECISION.applies(context.labelled)), {}
+    for prevalence in context.config.prevalence:
+        for dataset, alike in by_dataset(
+            DECISION.applies([at_prevalence(one, prevalence) for one in drawn.models])
+        ).items():
+            place = filter(None, [f"Prevalence {stated_percent(prevalence)}", context.dataset_name(dataset)])
+            panels[", ".join(place)] = alike
 
+    def caption(context: Context, models: Results) -> list[str]:
+        assumption = (
+            f"They assume that {context.words.noun('tpr')} and specificity at each threshold stay as they are here."
+        )
+        return ["Decision curves", assumption, _how_to_read(context)]
 
-def _restated(model: ModelResult, prevalence: float) -> ModelResult:
-    """As much of the model's results at that prevalence as the chart reads."""
-    curves = {restated.prevalence: restated.net_benefit for restated in model.at_prevalence}
-    return replace(model, net_benefit=curves.get(prevalence, ()), metrics={"prevalence": Estimate(prevalence)})
-
-
-def _restated_figure(context: Context, facets: Sequence[Facet]) -> Figure:
-    chart: Chart = Panels(facets, columns=2 if len(facets) in (2, 4) else 3, shares_axes=False)
-    title = "Decision curves at other prevalences"
-    if len(facets) == 1:
-        chart, title = facets[0].chart, facets[0].title.replace("Prevalence", "Decision curves at a prevalence of", 1)
-    caption = sentences(
-        f"{title}. They assume that sensitivity and specificity at each threshold stay as they are here.",
-        _how_to_read(context),
-        runs_note(_models(context)),
-    )
-    alt = f"{title}: net benefit against the threshold probability."
-    return Figure("restated decision curve", caption, alt, chart)
-
-
-DECISION = Plot("Decision curve", _models, decision_chart, _caption, useful_range, _figures)
+    plot = DECISION._replace(key="restated decision curve", caption=caption)
+    for titles in batches(list(panels), plot.most_panels):
+        first = panels[titles[0]]
+        scope = f" at a prevalence of {stated_percent(prevalence_of(first[0]))}{context.on_datasets(first)}"
+        scope = " at other prevalences" if titles[1:] else scope
+        built = figure(context, plot, {title: panels[title] for title in titles}, scope, shares_axes=False)
+        yield drawn.noted(replace(built, alt=f"Decision curves{scope}: net benefit against the threshold probability."))

@@ -1,5 +1,5 @@
-"""One module a section: a function of the module's name, from the context to blocks.
+"""One module a section, each with a function from the context to blocks. `assemble` lists them.
 
-That function chooses the models. The builders beneath it take them as an argument: a `*_chart` is the bare chart, a
-`*_figure` adds the caption and alt text, and a `*_table` puts `*_row` or `*_rows` under a header.
+A section picks records and hands them to `tables`, `forests`, `breakdowns` or `plots`. It works on whatever results
+there are: one data set is a grid of one, and a task differs only in its profile.
 """

@@ -1,71 +1,51 @@
 """Can the probabilities be trusted, and does acting on them help?"""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
-from reportlib.document.blocks import Block, Cell, Paragraph, Row, Table, paragraph
-from reportlib.document.calibration_errors import errors_note
-from reportlib.document.cells import (
-    DASH,
-    estimate_cell,
-    group_row,
-    header,
-    numeric,
-    probability_cell,
-    value_and_interval,
-)
-from reportlib.document.classes import reliability
-from reportlib.document.context import Context, by_task
-from reportlib.document.layout import batches
+from reportlib.document.blocks import Block, Cell, Paragraph, Table, paragraph
+from reportlib.document.cells import NOT_APPLICABLE, record_cell
+from reportlib.document.context import Context, by_task, present
+from reportlib.document.layout import FEW
 from reportlib.document.net_benefit import net_benefit_tables
 from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import capitalised, sentences
-from reportlib.document.plots.calibration import CALIBRATION
-from reportlib.document.plots.classes import RELIABILITY
+from reportlib.document.plots.calibration import CALIBRATION, RELIABILITY, reliability_figures
 from reportlib.document.plots.decision import DECISION, restated_figures
-from reportlib.document.plots.overview import separate_figures
-from reportlib.document.sections.measures import MOST_COLUMNS, metric_table
-from reportlib.notation import amount, printing_with
+from reportlib.document.plots.overview import is_in_overview, separate_figures
+from reportlib.document.sections.labels import label_figures, labels_table
+from reportlib.document.tables import each_measure, each_place, each_result, measure_tables, table
+from reportlib.notation import amount, interval
 from reportlib.results.model import ModelResult
+from reportlib.results.records import Record, measured, record_of
+from reportlib.stats.estimate import Estimate
+
+OF_A_LABEL = ("brier", "observed_expected", "calibration_intercept", "calibration_slope")
 
 
 def calibration(context: Context) -> Iterator[Block]:
-    """The section's blocks."""
-    yield from calibration_figures(context)
-    for alike in by_task(filter(has_probabilities, context.labelled)):
-        for batch in batches(alike, MOST_COLUMNS):
-            with printing_with(context.fine_digits):
-                table = metric_table(context, batch, ["probability"], "calibration", "Probability measures")
-            caveat = errors_note(batch, context.measures_in(["probability"], batch), with_meanings=not context.explains)
-            yield replace(table, note=sentences(caveat, table.note))
-    yield from net_benefit_tables(context)
-    drawn = context.drawn([model for model in context.binary if model.calibration])
-    if drawn.models:
-        note = f"{drawn.remark} The counts of the others are in report.json." if drawn.remark else ""
-        yield replace(bins_table(context, drawn.models), note=note)
-    with_bins = [model for model in context.several if model.reliability]
-    if with_bins:
-        yield reliability.reliability_table(context, with_bins)
-
-
-def calibration_figures(context: Context) -> Iterator[Block]:
-    """The plots that the overview does not hold, each kind after what it shows."""
-    if context.explains and any(model.calibration for model in context.binary):
-        yield _introduction(context)
+    with_bins, with_confidence = CALIBRATION.applies(context.labelled), RELIABILITY.applies(context.labelled)
+    if context.explains and with_bins:
+        yield _lesson_on_two_classes(context)
     yield from separate_figures(context, CALIBRATION)
     yield from separate_figures(context, DECISION)
     yield from restated_figures(context)
-    yield from reliability.introduction(context)
-    yield from separate_figures(context, RELIABILITY)
+    if context.explains:
+        yield from _lesson_on_several_classes(context)
+    if not is_in_overview(context, RELIABILITY):
+        yield from reliability_figures(context, context.labelled)
+    yield from _of_labels(context)
+    for models in by_task(model for model in context.labelled if present(["brier", "ece"], [model])):
+        records = measured(models, context.measures_in(["probability"], models))
+        yield from measure_tables(context, "calibration", "Probability measures", records)
+    yield from net_benefit_tables(context)
+    # Each result takes ten rows or more, so the bins of many are left to report.json.
+    if 0 < len(with_bins) <= FEW:
+        yield _bins_table(context, with_bins)
+    if 0 < len(with_confidence) <= FEW:
+        yield _reliability_table(context, with_confidence)
 
 
-def has_probabilities(model: ModelResult) -> bool:
-    """Whether it gives a probability for every class, or at least for its first choice."""
-    return "brier" in model.metrics or "ece" in model.metrics
-
-
-def _introduction(context: Context) -> Paragraph:
-    """What calibration and net benefit are."""
+def _lesson_on_two_classes(context: Context) -> Paragraph:
     return paragraph(
         f"{capitalised(model_noun().indefinite)} is calibrated if, of the {context.units} that it gives 20%, about "
         "20% are positive. Its intercept is then 0, its slope 1 and observed over expected 1. Net benefit counts the "
@@ -74,23 +54,78 @@ def _introduction(context: Context) -> Paragraph:
     )
 
 
-def bin_rows(model: ModelResult) -> Iterator[Row]:
-    """A row for each bin of the model's probabilities."""
-    for place, bin_ in enumerate(model.calibration, 1):
-        observed = bin_.observed
-        fraction = DASH  # of runs whose bins differ in size
-        if observed.numerator is not None and observed.denominator is not None:
-            fraction = f"{amount(observed.numerator)}/{amount(observed.denominator)}"
-        share = value_and_interval(estimate_cell(observed))
-        yield [Cell(str(place)), probability_cell(bin_.predicted), numeric(fraction), *share]
+def _lesson_on_several_classes(context: Context) -> Iterator[Paragraph]:
+    parts = []
+    if present(["ece"], context.several):
+        parts.append(
+            f"{capitalised(model_noun().indefinite)}’s confidence is the probability that it gives its first choice. "
+            f"It is calibrated if, of the {context.units} where that is 80%, it gets about 80% right. The expected "
+            "calibration error (ECE) is the mean gap between the two; chance alone keeps it above zero."
+        )
+    if present(["brier"], context.several):
+        parts.append("The Brier score and log loss judge the probabilities of all classes together. Lower is better.")
+    if parts:
+        yield paragraph(sentences(*parts))
 
 
-def bins_table(context: Context, models: Sequence[ModelResult]) -> Table:
-    """The counts behind the calibration chart."""
-    head = header(["Bin"], ["Mean probability", "Positives", "Observed proportion", f"{context.level} interval"])
-    rows = []
+def _of_labels(context: Context) -> Iterator[Block]:
+    models = [model for model in context.labelled if model.labels and "brier" in model.labels[0].metrics]
+    if not models:
+        return
+    if context.explains:
+        yield paragraph(
+            "A label’s probabilities can be read as risks if its observed over expected positives (O/E) and its slope "
+            "are near 1, and its intercept is near 0. An O/E under 1 means that they are too high, and a slope under 1 "
+            "that they are too extreme."
+        )
+    yield from label_figures(context, "Calibration by label", models, ["observed_expected", "calibration_slope"])
+    yield labels_table(context, "calibration", "Calibration of each label", models, OF_A_LABEL)
+
+
+def _bins_table(context: Context, models: Sequence[ModelResult]) -> Table:
+    records = []
     for model in models:
-        if len(models) > 1:
-            rows.append(group_row(model.name, len(head), context.style(model)))
-        rows += bin_rows(model)
-    return Table("calibration bins", "The counts behind the calibration plot.", [head], rows, folded=True)
+        for place, one in enumerate(model.calibration, 1):
+            counts = Estimate(one.observed.numerator, denominator=one.observed.denominator)
+            estimates = {"mean_probability": Estimate(one.predicted), "positives": counts, "prevalence": one.observed}
+            records += [record_of(model, key, estimate, at=place) for key, estimate in estimates.items()]
+
+    def cell(record: Record) -> Cell:
+        if record.measure != "positives":
+            return record_cell(context, record)
+        above, below = record.estimate.value, record.estimate.denominator
+        if above is None or below is None:  # of runs whose bins differ in size
+            return NOT_APPLICABLE
+        saved = (("", ""), ("numerator", above), ("denominator", below))
+        return Cell(f"{amount(above)}/{amount(below)}", align="right", record=record, saved=saved)
+
+    return table(
+        context,
+        "calibration bins",
+        "The counts behind the calibration plot",
+        records,
+        rows=each_place("Bin", str),
+        columns=each_measure(context, {"mean_probability": "Mean probability", "prevalence": "Observed proportion"}),
+        sections=each_result(context),
+        cell=cell,
+        folded=True,
+    )
+
+
+def _reliability_table(context: Context, models: Sequence[ModelResult]) -> Table:
+    records, names = [], {}
+    for model in models:
+        for one in model.reliability:
+            names[one.above] = interval(Estimate(one.up_to, one.above, one.up_to))
+            estimates = {"n": Estimate(one.n), "mean_probability": Estimate(one.predicted), "prevalence": one.observed}
+            records += [record_of(model, key, estimate, at=one.above) for key, estimate in estimates.items()]
+    return table(
+        context,
+        "reliability bins",
+        "The bins of the reliability plot",
+        records,
+        rows=each_place("Confidence", names.__getitem__),
+        columns=each_measure(context, {"mean_probability": "Mean confidence", "prevalence": "Share right"}),
+        sections=each_result(context),
+        folded=True,
+    )

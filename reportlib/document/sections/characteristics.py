@@ -1,11 +1,12 @@
 """Who the cases are, on each data set: what papers call Table 1."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from heapq import nlargest
 
 from reportlib.audit.aligned_levels import aligned_levels
 from reportlib.document.blocks import Block, Cell, Row, Table
-from reportlib.document.cells import NOT_APPLICABLE, count_cell, group_row, header, numeric
+from reportlib.document.cells import NOT_APPLICABLE, count_cell, group_row, header, number_cell
 from reportlib.document.context import Context, by_model
 from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import sentences
@@ -16,7 +17,7 @@ from reportlib.results.performance import LEVELS_OF_MANY, MOST_LEVELS_IN_FULL
 
 
 def characteristics(context: Context) -> Iterator[Block]:
-    """The section's blocks. The counts are those of the groups, so they disclose nothing more."""
+    """The counts are those of the groups, so they disclose nothing more."""
     of_each_model = list(by_model(model for model in context.audit.models if model.rows).values())
     if not of_each_model:
         return
@@ -30,23 +31,28 @@ def characteristics(context: Context) -> Iterator[Block]:
     rows = [[Cell("n"), *(count_cell(model.n) for model in results)], *_outcome_rows(results)]
     rows += [_quartiles_row(feature, results) for feature in features]
 
-    notes = ["Values are counts with their shares" + (", or medians with their quartiles." if features else ".")]
+    head = header(["Characteristic"], [model.dataset or "All" for model in results])
+    note = sentences(*_notes(context, of_each_model, features))
+    caption = f"Characteristics of the {context.units}."
+    yield Table("characteristics", caption, [head], rows + level_rows, note=note, keeps_order=True)
+
+
+def _notes(
+    context: Context, of_each_model: Sequence[Sequence[ModelResult]], features: Sequence[Feature]
+) -> Iterator[str]:
+    results = of_each_model[0]
+    yield "Values are counts with their shares" + (", or medians with their quartiles." if features else ".")
     if any(pooling.pooled_levels for model in results for pooling in model.pooling):
-        notes.append("Some levels are pooled or withheld, so that a dash need not mean none.")
+        yield "Some levels are pooled or withheld, so that a dash need not mean none."
     if any(len(feature.quartiles) < len(results) for feature in features):
-        notes.append(f"A median needs the values of {context.least_size}.")
+        yield f"A median needs the values of {context.least_size}."
     if any(model.weighted for model in results):
-        notes.append("No weights are applied.")
+        yield "No weights are applied."
     if any(list(map(_sizes, others)) != list(map(_sizes, results)) for others in of_each_model):
-        notes.append(
-            f"The {model_noun().plural} differ in their {context.units}; these are those of {results[0].name}."
-        )
+        yield f"The {model_noun().plural} differ in their {context.units}; these are those of {results[0].name}."
     described = context.audit.outcome
     if features and described and described.rows not in [model.rows for model in results]:
-        notes.append(f"The medians are of the {context.units} with input variables, which may be others.")
-    head = header(["Characteristic"], [model.dataset or "All" for model in results])
-    caption = f"Characteristics of the {context.units}."
-    yield Table("characteristics", caption, [head], rows + level_rows, note=sentences(*notes))
+        yield f"The medians are of the {context.units} with input variables, which may be others."
 
 
 def _sizes(model: ModelResult) -> list[int | None]:
@@ -54,7 +60,10 @@ def _sizes(model: ModelResult) -> list[int | None]:
 
 
 def _share(count: int | None, model: ModelResult) -> Cell:
-    return NOT_APPLICABLE if count is None else numeric(f"{count:,} ({percent(count / model.n)})")
+    if count is None:
+        return NOT_APPLICABLE
+    share = count / model.n
+    return replace(count_cell(count), text=f"{count:,} ({percent(share)})", saved=(("share", share),))
 
 
 def _outcome_rows(results: Sequence[ModelResult]) -> Iterator[Row]:
@@ -94,5 +103,7 @@ def _quartiles_row(feature: Feature, results: Sequence[ModelResult]) -> Row:
     cells = {}
     for found in feature.quartiles:
         text = f"{exact(found.median)} ({exact(found.lower)} to {exact(found.upper)})".replace("-", "−")
-        cells[found.dataset] = numeric(text, f"{found.missing:,} missing") if found.missing else numeric(text)
+        saved = (("low", found.lower), ("high", found.upper), ("missing", found.missing))
+        notes = (f"{found.missing:,} missing",) if found.missing else ()
+        cells[found.dataset] = replace(number_cell("median", found.median), text=text, notes=notes, saved=saved)
     return [Cell(feature.name), *(cells.get(model.dataset, NOT_APPLICABLE) for model in results)]

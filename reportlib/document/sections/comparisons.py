@@ -1,24 +1,18 @@
-"""Is one model really better?"""
+"""Is one model really better? Models are compared only within a data set."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
 from math import comb
 
-from reportlib.document.blocks import Block, Cell, Figure, Row, Table, paragraph
-from reportlib.document.cells import (
-    NOT_APPLICABLE,
-    centred,
-    count_cell,
-    estimate_cell,
-    group_row,
-    header,
-    undefined_note,
-)
+from reportlib.document.blocks import Block, Cell, Figure, Table, bold, bullets, paragraph
+from reportlib.document.cells import record_cell, sized
 from reportlib.document.context import Context, by_dataset
+from reportlib.document.forests import forest
+from reportlib.document.layout import MOST_FOREST_PANELS, grouped
 from reportlib.document.leaders import leaders_in_full
 from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import capitalised, sentences, some
+from reportlib.document.tables import Dimension, each_dataset, each_measure, table
 from reportlib.document.verdicts import (
     MOST_PAIRS,
     clear_if,
@@ -28,15 +22,17 @@ from reportlib.document.verdicts import (
     margins_phrase,
     verdicts,
 )
-from reportlib.figures.charts import Forest, Panel
+from reportlib.document.vocabulary import in_a_sentence
+from reportlib.errors import counted
 from reportlib.metrics import is_loss
-from reportlib.notation import joined, p_value, printing_with, with_interval
+from reportlib.notation import joined, p_value, with_interval
 from reportlib.results.audit import Comparison
 from reportlib.results.model import ModelResult
+from reportlib.results.records import By, Level, Record, Role, differences, level_of
+from reportlib.stats.estimate import Estimate
 from reportlib.stats.methods import Method
 
-MOST_DRAWN = 20  # pairs, at two lines each, fill a page
-MOST_PANELS = 3  # more would leave no room for their ticks
+MOST_PAIRS_DRAWN = 20  # at two lines each, they fill a page
 UNCLEAR_MAY_BE_REAL = "A difference that is not clear may still be real: its interval shows how large it could be."
 WHY_UNTESTED = (
     "A paired test needs two sets of predictions of one outcome on the same cases, with the same weights; "
@@ -45,26 +41,16 @@ WHY_UNTESTED = (
 
 
 def comparisons(context: Context) -> Iterator[Block]:
-    """The section's blocks."""
     pairs = context.audit.comparisons
     if not pairs:
-        yield from why_no_tests(context)
+        if _possible_pairs(context):
+            plural = model_noun().plural
+            yield paragraph(f"The {plural} stand side by side, with no test between them. {WHY_UNTESTED}")
         return
-    text = sentences(
-        f"Each {model_noun()} is compared with {context.audit.reference}." if context.audit.reference else "",
-        verdicts_text(context, context.labelled, pairs),
-        UNCLEAR_MAY_BE_REAL if context.explains and has_unclear(context, pairs) else "",
-    )
-    yield paragraph(text)
-    yield differences_figure(context, pairs)
-    yield differences_table(context, pairs)
-    yield from discordant_tables(context, pairs)
-
-
-def why_no_tests(context: Context) -> Iterator[Block]:
-    """For a report with no comparison. One that has no rivals needs no word."""
-    if _possible_pairs(context):
-        yield paragraph(f"The {model_noun().plural} stand side by side, with no test between them. {WHY_UNTESTED}")
+    yield from _in_words(context, pairs)
+    yield _figure(context, pairs)
+    yield _differences_table(context, pairs)
+    yield from _discordant_tables(context, pairs)
 
 
 def _possible_pairs(context: Context) -> int:
@@ -72,138 +58,138 @@ def _possible_pairs(context: Context) -> int:
     return sum(count - 1 if context.audit.reference else comb(count, 2) for count in counts)
 
 
-def verdicts_text(context: Context, models: Sequence[ModelResult], pairs: Sequence[Comparison]) -> str:
+def _in_words(context: Context, pairs: Sequence[Comparison]) -> Iterator[Block]:
+    """Data sets with the same verdicts share them."""
+    on_each_dataset = by_dataset(context.labelled)
+    by_verdict = grouped(on_each_dataset, lambda name: _verdicts(context, on_each_dataset[name], pairs))
+    scope = f"Each {model_noun()} is compared with {context.audit.reference}." if context.audit.reference else ""
+    caveat = UNCLEAR_MAY_BE_REAL if context.explains and has_unclear(context, pairs) else ""
+    if not any(map(context.dataset_name, on_each_dataset)):
+        yield paragraph(sentences(scope, *by_verdict, caveat))
+        return
+    within = (
+        f"{capitalised(model_noun().plural)} are compared within each data set, and never across them. The tests do "
+        "not allow for the number of data sets."
+    )
+    yield paragraph(sentences(scope, within, caveat))
+    yield bullets([paragraph(bold(f"{joined(names)}."), f" {verdict}") for verdict, names in by_verdict.items()])
+
+
+def _verdicts(context: Context, models: Sequence[ModelResult], all_pairs: Sequence[Comparison]) -> str:
     """Which differences are clear on one data set. Where the pairs are too many to tell, it ends with who leads."""
-    text = sentences(*verdicts(context, pairs)) if pairs else ""
+    pairs = [pair for pair in all_pairs if pair.dataset == models[0].dataset]
+    if not pairs:
+        return "No pair could be tested."
+    text = sentences(*verdicts(context, pairs))
     is_every_pair = len(pairs) == comb(len(models), 2)
-    opening_has_leader = context.shows("summary") and not context.is_grid
-    leaves_leader_open = pairs and not (is_every_pair or opening_has_leader or context.words.for_a_journal)
+    leaves_leader_open = not (is_every_pair or context.has_abstract or context.shows("summary"))
     if len(pairs) > MOST_PAIRS or leaves_leader_open:
         text = sentences(text, leaders_in_full(context, models))
     return text or "No pair could be tested."
 
 
-def differences_figure(context: Context, pairs: Sequence[Comparison]) -> Figure:
-    """A row for each of as many pairs as fit, and a panel for each of the main measures."""
-    drawn = pairs[:MOST_DRAWN]
+def _pair_name(record: Record) -> str:
+    return f"{record.model} − {record.rival}"
+
+
+def _figure(context: Context, pairs: Sequence[Comparison]) -> Figure:
+    """A row for each of as many pairs as fit, and a panel for each main measure, with those that have a margin."""
+    drawn, margins = pairs[:MOST_PAIRS_DRAWN], context.config.margin
     names = compared_measures(context, drawn)
-    margins = context.config.margin
-    keys = [key for key in names if not is_loss(key)]
-    chosen = sorted(keys, key=lambda key: key not in margins)[:MOST_PANELS]
-    keys = [key for key in keys if key in chosen]
+    candidates = [key for key in names if not is_loss(key)]
+    chosen = sorted(candidates, key=lambda key: key not in margins)[:MOST_FOREST_PANELS]
+    keys = [key for key in candidates if key in chosen]
+    records = differences(drawn, keys)
+
+    def row(record: Record) -> str:
+        return f"{record.model}\n− {record.rival}{context.on_dataset(record)}"
+
+    chart = forest(
+        context, records, rows=row, series=lambda record: "ink", references=dict.fromkeys(keys, 0), keys=keys
+    )
+    panels = [
+        replace(panel, label=f"Difference in {names[key]}", margin=-margins[key] if key in margins else None)
+        for key, panel in zip(keys, chart.panels, strict=True)
+    ]
     caption = (
-        f"Differences between {model_noun().plural}, with {context.level} intervals. To the right of the dotted line, "
+        f"Differences between {model_noun().plural}, with {context.interval}s. To the right of the dotted line, "
         "the first of the pair is ahead."
     )
     if margins.keys() & keys:
         caption += " A dashed line marks the margin: an interval wholly to its right shows non-inferiority."
     if len(pairs) > len(drawn):
-        caption += f" The first {MOST_DRAWN} of {len(pairs)} pairs are drawn."
-    panels = []
-    for key in keys:
-        differences = [pair.metrics.get(key) for pair in drawn]
-        margin = -margins[key] if key in margins else None
-        panels.append(Panel(f"Difference in {names[key]}", {"ink": differences}, reference=0, margin=margin))
-    chart = Forest([f"{pair.a}\n− {pair.b}" for pair in drawn], panels, {})
-    main = keys[0]
-    values = some(f"{_name(pair)}: {with_interval(pair.metrics[main])}" for pair in drawn if main in pair.metrics)
-    return Figure("comparisons", caption, f"Differences in {names[main]}. {values}.", chart)
+        caption += f" The first {len(drawn)} of {len(pairs)} pairs are drawn."
+    main = differences(drawn, keys[:1])
+    values = some(f"{_pair_name(one)}{context.on_dataset(one)}: {with_interval(one.estimate)}" for one in main)
+    alt = f"Differences in {names[keys[0]]}. {values}."
+    return Figure("comparisons", caption, alt, replace(chart, panels=panels), records=tuple(records))
 
 
-def differences_table(context: Context, pairs: Sequence[Comparison]) -> Table:
-    """Every pair's differences."""
+def _each_pair(with_size: bool) -> Dimension:
+    def heading(record: Record) -> list[Cell]:
+        name = Cell(_pair_name(record))
+        return [sized(name, record.n or 0) if with_size else name]
+
+    return Dimension(lambda record: (record.model, record.rival), heading, ["Pair"])
+
+
+def _differences_table(context: Context, pairs: Sequence[Comparison]) -> Table:
     names = compared_measures(context, pairs)
-    design = "Paired" if pairs[0].paired else "Unpaired"
-    caption = f"{design} differences, with {context.level} intervals and p-values. Clear ones are in bold."
-    if any(model.runs for model in context.audit.models):
-        caption = (
-            f"{design} differences of the means over runs, with {context.level} intervals and tests that allow for "
-            f"both the {context.units} and the runs. Clear ones are in bold."
-        )
+    records = differences(pairs, list(names))
+    by_names = {(pair.a, pair.b, pair.dataset): pair for pair in pairs}
 
-    def row(pair: Comparison) -> Row:
-        return [Cell(_name(pair), (f"n = {pair.n:,}",)), *(_difference_cell(context, pair, key) for key in names)]
+    def cell(record: Record) -> Cell:
+        pair = by_names[record.model or "", record.rival or "", record.dataset]
+        return _difference_cell(context, record, is_clear(context, pair, record.measure))
 
-    head = header(["Pair"], map(capitalised, names.values()))
-    with printing_with(context.fine_digits):
-        rows = _rows(context, pairs, row, len(head))
-    return Table("comparisons", caption, [head], rows, note=sentences(*_notes(context, pairs)))
-
-
-def _difference_cell(context: Context, pair: Comparison, key: str) -> Cell:
-    difference = pair.metrics.get(key)
-    cell = estimate_cell(difference, signed=True)
-    if difference is None or difference.value is None:
-        return cell
-    notes = [*cell.notes, _p_note(difference.p_adjusted)]
-    if difference.non_inferior:
-        notes.append("non-inferior")
-    elif difference.non_inferior is False and difference.low is not None:
-        notes.append("non-inferiority not shown")
-    return replace(cell, notes=tuple(notes), tone="strong" if is_clear(context, pair, key) else "")
-
-
-def _p_note(p: float | None) -> str:
-    if p is None:
-        return "p undefined"
-    text = p_value(p)
-    return f"p {text[0]} {text[1:]}" if text.startswith(("<", ">")) else f"p = {text}"
-
-
-def discordant_tables(context: Context, pairs: Sequence[Comparison]) -> Iterator[Table]:
-    """The counts behind McNemar's tests, if there are any."""
-    counted = [pair for pair in pairs if pair.discordant]
-    real = context.words.real
-    titles = {"tpr": f"{real} positives", "tnr": f"{real} negatives", "accuracy": "All"}
-    keys = [key for key in titles if any(key in (pair.discordant or {}) for pair in counted)]
-    if not keys:
-        return
-
-    def row(pair: Comparison) -> Row:
-        cells = [Cell(_name(pair))]
-        for key in keys:
-            counts = (pair.discordant or {}).get(key)
-            cells += [count_cell(counts.only_a), count_cell(counts.only_b)] if counts else [NOT_APPLICABLE] * 2
-        return cells
-
-    head = [
-        [Cell(), *(centred(titles[key], span=2) for key in keys)],
-        header(["Pair"], ["First", "Second"] * len(keys)),
-    ]
-    caption = (
-        f"Discordant {context.units}: the numbers classified correctly by only the first {model_noun()} of a pair, and "
-        "by only the second."
+    built = table(
+        context,
+        "comparisons",
+        "",
+        records,
+        rows=_each_pair(with_size=True),
+        columns=each_measure(context),
+        sections=each_dataset(context),
+        cell=cell,
+        notes=_notes(context, pairs, records),
+        folded=len({pair.dataset for pair in pairs}) > 1,
     )
-    note = "The counts are not weighted; the tests are." if any(model.weighted for model in context.labelled) else ""
-    yield Table("discordant", caption, head, _rows(context, counted, row, len(head[-1])), note=note, folded=True)
+    subject, tests = f"{'Paired' if pairs[0].paired else 'Unpaired'} differences", "p-values"
+    if any(model.runs for model in context.audit.models):
+        subject, tests = (
+            f"{subject} of the means over runs",
+            f"tests that allow for both the {context.units} and the runs",
+        )
+    return replace(built, caption=f"{subject}, with {context.interval}s and {tests}. Clear ones are in bold.")
 
 
-def _rows(context: Context, pairs: Sequence[Comparison], row: Callable[[Comparison], Row], width: int) -> list[Row]:
-    rows = []
-    for dataset, on_dataset in groupby(pairs, lambda pair: pair.dataset):
-        if dataset and context.is_grid:
-            rows.append(group_row(dataset, width))
-        rows += map(row, on_dataset)
-    return rows
+def _difference_cell(context: Context, record: Record, is_clear: bool) -> Cell:
+    cell, difference = record_cell(context, record), record.estimate
+    if difference.value is None:
+        return cell
+    p = p_value(difference.p_adjusted)
+    if difference.p_adjusted is None:
+        test = "p undefined"
+    else:
+        test = f"p {p[0]} {p[1:]}" if p.startswith(("<", ">")) else f"p = {p}"
+    verdict = []
+    if difference.non_inferior:
+        verdict.append("non-inferior")
+    elif difference.non_inferior is False and difference.low is not None:
+        verdict.append("non-inferiority not shown")
+    saved = (("p", p), ("note", "".join(verdict)))
+    return replace(cell, notes=(test, *verdict), tone="strong" if is_clear else "", saved=saved)
 
 
-def _notes(context: Context, pairs: Sequence[Comparison]) -> Iterator[str]:
-    names = compared_measures(context, pairs)
-    if "brier" in names:
+def _notes(context: Context, pairs: Sequence[Comparison], records: Sequence[Record]) -> Iterator[str]:
+    if any(record.measure == "brier" for record in records):
         yield "A lower Brier score is better."
-    if context.words.for_a_journal:  # where a table must stand alone
-        yield clear_if(context, "p-value")
-    yield adjustment_note(context, pairs)
-    tuned = next((model for model in context.audit.models if model.cross_validated), None)
-    if tuned:
-        subject = f"On {tuned.dataset}, the" if context.is_grid else "The"
-        widened = [key for key in names if any(_is_widened(pair, key) for pair in pairs)]
-        text = f"{subject} differences are those of the apparent rates, which flatter a tuned threshold"
-        if widened:
-            text += (
-                f", so the intervals for {joined([names[key] for key in widened])} also span the cross-validated ones"
-            )
-        yield f"{text}."
+    yield clear_if(context, "p-value")
+    datasets = {pair.dataset for pair in pairs}
+    if len(pairs) > len(datasets):
+        within = " within each data set" if len(datasets) > 1 else ""
+        yield f"Each measure’s p-values are Holm-adjusted over the pairs{within}; the intervals are not."
+    yield from _on_tuning(context, records)
     if any(pair.unconfirmed for pair in pairs):
         yield (
             f"With so few {context.units}, a small p-value is not enough: a large-sample test also needs the two "
@@ -211,33 +197,53 @@ def _notes(context: Context, pairs: Sequence[Comparison]) -> Iterator[str]:
         )
     if context.config.margin:
         yield f"The margin of non-inferiority is {margins_phrase(context)}."
-    yield from missing_notes(context, pairs, names)
-
-
-def adjustment_note(context: Context, pairs: Sequence[Comparison]) -> str:
-    """That the p-values are adjusted, if any data set has several pairs."""
-    if len(pairs) == len({pair.dataset for pair in pairs}):
-        return ""
-    within = " within each data set" if context.is_grid else ""
-    return f"Each measure’s p-values are Holm-adjusted over the pairs{within}; the intervals are not."
-
-
-def missing_notes(context: Context, pairs: Sequence[Comparison], names: Mapping[str, str]) -> Iterator[str]:
-    """Why a table lacks a difference, a p-value or a whole pair. `names` are the measures', by key."""
-    differences = [(f"{names[key]} of {_name(pair)}", pair.metrics[key]) for pair in pairs for key in pair.metrics]
-    yield undefined_note(differences)
-    if any(difference.value is not None and difference.p is None for _, difference in differences):
+    if any(record.estimate.value is not None and record.estimate.p is None for record in records):
         yield "A p-value is undefined where the difference has no variance to test it against."
     untested = _possible_pairs(context) - len(pairs)
-    if untested == 1:
-        yield f"1 pair is not tested. {WHY_UNTESTED}"
-    elif untested:
-        yield f"{untested} pairs are not tested. {WHY_UNTESTED}"
+    if untested:
+        yield f"{counted(untested, 'pair is', 'pairs are')} not tested. {WHY_UNTESTED}"
 
 
-def _is_widened(pair: Comparison, key: str) -> bool:
-    return key in pair.metrics and pair.metrics[key].method is Method.WIDENED
+def _on_tuning(context: Context, records: Sequence[Record]) -> Iterator[str]:
+    tuned = next((model for model in context.audit.models if model.cross_validated), None)
+    if tuned is None:
+        return
+    subject = f"The differences{context.on_dataset(tuned)}"
+    if tuned.labels:
+        yield f"{subject} at tuned thresholds are cross-validated."
+        return
+    text = f"{subject} are those of the apparent rates, which flatter a tuned threshold"
+    widened = [in_a_sentence(context.title(one)) for one in records if one.estimate.method is Method.WIDENED]
+    if widened:
+        text += f", so the intervals for {joined(list(dict.fromkeys(widened)))} also span the cross-validated ones"
+    yield f"{text}."
 
 
-def _name(pair: Comparison) -> str:
-    return f"{pair.a} − {pair.b}"
+def _discordant_tables(context: Context, pairs: Sequence[Comparison]) -> Iterator[Table]:
+    """The counts behind McNemar's tests, if there are any."""
+    real = context.words.real
+    titles = {"tpr": f"{real} positives", "tnr": f"{real} negatives", "accuracy": "All"}
+    records = []
+    for pair in pairs:
+        for key, counts in sorted((pair.discordant or {}).items(), key=lambda item: list(titles).index(item[0])):
+            for side, count in (("First", counts.only_a), ("Second", counts.only_b)):
+                level = Level(By.CLASS, side, titles[key])
+                records.append(Record("n", Estimate(count), Role.REPORTED, pair.a, pair.dataset, level, pair.b))
+    if not records:
+        return
+    title = (
+        f"Discordant {context.units}: the numbers classified correctly by only the first {model_noun()} of a pair, and "
+        "by only the second"
+    )
+    is_weighted = any(model.weighted for model in context.labelled)
+    yield table(
+        context,
+        "discordant",
+        title,
+        records,
+        rows=_each_pair(with_size=False),
+        columns=Dimension(level_of, lambda record: [Cell(level_of(record).column), Cell(level_of(record).name)]),
+        sections=each_dataset(context),
+        notes=["The counts are not weighted; the tests are." if is_weighted else ""],
+        folded=True,
+    )

@@ -4,59 +4,48 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from math import floor
 
-from reportlib.document.blocks import Block, Figure, paragraph
-from reportlib.document.classes.reliability import reliability_figures
-from reportlib.document.context import Context, by_dataset, by_task
-from reportlib.document.layout import batches
+import numpy as np
+
+from reportlib.document.blocks import Block, paragraph
+from reportlib.document.context import Context, answered_metrics, by_task
+from reportlib.document.layout import MOST_OVERLAID
 from reportlib.document.nouns import model_noun
-from reportlib.document.phrases import capitalised, runs_note, sentences, some
-from reportlib.document.sections.measures import MOST_COLUMNS, metric_table
+from reportlib.document.phrases import capitalised
+from reportlib.document.plots.calibration import reliability_figures
+from reportlib.document.plots.facets import Plot, Results, figures
+from reportlib.document.tables import measure_tables
+from reportlib.document.vocabulary import in_a_sentence
 from reportlib.figures.charts import Axis, Line, Lines
 from reportlib.notation import number, point
 from reportlib.results.model import ModelResult
-
-MOST_PLOTTED = 4  # more models' bands would hide each other
+from reportlib.results.records import Role, in_role, record_of
 
 
 def coverage(context: Context) -> Iterator[Block]:
-    """The section's blocks."""
-    with_curves = [model for model in context.labelled if model.coverage_curve]
-    if with_curves:
+    if context.explains and COVERAGE.applies(context.labelled):
         yield paragraph(
-            f"Coverage is the share answered. {capitalised(model_noun().indefinite)} can give some of it up, by "
-            "withholding its least confident answers. If its confidence means something, the answers that remain are "
-            "more often right."
+            f"{capitalised(model_noun().indefinite)} can give up some coverage by withholding its least confident "
+            "answers. If its confidence means something, the answers that remain are more often right."
         )
-    drawn = context.drawn(with_curves)
-    for alike in by_dataset(drawn.models).values():
-        for batch in batches(alike, MOST_PLOTTED):
-            yield drawn.noted(coverage_figure(context, batch))
-    yield from _on_answered_rows(context)
+    yield from figures(context, COVERAGE)
+    models = [model for model in context.labelled if answered_metrics(model)]
+    if any(model.abstains for model in models):
+        yield from _on_answered_rows(context, models)
 
 
-def _on_answered_rows(context: Context) -> Iterator[Block]:
-    models = [model for model in context.labelled if model.answered and model.answered.metrics]
-    if not any(model.abstains for model in models):
-        return
-    caveat = (
-        f"These describe the answers that were given, and not how {model_noun().indefinite} does on everything that "
-        "it is asked."
-    )
-    if context.words.for_a_journal:
-        caveat = "Leaving out indeterminate results can overstate performance."
-    title = f"Measures on the {context.answered_units} alone"
-    for alike in by_task(map(_answered_alone, models)):
-        for batch in batches(alike, MOST_COLUMNS):
-            table = metric_table(context, batch, ("matrix", "ranking", "probability"), "answered", title)
-            if len(batch) == 1:
-                table = replace(table, caption=f"{title}, for {context.label(batch[0])}.")
-            yield replace(table, note=sentences(caveat, runs_note(batch), table.note), folded=context.is_grid)
+def _on_answered_rows(context: Context, models: Sequence[ModelResult]) -> Iterator[Block]:
+    alone = list(map(_answered_alone, models))
+    caveat = f"Leaving out {in_a_sentence(context.unanswered_units)} can overstate performance."
+    for alike in by_task(alone):
+        keys = context.measures_in(("matrix", "ranking", "probability"), alike)
+        records = [record for model in alike for record in in_role(model, Role.ANSWERED, model.metrics, keys)]
+        yield from measure_tables(
+            context, "answered", f"Measures on the {context.answered_units} alone", records, [caveat]
+        )
     # The section on calibration has the models whose confidence is known on every row.
-    for dataset, alike in by_dataset(model for model in models if not model.reliability).items():
-        with_bins = [model for model in map(_answered_alone, alike) if model.reliability]
-        place = f" of {dataset}" if context.is_grid else ""
-        for figure in reliability_figures(context, with_bins):
-            yield replace(figure, caption=f"{figure.caption} Only the answered {context.units}{place} count.")
+    partly_known = [one for one, model in zip(alone, models, strict=True) if not model.reliability]
+    for drawn in reliability_figures(context, partly_known):
+        yield replace(drawn, caption=f"{drawn.caption} Only the {context.answered_units} count.")
 
 
 def _answered_alone(model: ModelResult) -> ModelResult:
@@ -67,34 +56,41 @@ def _answered_alone(model: ModelResult) -> ModelResult:
     )
 
 
-def coverage_chart(context: Context, models: Sequence[ModelResult]) -> Lines:
+def _chart(context: Context, models: Results) -> Lines:
     """Each model's accuracy against its coverage, with a mark where all its answers are kept."""
     lines, lowest = [], 1.0
     for model in models:
-        shares = [step.coverage for step in model.coverage_curve]
-        accuracies = [step.accuracy.value or 0 for step in model.coverage_curve]
-        lows = [step.accuracy.low or 0 for step in model.coverage_curve]
-        highs = [step.accuracy.high or 0 for step in model.coverage_curve]
+        steps = [(one.coverage, one.accuracy.value, *one.accuracy.bounds) for one in model.coverage_curve]
+        shares, accuracies, lows, highs = np.array(steps, float).T
         end = shares[-1], accuracies[-1]
         lines.append(Line(model.name, context.style(model), shares, accuracies, point=end, band=(lows, highs)))
         lowest = min(lowest, *lows)
     return Lines(Axis("Coverage"), Axis("Accuracy of the answers kept", min(floor(lowest * 10) / 10, 0.9)), lines)
 
 
-def coverage_figure(context: Context, models: Sequence[ModelResult]) -> Figure:
-    """The chart of one data set, with its caption."""
-    place = context.on_dataset(models[0])
-    caption = (
-        f"Accuracy against coverage{place}, keeping the most confident answers first, with pointwise {context.level} "
-        "intervals. The mark is where every answer is kept."
-    )
-    alt = f"Accuracy against coverage: {some(map(_ends, models))}."
-    return Figure("coverage", sentences(caption, runs_note(models)), alt, coverage_chart(context, models))
+def _caption(context: Context, models: Results) -> list[str]:
+    return [
+        "Accuracy against coverage",
+        "Coverage is the share answered, with the most confident answers kept first.",
+        f"Bands are pointwise {context.interval}s, and the mark is where every answer is kept.",
+    ]
 
 
-def _ends(model: ModelResult) -> str:
+def _ends(context: Context, model: ModelResult) -> str:
     first, last = model.coverage_curve[0], model.coverage_curve[-1]
     return (
-        f"{model.name} goes from {point(first.accuracy)} at a coverage of {number(first.coverage)} to "
+        f"{context.label(model)} goes from {point(first.accuracy)} at a coverage of {number(first.coverage)} to "
         f"{point(last.accuracy)} at {number(last.coverage)}"
     )
+
+
+COVERAGE = Plot(
+    "coverage",
+    "Coverage",
+    applies=lambda models: [model for model in models if model.labelled and model.coverage_curve],
+    chart=_chart,
+    caption=_caption,
+    result=_ends,
+    records=lambda model: [record_of(model, "accuracy", one.accuracy, at=one.coverage) for one in model.coverage_curve],
+    most_models=MOST_OVERLAID,
+)

@@ -1,11 +1,13 @@
 """Input variables, ranked by information gain."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 
 from reportlib.document.blocks import Block, Cell, Figure, Paragraph, Row, Table, paragraph
 from reportlib.document.cells import DASH, count_cell, group_row, header, number_cell, numeric
 from reportlib.document.context import Context
+from reportlib.document.layout import FEW, MOST_NAMED
 from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import some
 from reportlib.errors import counted
@@ -14,20 +16,17 @@ from reportlib.notation import UNDEFINED, joined, joined_few, number, percent, u
 from reportlib.results.audit import Feature, Outcome
 
 MOST_BARS = 15  # about half a page
-MOST_WITHOUT_GAIN = 3  # that each get a row of zeros
-MOST_NAMED = 60  # in a note; report.json has them all
 
 
 def features(context: Context) -> Iterator[Block]:
-    """The section's blocks."""
     variables, outcome = context.audit.features, context.audit.outcome
     if not outcome:
         return
     best = variables[0]
     yield _introduction(context, outcome, best)
     if best.gain:
-        yield gain_figure(variables)
-    yield gain_table(variables)
+        yield _figure(variables)
+    yield _table(variables)
 
 
 def _introduction(context: Context, outcome: Outcome, best: Feature) -> Paragraph:
@@ -37,7 +36,7 @@ def _introduction(context: Context, outcome: Outcome, best: Feature) -> Paragrap
     else:
         removed = "No variable removes any of it."
     rows = context.count(outcome.rows.used)
-    among = f"the {rows} of {outcome.dataset}" if context.is_grid else f"these {rows}"
+    among = f"the {rows} of {outcome.dataset}" if context.dataset_name(outcome.dataset) else f"these {rows}"
     return paragraph(
         f"Among {among}, the uncertainty about the class is "
         f"{number(outcome.entropy)} bits. {removed} "
@@ -46,26 +45,26 @@ def _introduction(context: Context, outcome: Outcome, best: Feature) -> Paragrap
     )
 
 
-def gain_chart(gains: Mapping[str, float]) -> Bars:
-    """A bar for each variable."""
-    return Bars("Information gain (bits)", dict(gains), usual_decimals())
-
-
-def gain_figure(variables: Sequence[Feature]) -> Figure:
+def _figure(variables: Sequence[Feature]) -> Figure:
     """The chart of the highest gains, with its caption."""
     gains = {variable.name: variable.gain for variable in variables if variable.gain is not None}
     with_gain = sum(gain > 0 for gain in gains.values())
-    most = MOST_BARS if len(gains) - with_gain <= MOST_WITHOUT_GAIN else min(with_gain, MOST_BARS)
+    most = MOST_BARS if len(gains) - with_gain <= FEW else min(with_gain, MOST_BARS)
     drawn = dict(islice(gains.items(), most))
     if len(gains) > len(drawn):
         caption = f"Information gain of the first {len(drawn)} of {len(gains)} variables."
     else:
         caption = "Information gain of each input variable."
     values = some(f"{name} {number(gain)}" for name, gain in drawn.items())
-    return Figure("information gain", caption, f"Information gain in bits: {values}.", gain_chart(drawn))
+    return Figure(
+        "information gain",
+        caption,
+        f"Information gain in bits: {values}.",
+        Bars("Information gain (bits)", drawn, usual_decimals()),
+    )
 
 
-def gain_table(variables: Sequence[Feature]) -> Table:
+def _table(variables: Sequence[Feature]) -> Table:
     """Every variable, in the order given."""
     note = "Missing values form a level of their own. A number with no cut that pays for itself has a gain of 0."
     unranked = [variable.name for variable in variables if variable.gain is None]
@@ -73,7 +72,7 @@ def gain_table(variables: Sequence[Feature]) -> Table:
         note += f" Not ranked, with nearly one level a row: {joined(unranked)}."
     head = header(["Variable", "Taken as"], ["Missing", "Gain (bits)", "Gain ratio", "Share of entropy"])
     without_gain = [variable.name for variable in variables if variable.gain == 0]
-    if len(without_gain) <= MOST_WITHOUT_GAIN:
+    if len(without_gain) <= FEW:
         rows = [_row(variable) for variable in variables]
     else:
         rows = [_row(variable) for variable in variables if variable.gain != 0]
@@ -93,5 +92,6 @@ def _row(variable: Feature) -> Row:
         gains = numeric("not ranked"), numeric(DASH), numeric(DASH)
     else:
         share = UNDEFINED if variable.share_of_entropy is None else percent(variable.share_of_entropy, 1)
-        gains = number_cell(variable.gain), number_cell(variable.gain_ratio), numeric(share)
+        share_cell = replace(number_cell("share", variable.share_of_entropy), text=share)
+        gains = number_cell("gain", variable.gain), number_cell("gain_ratio", variable.gain_ratio), share_cell
     return [Cell(variable.name), Cell(taken_as), count_cell(variable.missing), *gains]

@@ -1,70 +1,44 @@
 """Results by cross-validation fold, and their spread."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from dataclasses import replace
 
-from reportlib.document.blocks import Block, Cell, Row, Table, paragraph
-from reportlib.document.cells import DASH, header, name_cell, number_cell, numeric
-from reportlib.document.context import Context, by_task
-from reportlib.document.levels import level_table, shown_metrics
-from reportlib.document.nouns import model_noun
+from reportlib.document.blocks import Block, paragraph
+from reportlib.document.breakdowns import levels_table, records_in, spread_table, with_sizes
+from reportlib.document.context import Context, by_task, present
+from reportlib.document.layout import FEW
+from reportlib.document.phrases import sentences
 from reportlib.document.wording.pooling import or_suppressed, why_absorbed
 from reportlib.errors import counted
-from reportlib.metrics import METRICS
-from reportlib.notation import UNDEFINED, number
-from reportlib.results.model import ModelResult
-
-MOST_MEASURES = 3  # each takes a row for every model
+from reportlib.results.profiles import PROFILES
+from reportlib.results.records import By, breakdowns
 
 
 def folds(context: Context) -> Iterator[Block]:
-    """The section's blocks."""
-    yield from _left_out(context, context.audit.models)
+    yield from _left_out(context)
     for models in by_task(model for model in context.audit.models if model.folds):
-        yield spread_table(context, models)
-        yield level_table(context, models, [model.folds for model in models], "folds", "Results by fold")
+        each_fold, keys = breakdowns(models, By.FOLD), present(PROFILES[models[0].task].by_level, models)
+        caption = f"The pooled figure, with its {context.interval}, beside the spread over cross-validation folds."
+        spread = spread_table(context, "fold spread", caption, each_fold, keys[:FEW], "Pooled")
+        caveat = (
+            "Folds share training data, so their spread is no standard error. A fold where a measure is undefined is "
+            "left out."
+        )
+        yield replace(spread, note=sentences(caveat, spread.note))
+        yield levels_table(context, "folds", "Results by fold", records_in(each_fold, with_sizes(each_fold, keys)))
 
 
-def _left_out(context: Context, models: Sequence[ModelResult]) -> Iterator[Block]:
+def _left_out(context: Context) -> Iterator[Block]:
     """Leave-one-out folds would each show one person's outcome."""
-    small_fold_counts = {model.fold_pooling.pooled_levels for model in models if model.fold_pooling} - {0}
+    poolings = [model.fold_pooling for model in context.audit.models if model.fold_pooling]
+    small_fold_counts = {pooling.pooled_levels for pooling in poolings} - {0}
     if small_fold_counts:
         how_many = counted(max(small_fold_counts), "fold has", "folds have")
         if len(small_fold_counts) > 1:
             how_many = f"Up to {how_many}"
-        least = context.least_size + or_suppressed(*(model.fold_pooling for model in models))
         yield paragraph(
-            f"{how_many} fewer than {least}. Such folds count in the pooled results, but are not shown one by one."
+            f"{how_many} fewer than {context.least_size}{or_suppressed(*poolings)}. Such folds count in the pooled "
+            "results, but are not shown one by one."
         )
-    if any(fold.absorbed for model in models for fold in model.folds):
+    if any(fold.absorbed for model in context.audit.models for fold in model.folds):
         yield paragraph(why_absorbed())
-
-
-def spread_cells(context: Context, model: ModelResult, key: str) -> Row:
-    """One measure's pooled value, then its mean, standard deviation, range and count over the folds."""
-    edges, spread = context.edges(key), (model.fold_spread or {}).get(key)
-    pooled = number_cell(model.reported_metrics[key].value, edges)
-    if spread is None:
-        return [pooled, numeric(UNDEFINED), numeric(UNDEFINED), numeric(DASH), numeric("0")]
-    return [
-        pooled,
-        number_cell(spread.mean, edges),
-        number_cell(spread.sd),
-        numeric(f"{number(spread.lowest, edges)} to {number(spread.highest, edges)}"),
-        numeric(str(spread.folds)),
-    ]
-
-
-def spread_table(context: Context, models: Sequence[ModelResult]) -> Table:
-    """How each model's main measures vary over the folds."""
-    rows = []
-    for model in models:
-        for index, key in enumerate(shown_metrics([model])[:MOST_MEASURES]):
-            name = name_cell(context, model) if index == 0 else Cell()
-            rows.append([name, Cell(METRICS[key].short), *spread_cells(context, model, key)])
-    note = (
-        "Folds share training data, so their spread is no standard error. A fold where a measure is undefined "
-        "is left out."
-    )
-    head = header([model_noun().title, "Measure"], ["Pooled", "Mean", "SD", "Range", "Folds"])
-    caption = "The pooled figure beside the spread over cross-validation folds."
-    return Table("fold spread", caption, [head], rows, note=note)

@@ -5,18 +5,15 @@ from collections.abc import Iterator, Sequence
 from reportlib.document.blocks import Block, Cell, Row, Table
 from reportlib.document.cells import NOT_APPLICABLE, group_row, header
 from reportlib.document.context import Context, by_model
-from reportlib.document.layout import batches
+from reportlib.document.layout import MOST_OVERLAID, batches
 from reportlib.document.phrases import capitalised
 from reportlib.document.wording.gates import describe_reading
 from reportlib.results.audit import StatedGate
 
-MOST_MODELS = 4  # side by side
-
 
 def gates(context: Context) -> Iterator[Block]:
-    """The section's blocks."""
     gated = {gate.model for gate in context.audit.gates}
-    for names in batches([name for name in by_model(context.audit.models) if name in gated], MOST_MODELS):
+    for names in batches([name for name in by_model(context.audit.models) if name in gated], MOST_OVERLAID):
         yield _table(context, names)
 
 
@@ -35,7 +32,9 @@ def _table(context: Context, names: Sequence[str]) -> Table:
             rows.append([Cell(capitalised(rule)), *(_cell(context, of_model.get(name)) for name in names)])
     has_parts = any(gate.verdict.worst.level is not None for gate in shown)
     note = "Of several groups, periods or classes, the worst is shown." if has_parts else ""
-    return Table("gates", "Each gate, the value that it read, and the result.", [head], rows, note=note)
+    return Table(
+        "gates", "Each gate, the value that it read, and the result.", [head], rows, note=note, keeps_order=True
+    )
 
 
 def _cell(context: Context, gate: StatedGate | None) -> Cell:

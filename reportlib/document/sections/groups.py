@@ -1,61 +1,151 @@
 """Whom does a model fail? Results by group."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from reportlib.document.blocks import Block
-from reportlib.document.context import Context, by_task, is_labelled
-from reportlib.document.groups.columns import grades, pooled, unknown
-from reportlib.document.groups.forest import groups_figure, one_result_a_model
-from reportlib.document.groups.gaps import gaps_tables
-from reportlib.document.groups.tables import column_tables, gates_error_rates
+from reportlib.document.blocks import Block, Cell, Figure, Row, Table
+from reportlib.document.breakdowns import levels_figure
+from reportlib.document.cells import group_row, header, number_cell, record_cell
+from reportlib.document.context import Context, by_dataset, by_task, is_binary
+from reportlib.document.groups.columns import grades, is_graded, pooled, unknown
+from reportlib.document.groups.first_screen import columns_drawn_in_full
+from reportlib.document.groups.marks import findings_on
+from reportlib.document.groups.tables import column_tables, drawn_measures, gates_error_rates, ranking_measure
 from reportlib.document.groups.verdict import verdict
+from reportlib.document.phrases import sentences
+from reportlib.document.tables import Dimension, crossed, each_dataset, each_measure, each_model, table
+from reportlib.notation import point, usual_decimals
+from reportlib.results.findings import GroupGap
 from reportlib.results.model import ModelResult
+from reportlib.results.performance import Gap, GradeShare
+from reportlib.results.records import Breakdown, By, Record, breakdowns, level_of, surest_gap
 
 
 def groups(context: Context) -> Iterator[Block]:
-    """The section's blocks."""
-    grouped = [model for model in context.audit.models if model.pooling]
-    models = [model for model in grouped if model.groups and model.groups[0].metrics]
+    grouped_models = [model for model in context.audit.models if model.pooling]
+    models = [model for model in grouped_models if model.groups and model.groups[0].metrics]
     compared = [model for model in models if not _has_only_shares_to_show(context, model)]
     yield from verdict(context, compared)
     yield from grades(context, models)
-    yield from unknown(context, grouped)
-    yield from pooled(context, grouped)
+    yield from unknown(context, grouped_models)
+    yield from pooled(context, grouped_models)
     columns = list(dict.fromkeys(level.column for model in models for level in model.groups))
-    without_truth = [model for model in compared if not is_labelled(model)]
-    breakdowns = [
-        (alike, column)
-        for alike in (*by_task(models), without_truth)
-        for column in columns
-        if any(model.levels(column) for model in alike)
-    ]
-    in_overview = _in_overview(context)
-    for alike, column in breakdowns:
-        if column in in_overview and not alike[0].classes:
-            continue
-        drawn = context.drawn([model for model in alike if model.levels(column)])
-        yield drawn.noted(groups_figure(context, one_result_a_model(context, drawn.models), column))
-    yield from gaps_tables(context, models)
-    for alike, column in breakdowns:
-        yield from column_tables(context, alike, column)
+    tasks = [*by_task(models), [model for model in compared if not model.labelled]]
+    each_column = list(filter(None, (breakdowns(alike, By.GROUP, column) for alike in tasks for column in columns)))
+    for of_column in each_column:
+        yield from _figures(context, of_column)
+    yield from _gaps_tables(context, models)
+    for of_column in each_column:
+        yield from column_tables(context, of_column)
     for column in columns:
-        if any(entry.stability for model in models for entry in model.group_columns if entry.column == column):
-            from reportlib.document.groups.grades import stability_table
-
-            yield stability_table(context, models, column)
+        yield from _stability_tables(context, models, column)
 
 
 def _has_only_shares_to_show(context: Context, model: ModelResult) -> bool:
     """Without a truth, grades have only the selection rates that they were cut to have. Their PSI has a table."""
-    if is_labelled(model) or gates_error_rates(context):
+    if model.labelled or gates_error_rates(context):
         return False
     return all(entry.stability for entry in model.group_columns)
 
 
-def _in_overview(context: Context) -> list[str]:
-    """The columns that a fairness audit has already drawn."""
-    if not (context.config.judge_impact and context.shows("summary")):
-        return []
-    from reportlib.document.groups.first_screen import columns_drawn_in_full
+def _figures(context: Context, of_column: Sequence[Breakdown]) -> Iterator[Figure]:
+    """The forest plot of one column, unless a fairness audit's overview has drawn it."""
+    column, models = of_column[0].column, [one.result for one in of_column]
+    if context.shows("summary") and not models[0].classes and column in columns_drawn_in_full(context):
+        return
+    drawn = context.drawn(models)
+    of_drawn = breakdowns(drawn.models, By.GROUP, column)
+    keys, ranked_by = drawn_measures(of_drawn), ranking_measure(of_drawn)
+    yield drawn.noted(levels_figure(context, f"groups {column}", f"Results by {column}", of_drawn, keys, ranked_by))
 
-    return columns_drawn_in_full(context)
+
+def _gaps_tables(context: Context, models: Sequence[ModelResult]) -> Iterator[Table]:
+    """Each model's surest gaps, if there are any. The largest is often between two tiny levels, so it comes second."""
+    gated = {gate.metric for cell in context.plan.cells for gate in cell.model.gates if gate.scope == "gap"}
+    shown = [(model, gap) for model in models for gap in model.gaps if gap.metric in gated or _says_much(model, gap)]
+    gaps = {surest_gap(model, gap): gap for model, gap in shown}
+    if not gaps:
+        return
+
+    def cell(record: Record) -> Cell:
+        notes = [f"“{level_of(record).name}” over “{record.rival}”"]
+        if _is_another_larger(gaps[record]):
+            notes.append(f"largest {point(gaps[record].difference)}")
+        return replace(record_cell(context, record), notes=tuple(notes))
+
+    notes = ["The intervals allow for the pair being picked."]
+    if any(map(_is_another_larger, gaps.values())):
+        of_gates = ", and a gate on the gap reads that" if context.audit.gates else ""
+        notes.append(f"Where a less certain gap is larger, its size follows{of_gates}.")
+    if any(record.measure == "selection_rate" for record in gaps):
+        notes.append("The selection rate is the share flagged; it can differ because prevalence does.")
+    if any(isinstance(finding, GroupGap) for model in models for finding in findings_on(context, model)):
+        notes.append("A finding may name another pair.")
+    each_column = Dimension(lambda one: level_of(one).column, lambda one: [Cell(level_of(one).column)], ["By"])
+    yield table(
+        context,
+        "gaps",
+        "The surest gap between two levels, which is that with the highest lower bound",
+        list(gaps),
+        rows=crossed(each_model(context), each_column),
+        columns=each_measure(context),
+        sections=each_dataset(context),
+        cell=cell,
+        notes=notes,
+        folded=len(by_dataset(models)) > 1,
+    )
+
+
+def _says_much(model: ModelResult, gap: Gap) -> bool:
+    """Only a gate asks for a grade's gaps, for those without a truth, and for that in the accuracy of two classes."""
+    return model.labelled and not is_graded(model, gap.column) and not (gap.metric == "accuracy" and is_binary(model))
+
+
+def _is_another_larger(gap: Gap) -> bool:
+    return gap.difference.value != gap.surest.difference.value
+
+
+def _stability_tables(context: Context, models: Sequence[ModelResult], column: str) -> Iterator[Table]:
+    """How the shares of a column's grades have moved. Models with the same rows share their part of the table."""
+    owners: dict[tuple[str | None, tuple[GradeShare, ...]], ModelResult] = {}
+    for model in models:
+        for entry in model.group_columns:
+            if entry.column == column and entry.stability:
+                owners.setdefault((model.dataset, entry.stability), model)
+    if not owners:
+        return
+    first = context.audit.datasets[0]
+    head = header(["Level"], [f"Share of {first}", "Later share", "PSI"])
+    is_shared = len(owners) == len({dataset for dataset, _ in owners})
+    rows: list[Row] = []
+    for (dataset, shares), model in owners.items():
+        rows += [
+            group_row(str(dataset) if is_shared else context.label(model), len(head)),
+            *_grade_rows(context, shares),
+        ]
+    notes = ["This PSI has the grades as its bins, so it differs from that over the deciles of the scores."]
+    notes += _on_grades(context, [grade for _, shares in owners for grade in shares])
+    if any(model.weighted for model in models):
+        notes.append("Shares are by weight.")
+    caption = f"The share of {context.units} by {column}, and each level’s part of the PSI against {first}."
+    yield Table(f"stability {column}", caption, [head], rows, note=sentences(*notes), keeps_order=True)
+
+
+def _grade_rows(context: Context, shares: Sequence[GradeShare]) -> Iterator[Row]:
+    decimals, unnamed = usual_decimals(), sum(grade.level is None for grade in shares)
+    for grade in shares:
+        others = "All others" if unnamed == 1 else f"Others that {'grew' if grade.after > grade.before else 'shrank'}"
+        part = grade.contribution
+        if part < 10**-decimals:  # a grade that has hardly moved should not lengthen the whole column
+            part = round(part, decimals + 1)
+        numbers = number_cell("share", grade.before), number_cell("share", grade.after), number_cell("part", part)
+        yield [Cell(others if grade.level is None else grade.level), *numbers]
+    total = sum(grade.contribution for grade in shares)
+    yield [Cell("Total"), Cell(), Cell(), number_cell("part", total, context.edges("psi"))]
+
+
+def _on_grades(context: Context, shares: Sequence[GradeShare]) -> Iterator[str]:
+    if any(grade.level is None for grade in shares):
+        yield "Grades that are not named on both data sets are pooled, which can hide a shift among them."
+    if not all(grade.before and grade.after for grade in shares):
+        yield f"An empty bin counts as half of one {context.unit}."

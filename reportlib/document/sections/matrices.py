@@ -1,123 +1,218 @@
-"""Each model's confusion matrix: estimated condition in the rows, real condition in the columns."""
+"""Confusion matrices: estimated condition in the rows, real condition in the columns."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import astuple, replace
+from itertools import chain
 
-from reportlib.document.answers import (
-    all_unanswered_cell,
-    answered_cells,
-    counted_as_errors,
-    has_refusals_by_class,
-    matrix_decimals,
-    unanswered_in,
-)
-from reportlib.document.blocks import Block, Cell, Heading, Table, paragraph
-from reportlib.document.cells import centred, undefined_note
-from reportlib.document.classes.by_class import class_blocks, heat_maps_note
-from reportlib.document.context import Context, is_binary, is_plain_result
-from reportlib.document.counting import merged_note
-from reportlib.document.phrases import WEIGHTED_NOTE, decision_phrase, runs_note, sentences
+from reportlib.document.blocks import Block, Cell, Heading, Row, Table, paragraph
+from reportlib.document.cells import all_unanswered_cell, centred, group_row, mass_cell
+from reportlib.document.classes import class_blocks, heat_maps_note
+from reportlib.document.confusions import has_refusals_by_class, unanswered_in
+from reportlib.document.context import Context, by_dataset, by_model, is_binary
+from reportlib.document.layout import MOST_COLUMNS, batches, grouped
+from reportlib.document.notes import WEIGHTED_NOTE, calls_note, merged_note, undefined_note
+from reportlib.document.phrases import decision_phrase, runs_note, sentences, threshold_phrase, tuning_phrase
+from reportlib.document.sections.labels import labels_table
+from reportlib.document.tables import Dimension
 from reportlib.metrics import METRICS
-from reportlib.notation import amount, interval, point, stated_percent
+from reportlib.notation import amount, amount_decimals, interval, joined, point, stated_percent
 from reportlib.results.model import ModelResult
+from reportlib.results.performance import Confusion
+from reportlib.results.records import CONFUSION_CELLS, Record, Role, in_role, measured
+from reportlib.stats.estimate import Estimate
 
-CELL_NAMES = {
-    "tp": "true positive",
-    "fp": "false positive",
-    "fn": "false negative",
-    "tn": "true negative",
-}
-ERROR_TYPES = {"fp": " (Type I error)", "fn": " (Type II error)"}
-RATE_NAMES = {
-    "tpr": "TPR, sensitivity, recall",
-    "fpr": "FPR, fall-out",
-    "fnr": "FNR, miss rate",
-    "tnr": "TNR, specificity",
-}
+CELL_NAMES = {"tp": "true positive", "fp": "false positive", "fn": "false negative", "tn": "true negative"}
+RATES = ("tpr", "fpr", "fnr", "tnr")  # as they stand under the four counts
+RATES_BY_CLASS = (("tpr", "fnr"), ("fpr", "tnr"))
+LABEL_CELLS = {"tp": "Given (TP)", "fn": "Missed (FN)", "fp": "Given (FP)", "tn": "Not given (TN)"}
 
 
 def matrices(context: Context) -> Iterator[Block]:
-    """The section's blocks."""
+    """A model's only matrix of two classes gets a table in full. Several of each model's share a compact one."""
+    is_in_full = len(context.binary) == len(by_model(context.binary))
     if context.binary and context.explains:
         yield paragraph(
             "Each rate stands under the real class that is its denominator. TPR and FNR share the real positives "
             "and add up to 1; FPR and TNR share the real negatives and add up to 1."
         )
+    if not is_in_full:
+        for alike in _of_the_same_classes(context.binary):
+            for names in batches(list(by_model(alike)), MOST_COLUMNS // 2):
+                yield _side_by_side(context, [model for model in alike if model.name in names])
     yield from heat_maps_note(context)
-    for model in context.labelled:
-        if len(context.audit.models) > 1 and not (context.words.for_a_journal and is_binary(model)):
-            yield Heading(model.name, 2)
-        yield from matrix_blocks(context, model)
+    for model in (*(context.binary if is_in_full else ()), *context.several):
+        blocks = [_in_full(context, model)] if is_binary(model) else list(class_blocks(context, model))
+        if len(context.audit.models) > 1 and not (model.classes and context.has_appendix):
+            yield Heading(context.label(model), 2)
+        yield from blocks
+    if context.is_multilabel:
+        yield _of_labels(context, context.labelled)
 
 
-def matrix_blocks(context: Context, model: ModelResult) -> Iterator[Block]:
-    """One model's matrix, or its results by class."""
-    if is_binary(model):
-        yield binary_matrix(context, model)
-    else:
-        yield from class_blocks(context, model)
+def _answered_cells(model: ModelResult) -> Confusion:
+    """The four cells, without what stands in the extra row of the unanswered."""
+    cells = model.answered.confusion if model.answered else model.confusion
+    assert cells
+    return cells
 
 
-def binary_matrix(context: Context, model: ModelResult) -> Table:
-    """The four counts, with each rate under the real class that is its denominator."""
+def _decimals(models: Iterable[ModelResult]) -> int:
+    """Those of every count in a table of these models' matrices. Only weights and runs make any."""
+    masses: list[float] = []
+    for model in models:
+        masses += astuple(_answered_cells(model))
+        masses += [unanswered_in(model, real) for real in (model.positive, model.negative)]
+    return amount_decimals(masses)
 
-    def count(key: str, tone: str) -> Cell:
-        name = CELL_NAMES[key] if words.for_a_journal else CELL_NAMES[key] + ERROR_TYPES.get(key, "")
-        return Cell(_amount(model, getattr(answered_cells(model), key)), (name,), "center", tone=tone, slot=key)
 
-    words = context.words
+def _counts(model: ModelResult, decimals: int) -> list[Row]:
+    """The two rows of the calls, and that of the unanswered."""
+    cells = _answered_cells(model)
+    unanswered = [(unanswered_in(model, real), "wrong") for real in (model.positive, model.negative)]
+    rows = [(cells.tp, "right"), (cells.fp, "wrong")], [(cells.fn, "wrong"), (cells.tn, "right")], unanswered
+    counts = [[mass_cell(mass, decimals, "center", tone) for mass, tone in row] for row in rows]
+    if model.abstains and not has_refusals_by_class(model):
+        counts[-1] = [all_unanswered_cell(model, 2)]
+    return counts
+
+
+def _fraction(rate: Estimate, decimals: int) -> str:
+    return "/".join(amount(mass or 0, decimals) for mass in (rate.numerator, rate.denominator))
+
+
+def _in_full(context: Context, model: ModelResult) -> Table:
+    """The four counts with their names, and each rate under the real class that is its denominator."""
+    words, decimals = context.words, _decimals([model])
     positive, negative = model.positive or "", model.negative or ""
+
+    def named(cell: Cell, key: str) -> Cell:
+        error_type = f" ({words.error_types[key]})" if key in words.error_types else ""
+        return replace(cell, notes=(CELL_NAMES[key] + error_type,), slot=key)
+
+    (tp, fp), (fn, tn), unanswered = _counts(model, decimals)
     head = [
         [Cell(), centred(words.real_axis, span=2)],
         [Cell(words.estimated_axis), centred(positive), centred(negative)],
     ]
-    rows = [
-        [Cell(positive), count("tp", "right"), count("fp", "wrong")],
-        [Cell(negative), count("fn", "wrong"), count("tn", "right")],
-    ]
-    if has_refusals_by_class(model):
-        rows.append([Cell(words.no_answer), _unanswered_cell(model, positive), _unanswered_cell(model, negative)])
-    elif model.abstains:
-        rows.append([Cell(words.no_answer), all_unanswered_cell(model, 2)])
-    foot = [
-        [Cell(), _rate_cell(context, model, "tpr"), _rate_cell(context, model, "fpr")],
-        [Cell(), _rate_cell(context, model, "fnr"), _rate_cell(context, model, "tnr")],
-    ]
-    source = "" if is_plain_result(context, model) else f", from {decision_phrase(model)}"
-    caption = f"{words.matrix} of {model.name}{source}. The {words.positive_class} is “{positive}”."
-    return Table(f"matrix {model.name}", caption, head, rows, foot, sentences(*_binary_notes(context, model)))
-
-
-def _amount(model: ModelResult, mass: float | None) -> str:
-    return amount(mass or 0, matrix_decimals([model]))
-
-
-def _unanswered_cell(model: ModelResult, real: str) -> Cell:
-    return Cell(_amount(model, unanswered_in(model, real)), align="center", tone="wrong")
-
-
-def _rate_cell(context: Context, model: ModelResult, key: str) -> Cell:
-    rate = model.metrics[key]
-    fraction = f"{_amount(model, rate.numerator)}/{_amount(model, rate.denominator)}"
-    formula = f"{METRICS[key].formula} = " if context.explains and not model.abstains else ""
-    lines = [f"{formula}{fraction} = {point(rate)}"]
-    if rate.value is not None:
-        level = stated_percent(context.audit.confidence)  # in full, the words would not fit a journal's column
-        lines.append(f"{level} {'CI' if context.words.for_a_journal else 'interval'} {interval(rate)}")
-    name = context.words.name(key) if context.words.for_a_journal else RATE_NAMES[key]
-    return Cell(name, tuple(lines), "center", slot=key, value=rate.value, low=rate.low, high=rate.high)
-
-
-def _binary_notes(context: Context, model: ModelResult) -> Iterator[str]:
-    yield merged_note([model])
+    rows = [[Cell(positive), named(tp, "tp"), named(fp, "fp")], [Cell(negative), named(fn, "fn"), named(tn, "tn")]]
     if model.abstains:
-        yield counted_as_errors(context.words, [model])
-    if model.weighted:
-        yield WEIGHTED_NOTE
-    yield runs_note([model])
-    yield undefined_note((METRICS[key].short, model.metrics[key]) for key in RATE_NAMES)
+        rows.append([Cell(words.no_answer), *unanswered])
+    rates = in_role(model, Role.REPORTED, model.metrics, RATES)
+    tpr, fpr, fnr, tnr = (_rate_cell(context, rate, decimals) for rate in rates)
+    notes = [*_notes(context, [model]), undefined_note(context, rates)]
     if model.cross_validated:
-        tpr, fpr = (point(model.cross_validated.metrics[key]) for key in ("tpr", "fpr"))
-        rates = f"TPR is {tpr} and FPR {fpr}"
-        if context.words.for_a_journal:
-            rates = f"sensitivity is {tpr} and the false positive rate {fpr}"
-        yield f"These are the apparent counts and rates. Cross-validated, {rates}."
+        held_out = [f"{words.noun(one.measure)} is {point(one.estimate)}" for one in measured([model], ["tpr", "fpr"])]
+        notes.append(f"These are the apparent counts and rates. Cross-validated, {joined(held_out)}.")
+    label = context.label(model)
+    caption = f"{words.matrix} of {label}, from {decision_phrase(model)}. The {words.positive_class} is “{positive}”."
+    foot = [[Cell(), tpr, fpr], [Cell(), fnr, tnr]]
+    return Table(f"matrix {label}", caption, head, rows, foot, sentences(*notes), keeps_order=True)
+
+
+def _rate_cell(context: Context, record: Record, decimals: int) -> Cell:
+    key, rate = record.measure, record.estimate
+    formula = f"{METRICS[key].formula} = " if context.explains and not context.result(record).abstains else ""
+    lines = [f"{formula}{_fraction(rate, decimals)} = {point(rate)}"]
+    if rate.value is not None:
+        lines.append(f"{stated_percent(context.audit.confidence)} {context.words.short_interval} {interval(rate)}")
+    name = context.words.rates[key]
+    saved = (("numerator", rate.numerator or 0), ("denominator", rate.denominator or 0), ("note", name))
+    return Cell(name, tuple(lines), "center", slot=key, record=record, saved=saved)
+
+
+def _notes(context: Context, models: Sequence[ModelResult]) -> Iterator[str]:
+    yield merged_note(models)
+    if any(model.abstains for model in models):
+        case = f"An {context.words.unanswered} case"
+        yield f"{case} counts against the rates of its real class, so FNR and FPR include it."
+    if any(model.abstains and not has_refusals_by_class(model) for model in models):
+        yield "Where there are only a few, they are not given by class."
+    if any(model.weighted for model in models):
+        yield WEIGHTED_NOTE
+    yield runs_note(models)
+
+
+def _of_the_same_classes(models: Sequence[ModelResult]) -> list[list[ModelResult]]:
+    """Full grids that can share a table's headings. A model or a data set may name the classes otherwise."""
+    classes = {
+        name: tuple((model.dataset, model.positive, model.negative) for model in results)
+        for name, results in by_model(models).items()
+    }
+    return list(grouped(models, lambda model: (classes[model.name], model.positive, model.negative)).values())
+
+
+def _side_by_side(context: Context, models: Sequence[ModelResult]) -> Table:
+    """For models of the same two classes: two columns for each, and a section for each data set."""
+    words, decimals = context.words, _decimals(models)
+    each = [first for first, *_ in by_model(models).values()]
+    positive, negative = each[0].positive or "", each[0].negative or ""
+    names = [Cell(model.name, align="center", span=2, model=context.style(model)) for model in each]
+    real = [centred(f"{words.real}: {name}") for _ in each for name in (positive, negative)]
+    abstains = any(model.abstains for model in models)
+    rows: list[Row] = []
+    for dataset, alike in by_dataset(models).items():
+        if context.dataset_name(dataset):
+            rows.append(group_row(dataset, len(real) + 1))
+        counts = [_counts(model, decimals) for model in alike]
+        for place, title in enumerate([positive, negative, words.no_answer] if abstains else [positive, negative]):
+            rows.append([Cell(title), *chain.from_iterable(of_model[place] for of_model in counts)])
+        rows.append([Cell(), *(_fractions(one, decimals, keys) for one in alike for keys in RATES_BY_CLASS)])
+    caption = (
+        f"{words.headings['matrices']}{context.on_datasets(models)}, with the four rates as fractions. "
+        f"The {words.positive_class} is “{positive}”."
+    )
+    note = sentences(_where_errors_stand(context, abstains), *_notes(context, models), *_decisions(context, models))
+    head = [[Cell(), *names], [Cell(words.estimated_axis), *real]]
+    return Table("matrices", caption, head, rows, note=note, keeps_order=True)
+
+
+def _fractions(model: ModelResult, decimals: int, keys: Sequence[str]) -> Cell:
+    rates = {METRICS[key].short: model.metrics[key] for key in keys}
+    saved: list[tuple[str, float]] = []
+    for name, rate in rates.items():
+        saved += [(f"{name} numerator", rate.numerator or 0), (f"{name} denominator", rate.denominator or 0)]
+    lines = tuple(f"{name} {_fraction(rate, decimals)}" for name, rate in rates.items())
+    return Cell("", lines, align="center", saved=tuple(saved))
+
+
+def _where_errors_stand(context: Context, abstains: bool) -> str:
+    types = context.words.error_types
+    if not types:
+        return ""
+    return (
+        f"In each matrix, the upper right cell holds the false positives ({types['fp']}s) and the "
+        f"{'middle' if abstains else 'lower'} left one the false negatives ({types['fn']}s)."
+    )
+
+
+def _decisions(context: Context, models: Sequence[ModelResult]) -> Iterator[str]:
+    """How each model's calls were made. A rule that tuned them all is given once."""
+    each = [first for first, *_ in by_model(models).values()]
+    tunings = [tuning_phrase(model.threshold_rule) for model in each if model.threshold_rule.tuned]
+    if len(tunings) == len(each) > 1 and len(set(tunings)) == 1:
+        yield from (f"{model.name}: {threshold_phrase(model)}." for model in each)
+        yield f"Each threshold was {tunings[0]}."
+    else:
+        for decision, alike in grouped(each, decision_phrase).items():
+            yield f"{', '.join(by_model(alike))}: {decision}."
+    tuned = next((model for model in models if model.cross_validated), None)
+    if tuned:
+        yield f"The counts{context.on_dataset(tuned)} are not cross-validated."
+
+
+def _of_labels(context: Context, models: Sequence[ModelResult]) -> Table:
+    """Each label's matrix as one row, with the one rate that the table of labels lacks."""
+
+    def heading(record: Record) -> list[Cell]:
+        truth = "Has the label" if record.measure in ("tp", "fn") else "Does not have it"
+        return [Cell(truth), Cell(LABEL_CELLS.get(record.measure) or context.title(record))]
+
+    notes = [
+        "A false positive (FP) is a Type I error, and a false negative (FN) a Type II error.",
+        calls_note(context, models),
+        "The counts are not cross-validated." if any(model.cross_validated for model in models) else "",
+        "Weighted counts are sums of weights." if any(model.weighted for model in models) else "",
+    ]
+    title, columns = "The confusion matrix and specificity of each label", Dimension(lambda one: one.measure, heading)
+    built = labels_table(context, "matrices", title, models, [*CONFUSION_CELLS, "tnr"], notes, columns)
+    return replace(built, folded=len(models) > 1)

@@ -1,40 +1,40 @@
 """Results over time: do they hold, and do the scores stay as they were?"""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
+from math import inf, nan
 
-from reportlib.document.blocks import Block, Cell, Paragraph, Row, Table, paragraph
-from reportlib.document.cells import (
-    NOT_APPLICABLE,
-    count_cell,
-    header,
-    metric_cell,
-    model_title,
-    undefined_in,
-)
-from reportlib.document.context import Context, by_dataset, by_model
-from reportlib.document.levels import MEANS_BY_LEVEL
-from reportlib.document.phrases import measure_name, runs_note, sentences
-from reportlib.document.timelines import period_metrics, timeline_figures
-from reportlib.document.wording.pooling import level_title, or_suppressed, why_absorbed
+import numpy as np
+
+from reportlib.document.blocks import Block, Figure, Paragraph, Table, paragraph
+from reportlib.document.breakdowns import levels_table, records_in, with_sizes
+from reportlib.document.context import Context, by_dataset, by_model, tracked_measures
+from reportlib.document.layout import MOST_NAMED, MOST_OVERLAID
+from reportlib.document.phrases import capitalised, measure_name, runs_note, sentences, some
+from reportlib.document.wording.pooling import or_suppressed, why_absorbed
 from reportlib.errors import counted
-from reportlib.notation import POOLED_LEVEL, joined, joined_few
+from reportlib.figures.charts import Axis, Line, Style, Timeline, Track, Volume
+from reportlib.metrics import METRICS
+from reportlib.notation import POOLED_LEVEL, joined, joined_few, number
+from reportlib.periods import period_name
 from reportlib.results.model import Key, ModelResult
 from reportlib.results.performance import PeriodResult
+from reportlib.results.records import Breakdown, By, breakdowns
 from reportlib.results.study_findings import DropOverTime
 
-MOST_FALLS = 6  # named in the opening paragraph; the findings have them all
+MARGIN = 0.05  # of a track's range, above and below what is drawn
+LEAST_PSI_SHOWN = 0.25  # so that noise around 0 does not fill the track
 
 
 def periods(context: Context) -> Iterator[Block]:
-    """The section's blocks."""
     dated = [model for model in context.audit.models if model.period_pooling]
     models = [model for model in dated if model.periods]
     if dated:
         yield _introduction(context, dated)
     if models:
         drawn = context.drawn(models)
-        yield from map(drawn.noted, timeline_figures(context, drawn.models))
-        yield periods_table(context, models)
+        yield from map(drawn.noted, _timeline_figures(context, drawn.models))
+        yield _table(context, breakdowns(chain(*by_model(models).values()), By.PERIOD))
 
 
 def _introduction(context: Context, models: Sequence[ModelResult]) -> Paragraph:
@@ -43,14 +43,14 @@ def _introduction(context: Context, models: Sequence[ModelResult]) -> Paragraph:
     split = f"The {context.units} are split into {time.unit}s by “{context.named(time.column)}”."
     parts = [split, _falls(context, models)]
     shown = [model for model in models if model.periods]
-    if any(len(model.periods) > 1 or context.is_grid for model in shown):
+    if any(len(model.periods) > 1 or model.dataset in context.later_datasets for model in shown):
         reference = context.audit.datasets[0] if context.audit.datasets else shown[0].periods[0].level
         outputs = "scores" if any(model.histogram for model in shown) else "estimated classes"
         parts.append(f"PSI shows how far a period’s {outputs} have moved from those of {reference}.")
     elif shown:
         parts.append(f"Only {shown[0].periods[0].level} has results, so no change over time can be seen.")
     for dataset, alike in by_dataset(models).items():
-        parts += _left_out(context, alike[0], f"In {dataset}, " if context.is_grid else "")
+        parts += _left_out(context, alike[0], f"In {dataset}, " if context.dataset_name(dataset) else "")
     return paragraph(sentences(*parts))
 
 
@@ -66,10 +66,10 @@ def _falls(context: Context, models: Sequence[ModelResult]) -> str:
             when = f"in {finding.start}" if finding.shape == "dip" else f"from about {finding.start}"
             falls.append(f"for {Key(finding.model or '', finding.dataset)} {when}")
     if falls:
-        return f"Performance is clearly lower {joined_few(falls, MOST_FALLS)}."
-    keys = [(model, model.comparable_metric(model.periods)) for model in judged]
-    measures = joined(list(dict.fromkeys(measure_name(model, key) for model, key in keys)), "or")
-    scope = "Within a data set, no" if context.is_grid else "No"
+        return f"Performance is clearly lower {joined_few(falls, MOST_NAMED)}."
+    names = [measure_name(model, model.comparable_metric(model.periods)) for model in judged]
+    measures = joined(list(dict.fromkeys(names)), "or")
+    scope = "Within a data set, no" if context.on_datasets(judged) else "No"
     return f"{scope} fall in {measures} is both large and sure enough for a finding, though there may be one."
 
 
@@ -100,40 +100,124 @@ def _left_out(context: Context, model: ModelResult, opening: str) -> Iterator[st
         yield why_absorbed()
 
 
-def periods_table(context: Context, models: Sequence[ModelResult]) -> Table:
-    """Each period's size and main measures."""
-    keys = period_metrics(models)
-    with_positives = any(period.positives is not None for model in models for period in model.periods)
-    titles = map(context.words.plain_title, keys)
-    head = header(["Period"], ["n", *(["Positives"] if with_positives else []), *titles])
-    rows: list[Row] = []
-    for results in by_model(models).values():
-        for model in results:
-            rows += model_title(context, model, len(head))
-            rows += [_row(context, period, keys, with_positives) for period in _with_the_others(model)]
-    named = [
-        (f"{context.label(model)} in {period.level}", period) for model in models for period in _with_the_others(model)
+def _measures(each_period: Sequence[Breakdown]) -> list[str]:
+    """Those that are tracked, with the selection rate where a period has no truth to give them."""
+    models = [one.result for one in each_period]
+    lacks_truth = not all(period.labelled for model in models for period in model.periods)
+    keys = [*tracked_measures(models), *(["selection_rate"] if lacks_truth else []), "coverage", "psi"]
+    return [key for key in keys if any(key in period.metrics for model in models for period in model.periods)]
+
+
+def _table(context: Context, each_period: Sequence[Breakdown]) -> Table:
+    records = records_in(each_period, with_sizes(each_period, _measures(each_period)))
+    records = [one for one in records if one.measure != "psi" or one.estimate.method]  # the reference has no PSI
+    awaits_truth = any(period.n < period.scored for one in each_period for period in one.result.periods)
+    notes = [f"The measures that need no truth also count the {context.units} that have none." if awaits_truth else ""]
+    return levels_table(context, "periods", "Results by period", records, notes=notes)
+
+
+def _timeline_figures(context: Context, models: Sequence[ModelResult]) -> Iterator[Figure]:
+    """Data sets share a figure where they share no period, as a development sample and a later one do."""
+    figures: list[list[ModelResult]] = []
+    for alike in by_dataset(models).values():
+        apart = (drawn for drawn in figures if _numbers(drawn).isdisjoint(_numbers(alike)))
+        figure = next(apart, None)
+        if figure is None:
+            figures.append(list(alike))
+        else:
+            figure += alike
+    for drawn in figures:
+        yield _figure(context, drawn)
+
+
+def _numbers(models: Sequence[ModelResult]) -> set[int]:
+    return {period.number for model in models for period in model.periods}
+
+
+def _figure(context: Context, models: Sequence[ModelResult]) -> Figure:
+    time = context.config.time
+    assert time
+    span = range(min(_numbers(models)), max(_numbers(models)) + 1)
+    each_period = breakdowns(models, By.PERIOD)
+    keys = _measures(each_period)
+    tracks: list[Track | Volume] = [_track(context, models, key, span) for key in keys]
+    # These two describe the rows, and so are drawn for one model.
+    first_model = next(iter(by_model(models).values()))
+    prevalences = records_in(breakdowns(first_model, By.PERIOD), ["prevalence"])
+    if prevalences:
+        lines = [_line(model, "prevalence", span, "", "ink", with_band=True) for model in first_model]
+        tracks.append(Track(_axis(context.words.title("prevalence"), "prevalence", lines), lines))
+    volume = {period.number: period.scored for model in first_model for period in model.periods}
+    tracks.append(Volume(capitalised(context.units), [volume.get(number, 0) for number in span]))
+    chart = Timeline([period_name(number, time.unit) for number in span], tracks, context.named(time.column))
+    caption = sentences(*_caption(context, models, time.unit, volume), runs_note(models))
+    courses = some(_course(context, model, keys[0]) for model in models)
+    alt = f"{context.words.title(keys[0], models[0].task)} by {time.unit}: {courses}."
+    return Figure("periods", caption, alt, chart, records=(*records_in(each_period, keys), *prevalences))
+
+
+def _caption(context: Context, models: Sequence[ModelResult], unit: str, volume: Mapping[int, int]) -> Iterator[str]:
+    """`volume` has the first model's rows in each period."""
+    on_each_dataset = by_dataset(models)
+    stretches = [
+        f"{name} ({_stretch(alike[0])})" for name, alike in on_each_dataset.items() if context.dataset_name(name)
     ]
-    notes = [runs_note(models), undefined_in(named, keys)]
-    if context.is_multilabel:
-        notes.append(MEANS_BY_LEVEL)
-    if any(model.cross_validated for model in models):
-        notes.append("Where the threshold was tuned, the rates are cross-validated.")
-    if any(period.n < period.scored for model in models for period in model.periods):
-        notes.append(f"The measures that need no truth also count the {context.units} that have none.")
-    caption = f"Results by period, with {context.level} intervals."
-    return Table("periods", caption, [head], rows, note=sentences(*notes), folded=True)
+    yield f"Results by {unit} on {joined(stretches)}." if stretches else f"Results by {unit}."
+    if len(by_model(models)) <= MOST_OVERLAID:
+        yield f"Bands are {context.interval}s."
+    if len(volume) <= max(_numbers(models)) - min(_numbers(models)):
+        yield "A period with no results is left empty."
+    if len(on_each_dataset) > 1:
+        yield "The lines break between data sets."
+    if any(period.scored != volume.get(period.number) for model in models for period in model.periods):
+        yield f"The prevalence and the number of {context.units} are those of {models[0].name}."
 
 
-def _with_the_others(model: ModelResult) -> list[PeriodResult]:
-    return list(filter(None, (*model.periods, model.other_periods)))
+def _stretch(model: ModelResult) -> str:
+    first, last = model.periods[0].level, model.periods[-1].level
+    return first if first == last else f"{first} to {last}"
 
 
-def _row(context: Context, period: PeriodResult, keys: Sequence[str], with_positives: bool) -> Row:
-    row = [Cell(level_title(period)), count_cell(period.n)]
-    if with_positives:
-        row.append(count_cell(period.positives))
-    for key in keys:
-        is_reference = key == "psi" and period.metrics[key].method is None
-        row.append(NOT_APPLICABLE if is_reference else metric_cell(context, period, key))
-    return row
+def _course(context: Context, model: ModelResult, key: str) -> str:
+    known = [period for period in model.periods if key in period.metrics]
+    ends = [f"{number(period.reported_metrics[key].value)} in {period.level}" for period in known[:1] + known[1:][-1:]]
+    return f"{context.label(model)} {joined(ends) or 'has none'}"
+
+
+def _track(context: Context, models: Sequence[ModelResult], key: str, span: range) -> Track:
+    several = len(by_model(models))
+    lines = [
+        _line(
+            model,
+            key,
+            span,
+            model.name if several > 1 else "",
+            context.style(model),
+            with_band=several <= MOST_OVERLAID,
+        )
+        for model in models
+    ]
+    return Track(_axis(context.words.title(key, models[0].task), key, lines), lines)
+
+
+def _line(model: ModelResult, key: str, span: range, label: str, style: Style, with_band: bool) -> Line:
+    """NaN, which leaves a gap, where a period has no value."""
+    points = np.full((len(span), 3), nan)
+    for period in model.periods:
+        estimate = period.reported_metrics.get(key)
+        if estimate and estimate.value is not None:
+            points[period.number - span.start] = estimate.value, estimate.low, estimate.high
+    values, lows, highs = points.T
+    return Line(label, style, np.arange(len(span), dtype=float), values, band=(lows, highs) if with_band else None)
+
+
+def _axis(title: str, key: str, lines: Sequence[Line]) -> Axis:
+    metric = METRICS[key]
+    drawn = np.concatenate([values for line in lines for values in line.band or (line.y,)])
+    low, high = float(np.nanmin(drawn, initial=inf)), float(np.nanmax(drawn, initial=-inf))
+    if key == "psi":
+        low, high = 0.0, max(high, LEAST_PSI_SHOWN)
+    elif not low < high:
+        low, high = 0.0, 1.0
+    margin = MARGIN * (high - low)
+    return Axis(title, max(low - margin, metric.lowest), min(high + margin, metric.highest))

@@ -1,28 +1,28 @@
 """How much the results vary between seeds or repeats."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from reportlib.document.blocks import Block, Cell, Figure, Row, Table, paragraph
-from reportlib.document.cells import DASH, header, metric_cell, name_cell, number_cell, numeric
-from reportlib.document.context import Context, by_task
-from reportlib.document.layout import batches
-from reportlib.document.levels import shown_metrics
-from reportlib.document.mean_and_sd import mean_and_sd_table
-from reportlib.document.nouns import model_noun
+from reportlib.document.blocks import Block, Cell, Figure, Table, paragraph
+from reportlib.document.breakdowns import spread_table, values_over
+from reportlib.document.cells import range_cell
+from reportlib.document.context import Context, by_model, by_task, present
+from reportlib.document.forests import forest
+from reportlib.document.layout import MOST_FOREST_PANELS, MOST_ROWS, batches, grouped
 from reportlib.document.phrases import some
-from reportlib.figures.charts import Forest, Panel, Style
+from reportlib.document.tables import each_dataset, each_measure, each_model, table
 from reportlib.metrics import METRICS
-from reportlib.notation import number
+from reportlib.notation import FLOAT_DIGITS, fixed, is_faithful, usual_decimals
 from reportlib.results.model import ModelResult
+from reportlib.results.profiles import PROFILES
+from reportlib.results.records import By, Record, breakdowns, measured
 from reportlib.stats.estimate import Estimate
 
-MOST_MEASURES = 3  # panels side by side
-MOST_ROWS = 24  # in one figure, which must fit a page
+SPARE = ("top3_accuracy", "top5_accuracy", "balanced_accuracy")  # with these, means ± SD would not fit across a page
 
 
 def runs(context: Context) -> Iterator[Block]:
-    """The section's blocks."""
     repeated = by_task(model for model in context.audit.models if model.runs)
     if repeated:
         yield paragraph(
@@ -30,54 +30,78 @@ def runs(context: Context) -> Iterator[Block]:
             f"both for the sampling of {context.units} and for the spread between runs."
         )
     for models in repeated:
-        # Several classes get the measures in which their models are compared.
-        keys = ["macro_f1" if key == "balanced_accuracy" else key for key in shown_metrics(models)[:MOST_MEASURES]]
-        is_for_benchmark = context.config.words == "ml" and not context.is_multilabel
-        if is_for_benchmark:
-            yield mean_and_sd_table(context, models)
+        keys = present(PROFILES[models[0].task].compared, models)[:MOST_FOREST_PANELS]
+        yield _mean_and_sd_table(context, models)
         drawn = context.drawn(models)
         for batch in batches(drawn.models, MOST_ROWS):
-            yield drawn.noted(runs_figure(context, batch, keys))
-        table = runs_table(context, models, keys)
-        yield replace(table, folded=True) if is_for_benchmark else table
+            yield drawn.noted(_runs_figure(context, batch, keys))
+        caption = f"The mean over runs with its {context.interval}, and the runs’ standard deviation and range."
+        yield replace(spread_table(context, "runs", caption, breakdowns(models, By.RUN), keys, "Mean"), folded=True)
 
 
-def run_values(model: ModelResult, key: str) -> list[float]:
-    """The measure in each run in which it is defined."""
-    estimates = [run.reported_metrics.get(key) for run in model.runs]
-    return [estimate.value for estimate in estimates if estimate and estimate.value is not None]
-
-
-def runs_figure(context: Context, models: Sequence[ModelResult], keys: Sequence[str]) -> Figure:
-    """A row for each model: its mean with the interval, and a dot for each run."""
+def _runs_figure(context: Context, models: Sequence[ModelResult], keys: Sequence[str]) -> Figure:
+    """A row for each result: its mean with the interval, and a dot for each run."""
+    records, each_run = measured(models, keys), breakdowns(models, By.RUN)
+    keys = present(keys, models)
+    chart = forest(context, records, rows=lambda record: context.label(context.result(record)), keys=keys)
     panels = []
-    for key in keys:
-        means: dict[Style, list[Estimate | None]] = {}
-        dots: dict[Style, list[list[float]]] = {}
-        for row, model in enumerate(models):
-            means.setdefault(context.style(model), [None] * len(models))[row] = model.reported_metrics.get(key)
-            dots.setdefault(context.style(model), [[] for _ in models])[row] = run_values(model, key)
-        panels.append(Panel(METRICS[key].short, means, dots=dots))
-    caption = f"Means over runs, with {context.level} intervals. Each small dot is one run."
-    ranges = some(f"{context.label(model)} {_range(context, model, keys[0])}" for model in models)
-    chart = Forest([context.label(model) for model in models], panels, {})
-    return Figure("runs", caption, f"{METRICS[keys[0]].short} over runs: {ranges}.", chart)
+    for key, panel in zip(keys, chart.panels, strict=True):
+        dots = {
+            style: [values_over(one, key) if context.style(one.result) == style else [] for one in each_run]
+            for style in panel.series
+        }
+        panels.append(replace(panel, dots=dots))
+    ranges = some(
+        f"{context.label(one.result)} {range_cell(values_over(one, keys[0]), context.edges(keys[0])).text}"
+        for one in each_run
+    )
+    caption = f"Means over runs, with {context.interval}s. Each small dot is one run."
+    alt = f"{panels[0].label} over runs: {ranges}."
+    return Figure("runs", caption, alt, replace(chart, panels=panels, legend={}), records=tuple(records))
 
 
-def runs_table(context: Context, models: Sequence[ModelResult], keys: Sequence[str]) -> Table:
-    """Each model's main measures, with their spread."""
-    rows: list[Row] = []
-    for model in models:
-        for index, key in enumerate(key for key in keys if key in model.metrics):
-            name = name_cell(context, model) if index == 0 else Cell()
-            spread = number_cell(model.reported_metrics[key].sd), numeric(_range(context, model, key))
-            count = numeric(str(len(model.runs)))
-            rows.append([name, Cell(METRICS[key].short), metric_cell(context, model, key), *spread, count])
-    head = header([model_noun().title, "Measure"], ["Mean", "SD", "Range", "Runs"])
-    caption = f"The mean over runs with its {context.level} interval, and the runs’ standard deviation and range."
-    return Table("runs", caption, [head], rows, folded=len(rows) > MOST_ROWS / 2)
+def _mean_and_sd_table(context: Context, models: Sequence[ModelResult]) -> Table:
+    """The table that a machine learning paper prints."""
+    keys = [key for key in context.main_measures(models) if key not in SPARE or key in (context.config.measures or ())]
+    records = [replace(one, estimate=replace(one.estimate, low=None, high=None)) for one in measured(models, keys)]
+    by_measure = grouped(records, lambda record: record.measure)
+    decimals = {key: _decimals([record.estimate for record in alike]) for key, alike in by_measure.items()}
+
+    def cell(record: Record) -> Cell:
+        mean, digits = record.estimate, decimals[record.measure]
+        if mean.value is None or mean.sd is None:
+            return Cell(fixed(mean.value, digits), align="right", record=record)
+        text = f"{fixed(mean.value, digits)}\N{NO-BREAK SPACE}±\N{NO-BREAK SPACE}{fixed(mean.sd, digits)}"
+        rivals = [other for other in by_measure[record.measure] if other.dataset == record.dataset]
+        tone = "strong" if _is_best(record, rivals, digits) else ""
+        return Cell(text, align="right", tone=tone, record=record, saved=(("SD", mean.sd),))
+
+    notes = [f"The standard deviation leaves out the sampling of {context.units}."]
+    if len(by_model(models)) > 1:
+        notes.append("The best mean is in bold, which is no test.")
+    rows, columns, sections = each_model(context), each_measure(context), each_dataset(context)
+    title = "Mean ± standard deviation over the runs"
+    return table(
+        context, "mean sd", title, records, rows=rows, columns=columns, sections=sections, cell=cell, notes=notes
+    )
 
 
-def _range(context: Context, model: ModelResult, key: str) -> str:
-    values, edges = run_values(model, key), context.edges(key)
-    return f"{number(min(values), edges)} to {number(max(values), edges)}" if values else DASH
+def _decimals(means: Sequence[Estimate]) -> int:
+    """The usual number, one more if every spread would round to 0, and enough that no mean rounds to 0 or 1."""
+    decimals = usual_decimals()
+    widest = max(mean.sd or 0 for mean in means)
+    if widest and not round(widest, decimals):
+        decimals += 1
+    while decimals < FLOAT_DIGITS and not all(is_faithful(mean, decimals, ()) for mean in means):
+        decimals += 1
+    return decimals
+
+
+def _is_best(record: Record, rivals: Sequence[Record], decimals: int) -> bool:
+    """As printed, so that two means which look alike are marked alike."""
+    ideal = METRICS[record.measure].best
+    means = [round(rival.estimate.value, decimals) for rival in rivals if rival.estimate.value is not None]
+    if math.isnan(ideal) or len(means) < 2:
+        return False
+    ideal = min(ideal, max(means))  # an infinite one is equally far from all
+    return abs(round(record.estimate.value or 0, decimals) - ideal) == min(abs(mean - ideal) for mean in means)

@@ -1,29 +1,29 @@
 """Where does a model fail? The slices that a search found."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from reportlib.document.blocks import Block, Cell, Figure, Paragraph, Row, Table, bullets, paragraph
-from reportlib.document.cells import count_cell, estimate_cell, header, model_title, numeric
-from reportlib.document.context import Context, is_binary
+from reportlib.document.blocks import Block, Cell, Figure, Paragraph, Table, bullets, paragraph
+from reportlib.document.breakdowns import levels_table, with_sizes
+from reportlib.document.context import Context
+from reportlib.document.forests import forest
+from reportlib.document.layout import MOST_NAMED
 from reportlib.document.nouns import model_noun
-from reportlib.document.phrases import sentences, some
-from reportlib.document.wording.slices import MEASURE_NAMES
+from reportlib.document.phrases import measure_name, sentences, some
+from reportlib.document.tables import Dimension
 from reportlib.errors import counted
-from reportlib.figures.charts import Forest, Panel, Style
-from reportlib.metrics import METRICS
-from reportlib.notation import joined_few, number, p_value
+from reportlib.figures.charts import Style
+from reportlib.notation import joined_few, number
 from reportlib.results.model import ModelResult
+from reportlib.results.records import By, Record, breakdown_of, breakdowns, level_of
 from reportlib.results.slices import SliceResult, SliceSearch
 from reportlib.stats.estimate import Estimate
 from reportlib.stats.slices.search import MOST_SLICES
 
-MOST_NAMED = 12  # columns or models in one sentence
-MOST_LISTED = 10  # slices in words, and in a figure; the table has all
 CHANCE = {"auc": 0.5, "balanced_accuracy": 0.5}  # what guessing gives, with two classes
 
 
 def slices(context: Context) -> Iterator[Block]:
-    """The section's blocks."""
     searched = [model for model in context.audit.models if model.slice_search]
     if not searched:
         return
@@ -44,8 +44,8 @@ def slices(context: Context) -> Iterator[Block]:
     )
     for metric in dict.fromkeys(_search(model).metric for model in weak):
         alike = [model for model in weak if _search(model).metric == metric]
-        yield slices_figure(context, alike, metric)
-        yield slices_table(context, alike, metric)
+        yield _figure(context, alike, metric)
+        yield _table(context, alike, metric)
 
 
 def _search(model: ModelResult) -> SliceSearch:
@@ -88,69 +88,74 @@ def _for_whom(context: Context, models: Sequence[ModelResult]) -> str:
 
 def _worst_of_each(models: Sequence[ModelResult]) -> list[tuple[ModelResult, SliceResult]]:
     """As many of each model's slices as there is room for."""
-    each = max(MOST_LISTED // len(models), 1)
-    return [(model, found) for model in models for found in model.slices[:each]][:MOST_LISTED]
+    each = max(MOST_NAMED // len(models), 1)
+    return [(model, found) for model in models for found in model.slices[:each]][:MOST_NAMED]
 
 
 def _in_words(context: Context, model: ModelResult, found: SliceResult) -> str:
     metric = _search(model).metric
     opening = f"{context.label(model)}, where" if len(context.audit.models) > 1 else "Where"
     return (
-        f"{opening} {found.description}: {context.count(found.n)}, {MEASURE_NAMES[metric]} "
+        f"{opening} {found.description}: {context.count(found.n)}, {measure_name(model, metric)} "
         f"{number(found.metrics[metric].value)} against {number(found.rest.metrics[metric].value)} on the rest."
     )
 
 
-def slices_chart(context: Context, listed: Sequence[tuple[ModelResult, SliceResult]], metric: str) -> Forest:
+def _inside_and_rest(model: ModelResult, found: SliceResult, key: str) -> list[Record]:
+    """The measure in the slice, and on the other rows. The latter's rival is the slice."""
+    (inside,) = breakdown_of(model, By.SLICE).records_of(found.description, [key])
+    return [inside, replace(inside, estimate=found.rest.metrics[key], rival=found.description)]
+
+
+def _figure(context: Context, models: Sequence[ModelResult], key: str) -> Figure:
     """A row for each slice, with its measure in the model's colour and that of the other rows in grey."""
-    series: dict[Style, list[Estimate | None]] = {}
-    legend: dict[Style, str] = {}
-    rows = []
-    for place, (model, found) in enumerate(listed):
-        style = context.style(model)
-        series.setdefault(style, [None] * len(listed))[place] = found.metrics[metric]
-        legend[style] = f"{model.name}, in the slice"
-        dataset = f"{model.dataset}, " if context.is_grid else ""
-        rows.append(f"{found.description}\n({dataset}n = {found.n:,})")
-    series["grey"] = [found.rest.metrics[metric] for _, found in listed]
-    legend["grey"] = f"On the other {context.units}"
-    return Forest(rows, [Panel(METRICS[metric].short, series, CHANCE.get(metric))], legend)
-
-
-def slices_figure(context: Context, models: Sequence[ModelResult], metric: str) -> Figure:
-    """The chart of the models that are judged by one measure, with its caption."""
     listed = _worst_of_each(models)
+    records = [record for model, found in listed for record in _inside_and_rest(model, found, key)]
+
+    def row(record: Record) -> str:
+        whose = f"{context.label(context.result(record))}, " if len(models) > 1 else ""
+        return f"{level_of(record).name}\n({whose}n = {record.n:,})"
+
+    def series(record: Record) -> Style:
+        return "grey" if record.rival else context.style(context.result(record))
+
+    legend: dict[Style, str] = {context.style(model): f"{model.name}, in the slice" for model, _ in listed}
+    legend["grey"] = f"On the other {context.units}"
+    chart = replace(forest(context, records, rows=row, series=series, references=CHANCE), legend=legend)
+    measure = measure_name(models[0], key)
     caption = (
-        f"The {MEASURE_NAMES[metric]} in each weak slice and on the other {context.units}, with {context.level} "
-        "intervals that do not allow for the search."
+        f"The {measure} in each weak slice and on the other {context.units}{context.on_datasets(models)}, with "
+        f"{context.interval}s that do not allow for the search."
     )
-    if metric in CHANCE:
+    if key in CHANCE:
         caption += " The dotted line marks guessing."
     total = sum(len(model.slices) for model in models)
     if total > len(listed):
         caption += f" Of {total} slices, {len(listed)} are drawn."
-    values = some(f"{found.description} {number(found.metrics[metric].value)}" for _, found in listed)
-    alt = f"Forest plot of the {MEASURE_NAMES[metric]} in weak slices: {values}."
-    return Figure(f"slices {metric}", caption, alt, slices_chart(context, listed, metric))
+    values = some(f"{found.description} {number(found.metrics[key].value)}" for _, found in listed)
+    alt = f"Forest plot of the {measure} in weak slices: {values}."
+    return Figure(f"slices {key}", caption, alt, chart, records=tuple(records))
 
 
-def slices_table(context: Context, models: Sequence[ModelResult], metric: str) -> Table:
+def _table(context: Context, models: Sequence[ModelResult], key: str) -> Table:
     """Every slice of the models that are judged by one measure."""
-    with_positives = is_binary(models[0])
-    sizes = ["n", "Positives"] if with_positives else ["n"]
-    head = header(["Slice"], [*sizes, METRICS[metric].short, "On the rest", "Adjusted p"])
-    rows: list[Row] = []
-    for model in models:
-        rows += model_title(context, model, len(head))
-        for found in model.slices:
-            counts = [found.n, found.positives] if with_positives else [found.n]
-            measures = [estimate_cell(part.metrics[metric]) for part in (found, found.rest)]
-            p = numeric(p_value(found.p_adjusted))
-            rows.append([Cell(found.description), *map(count_cell, counts), *measures, p])
-    caption = f"Weak slices by {MEASURE_NAMES[metric]}, worst first, with {context.level} intervals."
-    note = "The p-values allow for the search, and the intervals do not."
+    each_slice, records = breakdowns(models, By.SLICE), []
+    for breakdown in each_slice:
+        for found in breakdown.result.slices:
+            sizes = breakdown.records_of(found.description, with_sizes(each_slice, []))
+            p = replace(sizes[0], measure="p", estimate=Estimate(found.p_adjusted))
+            records += [*sizes, *_inside_and_rest(breakdown.result, found, key), p]
+
+    def heading(record: Record) -> list[Cell]:
+        if record.rival:
+            return [Cell("On the rest")]
+        return [Cell("Adjusted p" if record.measure == "p" else context.title(record))]
+
+    notes = ["The p-values allow for the search, and the intervals do not."]
     if any(len(model.slices) > 1 for model in models):
-        note += f" Slices may share {context.units}, but each is weak without those found before it."
+        notes.append(f"Slices may share {context.units}, but each is weak without those found before it.")
     if any(len(model.slices) == MOST_SLICES for model in models):
-        note += f" The search stops at {MOST_SLICES} slices."
-    return Table(f"slices {metric}", caption, [head], rows, note=note, folded=True)
+        notes.append(f"The search stops at {MOST_SLICES} slices.")
+    title = f"Weak slices by {measure_name(models[0], key)}, worst first"
+    columns = Dimension(lambda record: (record.measure, bool(record.rival)), heading)
+    return levels_table(context, f"slices {key}", title, records, columns=columns, notes=notes)

@@ -1,86 +1,141 @@
-"""What other thresholds would give."""
+"""What other thresholds would give, and which ones a rule picked."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-import numpy as np
+from reportlib.document.blocks import Block, Cell, ExploredModel, Explorer, Paragraph, Table, paragraph
+from reportlib.document.breakdowns import weakest_labels_note, weakest_levels
+from reportlib.document.cells import numeric, range_cell, threshold_cell
+from reportlib.document.context import Context, by_model
+from reportlib.document.layout import MOST_COLUMNS, MOST_ROWS, batches
+from reportlib.document.notes import calls_note
+from reportlib.document.phrases import rule_label, sentences, threshold_sign
+from reportlib.document.plots.distributions import DISTRIBUTIONS, distribution_figures
+from reportlib.document.plots.facets import figures, prevalence_of
+from reportlib.document.plots.overview import is_in_overview
+from reportlib.document.plots.roc import PRECISION_RECALL
+from reportlib.document.tables import Dimension, each_measure, each_result, table
+from reportlib.notation import number, with_interval
+from reportlib.results.model import ModelResult, OperatingPoint
+from reportlib.results.performance import LabelResult
+from reportlib.results.records import By, Record, Role, breakdowns, in_role, measured, record_of
+from reportlib.stats.estimate import Estimate
 
-from reportlib.document.blocks import Block, Figure, Paragraph, paragraph
-from reportlib.document.context import Context
-from reportlib.document.layout import share_axis
-from reportlib.document.operating_points import operating_points_tables
-from reportlib.document.phrases import some
-from reportlib.document.plots.distributions import DISTRIBUTIONS
-from reportlib.document.plots.overview import separate_figures
-from reportlib.figures.charts import Axis, Line, Lines
-from reportlib.notation import number, percent, with_interval
-from reportlib.results.model import ModelResult
+USUAL_RATES = ("tpr", "tnr", "ppv", "selection_rate")
+RATES_ON_REQUEST = ("tpr", "tnr", "ppv", "npv", "selection_rate")  # who names cut-offs also rules out with them
+EXPLORED_RATES = ("tpr", "fnr", "fpr", "tnr", "ppv")
 
 
 def thresholds(context: Context) -> Iterator[Block]:
-    """The section's blocks."""
     models = context.with_curves
-    if not models:
-        yield from separate_figures(context, DISTRIBUTIONS)
-        return
-    if context.explains:
+    if models and context.explains:
         yield paragraph(
             "A laxer threshold finds more positives and raises more false alarms. How many of the alarms are right "
             "also depends on how common the positives are."
         )
-    for model in models:
-        if model.threshold_rule.costs:
-            yield cost_paragraph(context, model)
+    yield from (_cost_paragraph(context, model) for model in models if model.threshold_rule.costs)
     if context.wants("average_precision"):
-        drawn = context.drawn(models)
-        yield drawn.noted(precision_recall_figure(context, drawn.models))
-    yield from separate_figures(context, DISTRIBUTIONS)
-    yield from operating_points_tables(context, models)
+        yield from figures(context, PRECISION_RECALL)
+    if not is_in_overview(context, DISTRIBUTIONS):
+        yield from distribution_figures(context)
+    yield from _operating_points_tables(context, models)
+    # A model has the same thresholds on every data set.
+    tuned = [first for first, *_ in by_model(context.labelled).values() if first.labels and first.threshold_rule.tuned]
+    yield from (_label_thresholds_table(context, batch) for batch in batches(tuned, MOST_COLUMNS))
 
 
-def cost_paragraph(context: Context, model: ModelResult) -> Paragraph:
+def _cost_paragraph(context: Context, model: ModelResult) -> Paragraph:
     """What a model that was tuned for cost costs, beside flagging none and flagging all."""
-    costs, prevalence = model.threshold_rule.costs or {}, model.metrics["prevalence"].value or 0
+    costs, prevalence = model.threshold_rule.costs or {}, prevalence_of(model)
+    (cost,) = measured([model], ["cost"])
     per_unit = f"per {context.unit}, cross-validated" if model.cross_validated else f"per {context.unit}"
     return paragraph(
-        f"At its threshold, {context.label(model)} costs {with_interval(model.reported_metrics['cost'])} {per_unit}. "
+        f"At its threshold, {context.label(model)} costs {with_interval(cost.estimate)} {per_unit}. "
         f"Flagging none would cost {number(costs['fn'] * prevalence)}, and flagging all "
-        f"{number(costs['fp'] * (1 - prevalence))}."
+        f"{number(costs['fp'] * (1 - prevalence))}.",
+        records=[cost],
     )
 
 
-def precision_recall_chart(context: Context, models: Sequence[ModelResult]) -> Lines:
-    """A curve for each model, over the precision of flagging at random."""
-    lines = [_precision_recall_line(context, model) for model in models]
-    prevalences = sorted({model.metrics["prevalence"].value or 0 for model in models})
-    lowest, highest = percent(prevalences[0]), percent(prevalences[-1])
-    label = f"Prevalence, {lowest}" if lowest == highest else f"Prevalence, {lowest} to {highest}"
-    for index, prevalence in enumerate(prevalences):
-        lines.append(Line(label if index == 0 else "", "dotted", [0, 1], [prevalence, prevalence]))
-    return Lines(Axis("Recall (sensitivity)"), share_axis("Precision", prevalences[0]), lines)
+def _operating_points_tables(context: Context, models: Sequence[ModelResult]) -> Iterator[Table]:
+    """Each model's rates at the thresholds in `operating_points`, or else at the usual targets."""
+    is_requested = any(model.operating_points for model in context.plan.models)
+    keys = RATES_ON_REQUEST if is_requested else USUAL_RATES
+    points = {(model.key, place): one for model in models for place, one in enumerate(_listed_points(context, model))}
+    if not points:
+        return
+    has_rules = any(one.rule.tuned for one in points.values())
+    records = [
+        replace(record, at=place)
+        for (key, place), one in points.items()
+        for record in in_role(context.results[key], Role.REPORTED, one.metrics, keys)
+    ]
 
+    def heading(record: Record) -> list[Cell]:
+        one = points[record.key, int(record.at or 0)]
+        threshold = Cell("none") if one.printed is None else threshold_cell(context.result(record), one.printed)
+        return [Cell(rule_label(one.rule) if one.rule.tuned else "As given"), threshold] if has_rules else [threshold]
 
-def precision_recall_figure(context: Context, models: Sequence[ModelResult]) -> Figure:
-    """The precision-recall chart, with its caption."""
-    caption = (
-        "Precision against recall, with each average precision (AP) and operating point. Flagging at random "
-        "would give the dotted line."
+    notes = ["A threshold for a target was picked on these data, so its rates tend to flatter it."] if has_rules else []
+    if any(one.threshold is None for one in points.values()):
+        notes.append("Where no score meets the target, nobody is flagged.")
+    yield table(
+        context,
+        "operating points",
+        "Operating points",
+        records,
+        rows=Dimension(lambda record: record.at, heading, ["Target", "Threshold"] if has_rules else ["Threshold"]),
+        columns=each_measure(context),
+        sections=each_result(context),
+        notes=notes,
+        folded=not is_requested,
     )
-    alt = f"Precision-recall curves: {some(map(_average_precision_label, models))}."
-    return Figure("precision recall", caption, alt, precision_recall_chart(context, models))
 
 
-def _precision_recall_line(context: Context, model: ModelResult) -> Line:
-    curve = model.curve
-    assert curve
-    finds_more = (curve.tp > 0) & (curve.tp > curve.tp_above)
-    tp, fp = curve.tp[finds_more], curve.fp[finds_more]
-    recall, precision = tp / curve.tp[-1], tp / (tp + fp)
-    # Drawn in steps, so that the area under the line is the average precision.
-    x, y = np.append(0, np.repeat(recall, 2)[:-1]), np.repeat(precision, 2)
-    ppv = model.metrics["ppv"].value
-    operating_point = None if ppv is None else (model.metrics["tpr"].value or 0, ppv)
-    return Line(_average_precision_label(model), context.style(model), x, y, operating_point)
+def _listed_points(context: Context, model: ModelResult) -> list[OperatingPoint]:
+    """A rule is listed only where thresholds are tuned: on another data set that would be retuning."""
+    fitted_on = (result.threshold_rule.fitted_on for result in context.audit.models)
+    home = next(filter(None, fitted_on), context.with_curves[0].dataset)
+    return [one for one in model.operating_points if model.dataset == home or not one.rule.tuned]
 
 
-def _average_precision_label(model: ModelResult) -> str:
-    return f"{model.name}, AP {number(model.metrics['average_precision'].value)}"
+def _label_thresholds_table(context: Context, models: Sequence[ModelResult]) -> Table:
+    names = weakest_levels(breakdowns(models, By.LABEL), "f1", MOST_ROWS)
+    cells = [{label.name: _label_threshold(model, label) for label in model.labels} for model in models]
+    rows = [[Cell(name), *(of_model[name] for of_model in cells)] for name in names]
+    head = [Cell("Label"), *(Cell(model.name, align="right", model=context.style(model)) for model in models)]
+    by_run = "Each run has its own, and a range spans them." if any(model.runs for model in models) else ""
+    note = sentences(calls_note(context, models), by_run, weakest_labels_note(models, names))
+    return Table("thresholds", "The scores at which each label is given.", [head], rows, note=note)
+
+
+def _label_threshold(model: ModelResult, label: LabelResult) -> Cell:
+    if label.threshold_range:
+        ends = range_cell(label.threshold_range, ())
+        lowest = record_of(model, "threshold", Estimate(label.threshold_range[0]))
+        return replace(ends, text=f"{threshold_sign(model)} {ends.text}", record=lowest)
+    if label.printed_threshold is None:
+        return numeric("never given")
+    return threshold_cell(model, label.printed_threshold, align="right")
+
+
+def explorer(context: Context) -> Iterator[Explorer]:
+    """One for the models whose calls follow from a threshold, if there are any. Of many, those that are drawn."""
+    drawn = context.drawn([model for model in context.binary if model.explorer])
+    models = [
+        ExploredModel(
+            name=context.label(model),
+            style=context.style(model),
+            classes=(model.positive or "", model.negative or ""),
+            stops=model.explorer,
+            sign=threshold_sign(model),
+            levels=model.score_levels,
+        )
+        for model in drawn.models
+        if model.explorer
+    ]
+    if models:
+        gates = [gate for cell in context.plan.cells for gate in cell.model.gates if gate.metric in EXPLORED_RATES]
+        limits = tuple(sorted({float(gate.limit) for gate in gates}))
+        titles = {key: context.words.title(key) for key in ("tpr", "tnr", "ppv")}
+        yield Explorer(tuple(models), titles, limits, context.config.digits)

@@ -4,6 +4,7 @@ from functools import singledispatch
 
 from reportlib.document.nouns import model_noun, row_noun
 from reportlib.document.phrases import in_quotes
+from reportlib.document.vocabulary import chosen_words
 from reportlib.document.wording.pooling import or_suppressed
 from reportlib.errors import counted
 from reportlib.notation import as_level, joined, joined_few, number, percent, with_interval
@@ -94,7 +95,8 @@ def _tuned_threshold(finding: kinds.TunedThreshold) -> str:
     if finding.is_apparent:
         advice = also_fitted_here()
     return (
-        f"The threshold was tuned on these data, where sensitivity is {tpr} and the false positive rate {fpr}; "
+        f"The threshold was tuned on these data, where {chosen_words().noun('tpr')} is {tpr} and the false positive "
+        f"rate {fpr}; "
         f"{advice}."
     )
 

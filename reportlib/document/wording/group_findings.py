@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from reportlib.document.nouns import model_noun
-from reportlib.document.phrases import in_a_sentence, in_quotes
+from reportlib.document.phrases import in_quotes
+from reportlib.document.vocabulary import in_a_sentence
 from reportlib.document.wording.findings import calibration_advice, describe
 from reportlib.metrics import METRICS
 from reportlib.notation import joined_few, number, with_interval

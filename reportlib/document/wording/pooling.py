@@ -2,7 +2,8 @@
 
 from reportlib.document.nouns import row_noun
 from reportlib.errors import counted
-from reportlib.results.performance import GroupResult, Pooling
+from reportlib.results.performance import Pooling
+from reportlib.results.records import Level
 
 
 def or_suppressed(*poolings: Pooling | None) -> str:
@@ -12,11 +13,11 @@ def or_suppressed(*poolings: Pooling | None) -> str:
     return ""
 
 
-def level_title(level: GroupResult) -> str:
+def level_title(level: Level) -> str:
     """Such as: Female and 1 other row."""
     if not level.absorbed:
-        return level.level
-    return f"{level.level} and {counted(level.absorbed, f'other {row_noun()}', f'other {row_noun().plural}')}"
+        return level.name
+    return f"{level.name} and {counted(level.absorbed, f'other {row_noun()}', f'other {row_noun().plural}')}"
 
 
 def why_absorbed() -> str:

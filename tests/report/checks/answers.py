@@ -6,7 +6,7 @@ from tests.report.checks.gains import assert_is_band
 from tests.report.checks.measures import DEFINED_WITH
 from tests.report.claims import figure, phrase, table
 from tests.report.geometry import HAIR, apart, near
-from tests.report.names import interval_column, key_of
+from tests.report.names import key_of
 from tests.report.reference.decisions import Proportion
 
 
@@ -25,9 +25,8 @@ def answers_table(study, table):
 @table("answered")
 def measures_on_the_answered(study, table):
     for row in table.rows:
-        assert row["Definition"].numbers == DEFINED_WITH.get(row.name, ())
-        shown = row["Value"].numbers + row[interval_column(study)].numbers
-        assert shown == study.first.answered[key_of(row.name)], row.name
+        assert row["Measure"].numbers == DEFINED_WITH.get(row.name, ())
+        assert row[study.first.name].numbers == study.first.answered[key_of(row.name)], row.name
 
 
 @phrase(r"left # of # \w+ unanswered \(#\)")
@@ -42,9 +41,9 @@ def errors_with_the_unanswered(study, model, verb, count, total, label, share):
     assert label == study.class_names[verb != "missed"]
 
 
-@phrase(r"answered ones alone, accuracy is # \(# to #\)")
-def accuracy_of_the_answers(study, model, *accuracy):
-    assert accuracy == model.answered["accuracy"]
+@phrase(r"answered ones alone, sensitivity is # \(# to #\) and specificity is # \(# to #\)")
+def rates_of_the_answers(study, model, *rates):
+    assert rates == (*model.answered["tpr"], *model.answered["tnr"])
 
 
 def coverage_curve(model):

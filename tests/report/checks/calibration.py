@@ -1,19 +1,20 @@
 """The tables and sentences on calibration."""
 
-from tests.report.checks.plots import with_probabilities
+from tests.report.checks.plots import runs_of
 from tests.report.claims import phrase, table
-from tests.report.names import interval_column
 
 
 @table("calibration-bins")
 def calibration_bins(study, table):
-    for model in with_probabilities(study):
-        rows = [row for row in table.rows if row.under in (None, model.name)]
+    for label, model in study.results.items():
+        if not runs_of(model)[0].has_probabilities:
+            continue
+        rows = study.rows_under(label, table)
         for place, (row, (mean, observed)) in enumerate(zip(rows, model.calibration_bins(), strict=True), 1):
             assert row["Bin"].number == place
             assert row["Mean probability"].number == mean
             assert row["Positives"].numbers == (observed.numerator, observed.denominator)
-            assert row["Observed proportion"].numbers + row[interval_column(study)].numbers == observed.estimate
+            assert row["Observed proportion"].numbers == observed.estimate
 
 
 @phrase(r"gives #, about # are positive\D+intercept\D+#\D+slope #\D+expected #")

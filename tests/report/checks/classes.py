@@ -7,10 +7,10 @@ from matplotlib.colors import to_rgb
 from sklearn.metrics import roc_curve
 
 from reportlib.figures.marks import COLOURS
-from tests.report.checks.plots import assert_gives_values, in_any_study, panels_of
-from tests.report.claims import figure, grid_figure, phrase, table
+from tests.report.checks.plots import assert_gives_values, panels_of
+from tests.report.claims import figure, phrase, table
 from tests.report.geometry import HAIR, apart_as_points, distance, near
-from tests.report.names import interval_column, measures_in
+from tests.report.names import measures_in
 from tests.report.reader.heat_map import HeatMap
 from tests.report.reader.numbers import numbers_in
 from tests.report.reference.decisions import Proportion
@@ -142,7 +142,7 @@ def classes_do_not_have_the_models_colours(study, figure):
     assert not {figure.drawing.key(name).colour for name in owner(study, figure).names} & set(COLOURS)
 
 
-@in_any_study("mean-roc")
+@figure("mean-roc")
 def mean_roc_curves(study, figure):
     rates = np.linspace(0, 1, 2001) + 1e-9
     for panel, part in panels_of(study, figure):
@@ -155,7 +155,7 @@ def mean_roc_curves(study, figure):
             assert np.trapezoid(drawn[:, 1], drawn[:, 0]) == near(model["auc"].value)
 
 
-@in_any_study("each-class")
+@figure("each-class")
 def precision_and_recall_of_each_class(study, figure):
     for panel, part in panels_of(study, figure):
         assert (panel.x_label, panel.y_label) == ("Recall", "Precision")
@@ -183,19 +183,20 @@ def shown_bins(model):
     ]
 
 
-@figure("reliability")
+@figure("reliability", "plain")
 def reliability_plot(study, figure):
     drawing = figure.drawing
     panels = drawing.panels * len(study.models) if len(drawing.panels) == 1 else drawing.panels
     for panel, colour, model in zip(panels, COLOURS[: len(panels)], study.models.values(), strict=True):
         _assert_is_reliability(panel, colour, model)
     if len(drawing.panels) > 1:
-        assert [text.text for text in drawing.words if text.text in study.models] == list(study.models)
+        titles = [text.text for panel in panels for text in panel.words if text.text in study.models]
+        assert titles == list(study.models)
         notes = [numbers_in(text.text) for text in drawing.words if text.text.startswith("ECE")]
         assert notes == [(model["ece"].value,) for model in study.models.values()]
 
 
-@grid_figure("reliability")
+@figure("reliability", "grid")
 def reliability_panels(grid, figure):
     for panel, part in panels_of(grid, figure):
         assert_gives_values(grid, panel, part.models.values(), "ECE")
@@ -213,13 +214,13 @@ def _assert_is_reliability(panel, colour, model):
 
 @table("reliability-bins")
 def reliability_bins(study, table):
-    for model in study.models.values():
-        rows = [row for row in table.rows if row.under in (None, model.name)]
+    for label, model in study.results.items():
+        rows = study.rows_under(label, table)
         for row, (n, confidence, right) in zip(rows, shown_bins(model), strict=True):
             upper = np.ceil(confidence * 15)
             assert row["Confidence"].numbers == ((upper - 1) / 15, upper / 15)
             assert (row["n"].number, row["Mean confidence"].number) == (n, confidence)
-            assert row["Share right"].numbers + row[interval_column(study)].numbers == right
+            assert row["Share right"].numbers == right
 
 
 @phrase(r"has ECE #")

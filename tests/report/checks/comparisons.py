@@ -3,7 +3,7 @@
 import json
 import re
 
-from tests.report.claims import figure, grid_table, phrase, table
+from tests.report.claims import figure, phrase, table
 from tests.report.geometry import near
 from tests.report.names import key_of, measures_in
 from tests.report.reference.differences import rows_of
@@ -56,19 +56,18 @@ def assert_differences(study, row):
         assert ("not shown" in cell.text) == (has_margin and not is_non_inferior(study, pair, key))
 
 
+def each_pair(study, table):
+    """Each row with the study of its data set, once it is sure that no pair is missing."""
+    expected = [(name, f"{a} − {b}") for name, part in study.parts.items() for a, b in part.differences("accuracy")]
+    assert [(row.under or "", row.name) for row in table.rows] == expected
+    return [(study.parts[row.under or ""], row) for row in table.rows]
+
+
 @table("comparisons")
 def comparisons_table(study, table):
-    assert table.names() == [f"{a} − {b}" for a, b in study.differences("accuracy")]
     assert ("Unpaired" in table.caption) != study.is_paired
-    for row in table.rows:
-        assert_differences(study, row)
-
-
-@grid_table("comparisons")
-def comparisons_within_each_dataset(grid, table):
-    assert [row.under for row in table.rows] == list(grid.parts)
-    for row in table.rows:
-        assert_differences(grid.parts[row.under], row)
+    for part, row in each_pair(study, table):
+        assert_differences(part, row)
 
 
 def assert_discordant_counts(study, row):
@@ -81,39 +80,32 @@ def assert_discordant_counts(study, row):
 
 @table("discordant")
 def discordant_table(study, table):
-    assert table.names() == [f"{a} − {b}" for a, b in study.differences("accuracy")]
-    for row in table.rows:
-        assert_discordant_counts(study, row)
-
-
-@grid_table("discordant")
-def discordant_within_each_dataset(grid, table):
-    assert [row.under for row in table.rows] == list(grid.parts)
-    for row in table.rows:
-        assert_discordant_counts(grid.parts[row.under], row)
+    for part, row in each_pair(study, table):
+        assert_discordant_counts(part, row)
 
 
 @figure("comparisons")
 def comparisons_figure(study, figure):
     (colour,) = figure.drawing.marker_colours
     panels = {key_of(panel.x_label.removeprefix("Difference in ")): panel for panel in figure.drawing.panels}
-    assert list(panels) == measures_of(study)[:3]
+    assert all(list(panels) == measures_of(part)[:3] for part in study.parts.values())
     stored = json.loads((study.output / "report.json").read_text("utf-8"))["comparisons"]
     for key, panel in panels.items():
         expected = {}
-        for (pair, found), entry in zip(study.differences(key).items(), stored, strict=True):
+        pairs = [(part, *item) for part in study.parts.values() for item in part.differences(key).items()]
+        for (part, pair, found), entry in zip(pairs, stored, strict=True):
             estimate = found.estimate
-            if is_widened(study, pair, key):
+            if is_widened(part, pair, key):
                 estimate = estimate._replace(low=entry["metrics"][key]["low"], high=entry["metrics"][key]["high"])
-            expected[" − ".join(pair)] = near(estimate)
+            expected[" − ".join(pair) + (part.name and f" on {part.name}")] = near(estimate)
         assert panel.intervals(colour) == expected
         margins = [-margin for name, margin in study.config.get("margin", {}).items() if name == key]
         assert panel.dotted_verticals() == near([0, *margins])
 
 
-@phrase(r"@ − @: # \(# to #\)")
-def comparisons_alt_text(study, model, a, b, *estimate):
-    assert estimate == study.differences(measures_of(study)[0])[a, b].estimate
+@phrase(r"@ − @(?: on (\w+))?: # \(# to #\)")
+def comparisons_alt_text(study, model, a, b, dataset, *estimate):
+    assert estimate == study.part_named_in(dataset).differences(measures_of(study)[0])[a, b].estimate
 
 
 @phrase(r"In (AUC|mean AUC|accuracy) it ([^.]+)\.")

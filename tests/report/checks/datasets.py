@@ -1,57 +1,14 @@
-"""The grid of models by data sets: its tables and its opening sentences."""
+"""Several data sets: matrices side by side, the opening's sentences and the appendix."""
 
 import re
 
-from tests.report.checks.summary import assert_flags_the_same_rows
-from tests.report.checks.thresholds import operating_points
-from tests.report.claims import grid_table, phrase
-from tests.report.names import filled, key_of, value_for
+from tests.report.claims import phrase, table
+from tests.report.names import key_of
 from tests.report.reader.numbers import numbers_in
 from tests.report.reader.page import text_of
-from tests.report.reference.models import BANDS, band_of
 
 
-def each_result(grid, table, parts):
-    """Each row with its data set and model, once it is sure that none is missing."""
-    places = [(row.under.partition(":")[0], row.name) for row in table.rows]
-    assert list(dict.fromkeys(places)) == [(part.name, name) for part in parts for name in grid.models]
-    for row, (dataset, name) in zip(table.rows, places, strict=True):
-        yield row, grid.parts[dataset], grid.parts[dataset].models[name]
-
-
-@grid_table("summary")
-def main_table(grid, table):
-    for row, part, model in each_result(grid, table, grid.parts.values()):
-        for key, cell in filled(row):
-            assert cell.numbers == value_for(model, key, row["Model"].text)
-        if not model.is_binary:
-            assert numbers_in(row.under) == (model.n,)
-            continue
-        assert numbers_in(row.under) == (model.n, model.positives, model.prevalence)
-        if part is grid.reference and "cross-validated" not in row["Model"].text:
-            assert_flags_the_same_rows(model, "≥", row["Model"].number)
-
-
-@grid_table(r"(probability-)?measures(-\d+)?|calibration-errors")
-def other_measures(grid, table):
-    for row, _, model in each_result(grid, table, grid.parts.values()):
-        for key, cell in filled(row):
-            assert cell.numbers == value_for(model, key, row["Model"].text)
-
-
-@grid_table("auc-scale")
-def bands_on_each_dataset(grid, table):
-    assert table.names() == list(BANDS)
-    for row, highest in zip(table.rows, [*BANDS.values(), 1][1:], strict=True):
-        assert row["AUC range"].numbers[0] == BANDS[row.name]
-        assert row["AUC range"].numbers[1].value == highest
-        for part in grid.parts.values():
-            bands = {name: model["auc"].mapped(band_of) for name, model in part.models.items()}
-            inside = [name + ("" if of.low == of.high else "†") for name, of in bands.items() if of.value == row.name]
-            assert row[part.name].text == ", ".join(inside)
-
-
-@grid_table("matrices")
+@table("matrices", "grid")
 def matrices_side_by_side(grid, table):
     positive, negative = grid.class_names
     for part in grid.parts.values():
@@ -67,15 +24,6 @@ def matrices_side_by_side(grid, table):
                 assert (flagged[column].number, passed[column].number) == (above, below)
                 assert rates[column].numbers == (above, above + below, below, above + below)
                 assert re.findall("[A-Z]+", rates[column].text) == names
-
-
-@grid_table("operating-points")
-def operating_points_where_tuned(grid, table):
-    home = grid.config["tune_on"]
-    for row in table.rows:
-        row.under, _, dataset = row.under.partition(" on ")
-        assert dataset == home
-    operating_points(grid.parts[home], table)
 
 
 def assert_is_range(lowest, highest, values):

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import stats
 
-from tests.report.claims import grid_figure, grid_table, phrase
+from tests.report.claims import figure, phrase, table
 from tests.report.geometry import near
 
 
@@ -15,7 +15,7 @@ def grades_of(study):
     }
 
 
-@grid_figure("groups-grade")
+@figure("groups-grade", "grid")
 def forest_of_grades(study, figure):
     (colour,) = figure.drawing.marker_colours
     for panel in figure.drawing.panels:
@@ -24,14 +24,14 @@ def forest_of_grades(study, figure):
         assert panel.intervals(colour) == expected
 
 
-@phrase(r"The lowest Prevalence: (\w+: \w+) #; (\w+: \w+) #; (\w+: \w+) #; and # more")
+@phrase(r"The lowest prevalence: (\w+: \w+) #; (\w+: \w+) #; (\w+: \w+) #; and # more")
 def forest_of_grades_alt_text(study, model, *found):
     grades = grades_of(study.grid)
     lowest = sorted(grades, key=lambda name: grades[name].prevalence)[:3]
     assert found == (*(part for name in lowest for part in (name, grades[name].prevalence)), len(grades) - 3)
 
 
-@grid_table("risks-grade")
+@table("risks-grade", "grid")
 def grades_against_their_risks(study, table):
     for row, level in zip(table.rows, grades_of(study).values(), strict=True):
         assert (row["n"].number, row["Positives"].number) == (level.n, level.positives)
@@ -41,7 +41,7 @@ def grades_against_their_risks(study, table):
         assert row["Jeffreys p"].number == posterior.cdf(level.scores.mean())
 
 
-@grid_table("stability-grade")
+@table("stability-grade")
 def shares_of_the_grades(study, table):
     before = study.first.rows["grade"].value_counts(normalize=True)
     for row in table.rows:
@@ -54,7 +54,7 @@ def shares_of_the_grades(study, table):
         assert row["PSI"].number == (b - a) * np.log(b / a)
 
 
-@grid_table("characteristics")
+@table("characteristics")
 def characteristics(study, table):
     size, events, length, *levels = table.rows
     for name, part in study.parts.items():

@@ -23,16 +23,21 @@ def levels_table(study, table):
                 assert cell.numbers == level[key], (model.name, name, key)
 
 
-@figure("groups-.+")
+def colour_of(name, drawing):
+    """The only model needs no legend."""
+    (colour,) = [drawing.key(name).colour] if drawing.legend else drawing.marker_colours
+    return colour
+
+
+@figure("groups-.+", "plain")
 def forest_plot(study, figure):
     drawing, column = figure.drawing, figure.id.removeprefix("groups-")
     assert len(drawing.panels) == (3 if study.is_labelled else 1)
     for panel in drawing.panels:
         key = key_of(panel.x_label)
         for model in study.models.values():
-            (colour,) = [drawing.key(model.name).colour] if drawing.legend else drawing.marker_colours
             expected = {f"{name} (n = {level.n})": near(level[key]) for name, level in model.levels(column).items()}
-            assert panel.intervals(colour) == expected
+            assert panel.intervals(colour_of(model.name, drawing)) == expected
         if len(study.models) == 1:
             assert panel.dotted_verticals() == near([study.first[key].value])
 
@@ -129,7 +134,7 @@ def least_share_of_a_reference(study, model, share):
     assert share == 0.02
 
 
-@table("risks-.+")
+@table("risks-.+", "plain")
 def risks_table(study, table):
     for _, level, row in rows_of_each_level(study, table, table.id.removeprefix("risks-")):
         assert (row["n"].number, row["Predicted"].number) == (level.n, level.design.mean(level.scores))
@@ -182,7 +187,7 @@ def spread_over_folds(study, table):
     for row in table.rows:
         model, key = study.models[row.name], key_of(row["Measure"].text)
         values = [float(fold[key].value) for fold in model.levels(study.config["fold"]).values()]
-        assert row["Pooled"].number == model[key].value
+        assert row["Pooled"].numbers == model[key]
         assert (row["Mean"].number, row["SD"].number) == (mean(values), stdev(values))
         assert row["Range"].numbers == (min(values), max(values))
         assert row["Folds"].number == len(values)

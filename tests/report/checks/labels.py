@@ -1,38 +1,21 @@
 """The pages of models that give a case any number of labels."""
 
-from tests.report.checks.classes import mean_roc_curves, precision_and_recall_of_each_class
-from tests.report.checks.plots import assert_is_roc_curve, overview
-from tests.report.checks.roc import auc_scale
-from tests.report.claims import label_figure, label_table, phrase
+from tests.report.checks.plots import assert_is_roc_curve
+from tests.report.claims import figure, phrase, table
 from tests.report.geometry import near
-from tests.report.names import interval_column, key_of, measures_in
+from tests.report.names import key_of, measures_in
 from tests.report.reader.numbers import numbers_in
 
 REFERENCE_LINES = {"auc": [0.5], "observed_expected": [1], "calibration_slope": [1]}
 
-label_table("auc-scale")(auc_scale)
-label_figure("overview")(overview)
-label_figure("mean-roc")(mean_roc_curves)
-label_figure("each-class")(precision_and_recall_of_each_class)
-
 
 def rows_of_each_label(study, table):
-    """Under the name of each model or, in a table of one, of the model in the caption."""
-    names = study.names_in(table.caption) or list(study.models)
-    places = [(row.under or names[0], row.name) for row in table.rows]
-    assert places == [(name, label) for name in names for label in study.config["labels"]]
+    places = [(row.under, row.name) for row in table.rows]
+    assert places == [(name, label) for name in study.models for label in study.config["labels"]]
     return [(row, study.models[name].labels[label]) for row, (name, label) in zip(table.rows, places, strict=True)]
 
 
-@label_table("summary")
-def measures_over_labels(study, table):
-    assert table.names() == list(study.models)
-    for row in table.rows:
-        for key, cell in measures_in(row):
-            assert cell.numbers == study.models[row.name][key], key
-
-
-@label_table("measures")
+@table("measures", "labels")
 def all_measures_over_labels(study, table):
     for row in table.rows:
         for name, model in study.models.items():
@@ -40,7 +23,7 @@ def all_measures_over_labels(study, table):
             assert row[name].numbers == expected, row.name
 
 
-@label_table("labels-.+|calibration")
+@table("labels|calibration", "labels")
 def measures_of_each_label(study, table):
     for row, label in rows_of_each_label(study, table):
         assert "Positives" not in row.cells or row["Positives"].number == label.positives
@@ -48,7 +31,7 @@ def measures_of_each_label(study, table):
             assert cell.numbers == label[key], key
 
 
-@label_table("matrices")
+@table("matrices", "labels")
 def matrix_of_each_label(study, table):
     for row, label in rows_of_each_label(study, table):
         counts = label.at_threshold
@@ -59,27 +42,19 @@ def matrix_of_each_label(study, table):
         assert row["Does not have it: Specificity"].numbers == label["tnr"]
 
 
-@label_table("comparisons")
-def differences_over_labels(study, table):
-    for row in table.rows:
-        difference = study.differences(key_of(row["Measure"].text))[tuple(study.names_in(row.name))]
-        assert row["n"].number == study.first.n
-        assert row["Difference"].numbers + row[interval_column(study)].numbers == difference.estimate
-        assert row["p"].number == difference.p
-        assert row["p"].is_bold == study.is_clear(difference)
-
-
-@label_figure("(results|calibration)-by-label")
+@figure("(results|calibration)-by-label")
 def forest_of_labels(study, figure):
     for panel in figure.drawing.panels:
         key = key_of(panel.x_label)
         assert panel.dotted_verticals() == near(REFERENCE_LINES.get(key, []))
         for name, model in study.models.items():
-            expected = {f"{label.name} ({label.positives})": near(label[key]) for label in model.labels.values()}
+            expected = {
+                f"{label.name} ({label.positives} positive)": near(label[key]) for label in model.labels.values()
+            }
             assert panel.intervals(figure.drawing.key(name).colour) == expected
 
 
-@label_figure("roc")
+@figure("roc", "labels")
 def roc_curves_of_each_label(study, figure):
     for panel, label in zip(figure.drawing.panels, study.config["labels"], strict=True):
         words = [text.text for text in panel.words]

@@ -53,7 +53,7 @@ def _several_classes(model, table):
         assert recalls[column].number == model.classes[real][key_of(recalls.name)].value
 
 
-@phrase(r"Cross-validated, TPR is # and FPR #")
+@phrase(r"Cross-validated, sensitivity is # and false positive rate is #")
 def cross_validated_rates_under_the_matrix(study, model, tpr, fpr):
     assert model.is_tuned
     assert (tpr, fpr) == (model["tpr"].value, model["fpr"].value)

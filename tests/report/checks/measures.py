@@ -1,9 +1,12 @@
 """The tables of measures, and predictive values at other prevalences."""
 
+import re
+
 from tests.report.claims import phrase, table
-from tests.report.names import OF_SCORES, interval_column, key_of, value_for
+from tests.report.names import OF_SCORES, filled, key_of, value_for
 from tests.report.reference.decisions import predictive_value
 
+ALWAYS_GUESSING = "Always guessing the largest class"
 # The numbers in the measures' definitions.
 DEFINED_WITH = {
     "Partial AUC": (0.8, 1),
@@ -15,18 +18,26 @@ DEFINED_WITH = {
 }
 
 
-@table("measures|calibration")
+@table(r"(measures|calibration)(-\d+)?", "plain", "grid")
 def measures_table(study, table):
-    is_alone = "Value" in table.columns
-    headings = [table.caption] if is_alone else table.columns[1:]
-    columns = {heading: study.models[study.names_in(heading)[0]] for heading in headings}
+    """Measures run down where few results stand side by side, and otherwise across."""
+    if table.columns[0] == "Model":
+        for row, _, model in study.each_result(table):
+            for key, cell in filled(row):
+                assert cell.numbers == value_for(model, key, row["Model"].text)
+            if ALWAYS_GUESSING in row.cells:
+                is_repeat = "cross-validated" in row["Model"].text
+                assert row[ALWAYS_GUESSING].numbers == (() if is_repeat else (model.majority_accuracy,))
+        return
+    columns = {
+        heading: study.results[re.sub(" (apparent|cross-validated)$", "", heading)] for heading in table.columns[1:]
+    }
     models = list(dict.fromkeys(columns.values()))
-    assert models == [model for model in study.models.values() if table.id == "measures" or model.has_probabilities]
+    assert models == [model for model in study.results.values() if table.id == "measures" or model.has_probabilities]
     for row in table.rows:
-        assert row["Definition" if is_alone else "Measure"].numbers == DEFINED_WITH.get(row.name, ())
+        assert row["Measure"].numbers == DEFINED_WITH.get(row.name, ())
         for column, model in columns.items():
-            shown = row["Value"].numbers + row[interval_column(study)].numbers if is_alone else row[column].numbers
-            is_majority = row.name.startswith("Always guessing")
+            shown, is_majority = row[column].numbers, row.name == ALWAYS_GUESSING
             if "cross-validated" in column and (is_majority or key_of(row.name) in OF_SCORES):
                 assert not shown
             elif is_majority:

@@ -37,11 +37,15 @@ def numbering(study, model, kind, number, caption):
 
 @table("rows")
 def row_counts(study, table):
-    assert table.names() == list(study.models)
-    for row in table.rows:
-        read, chosen, used = len(study.data), len(study.chosen_rows(row.name)), study.models[row.name].n
-        assert (row["Read"].number, row["Filtered out"].number) == (read, read - chosen)
-        assert (row["Dropped"].number, row["Used"].number) == (chosen - used, used)
+    """Models with the same rows of a data set share a line."""
+    rows = {row.name: row for row in table.rows}
+    for part in study.parts.values():
+        place = part.name and f" on {part.name}"
+        for name, model in part.models.items():
+            row = rows.get(name + place) or rows[f"Every model{place}"]
+            chosen = len(part.chosen_rows(name))
+            assert (row["Read"].number, row["Selected"].number) == (len(study.data), chosen)
+            assert (row["Dropped"].number, row["Used"].number) == (chosen - model.n, model.n)
 
 
 @phrase(r"(?:within a margin of|The margin of non-inferiority is) (.+?[a-zA-Z]\.)")

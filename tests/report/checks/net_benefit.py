@@ -2,7 +2,7 @@
 
 import re
 
-from tests.report.claims import grid_table, phrase, table
+from tests.report.claims import phrase, table
 from tests.report.reader.numbers import numbers_in
 from tests.report.reference.intervals import mover
 
@@ -39,15 +39,10 @@ def assert_block(study, table, title, prevalence=None):
 
 @table("net-benefit")
 def net_benefit_table(study, table):
-    assert_block(study, table, None)
+    for name, part in study.parts.items():
+        assert_block(part, table, name or None)
     if "risks" in study.config:
         assert numbers_in(f"{table.columns[1]} {table.columns[-1]}") == tuple(study.config["risks"])
-
-
-@grid_table("net-benefit")
-def net_benefit_on_each_dataset(grid, table):
-    for name, part in grid.parts.items():
-        assert_block(part, table, name)
 
 
 @table("restated-net-benefit")

@@ -64,7 +64,7 @@ def _number(month):
 def timeline(study, figure):
     *tracks, volume = figure.drawing.panels
     *labels, units = [text.text for text in figure.drawing.words if not text.is_upright]
-    assert (labels, units) == (["AUC", "Sensitivity", "Specificity", "Flagged", "PSI", "Prevalence"], "Welds")
+    assert (labels, units) == (["AUC", "Sensitivity", "Specificity", "Selection rate", "PSI", "Prevalence"], "Welds")
     volume.number_ticks(_number)
     for panel, label in zip(tracks, labels, strict=True):
         panel.x = volume.x

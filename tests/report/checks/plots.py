@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.metrics import roc_curve
 
 from tests.report.checks.groups import overview_by_group
-from tests.report.claims import figure, grid_figure, phrase
+from tests.report.claims import figure, phrase
 from tests.report.geometry import HAIR, apart, distance, near
 from tests.report.names import key_of
 from tests.report.reader.numbers import numbers_in
@@ -18,10 +18,6 @@ RISKS = np.arange(100) / 100
 SCALE_WORDS = {"square-root": "square-root scale", "logarithmic": "log scale|is logarithmic"}
 FPR_LABELS = ("False positive rate (1 − specificity)", "1 − specificity", "False positive rate")
 TPR_LABELS = ("True positive rate (sensitivity)", "Sensitivity", "True positive rate")
-
-
-def in_any_study(pattern):
-    return lambda check: figure(pattern)(grid_figure(pattern)(check))
 
 
 def panels_of(study, figure):
@@ -51,7 +47,7 @@ def with_probabilities(study):
     return [model for model in study.models.values() if runs_of(model)[0].has_probabilities]
 
 
-@in_any_study("overview")
+@figure("overview")
 def overview(study, figure):
     """Its panels get the checks of the plots that they are."""
     if study.config.get("judge_impact"):
@@ -74,7 +70,7 @@ def overview_size(study, model, n):
     assert n == runs_of(study.first)[0].n
 
 
-@in_any_study("roc")
+@figure("roc", "plain", "grid")
 def roc_curves(study, figure):
     for panel, part in panels_of(study, figure):
         assert panel.x_label in FPR_LABELS
@@ -138,7 +134,7 @@ def level_of_a_band(study, model, level):
     assert level == study.confidence
 
 
-@in_any_study("calibration")
+@figure("calibration")
 def calibration_plot(study, figure):
     assert figure.drawing.panels[0].y_label == "Observed proportion"
     for panel, part in panels_of(study, figure):
@@ -190,7 +186,7 @@ def calibration_alt_text(study, model, slope):
     assert slope == model["calibration_slope"].value
 
 
-@in_any_study("decision-curve")
+@figure("decision-curve")
 def decision_curves(study, figure):
     for panel, part in panels_of(study, figure):
         _assert_are_decision_curves(panel, part, runs_of(part.first)[0].prevalence)
@@ -242,7 +238,7 @@ def decision_curves_alt_text(study, model, start, end):
     assert (start.value, end.value) == (RISKS[first], RISKS[first + len(longest) - 1])
 
 
-@in_any_study("score-distributions")
+@figure("score-distributions")
 def score_distributions(study, figure):
     is_labelled = study.config.get("labelled", True)
     if is_labelled:
@@ -314,7 +310,7 @@ def score_distributions_alt_text(study, model, *centres):
         assert lower - slack <= centre.value <= upper + slack
 
 
-@figure("calibration|precision-recall|score-distributions")
+@figure("calibration|precision-recall|score-distributions", "plain")
 def unusual_scales_are_named(study, figure):
     (panel,) = figure.drawing.panels
     kinds = {panel.x.kind} if figure.id == "score-distributions" else {panel.x.kind, panel.y.kind}

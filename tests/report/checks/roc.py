@@ -5,7 +5,6 @@ from itertools import pairwise
 from tests.report.checks.plots import assert_is_roc_curve
 from tests.report.claims import figure, phrase, table
 from tests.report.geometry import near
-from tests.report.names import interval_column
 from tests.report.reader.numbers import numbers_in
 from tests.report.reference.models import BANDS, band_of
 
@@ -40,18 +39,20 @@ def auc_scale(study, table):
     assert list(ranges) == list(BANDS)
     assert [(low.value, high.value) for low, high in ranges.values()] == list(pairwise(edges))
     placed = {row["Model"].text: row for row in table.rows if row["Model"].text}
-    assert placed.keys() == study.models.keys()
+    assert placed.keys() == study.results.keys()
     for name, row in placed.items():
-        auc, bounds = study.models[name]["auc"], row[interval_column(study)]
+        auc = study.results[name]["auc"]
         band, lowest, highest = auc.mapped(band_of)
-        assert row["AUC"].numbers + bounds.numbers == auc
+        assert row["AUC"].numbers == auc
         assert row.name == band
-        assert bounds.text.partition("spans ")[2] == ("" if lowest == highest else f"{lowest} to {highest}")
+        spanned = row["Interval spans"].text if "Interval spans" in table.columns else ""
+        assert spanned == ("" if lowest == highest else f"{lowest} to {highest}")
 
 
-@phrase(r"(?:For # of # models the|For every model the|The) interval spans more than one band")
+@phrase(r"(?:For # of # (?:models|results) the|For every model the|The) interval spans more than one band")
 def bands_left_open(study, model, count, total):
-    spanning = [band_of(one["auc"].low) != band_of(one["auc"].high) for one in study.models.values()]
+    results = getattr(study, "grid", study).results.values()
+    spanning = [band_of(one["auc"].low) != band_of(one["auc"].high) for one in results]
     if count is None:
         assert all(spanning)
     else:

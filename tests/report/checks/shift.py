@@ -1,15 +1,14 @@
 """How later data sets differ from the first, and rows with no truth."""
 
-from tests.report.checks.datasets import each_result
-from tests.report.claims import grid_table, phrase
+from tests.report.claims import phrase, table
 from tests.report.names import key_of, measures_in
 from tests.report.reference.studies import outputs, psi, shift
 
 
-@grid_table("shift")
+@table("shift")
 def shift_table(grid, table):
     assert f"minus {grid.reference.name}" in table.caption
-    for row, _, model in each_result(grid, table, grid.later):
+    for row, _, model in grid.each_result(table, grid.later):
         first = grid.models[model.name]
         for key, cell in measures_in(row):
             assert cell.numbers == shift(first, model, key)
@@ -20,7 +19,7 @@ def variable_psi(part, variable):
     return psi(part.grid.first.rows[variable], part.first.rows[variable])
 
 
-@grid_table("variable-shift")
+@table("variable-shift")
 def variables_table(grid, table):
     largest = {name: max(variable_psi(part, name).value for part in grid.later) for name in grid.config["features"]}
     assert table.names() == sorted(largest, key=largest.get, reverse=True)
@@ -51,14 +50,6 @@ def drop_on_a_dataset(study, model, measure, before, dataset, after, *difference
 def shift_of_scores(study, model, dataset, *index):
     assert dataset == study.grid.reference.name
     assert index == psi(outputs(study.grid.models[model.name]), outputs(model))
-
-
-@grid_table("unlabelled")
-def shares_flagged(grid, table):
-    for row, _, model in each_result(grid, table, grid.parts.values()):
-        assert row["n"].number == model.n
-        assert row["Flagged"].numbers == model["selection_rate"]
-        assert row["Model"].number == model.threshold
 
 
 @phrase(r"# to # for @")

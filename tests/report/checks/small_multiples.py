@@ -3,14 +3,15 @@
 import numpy as np
 import pytest
 
+from tests.report.checks.groups import colour_of
 from tests.report.checks.plots import assert_gives_values, panels_of
 from tests.report.checks.thresholds import steps
-from tests.report.claims import grid_figure, phrase
+from tests.report.claims import figure, phrase
 from tests.report.geometry import apart, near
 from tests.report.names import key_of
 
 
-@grid_figure("precision-recall")
+@figure("precision-recall", "grid")
 def precision_recall_panels(grid, figure):
     for panel, part in panels_of(grid, figure):
         assert_gives_values(grid, panel, part.models.values(), "AP")
@@ -26,13 +27,13 @@ def centre_of_unlabelled_scores(study, model, centre):
     assert centre.value == pytest.approx(np.median(model.scores), abs=1 / 30)  # a bar's width
 
 
-@grid_figure("data-sets")
+@figure("data-sets")
 def measures_by_dataset(grid, figure):
     for panel in figure.drawing.panels:
         for name in grid.models:
             results = grid.results_of(name)
             expected = {dataset: near(model[key_of(panel.x_label)]) for dataset, model in results.items()}
-            assert panel.intervals(figure.drawing.key(name).colour) == expected
+            assert panel.intervals(colour_of(name, figure.drawing)) == expected
 
 
 @phrase(r"(?<=[:;] )@ on (\w+) #(?=[;.])")

@@ -2,6 +2,7 @@
 
 from tests.report.claims import phrase, table
 from tests.report.names import filled, key_of, measures_in, value_for
+from tests.report.reader.numbers import numbers_in
 from tests.report.reference.models import band_of
 
 
@@ -13,18 +14,24 @@ def assert_flags_the_same_rows(model, sign, threshold):
 
 @table("summary")
 def summary_table(study, table):
-    assert table.names() == [name for name, model in study.models.items() for _ in range(1 + model.is_tuned)]
-    for row in table.rows:
-        model, label = study.models[row.name], row["Model"]
+    for row, part, model in study.each_result(table):
+        label = row["Model"]
+        assert table.names(row.under).count(row.name) == 1 + model.is_tuned
         for key, cell in filled(row):
             is_missing = key == "auc" and not model.has_scores
             assert cell.numbers == (() if is_missing else value_for(model, key, label.text))
+        if row.under:
+            assert numbers_in(row.under) == size_of(model)
         if model.has_scores and model.is_binary and "cross-validated" not in label.text:
             assert row["Band"].text == band_of(model["auc"].value)
-            if model.rule is None:  # stored labels
+            if model.rule is None or part.first is not study.first:  # stored labels, or a threshold that is held
                 continue
             assert_flags_the_same_rows(model, label.text.partition("score ")[2][0], label.numbers[-1])
             assert label.numbers[:-1] == (() if study.is_paired else (model.n,))
+
+
+def size_of(model):
+    return (model.n, model.positives, model.prevalence) if model.is_binary else (model.n,)
 
 
 @table("changes")
@@ -81,11 +88,10 @@ def rightly_classed(study, model, count, total, share):
     assert (count, total, share) == (model.right.sum(), model.n, model.right.mean())
 
 
-@phrase(r"Results on # \w+(?: \(# “(\w+)”)?")
-def rows_in_the_caption(study, model, rows, positives, label):
-    assert rows == model.n
-    if model.is_binary:
-        assert (positives, label) == (model.positives, study.class_names[0])
+@phrase(r"Results on # \w+(?:, # “(\w+)” \(#)?")
+def rows_in_the_caption(study, model, rows, positives, label, share):
+    assert tuple(filter(None, (rows, positives, share))) == size_of(model)
+    assert label == (study.class_names[0] if model.is_binary else None)
 
 
 @phrase(r"score ([≥≤]) #")

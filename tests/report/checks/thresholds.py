@@ -11,7 +11,8 @@ from tests.report.reader.numbers import numbers_in
 @table("operating-points")
 def operating_points(study, table):
     for row in table.rows:
-        model = study.models[row.under] if row.under else study.first
+        model = study.results[row.under] if row.under else study.first
+        assert model in study.parts[study.config.get("tune_on", "")].models.values()
         decisions = model.cut_at(model.threshold_for(_rule_in(row["Target"])))
         assert row["Threshold"].text[0] == ("≥" if model.sign == 1 else "≤")
         assert (model.cut_at(row["Threshold"].number.value).called == decisions.called).all()
@@ -29,7 +30,7 @@ def _rule_in(cell):
     return {cell.text.split()[0].lower(): cell.number.value}
 
 
-@figure("precision-recall")
+@figure("precision-recall", "plain")
 def precision_recall_curves(study, figure):
     (panel,) = figure.drawing.panels
     prevalence = study.first.prevalence

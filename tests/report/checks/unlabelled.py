@@ -9,11 +9,9 @@ from tests.report.reference.differences import ratio
 
 @table("unlabelled")
 def share_flagged(study, table):
-    assert table.names() == list(study.models)
-    for row in table.rows:
-        model = study.models[row.name]
+    for row, _, model in study.each_result(table):
         assert (row["Model"].number, row["n"].number) == (model.threshold, model.n)
-        assert row["Flagged"].numbers == model["selection_rate"]
+        assert row["Selection rate"].numbers == model["selection_rate"]
 
 
 @phrase(r"share that is flagged is # for @")

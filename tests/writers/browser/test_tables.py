@@ -39,7 +39,7 @@ def test_tables_and_figures_can_be_saved_and_copied(visit):
     report(AWKWARD_NAMES, formats=["html", "latex"], sections=["summary", "roc", "provenance"])
     page = visit("out")
     assert page.eval_on_selector_all(".tools", "all => all.every(tools => getComputedStyle(tools).opacity === '1')")
-    for key in ("rows", "summary"):
+    for key in ("auc-scale", "summary"):
         latex = saved(page, f"#table-{key}", "Save LaTeX").read_text("utf-8")
         tabular = latex[latex.index(r"\begin{tabular}") : latex.index(r"\end{tabular}")]
         assert r"\_x \$5 \& 10\% \#1" in latex and tabular in Path(f"out/tables/{key}.tex").read_text("utf-8")

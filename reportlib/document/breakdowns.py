@@ -1,0 +1,182 @@
+"""What every breakdown shares: the table and the forest plot of its levels, and the table of their spread."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from math import inf
+from statistics import fmean, stdev
+
+from reportlib.document.blocks import Cell, Figure, Table
+from reportlib.document.cells import count_cell, header, name_cell, number_cell, range_cell, record_cell
+from reportlib.document.context import Context, by_model, is_binary
+from reportlib.document.forests import forest
+from reportlib.document.layout import FEW, forest_rows, grouped
+from reportlib.document.notes import notes_on
+from reportlib.document.nouns import model_noun
+from reportlib.document.phrases import sentences, some
+from reportlib.document.tables import Dimension, each_level, each_measure, each_result, table
+from reportlib.document.vocabulary import in_a_sentence
+from reportlib.document.wording.pooling import level_title
+from reportlib.notation import UNDEFINED, number
+from reportlib.results.model import ModelResult
+from reportlib.results.records import Breakdown, By, Record, level_of, measured
+
+LEVEL_TITLES = {By.FOLD: "Fold", By.PERIOD: "Period", By.CLASS: "Class", By.LABEL: "Label", By.SLICE: "Slice"}
+IDEALS = {"observed_expected": 1.0, "calibration_slope": 1.0}
+
+
+def records_in(breakdowns: Iterable[Breakdown], keys: Sequence[str]) -> list[Record]:
+    return [record for breakdown in breakdowns for record in breakdown.records(keys)]
+
+
+def with_sizes(breakdowns: Sequence[Breakdown], keys: Sequence[str]) -> list[str]:
+    """The keys, after those of a level's size: its rows and, with two classes, its positives."""
+    return ["n", "positives", *keys] if any(is_binary(one.result) for one in breakdowns) else ["n", *keys]
+
+
+def levels_table(
+    context: Context,
+    key: str,
+    title: str,
+    records: Sequence[Record],
+    *,
+    columns: Dimension | None = None,
+    cell: Callable[[Record], Cell] | None = None,
+    name: Callable[[Record], Cell] | None = None,
+    notes: Iterable[str] = (),
+    folded: bool = True,
+) -> Table:
+    """A row for each level and a column for each measure, in a section for each result."""
+    by = level_of(records[0]).by
+    if by is not By.LABEL and context.is_multilabel:
+        notes = [*notes, "AUC and macro F1 are means over the labels for which they are defined in that row."]
+    rows, sections = each_level(LEVEL_TITLES.get(by, "Level"), name), each_result(context)
+    columns = columns or each_measure(context)
+    return table(
+        context,
+        key,
+        title,
+        records,
+        rows=rows,
+        columns=columns,
+        sections=sections,
+        cell=cell,
+        notes=notes,
+        folded=folded,
+    )
+
+
+def weakest_levels(breakdowns: Sequence[Breakdown], key: str, most: int) -> list[str]:
+    """All levels in their order or, of too many, those whose measure has the lowest upper bound in any result."""
+    return _weakest(grouped(records_in(breakdowns, [key]), lambda record: level_of(record).name), most)
+
+
+def weakest_labels_note(models: Sequence[ModelResult], names: Sequence[str]) -> str:
+    """That these labels are not all, if so."""
+    labels = len(models[0].labels)
+    return f"Of {labels:,} labels, these {len(names)} have the lowest upper bound of F1." if len(names) < labels else ""
+
+
+def _weakest(records_by_name: Mapping[str, Sequence[Record]], most: int) -> list[str]:
+    """By the upper bound, so that a tiny level does not come last by luck."""
+    if len(records_by_name) <= most:
+        return list(records_by_name)
+    highs = {name: _lowest(record.estimate.high for record in alike) for name, alike in records_by_name.items()}
+    return sorted(highs, key=highs.__getitem__)[:most]
+
+
+def _lowest(values: Iterable[float | None]) -> float:
+    """Infinite if none is defined, which sorts last."""
+    return min((value for value in values if value is not None), default=inf)
+
+
+def level_names(breakdowns: Sequence[Breakdown]) -> Callable[[Record], str]:
+    """What a forest plot calls a record's level: with its data set, if it draws several."""
+    has_datasets = len({one.result.dataset for one in breakdowns}) > 1
+    return lambda record: f"{record.dataset}: {level_of(record).name}" if has_datasets else level_of(record).name
+
+
+def size_labels(breakdowns: Sequence[Breakdown], name_of: Callable[[Record], str]) -> dict[str, str]:
+    """Each row's name with its size, which for a label is its positives. Models may differ in their rows."""
+    is_label = breakdowns[0].by is By.LABEL
+    labels = {}
+    for name, records in grouped(records_in(breakdowns, ["positives" if is_label else "n"]), name_of).items():
+        sizes = sorted({int(record.estimate.value or 0) for record in records})
+        size = f"{sizes[0]:,}" if len(sizes) == 1 else f"{sizes[0]:,} to {sizes[-1]:,}"
+        levels = {level_of(record) for record in records}
+        level = level_of(records[0])
+        title = name.removesuffix(level.name) + level_title(level) if len(levels) == 1 else name
+        labels[name] = f"{title} ({size} positive)" if is_label else f"{title} (n = {size})"
+    return labels
+
+
+def levels_figure(
+    context: Context, key: str, title: str, breakdowns: Sequence[Breakdown], keys: Sequence[str], ranked_by: str
+) -> Figure:
+    """A row for each level and a panel for each measure. Of too many levels, it has those surest to fare badly."""
+    name_of = level_names(breakdowns)
+    ranking = grouped(records_in(breakdowns, [ranked_by]), name_of)
+    names = _weakest(ranking, forest_rows(len(by_model(one.result for one in breakdowns))))
+    by_name = grouped(records_in(breakdowns, keys), name_of)
+    records = [record for name in names for record in by_name[name]]
+    labels = size_labels(breakdowns, name_of)
+    references, on_references = _references(breakdowns, keys)
+    chart = forest(context, records, rows=lambda record: labels[name_of(record)], references=references, keys=keys)
+
+    measure = in_a_sentence(context.title(next(iter(ranking.values()))[0]))
+    cut_short = f"Of {len(ranking):,}, the {len(names)} with the lowest upper bound of {measure} are drawn."
+    caption = sentences(
+        f"{title}, with {context.interval}s.", on_references, cut_short if len(names) < len(ranking) else ""
+    )
+    described = records_in(breakdowns, [ranked_by if ranked_by in keys else keys[0]])
+    alt = f"Forest plot: {in_a_sentence(title)}. {_lowest_in_words(context, described, name_of)}"
+    return Figure(key, caption, alt, chart, records=tuple(records))
+
+
+def _lowest_in_words(context: Context, records: Sequence[Record], name_of: Callable[[Record], str]) -> str:
+    lowest = {name: _lowest(one.estimate.value for one in alike) for name, alike in grouped(records, name_of).items()}
+    ranked = sorted((name for name in lowest if lowest[name] < inf), key=lowest.__getitem__)
+    listed = some([f"{name} {number(lowest[name])}" for name in ranked], FEW)
+    return f"The lowest {in_a_sentence(context.title(records[0]))}: {listed or UNDEFINED}."
+
+
+def _references(breakdowns: Sequence[Breakdown], keys: Sequence[str]) -> tuple[Mapping[str, float | None], str]:
+    """Where the dotted lines stand, and a sentence on them. One result's parts are set against the whole."""
+    if len(breakdowns) == 1 and breakdowns[0].by is not By.LABEL:
+        overall = {record.measure: record.estimate.value for record in measured([breakdowns[0].result], keys)}
+        return overall, "Dotted lines mark the overall values."
+    if IDEALS.keys() & keys:
+        return IDEALS, "A dotted line marks perfect calibration."
+    if "auc" in keys and breakdowns[0].by is By.LABEL:
+        return {"auc": 0.5}, "The dotted line marks guessing."
+    return {}, ""
+
+
+def values_over(breakdown: Breakdown, key: str) -> list[float]:
+    """The measure in each level in which it is defined."""
+    return [record.estimate.value for record in breakdown.records([key]) if record.estimate.value is not None]
+
+
+def spread_table(
+    context: Context, key: str, caption: str, breakdowns: Sequence[Breakdown], keys: Sequence[str], overall: str
+) -> Table:
+    """How each result's measures vary over its folds or runs. `overall` heads the values as reported."""
+    is_pooled = breakdowns[0].by is By.FOLD  # over runs, what is reported is the mean itself
+    rows = []
+    for breakdown in breakdowns:
+        for place, record in enumerate(measured([breakdown.result], keys)):
+            values, edges = values_over(breakdown, record.measure), context.edges(record.measure)
+            mean = number_cell("mean", fmean(values) if values else None, edges)
+            rows.append(
+                [
+                    Cell() if place else name_cell(context, breakdown.result),
+                    Cell(context.title(record)),
+                    record_cell(context, record),
+                    *([mean] if is_pooled else []),
+                    number_cell("sd", stdev(values) if len(values) > 1 else None),
+                    range_cell(values, edges),
+                    count_cell(len(values)),
+                ]
+            )
+    titles = [overall, *(["Mean"] if is_pooled else []), "SD", "Range", f"{breakdowns[0].by.capitalize()}s"]
+    head = header([model_noun().title, "Measure"], titles)
+    note = sentences(*notes_on(context, measured([one.result for one in breakdowns], keys)))
+    return Table(key, caption, [head], rows, note=note)

@@ -1,1 +1,0 @@
-"""The tables, figures and sentences of models with several classes, from three to thousands."""

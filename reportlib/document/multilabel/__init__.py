@@ -1,1 +1,0 @@
-"""The sections that have another form where a case can have several labels, with or without data sets."""

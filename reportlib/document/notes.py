@@ -1,0 +1,201 @@
+"""What a table says under its rows, since it may be read on its own."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from reportlib.conditions import Condition, OneOf
+from reportlib.document.blocks import Block, Figure, Table
+from reportlib.document.context import Context, by_dataset, by_model, is_binary
+from reportlib.document.layout import MOST_NAMED, grouped
+from reportlib.document.nouns import in_chosen_nouns
+from reportlib.document.phrases import decision_phrase, in_quotes, runs_note, sentences
+from reportlib.document.vocabulary import in_a_sentence
+from reportlib.document.wording.conditions import describe_conditions
+from reportlib.metrics import CALIBRATION_ERRORS, METRICS
+from reportlib.notation import joined, joined_few
+from reportlib.results.model import ModelResult
+from reportlib.results.records import Record, Role
+from reportlib.stats.recalibration import HAS_FREE_SLOPE
+
+APPARENT_NOTE = (
+    "Apparent values are measured where the threshold was tuned, which tends to flatter it. Cross-validated ones allow "
+    "for the tuning, but not for the fitting of a model."
+)
+CROSS_VALIDATED_NOTE = "At a tuned threshold the rates are cross-validated."
+BANDS_NOTE = "The bands are one convention for naming ranges of the AUC."
+WEIGHTED_NOTE = "The cells are sums of weights."
+# Of the measures whose titles do not say what they are.
+MEANINGS = {
+    "ici": "ICI (integrated calibration index): mean gap between the probabilities and the smooth calibration curve.",
+    "e90": "E90: 90th percentile of the gap from the smooth curve.",
+    "ece": "ECE (expected calibration error): mean gap over bins of probabilities.",
+    "average_precision": "AP: average precision.",
+    "mcc": "MCC: Matthews correlation.",
+    "lr_positive": "LR+: positive likelihood ratio.",
+    "lr_negative": "LR−: negative likelihood ratio.",
+    "dor": "DOR: diagnostic odds ratio.",
+    "ks": "KS: Kolmogorov–Smirnov statistic.",
+}
+QUOTED = re.compile("“[^”]*”")  # a class or a level, which is the user's own word
+WORD = re.compile(r"[\w/-]+")
+
+
+def notes_on(context: Context, records: Sequence[Record], has_full_names: bool = False) -> Iterator[str]:
+    """All that follows from the records that a table shows. Full names need no spelling out."""
+    roles = {record.role for record in records}
+    keys = list(dict.fromkeys(record.measure for record in records))
+    models = [context.results[key] for key in dict.fromkeys(record.key for record in records if record.model)]
+    if Role.APPARENT in roles:
+        yield APPARENT_NOTE
+    elif Role.CROSS_VALIDATED in roles:
+        yield CROSS_VALIDATED_NOTE
+    spelled_out = [key for key in keys if not has_full_names or (key in CALIBRATION_ERRORS and not context.explains)]
+    yield from (MEANINGS[key] for key in spelled_out if key in MEANINGS)
+    errors = [METRICS[key].short for key in keys if key in CALIBRATION_ERRORS]
+    if errors and is_binary(models[0]):
+        yield f"No interval is given for {joined(errors)}, which chance alone raises in a small sample."
+    yield _left_out_note(records, models)
+    if "band" in keys:
+        yield BANDS_NOTE
+    yield runs_note(models)
+    yield undefined_note(context, records)
+
+
+def _left_out_note(records: Sequence[Record], models: Sequence[ModelResult]) -> str:
+    fits = [record for record in records if record.measure in HAS_FREE_SLOPE]
+    most = max((record.estimate.left_out or 0 for record in fits), default=0)
+    if not most:
+        return ""
+    is_of_one = len({(record.key, record.level) for record in fits}) == 1 and not models[0].runs
+    return f"The calibration fit leaves out probabilities of exactly 0 or 1 ({'' if is_of_one else 'up to '}{most:,})."
+
+
+def undefined_note(context: Context, records: Sequence[Record]) -> str:
+    """Why values are undefined. Those with one reason share a sentence."""
+    is_of_one = len({record.key for record in records}) == 1
+    undefined = [record for record in records if record.estimate.value is None and record.estimate.reason]
+    notes = []
+    for reason, alike in grouped(undefined, lambda record: record.estimate.reason or "").items():
+        subjects = list(dict.fromkeys(_subject(context, record, is_of_one) for record in alike))
+        notes.append(f"Undefined for {joined_few(subjects, MOST_NAMED // 2)}: {in_chosen_nouns(reason)}.")
+    return sentences(*notes)
+
+
+def _subject(context: Context, record: Record, is_of_one: bool) -> str:
+    measure = context.title(record)
+    if record.role is Role.ANSWERED:
+        measure = f"{context.words.answered} {in_a_sentence(measure)}"
+    if record.role is Role.DIFFERENCE:
+        return f"{measure} of {record.model} − {record.rival}"
+    if record.level:
+        return f"{measure} of “{record.level.name}”{context.on_dataset(record)}"
+    return measure if is_of_one else f"{measure} of {context.label(context.result(record))}"
+
+
+def with_abbreviations(block: Block, meanings: Mapping[str, str]) -> Block:
+    """A table with the meanings of those that it uses at the end of its note, or a figure at the end of its caption."""
+
+    def spelled_out(texts: Iterable[str], said: str) -> str:
+        words = set(WORD.findall(QUOTED.sub("", " ".join(texts))))
+        used = [short for short in meanings if short in words and not re.search(rf"{short}(:| is [a-z])", said)]
+        listed = "; ".join(f"{short}, {meanings[short]}" for short in used)
+        return sentences(said, f"{listed}." if listed else "")
+
+    if meanings and isinstance(block, Table):
+        texts = [text for cell in block.cells if cell.model is None for text in (cell.text, *cell.notes)]
+        return replace(block, note=spelled_out([block.caption, block.note, *texts], block.note))
+    if meanings and isinstance(block, Figure):
+        # The alt text names the measures that the picture prints.
+        return replace(block, caption=spelled_out([block.caption, block.alt], block.caption))
+    return block
+
+
+def counting_note(context: Context, models: Sequence[ModelResult]) -> str:
+    """Which classes were merged, and how unanswered rows count."""
+    abstaining = [model for model in models if model.abstains]
+    if not abstaining:
+        return merged_note(models)
+    subject = f"{context.unanswered_units} ({indeterminate_answers(context, abstaining)})"
+    exception = ", but the predictive values and the selection rate count only real calls"
+    return sentences(merged_note(models), f"{subject} count as errors{exception if abstaining[0].confusion else ''}.")
+
+
+def merged_note(models: Sequence[ModelResult]) -> str:
+    """Which classes are behind a negative class that stands for several. The positive one's name lists its own."""
+    results = by_model(models)
+    notes = []
+    for merged, names in grouped(results, lambda name: merged_negatives(results[name])).items():
+        whose = "" if len(names) == len(results) else f" of {joined(names)}"
+        if merged:
+            notes.append(f"The negative class{whose} merges {merged}.")
+    return sentences(*notes)
+
+
+def merged_negatives(results: Sequence[ModelResult]) -> str:
+    """The classes that count as negative in any of a model's results, if they are several."""
+    names = dict.fromkeys(name for model in results for name in model.negative_classes)
+    return joined_few(in_quotes(names), MOST_NAMED) if len(names) > 1 else ""
+
+
+def indeterminate_answers(context: Context, models: Sequence[ModelResult]) -> str:
+    """The answers that stand for no class, as the config lists them. The rows' own text is never printed."""
+    names = {model.name for model in models}
+    answers = [answer for cell in context.plan.cells if cell.model.name in names for answer in cell.model.abstain]
+    if any(answer.casefold() == "rest" for answer in answers):
+        return "any answer that is no class"
+    printed = dict.fromkeys(f"“{context.named(answer)}”" if answer else "a blank" for answer in answers)
+    return joined_few(list(printed), MOST_NAMED, "or")
+
+
+def calls_note(context: Context, models: Sequence[ModelResult]) -> str:
+    """Which class is positive, and how the calls were made. What all models share is said once."""
+    positives = {model.positive for model in models}
+
+    def described(model: ModelResult) -> str:
+        return decision_phrase(model) + (f"; “{model.positive}” is positive" if len(positives) > 1 else "")
+
+    notes = []
+    if len(positives) == 1 and models[0].positive:
+        notes.append(f"The {context.words.positive_class} is “{models[0].positive}”.")
+    by_decision = grouped(models, described)
+    if len(by_decision) == 1:
+        return sentences(*notes, f"Estimates come from {described(models[0])}.")
+    for decision, alike in by_decision.items():
+        notes.append(f"{', '.join(context.names_of(alike, among=models))}: {decision}.")
+    return sentences(*notes)
+
+
+def conditions_note(context: Context, models: Sequence[ModelResult]) -> str:
+    """Which rows were audited, if not all."""
+    with_rows = [model for model in models if model.rows]
+    if not with_rows:
+        return ""
+    is_one_of_several = len(by_dataset(with_rows)) == 1 and with_rows[0].dataset is not None
+    shared = [] if is_one_of_several else _shared_conditions(with_rows)
+    notes = [f"Only {context.units} where {describe_conditions(shared)} are included."] if shared else []
+    for dataset, alike in by_dataset(with_rows).items():
+        notes += _particular_conditions(context, dataset, alike, shared)
+    return sentences(*dict.fromkeys(notes))
+
+
+def _particular_conditions(
+    context: Context, dataset: str, models: Sequence[ModelResult], shared: Sequence[Condition]
+) -> Iterator[str]:
+    of_dataset = [condition for condition in _shared_conditions(models) if condition not in shared]
+    if of_dataset and not _only_names(of_dataset, dataset):
+        yield f"{dataset} has the {context.units} where {describe_conditions(of_dataset)}."
+    for model in models:
+        particular = [condition for condition in model.conditions if condition not in (*shared, *of_dataset)]
+        if particular:
+            yield f"{model.name} is assessed on the {context.units} where {describe_conditions(particular)}."
+
+
+def _only_names(conditions: Sequence[Condition], dataset: str) -> bool:
+    """Such as: cohort is External, for the data set External. That would tell the reader nothing."""
+    first = conditions[0]
+    return len(conditions) == 1 and isinstance(first, OneOf) and first.values == (dataset,)
+
+
+def _shared_conditions(models: Sequence[ModelResult]) -> list[Condition]:
+    return [condition for condition in models[0].conditions if all(condition in model.conditions for model in models)]

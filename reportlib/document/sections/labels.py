@@ -1,0 +1,58 @@
+"""Each label of a multi-label model on its own."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from reportlib.document.blocks import Block, Figure, Table, paragraph
+from reportlib.document.breakdowns import levels_figure, levels_table, records_in, weakest_labels_note, weakest_levels
+from reportlib.document.context import Context, by_dataset
+from reportlib.document.layout import FEW, MOST_ROWS
+from reportlib.document.notes import calls_note
+from reportlib.document.tables import Dimension
+from reportlib.results.model import ModelResult, TaskKind
+from reportlib.results.profiles import PROFILES
+from reportlib.results.records import By, breakdowns
+
+
+def labels(context: Context) -> Iterator[Block]:
+    each_label = breakdowns(context.labelled, By.LABEL)
+    if not each_label:
+        return
+    yield paragraph(
+        f"Each label is judged on all {context.units}, as two classes. A mean over labels can hide one that fails, and "
+        "a rare label’s results are the least sure. The intervals are not adjusted for the number of labels."
+    )
+    keys = PROFILES[TaskKind.MULTILABEL].by_class
+    drawn = ["auc", "average_precision", "f1"] if any(model.has_auc for model in context.labelled) else keys[2:]
+    yield from label_figures(context, "Results by label", context.labelled, drawn)
+    notes = [calls_note(context, context.labelled)]
+    if "auc" in drawn:
+        notes.append("Guessing gives an AP of about the label’s prevalence.")
+    listed = labels_table(context, "labels", "Results of each label", context.labelled, ["positives", *keys], notes)
+    yield replace(listed, folded=len(each_label) >= FEW)
+
+
+def label_figures(context: Context, title: str, models: Sequence[ModelResult], keys: Sequence[str]) -> Iterator[Figure]:
+    """A forest plot of the labels on each data set."""
+    drawn = context.drawn(models)
+    for alike in by_dataset(drawn.models).values():
+        on_dataset = title + context.on_dataset(alike[0])
+        yield drawn.noted(levels_figure(context, title, on_dataset, breakdowns(alike, By.LABEL), keys, ranked_by="f1"))
+
+
+def labels_table(
+    context: Context,
+    key: str,
+    title: str,
+    models: Sequence[ModelResult],
+    keys: Sequence[str],
+    notes: Sequence[str] = (),
+    columns: Dimension | None = None,
+) -> Table:
+    """A row for each label of each model or, of too many labels, for the weakest."""
+    each_label = breakdowns(models, By.LABEL)
+    names = weakest_levels(each_label, "f1", MOST_ROWS)
+    records = records_in((one.only(names) for one in each_label), keys)
+    return levels_table(
+        context, key, title, records, columns=columns, notes=[weakest_labels_note(models, names), *notes]
+    )

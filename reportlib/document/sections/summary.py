@@ -1,0 +1,261 @@
+"""The first screen: which model, how good, how sure, and what is wrong."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import product
+
+from reportlib.document.blocks import Block, Cell, Heading, Paragraph, Table, bullets, paragraph
+from reportlib.document.cells import NOT_APPLICABLE, record_cell, sized, with_bands
+from reportlib.document.context import Context, answered_metrics, by_dataset, by_model, by_task, is_binary
+from reportlib.document.groups.first_screen import groups_opening
+from reportlib.document.layout import MOST_ROWS
+from reportlib.document.notes import calls_note, conditions_note, counting_note
+from reportlib.document.nouns import model_noun
+from reportlib.document.opening.abstract import abstract
+from reportlib.document.opening.datasets import validation_paragraphs
+from reportlib.document.opening.gates import gates_in_full, gates_verdict
+from reportlib.document.opening.leader import leader_paragraph
+from reportlib.document.opening.unanswered import unanswered_count, unanswered_paragraphs, unlabelled_paragraph
+from reportlib.document.phrases import apparent_note, capitalised, class_words, rule_phrase, sentences, threshold_phrase
+from reportlib.document.plots.facets import prevalence_of
+from reportlib.document.plots.overview import overview
+from reportlib.document.sections.advice import pointer_to_the_advice, summary_findings
+from reportlib.document.tables import Dimension, each_dataset, each_level, each_measure, each_model, table
+from reportlib.document.vocabulary import chosen_words
+from reportlib.metrics import METRICS
+from reportlib.notation import joined, number, percent
+from reportlib.results.audit import Change
+from reportlib.results.model import Key, ModelResult
+from reportlib.results.profiles import PROFILES
+from reportlib.results.records import By, Record, Role, breakdowns, in_role, measured, record_of
+from reportlib.stats.estimate import Estimate
+
+SMALL_SAMPLE_NOTE = "The sample is small, so wider intervals stand in for standard ones that would cover too seldom."
+
+
+def summary(context: Context) -> Iterator[Block]:
+    """The gates and the worst finding follow the first paragraph, and so are on the first screen."""
+    audit = context.audit
+    first, rest, after_overview = _opening(context)
+    findings = summary_findings(context)
+    yield from first
+    if audit.apparent:
+        yield paragraph(apparent_note(audit), role="small")
+    yield from unanswered_paragraphs(context)
+    if audit.gates:
+        yield gates_verdict(context)
+    if findings:
+        yield bullets(findings[:1], role="findings")
+    yield from pointer_to_the_advice(context)
+    yield from rest
+    yield from overview(context)
+    yield from after_overview
+    yield from (_main_table(context, models) for models in by_task(context.labelled))
+    yield from _answers_tables(context)
+    yield from _unlabelled_tables(context)
+    yield from gates_in_full(context)
+    yield from _changes_tables(context)
+    if findings[1:]:
+        yield Heading("Further findings", 2)
+        yield bullets(findings[1:], role="findings")
+
+
+def _opening(context: Context) -> tuple[Sequence[Block], Sequence[Block], Sequence[Block]]:
+    """The paragraphs before the gates, before the overview and after it.
+
+    An abstract stays whole. A fairness audit opens with its groups, and tells of the whole model after their picture.
+    """
+    rest: list[Paragraph] = []
+    if not context.labelled:
+        first = [unlabelled_paragraph(context)] if context.unlabelled else []
+    elif context.has_abstract:
+        first = list(abstract(context))
+    elif context.later_datasets:
+        paragraphs = list(validation_paragraphs(context))
+        first, rest = paragraphs[:1], paragraphs[1:]
+    else:
+        first = [leader_paragraph(context, context.labelled)]
+    on_groups = list(groups_opening(context)) if context.config.judge_impact else []
+    if on_groups and not context.labelled:
+        return [*on_groups, *first], [], []
+    return (on_groups, [], [*first, *rest]) if on_groups else (first, rest, [])
+
+
+def _main_table(context: Context, models: Sequence[ModelResult]) -> Table:
+    """For results of one task. Their size stands wherever it is shared: in the caption, a heading or a row."""
+    records = measured(models, context.main_measures(models), with_apparent=True)
+    on_each_dataset = by_dataset(models)
+    sizes = {name: {_size(context, model) for model in alike} for name, alike in on_each_dataset.items()}
+    shared = {name: size for name, (size, *others) in sizes.items() if not others}
+    first_results = [results[0] for results in by_model(models).values()]
+
+    def name(model: ModelResult) -> Cell:
+        has_threshold = is_binary(model) and (model.threshold is not None or model.threshold_rule.tuned)
+        details = (threshold_phrase(model),) if has_threshold and any(model is one for one in first_results) else ()
+        cell = Cell(model.name, details, model=context.style(model))
+        return cell if (model.dataset or "") in shared else sized(cell, model.n)
+
+    def dataset(record: Record) -> list[Cell]:
+        title = context.dataset_name(record.dataset)
+        return [Cell(f"{title}: {shared[title]}" if title in shared else title)] if title else []
+
+    over_labels = f" over {len(models[0].labels):,} labels" if models[0].labels else ""
+    scope = context.on_datasets(models) or "".join(f" on {size}" for size in shared.values())
+    notes = [
+        counting_note(context, models),
+        calls_note(context, models) if models[0].labels else _thresholds_note(models),
+        SMALL_SAMPLE_NOTE if any(model.small_sample for model in models) else "",
+        conditions_note(context, models),
+    ]
+    return table(
+        context,
+        "summary",
+        f"Results{over_labels}{scope}",
+        with_bands(context, records) if is_binary(models[0]) else records,
+        rows=each_model(context, name, by_role=True),
+        columns=each_measure(context),
+        sections=Dimension(lambda record: record.dataset, dataset),
+        notes=notes,
+    )
+
+
+def _size(context: Context, model: ModelResult) -> str:
+    """Such as: 600 patients, 198 positive (33%)."""
+    if not is_binary(model):
+        return context.count(model.n)
+    weighting = " by weight" if model.weighted else ""
+    share = f"{percent(prevalence_of(model))}{weighting}"
+    return f"{context.count(model.n)}, {model.positives:,} {class_words(model)[0]} ({share})"
+
+
+def _thresholds_note(models: Sequence[ModelResult]) -> str:
+    """Which class is positive, which thresholds were tuned, where and what for, and that they are held."""
+    notes = []
+    positives = {class_words(model)[0] for model in models if is_binary(model)}
+    if len(positives) == 1 and positives != {"positive"}:
+        notes.append(f"The {chosen_words().positive_class} is {positives.pop()}.")
+    tuned = [model for model in models if model.threshold_rule.tuned]
+    if tuned:
+        subject = f"The threshold of {joined(list(by_model(tuned)))}"
+        if len(tuned) == len(models):
+            subject = "The threshold" if len(by_model(models)) == 1 else "Each threshold"
+        rules = joined(list(dict.fromkeys(rule_phrase(model.threshold_rule) for model in tuned)), "or")
+        notes.append(f"{subject} was tuned on {tuned[0].threshold_rule.fitted_on or 'these data'} for {rules}.")
+    if len(by_dataset(model for model in models if model.threshold is not None)) > 1:
+        holder = "A run" if any(model.runs for model in models) else capitalised(model_noun().indefinite)
+        notes.append(f"{holder} has the same threshold on every data set.")
+    return sentences(*notes)
+
+
+def _answers_tables(context: Context) -> Iterator[Table]:
+    """The main rates with and without the unanswered rows, for each task that has any."""
+    words = context.words
+
+    def name(model: ModelResult) -> Cell:
+        return Cell(model.name, (f"{unanswered_count(model)} {words.unanswered}",), model=context.style(model))
+
+    def heading(record: Record) -> list[Cell]:
+        if record.measure == "coverage":
+            return [Cell(), Cell(context.title(record))]
+        return [Cell(context.title(record)), Cell(capitalised(words.answered) if is_answered(record) else "All")]
+
+    def is_answered(record: Record) -> bool:
+        return record.role is Role.ANSWERED
+
+    for models in by_task(model for model in context.audit.models if model.answered):
+        if not any(model.abstains for model in models):
+            continue
+        records = measured(models, ["coverage"])
+        for model, key in product(models, PROFILES[models[0].task].of_calls):
+            records += [*measured([model], [key]), *in_role(model, Role.ANSWERED, answered_metrics(model), [key])]
+        notes = ["Coverage is the share answered." if words.title("coverage") == "Coverage" else ""]
+        if len(by_model(models)) > 1:
+            notes.append(
+                f"Each {words.answered} value rests on the {context.units} that its {model_noun()} chose, so compare "
+                f"{model_noun().plural} on all."
+            )
+        title = f"Results on all {context.units} and on the {words.answered} ones alone"
+        columns = Dimension(lambda record: (record.measure, is_answered(record)), heading)
+        rows, sections = each_model(context, name), each_dataset(context)
+        yield table(context, "answers", title, records, rows=rows, columns=columns, sections=sections, notes=notes)
+
+
+def _unlabelled_tables(context: Context) -> Iterator[Table]:
+    """The share that each model flags or, with several classes, calls each class."""
+
+    def name(model: ModelResult) -> Cell:
+        return Cell(
+            model.name, () if model.threshold is None else (threshold_phrase(model),), model=context.style(model)
+        )
+
+    notes = [conditions_note(context, context.unlabelled)]
+    flagged = measured([model for model in context.unlabelled if not model.classes], ["n", "selection_rate"])
+    if flagged:
+        title = f"The share of {context.units} that is flagged where there is no truth"
+        rows, columns, sections = each_model(context, name), each_measure(context), each_dataset(context)
+        yield table(context, "unlabelled", title, flagged, rows=rows, columns=columns, sections=sections, notes=notes)
+    called = []
+    for classes in breakdowns(context.unlabelled, By.CLASS):
+        commonest = sorted(classes.records(["selection_rate"]), key=lambda record: -(record.estimate.value or 0))
+        called += commonest[:MOST_ROWS]
+    if called:
+        if any(len(model.classes) > MOST_ROWS for model in context.unlabelled):
+            notes.insert(0, f"Only the {MOST_ROWS} commonest classes are listed.")
+        yield table(
+            context,
+            "unlabelled classes",
+            f"The share of {context.units} that is given each class where there is no truth",
+            called,
+            rows=each_level("Estimated class"),
+            columns=each_measure(context, {"selection_rate": "Share"}),
+            sections=Dimension(lambda record: record.key, lambda record: [_with_size(context, context.result(record))]),
+            notes=notes,
+        )
+
+
+def _with_size(context: Context, model: ModelResult) -> Cell:
+    return Cell(f"{context.label(model)}: {context.count(model.n)}", model=context.style(model))
+
+
+def _changes_tables(context: Context) -> Iterator[Table]:
+    """From the baseline report, in the main measures and those that a gate on the change reads."""
+    if not context.audit.changes:
+        return
+    changes = {(Key(one.model, one.dataset), one.metric): one for one in context.audit.changes}
+    gated = [one.verdict.gate.metric for one in context.audit.gates if one.verdict.gate.scope == "change"]
+
+    def name(model: ModelResult) -> Cell:
+        notes = _what_else_moved(model, changes.get((model.key, "threshold")), changes[model.key, "n"])
+        return Cell(model.name, tuple(notes), model=context.style(model))
+
+    def cell(record: Record) -> Cell:
+        if record.estimate.value is None:
+            return NOT_APPLICABLE
+        return replace(
+            record_cell(context, record), notes=(f"from {number(changes[record.key, record.measure].baseline)}",)
+        )
+
+    for models in filter(None, [*by_task(context.labelled), context.unlabelled]):
+        main = context.main_measures(models) if models[0].labelled else ["selection_rate"]
+        records = [
+            record_of(model, key, Estimate(changes[model.key, key].change), Role.CHANGE)
+            for model, key in product(models, dict.fromkeys([*main, *gated]))
+            if (model.key, key) in changes and key in METRICS
+        ]
+        if not records:
+            continue
+        rows, columns, sections = each_model(context, name), each_measure(context), each_dataset(context)
+        title = "Change from the baseline report. These differences are not tested"
+        built = table(context, "changes", title, records, rows=rows, columns=columns, sections=sections, cell=cell)
+        dash = "A dash marks a value that one of the two reports lacks." if NOT_APPLICABLE in built.cells else ""
+        yield replace(built, note=sentences(dash, built.note))
+
+
+def _what_else_moved(model: ModelResult, threshold: Change | None, rows: Change) -> Iterator[str]:
+    """Another threshold or other rows could explain a change."""
+    if threshold and threshold.change:
+        yield f"threshold {threshold.baseline:.4g} then, {threshold.value:.4g} now"
+    if rows.baseline is None:
+        yield "not in the baseline"
+    elif rows.baseline != model.n:
+        yield f"n = {rows.baseline:,} then, {model.n:,} now"

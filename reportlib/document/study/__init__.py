@@ -1,1 +1,0 @@
-"""The sections that take another form with several data sets. The grid of models by data sets is their unit."""
