@@ -1,25 +1,20 @@
-"""Arguments, messages and exit status. Each command imports what it needs, so that `--help` is quick."""
+"""The command line: its arguments, and the exit status of a command that stops."""
 
 import argparse
 import ctypes
 import gc
 import os
-import shlex
 import signal
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
-from reportlib.errors import InputError, counted, did_you_mean, listed, quoted, ran_out_of_memory
-from reportlib.terminal import Progress, complain, deliver, say
+from reportlib.errors import InputError, ran_out_of_memory
+from reportlib.terminal import complain
 from reportlib.version import __version__
 
-if TYPE_CHECKING:
-    from reportlib.document.wording.alerts import Alerts
-
-DONE, FAILED, BAD_INPUT, OUR_FAULT, INTERRUPTED = 0, 1, 2, 70, 130
-MOST_DIFFERENCES = 20  # a screenful
+BAD_INPUT, OUR_FAULT, INTERRUPTED = 2, 70, 130
 M_ARENA_MAX = -8  # mallopt's key for the most heaps
 OUT_OF_MEMORY = (
     "error: there is not enough memory. Raise the cap on this process (ulimit -v, or the job's or container's limit), "
@@ -49,7 +44,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
     options = _parser().parse_args(arguments)
     try:
-        return options.command(options)
+        # Not before now: `--help` needs no NumPy, and loading it may be interrupted or run out of memory.
+        from reportlib import commands
+
+        return getattr(commands, options.command)(options)
     except KeyboardInterrupt:
         complain("Interrupted. No report was left half written.")
         return INTERRUPTED
@@ -82,14 +80,12 @@ def _parser() -> argparse.ArgumentParser:
         ),
     )
     parser.add_argument("--version", action="version", version=f"reportlib {__version__}")
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
-    def command(action: Callable[[argparse.Namespace], int], name: str, text: str) -> argparse.ArgumentParser:
-        subparser = commands.add_parser(name, help=text, description=text)
-        subparser.set_defaults(command=action)
-        return subparser
+    def command(name: str, text: str) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=text, description=text)
 
-    build = command(_build, "build", "write a report from a config, or a site from a folder of configs")
+    build = command("build", "write a report from a config, or a site from a folder of configs")
     build.add_argument(
         "config", type=Path, nargs="?", default=Path("config"), help="a YAML file or a folder (default: config)"
     )
@@ -102,153 +98,15 @@ def _parser() -> argparse.ArgumentParser:
         metavar="LIST",
         help="from html, md, json (the defaults), summary, pdf, docx, latex",
     )
-    init = command(_init, "init", "write a config for prediction files, and ask what they do not settle")
+    init = command("init", "write a config for prediction files, and ask what they do not settle")
     init.add_argument("files", type=Path, nargs="+", metavar="FILE")
     init.add_argument("-o", "--output", type=Path, metavar="CONFIG", help="default: <first file's name>.yaml, here")
     init.add_argument("--encoding", help="for text that is not UTF-8, such as cp1252")
     init.add_argument("--sheet", help="a workbook's sheet (default: the longest)")
     init.add_argument("--no-input", action="store_true", help="ask nothing, and leave each question as a blank")
-    command(_check, "check", "validate a config and its data, and write nothing").add_argument("config", type=Path)
-    verify = command(_verify, "verify", "recompute, and say whether a report still matches its inputs")
+    command("check", "validate a config and its data, and write nothing").add_argument("config", type=Path)
+    verify = command("verify", "recompute, and say whether a report still matches its inputs")
     verify.add_argument("config", type=Path)
     verify.add_argument("folder", type=Path, metavar="DIR")
-    command(_schema, "schema", "print the config's JSON Schema, for editors")
+    command("schema", "print the config's JSON Schema, for editors")
     return parser
-
-
-def _build(options: argparse.Namespace) -> int:
-    formats = _formats(options.format)
-    if options.config.is_dir():
-        output = options.output or Path("output")
-        passed = _build_site(options.config, output, formats)
-    else:
-        output = options.output or Path("output", options.config.stem)
-        passed = _build_report(options.config, output, formats)
-    page = output / "index.html"
-    say(f"Wrote {page if page.exists() else output}")
-    return DONE if passed else FAILED
-
-
-def _build_site(source: Path, output: Path, formats: list[str] | None) -> bool:
-    from reportlib.publishing.build import build_site
-
-    with Progress() as progress:
-        alerts_by_report = build_site(source, output, formats, progress)
-    for name, alerts in alerts_by_report.items():
-        _tell(alerts, f"{name}: ")
-    return not any(alerts.failed_gates for alerts in alerts_by_report.values())
-
-
-def _build_report(config: Path, output: Path, formats: list[str] | None) -> bool:
-    from reportlib.config.load import load_file
-    from reportlib.document.wording.alerts import alerts_of
-    from reportlib.publishing.build import build_report
-
-    with Progress() as progress:
-        audit = build_report(load_file(config), output, formats, progress, reusable=True)
-    for model in audit.models:
-        say(f"{model.key}: {model.headline(audit.bands)}")
-    _tell(alerts_of(audit, ("serious", "warning")))
-    return audit.passed
-
-
-def _formats(given: list[str] | None) -> list[str] | None:
-    from typing import get_args
-
-    from reportlib.config.schema import Format
-
-    names = [name.strip().lower() for text in given or () for name in text.split(",")]
-    for name in names:
-        if name not in get_args(Format):
-            hint = did_you_mean(name, get_args(Format))
-            raise InputError(
-                f"--format: {quoted(name)} is not a format.{hint} The formats are {listed(get_args(Format))}."
-            )
-    return names or None
-
-
-def _tell(alerts: "Alerts", prefix: str = "") -> None:
-    for line in alerts.findings:
-        say(prefix + line)
-    for line in alerts.failed_gates:
-        complain(prefix + line)
-
-
-def _init(options: argparse.Namespace) -> int:
-    from reportlib.starter import write_starter
-    from reportlib.starter.interview import Interview
-
-    output = options.output or Path(options.files[0].name.partition(".")[0] + ".yaml")
-    is_terminal = all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout))
-    interview = Interview(is_live=is_terminal and not options.no_input)
-    started = write_starter(options.files, output, options.encoding, options.sheet, interview)
-    command = f"reportlib build {shlex.quote(str(output))}"
-    say(f"Wrote {output}. {started.outlook}".strip())
-    if started.has_offers:
-        say("More columns may be models. They stand as comments under `models`.")
-    if started.blanks:
-        keys = ", ".join(f"`{key}`" for key in started.blanks)
-        say(f"Fill in {keys} from the candidates beside each blank, then run: {command}")
-    elif started.problems:
-        say("As it stands, the build will stop:")
-        for problem in started.problems:
-            say(f"  {problem}")
-        say(f"Mend that, then run: {command}")
-    elif interview.confirm("Build the report now?"):
-        return _build(argparse.Namespace(config=output, output=None, format=None))
-    else:
-        say(f"To build the report, run: {command}")
-    return DONE
-
-
-def _check(options: argparse.Namespace) -> int:
-    from reportlib import pipeline
-    from reportlib.config.site import plans_at
-
-    for plan in plans_at(options.config).values():
-        with Progress() as progress:
-            study = pipeline.check(plan, progress)
-        for name, predictions in study.predictions.items():
-            flow, task = predictions.flow, predictions.sample.task
-            say(
-                f"{name}: {counted(flow.used, 'row')} used, {flow.filtered:,} filtered out, {flow.dropped:,} "
-                f"dropped; {task}"
-            )
-        say(f"{plan.path} is valid.")
-    return DONE
-
-
-def _verify(options: argparse.Namespace) -> int:
-    from reportlib.config.site import plans_at, site_at
-    from reportlib.verify import differences, index_differences
-
-    plans, is_site = plans_at(options.config), options.config.is_dir()
-    status, listings = DONE, {}
-    for stem, plan in plans.items():
-        folder = options.folder / stem if is_site else options.folder
-        with Progress() as progress:
-            found, listings[stem] = differences(plan, folder, progress)
-        if found:
-            _list_differences(f"{folder} does not match {plan.path} and its inputs:", found)
-            status = FAILED
-        else:
-            say(f"{folder} matches {plan.path} and its inputs.")
-    if is_site and (found := index_differences(site_at(options.config, plans), listings, options.folder)):
-        _list_differences(f"The index of {options.folder} does not match {options.config}:", found)
-        status = FAILED
-    return status
-
-
-def _list_differences(heading: str, found: Sequence[str]) -> None:
-    say(heading)
-    for difference in found[:MOST_DIFFERENCES]:
-        say(f"  {difference}")
-    if len(found) > MOST_DIFFERENCES:
-        say(f"  and {len(found) - MOST_DIFFERENCES:,} more")
-
-
-def _schema(options: argparse.Namespace) -> int:
-    from reportlib.config.json_schema import json_schema
-
-    deliver(json_schema())
-    return DONE
