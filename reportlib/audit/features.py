@@ -1,6 +1,7 @@
 """Input variables, ranked by what they tell about the real class."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -9,17 +10,20 @@ import numpy as np
 
 from reportlib.audit.settings import Settings
 from reportlib.audit.stability import VariableReference
+from reportlib.config.schema import Config
 from reportlib.data.sample import Variables
 from reportlib.notices import Notice
-from reportlib.results.audit import Feature, Outcome
+from reportlib.results.audit import Feature, Outcome, Quartiles
 from reportlib.stats import information_gain
 from reportlib.stats.arrays import Flags, Floats, Ints, in_parallel
 from reportlib.stats.estimate import undefined
+from reportlib.stats.smooth_calibration import percentiles
 
 # A category for nearly every row, as an id has, would "explain" any outcome.
 FEW_LEVELS = 3  # so few are always ranked
 MANY_LEVELS = 12  # from here on, three rows a level are still too few
 UNRANKED = "it has nearly one level a row"
+SIGNIFICANT_DIGITS = 3  # a quartile is often one row's value, which no format may give in full
 
 
 class FeatureRanking(NamedTuple):
@@ -30,8 +34,11 @@ class FeatureRanking(NamedTuple):
     notices: tuple[Notice, ...] = ()
 
 
-def rank_features(by_dataset: Sequence[Variables], settings: Settings) -> FeatureRanking:
+def rank_features(by_dataset: Sequence[Variables], config: Config, settings: Settings) -> FeatureRanking:
     """Each variable's information gain, taken alone, on the first data set with a truth; and how far it moves."""
+    if not by_dataset:
+        return FeatureRanking()
+    settings.progress("ranking variables")
     variables = next(variables for variables in by_dataset if variables.truth is not None)
     assert variables.truth is not None
     design, names = variables.design, variables.names
@@ -40,6 +47,8 @@ def rank_features(by_dataset: Sequence[Variables], settings: Settings) -> Featur
     features = [feature for feature, _ in assessed]
     if len(by_dataset) > 1:
         features = in_parallel(partial(_with_stability, by_dataset, settings), features, design.length)
+    if "characteristics" in (config.sections or ()):
+        features = [_with_quartiles(feature, by_dataset, settings.least_rows) for feature in features]
     features.sort(key=lambda feature: (feature.gain is None, -(feature.gain or 0)))
     notices = (*variables.notices, *(notice for _, noticed in assessed for notice in noticed))
     outcome = Outcome(entropy, variables.classes, variables.flow, variables.conditions, variables.dataset)
@@ -97,3 +106,32 @@ def _is_like_an_id(feature: Feature, rows: int) -> bool:
     categories = feature.levels - bool(feature.missing)
     known_rows = rows - feature.missing
     return categories > max(known_rows / 2, FEW_LEVELS) or categories >= max(known_rows / 3, MANY_LEVELS)
+
+
+def _with_quartiles(feature: Feature, by_dataset: Sequence[Variables], least_rows: int) -> Feature:
+    """On each data set that has enough values of it. They describe the sample, so counts apply and weights do not."""
+    return replace(feature, quartiles=tuple(_quartiles(feature.name, by_dataset, least_rows)))
+
+
+def _quartiles(name: str, by_dataset: Sequence[Variables], least_rows: int) -> Iterator[Quartiles]:
+    for variables in by_dataset:
+        numbers = variables.read(name).numbers if name in variables.names else None
+        if numbers is None:
+            continue
+        known = ~np.isnan(numbers)
+        design = variables.design.take(known)
+        if design.rows < least_rows:
+            continue
+        counts = np.ones(design.length) if design.count is None else design.count
+        exact = percentiles(numbers[known], counts, design.rows, [0.25, 0.5, 0.75]).tolist()
+        lower, median, upper = (_rounded(value, spread=exact[2] - exact[0]) for value in exact)
+        yield Quartiles(variables.dataset, lower, median, upper, missing=variables.design.rows - design.rows)
+
+
+def _rounded(value: float, spread: float) -> float:
+    """Large values that lie close together, as years do, keep two digits of their spread, but no fraction."""
+    if not value or not math.isfinite(value + spread):
+        return value
+    decimals = SIGNIFICANT_DIGITS - 1 - math.floor(math.log10(abs(value)))
+    for_spread = 1 - math.floor(math.log10(spread)) if spread else 0
+    return round(value, max(decimals, min(for_spread, 0)))

@@ -1,13 +1,13 @@
 """A study in, an audit out."""
 
 import platform
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 
-from reportlib.audit.baseline import against_baseline, case_digest
+from reportlib.audit.baseline import AgainstBaseline, against_baseline, case_digest
 from reportlib.audit.comparisons.contender import Contender
 from reportlib.audit.comparisons.leaders import standings
 from reportlib.audit.comparisons.pairs import compare_models, reference_of
@@ -18,8 +18,9 @@ from reportlib.audit.features import FeatureRanking, rank_features
 from reportlib.audit.findings import findings_on_features, findings_on_model, findings_on_reading, worst_first
 from reportlib.audit.gates import Evidence, judge
 from reportlib.audit.given_thresholds import operating_points_of, threshold_setting
-from reportlib.audit.grades import with_grades_shared
+from reportlib.audit.grades import with_grades
 from reportlib.audit.group_findings import findings_on_groups
+from reportlib.audit.idle_keys import findings_on_keys
 from reportlib.audit.models import assess_counted, assess_matrix, assess_model
 from reportlib.audit.multilabel.findings import findings_on_labels
 from reportlib.audit.settings import Settings
@@ -27,10 +28,11 @@ from reportlib.audit.workload import require_bearable
 from reportlib.config.load import Plan
 from reportlib.config.schema import Model
 from reportlib.data.study import Study
-from reportlib.results.audit import Audit, Change, Comparison, Placing, Standing
+from reportlib.results.audit import Audit, Comparison, Placing, Standing
+from reportlib.results.findings import Finding
 from reportlib.results.gates import Verdict
 from reportlib.results.model import Key, ModelResult
-from reportlib.results.provenance import Provenance
+from reportlib.results.provenance import CaseDigest, Provenance
 from reportlib.version import __version__
 
 Progress = Callable[[str], None]
@@ -42,41 +44,16 @@ def run_audit(plan: Plan, study: Study, progress: Progress) -> Audit:
     require_protectable(plan, study)
     study = protected_from_subtraction(study, settings)
     require_bearable(study, settings.intervals)
+
     results, comparisons, ranked = _measure_and_compare(plan, study, settings)
-    if config.share_grades:  # not by default: a rival's score may be the age, whose bands are real groups
-        results = with_grades_shared(results)
-    if any(column.grades for result in results for column in result.group_columns):
-        from reportlib.audit.backtest import with_grades_backtested
-
-        results = with_grades_backtested(results, study.predictions, plan)
-    progress("ranking variables")
-    features, outcome, notices = rank_features(study.variables, settings) if study.variables else FeatureRanking()
-    if features and "characteristics" in (config.sections or ()):
-        from reportlib.audit.quartiles import with_quartiles
-
-        features = tuple(with_quartiles(feature, study.variables, settings.least_rows) for feature in features)
+    results = with_grades(results, study.predictions, plan)
+    ranking = rank_features(study.variables, config, settings)
     digests = {key: case_digest(key, predictions) for key, predictions in study.predictions.items()}
+    baselines = _against_baseline(results, digests, study, config.same_cases)
 
-    findings = findings_on_overlap(study.predictions) + findings_on_drift(results, settings)
-    verdicts: list[Verdict] = []
-    changes: list[Change] = []
-    for cell, result in zip(plan.cells, results, strict=True):
-        findings += findings_on_labels(result) + findings_on_model(result, settings)
-        baseline = None
-        if study.baseline:
-            baseline = against_baseline(result, digests.get(result.key), study.baseline, config.same_cases)
-            changes += baseline.changes
-            findings += filter(None, [baseline.mismatch])
-        evidence = Evidence(result, list(settings.bands), baseline)
-        verdicts += [judge(gate, evidence) for gate in dict.fromkeys(cell.model.gates)]
-    findings += findings_on_groups(results, settings)
-    if outcome:
-        findings += findings_on_features(features, outcome, results)
-    noticed = [notice for predictions in study.predictions.values() for notice in predictions.notices]
-    findings += findings_on_reading([*noticed, *notices])
-
+    findings = _findings(study, results, ranking, baselines, settings)
+    findings += findings_on_keys(config, results, comparisons)
     apparent = tuple(dataset.name for dataset in config.datasets if dataset.apparent)
-
     return Audit(
         title=config.title,
         confidence=config.confidence,
@@ -89,11 +66,11 @@ def run_audit(plan: Plan, study: Study, progress: Progress) -> Audit:
         leaders=tuple(model for model in ranked if model.place is not Placing.BEHIND),
         trailing=tuple(model for model in ranked if model.place is Placing.BEHIND),
         reference=reference_of(config),
-        features=features,
-        outcome=outcome,
-        changes=tuple(changes),
+        features=ranking.features,
+        outcome=ranking.outcome,
+        changes=tuple(change for baseline in baselines.values() for change in baseline.changes),
         findings=worst_first([in_view_of_fitting(finding, apparent) for finding in findings]),
-        verdicts=tuple(verdicts),
+        verdicts=tuple(_verdicts(plan, results, baselines, settings)),
         provenance=Provenance(study.inputs, plan.sha256, _versions(), tuple(digests.values())),
     )
 
@@ -131,6 +108,42 @@ def _measure(model: Model, plan: Plan, study: Study, settings: Settings) -> dict
     settings = replace(settings, operating_points=operating_points_of(model, data[first_dataset]))
     assessed = assess_model(model.name, setting, data, plan.config.tune_on or first_dataset, settings)
     return {result.key: Contender(result, runs, data[dataset].cases) for dataset, (result, runs) in assessed.items()}
+
+
+def _against_baseline(
+    results: Sequence[ModelResult], digests: Mapping[Key, CaseDigest], study: Study, same_cases: bool
+) -> dict[Key, AgainstBaseline]:
+    if not study.baseline:
+        return {}
+    return {one.key: against_baseline(one, digests.get(one.key), study.baseline, same_cases) for one in results}
+
+
+def _findings(
+    study: Study,
+    results: Sequence[ModelResult],
+    ranking: FeatureRanking,
+    baselines: Mapping[Key, AgainstBaseline],
+    settings: Settings,
+) -> list[Finding]:
+    findings = findings_on_overlap(study.predictions) + findings_on_drift(results, settings)
+    for result in results:
+        findings += findings_on_labels(result) + findings_on_model(result, settings)
+        if baselines:
+            findings += filter(None, [baselines[result.key].mismatch])
+    findings += findings_on_groups(results, settings)
+    if ranking.outcome:
+        findings += findings_on_features(ranking.features, ranking.outcome, results)
+    notices = [notice for predictions in study.predictions.values() for notice in predictions.notices]
+    return findings + findings_on_reading([*notices, *ranking.notices])
+
+
+def _verdicts(
+    plan: Plan, results: Sequence[ModelResult], baselines: Mapping[Key, AgainstBaseline], settings: Settings
+) -> Iterator[Verdict]:
+    for cell, result in zip(plan.cells, results, strict=True):
+        evidence = Evidence(result, list(settings.bands), baselines.get(result.key))
+        for gate in dict.fromkeys(cell.model.gates):
+            yield judge(gate, evidence)
 
 
 def _versions() -> dict[str, str]:

@@ -46,7 +46,7 @@ class Settings:
         return cls(
             intervals=Intervals(
                 confidence=config.confidence,
-                auc_choice=Method(config.auc_interval) if config.auc_interval else None,
+                auc_choice=Method(config.auc_interval_in_use) if config.auc_interval_in_use else None,
                 rate_choice=Method(config.rate_interval) if config.rate_interval else None,
                 wants_standard=config.intervals == "standard",
                 resamples=config.resamples,

@@ -88,6 +88,8 @@ def _has_datasets(top: Keys) -> bool:
 def _something_to_audit(top: Keys) -> Iterator[Problem]:
     if not top.get("models") and not as_list(top.get("features", [])):
         yield Problem((), "there is nothing to audit. Add `models`, each with a name and a score column, or `features`")
+    elif not top.get("models") and any(as_list(keys.get("gates", [])) for keys in (top, *_datasets_in(top).values())):
+        yield Problem(("gates",), "has no model to judge. Add `models`, or remove the gates")
 
 
 def _names(top: Keys, models: Mapping[Place, Keys]) -> Iterator[Problem]:

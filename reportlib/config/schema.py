@@ -302,6 +302,14 @@ class Config(Inherited):
     checklist: Flag = Field(False, description="Add a table of TRIPOD+AI and STARD items.")
     templates: PathText | None = Field(None, description="A folder whose templates override the built-in ones.")
 
+    @property
+    def auc_interval_in_use(self) -> str | None:
+        """At a high AUC, the lower bound of a standard interval is too high too often for a gate to rest on it."""
+        levels: list[Config | Dataset | Model] = [self, *self.datasets, *self.models]
+        gates = [gate for level in levels for gate in level.gates]
+        is_bound_gated = any(gate.metric in ("auc", "gini") and gate.bound != "value" for gate in gates)
+        return self.auc_interval or ("robust" if is_bound_gated and self.intervals == "standard" else None)
+
     @field_validator("tune_on")
     @classmethod
     def _as_the_dataset_spells_it(cls, name: str | None, info: ValidationInfo) -> str | None:

@@ -274,6 +274,16 @@ class NotInBaseline(Finding):
 
 
 @dataclass(frozen=True, kw_only=True)
+class KeyUnused(Finding):
+    """A key of the config had no effect."""
+
+    code = "key_unused"
+    severity: Severity = "note"
+    key: str
+    needs: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class ReadingNote(Finding):
     """Something was merged, skipped or not found while the data were read."""
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
-from scipy.special import logit
+from scipy.special import logit, ndtri
 from sklearn import metrics
 
 import reportlib
@@ -141,3 +141,11 @@ def test_the_impact_ratio_names_who_is_harmed_and_never_the_unknown(keys, harmed
     (gate,) = report.gates
     assert f"“{harmed}”" in gate.message and f"{ratio:.3f}" in gate.message and "(missing)" not in gate.message
     assert not any("(missing)" in finding.message for finding in report.findings)
+
+
+def test_a_gate_on_the_aucs_bound_holds_its_level_under_standard_intervals():
+    random, truth, auc = np.random.default_rng(0), np.arange(220) < 30, 0.99
+    keys = {"preset": "clinical", "threshold": 1, "resamples": 100, "gates": [f"auc.low > {auc}"]}
+    samples = [random.normal(2**0.5 * ndtri(auc) * truth) for _ in range(25)]
+    assert sum(reportlib.evaluate(truth, scores, **keys).passed for scores in samples) <= 1
+    assert sum(reportlib.evaluate(truth, scores, auc_interval="delong", **keys).passed for scores in samples) > 1

@@ -36,7 +36,7 @@ def _measures(context: Context, shown: Shown) -> Iterator[str]:
     if published:
         yield f"They were found {_each_method(published)}."
     if context.config.intervals == "standard":
-        if context.config.auc_interval == "robust" and Method.ROBUST in unpublished:
+        if context.config.auc_interval_in_use == "robust" and Method.ROBUST in unpublished:
             del unpublished[Method.ROBUST]
             yield f"That of the AUC is {OWN} construction, and was found {HOW_FOUND[Method.ROBUST]}."
         if unpublished:

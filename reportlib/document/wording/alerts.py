@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from reportlib.results.audit import StatedAudit
-from reportlib.results.findings import Severity
+from reportlib.results.findings import KeyUnused, Severity
 from reportlib.results.model import Key
 
 
@@ -16,10 +16,10 @@ class Alerts(NamedTuple):
 
 
 def alerts_of(audit: StatedAudit, severities: Collection[Severity]) -> Alerts:
-    """A line for each finding of these severities, and for each gate that failed."""
+    """A line for each finding of these severities, for each idle key and for each gate that failed."""
     alerts = Alerts([], [])
     for finding in audit.findings:
-        if finding.severity in severities:
+        if finding.severity in severities or finding.code == KeyUnused.code:
             subject = f", {Key(finding.model, finding.dataset)}" if finding.model else ""
             alerts.findings.append(f"{finding.severity}{subject}: {finding.message}")
     for gate in audit.gates:

@@ -220,6 +220,11 @@ def _not_in_baseline(finding: kinds.NotInBaseline) -> str:
 
 
 @describe.register
+def _key_unused(finding: kinds.KeyUnused) -> str:
+    return f"`{finding.key}` had no effect, as it needs {finding.needs}."
+
+
+@describe.register
 def _reading_note(finding: kinds.ReadingNote) -> str:
     notice = finding.notice
     if isinstance(notice, MergedSpellings):
