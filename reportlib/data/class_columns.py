@@ -10,8 +10,7 @@ from reportlib import limits
 from reportlib.config.classes import as_classes
 from reportlib.config.load import Plan
 from reportlib.config.schema import Model, Shared
-from reportlib.data import patterns
-from reportlib.data.names import label_key, normalised
+from reportlib.data.names import filled_pattern, is_bare_pattern, is_pattern, label_key, normalised
 from reportlib.data.queries import Query, Settings
 from reportlib.data.sources import Sources
 from reportlib.data.table import InputTable
@@ -29,12 +28,12 @@ def with_classes(model: Model, query: Query, sources: Sources, truths: Sequence[
     if not isinstance(model.scores, str):
         return model
     table = sources.table(model)
-    if patterns.is_pattern(model.scores):
+    if is_pattern(model.scores):
         columns = matched_columns(model.scores, table, query)
         sources.vouch_for(columns, [model.truth, model.predicted])
         if model.classes:
             columns = columns_of_classes(model.scores, columns, table, model)
-        elif patterns.is_bare(model.scores):
+        elif is_bare_pattern(model.scores):
             columns = _of_real_classes(columns, table, model, _real_classes(truths, sources))
         require_several(model.scores, columns, table)
         return model.model_copy(update={"scores": columns})
@@ -67,7 +66,7 @@ def columns_of_classes(pattern: str, found: Mapping[str, str], table: InputTable
     renamed = dict(zip(_as_listed(list(found), classes, settings), found.values(), strict=True))
     absent = [name for name in classes if name not in renamed]
     if absent:
-        raise InputError(table.no_such_column(patterns.filled(pattern, absent[0])))
+        raise InputError(table.no_such_column(filled_pattern(pattern, absent[0])))
     return {name: renamed[name] for name in classes}
 
 
@@ -104,7 +103,7 @@ def _real_classes(queries: Sequence[Query], sources: Sources) -> set[str]:
     for query in queries:
         truth = query.settings.truth or ""
         tables = [sources.table(settings) for settings in (query.settings, query.base) if settings]
-        if patterns.is_pattern(truth):
+        if is_pattern(truth):
             names.update(matched_columns(truth, tables[-1], query))
             continue
         for table in tables:

@@ -14,7 +14,7 @@ from reportlib.config.schema import Model
 from reportlib.config.thresholds import THRESHOLD_CHOICES, FromBaseline, OrdinalLevel
 from reportlib.data.classes import read_two_classes
 from reportlib.data.columns import Column, Selection
-from reportlib.data.label_sets import LabelSets
+from reportlib.data.labels import LabelSets
 from reportlib.data.names import label_key, pair_holding
 from reportlib.data.sample import Binary, BinaryOutputs, Multilabel, MultilabelOutputs
 from reportlib.data.screening import Blanks, blank_labels, blank_scores

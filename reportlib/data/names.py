@@ -1,8 +1,9 @@
-"""When two column names, or two labels, are the same."""
+"""When two column names or two labels are the same, and which columns a pattern such as p_{class} stands for."""
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from functools import cache
 
 from reportlib import numerals
 
@@ -20,6 +21,8 @@ FORMULA_ERROR = re.compile(r"#(div/0!|value!|ref!|name\?|num!|null!|spill!|calc!
 WELL_KNOWN_PAIRS = (("1", "0"), ("1", "-1"), ("true", "false"), ("yes", "no"))
 IS_POSITIVE = {key: key == pair[0] for pair in WELL_KNOWN_PAIRS for key in pair}
 LONGEST_NUMBER = 100  # digits; Python refuses to turn very long ones into an int
+
+PLACEHOLDER = re.compile(r"\{(?:class|label)\}")
 
 
 def normalised(text: str, keep_case: bool = False) -> str:
@@ -52,3 +55,31 @@ def is_listed(name: str, names: Collection[str]) -> bool:
 def pair_holding(keys: Collection[str]) -> tuple[str, str] | None:
     """The well-known pair of classes that has all of these labels, if there is one."""
     return next((pair for pair in WELL_KNOWN_PAIRS if set(keys) <= set(pair)), None)
+
+
+def is_pattern(name: str) -> bool:
+    """Whether the name stands for several columns."""
+    return PLACEHOLDER.search(name) is not None
+
+
+def filled_pattern(pattern: str, name: str) -> str:
+    """The column that the pattern gives for one class or label."""
+    return name.join(PLACEHOLDER.split(pattern, maxsplit=1))
+
+
+def is_bare_pattern(pattern: str) -> bool:
+    """Whether the pattern is only its braces, and so matches every column."""
+    return PLACEHOLDER.fullmatch(pattern.strip()) is not None
+
+
+def matching_names(pattern: str, header: Iterable[str]) -> dict[str, str]:
+    """The names that fit the pattern, in order, each under what the braces matched."""
+    matches = map(_pattern_regex(pattern).fullmatch, map(str.strip, header))
+    return {match[1]: match[0] for match in matches if match}
+
+
+@cache
+def _pattern_regex(pattern: str) -> re.Pattern[str]:
+    """As in any column's name, letter case and the width of a space do not count."""
+    before, after = (re.escape(part) for part in PLACEHOLDER.split(pattern.strip(), maxsplit=1))
+    return re.compile(re.sub(r"(\\ )+", r"\\s+", f"{before}(.+){after}"), re.IGNORECASE | re.DOTALL)

@@ -14,12 +14,11 @@ from reportlib.conditions import OneOf
 from reportlib.config.load import Plan
 from reportlib.config.patterns import FileMatch
 from reportlib.config.schema import Config, Model, Shared
-from reportlib.data import patterns, readers
 from reportlib.data.columns import levels_in_order
-from reportlib.data.names import is_listed, label_key, normalised
+from reportlib.data.names import is_listed, is_pattern, label_key, normalised
 from reportlib.data.queries import Query
 from reportlib.data.readers import frames
-from reportlib.data.readers.digests import read_with_digest
+from reportlib.data.readers.files import read_table, read_with_digest
 from reportlib.data.readers.parts import stacked_as_text, stacked_column
 from reportlib.data.table import InputTable, ReadRequest
 from reportlib.errors import InputError
@@ -56,7 +55,7 @@ class Sources:
         self._tables: dict[Hashable, InputTable] = {}
         self._frames = 0
         for key, (settings, columns) in wanted.items():
-            column_patterns = set(filter(patterns.is_pattern, columns))
+            column_patterns = set(filter(is_pattern, columns))
             request = ReadRequest(
                 name=self._name(settings),
                 columns=columns - column_patterns,
@@ -121,7 +120,7 @@ class Sources:
 
     def _read_file(self, path: Path, request: ReadRequest, settings: Shared, part: str | None = None) -> InputTable:
         if not self._digests or not (path.is_file() or path.is_dir()):
-            return readers.read(path, request)
+            return read_table(path, request)
         table, sha256 = read_with_digest(path, request)
         if not any((known.name, known.sha256) == (path.name, sha256) for known in self.inputs):
             cells = [cell for cell in self._plan.cells if self._key(settings) == self._key(cell.model)]

@@ -9,7 +9,6 @@ from reportlib.config.load import Plan
 from reportlib.config.schema import Model
 from reportlib.data.breakdowns import require_reference_levels
 from reportlib.data.class_columns import ClassLists, with_classes
-from reportlib.data.class_indices import name_positions, read_one_hot_vectors
 from reportlib.data.classes import either, read_matrix
 from reportlib.data.columns import Selection
 from reportlib.data.consistency import require_copies_agree, require_no_hole, require_one_truth, require_the_same_runs
@@ -23,7 +22,7 @@ from reportlib.data.sources import Given, Sources
 from reportlib.data.stored import Baseline, read_baseline, require_same_positive, stored_threshold
 from reportlib.data.table import InputTable
 from reportlib.data.tasks import TaskClasses
-from reportlib.data.truth_columns import add_one_hot_truth, apart_from_truth
+from reportlib.data.truth_columns import add_one_hot_truth, apart_from_truth, name_positions, read_one_hot_vectors
 from reportlib.errors import InputError, quoted
 from reportlib.results.model import Key
 from reportlib.results.provenance import Input

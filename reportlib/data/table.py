@@ -9,11 +9,10 @@ from itertools import islice
 
 import pyarrow as pa
 
-from reportlib.data import patterns
 from reportlib.data.arrow import SAMPLE_ROWS, CellError, array_column, cell_text, is_list, is_text, plain, to_numpy
 from reportlib.data.dates import Dates, parse_dates
-from reportlib.data.label_sets import LabelSets, holds_lists, read_label_sets
-from reportlib.data.labels import Labels, encode_labels
+from reportlib.data.labels import Labels, LabelSets, encode_labels, holds_lists, read_label_sets
+from reportlib.data.names import matching_names
 from reportlib.data.numbers import decimal_marks, parse_numbers
 from reportlib.data.printed import are_ranges, unwrapped_labels
 from reportlib.data.vectors import Vectors, holds_vectors, read_vectors, without_single_lists
@@ -92,7 +91,7 @@ class InputTable:
 
     def matching(self, pattern: str) -> dict[str, str]:
         """The columns that fit a pattern of the request, in the header's order, by what the braces matched."""
-        return {part: name for part, name in patterns.matching(pattern, self.header).items() if name in self.columns}
+        return {part: name for part, name in matching_names(pattern, self.header).items() if name in self.columns}
 
     def rename(self, name: str, new_name: str) -> None:
         """Give a column another name, if there is such a column. It must not have been read yet."""

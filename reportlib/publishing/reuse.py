@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reportlib.config.load import Plan
-from reportlib.data.readers.digests import sha256
+from reportlib.data.readers.files import sha256
 from reportlib.document.wording.alerts import Alerts
 from reportlib.errors import InputError
 from reportlib.publishing.index import Listing

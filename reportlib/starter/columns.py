@@ -13,8 +13,7 @@ import pyarrow.compute as pc
 from reportlib import limits
 from reportlib.data.arrow import to_numpy
 from reportlib.data.features import MOST_STRAY_WORDS
-from reportlib.data.label_sets import SEPARATORS
-from reportlib.data.labels import MISSING, Labels
+from reportlib.data.labels import MISSING, SEPARATORS, Labels
 from reportlib.data.names import IS_POSITIVE, normalised
 from reportlib.data.table import InputTable
 from reportlib.data.vectors import without_single_lists

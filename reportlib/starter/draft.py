@@ -7,8 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from reportlib.config.patterns import RUN
-from reportlib.data import patterns
-from reportlib.data.names import label_key, normalised, pair_holding
+from reportlib.data.names import PLACEHOLDER, label_key, normalised, pair_holding
 from reportlib.numerals import parse_number
 from reportlib.starter import joins, vocabulary
 from reportlib.starter.columns import Column
@@ -147,7 +146,7 @@ def _models(layouts: Sequence[Layout], top: Sequence[Setting], interview: Interv
 
 
 def _name_of(model: Model) -> str:
-    return patterns.PLACEHOLDER.sub("", model.output.name).strip("_ .-") or model.output.name
+    return PLACEHOLDER.sub("", model.output.name).strip("_ .-") or model.output.name
 
 
 def _place_of(

@@ -6,9 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from reportlib.data import patterns
-from reportlib.data.class_indices import UNNAMED
-from reportlib.data.names import label_key, pair_holding
+from reportlib.data.names import filled_pattern, is_bare_pattern, is_pattern, label_key, matching_names, pair_holding
+from reportlib.data.truth_columns import UNNAMED
 from reportlib.starter import joins, vocabulary
 from reportlib.starter.columns import Column, some_of, words_of
 from reportlib.starter.evidence import CLEARLY, NEARLY_ALL, add_up, answers_to, auc, best_match, high_class
@@ -83,7 +82,7 @@ class Model:
     def _value_of(self, output: Output) -> Value:
         """The column or the pattern; each class's column, where the names spell the classes in another way."""
         columns = {name: column.name for name, column in zip(output.classes, output.columns, strict=False)}
-        is_as_spelled = all(self.file.column(patterns.filled(output.name, name)) for name in columns)
+        is_as_spelled = all(self.file.column(filled_pattern(output.name, name)) for name in columns)
         return output.name if len(output.columns) == 1 or is_as_spelled else columns
 
     def columns(self) -> Iterator[Setting]:
@@ -175,10 +174,10 @@ class Model:
 
     def _needs_its_classes(self, output: Output) -> bool:
         """Whether a pattern fits other columns too, or is bare and so would find only the truth's classes."""
-        if not patterns.is_pattern(output.name) or self._value_of(output) != output.name:
+        if not is_pattern(output.name) or self._value_of(output) != output.name:
             return False
-        matched = set(patterns.matching(output.name, self.file.table.header).values())
-        return patterns.is_bare(output.name) or len(matched - {self.truth.name, self.output.name}) > len(output.columns)
+        matched = set(matching_names(output.name, self.file.table.header).values())
+        return is_bare_pattern(output.name) or len(matched - {self.truth.name, self.output.name}) > len(output.columns)
 
     def _other_answers(self, answers: Column) -> Iterator[Setting]:
         """Answers that are no class of the truth."""

@@ -11,9 +11,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reportlib.data import patterns, readers
 from reportlib.data.arrow import to_numpy
-from reportlib.data.names import label_key, normalised
+from reportlib.data.names import is_pattern, label_key, normalised
+from reportlib.data.readers.files import read_table
 from reportlib.data.table import InputTable, ReadRequest
 from reportlib.errors import InputError, listed
 from reportlib.numerals import parse_number
@@ -87,14 +87,14 @@ class File:
 
 
 def read_file(path: Path, request: ReadRequest, config_folder: Path) -> File:
-    table = readers.read(path, request)
+    table = read_table(path, request)
     names = [name for name in table.columns if not PANDAS_INDEX.fullmatch(name)]
     if not names:
         raise InputError(f"{path}: there is no header and there are no rows. Export the predictions again.")
     tool = tool_of(names)
     if tool.items:
-        item_patterns = set(filter(patterns.is_pattern, tool.items))
-        items = readers.read(path, replace(request, columns=set(tool.items) - item_patterns, patterns=item_patterns))
+        item_patterns = set(filter(is_pattern, tool.items))
+        items = read_table(path, replace(request, columns=set(tool.items) - item_patterns, patterns=item_patterns))
         for name in sorted(set(tool.items) - item_patterns - items.columns.keys()):
             raise InputError(table.no_such_column(name))
         table = InputTable(request, [*table.header, *items.columns], table.columns | items.columns, table.locate)

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from reportlib import limits
 from reportlib.config.counts import CELLS
-from reportlib.data import readers
 from reportlib.data.names import label_key
-from reportlib.data.readers.totals import is_margin_label
+from reportlib.data.readers.files import read_table
+from reportlib.data.readers.totals import is_total_label
 from reportlib.data.table import InputTable
 from reportlib.starter import vocabulary
 from reportlib.starter.columns import Column, words_of
@@ -46,11 +46,11 @@ def _rows_of_four_cells(file: File) -> Iterator[ModelEntry]:
 def _grid(path: Path, table: InputTable, file: File) -> Iterator[ModelEntry]:
     """A row and a column for each class. Tools differ in which is the real one, so only the names can tell."""
     corner = table.header[0].strip()
-    columns = [column for column in file.columns if not is_margin_label(column.name)]
+    columns = [column for column in file.columns if not is_total_label(column.name)]
     if len(columns) + 2 < table.length or not all(column.holds_counts for column in columns[1:]):
         return
     is_all_counts = corner and len(columns) == table.length and columns[0].holds_counts
-    if is_all_counts and not is_margin_label(table.cell(table.length - 1, corner)):
+    if is_all_counts and not is_total_label(table.cell(table.length - 1, corner)):
         row_names, corner = [column.name for column in columns], ""
     else:
         row_names = _first_column(path, table)
@@ -65,13 +65,13 @@ def _grid(path: Path, table: InputTable, file: File) -> Iterator[ModelEntry]:
 def _first_column(path: Path, table: InputTable) -> list[str]:
     name = table.header[0].strip()
     if name not in table:  # a column with no name is read only when asked for
-        table = readers.read(path, replace(table.request, columns={name, *table.columns}))
+        table = read_table(path, replace(table.request, columns={name, *table.columns}))
     return [table.cell(row, name).strip() for row in range(table.length)] if name in table else []
 
 
 def _counts(row_names: Sequence[str], columns: Sequence[Column]) -> Grid | None:
     """The cells, if the rows and the columns name the same classes."""
-    rows = {label_key(_class_in(name)): row for row, name in enumerate(row_names) if not is_margin_label(name)}
+    rows = {label_key(_class_in(name)): row for row, name in enumerate(row_names) if not is_total_label(name)}
     by_key = {label_key(_class_in(column.name)): column for column in columns if column.holds_counts}
     if len(by_key) < 2 or rows.keys() != by_key.keys() or len(by_key) != len(columns):
         return None

@@ -29,7 +29,7 @@ from reportlib.data.readers.layout import (
     with_literal_backslashes_doubled,
 )
 from reportlib.data.readers.text import BLOCK, TextFile
-from reportlib.data.readers.totals import is_margin_label, refuse_totals
+from reportlib.data.readers.totals import is_total_label, refuse_totals
 from reportlib.data.table import InputTable, ReadRequest
 
 PREAMBLE = 20_000  # characters; room for the comments with which ARFF files begin
@@ -96,7 +96,7 @@ def _cells(
 def _may_label_totals(position: int, first_rows: list[list[str]], last_rows: list[list[str]]) -> bool:
     """A large file's ids and measurements would take much memory, and no total is labelled in them."""
     cells = [row[position] for row in first_rows + last_rows if position < len(row)]
-    return len(set(cells)) < len(cells) or any(map(is_margin_label, cells))
+    return len(set(cells)) < len(cells) or any(map(is_total_label, cells))
 
 
 def _points_in_doubt(layout: Layout) -> bool:

@@ -45,7 +45,7 @@ ORANGE_ROLES = {"class", "meta", "ignore", "weight"}
 
 
 def reader_for(path: Path, name: str) -> str:
-    """The module that reads this file. Its first bytes count for more than its name."""
+    """The key of its reader in `files.READERS`. Its first bytes count for more than its name."""
     if path.is_dir():
         return "columnar"
     suffix = Path(re.sub(r"\.gz$|(?<=\.parquet)\.(gzip|snappy|zstd)$", "", path.name.lower())).suffix

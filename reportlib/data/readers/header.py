@@ -9,9 +9,8 @@ from itertools import zip_longest
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reportlib.data import patterns
 from reportlib.data.arrow import as_text, is_text, plain
-from reportlib.data.names import normalised
+from reportlib.data.names import is_bare_pattern, matching_names, normalised
 from reportlib.data.readers.weka import is_weka
 from reportlib.data.table import InputTable, ReadRequest
 from reportlib.errors import InputError, quoted
@@ -27,14 +26,14 @@ class ChosenColumns:
 
     def __init__(self, header: Sequence[str], request: ReadRequest, place: str) -> None:
         self._header, self._place = header, place
-        matched = [name for pattern in sorted(request.patterns) for name in patterns.matching(pattern, header).values()]
+        matched = [name for pattern in sorted(request.patterns) for name in matching_names(pattern, header).values()]
         names = [name.strip() for name in header if name.strip()] if request.columns is None else request.columns
         self.positions = _find_columns(header, [*names, *matched])  # several for a name that is repeated
         # These are read in case they are of use, so one that is no column is passed over.
         self.incidental = self.positions.keys() - (request.columns or set())
         for pattern in request.patterns:
-            if not patterns.is_bare(pattern):
-                self.incidental -= set(patterns.matching(pattern, header).values())
+            if not is_bare_pattern(pattern):
+                self.incidental -= set(matching_names(pattern, header).values())
         self.named = sorted({position for found in self.positions.values() for position in found})
         # In a table of counts, the label of a sum may stand in any column.
         is_count_table = not request.counts.isdisjoint(self.positions)
@@ -104,12 +103,12 @@ class ChosenColumns:
 def find_header(rows: Sequence[Sequence[str]], request: ReadRequest) -> tuple[int, int]:
     """How many of the wanted names the likeliest header row has, and that row's index."""
     wanted = set(map(normalised, request.columns or ()))
-    telling = [pattern for pattern in request.patterns if not patterns.is_bare(pattern)]
+    telling = [pattern for pattern in request.patterns if not is_bare_pattern(pattern)]
     best_rank, best_index = (0, False), 0
     for index, row in enumerate(rows if wanted or telling else ()):
         hits = len(wanted.intersection(key for keys in _header_keys(row) for key in keys))
         # A pattern counts as up to two names, since a title or a line that is not split may match it once.
-        hits += sum(min(len(patterns.matching(pattern, row)), 2) for pattern in telling)
+        hits += sum(min(len(matching_names(pattern, row)), 2) for pattern in telling)
         rank = hits, hits > 0 and not row[0].startswith("#")  # a comment may list the names too
         if rank > best_rank:
             best_rank, best_index = rank, index

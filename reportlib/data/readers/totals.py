@@ -44,7 +44,7 @@ def refuse_totals(table: InputTable, unnamed: Mapping[str, pa.ChunkedArray], edg
     _refuse_total_row(table, edges or _edges_of(table))
 
 
-def is_margin_label(label: str) -> bool:
+def is_total_label(label: str) -> bool:
     """Whether it is what a table of counts may call a row or a column of totals."""
     return COUNT_TOTAL_LABEL.fullmatch(_words_of(label)) is not None
 
@@ -65,7 +65,7 @@ def _refuse_labelled_total(table: InputTable, name: str, cells: pa.ChunkedArray)
     if len(labels) == 1:  # such as "All ages" on every row, which then totals no other
         return
     for label in labels.filter(pc.match_substring_regex(labels, COUNT_TOTAL_WORDS, ignore_case=True)).to_pylist():
-        if is_margin_label(label) and label_key(label) not in table.request.kept(name):
+        if is_total_label(label) and label_key(label) not in table.request.kept(name):
             raise _refusal(table.place(pc.index(cells, label).as_py(), name), label)
 
 

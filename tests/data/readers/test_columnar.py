@@ -62,9 +62,10 @@ def test_periods_and_intervals_where_pandas_is_not_loaded(tmp_path):
     FRAME.assign(month=pd.Categorical(months), age=ages).to_feather(tmp_path / "d.feather")
     program = """if True:
         import sys, pathlib
-        from reportlib.data import readers, table
+        from reportlib.data import table
+        from reportlib.data.readers.files import read_table
         for name in sys.argv[1:]:
-            read = readers.read(pathlib.Path(name), table.ReadRequest(name, {"month", "age"}))
+            read = read_table(pathlib.Path(name), table.ReadRequest(name, {"month", "age"}))
             print(read.cell(0, "month"), read.cell(39, "age"))
     """
     files = [tmp_path / "d.feather", tmp_path / "d.parquet"]

@@ -2,32 +2,31 @@ import hashlib
 
 import pytest
 
-from reportlib.data import readers
-from reportlib.data.readers import digests
+from reportlib.data.readers import files
 from tests.data.readers.samples import CSV, FRAME, assert_clean_result
 from tests.support import ONE_MODEL
 
 
 def replace_while_reading(monkeypatch, replace, times):
     """Have `replace` called just before each of the first reads."""
-    read, calls = readers.read, iter(range(times))
+    read, calls = files.read_table, iter(range(times))
 
     def replace_and_read(path, request):
         if (call := next(calls, None)) is not None:
             replace(call)
         return read(path, request)
 
-    monkeypatch.setattr(readers, "read", replace_and_read)
+    monkeypatch.setattr(files, "read_table", replace_and_read)
 
 
-@pytest.mark.parametrize("small_bytes", [0, digests.SMALL_BYTES])
+@pytest.mark.parametrize("small_bytes", [0, files.SMALL_BYTES])
 def test_the_digest_is_of_the_version_that_was_read(small_bytes, tmp_path, audit, monkeypatch):
     def replace(call):
         FRAME.to_csv("new.csv")
         (tmp_path / "new.csv").replace("d.csv")
 
     FRAME[:20].to_csv("d.csv")
-    monkeypatch.setattr(digests, "SMALL_BYTES", small_bytes)
+    monkeypatch.setattr(files, "SMALL_BYTES", small_bytes)
     replace_while_reading(monkeypatch, replace, 1)
     report = audit(CSV)
     assert_clean_result(report)
@@ -56,7 +55,7 @@ def test_a_thread_that_cannot_start(audit, monkeypatch):
         raise RuntimeError("can't start new thread")
 
     FRAME.to_csv("d.csv")
-    monkeypatch.setattr(digests, "SMALL_BYTES", 0)
+    monkeypatch.setattr(files, "SMALL_BYTES", 0)
     monkeypatch.setattr("threading.Thread.start", fail)
     with pytest.raises(MemoryError):
         audit(CSV)

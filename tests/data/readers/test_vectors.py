@@ -10,8 +10,8 @@ import pytest
 from numpy.testing import assert_array_equal
 from scipy import sparse
 
-from reportlib.data import readers
 from reportlib.data.readers import frames
+from reportlib.data.readers.files import read_table
 from reportlib.data.table import ReadRequest
 from reportlib.errors import InputError
 
@@ -27,7 +27,7 @@ BY_CLASS = [{"a": 0.25, "b": 0.75}, None, {"b": 0.0, "a": 1.0}]
 
 
 def read(path, *columns, patterns=()):
-    return readers.read(path, ReadRequest(path.name, set(columns) or None, patterns=set(patterns)))
+    return read_table(path, ReadRequest(path.name, set(columns) or None, patterns=set(patterns)))
 
 
 def column(cells):
@@ -158,9 +158,7 @@ def test_nested_fields(name, tmp_path):
         (tmp_path / name).write_text("\n".join(map(json.dumps, records)))
     for names in ({"out.p", "out.q", "choices.0.label"}, None):
         request = ReadRequest(name, names)
-        table = (
-            frames.read(pd.DataFrame(records), request) if name == "frame" else readers.read(tmp_path / name, request)
-        )
+        table = frames.read(pd.DataFrame(records), request) if name == "frame" else read_table(tmp_path / name, request)
         assert_array_equal(table.numbers("out.p"), [0.5, np.nan])
         assert_array_equal(table.numbers("out.q"), [7, 8])
         assert table.labels("choices.0.label").codes.tolist() == [0, -1]
@@ -188,7 +186,7 @@ def test_numpy_files(tmp_path):
 
 def test_patterns(tmp_path):
     (tmp_path / "d.csv").write_text("p_values of a run\nid;P_Oak;p_ash\n007;0,25;\n008;1;0\n")
-    table = readers.read(tmp_path / "d.csv", ReadRequest("d.csv", set(), patterns={"p_{class}"}))
+    table = read_table(tmp_path / "d.csv", ReadRequest("d.csv", set(), patterns={"p_{class}"}))
     assert list(table.matching("p_{class}").items()) == [("Oak", "P_Oak"), ("ash", "p_ash")]
     assert_array_equal(table.numbers("P_Oak"), [0.25, 1])
     assert np.isnan(table.numbers("p_ash")[0])

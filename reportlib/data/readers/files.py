@@ -1,18 +1,65 @@
-"""Read a file and take its SHA-256, such that both are of the same version."""
+"""Read a file with the reader for its kind, and take its SHA-256, such that both are of the same version."""
 
 import hashlib
+import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-from reportlib.data import readers
+import pyarrow as pa
+
+from reportlib.data.readers import arrays, columnar, delimited, records, workbook
+from reportlib.data.readers.formats import reader_for
 from reportlib.data.readers.parts import parts_of
 from reportlib.data.table import InputTable, ReadRequest
-from reportlib.errors import InputError
+from reportlib.errors import InputError, did_you_mean, ran_out_of_memory
+
+READERS = {"arrays": arrays, "columnar": columnar, "delimited": delimited, "records": records, "workbook": workbook}
+FAILED_ALLOCATION = re.compile(r"alloc of size (\d+) failed")  # in Arrow's words
+# One column's bytes for each byte of its file. The best codecs stay under this, but a damaged length does not.
+MOST_EXPANSION = 100_000
 
 ATTEMPTS = 3  # enough for a file that is replaced once or twice, and soon over for one that is being written
 # A file this small can be rewritten within one tick of the disk's clock, and is quick to hash twice.
 SMALL_BYTES = 1 << 22
+
+
+def read_table(path: Path, request: ReadRequest) -> InputTable:
+    """The wanted columns of a file, or of a folder of parts."""
+    try:
+        if not path.is_file() and not path.is_dir():
+            near = did_you_mean(path.name, (file.name for file in path.parent.glob("*")))
+            raise InputError(f"{request.name}: there is no such file.{near} Paths are relative to the config.")
+        return READERS[reader_for(path, request.name)].read(path, request)
+    except (UnicodeError, OSError, pa.ArrowException) as error:
+        failure = _explained(error, path, request)
+    raise failure  # with no context, or a damaged length's failed allocation would pass for a lack of memory
+
+
+def _explained(error: Exception, path: Path, request: ReadRequest) -> Exception:
+    """What to raise for a library's error. The file is blamed only for what is its fault."""
+    cause = str(error).partition("\n")[0][:200]
+    if _asks_too_much(cause, path, request.name):
+        cause = "it claims more data than a file of its size can hold"
+    elif ran_out_of_memory(error):
+        return MemoryError(cause)
+    if isinstance(error, UnicodeError) or "UTF8" in cause:
+        return InputError(
+            f"{request.name}: this is not {request.encoding or 'UTF-8'} text. Name its encoding, such as "
+            "`encoding: cp1252` for a Western European file from Excel, or save it as CSV UTF-8."
+        )
+    if isinstance(error, OSError) and error.errno:
+        return InputError(f"{request.name}: cannot be read ({error.strerror}).")
+    if isinstance(error, pa.ArrowNotImplementedError | pa.ArrowTypeError):
+        return InputError(f"{request.name}: it uses a type or a feature that is not read ({cause}). Save it as CSV.")
+    return InputError(f"{request.name}: cannot be read ({cause}). If it is truncated or damaged, export it again.")
+
+
+def _asks_too_much(cause: str, path: Path, name: str) -> bool:
+    allocation = FAILED_ALLOCATION.search(cause)
+    if not allocation:
+        return False
+    return int(allocation[1]) > MOST_EXPANSION * sum(part.stat().st_size for part in parts_of(path, name))
 
 
 class Stamp(NamedTuple):
@@ -54,7 +101,7 @@ def _read_and_hash(path: Path, request: ReadRequest, size: int) -> tuple[InputTa
     try:
         if size <= SMALL_BYTES:
             digest = sha256(path, request.name)
-            table = readers.read(path, request)
+            table = read_table(path, request)
             return table, digest if digest == sha256(path, request.name) else None
         pool = ThreadPoolExecutor(1)
         try:
@@ -62,9 +109,9 @@ def _read_and_hash(path: Path, request: ReadRequest, size: int) -> tuple[InputTa
         except RuntimeError as error:  # no room for the thread's stack
             raise MemoryError(str(error)) from None
         pool.shutdown(wait=False)  # a refusal or a Ctrl-C should not wait for the digest
-        return readers.read(path, request), hashing.result()
+        return read_table(path, request), hashing.result()
     except OSError as error:
-        raise readers.explained(error, path, request) from None
+        raise _explained(error, path, request) from None
 
 
 def _stamps(path: Path, name: str) -> list[Stamp]:
