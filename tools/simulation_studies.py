@@ -14,7 +14,7 @@ from scipy.optimize import brentq
 from scipy.special import expit, logit, ndtr, ndtri
 
 import reportlib
-from reportlib.stats import areas, compare, rates, runs, stability
+from reportlib.stats import areas, compare, drift, rates, runs
 from reportlib.stats.design import Design
 from reportlib.stats.intervals import Intervals
 from reportlib.stats.ranking import RocSteps, rank
@@ -124,11 +124,9 @@ def stability_index(random, rows, shared):
         shares = np.diff(ndtr(ndtri(np.linspace(0, 1, 11)) - move))
         truth = ((shares - 0.1) * np.log(shares / 0.1)).sum()
         samples = scores(), scores() + move
-        edges = stability.decile_edges(samples[0], design)
-        binned = [
-            stability.binned(stability.bins_of(sample, edges), edges.size + 2, design, INTERVALS) for sample in samples
-        ]
-        yield {f"PSI {truth:.2f}": covers(stability.stability_index(*binned, INTERVALS), truth)}
+        edges = drift.decile_edges(samples[0], design)
+        binned = [drift.binned(drift.bins_of(sample, edges), edges.size + 2, design, INTERVALS) for sample in samples]
+        yield {f"PSI {truth:.2f}": covers(drift.stability_index(*binned, INTERVALS), truth)}
 
 
 def raised(report):

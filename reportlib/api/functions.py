@@ -14,7 +14,7 @@ from typing import Literal, ParamSpec, Protocol, TypeAlias
 from reportlib.api.arguments import CALLER, Arguments
 from reportlib.api.results import Evaluation, Report
 from reportlib.audit.run import run_audit
-from reportlib.config.counts import CELLS
+from reportlib.config.classes import CELLS
 from reportlib.config.load import load_file, load_mapping, plan_for_values
 from reportlib.config.presets import Preset
 from reportlib.data.sources import Given

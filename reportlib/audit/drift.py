@@ -11,10 +11,9 @@ from reportlib.data.sample import Cases, Predictions
 from reportlib.results import study_findings as kinds
 from reportlib.results.findings import Finding, Severity
 from reportlib.results.model import Key, ModelResult
-from reportlib.stats.decline import find_decline
+from reportlib.stats.drift import LARGE_PSI, NOTABLE_PSI, find_decline
 from reportlib.stats.estimate import Estimate
 from reportlib.stats.intervals import Intervals
-from reportlib.stats.stability import LARGE_PSI, NOTABLE_PSI
 
 CONFIDENCE = 0.99  # for each of the two findings, over all models, data sets and periods together
 NOTABLE_DROP = 0.03  # six points of Gini; less is seldom acted on, however sure it is

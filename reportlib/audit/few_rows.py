@@ -8,9 +8,8 @@ from dataclasses import replace
 
 from reportlib.results.audit import Comparison
 from reportlib.results.model import ModelResult, TaskKind
-from reportlib.stats.estimate import Estimate
+from reportlib.stats.estimate import Estimate, Method
 from reportlib.stats.intervals import Intervals, newcombe
-from reportlib.stats.methods import Method
 
 FEW_IN_A_CLASS = 10  # the usual rule of thumb for a normal approximation
 FEW_IN_ALL = 2 * FEW_IN_A_CLASS

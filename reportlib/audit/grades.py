@@ -17,7 +17,7 @@ from reportlib.results.model import Key, ModelResult
 from reportlib.results.performance import GradeShare, GroupResult, Performance
 from reportlib.stats.arrays import NOISE
 from reportlib.stats.design import Design
-from reportlib.stats.stability import psi_terms
+from reportlib.stats.drift import psi_terms
 
 ScoreRange = tuple[float, float]
 

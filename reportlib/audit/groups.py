@@ -24,9 +24,9 @@ from reportlib.results.performance import (
     Performance,
 )
 from reportlib.stats.arrays import over_parts
+from reportlib.stats.estimate import Method
 from reportlib.stats.gaps import Pairs
 from reportlib.stats.intervals import Intervals
-from reportlib.stats.methods import Method
 from reportlib.stats.rates import POOLED_PROPORTIONS, PROPORTIONS
 from reportlib.stats.runs import mean_share
 from reportlib.stats.shares import Share, share_of

@@ -29,7 +29,7 @@ from reportlib.audit.unlabelled import (
     two_class_selections,
 )
 from reportlib.conditions import as_where
-from reportlib.config.counts import Counts
+from reportlib.config.classes import Counts
 from reportlib.config.schema import Model
 from reportlib.data.classes import either
 from reportlib.data.sample import (

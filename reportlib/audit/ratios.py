@@ -9,9 +9,8 @@ from reportlib.audit.settings import Settings
 from reportlib.conditions import has_a_blank
 from reportlib.metrics import RATIO_NAMES
 from reportlib.results.performance import GroupResult
-from reportlib.stats.estimate import Estimate, undefined
+from reportlib.stats.estimate import Estimate, Method, undefined
 from reportlib.stats.gaps import log_ratio, ratio
-from reportlib.stats.methods import Method
 from reportlib.stats.shares import Share
 
 LEAST_REFERENCE = 0.02  # of the rows, as in New York City's rules for hiring audits; less may lead by luck

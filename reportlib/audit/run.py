@@ -24,7 +24,7 @@ from reportlib.audit.idle_keys import findings_on_keys
 from reportlib.audit.models import assess_counted, assess_matrix, assess_model
 from reportlib.audit.multilabel.findings import findings_on_labels
 from reportlib.audit.settings import Settings
-from reportlib.audit.workload import require_bearable
+from reportlib.audit.workload import enforce_work_limits
 from reportlib.config.load import Plan
 from reportlib.config.schema import Model
 from reportlib.data.study import Study
@@ -43,7 +43,7 @@ def run_audit(plan: Plan, study: Study, progress: Progress) -> Audit:
     config, settings = plan.config, replace(Settings.of(plan.config), progress=progress)
     require_protectable(plan, study)
     study = protected_from_subtraction(study, settings)
-    require_bearable(study, settings.intervals)
+    enforce_work_limits(study, settings.intervals)
 
     results, comparisons, ranked = _measure_and_compare(plan, study, settings)
     results = with_grades(results, study.predictions, plan)

@@ -13,13 +13,14 @@ from reportlib.results.model import ExplorerStops, OperatingPoint, ScoreType
 from reportlib.results.performance import Metrics
 from reportlib.stats import areas, bootstrap, curves, rates, recalibration, scorecard
 from reportlib.stats.compare import Influence, row_influence
-from reportlib.stats.curves import CalibrationBin, Curve, Histogram, RocBand, roc_band
+from reportlib.stats.curves import Curve, Histogram, RocBand, roc_band
 from reportlib.stats.design import Design
 from reportlib.stats.estimate import Estimate, undefined
 from reportlib.stats.intervals import Intervals
 from reportlib.stats.net_benefit import NetBenefit, decision_curve, decision_thresholds, restated_curves
 from reportlib.stats.probability import level_metrics, log_loss_of_logits, probability_metrics
-from reportlib.stats.ranking import Ranking
+from reportlib.stats.ranking import TENTHS, Ranking
+from reportlib.stats.reliability import CalibrationBin, calibration_bins, calibration_edges, calibration_error
 from reportlib.stats.shares import Share
 from reportlib.stats.smooth_calibration import Smoothed, SmoothPoint, SplineFit, smooth, smooth_curve
 from reportlib.stats.tally import tallies
@@ -79,7 +80,7 @@ def discrimination(ranked: RankedSample, decision: Decision, settings: Settings)
         return Discrimination(metrics | {"lift": undefined(ranking.undefined_reason)})
     gains: tuple[scorecard.Gain, ...] = ()
     metrics["lift"] = undefined(f"a tenth of the rows is fewer than {settings.least_rows:,}")
-    if ranked.sample.design.rows >= scorecard.TENTHS * settings.least_rows:
+    if ranked.sample.design.rows >= TENTHS * settings.least_rows:
         gains = scorecard.gains(ranking, intervals, draws.get("captured"))
         metrics["lift"] = gains[0].lift
     target_cuts = [ranked.cut_by(rule_for(target)) for target in settings.targets]
@@ -110,7 +111,7 @@ def calibration(ranked: RankedSample, settings: Settings) -> Calibration:
     if ranking is None:
         return Calibration()
     intervals = settings.intervals
-    edges = curves.calibration_edges(ranking, settings.least_rows)
+    edges = calibration_edges(ranking, settings.least_rows)
     smoothed = smooth(ranking)
     thresholds = decision_thresholds(settings.risks)
     cells = tallies(ranking, thresholds, intervals)
@@ -119,7 +120,7 @@ def calibration(ranked: RankedSample, settings: Settings) -> Calibration:
         restated = restated_curves(thresholds, cells, settings.prevalences, intervals)
     return Calibration(
         metrics={**probability_measures(ranked, ranking, settings), **_calibration_errors(ranking, edges, smoothed)},
-        bins=curves.calibration_bins(ranking, edges, intervals),
+        bins=calibration_bins(ranking, edges, intervals),
         smooth_curve=smooth_curve(smoothed, intervals, settings.least_rows),
         smooth_fit=smoothed.fit,
         net_benefit=decision_curve(thresholds, cells, intervals),
@@ -145,7 +146,7 @@ def level_calibration(probabilities: Ranking, design: Design, settings: Settings
     metrics, mean_probability = level_metrics(probabilities, design, intervals)
     metrics = _resampled(metrics, probabilities, intervals)
     if settings.with_calibration_errors:
-        edges, smoothed = curves.calibration_edges(probabilities, settings.least_rows), smooth(probabilities)
+        edges, smoothed = calibration_edges(probabilities, settings.least_rows), smooth(probabilities)
         metrics |= _calibration_errors(probabilities, edges, smoothed)
     return metrics, mean_probability
 
@@ -157,7 +158,7 @@ def _resampled(metrics: dict[str, Estimate], probabilities: Ranking, intervals: 
 
 
 def _calibration_errors(ranking: Ranking, edges: Sequence[float], smoothed: Smoothed) -> Metrics:
-    return {**smoothed.metrics, "ece": curves.calibration_error(ranking, edges)}
+    return {**smoothed.metrics, "ece": calibration_error(ranking, edges)}
 
 
 def _prevalence(ranking: Ranking) -> float:

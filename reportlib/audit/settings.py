@@ -11,8 +11,8 @@ from reportlib.results.model import Target
 from reportlib.results.performance import Metrics
 from reportlib.stats.arrays import Flags, Ints
 from reportlib.stats.design import Design
+from reportlib.stats.estimate import Method
 from reportlib.stats.intervals import Intervals
-from reportlib.stats.methods import Method
 from reportlib.stats.thresholds import Rule
 
 

@@ -16,10 +16,9 @@ from reportlib.results.performance import AveragedClasses, Performance
 from reportlib.stats import bootstrap, multiclass, rates, resampling
 from reportlib.stats.arrays import Flags, Floats, Ints, split_by
 from reportlib.stats.design import Design
-from reportlib.stats.estimate import Estimate
+from reportlib.stats.estimate import Estimate, Method
 from reportlib.stats.gaps import auc_as_share
 from reportlib.stats.intervals import Intervals
-from reportlib.stats.methods import Method
 from reportlib.stats.multiclass import MeanAucs, rank_class
 from reportlib.stats.reliability import Reliability, reliability
 from reportlib.stats.tally import Tally, tally

@@ -11,10 +11,10 @@ from reportlib.audit.unlabelled import Selections
 from reportlib.data.sample import Variable
 from reportlib.stats.arrays import Ints
 from reportlib.stats.design import Design
-from reportlib.stats.estimate import Estimate, undefined
-from reportlib.stats.methods import Method
+from reportlib.stats.drift import BinShares, binned, bins_of, decile_edges, stability_index
+from reportlib.stats.estimate import Estimate, Method, undefined
+from reportlib.stats.ranking import TENTHS
 from reportlib.stats.runs import mean_over_runs
-from reportlib.stats.stability import BINS, BinShares, binned, bins_of, decile_edges, stability_index
 
 
 class OutputReference:
@@ -59,7 +59,7 @@ class VariableReference:
             self._edges = decile_edges(variable.numbers[known], design.take(known))
         elif variable.codes is not None and variable.keys:
             masses = design.sum_by(variable.codes + 1, len(variable.keys) + 1)[1:]
-            commonest = np.argsort(-masses, kind="stable")[: BINS - 1]
+            commonest = np.argsort(-masses, kind="stable")[: TENTHS - 1]
             self._common = [variable.keys[code] for code in commonest if masses[code]]
         self._binned = self._bin(variable, design)
 

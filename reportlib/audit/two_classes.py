@@ -20,7 +20,7 @@ from reportlib.audit.calls import (
 from reportlib.audit.decision import Decision, RankedSample, ThresholdSetting, called_positive, given_threshold
 from reportlib.audit.scores import Calibration, Discrimination, calibration, discrimination, level_calibration
 from reportlib.audit.settings import Settings
-from reportlib.config.counts import Counts
+from reportlib.config.classes import Counts
 from reportlib.data.sample import Binary, Sample
 from reportlib.metrics import GAP_RATES, GROUP_RATES
 from reportlib.results.model import AtPrevalence, LabelCheck, ModelResult, ScoreType, TaskKind, ThresholdRule
@@ -29,11 +29,11 @@ from reportlib.stats import areas, bootstrap, rates, resampling
 from reportlib.stats.abstention import RealCalls
 from reportlib.stats.arrays import Flags, Floats, Ints, side_by_side
 from reportlib.stats.compare import row_influence
-from reportlib.stats.crossval import held_out_calls
 from reportlib.stats.design import Design
 from reportlib.stats.gaps import auc_as_share
 from reportlib.stats.intervals import Intervals
 from reportlib.stats.tally import NEGATIVES, POSITIVES, Tally, tally
+from reportlib.stats.thresholds import held_out_calls
 
 
 @dataclass(frozen=True, eq=False)

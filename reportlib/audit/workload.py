@@ -7,7 +7,7 @@ from reportlib.errors import InputError, quoted
 from reportlib.stats.intervals import Intervals
 
 
-def require_bearable(study: Study, intervals: Intervals) -> None:
+def enforce_work_limits(study: Study, intervals: Intervals) -> None:
     """Raise if there are too many sets of rows to measure, or too many scores to resample."""
     limits.enforce(
         sum(map(_measurements, study.predictions.values())),

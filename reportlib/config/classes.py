@@ -1,18 +1,42 @@
-"""The kinds of value that name classes, levels and answers."""
+"""The kinds of value that name classes, levels and answers, and a confusion matrix that is typed in as `counts`."""
 
 from collections.abc import Mapping
 from os import PathLike
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import AfterValidator, BeforeValidator, PlainValidator, WithJsonSchema
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    PlainValidator,
+    WithJsonSchema,
+    model_validator,
+)
 
 from reportlib import limits
 from reportlib.config import forms
-from reportlib.config.values import PATH_FORM, Text, Texts, as_list, as_path, as_text, distinct
+from reportlib.config.values import (
+    COUNT_FORM,
+    PATH_FORM,
+    Count,
+    Text,
+    Texts,
+    as_count,
+    as_list,
+    as_path,
+    as_text,
+    distinct,
+)
 from reportlib.errors import quoted
 
 LABEL = "{label}"  # in a column's name, it stands for each of `labels`
 HOW_MANY_CLASSES = f"needs from 2 classes up to the limit of {limits.CLASSES:,}"
+
+CELLS = ("tp", "fn", "fp", "tn")
+ALL_ZERO = "are all 0. Fill in the matrix"
+
+ClassCounts = dict[str, dict[str, int]]  # real class to estimated class to count
 
 
 def as_scores(value: object) -> dict[str, str] | str:
@@ -96,4 +120,72 @@ Order = Annotated[
     dict[Text, Texts],
     AfterValidator(_check_order),
     WithJsonSchema(forms.mapping_to(forms.list_of(forms.TEXT, minItems=2, uniqueItems=True))),
+]
+
+
+class Counts(BaseModel):
+    """The cells of a confusion matrix of two classes."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+    tp: Count
+    fn: Count
+    fp: Count
+    tn: Count
+
+    @model_validator(mode="before")
+    @classmethod
+    def _in_any_case(cls, cells: object) -> object:
+        if not isinstance(cells, Mapping):
+            return cells
+        lowered = {str(key).lower(): count for key, count in cells.items()}
+        return lowered if len(lowered) == len(cells) else cells
+
+    @model_validator(mode="after")
+    def _not_empty(self) -> Self:
+        if self.tp + self.fn + self.fp + self.tn == 0:
+            raise ValueError(ALL_ZERO)
+        return self
+
+
+def as_matrix(value: object) -> Counts | ClassCounts:
+    """The four cells or, where the values are mappings themselves, a row for each real class."""
+    if not isinstance(value, Mapping) or not any(isinstance(row, Mapping) for row in value.values()):
+        return Counts.model_validate(value)
+    if not 2 <= len(value) <= limits.CLASSES:
+        raise ValueError(HOW_MANY_CLASSES)
+    rows = {as_text(real): _as_row(real, row) for real, row in value.items()}
+    if not any(any(row.values()) for row in rows.values()):
+        raise ValueError(ALL_ZERO)
+    return rows
+
+
+def _as_row(real: object, row: object) -> dict[str, int]:
+    if not isinstance(row, Mapping):
+        raise ValueError(f"the row of {quoted(real)} must give each estimated class its count, like {{cat: 8, dog: 2}}")
+    try:
+        return {as_text(estimated): as_count(count) for estimated, count in row.items()}
+    except ValueError as error:
+        raise ValueError(f"in the row of {quoted(real)}, a cell: {error}") from None
+
+
+def _four_cells_form() -> forms.Form:
+    """Each of the four cells once, in any letter case, and not all 0."""
+    spellings = [f"^{forms.in_any_case([cell])}$" for cell in CELLS]
+    return {
+        "type": "object",
+        "properties": dict.fromkeys(CELLS, COUNT_FORM),
+        "additionalProperties": COUNT_FORM,
+        "maxProperties": len(CELLS),
+        "allOf": [{"not": {"propertyNames": {"not": {"pattern": spelling}}}} for spelling in spellings],
+        "not": {"additionalProperties": {"const": 0}},
+    }
+
+
+_ROWS_FORM = forms.mapping_to(forms.mapping_to(COUNT_FORM), minProperties=2, maxProperties=limits.CLASSES) | {
+    "not": {"additionalProperties": {"additionalProperties": {"const": 0}}}
+}
+
+Matrix = Annotated[
+    Counts | ClassCounts, PlainValidator(as_matrix), WithJsonSchema(forms.any_of(_four_cells_form(), _ROWS_FORM))
 ]

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from pydantic_core import ErrorDetails
 
-from reportlib.config.counts import Counts
+from reportlib.config.classes import Counts
 from reportlib.config.schema import Config, Dataset, Model
 from reportlib.config.yaml_text import Place, Problem
 from reportlib.errors import InputError, did_you_mean, listed, quoted

@@ -19,8 +19,17 @@ from pydantic import (
 from reportlib import limits
 from reportlib.conditions import Condition
 from reportlib.config import forms
-from reportlib.config.classes import LABEL, Abstentions, Classes, KeptLabels, LabelNames, Order, Positives, Scores
-from reportlib.config.counts import Matrix
+from reportlib.config.classes import (
+    LABEL,
+    Abstentions,
+    Classes,
+    KeptLabels,
+    LabelNames,
+    Matrix,
+    Order,
+    Positives,
+    Scores,
+)
 from reportlib.config.gates import Gate, Margins, parse_gate
 from reportlib.config.presentation import Bands, Digits, Measures, PrintedNames, split_at_commas
 from reportlib.config.presets import Preset

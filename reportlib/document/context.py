@@ -25,8 +25,8 @@ from reportlib.results.model import Key, ModelResult, TaskKind
 from reportlib.results.performance import Metrics, Performance
 from reportlib.results.profiles import COMPANIONS, PROFILES
 from reportlib.results.records import PLAIN_ROLES, By, Record, Role
+from reportlib.stats.drift import LARGE_PSI, NOTABLE_PSI
 from reportlib.stats.gaps import FOUR_FIFTHS
-from reportlib.stats.stability import LARGE_PSI, NOTABLE_PSI
 
 
 @dataclass(frozen=True)

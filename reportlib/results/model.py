@@ -27,9 +27,9 @@ from reportlib.results.performance import (
 from reportlib.results.provenance import RowFlow
 from reportlib.results.slices import SliceResult, SliceSearch
 from reportlib.stats.abstention import CoveragePoint
-from reportlib.stats.curves import CalibrationBin, Histogram, RocBand, RocPath
+from reportlib.stats.curves import Histogram, RocBand, RocPath
 from reportlib.stats.net_benefit import NetBenefit as NetBenefit
-from reportlib.stats.reliability import ReliabilityBin
+from reportlib.stats.reliability import CalibrationBin, ReliabilityBin
 from reportlib.stats.scorecard import Gain
 from reportlib.stats.smooth_calibration import SmoothPoint
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from reportlib.results.findings import Finding
-from reportlib.stats.decline import Shape
+from reportlib.stats.drift import Shape
 from reportlib.stats.estimate import Estimate
 
 

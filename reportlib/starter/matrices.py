@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from reportlib import limits
-from reportlib.config.counts import CELLS
+from reportlib.config.classes import CELLS
 from reportlib.data.names import label_key
 from reportlib.data.readers.files import read_table
 from reportlib.data.readers.totals import is_total_label

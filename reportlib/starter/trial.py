@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from reportlib.config.counts import Counts
+from reportlib.config.classes import Counts
 from reportlib.config.load import load_text
 from reportlib.data.sample import BinaryOutputs, Predictions
 from reportlib.data.study import load_study

@@ -10,9 +10,8 @@ import numpy as np
 from reportlib.stats import bootstrap
 from reportlib.stats.arrays import NOISE, Floats, dot, running_total
 from reportlib.stats.design import Size, Variance, balanced_size
-from reportlib.stats.estimate import Estimate, undefined
+from reportlib.stats.estimate import Estimate, Method, undefined
 from reportlib.stats.intervals import Intervals, newcombe, on_logit_scale
-from reportlib.stats.methods import Method
 from reportlib.stats.ranking import PARTIAL_FPR, RocSteps
 
 BAND_DECIMALS = 4  # enough for any usual edge of a band

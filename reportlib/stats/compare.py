@@ -9,9 +9,8 @@ import numpy as np
 from reportlib.stats.areas import auc_influence
 from reportlib.stats.arrays import CHUNK, NOISE, Flags, Floats, chunks, dot
 from reportlib.stats.design import Design, Spread, bessel, mean_and_variance, variance
-from reportlib.stats.estimate import Estimate, undefined
+from reportlib.stats.estimate import Estimate, Method, undefined
 from reportlib.stats.intervals import Intervals, difference
-from reportlib.stats.methods import Method
 from reportlib.stats.ranking import RocSteps
 from reportlib.stats.shares import Share
 

@@ -1,16 +1,13 @@
 """A bounded number of exact points for figures and for the threshold explorer, and the band of a ROC curve."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
 from reportlib.stats.arrays import Floats, Ints, distinct, run_edges
-from reportlib.stats.estimate import Estimate
 from reportlib.stats.intervals import Intervals
-from reportlib.stats.ranking import TENTHS, ClassScores, Ranking, at_precision
-from reportlib.stats.rates import proportions
+from reportlib.stats.ranking import ClassScores, Ranking, at_precision
 from reportlib.stats.shares import share_of
 from reportlib.stats.tally import FP, NEGATIVES, POSITIVES, TP, tallies
 
@@ -23,11 +20,6 @@ NARROWEST_RANGE = 1e-9  # relative to the scores: a narrower one is drawn as a s
 LOG_RANGE_START = 0.01  # the negatives' quantile at which logarithmic bins start
 LOG_RANGE_DEPTH = 1000  # but they start at most this factor under the negatives' median, since scores may be 0
 
-ROWS_PER_CALIBRATION_BIN = 25  # smaller samples get fewer bins, whose rates would otherwise be mostly noise
-RARE = 0.05  # under this prevalence, most positives may lie in the top decile
-TOP_SHARES = (0.03, 0.01, 0.003, 0.001)  # at which that decile is then split, each about a third of the last
-ROWS_PER_TOP_BIN = 50  # twice the usual, since such a bin holds few positives
-SHARE_DECIMALS = 9  # rounding in sums of weights must not decide which of two equally near stops is an edge
 
 BAND_THRESHOLDS = 40  # the band's edges are smooth, so more would not show
 
@@ -69,19 +61,10 @@ class Histogram:
     logarithmic: bool = False
 
 
-@dataclass(frozen=True)
-class CalibrationBin:
-    """Some rows' number, their mean probability, and the share of them that is positive."""
-
-    n: int
-    predicted: float
-    observed: Estimate
-
-
 def curve(ranking: Ranking, including: Iterable[float | None] = ()) -> Curve:
     """The curve at a bounded number of observed scores, and at the finite thresholds among `including`."""
     extra = [cut for cut in including if cut is not None and np.isfinite(cut)]
-    thresholds = distinct(_stops(ranking), at_precision(extra, ranking.positives.scores))[::-1]
+    thresholds = distinct(curve_stops(ranking), at_precision(extra, ranking.positives.scores))[::-1]
     positives, negatives = ranking.classes
     return Curve(
         thresholds=thresholds,
@@ -93,7 +76,8 @@ def curve(ranking: Ranking, including: Iterable[float | None] = ()) -> Curve:
     )
 
 
-def _stops(ranking: Ranking) -> Floats:
+def curve_stops(ranking: Ranking) -> Floats:
+    """The scores at which a curve is drawn, ascending."""
     return distinct(_stops_of(ranking.positives), _stops_of(ranking.negatives))
 
 
@@ -134,72 +118,6 @@ def _histogram_range(ranking: Ranking) -> tuple[float, float]:
         return low, high
     # One value gets half a unit of room on either side, or a hundredth of itself if it is large.
     return low - max(0.5, abs(low) / 100), high + max(0.5, abs(high) / 100)
-
-
-def calibration_bins(ranking: Ranking, edges: Sequence[float], intervals: Intervals) -> tuple[CalibrationBin, ...]:
-    """A bin between each two edges, unless no row falls there."""
-    insides = [Ranking(*(part.between(low, high) for part in ranking.classes)) for low, high in pairwise(edges)]
-    return tuple(_calibration_bin(inside, intervals) for inside in insides if inside.length)
-
-
-def calibration_edges(ranking: Ranking, least_rows: int, stops: Floats | None = None) -> list[float]:
-    """The edges of bins of about equal mass that never split a tie. For a rare class the top bin is split further.
-
-    A bin of fewer than `least_rows` rows joins a neighbour, so that none shows a single person's outcome.
-    The inner edges are among `stops`, by default the curve's.
-    """
-    inner_edges = _even_edges(ranking, _stops(ranking) if stops is None else stops)
-    return _without_small_bins(ranking, inner_edges, least_rows)
-
-
-def calibration_error(ranking: Ranking, edges: Sequence[float]) -> Estimate:
-    """The mean gap between the bins' probabilities and their shares of positives, weighted by mass."""
-    gaps = -np.diff(ranking.positives.flagged(edges))
-    for part in ranking.classes:
-        places = part.position(edges)
-        is_filled = places[:-1] < places[1:]
-        expected = part.scores if part.design.mass is None else part.scores * part.design.mass
-        gaps[is_filled] -= np.add.reduceat(expected, places[:-1][is_filled], dtype=float)
-    return Estimate(float(np.abs(gaps).sum()) / ranking.total)
-
-
-def _calibration_bin(inside: Ranking, intervals: Intervals) -> CalibrationBin:
-    (all_flagged,) = tallies(inside, [-np.inf], intervals)
-    expected = sum(part.design.sum(part.scores.astype(float, copy=False)) for part in inside.classes)
-    return CalibrationBin(
-        n=inside.rows,
-        predicted=expected / all_flagged.mass(),
-        observed=proportions(all_flagged, intervals, ["prevalence"])["prevalence"],
-    )
-
-
-def _even_edges(ranking: Ranking, stops: Floats) -> Floats:
-    """The edges between bins: the stops that lie nearest to the wanted shares of the mass."""
-    rows = ranking.rows
-    mass = ranking.total
-    bins = min(max(rows // ROWS_PER_CALIBRATION_BIN, 2), TENTHS)  # deciles of risk (Hosmer and Lemeshow 1980)
-    wanted = [number / bins for number in range(1, bins)]
-    if ranking.positives.total < RARE * mass:
-        wanted += [1 - top for top in TOP_SHARES if top * rows >= ROWS_PER_TOP_BIN]
-    share_below = np.round(1 - ranking.flagged(stops) / mass, SHARE_DECIMALS)
-    nearest = np.abs(share_below - np.array(wanted)[:, None]).argmin(axis=1)
-    return distinct(stops[nearest])
-
-
-def _without_small_bins(ranking: Ranking, inner_edges: Floats, least_rows: int) -> list[float]:
-    """The edges that remain when the smallest bin joins its smaller neighbour, until all are large enough."""
-    edges = np.array([-np.inf, *inner_edges, np.inf])
-    rows_above = ranking.rows_flagged(edges)
-    while edges.size > 2:
-        rows = -np.diff(rows_above)
-        smallest = int(rows.argmin())
-        if rows[smallest] >= least_rows:
-            break
-        below = rows[smallest - 1] if smallest > 0 else np.inf
-        above = rows[smallest + 1] if smallest + 1 < rows.size else np.inf
-        shared_edge = smallest if below <= above else smallest + 1
-        edges, rows_above = np.delete(edges, shared_edge), np.delete(rows_above, shared_edge)
-    return edges.tolist()
 
 
 @dataclass(frozen=True, eq=False)

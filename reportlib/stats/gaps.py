@@ -9,9 +9,8 @@ import numpy as np
 
 from reportlib.stats.arrays import NOISE, Floats
 from reportlib.stats.design import Size, balanced_size
-from reportlib.stats.estimate import Estimate, undefined
+from reportlib.stats.estimate import Estimate, Method, undefined
 from reportlib.stats.intervals import Intervals, difference, lowest_ratio
-from reportlib.stats.methods import Method
 from reportlib.stats.shares import Share
 
 FOUR_FIFTHS = 0.8  # the impact ratio under which US employment guidelines see adverse impact (29 CFR 1607.4)

@@ -11,8 +11,7 @@ import numpy as np
 
 from reportlib.stats.arrays import NOISE, Flags, Floats, Ints
 from reportlib.stats.design import Design, Size
-from reportlib.stats.estimate import Estimate
-from reportlib.stats.methods import Method
+from reportlib.stats.estimate import Estimate, Method
 
 Bounds = tuple[float, float]
 Shares = TypeVar("Shares", float, Floats)  # one, or many at once

@@ -9,9 +9,8 @@ import numpy as np
 from reportlib.stats import bootstrap
 from reportlib.stats.arrays import NOISE
 from reportlib.stats.design import bessel
-from reportlib.stats.estimate import Estimate
+from reportlib.stats.estimate import Estimate, Method
 from reportlib.stats.intervals import Intervals, difference, wilson_roots
-from reportlib.stats.methods import Method
 from reportlib.stats.rates import proportions
 from reportlib.stats.tally import FP, POSITIVES, TP, Tally
 

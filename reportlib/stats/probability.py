@@ -6,9 +6,8 @@ import numpy as np
 
 from reportlib.stats.arrays import TINY, Floats
 from reportlib.stats.design import Design, Size, bessel
-from reportlib.stats.estimate import ONE_CLASS, Estimate, undefined
+from reportlib.stats.estimate import ONE_CLASS, Estimate, Method, undefined
 from reportlib.stats.intervals import WIDEST_LOGIT, Intervals
-from reportlib.stats.methods import Method
 from reportlib.stats.ranking import Ranking
 from reportlib.stats.shares import Share
 from reportlib.stats.sums import Sums, Term, sum_terms

@@ -9,9 +9,8 @@ import numpy as np
 
 from reportlib.stats import bootstrap, matrix_summaries
 from reportlib.stats.design import balanced_size
-from reportlib.stats.estimate import NO_NEGATIVES, NO_POSITIVES, Estimate, undefined
+from reportlib.stats.estimate import NO_NEGATIVES, NO_POSITIVES, Estimate, Method, undefined
 from reportlib.stats.intervals import Intervals, lowest_ratio
-from reportlib.stats.methods import Method
 from reportlib.stats.shares import share_influence, share_of
 from reportlib.stats.tally import CELLS, FN, FP, NEGATIVES, POSITIVES, TN, TP, Tally
 

@@ -13,10 +13,9 @@ import numpy as np
 
 from reportlib.stats.arrays import LARGE, Floats, distinct
 from reportlib.stats.design import Design, bessel
-from reportlib.stats.estimate import Estimate, undefined
+from reportlib.stats.estimate import Estimate, Method, undefined
 from reportlib.stats.intervals import Intervals
 from reportlib.stats.logistic import NOT_CONVERGED, PointsLikelihood, expit, logit, maximise, odds_of
-from reportlib.stats.methods import Method
 from reportlib.stats.ranking import ClassScores, Ranking
 from reportlib.stats.shares import Share
 from reportlib.stats.sums import Sums, sum_terms

@@ -14,13 +14,12 @@ import numpy as np
 
 from reportlib.stats.arrays import NOISE, Floats
 from reportlib.stats.compare import two_sided_p
-from reportlib.stats.curves import CalibrationBin, RocPath
+from reportlib.stats.curves import RocPath
 from reportlib.stats.design import Design, bessel
-from reportlib.stats.estimate import Estimate
+from reportlib.stats.estimate import Estimate, Method
 from reportlib.stats.intervals import Intervals
 from reportlib.stats.logistic import expit, logit
-from reportlib.stats.methods import Method
-from reportlib.stats.reliability import ReliabilityBin
+from reportlib.stats.reliability import CalibrationBin, ReliabilityBin
 from reportlib.stats.shares import Share
 from reportlib.stats.smooth_calibration import SmoothPoint, SplineFit, curve_places
 

@@ -8,8 +8,7 @@ import numpy as np
 from reportlib.stats.arrays import NOISE, Floats
 from reportlib.stats.estimate import Estimate, undefined
 from reportlib.stats.intervals import Intervals
-from reportlib.stats.ranking import TENTHS as TENTHS
-from reportlib.stats.ranking import ClassScores, Ranking
+from reportlib.stats.ranking import TENTHS, ClassScores, Ranking
 from reportlib.stats.rates import balanced_accuracy
 from reportlib.stats.tally import POSITIVES, Tally, tallies
 

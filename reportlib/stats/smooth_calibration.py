@@ -14,10 +14,9 @@ import numpy as np
 from reportlib.stats.arrays import Flags, Floats, Ints, distinct, dot, running_total
 from reportlib.stats.binning import roundest
 from reportlib.stats.design import Design, bessel
-from reportlib.stats.estimate import Estimate, undefined
+from reportlib.stats.estimate import Estimate, Method, undefined
 from reportlib.stats.intervals import Intervals
 from reportlib.stats.logistic import NOT_CONVERGED, PointsLikelihood, expit, logit, maximise
-from reportlib.stats.methods import Method
 from reportlib.stats.ranking import ClassScores, Ranking
 from reportlib.stats.recalibration import NO_FIT_WITHOUT_CERTAIN, SEPARATED, separates, shares_wrong, uncertain_rows
 

@@ -11,7 +11,7 @@ from statsmodels.stats.proportion import confint_proportions_2indep, proportion_
 
 import reportlib
 from reportlib import InputError, evaluate, limits
-from reportlib.stats.methods import UNPUBLISHED, Method
+from reportlib.stats.estimate import UNPUBLISHED, Method
 from tests.support import numbers, simulate, two_models
 
 QUICK = {"intervals": "standard", "resamples": 100}

@@ -9,8 +9,7 @@ import pytest
 
 from reportlib.document.blocks import Bullets
 from reportlib.document.methods.terms import HOW_FOUND
-from reportlib.stats.estimate import Estimate
-from reportlib.stats.methods import UNPUBLISHED, Method
+from reportlib.stats.estimate import UNPUBLISHED, Estimate, Method
 from reportlib.stats.net_benefit import NetBenefit
 from tests.document.varied import STUDIES, study, text_of, written
 

@@ -9,9 +9,8 @@ from sklearn import metrics
 
 from reportlib.stats import bootstrap, resampling
 from reportlib.stats.design import Design
-from reportlib.stats.estimate import Estimate
+from reportlib.stats.estimate import Estimate, Method
 from reportlib.stats.intervals import Intervals
-from reportlib.stats.methods import Method
 from reportlib.stats.ranking import rank
 from tests.support import simulate
 

@@ -8,12 +8,11 @@ from scipy import stats
 from sklearn.metrics import roc_auc_score
 
 import reportlib
-from reportlib.stats.decline import find_decline
 from reportlib.stats.design import Design
+from reportlib.stats.drift import binned, bins_of, decile_edges, find_decline, stability_index
 from reportlib.stats.estimate import Estimate
 from reportlib.stats.intervals import Intervals
 from reportlib.stats.runs import paired_mean, with_spread_of_runs
-from reportlib.stats.stability import binned, bins_of, decile_edges, stability_index
 from tests.audit.studies import cases, repeated
 
 INTERVALS = Intervals()

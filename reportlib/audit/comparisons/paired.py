@@ -21,8 +21,7 @@ from reportlib.results.model import ScoreType
 from reportlib.stats import compare, multiclass, resampling
 from reportlib.stats.arrays import Flags, Floats
 from reportlib.stats.design import mean_and_variance
-from reportlib.stats.estimate import NO_NEGATIVES, NO_POSITIVES, Estimate, undefined
-from reportlib.stats.methods import Method
+from reportlib.stats.estimate import NO_NEGATIVES, NO_POSITIVES, Estimate, Method, undefined
 from reportlib.stats.runs import mean_over_cases, paired_mean, with_spread_of_runs
 
 ALL_ROWS = slice(None)

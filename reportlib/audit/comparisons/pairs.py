@@ -14,8 +14,7 @@ from reportlib.results.audit import Comparison
 from reportlib.results.model import TaskKind
 from reportlib.stats import compare
 from reportlib.stats.arrays import in_parallel
-from reportlib.stats.estimate import Estimate
-from reportlib.stats.methods import Method
+from reportlib.stats.estimate import Estimate, Method
 
 ALL_PAIRS_UP_TO = 6  # models, which make 15 pairs; more would bury the table and blunt the adjusted tests
 CLASS_RATES = ("tpr", "tnr")

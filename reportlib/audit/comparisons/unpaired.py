@@ -11,8 +11,7 @@ from reportlib.metrics import METRICS
 from reportlib.results.audit import Comparison
 from reportlib.results.model import TaskKind
 from reportlib.stats import compare
-from reportlib.stats.estimate import Estimate, undefined
-from reportlib.stats.methods import Method
+from reportlib.stats.estimate import Estimate, Method, undefined
 from reportlib.stats.rates import PROPORTIONS
 from reportlib.stats.runs import mean_over_cases, mean_share, with_spread_of_runs
 from reportlib.stats.shares import Share, share_of

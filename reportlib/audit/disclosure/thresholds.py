@@ -16,12 +16,11 @@ from reportlib.audit.disclosure.refusals import require_clear_calls
 from reportlib.audit.explorer import explorer_stops, stops_meeting
 from reportlib.audit.settings import Settings
 from reportlib.results.model import Key, ModelResult, OperatingPoint
-from reportlib.stats import curves
 from reportlib.stats.arrays import NOISE, Floats, Ints
 from reportlib.stats.curves import Curve, Histogram, roc_band
 from reportlib.stats.estimate import undefined
-from reportlib.stats.ranking import ClassScores, Ranking
-from reportlib.stats.scorecard import TENTHS
+from reportlib.stats.ranking import TENTHS, ClassScores, Ranking
+from reportlib.stats.reliability import calibration_bins, calibration_edges
 from reportlib.stats.smooth_calibration import MOST_KNOTS
 from reportlib.stats.thresholds import YOUDEN, shortened
 
@@ -100,8 +99,8 @@ def thinned(result: ModelResult, key: Key, ranked: RankedSample, decision: Decis
 
     if probabilities:
         cuts = Ladder.of(probabilities).at(stops.depths).cuts[::-1]
-        edges = curves.calibration_edges(probabilities, settings.least_rows, cuts)
-        result = replace(result, calibration=curves.calibration_bins(probabilities, edges, settings.intervals))
+        edges = calibration_edges(probabilities, settings.least_rows, cuts)
+        result = replace(result, calibration=calibration_bins(probabilities, edges, settings.intervals))
     # Each of the smooth curve's coefficients is one equation in the positives at the scores that have no stop.
     if 0 < ladder.depths.size - (len(stops.depths) - 1) <= MOST_KNOTS:
         result = replace(result, smooth_calibration=())

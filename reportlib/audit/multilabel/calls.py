@@ -15,8 +15,8 @@ from reportlib.results.performance import AveragedClasses, Metrics, Performance
 from reportlib.stats import bootstrap, multilabel, rates, resampling
 from reportlib.stats.arrays import Flags, Floats, Ints
 from reportlib.stats.design import Design
+from reportlib.stats.estimate import Method
 from reportlib.stats.intervals import Intervals
-from reportlib.stats.methods import Method
 from reportlib.stats.multilabel import Called, CaseCounts, CaseMeasure, MeanAreas
 from reportlib.stats.tally import Tally
 

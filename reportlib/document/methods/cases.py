@@ -20,7 +20,7 @@ from reportlib.document.references import cite
 from reportlib.notation import joined, joined_few
 from reportlib.results.findings import LabelsMerged
 from reportlib.results.model import ModelResult, ScoreType
-from reportlib.stats.crossval import FOLDS, repeats_for
+from reportlib.stats.thresholds import FOLDS, splits_for
 
 MOST_LEVELS = 25  # a scale of credit ratings has about as many
 
@@ -103,7 +103,7 @@ def _thresholds(context: Context, shown: Shown) -> Iterator[str]:
 
 
 def _repeats(tuned: list[ModelResult]) -> str:
-    counts = {repeats_for(model.n) for model in tuned}
+    counts = {splits_for(model.n) for model in tuned}
     if counts == {1}:
         return ""
     return f" and averaged over {'up to ' if len(counts) > 1 else ''}{max(counts)} random splits"

@@ -10,7 +10,7 @@ from reportlib.document.phrases import capitalised
 from reportlib.document.references import cite
 from reportlib.document.verdicts import clear_if, margins_phrase
 from reportlib.results.records import Role
-from reportlib.stats.methods import Method
+from reportlib.stats.estimate import Method
 
 TESTS = {
     Method.DELONG: f"DeLong’s test {cite('delong1988')}",

@@ -9,8 +9,8 @@ from reportlib.document.phrases import in_quotes
 from reportlib.document.references import cite
 from reportlib.notation import joined, stated_percent
 from reportlib.results.records import PLAIN_ROLES, Role
+from reportlib.stats.estimate import UNPUBLISHED, Method
 from reportlib.stats.intervals import SMALL_SAMPLE
-from reportlib.stats.methods import UNPUBLISHED, Method
 
 OF_PROPORTIONS = (Method.WILSON, Method.EXACT)
 F1_SCORES = frozenset({"f1", "micro_f1"})  # no proportions, though they take the interval of one

@@ -9,8 +9,7 @@ from reportlib.document.context import Context
 from reportlib.document.layout import grouped
 from reportlib.results.model import Key
 from reportlib.results.records import PLAIN_ROLES, Record, Role, all_records, differences
-from reportlib.stats.estimate import Estimate
-from reportlib.stats.methods import Method
+from reportlib.stats.estimate import Estimate, Method
 
 KeysByMethod = dict[Method, list[str]]
 

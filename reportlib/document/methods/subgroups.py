@@ -10,7 +10,7 @@ from reportlib.document.phrases import capitalised
 from reportlib.document.references import cite
 from reportlib.notation import joined, joined_few
 from reportlib.results.records import Role
-from reportlib.stats.methods import Method
+from reportlib.stats.estimate import Method
 from reportlib.stats.slices.search import LEAST_GAP
 
 MOST_COLUMNS = 12  # named in one sentence

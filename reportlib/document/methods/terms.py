@@ -10,7 +10,7 @@ from reportlib.document.vocabulary import chosen_words, in_a_sentence
 from reportlib.metrics import METRICS
 from reportlib.notation import joined
 from reportlib.results.model import ModelResult
-from reportlib.stats.methods import UNPUBLISHED, Method
+from reportlib.stats.estimate import UNPUBLISHED, Method
 
 OWN = "reportlib’s own"  # wherever Methods says so, it also says where the construction is defined
 

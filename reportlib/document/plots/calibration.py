@@ -25,9 +25,8 @@ from reportlib.figures.charts import Axis, Line, Lines, Spikes
 from reportlib.notation import point
 from reportlib.results.model import ModelResult, ScoreType
 from reportlib.results.records import Record, Role, record_of
-from reportlib.stats.curves import CalibrationBin
 from reportlib.stats.estimate import Estimate
-from reportlib.stats.reliability import ReliabilityBin
+from reportlib.stats.reliability import CalibrationBin, ReliabilityBin
 
 PROBABILITY_LIMITS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1)
 DIAGONAL = Line("Perfect calibration", "dotted", [0, 1], [0, 1])

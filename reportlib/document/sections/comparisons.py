@@ -29,8 +29,7 @@ from reportlib.notation import joined, p_value, with_interval
 from reportlib.results.audit import Comparison
 from reportlib.results.model import ModelResult
 from reportlib.results.records import By, Level, Record, Role, differences, level_of
-from reportlib.stats.estimate import Estimate
-from reportlib.stats.methods import Method
+from reportlib.stats.estimate import Estimate, Method
 
 MOST_PAIRS_DRAWN = 20  # at two lines each, they fill a page
 UNCLEAR_MAY_BE_REAL = "A difference that is not clear may still be real: its interval shows how large it could be."

@@ -18,7 +18,7 @@ from reportlib.notation import number, stated_percent
 from reportlib.results.model import ModelResult
 from reportlib.results.records import Record, measured, record_of, without_interval
 from reportlib.stats.estimate import Estimate
-from reportlib.stats.scorecard import TENTHS
+from reportlib.stats.ranking import TENTHS
 
 TITLES_OF_TENTHS = {"rate": "Positive in the last tenth", "gains": "Gain"}
 

@@ -14,7 +14,7 @@ from reportlib.notation import joined_few, number
 from reportlib.results.audit import Feature
 from reportlib.results.model import ModelResult
 from reportlib.results.records import Role, in_role, level_of, measured, stabilities
-from reportlib.stats.stability import LARGE_PSI, NOTABLE_PSI
+from reportlib.stats.drift import LARGE_PSI, NOTABLE_PSI
 
 PSI_CONVENTION = f"By convention, a PSI of {NOTABLE_PSI} is a moderate shift and {LARGE_PSI} a large one."
 

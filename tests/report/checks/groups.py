@@ -51,12 +51,12 @@ def forest_alt_text(study, model, column, measure, listed):
     assert listed == "; ".join(f"{level} {lowest(level):.3f}" for level in levels)
 
 
-HAPPENINGS = {"flagged": "selection_rate", "wrongly flagged": "fpr", "missed": "fnr"}
+RATE_OF_OUTCOME = {"flagged": "selection_rate", "wrongly flagged": "fpr", "missed": "fnr"}
 
 
 def overview_by_group(study, figure):
     (column,), (colour,) = study.config["groups"], figure.drawing.marker_colours
-    for panel, letter, (title, key) in zip(figure.drawing.panels, "ABC", HAPPENINGS.items(), strict=True):
+    for panel, letter, (title, key) in zip(figure.drawing.panels, "ABC", RATE_OF_OUTCOME.items(), strict=True):
         assert panel.x_label == f"({letter}) {title.capitalize()}"
         levels = study.first.levels(column).items()
         assert panel.intervals(colour) == {f"{column}: {name} (n = {one.n})": near(one[key]) for name, one in levels}
@@ -77,7 +77,7 @@ def gaps_in_the_opening(study, model, more, happening, less, *rest):
     ((column, reference),) = study.config["reference_levels"].items()
     for words, *numbers in ((happening, *rest[:3]), rest[3:]):
         if words:
-            gap, *pair = surest_gap_with(model, column, HAPPENINGS[words], reference)
+            gap, *pair = surest_gap_with(model, column, RATE_OF_OUTCOME[words], reference)
             assert (tuple(numbers), pair) == (gap, [more, less])
             assert gap.low > 0
 

@@ -1,20 +1,22 @@
-"""How far one distribution has moved from another: the population stability index."""
+"""How far a distribution has moved from another, by the population stability index, and whether a measure fell."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from reportlib.stats.arrays import NOISE, Floats, Ints, running_total, sort_with_order
 from reportlib.stats.design import Design
-from reportlib.stats.estimate import Estimate, undefined
+from reportlib.stats.estimate import Estimate, Method, undefined
 from reportlib.stats.intervals import Intervals
-from reportlib.stats.methods import Method
+from reportlib.stats.ranking import TENTHS
 
-BINS = 10  # the customary deciles
 NOTABLE_PSI, LARGE_PSI = 0.1, 0.25  # the customary marks of credit scoring (Siddiqi 2006)
 EMPTY_BIN_ROWS = 0.5  # keeps the logarithm finite
 NEARLY_NORMAL = 1e5  # past this the exact inversion is slow, and the normal one agrees with it to five digits
+
+Shape = Literal["step", "slide", "dip"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +35,7 @@ def decile_edges(values: Floats, design: Design) -> Floats:
     """The values that end each tenth. Ties are never split, so there may be fewer than nine."""
     if not values.size:
         return np.zeros(0)
-    shares = np.arange(1, BINS) / BINS
+    shares = np.arange(1, TENTHS) / TENTHS
     if design.mass is None:
         ascending, running = np.sort(values), None
     else:
@@ -123,3 +125,63 @@ def _noncentrality(statistic: float, freedom: int, chance_below: float) -> float
     if statistic > NEARLY_NORMAL:
         return statistic - freedom - float(ndtri(chance_below)) * 2 * statistic**0.5
     return float(chndtrinc(statistic, freedom, chance_below))
+
+
+class Decline(NamedTuple):
+    """The fall that fits the periods best."""
+
+    shape: Shape  # to a lower level for good, steadily from some period on, or in one period only
+    start: int  # the place of the first period that is lower
+    usual: float  # the fitted level before it or, for a dip, elsewhere
+    lowest: float  # and the fitted level at its worst
+
+
+def find_decline(
+    times: Sequence[int], estimates: Sequence[Estimate], intervals: Intervals, strict: Intervals
+) -> Decline | None:
+    """The best of all steps, slides and dips, if it is clear at the `strict` level.
+
+    Each is a least-squares fit with inverse-variance weights. The search, which is reportlib's own, is allowed for by
+    Bonferroni's correction. A standard error is taken from the interval's width, which unlike the estimated variance is
+    never 0.
+    """
+    if len(estimates) < 2:
+        return None
+    values, lows, highs = np.array([(one.value, one.low, one.high) for one in estimates], float).T
+    weights = (2 * intervals.z / np.maximum(highs - lows, np.finfo(float).eps)) ** 2
+    candidates = list(_candidates(np.array(times, float)))
+    critical = strict.shared_by(len(candidates)).z
+    clear = []
+    for shape, start, depth in candidates:
+        fit = _fit(values, weights, depth)
+        # A period that is low only beside later ones has not fallen.
+        so_far = slice(start + 1)
+        if fit.z > critical and (shape != "dip" or _fit(values[so_far], weights[so_far], depth[so_far]).z > critical):
+            clear.append((fit.z, Decline(shape, start, fit.usual, fit.usual - fit.fall)))
+    return max(clear, key=lambda found: found[0])[1] if clear else None
+
+
+class _Fit(NamedTuple):
+    usual: float
+    fall: float
+    z: float  # the fall over its standard error, rounded so that noise breaks no tie
+
+
+def _fit(values: Floats, weights: Floats, depth: Floats) -> _Fit:
+    """The weighted least-squares fit of values = usual − fall·depth."""
+    mean_depth = np.average(depth, weights=weights)
+    information = float(weights @ (depth - mean_depth) ** 2)
+    fall = -float(weights @ ((depth - mean_depth) * values)) / information
+    usual = float(np.average(values, weights=weights) + fall * mean_depth)
+    return _Fit(usual, fall, round(fall * information**0.5, 9))
+
+
+def _candidates(times: Floats) -> Iterator[tuple[Shape, int, Floats]]:
+    """For each fall that is looked for, how deep it is in each period: from 0 to 1."""
+    places = np.arange(times.size)
+    for start in range(1, times.size):
+        yield "step", start, (places >= start) * 1.0
+        if start < times.size - 1:  # in the last period, all three are the same
+            since = np.maximum(times - times[start - 1], 0)
+            yield "slide", start, since / since[-1]
+            yield "dip", start, (places == start) * 1.0
