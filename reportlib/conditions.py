@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from datetime import date
 
+from reportlib.name_kinds import ColumnName, LevelName
+
 Bound = float | date
 
 
@@ -10,15 +12,15 @@ Bound = float | date
 class OneOf:
     """The column holds one of these labels."""
 
-    column: str
-    values: tuple[str, ...]
+    column: ColumnName
+    values: tuple[LevelName, ...]
 
 
 @dataclass(frozen=True)
 class Range:
     """The column's number or date is at least `start` and under `below`. One of the two may be left open."""
 
-    column: str
+    column: ColumnName
     start: Bound | None = None
     below: Bound | None = None
 
@@ -27,7 +29,7 @@ class Range:
 class Missing:
     """The column is blank."""
 
-    column: str
+    column: ColumnName
 
 
 Condition = OneOf | Range | Missing

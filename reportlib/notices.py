@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 
+from reportlib.name_kinds import ColumnName, LevelName
+
 
 @dataclass(frozen=True)
 class MergedSpellings:
     """Spellings that differ only in letter case were taken as one label."""
 
-    column: str
+    column: ColumnName
     spellings: tuple[tuple[str, ...], ...]  # for each such label, the spelling that names it and then the others
     unnamed: int = 0  # further such labels, too rare to be named
 
@@ -16,15 +18,15 @@ class MergedSpellings:
 class UnmatchedValues:
     """`where` lists values that no row has, and that are no typos."""
 
-    column: str
-    values: tuple[str, ...]
+    column: ColumnName
+    values: tuple[LevelName, ...]
 
 
 @dataclass(frozen=True)
 class UnplacedRows:
     """Rows that are blank in a column with a range in `where`, and so were filtered out."""
 
-    column: str
+    column: ColumnName
     rows: int
 
 
@@ -32,7 +34,7 @@ class UnplacedRows:
 class ErrorCells:
     """A spreadsheet's errors, such as #REF!, in a group or a feature. They were taken as missing."""
 
-    column: str
+    column: ColumnName
     rows: int
 
 

@@ -1,42 +1,22 @@
 """The results under the names in `names`, for printing. report.json keeps the stored ones."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import fields, is_dataclass, replace
-from functools import partial
-from typing import TypeVar, cast
+from collections.abc import Mapping
+from dataclasses import fields, is_dataclass
+from functools import cache
+from types import UnionType
+from typing import Annotated, NamedTuple, Union, get_args, get_origin, get_type_hints
 
 from reportlib.config.load import Plan
 from reportlib.config.presentation import Names
 from reportlib.data.names import label_key
 from reportlib.errors import InputError, quoted
-from reportlib.results.audit import Feature, StatedAudit
-from reportlib.results.findings import LabelsDisagree
-from reportlib.results.gates import Reading
+from reportlib.name_kinds import NameKind
+from reportlib.results.audit import StatedAudit
+from reportlib.results.findings import Finding
 from reportlib.results.model import ModelResult
-from reportlib.results.performance import ClassResult
-from reportlib.results.study_findings import ShiftOverTime
 from reportlib.stats.estimate import Estimate
 from reportlib.stats.gaps import PairGap
 
-Result = TypeVar("Result")
-Rename = Callable[[str], str]
-
-# The fields of results and findings that hold each kind of name. A level belongs to the `column` beside it.
-CLASS_FIELDS = {
-    "positive",
-    "negative",
-    "negative_classes",
-    "class_name",
-    "classes",
-    "labels",
-    "others",
-    "by_class",
-    "matrix",
-}
-COLUMN_FIELDS = {"column", "columns", "unusable_columns", "cut_from_score", "cut_from_rival"}
-LEVEL_FIELDS = {"level", "levels", "higher", "lower", "reference", "references", "rates", "values"}
-DATASET_FIELDS = {"dataset", "datasets", "apparent", "fitted_on", "earlier", "first", "psi"}
-KEYED_BY_NAME = {"by_class", "matrix", "rates", "psi"}  # other mappings are keyed by measure
 CROSSED, MERGED = " × ", " or "  # between the parts of an intersection, and of a class that stands for several
 
 
@@ -45,7 +25,9 @@ def with_names(audit: StatedAudit, plan: Plan) -> StatedAudit:
 
     An apparent data set has that word in its name, which so stands wherever its values do.
     """
-    return _Namer(plan.config.names or Names({}, {}), audit, plan).renamed(audit)
+    renamed = _Namer(plan.config.names or Names({}, {}), audit, plan).renamed(audit, StatedAudit, _Scope())
+    assert isinstance(renamed, StatedAudit)
+    return renamed
 
 
 def printed_name(stored: str, names: Names) -> str:
@@ -60,6 +42,25 @@ def _by_key(names: Mapping[str, str]) -> dict[str, str]:
 
 def _look_up(stored: str, names: Mapping[str, str]) -> str:
     return names.get(stored) or names.get(label_key(stored), stored)
+
+
+class _Scope(NamedTuple):
+    """What the levels in a part of the results belong to."""
+
+    model: str | None = None
+    column: str | None = None
+
+    def within(self, result: object) -> "_Scope":
+        model = self.model
+        if isinstance(result, ModelResult | Finding):
+            model = result.name if isinstance(result, ModelResult) else result.model
+        return _Scope(model, getattr(result, "column", None) or self.column)
+
+
+@cache
+def _field_types(result_type: type) -> dict[str, object]:
+    types = get_type_hints(result_type, include_extras=True)
+    return {field.name: types[field.name] for field in fields(result_type)} if is_dataclass(result_type) else types
 
 
 class _Namer:
@@ -80,39 +81,39 @@ class _Namer:
     def _of_levels_in(self, columns: list[str]) -> dict[str, str]:
         return {key: name for column in columns for key, name in self._by_column.get(label_key(column), {}).items()}
 
-    def renamed(self, result: Result, column: str | None = None) -> Result:
-        """Any part of the results. `column` is the one that its levels belong to."""
-        changed: object = result
-        if isinstance(result, PairGap):
-            changed = PairGap(self._level(column, result.higher), self._level(column, result.lower), result.difference)
-        elif isinstance(result, tuple) and not hasattr(result, "_fields"):
-            changed = tuple(self.renamed(item, column) for item in result)
-        elif is_dataclass(result) and not isinstance(result, type | Estimate):
-            column = getattr(result, "column", None) or column
-            values = {field.name: self._field(result, field.name, column) for field in fields(result)}
-            changed = replace(result, **values)
-        return cast(Result, changed)
+    def renamed(self, value: object, declared: object, scope: _Scope) -> object:
+        """Any part of the results. Its declared type says which of its texts are names, and of what."""
+        origin, arguments = get_origin(declared), get_args(declared)
+        if isinstance(value, PairGap) or (is_dataclass(value) and not isinstance(value, Estimate)):
+            return self._with_fields_renamed(value, scope.within(value))
+        if origin in (Union, UnionType):  # with None
+            return self.renamed(value, arguments[0], scope)
+        if origin is Annotated and isinstance(value, str):
+            return self._name(value, arguments[1], scope)
+        if origin is tuple and isinstance(value, tuple):
+            return tuple(self.renamed(item, arguments[0], scope) for item in value)
+        if origin is Mapping and isinstance(value, Mapping):
+            of_keys, of_items = arguments
+            return {
+                self.renamed(key, of_keys, scope): self.renamed(item, of_items, scope) for key, item in value.items()
+            }
+        return value
 
-    def _field(self, result: object, field: str, column: str | None) -> object:
-        value = self.renamed(getattr(result, field), column)
-        rename = self._rename_for(result, field, column)
-        return _each_name(value, rename, field in KEYED_BY_NAME) if rename else value
+    def _with_fields_renamed(self, result: object, scope: _Scope) -> object:
+        result_type: type = type(result)
+        types = _field_types(result_type)
+        return result_type(**{name: self.renamed(getattr(result, name), types[name], scope) for name in types})
 
-    def _rename_for(self, result: object, field: str, column: str | None) -> Rename | None:
-        is_gated_class = isinstance(result, Reading) and field == "level" and column is None
-        if field in CLASS_FIELDS or is_gated_class or (isinstance(result, ClassResult) and field == "name"):
-            return self._class
-        if field in COLUMN_FIELDS or (isinstance(result, Feature) and field == "name"):
-            return self._column
-        if field in DATASET_FIELDS or (isinstance(result, ShiftOverTime) and field == "reference"):
-            return self._dataset
-        if isinstance(result, ModelResult) and field == "score_levels":
-            return partial(self._level, self._score_columns[result.name])
-        if isinstance(result, LabelsDisagree) and field == "levels":
-            return partial(self._level, self._score_columns[result.model or ""])
-        if isinstance(result, StatedAudit):  # whose `reference` is a model
-            return None
-        return partial(self._level, column) if field in LEVEL_FIELDS else None
+    def _name(self, stored: str, kind: NameKind, scope: _Scope) -> str:
+        if kind is NameKind.COLUMN:
+            return self._column(stored)
+        if kind is NameKind.DATASET:
+            return self._dataset(stored)
+        if kind is NameKind.SCORE_LEVEL:
+            return self._level(self._score_columns[scope.model or ""], stored)
+        if kind is NameKind.LEVEL and scope.column:
+            return self._level(scope.column, stored)
+        return self._class(stored)
 
     def _class(self, stored: str) -> str:
         name = _look_up(stored, self._of_classes)
@@ -155,14 +156,3 @@ def _class_keys(audit: StatedAudit) -> set[str]:
     for model in audit.models:
         names += [model.positive or "", model.negative or "", *(result.name for result in model.classes)]
     return {label_key(part) for name in names for part in (name, *name.split(MERGED))}
-
-
-def _each_name(value: object, rename: Rename, in_keys: bool) -> object:
-    """A field's one name, its tuple of them, or those in its mapping."""
-    if isinstance(value, str):
-        return rename(value)
-    if type(value) is tuple:
-        return tuple(_each_name(item, rename, in_keys) for item in value)
-    if isinstance(value, Mapping):
-        return {rename(key) if in_keys else key: _each_name(item, rename, in_keys) for key, item in value.items()}
-    return value

@@ -60,15 +60,15 @@ def range_of(results: Sequence[ModelResult], key: str, edges: Collection[float] 
     return lowest if lowest == highest else f"from {lowest} to {highest}"
 
 
-def runs_note(models: Iterable[ModelResult]) -> str:
+def runs_note(models: Iterable[ModelResult], subject: str = "Values") -> str:
     """That the numbers are means, if any are."""
     counts = {model.name: len(model.runs) for model in models}
     if not any(counts.values()):
         return ""
     if len(set(counts.values())) == 1:
-        return f"Values are means over {max(counts.values())} runs."
+        return f"{subject} are means over {max(counts.values())} runs."
     each = joined_few([f"{count} for {name}" for name, count in counts.items() if count], MOST_IN_ALT_TEXT)
-    return f"Values are means over runs: {each}."
+    return f"{subject} are means over runs: {each}."
 
 
 def apparent_note(audit: Results) -> str:

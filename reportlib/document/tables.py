@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import groupby
+from itertools import chain, groupby
 from typing import NamedTuple
 
 from reportlib.document.blocks import Cell, Row, Table
@@ -69,23 +69,33 @@ def table(
     alignments: dict[Hashable, str] = {}
     for section in grouped(records, sections.key).values():
         body += [[replace(heading, span=width, tone="group")] for heading in sections.heading(section[0])]
-        row_keys = _merged([rows.key(record) for record in alike] for alike in grouped(section, columns.key).values())
-        above: Sequence[Cell] = ()
-        for row_key in row_keys:
-            row = by_row[sections.key(section[0]), row_key]
+        section_rows = _in_rows(section, rows, columns)
+        for row, stub in zip(section_rows, _stubs(section_rows, rows), strict=True):
             cells = {columns.key(record): make_cell(record) for record in row}
             alignments |= {column: one.align for column, one in cells.items()}
-            stub = rows.heading(row[0])
-            is_continued = len(stub) > 1 and above[:1] == stub[:1]
             values = [cells.get(column) or missing(row[0], by_column[column][0]) for column in column_keys]
-            body.append([Cell() if is_continued else stub[0], *stub[1:], *values])
-            above = stub
+            body.append([*stub, *values])
     headings = [[replace(one, align=alignments[at]) for one in columns.heading(by_column[at][0])] for at in column_keys]
-    has_intervals = any(one.low is not None for row in body for one in row)
+    has_intervals = any(one.low is not None for one in chain(*body))
     caption = f"{title}, with {context.interval}s." if has_intervals else f"{title}."
     note = sentences(*notes, *notes_on(context, records, has_full_names=rows.is_measure))
     head = _head(rows.titles, headings)
     return Table(key, caption, head, body, note=note, folded=folded, lists_measures=rows.is_measure)
+
+
+def _in_rows(records: Sequence[Record], rows: Dimension, columns: Dimension) -> list[list[Record]]:
+    """In the order in which the columns have them."""
+    by_row = grouped(records, rows.key)
+    return [by_row[key] for key in _merged(list(map(rows.key, one)) for one in grouped(records, columns.key).values())]
+
+
+def _stubs(each_row: Sequence[Sequence[Record]], rows: Dimension) -> Iterator[Row]:
+    """The cells that name each row. Of several, the first is left blank where it would repeat the one above."""
+    above = None
+    for record, *_ in each_row:
+        first, *others = rows.heading(record)
+        yield [Cell() if others and first == above else first, *others]
+        above = first
 
 
 def _merged(orders: Iterable[Sequence[Hashable]]) -> list[Hashable]:

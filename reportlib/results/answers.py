@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from reportlib.name_kinds import ClassName
 from reportlib.results.as_json import ALWAYS_WRITTEN
 from reportlib.results.performance import Confusion, Metrics
 from reportlib.stats.reliability import ReliabilityBin
@@ -24,4 +25,4 @@ class Unanswered:
 
     n: float  # with runs, their mean
     # Counts or sums of weights, by real class. It is empty for rows with no truth, and None if they are too few.
-    by_class: Mapping[str, float] | None
+    by_class: Mapping[ClassName, float] | None

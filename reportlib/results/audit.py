@@ -6,12 +6,14 @@ from enum import StrEnum, auto
 
 from reportlib.conditions import Condition
 from reportlib.metrics import is_loss
+from reportlib.name_kinds import ClassName, ColumnName, DatasetName
 from reportlib.results.as_json import ALWAYS_WRITTEN, NOT_WRITTEN, Record, as_record
 from reportlib.results.findings import Finding, Severity
 from reportlib.results.gates import Verdict
 from reportlib.results.model import ModelResult
 from reportlib.results.performance import Metrics
 from reportlib.results.provenance import Provenance, RowFlow
+from reportlib.stats.estimate import Estimate
 
 FORMAT_VERSION = 1
 
@@ -33,7 +35,7 @@ class Comparison:
     n: int
     paired: bool
     metrics: Metrics
-    dataset: str | None = None
+    dataset: DatasetName | None = None
     discordant: Mapping[str, Discordant] | None = None  # for each rate that has McNemar's test
     unconfirmed: tuple[str, ...] = ()  # the measures whose small p-values rest on too few rows to be believed
 
@@ -74,7 +76,7 @@ class Standing:
     """A model's place on one data set, and the measure by which it was set against the best."""
 
     name: str
-    dataset: str | None
+    dataset: DatasetName | None
     metric: str
     place: Placing
 
@@ -83,7 +85,7 @@ class Standing:
 class Quartiles:
     """Those of a numeric input variable on one data set."""
 
-    dataset: str | None
+    dataset: DatasetName | None
     lower: float
     median: float
     upper: float
@@ -94,7 +96,7 @@ class Quartiles:
 class Feature:
     """What an input variable tells about the real class."""
 
-    name: str
+    name: ColumnName
     kind: str  # numeric or categorical
     gain: float | None = field(default=None, metadata=ALWAYS_WRITTEN)
     gain_ratio: float | None = field(default=None, metadata=ALWAYS_WRITTEN)
@@ -103,7 +105,7 @@ class Feature:
     missing: int
     cuts: tuple[float, ...] = ()
     reason: str | None = None  # why it has no gain
-    psi: Metrics | None = None  # by data set, against the first
+    psi: Mapping[DatasetName, Estimate] | None = None  # by data set, against the first
     quartiles: tuple[Quartiles, ...] = ()  # only for the table of characteristics
 
 
@@ -112,10 +114,10 @@ class Outcome:
     """What the features are ranked against."""
 
     entropy: float
-    classes: tuple[str, ...]
+    classes: tuple[ClassName, ...]
     rows: RowFlow
     conditions: tuple[Condition, ...] = field(metadata=NOT_WRITTEN)
-    dataset: str | None = None
+    dataset: DatasetName | None = None
 
 
 @dataclass(frozen=True)
@@ -127,7 +129,7 @@ class Change:
     baseline: float | None = field(metadata=ALWAYS_WRITTEN)
     value: float | None = field(metadata=ALWAYS_WRITTEN)
     change: float | None = field(metadata=ALWAYS_WRITTEN)
-    dataset: str | None = None
+    dataset: DatasetName | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -139,8 +141,8 @@ class Results:
     confidence: float
     bands: Mapping[str, float]
     disclosure: str | None = None  # if it is strict
-    datasets: tuple[str, ...] = ()
-    apparent: tuple[str, ...] = ()  # the data sets on whose rows the models were fitted
+    datasets: tuple[DatasetName, ...] = ()
+    apparent: tuple[DatasetName, ...] = ()  # the data sets on whose rows the models were fitted
     models: tuple[ModelResult, ...] = field(metadata=ALWAYS_WRITTEN)
     comparisons: tuple[Comparison, ...] = field(metadata=ALWAYS_WRITTEN)
     leaders: tuple[Standing, ...] = field(default=(), metadata=ALWAYS_WRITTEN)  # each data set's best comes first
@@ -166,8 +168,8 @@ class StatedFinding:
 
     code: str
     model: str | None = field(metadata=ALWAYS_WRITTEN)
-    dataset: str | None
-    column: str | None
+    dataset: DatasetName | None
+    column: ColumnName | None
     severity: Severity
     message: str
     finding: Finding = field(metadata=NOT_WRITTEN, repr=False)
@@ -179,7 +181,7 @@ class StatedGate:
 
     rule: str
     model: str
-    dataset: str | None
+    dataset: DatasetName | None
     passed: bool
     unjudged: int | None  # rows that a gate over levels did not read
     message: str

@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 from typing import ClassVar, Literal
 
 from reportlib.conditions import Condition
+from reportlib.name_kinds import ClassName, ColumnName, DatasetName, LevelName, ScoreLevel
 from reportlib.notation import number
 from reportlib.notices import Notice
 from reportlib.results.model import Key
@@ -22,8 +23,8 @@ class Finding:
     code: ClassVar[str]
     severity: Severity = "warning"
     model: str | None = None
-    dataset: str | None = None
-    column: str | None = None
+    dataset: DatasetName | None = None
+    column: ColumnName | None = None
     is_apparent: bool = False  # whether the model was fitted on these rows, where that changes the advice
 
     @property
@@ -145,7 +146,7 @@ class LabelsDisagree(Finding):
     differing: int
     rows: int
     threshold: float | None  # None with several classes, where the highest score should win
-    levels: tuple[str, ...] = ()  # of an ordinal score
+    levels: tuple[ScoreLevel, ...] = ()  # of an ordinal score
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -176,8 +177,8 @@ class GroupGap(OnLevels):
     """Two levels differ in their error rates, or in AUC, by more than chance explains."""
 
     code = "group_gap"
-    higher: str  # in the first of the measures
-    lower: str
+    higher: LevelName  # in the first of the measures
+    lower: LevelName
     metrics: tuple[str, ...]
     values: Mapping[str, tuple[float, float]]  # of each measure: for `higher`, then for `lower`
 
@@ -187,8 +188,8 @@ class MiscalibratedLevels(OnLevels):
     """In some levels, the mean probability is far from the share of positives."""
 
     code = "miscalibrated"
-    levels: tuple[str, ...]  # worst first
-    rates: Mapping[str, tuple[float, float]]  # of each level: predicted, then observed
+    levels: tuple[LevelName, ...]  # worst first
+    rates: Mapping[LevelName, tuple[float, float]]  # of each level: predicted, then observed
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -196,8 +197,8 @@ class LowImpactRatio(OnLevels):
     """Some levels get the favourable outcome at under four fifths of the reference level's rate."""
 
     code = "low_impact_ratio"
-    levels: tuple[str, ...]  # worst first
-    reference: str
+    levels: tuple[LevelName, ...]  # worst first
+    reference: LevelName
     rate: float  # of the worst level
     reference_rate: float
     ratio: Estimate
@@ -232,10 +233,10 @@ class FewEvents(Finding):
     """A class is too small for its rates to be sure."""
 
     code = "few_events"
-    class_name: str
+    class_name: ClassName
     rows: int
     is_absent: bool
-    others: tuple[str, ...] = ()  # the other classes that are too small, the smallest first
+    others: tuple[ClassName, ...] = ()  # the other classes that are too small, the smallest first
 
 
 @dataclass(frozen=True, kw_only=True)

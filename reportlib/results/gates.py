@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from reportlib.config.gates import Gate
+from reportlib.name_kinds import ColumnName, DatasetName, LevelName
 
 
 class Obstacle(Enum):
@@ -29,8 +30,8 @@ class Reading:
 
     value: float | None  # for a band, its place on the scale
     obstacle: Obstacle | str | None = None  # text is an undefined estimate's reason
-    column: str | None = None
-    level: str | None = None  # or a class
+    column: ColumnName | None = None
+    level: LevelName | None = None  # or a class
     cross_validated: bool = False
     is_label: bool = False  # whether `level` is one of several labels a case
 
@@ -41,7 +42,7 @@ class Verdict:
 
     gate: Gate
     model: str
-    dataset: str | None
+    dataset: DatasetName | None
     limit: float  # for a band, its place on the scale
     worst: Reading
     failing: tuple[Reading, ...]  # worst first

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from reportlib.name_kinds import ClassName
 from reportlib.notation import number
 from reportlib.results.findings import Finding
 
@@ -10,7 +11,7 @@ from reportlib.results.findings import Finding
 class OnLabels(Finding):
     """Some labels have the same fault."""
 
-    labels: tuple[str, ...]
+    labels: tuple[ClassName, ...]
 
 
 class LabelsWithoutPositives(OnLabels):

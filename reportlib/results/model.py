@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from reportlib.conditions import Condition
+from reportlib.name_kinds import ClassName, DatasetName, ScoreLevel
 from reportlib.notation import with_interval
 from reportlib.results.answers import Answered, Unanswered
 from reportlib.results.as_json import ALWAYS_WRITTEN, NOT_WRITTEN, Record, as_record
@@ -33,7 +34,7 @@ from reportlib.stats.reliability import CalibrationBin, ReliabilityBin
 from reportlib.stats.scorecard import Gain
 from reportlib.stats.smooth_calibration import SmoothPoint
 
-Matrix = Mapping[str, Mapping[str, float]]  # by real class, then by estimated class; a missing cell is 0
+Matrix = Mapping[ClassName, Mapping[ClassName, float]]  # by real class, then by estimated class; a missing cell is 0
 UNTUNED_KINDS = ("default", "fixed", "labels", "highest", "counts", "baseline")
 
 
@@ -71,7 +72,7 @@ class ThresholdRule:
     kind: str  # one of UNTUNED_KINDS, or the name of a tuning rule
     target: float | None = None
     costs: Mapping[str, float] | None = None
-    fitted_on: str | None = None  # the data set, if there are any
+    fitted_on: DatasetName | None = None  # the data set, if there are any
 
     @property
     def tuned(self) -> bool:
@@ -137,7 +138,7 @@ class ModelResult(Performance):
     """One entry of `models` in report.json."""
 
     name: str
-    dataset: str | None = None
+    dataset: DatasetName | None = None
     task: TaskKind = field(metadata=NOT_WRITTEN)
     labelled: bool = field(default=True, metadata=NOT_WRITTEN)  # whether the rows have a truth
 
@@ -150,9 +151,11 @@ class ModelResult(Performance):
     clusters: int | None = None
 
     # The calls
-    positive: str | None = None
-    negative: str | None = None
-    negative_classes: tuple[str, ...] = field(default=(), metadata=NOT_WRITTEN)  # the real ones that it stands for
+    positive: ClassName | None = None
+    negative: ClassName | None = None
+    negative_classes: tuple[ClassName, ...] = field(
+        default=(), metadata=NOT_WRITTEN
+    )  # the real ones that it stands for
     direction: str | None = None
     threshold: float | None = field(default=None, metadata=ALWAYS_WRITTEN)
     printed_threshold: float | None = field(default=None, metadata=NOT_WRITTEN)  # fewer digits, the same counts
@@ -169,7 +172,7 @@ class ModelResult(Performance):
     # The scores
     score_type: ScoreType | None = None
     score_scale: ScoreType | None = None  # that of two classes' thresholds
-    score_levels: tuple[str, ...] = ()  # of an ordinal score, whose thresholds count them from 1
+    score_levels: tuple[ScoreLevel, ...] = ()  # of an ordinal score, whose thresholds count them from 1
     distinct_scores: int | None = field(default=None, metadata=NOT_WRITTEN)  # exact only up to a few
     curve: RocPath | None = field(default=None, metadata=NOT_WRITTEN, repr=False)
     roc_band: RocBand | None = field(default=None, metadata=NOT_WRITTEN, repr=False)  # of a curve with no rival

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from reportlib.conditions import Subset
+from reportlib.name_kinds import ClassName, ColumnName, LevelName
 from reportlib.results.as_json import ALWAYS_WRITTEN, NOT_WRITTEN
 from reportlib.stats.curves import RocPath
 from reportlib.stats.estimate import Estimate
@@ -86,8 +87,8 @@ class Performance:
 class GroupResult(Performance):
     """One level of a group, or one fold."""
 
-    column: str
-    level: str
+    column: ColumnName
+    level: LevelName
     subset: Subset | None = field(default=None, metadata=NOT_WRITTEN)  # None for the small levels, pooled
     absorbed: int | None = None  # how many of its rows are of smaller levels, which subtraction would give away
     ratios: Metrics | None = None  # its rates over those of its column's reference levels
@@ -128,7 +129,7 @@ class FoldSpread:
 class ClassResult(Performance):
     """One of several classes, against the rest."""
 
-    name: str
+    name: ClassName
     curve: RocPath | None = field(default=None, metadata=NOT_WRITTEN, repr=False)
 
 
@@ -145,7 +146,7 @@ class LabelResult(ClassResult):
 class Pooling:
     """How many of a column's levels were large enough to be shown, and how much was not."""
 
-    column: str
+    column: ColumnName
     levels: int
     pooled_levels: int
     pooled_rows: int
@@ -157,7 +158,7 @@ class Pooling:
 class GradeShare:
     """A grade's share of the first data set and of a later one, and what it adds to the PSI over the grades."""
 
-    level: str | None  # None for those that are too small to be named on both
+    level: LevelName | None  # None for those that are too small to be named on both
     before: float
     after: float
     contribution: float
@@ -167,15 +168,15 @@ class GradeShare:
 class GroupColumn:
     """What holds for all the levels of one entry of `groups`."""
 
-    column: str
+    column: ColumnName
     unknown_rows: int  # with a blank in it
-    references: Mapping[str, str]  # for each rate, the level that its ratios are taken against
-    cut_from_score: tuple[str, ...] = ()  # those of its columns that are grades of the model's own score
+    references: Mapping[str, LevelName]  # for each rate, the level that its ratios are taken against
+    cut_from_score: tuple[ColumnName, ...] = ()  # those of its columns that are grades of the model's own score
     # Whether the impact ratios are of the shares that are not flagged. If nobody has said, they are only in the JSON.
     adverse: bool | None = field(default=None, metadata=ALWAYS_WRITTEN)
     stability: tuple[GradeShare, ...] = ()  # of grades, on a later data set
     has_named_reference: bool = field(default=False, metadata=NOT_WRITTEN)
-    cut_from_rival: tuple[str, ...] = field(default=(), metadata=NOT_WRITTEN)  # grades of another model's score
+    cut_from_rival: tuple[ColumnName, ...] = field(default=(), metadata=NOT_WRITTEN)  # grades of another model's score
 
     @property
     def grades(self) -> tuple[str, ...]:
@@ -187,10 +188,10 @@ class GroupColumn:
 class Gap:
     """The largest difference in a measure between two levels of a group."""
 
-    column: str
+    column: ColumnName
     metric: str
-    higher: str
-    lower: str
+    higher: LevelName
+    lower: LevelName
     difference: Estimate
     surest: PairGap = field(metadata=NOT_WRITTEN)  # the pair with the highest lower bound
     # Over all pairs of levels: a pair with a smaller difference may have a surer or a wider interval.

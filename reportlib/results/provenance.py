@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from reportlib.name_kinds import DatasetName
 from reportlib.results.as_json import ALWAYS_WRITTEN, NOT_WRITTEN
 
 
@@ -25,7 +26,7 @@ class Input:
     sha256: str
     # What it was read for, which tells it from a file of the same name.
     models: tuple[str, ...] = field(default=(), metadata=NOT_WRITTEN)
-    datasets: tuple[str, ...] = field(default=(), metadata=NOT_WRITTEN)
+    datasets: tuple[DatasetName, ...] = field(default=(), metadata=NOT_WRITTEN)
     part: str | None = field(default=None, metadata=NOT_WRITTEN)  # of a pattern's files, such as: run 3
 
 
@@ -34,7 +35,7 @@ class CaseDigest:
     """By which a later build can tell whether a model was measured on the same cases."""
 
     model: str
-    dataset: str | None = None
+    dataset: DatasetName | None = None
     ids: str | None = None  # of the set of ids
     order: str | None = None  # without ids, of the order of the real classes
 

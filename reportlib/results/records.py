@@ -121,7 +121,8 @@ def _reported(result: ModelResult, rows: Performance, keys: Sequence[str], level
     for key in keys:
         estimate = held_out.get(key) or rows.metrics.get(key) or _count(rows, key)
         if estimate:
-            role = Role.CROSS_VALIDATED if key in held_out else Role.REPORTED
+            needs_threshold = key in held_out and key != "prevalence"
+            role = Role.CROSS_VALIDATED if needs_threshold else Role.REPORTED
             records.append(Record(key, estimate, role, result.name, result.dataset, level, n=rows.n))
     return records
 

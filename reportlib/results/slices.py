@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from reportlib.conditions import Subset
+from reportlib.name_kinds import ColumnName
 from reportlib.results.as_json import NOT_WRITTEN
 from reportlib.results.performance import Performance
 
@@ -25,5 +26,5 @@ class SliceSearch:
 
     metric: str  # the measure by which slices were judged
     candidates: int  # slices with enough rows to be tested
-    columns: tuple[str, ...]
-    unusable_columns: tuple[str, ...]  # with one value, or with no level that is large enough
+    columns: tuple[ColumnName, ...]
+    unusable_columns: tuple[ColumnName, ...]  # with one value, or with no level that is large enough

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from reportlib.name_kinds import DatasetName
 from reportlib.results.findings import Finding
 from reportlib.stats.drift import Shape
 from reportlib.stats.estimate import Estimate
@@ -12,7 +13,7 @@ class DatasetsOverlap(Finding):
     """Some cases are in an earlier data set too."""
 
     code = "datasets_overlap"
-    earlier: str
+    earlier: DatasetName
     shared: int
     cases: int
     by_id: bool  # or else they are the very same rows of one file
@@ -23,7 +24,7 @@ class ClustersOverlap(Finding):
     """Some clusters, such as patients, have other rows in an earlier data set."""
 
     code = "clusters_overlap"
-    earlier: str
+    earlier: DatasetName
     shared: int
     clusters: int
 
@@ -34,7 +35,7 @@ class DropOnDataset(Finding):
 
     code = "performance_drop"
     metric: str
-    first: str
+    first: DatasetName
     before: float | None
     after: float | None
     shift: Estimate
@@ -59,7 +60,7 @@ class ShiftOnDataset(Finding):
     """A model's outputs are distributed otherwise than on the first data set."""
 
     code = "score_shift"
-    first: str
+    first: DatasetName
     psi: Estimate
     of_scores: bool  # or of stored labels
 
@@ -69,7 +70,7 @@ class ShiftOverTime(Finding):
     """In some periods, a model's outputs are distributed otherwise than in the first data set or period."""
 
     code = "score_shift"
-    reference: str
+    reference: DatasetName
     start: str
     periods: int
     worst: str

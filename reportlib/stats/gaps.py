@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from reportlib.name_kinds import LevelName
 from reportlib.stats.arrays import NOISE, Floats
 from reportlib.stats.design import Size, balanced_size
 from reportlib.stats.estimate import Estimate, Method, undefined
@@ -19,8 +20,8 @@ FOUR_FIFTHS = 0.8  # the impact ratio under which US employment guidelines see a
 class PairGap(NamedTuple):
     """One level's share minus another's."""
 
-    higher: str
-    lower: str
+    higher: LevelName
+    lower: LevelName
     difference: Estimate
 
 

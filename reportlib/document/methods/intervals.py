@@ -106,7 +106,7 @@ def _particulars(context: Context, shown: Shown) -> Iterator[str]:
             f"Values at another prevalence assume the same {nouns(['tpr', 'tnr'])} there, and their intervals were "
             f"found {how_found(restated)}."
         )
-    if methods and any(model.cross_validated for model in context.labelled):
+    if shown.intervals(Role.CROSS_VALIDATED):
         yield f"Intervals of cross-validated rates also span those at the tuned threshold ({OWN} rule)."
 
 

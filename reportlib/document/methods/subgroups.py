@@ -31,6 +31,9 @@ def _groups(context: Context, shown: Shown) -> Iterator[str]:
         yield "Where subtraction would have given away one or two cases, they were added to a larger level."
     if any(level.jeffreys_p is not None for model in context.audit.models for level in model.groups):
         yield f"Each grade’s mean probability was tested for being too low by the Jeffreys test {cite('ecb2019')}."
+
+
+def _gaps(context: Context, shown: Shown) -> Iterator[str]:
     gaps = shown.intervals(Role.GAP)
     if gaps:
         has_wilsons = context.config.intervals == "standard" and context.config.rate_interval != "exact"
@@ -104,4 +107,4 @@ def _strict_disclosure(context: Context, shown: Shown) -> Iterator[str]:
         yield "The ROC curves of single classes were withheld."
 
 
-PARTS = (_groups, _ratios, _slices, _strict_disclosure)
+PARTS = (_groups, _gaps, _ratios, _slices, _strict_disclosure)

@@ -67,7 +67,7 @@ def figure(context: Context, plot: Plot, panels: Mapping[str, Results], scope: s
         rows = ceil(len(facets) / (MOST_PANELS_ACROSS if shares_axes else MOST_PANELS_ACROSS - 1))
         chart = Panels(facets, columns=max(ceil(len(facets) / rows), 2), shares_axes=shares_axes)
         remarks.append(scale_note(context, [one.chart for one in facets]))
-    caption = sentences(f"{name}{scope}.", *remarks, runs_note(models).replace("Values", "Curves and values"))
+    caption = sentences(f"{name}{scope}.", *remarks, runs_note(models, "Curves and values"))
     alt = f"{name}{scope}: {some(plot.result(context, model) for model in models)}."
     records = tuple(record for model in models for record in plot.records(model))
     return Figure(plot.key, caption, alt, chart, records=records, plots=(plot.key,))

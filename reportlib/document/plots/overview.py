@@ -18,7 +18,7 @@ from reportlib.document.plots.decision import DECISION
 from reportlib.document.plots.distributions import DISTRIBUTIONS, mixes_truths
 from reportlib.document.plots.facets import Plot, Results, facet, figures, scale_note
 from reportlib.document.plots.roc import EACH_CLASS, MEAN_ROC, ROC
-from reportlib.figures.charts import Distributions, Facet, Lines, Overview, Style
+from reportlib.figures.charts import Chart, Distributions, Facet, Lines, Overview, Style
 
 # The first of these that has anything to show is drawn.
 PLOTS_BY_TASK = ((ROC, CALIBRATION, DECISION, DISTRIBUTIONS), (MEAN_ROC, RELIABILITY, EACH_CLASS))
@@ -82,23 +82,35 @@ def _figure(context: Context, plots: Mapping[Plot, Results]) -> Figure:
         slot: replace(_facet(context, slot, drawn[slot], plots[slot.plot]), letter=letter)
         for slot, letter in zip(filter(drawn.__contains__, chain(*rows)), ascii_uppercase, strict=False)
     }
-    replaced = [one for plot in plots if _has_own_figures(context, plot) for one in figures(context, plot, plots[plot])]
     models = list(chain(*plots.values()))
     chart = Overview(
         rows=[[facets.get(slot) for slot in row] for row in rows],
         legend=_legend(context, models, facets.values()),
-        singles={one.key: one.chart for one in finished(replaced) if isinstance(one, Figure)},
+        singles=_single_charts(context, plots),
     )
+    panels = {plot: [one for slot, one in facets.items() if slot.plot is plot] for plot in plots}
+    caption, alt = _caption_and_alt(context, plots, panels)
+    records = tuple(record for plot, of_plot in plots.items() for model in of_plot for record in plot.records(model))
+    return Figure("overview", caption, alt, chart, records=records, plots=tuple(plot.key for plot in plots))
+
+
+def _caption_and_alt(
+    context: Context, plots: Mapping[Plot, Results], panels: Mapping[Plot, Sequence[Facet]]
+) -> tuple[str, str]:
+    models = list(chain(*plots.values()))
     caption, alt = [f"Overview of {_subject(context, models)}."], ["Overview."]
     for plot, of_plot in plots.items():
-        panels = [one for slot, one in facets.items() if slot.plot is plot]
+        letters = _letters(panels[plot])
         name, *remarks = plot.caption(context, of_plot)
-        caption += [f"{_letters(panels)} {name}.", *remarks, scale_note(context, [one.chart for one in panels])]
-        alt.append(f"{_letters(panels)} {plot.title}: {some(plot.result(context, model) for model in of_plot)}.")
-    caption.append(runs_note(models).replace("Values", "Curves and values"))
-    records = tuple(record for plot, of_plot in plots.items() for model in of_plot for record in plot.records(model))
-    keys = tuple(plot.key for plot in plots)
-    return Figure("overview", sentences(*caption), sentences(*alt), chart, records=records, plots=keys)
+        caption += [f"{letters} {name}.", *remarks, scale_note(context, [one.chart for one in panels[plot]])]
+        alt.append(f"{letters} {plot.title}: {some(plot.result(context, model) for model in of_plot)}.")
+    return sentences(*caption, runs_note(models, "Curves and values")), sentences(*alt)
+
+
+def _single_charts(context: Context, plots: Mapping[Plot, Results]) -> dict[str, Chart]:
+    """Those whose place the overview takes, by the keys that their figures would have."""
+    replaced = [one for plot in plots if _has_own_figures(context, plot) for one in figures(context, plot, plots[plot])]
+    return {one.key: one.chart for one in finished(replaced) if isinstance(one, Figure)}
 
 
 def _has_own_figures(context: Context, plot: Plot) -> bool:
