@@ -51,7 +51,7 @@ def _without_spans(row: Sequence[Cell]) -> list[Cell]:
 
 
 def _headings(table: Table) -> list[str]:
-    """One for each column, with stacked headings joined."""
+    """A heading for each column, with stacked headings joined."""
     rows = [[" ".join((cell.text, *cell.notes)) for cell in row for _ in range(cell.span)] for row in table.head]
     return [": ".join(filter(None, stack)) for stack in zip(*rows, strict=True)]
 
@@ -64,7 +64,7 @@ def _columns(heading: str, cells: Sequence[Parts]) -> list[list[str]]:
 
 
 def _parts(cell: Cell) -> Parts:
-    """Its number or else its text, the ends of its interval, and what else it states. None is read from its text."""
+    """A cell's number or else its text, the ends of its interval, and what else it states."""
     parts: dict[str, list[float | str]] = {MAIN: [cell.text if cell.value is None else cell.value]}
     if cell.low is not None and cell.high is not None:
         parts |= {"low": [cell.low], "high": [cell.high]}
@@ -85,6 +85,6 @@ def _field(name: str, fields: Sequence[float | str], cell: Cell) -> str:
 
 
 def _text(text: str) -> str:
-    """With an apostrophe in front if a spreadsheet would take it for anything but text."""
+    """The text, with an apostrophe in front if a spreadsheet would take it for anything but text."""
     text = printable(text)
     return f"'{text}" if CONVERTED.fullmatch(text) and not WHOLE_NUMBER.fullmatch(text) else text

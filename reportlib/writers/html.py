@@ -1,8 +1,6 @@
 """One self-contained page, and a notebook cell's output."""
 
 import hashlib
-import json
-import zlib
 from base64 import b64encode
 from functools import partial
 from typing import NamedTuple
@@ -10,20 +8,16 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from reportlib.config.schema import UNTITLED
-from reportlib.document.blocks import Block, Document, Explorer, Table
+from reportlib.document.blocks import Block, Document
 from reportlib.figures.marks import COLOURS, OUTLINES, mark_of
 from reportlib.writers.assets import Assets, Files
-from reportlib.writers.csv_tables import csv_table
-from reportlib.writers.html_explorer import explorer_data
 from reportlib.writers.html_layout import by_heading, picture_of, sections_of
-from reportlib.writers.html_sorting import column_ranks
+from reportlib.writers.html_script import packed_data
 from reportlib.writers.html_terms import Terms
-from reportlib.writers.latex_tables import latex_table
 from reportlib.writers.overrides import with_files_inside
 
 STYLE_SHEETS = ("style.css", "tables.css", "layout.css", "picture.css", "explorer.css", "print.css")
 SCRIPTS = ("script.js", "tables.js", "explorer.js")
-MOST_ROWS_TO_PASTE = 150  # as LaTeX; nobody pastes more than three pages, and a long table's copy is slow to lay out
 
 
 class TitledBlocks(NamedTuple):
@@ -44,7 +38,7 @@ def write(document: Document, assets: Assets) -> Files:
         picture=partial(picture_of, assets),
         terms=Terms(document.model_names, document.nouns),
         shapes=len(OUTLINES),
-        packed_data=partial(_packed_data, document, assets),
+        packed_data=partial(packed_data, document, assets),
     )
     return {"index.html": page}
 
@@ -79,19 +73,6 @@ def _joined(assets: Assets, names: tuple[str, ...]) -> str:
 
 def _hash(text: str) -> str:
     return f"'sha256-{b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
-
-
-def _packed_data(document: Document, assets: Assets) -> str:
-    """All that the script needs, as compressed JSON: as text it would outweigh the tables themselves."""
-    tables = {f"table-{table.key}": _table_data(table, assets) for table in document.tables}
-    explorers = [explorer_data(block) for block in document.blocks if isinstance(block, Explorer)]
-    text = json.dumps({"tables": tables, "explorers": explorers}, ensure_ascii=False, separators=(",", ":"))
-    return b64encode(zlib.compress(text.encode(errors="replace"))).decode()
-
-
-def _table_data(table: Table, assets: Assets) -> dict[str, object]:
-    latex = latex_table(table, assets, to_paste=True) if len(table.rows) <= MOST_ROWS_TO_PASTE else None
-    return {"csv": csv_table(table), "latex": latex, "ranks": column_ranks(table)}
 
 
 def cell_output(document: Document, assets: Assets) -> str:

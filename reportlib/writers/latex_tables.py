@@ -15,8 +15,7 @@ from reportlib.document.blocks import Cell, Table
 from reportlib.writers.assets import Assets
 from reportlib.writers.latex_text import NEEDS_LUALATEX, SYMBOLS, beyond_pdflatex, breakable, escape, running_text
 from reportlib.writers.page_breaks import unbroken_runs
-from reportlib.writers.paper_tables import PAGE, Part, arranged
-from reportlib.writers.table_shapes import is_group_heading
+from reportlib.writers.paper_tables import PAGE, Part, arranged, is_group_heading
 from reportlib.writers.widths import bracketed, column_shares, lines_of, total, wrapped_lines
 
 POINTS_PER_EM = 8.5  # of the table's type, in which the next widths are given

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import chain, pairwise
 
 from reportlib.document.blocks import Block, Cell, Figure, Heading, Paragraph, Table
-from reportlib.writers.table_shapes import row_groups
+from reportlib.writers.paper_tables import row_groups
 
 SHORT_RUN = 8  # so many rows, as a table or a group, are not broken across pages
 SHORT_GROUP = 10  # lines; a taller group would leave much of a page blank

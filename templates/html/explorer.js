@@ -1,5 +1,5 @@
 
-// The threshold explorer. Each stop's counts and rates come as texts, from writers/html_explorer.py.
+// The threshold explorer. Each stop's counts and rates come as texts, from writers/html_script.py.
 const stopOf = (model, place) => Object.fromEntries(Object.entries(model.texts).map(([key, texts]) => [key, texts[place]]));
 const asNumber = text => Number(text.replace("−", "-"));
 

@@ -17,7 +17,7 @@ function followReader() {
   current.closest("ol").scrollLeft = current.offsetLeft - 40;
 }
 
-// What writers/html.py packed into the page, as compressed JSON.
+// What writers/html_script.py packed into the page, as compressed JSON.
 async function unpack() {
   const packed = document.querySelector("[data-packed]").dataset.packed;
   const bytes = Uint8Array.from(atob(packed), character => character.charCodeAt(0));

@@ -18,8 +18,7 @@ from reportlib.notation import printing_with
 from reportlib.results.records import Record, Role
 from reportlib.stats.estimate import Estimate
 from reportlib.writers.latex_tables import NARROWEST_PAGE
-from reportlib.writers.paper_tables import arranged
-from reportlib.writers.table_shapes import placed
+from reportlib.writers.paper_tables import arranged, placed
 from reportlib.writers.widths import bracketed
 from tests.document.varied import passages, study
 from tests.support import ROOT

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from reportlib.document.blocks import records_of
-from reportlib.writers.html_sorting import column_ranks
+from reportlib.writers.html_script import column_ranks
 from tests.document.varied import BY_SITE, cases, passages, text_of, written
 
 

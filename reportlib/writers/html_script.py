@@ -1,21 +1,49 @@
-"""What the explorer's script is given. Every number comes as it is printed, so that the script rounds nothing."""
+"""What the page's script is given: each table to save or sort, and the explorer's stops.
 
+Every number comes as it is printed, so that the script rounds nothing.
+"""
+
+import json
 import math
+import re
+import zlib
+from base64 import b64encode
 from bisect import bisect
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 
-from reportlib.document.blocks import ExploredModel, Explorer
+from reportlib.document.blocks import Cell, Document, ExploredModel, Explorer, Table
 from reportlib.figures.marks import mark_of
 from reportlib.notation import amount, amount_decimals, as_level, number, printing_with, stated_percent
 from reportlib.results.model import Target
+from reportlib.writers.assets import Assets
+from reportlib.writers.csv_tables import csv_table
+from reportlib.writers.latex_tables import latex_table
 
+MOST_ROWS_TO_PASTE = 150  # as LaTeX; nobody pastes more than three pages, and a long table's copy is slow to lay out
 USUAL_LIMITS = (0.8, 0.9, 0.95, 0.99)
 TARGET_NAMES = {"tpr": "Sensitivity", "tnr": "Specificity", "ppv": "Precision"}
 RATE_DECIMALS = 12  # later ones come from the order in which weights were added up
 
+FEWEST_ROWS_TO_SORT = 8  # fewer can be compared at a glance
 
-def explorer_data(explorer: Explorer) -> list[dict[str, object]]:
+Ranks = list[int | None]
+
+
+def packed_data(document: Document, assets: Assets) -> str:
+    """All that the script needs, as compressed JSON: as text it would outweigh the tables themselves."""
+    tables = {f"table-{table.key}": _table_data(table, assets) for table in document.tables}
+    explorers = [_explorer_data(block) for block in document.blocks if isinstance(block, Explorer)]
+    text = json.dumps({"tables": tables, "explorers": explorers}, ensure_ascii=False, separators=(",", ":"))
+    return b64encode(zlib.compress(text.encode(errors="replace"))).decode()
+
+
+def _table_data(table: Table, assets: Assets) -> dict[str, object]:
+    latex = latex_table(table, assets, to_paste=True) if len(table.rows) <= MOST_ROWS_TO_PASTE else None
+    return {"csv": csv_table(table), "latex": latex, "ranks": column_ranks(table)}
+
+
+def _explorer_data(explorer: Explorer) -> list[dict[str, object]]:
     """An entry for each model."""
     # An edge is the least value on its upper side. A gate's limit gets one on each side, since it may be strict.
     edges = {*USUAL_LIMITS, *(_just_above(_complement(limit)) for limit in USUAL_LIMITS)}
@@ -73,3 +101,38 @@ def _rate(rate: float, edges: Sequence[float]) -> str:
 def _label(target: Target) -> str:
     subject = TARGET_NAMES[target.metric] + ("’s lower bound" if target.is_of_bound else "")
     return f"{subject} {'>' if target.is_strict else '≥'} {stated_percent(target.limit)}"
+
+
+def column_ranks(table: Table) -> list[Ranks]:
+    """For each column, each row's rank from the lowest, or None if it has no value. Empty if the table does not sort.
+
+    A row across the whole table is a title. It gets no entry, and the rows under it sort among themselves.
+    """
+    rows = [row for row in table.rows if len(row) > 1]
+    if len(rows) < FEWEST_ROWS_TO_SORT or not all(_stands_alone(row, table.width) for row in rows):
+        return []
+    if table.lists_measures or table.keeps_order:
+        return []
+    if not any(cell.align == "right" for row in rows for cell in row):
+        return []  # a table of words is in the order in which it is meant to be read
+    return [_ranks(column) for column in zip(*rows, strict=True)]
+
+
+def _stands_alone(row: Sequence[Cell], width: int) -> bool:
+    """Whether the row can move, for having a name of its own."""
+    return len(row) == width and bool(row[0].text)
+
+
+def _ranks(column: Sequence[Cell]) -> Ranks:
+    numbers = [cell.value for cell in column]
+    if any(number is not None for number in numbers):
+        rank_of = {number: rank for rank, number in enumerate(sorted({n for n in numbers if n is not None}))}
+        return [None if number is None else rank_of[number] for number in numbers]
+    texts = sorted({cell.text for cell in column if cell.text}, key=_natural_key)
+    rank_of_text = {text: rank for rank, text in enumerate(texts)}
+    return [rank_of_text.get(cell.text) for cell in column]
+
+
+def _natural_key(text: str) -> tuple[str, str]:
+    """Puts epoch2 before epoch10."""
+    return re.sub(r"(?<![.\d])\d+", lambda digits: digits[0].zfill(20), text.casefold()), text
