@@ -48,7 +48,7 @@ def has_a_blank(subset: Subset | None) -> bool:
 
 
 def as_where(conditions: tuple[Condition, ...]) -> dict[str, object]:
-    """As a config would write them, for report.json."""
+    """The conditions as a config would write them, for report.json."""
     where: dict[str, object] = {}
     for condition in conditions:
         if isinstance(condition, OneOf):

@@ -51,7 +51,7 @@ def did_you_mean(word: str, choices: Iterable[str]) -> str:
 
 
 def counted(number: float, noun: str, plural: str = "") -> str:
-    """Such as: 1 row, or 1,200 rows. Give `plural` if adding an s does not make it."""
+    """A number with its noun, such as 1 row or 1,200 rows. Give `plural` if adding an s does not make it."""
     if number == 1:
         return f"{number:,} {noun}"
     return f"{number:,} {plural or noun + 's'}"

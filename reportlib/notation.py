@@ -43,7 +43,7 @@ def printing_finely() -> AbstractContextManager[None]:
 
 
 def usual_decimals() -> int:
-    """Those of a number such as 0.5."""
+    """How many decimals a number such as 0.5 has."""
     return _chosen_decimals.get() or USUAL_DECIMALS
 
 
@@ -62,7 +62,7 @@ def _usual_for(size: float, is_difference: bool) -> int:
 
 
 def _kept_off_0_and_1(estimate: Estimate) -> list[float | None]:
-    """All of its numbers. But who sets the decimals wants few, and then only a share must not pass for none or all."""
+    """The numbers that must not round to 0 or 1: all of them or, if the user chose the decimals, only a share."""
     if _chosen_decimals.get() is None:
         # A ratio such as O/E may round to 1 where its interval holds 1, as it does on a model's training data.
         is_about_1 = 0 < (estimate.low or 0) < 1 < (estimate.high or 0)
@@ -72,7 +72,7 @@ def _kept_off_0_and_1(estimate: Estimate) -> list[float | None]:
 
 
 def is_plain(value: float) -> bool:
-    """Whether it is printed without an exponent."""
+    """Whether the value is printed without an exponent."""
     smallest, largest = PLAIN_RANGE
     return not value or smallest <= abs(value) < largest
 
@@ -93,7 +93,7 @@ def is_faithful(estimate: Estimate, decimals: int, edges: Collection[float]) -> 
 
 
 def fixed(value: float | None, decimals: int, signed: bool = False) -> str:
-    """With just these decimals, or with an exponent if it has too many zeros to count."""
+    """The value with just these decimals, or with an exponent if it has too many zeros to count."""
     if value is None:
         return UNDEFINED
     if is_plain(value) and not round(value, decimals):
@@ -123,7 +123,7 @@ def texts_with(estimate: Estimate, decimals: int, signed: bool = False) -> tuple
 
 
 def settled(estimate: Estimate, edges: Collection[float]) -> Estimate:
-    """Without the error of arithmetic, as in a perfect partial AUC, or a regression's intercept on its own rows."""
+    """The estimate without floating-point error, as in a perfect partial AUC or an intercept on training data."""
     if estimate.high == 1 and 0 < 1 - (estimate.value or 0) < NARROWEST_INTERVAL:
         return replace(estimate, value=1.0)
     value, smallest = estimate.value or 0.0, PLAIN_RANGE[0]
@@ -138,18 +138,18 @@ def point(estimate: Estimate, edges: Collection[float] = ()) -> str:
 
 
 def interval(estimate: Estimate, edges: Collection[float] = ()) -> str:
-    """Such as: 0.712 to 0.845. It is empty if there is none."""
+    """The interval, such as 0.712 to 0.845, or an empty text if there is none."""
     return "" if estimate.low is None else " to ".join(estimate_texts(estimate, edges)[1:])
 
 
 def with_interval(estimate: Estimate, edges: Collection[float] = ()) -> str:
-    """Such as: 0.781 (0.712 to 0.845)."""
+    """The value and its interval, such as 0.781 (0.712 to 0.845)."""
     value, low, high = estimate_texts(estimate, edges)
     return value if estimate.low is None else f"{value} ({low} to {high})"
 
 
 def percent(share: float, least_digits: int = 0) -> str:
-    """Such as: 12%. It shows 0% or 100% only for exactly none or all."""
+    """A share, such as 12%. It shows 0% or 100% only for exactly none or all."""
     if least_digits:
         digits = least_digits
     elif share == 0 or share >= ROUNDS_TO_A_TENTH:
@@ -164,7 +164,7 @@ def percent(share: float, least_digits: int = 0) -> str:
 
 
 def stated_percent(share: float) -> str:
-    """For a share that the user chose."""
+    """A share that the user chose, unrounded."""
     return f"{share * 100:.10g}%"
 
 
@@ -207,7 +207,7 @@ def exact(value: float) -> str:
 
 
 def p_value(p: float | None) -> str:
-    """Such as: 0.032, <0.001 or >0.99. It has three decimals, whatever other numbers have."""
+    """A p-value, such as 0.032, <0.001 or >0.99. It has three decimals, whatever other numbers have."""
     if p is None:
         return UNDEFINED
     if p < 0.001:
@@ -221,12 +221,12 @@ def p_value(p: float | None) -> str:
 
 
 def joined(items: Sequence[str], last: str = "and") -> str:
-    """Such as: a, b and c."""
+    """A list in prose, such as “a, b and c”."""
     return f"{', '.join(items[:-1])} {last} {items[-1]}" if len(items) > 1 else "".join(items)
 
 
 def joined_few(items: Sequence[str], most: int, last: str = "and") -> str:
-    """As `joined`, but a long list ends by counting the rest."""
+    """A list in prose that, past `most` items, ends by counting the rest."""
     if len(items) > most:
         items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
     return joined(items, last)
@@ -238,7 +238,7 @@ def bound_text(bound: Bound) -> str:
 
 
 def level_name(subset: Subset | None) -> str:
-    """Such as: North × 40 to <65. None stands for the small levels together."""
+    """A level's name, such as North × 40 to <65. None stands for the small levels together."""
     if subset is None:
         return POOLED_LEVEL
     return " × ".join(map(_level_name, subset.conditions))
@@ -257,5 +257,5 @@ def _level_name(condition: Condition) -> str:
 
 
 def printable(text: str) -> str:
-    """Without control characters and direction overrides, which could disguise a line or break a file."""
+    """The text without control characters and direction overrides, which could disguise a line or break a file."""
     return UNPRINTABLE.sub(lambda match: " " if match[0].isspace() else "", text)

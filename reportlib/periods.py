@@ -25,7 +25,7 @@ def period_numbers(days: NDArray[np.datetime64], unit: str) -> Ints:
 
 
 def period_name(number: int, unit: str) -> str:
-    """Such as 2024-03-31, 2024-W13, 2024-03, 2024-Q1 or 2024."""
+    """A period's name, such as 2024-03-31, 2024-W13, 2024-03, 2024-Q1 or 2024."""
     if unit == "day":
         return (EPOCH + timedelta(days=number)).isoformat()
     if unit == "week":

@@ -111,7 +111,7 @@ class Reuse:
 
     @cached_property
     def _software(self) -> str:
-        """All of reportlib, since a checkout changes under one version number, and every package's version."""
+        """A digest of every package's version and of our own source, which in a checkout changes under one version."""
         source = [_digests_of_files(folder, list(_files_under(folder))) for folder in (PACKAGE, BUILT_IN)]
         # The names of these folders hold the versions. importlib.metadata would parse a file for each.
         packages = sorted({path.name for entry in sys.path for path in Path(entry).glob("*.*-info")})

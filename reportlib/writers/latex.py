@@ -98,7 +98,7 @@ def _source(work: Work) -> tuple[str, dict[str, str]]:
 
 
 def _author(name: str) -> str:
-    """From Van Calster B to {Van Calster}, B."""
+    """A name as BibTeX wants it: Van Calster B becomes {Van Calster}, B."""
     if name == OTHERS:
         return name
     surname, _, initials = name.rpartition(" ")

@@ -117,7 +117,7 @@ def _text_needs(cell: Cell, is_head: bool) -> Needs:
 
 
 def _estimate_width(cell: Cell, size: float) -> float:
-    """Only the value is ever in bold."""
+    """The width of a value with its interval. Only the value is ever in bold."""
     return _width(cell.text) * size + _width(" " + bracketed(cell))
 
 
