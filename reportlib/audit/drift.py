@@ -9,13 +9,12 @@ from reportlib.audit.few_rows import has_few_rows, lies_above
 from reportlib.audit.settings import Settings
 from reportlib.data.sample import Cases, Predictions
 from reportlib.results import study_findings as kinds
-from reportlib.results.findings import Finding, Severity
+from reportlib.results.findings import FINDING_CONFIDENCE, Finding, Severity
 from reportlib.results.model import Key, ModelResult
 from reportlib.stats.drift import LARGE_PSI, NOTABLE_PSI, find_decline
 from reportlib.stats.estimate import Estimate
 from reportlib.stats.intervals import Intervals
 
-CONFIDENCE = 0.99  # for each of the two findings, over all models, data sets and periods together
 NOTABLE_DROP = 0.03  # six points of Gini; less is seldom acted on, however sure it is
 SERIOUS_DROP = 0.1  # about the width of a band of the AUC scale
 
@@ -27,7 +26,7 @@ def findings_on_drift(results: Sequence[ModelResult], settings: Settings) -> lis
     over_time = [result for result in results if result.periods]
     if not later and not over_time:
         return []
-    strict = replace(settings.intervals, confidence=CONFIDENCE).shared_by(len(later) + len(over_time))
+    strict = replace(settings.intervals, confidence=FINDING_CONFIDENCE).shared_by(len(later) + len(over_time))
     found: list[Finding] = []
     for result in results:
         on_each_dataset = [other for other in results if other.name == result.name]
@@ -149,13 +148,13 @@ def _drop_over_time(result: ModelResult, usual: Intervals, strict: Intervals) ->
         )
 
 
-def _has_shifted(psi: Estimate, strict: Intervals) -> bool:
+def has_shifted(psi: Estimate, strict: Intervals) -> bool:
     return psi.value is not None and psi.p is not None and psi.value >= NOTABLE_PSI and psi.p < 1 - strict.confidence
 
 
 def _shift_on_dataset(result: ModelResult, first: ModelResult, strict: Intervals) -> Iterator[Finding]:
     psi = result.metrics.get("psi")
-    if psi and _has_shifted(psi, strict):
+    if psi and has_shifted(psi, strict):
         of_scores = result.direction is not None
         yield kinds.ShiftOnDataset(
             severity=_severity_of_shift(psi), first=first.dataset or "", psi=psi, of_scores=of_scores
@@ -164,7 +163,7 @@ def _shift_on_dataset(result: ModelResult, first: ModelResult, strict: Intervals
 
 def _shift_over_time(result: ModelResult, first: ModelResult, strict: Intervals) -> Iterator[Finding]:
     for_each_period = strict.shared_by(max(len(result.periods), 1))
-    shifted = [period for period in result.periods if _has_shifted(period.metrics["psi"], for_each_period)]
+    shifted = [period for period in result.periods if has_shifted(period.metrics["psi"], for_each_period)]
     if shifted:
         worst = max(shifted, key=lambda period: period.metrics["psi"].value or 0)
         yield kinds.ShiftOverTime(

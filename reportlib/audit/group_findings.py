@@ -12,7 +12,7 @@ from reportlib.audit.repeats import with_repeats_marked
 from reportlib.audit.settings import Settings
 from reportlib.conditions import has_a_blank
 from reportlib.results import findings as kinds
-from reportlib.results.findings import Finding, OnLevels
+from reportlib.results.findings import FINDING_CONFIDENCE, Finding, OnLevels
 from reportlib.results.model import ModelResult, TaskKind
 from reportlib.results.performance import GroupColumn, GroupResult
 from reportlib.stats.arrays import NOISE
@@ -20,7 +20,6 @@ from reportlib.stats.gaps import Pairs, is_under_four_fifths
 from reportlib.stats.intervals import Intervals
 from reportlib.stats.logistic import logit
 
-CONFIDENCE = 0.99  # for gaps and for calibration, each over all models, data sets, columns and levels together
 # The least gaps that are worth a finding, however sure they are.
 NOTABLE_GAP = 0.1  # ten percentage points
 NOTABLE_AUC_GAP = 0.05  # ten points of Gini
@@ -36,7 +35,7 @@ ClearPairs = dict[tuple[str, str], float]  # the higher and the lower level, and
 
 def findings_on_groups(results: Sequence[ModelResult], settings: Settings) -> list[Finding]:
     """For each column, what is both large enough to matter and too sure for chance."""
-    strict = replace(settings.intervals, confidence=CONFIDENCE)
+    strict = replace(settings.intervals, confidence=FINDING_CONFIDENCE)
     searches = sum(len(model.group_columns) * _measures_compared(model, settings) for model in results)
     calibrated = sum(level.mean_probability is not None for model in results for level in model.groups)
     of_gaps, of_calibration = strict.shared_by(max(searches, 1)), strict.shared_by(max(calibrated, 1))

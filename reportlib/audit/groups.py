@@ -49,8 +49,8 @@ def with_groups(result: ModelResult, calls: OverRuns, groupings: Sequence[Groupi
         levels = [_comparable(level, result) for level in levels]
         references = reference_levels(levels, grouping.reference, result.n, bool(settings.adverse))
         groups += with_ratios(levels, references, settings)
-        gaps_in_rates += _largest_gaps(levels, gap_rates, grouping.reference, intervals)
-        gaps_in_auc += _largest_gaps(levels, ["auc"], grouping.reference, intervals)
+        gaps_in_rates += _largest_gaps(levels, gap_rates, intervals)
+        gaps_in_auc += _largest_gaps(levels, ["auc"], intervals)
         pooling.append(disclosed.pooling)
         is_withheld[grouping.pooled_rows] |= disclosed.pooling.withheld
         for level in grouping.levels:
@@ -136,21 +136,23 @@ def _comparable(level: GroupResult, whole: Performance) -> GroupResult:
     )
 
 
-def _largest_gaps(
-    levels: Sequence[GroupResult], keys: Sequence[str], reference: str | None, intervals: Intervals
-) -> Iterator[Gap]:
+def _largest_gaps(levels: Sequence[GroupResult], keys: Sequence[str], intervals: Intervals) -> Iterator[Gap]:
     """In each of the measures that two levels have."""
     for key in keys:
-        shares = {level.level: level.shares[key] for level in levels if key in level.shares}
-        if len(shares) > 1:
-            estimates = {level.level: level.reported_metrics[key] for level in levels if level.level in shares}
-            method = Method.EFFECTIVE_SIZE if key == "auc" else Method.MOVER
-            if any(estimate.method is Method.RUNS for estimate in estimates.values()):
-                method = Method.RUNS
-            is_standard = intervals.is_standard and all(suits_standard(level, key) for level in levels)
-            pairs = Pairs(shares, intervals, estimates if is_standard else None)
+        if sum(key in level.shares for level in levels) > 1:
+            pairs, method = pairs_of(levels, key, intervals)
             largest, surest, widest = pairs.extremes(method)
             # Lopsided intervals can give the highest lower bound to a pair that is the wrong way round.
             shown = surest if (surest.difference.value or 0) >= 0 else largest
-            named = pairs.surest_with(reference, method) if reference in shares else None
-            yield Gap(levels[0].column, key, *largest, shown, surest.difference.low, widest.difference.high, named)
+            yield Gap(levels[0].column, key, *largest, shown, surest.difference.low, widest.difference.high)
+
+
+def pairs_of(levels: Sequence[GroupResult], key: str, intervals: Intervals) -> tuple[Pairs, Method]:
+    """The gaps in one measure between all of a column's levels, and the method of their intervals."""
+    shares = {level.level: level.shares[key] for level in levels if key in level.shares}
+    estimates = {level.level: level.reported_metrics[key] for level in levels if level.level in shares}
+    method = Method.EFFECTIVE_SIZE if key == "auc" else Method.MOVER
+    if any(estimate.method is Method.RUNS for estimate in estimates.values()):
+        method = Method.RUNS
+    is_standard = intervals.is_standard and all(suits_standard(level, key) for level in levels)
+    return Pairs(shares, intervals, estimates if is_standard else None), method

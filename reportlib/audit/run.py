@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from reportlib.audit.baseline import AgainstBaseline, against_baseline, case_digest
+from reportlib.audit.claims import claims_on
 from reportlib.audit.comparisons.contender import Contender
 from reportlib.audit.comparisons.leaders import standings
 from reportlib.audit.comparisons.pairs import compare_models, reference_of
@@ -69,6 +70,7 @@ def run_audit(plan: Plan, study: Study, progress: Progress) -> Audit:
         features=ranking.features,
         outcome=ranking.outcome,
         changes=tuple(change for baseline in baselines.values() for change in baseline.changes),
+        claims=tuple(claims_on(results, ranking.features, findings, settings)),
         findings=worst_first([in_view_of_fitting(finding, apparent) for finding in findings]),
         verdicts=tuple(_verdicts(plan, results, baselines, settings)),
         provenance=Provenance(study.inputs, plan.sha256, _versions(), tuple(digests.values())),

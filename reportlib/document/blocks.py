@@ -7,6 +7,7 @@ from typing import ClassVar
 
 from reportlib.document.nouns import MODEL, ROW, Noun
 from reportlib.figures.charts import Chart
+from reportlib.results.claims import Claim
 from reportlib.results.model import ExplorerStops
 from reportlib.results.records import SIGNED_ROLES, Record
 
@@ -42,6 +43,7 @@ class Paragraph:
     spans: tuple[Span, ...]
     role: str = ""  # lead, small, quote, or a finding's severity
     records: tuple[Record, ...] = ()  # the estimates that it states
+    judged: tuple[type[Claim], ...] = ()  # the kinds of claim that it makes or denies
 
 
 @dataclass(frozen=True)
@@ -207,10 +209,12 @@ class Document:
         return [block for block in self.blocks if isinstance(block, Figure)]
 
 
-def paragraph(*parts: str | Span, role: str = "", records: Iterable[Record] = ()) -> Paragraph:
+def paragraph(
+    *parts: str | Span, role: str = "", records: Iterable[Record] = (), judged: Iterable[type[Claim]] = ()
+) -> Paragraph:
     """From plain texts and styled spans. Empty texts are left out."""
     spans = tuple(Span(part) if isinstance(part, str) else part for part in parts if part)
-    return Paragraph(spans, role, tuple(records))
+    return Paragraph(spans, role, tuple(records), tuple(judged))
 
 
 def bold(text: str) -> Span:
@@ -229,5 +233,11 @@ def records_of(block: Block) -> Iterator[Record]:
         yield from (cell.record for cell in block.cells if cell.record)
     elif isinstance(block, Paragraph | Figure):
         yield from block.records
-    elif isinstance(block, Bullets):
-        yield from (record for item in block.items for inner in item for record in records_of(inner))
+
+
+def flattened(block: Block) -> Iterator[Block]:
+    """The block or, for a list, those in its items."""
+    if isinstance(block, Bullets):
+        yield from (part for item in block.items for inner in item for part in flattened(inner))
+    else:
+        yield block

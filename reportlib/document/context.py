@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TypeVar
 
 from reportlib.config.gates import Gate
 from reportlib.config.load import Plan
@@ -20,6 +21,7 @@ from reportlib.errors import counted
 from reportlib.metrics import METRICS, RATIO_NAMES, SCORECARD_METRICS, band_of
 from reportlib.notation import joined_few, printing_with, stated_percent
 from reportlib.results.audit import Comparison, StatedAudit, StatedFinding
+from reportlib.results.claims import Claim
 from reportlib.results.findings import Finding, NoBetterThanMajority
 from reportlib.results.model import Key, ModelResult, TaskKind
 from reportlib.results.performance import Metrics, Performance
@@ -27,6 +29,8 @@ from reportlib.results.profiles import COMPANIONS, PROFILES
 from reportlib.results.records import PLAIN_ROLES, By, Record, Role
 from reportlib.stats.drift import LARGE_PSI, NOTABLE_PSI
 from reportlib.stats.gaps import FOUR_FIFTHS
+
+Kind = TypeVar("Kind", bound=Claim)
 
 
 @dataclass(frozen=True)
@@ -109,6 +113,15 @@ class Context:
         if self.binary and not self.wants("majority_accuracy"):
             return [stated for stated in news if not _is_only_about_accuracy(stated.finding)]
         return news
+
+    def claims(self, kind: type[Kind]) -> list[Kind]:
+        """The claims of one kind, findings included."""
+        findings = (stated.finding for stated in self.audit.findings)
+        return [claim for claim in (*self.audit.claims, *findings) if isinstance(claim, kind)]
+
+    def subject(self, claim: Claim) -> ModelResult:
+        """The result that a claim is about."""
+        return self.results[Key(claim.model or "", claim.dataset)]
 
     @cached_property
     def results(self) -> dict[Key, ModelResult]:

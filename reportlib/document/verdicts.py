@@ -36,42 +36,37 @@ def margins_phrase(context: Context) -> str:
     return joined([f"{exact(margin)} in {names[key]}" for key, margin in context.config.margin.items()])
 
 
-def is_clear(context: Context, pair: Comparison, key: str) -> bool:
-    """Whether either model is clearly ahead in this measure."""
-    return pair.winner(key, context.audit.confidence) is not None
-
-
 def clear_if(context: Context, p_value: str) -> str:
     """The sentence that defines a clear difference. `p_value` is what it calls the p-value."""
     level = 1 - context.audit.confidence
     return f"A difference is called clear if its {p_value} is below {level:.10g} and its interval leaves out zero."
 
 
-def has_unclear(context: Context, pairs: Sequence[Comparison]) -> bool:
+def has_unclear(pairs: Sequence[Comparison]) -> bool:
     """Whether any difference was tested and is not clear."""
-    return any(pair.is_tested(key) and not is_clear(context, pair, key) for pair in pairs for key in pair.metrics)
+    return any(pair.is_tested(key) and key not in pair.ahead for pair in pairs for key in pair.metrics)
 
 
 def verdicts(context: Context, pairs: Sequence[Comparison]) -> Iterator[str]:
     """Sentences on one data set's pairs. They speak only of what was tested."""
     names = compared_measures(context, pairs)
-    decided = [pair for pair in pairs if any(is_clear(context, pair, key) for key in names)]
+    decided = [pair for pair in pairs if any(key in pair.ahead for key in names)]
     if len(decided) > MOST_PAIRS:
-        yield _clear_pairs_counted(context, pairs, names)
+        yield _clear_pairs_counted(pairs, names)
     else:
-        yield from _leads(context, decided, names)
+        yield from _leads(decided, names)
         yield _nothing_clear(context, pairs, names)
     for key, margin in context.config.margin.items():
         yield _non_inferiority(context, pairs, key, margin)
 
 
-def _leads(context: Context, pairs: Sequence[Comparison], names: Mapping[str, str]) -> Iterator[str]:
+def _leads(pairs: Sequence[Comparison], names: Mapping[str, str]) -> Iterator[str]:
     """Models that another one leads in the same measures share a sentence."""
     rivals_by_lead: dict[tuple[str, str], list[str]] = {}
     for pair in pairs:
         won: dict[str, list[str]] = {}
         for key, name in names.items():
-            winner = pair.winner(key, context.audit.confidence)
+            winner = pair.ahead.get(key)
             if winner:
                 won.setdefault(winner, []).append(name)
         first = next(iter(won))
@@ -85,7 +80,7 @@ def _leads(context: Context, pairs: Sequence[Comparison], names: Mapping[str, st
 
 
 def _nothing_clear(context: Context, pairs: Sequence[Comparison], names: Mapping[str, str]) -> str:
-    undecided = [key for key in names if not any(is_clear(context, pair, key) for pair in pairs)]
+    undecided = [key for key in names if not any(key in pair.ahead for pair in pairs)]
     tested = [names[key] for key in undecided if any(pair.is_tested(key) for pair in pairs)]
     if not tested:
         return ""
@@ -96,12 +91,12 @@ def _nothing_clear(context: Context, pairs: Sequence[Comparison], names: Mapping
     return f"In the pairs that were tested, these data show no clear difference in {joined(tested, 'or')}."
 
 
-def _clear_pairs_counted(context: Context, pairs: Sequence[Comparison], names: Mapping[str, str]) -> str:
+def _clear_pairs_counted(pairs: Sequence[Comparison], names: Mapping[str, str]) -> str:
     counts = []
     for key, name in names.items():
         tested = sum(pair.is_tested(key) for pair in pairs)
         if tested:
-            counts.append(f"{sum(is_clear(context, pair, key) for pair in pairs)} of {tested} in {name}")
+            counts.append(f"{sum(key in pair.ahead for pair in pairs)} of {tested} in {name}")
     return f"The table has the clear differences in bold: {joined(counts)}."
 
 

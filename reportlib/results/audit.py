@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
 
 from reportlib.conditions import Condition
-from reportlib.metrics import is_loss
 from reportlib.name_kinds import ClassName, ColumnName, DatasetName
 from reportlib.results.as_json import ALWAYS_WRITTEN, NOT_WRITTEN, Record, as_record
+from reportlib.results.claims import Claim
 from reportlib.results.findings import Finding, Severity
 from reportlib.results.gates import Verdict
 from reportlib.results.model import ModelResult
@@ -38,6 +38,7 @@ class Comparison:
     dataset: DatasetName | None = None
     discordant: Mapping[str, Discordant] | None = None  # for each rate that has McNemar's test
     unconfirmed: tuple[str, ...] = ()  # the measures whose small p-values rest on too few rows to be believed
+    ahead: Mapping[str, str] = field(default_factory=dict, metadata=NOT_WRITTEN)  # by measure, who clearly is
 
     def reversed(self) -> "Comparison":
         """Model `b` minus model `a`."""
@@ -48,17 +49,6 @@ class Comparison:
     def is_tested(self, key: str) -> bool:
         """Whether the difference in this measure has a p-value."""
         return key in self.metrics and self.metrics[key].p_adjusted is not None
-
-    def winner(self, key: str, confidence: float) -> str | None:
-        """The model that is clearly ahead: the adjusted test is significant, and the interval leaves out zero."""
-        if key in self.unconfirmed:
-            return None
-        difference = self.metrics.get(key)
-        if difference is None or difference.p_adjusted is None or difference.low is None or difference.high is None:
-            return None
-        if difference.p_adjusted >= 1 - confidence or difference.low <= 0 <= difference.high:
-            return None
-        return self.a if (difference.low > 0) != is_loss(key) else self.b
 
 
 class Placing(StrEnum):
@@ -151,6 +141,7 @@ class Results:
     features: tuple[Feature, ...] = field(metadata=ALWAYS_WRITTEN)
     outcome: Outcome | None = None
     changes: tuple[Change, ...] = ()
+    claims: tuple[Claim, ...] = field(default=(), metadata=NOT_WRITTEN, repr=False)  # those that are no findings
     provenance: Provenance
 
 

@@ -5,26 +5,25 @@ from dataclasses import dataclass, fields
 from typing import ClassVar, Literal
 
 from reportlib.conditions import Condition
-from reportlib.name_kinds import ClassName, ColumnName, DatasetName, LevelName, ScoreLevel
+from reportlib.name_kinds import ClassName, LevelName, ScoreLevel
 from reportlib.notation import number
 from reportlib.notices import Notice
+from reportlib.results.claims import Claim
 from reportlib.results.model import Key
 from reportlib.results.performance import Pooling
 from reportlib.stats.estimate import Estimate
 
 Severity = Literal["serious", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("serious", "warning", "note")
+FINDING_CONFIDENCE = 0.99  # for each kind of finding, over all the models, data sets, columns and levels together
 
 
 @dataclass(frozen=True, kw_only=True)
-class Finding:
+class Finding(Claim):
     """Something that a reviewer should know before trusting the numbers."""
 
     code: ClassVar[str]
     severity: Severity = "warning"
-    model: str | None = None
-    dataset: DatasetName | None = None
-    column: ColumnName | None = None
     is_apparent: bool = False  # whether the model was fitted on these rows, where that changes the advice
 
     @property

@@ -197,4 +197,3 @@ class Gap:
     # Over all pairs of levels: a pair with a smaller difference may have a surer or a wider interval.
     highest_low: float | None = None
     highest_high: float | None = None
-    with_reference: PairGap | None = field(default=None, metadata=NOT_WRITTEN)  # the surest with a named reference

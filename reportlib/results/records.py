@@ -9,6 +9,7 @@ from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
 from reportlib.results.audit import Comparison, Feature, Results
+from reportlib.results.claims import GroupsCompared
 from reportlib.results.model import Key, ModelResult, TaskKind
 from reportlib.results.performance import Gap, GroupResult, Metrics, Performance, Pooling
 from reportlib.stats.estimate import Estimate
@@ -214,6 +215,12 @@ def surest_gap(result: ModelResult, gap: Gap) -> Record:
     higher, lower, difference = gap.surest
     level = Level(By.GROUP, higher, gap.column)
     return Record(gap.metric, difference, Role.GAP, result.name, result.dataset, level, rival=lower)
+
+
+def clear_gaps(claim: GroupsCompared) -> Iterator[Record]:
+    for gap in claim.gaps:
+        level = Level(By.GROUP, gap.higher, claim.column or "")
+        yield Record(gap.metric, gap.difference, Role.GAP, claim.model, claim.dataset, level, rival=gap.lower)
 
 
 def restated(result: ModelResult, keys: Sequence[str]) -> list[Record]:

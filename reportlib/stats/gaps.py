@@ -60,12 +60,11 @@ class Pairs:
             widest=self._highest(self.gaps + self._reach_down.T, method),
         )
 
-    def surest_with(self, name: str, method: Method) -> PairGap:
-        """Of the pairs that have this level, that with the highest lower bound."""
-        is_named = np.array(self.names) == name
-        return self._highest(
-            np.where(np.logical_or.outer(is_named, is_named), self.gaps - self._reach_down, -np.inf), method
-        )
+    def between(self, higher: str, lower: str, method: Method) -> PairGap:
+        first, second = (self._estimates[self.names.index(name)] for name in (higher, lower))
+        if first.method and first.method is second.method:
+            method = first.method
+        return PairGap(higher, lower, replace(difference(first, second), method=method))
 
     def clear(self, least: float) -> dict[tuple[str, str], float]:
         """The pairs that surely differ, by `least` or more, each with its gap over the way down to its lower bound."""
@@ -78,11 +77,7 @@ class Pairs:
     def _highest(self, by_pair: Floats, method: Method) -> PairGap:
         np.fill_diagonal(by_pair, -np.inf)
         higher, lower = divmod(int(by_pair.argmax()), len(self.names))
-        first, second = self._estimates[higher], self._estimates[lower]
-        if first.method and first.method is second.method:
-            method = first.method
-        gap = difference(first, second)
-        return PairGap(self.names[higher], self.names[lower], replace(gap, method=method))
+        return self.between(self.names[higher], self.names[lower], method)
 
 
 def _at_level(share: Share, standard: Estimate | None, joint: Intervals) -> Estimate:

@@ -2,6 +2,7 @@
 
 from itertools import product
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -99,3 +100,30 @@ def test_the_column_with_the_gap_gets_the_room(monkeypatch):
     monkeypatch.setattr("reportlib.document.groups.first_screen.forest_rows", lambda models: 2)
     overview = document(audit([100, 400, 100, 400])).figures[0]
     assert overview.caption.endswith("There is no room for the levels of race.")
+
+
+def null_audit(seed):
+    """Simulated calls that depend on the truth alone, by six columns of two to five levels."""
+    random = np.random.default_rng(seed)
+    truth = random.random(1500) < 0.4
+    data = {"y": truth, "flag": random.random(1500) < np.where(truth, 0.7, 0.2)}
+    columns = {f"g{number}": random.choice(list("abcde")[: 2 + number % 4], 1500) for number in range(6)}
+    config = {"preset": "fairness", "adverse": False, "file": data | columns, "truth": "y", "groups": list(columns)}
+    return config | {"models": [{"name": "m", "predicted": "flag"}], "sections": ["summary"]}
+
+
+def test_with_no_effect_the_opening_seldom_names_a_group():
+    assert sum("more often than “" in all_text(null_audit(seed)) for seed in range(40)) <= 2
+
+
+def test_the_opening_rests_on_no_unknown_group():
+    config = audit([100, 100, 400, 400], groups=["race"])
+    data = config["file"]
+    config["file"] = pd.concat([data.replace({"race": {"B": None}}), data[data["race"] == "A"].assign(race="C")])
+    assert leads(config)[0].startswith("By race. No group is shown to be flagged,")
+
+
+def test_methods_give_the_correction_of_each_claim_that_is_made():
+    correction = "Two groups are said to differ in a rate only after Bonferroni’s correction"
+    assert correction in all_text(audit([100] * 4, sections=["summary", "methods"]))
+    assert correction not in all_text(audit([100] * 4, sections=["groups", "methods"]))

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from reportlib.audit.comparisons.contender import Contender
 from reportlib.audit.comparisons.paired import compare_paired
-from reportlib.audit.comparisons.pairs import most_rows
+from reportlib.audit.comparisons.pairs import most_rows, with_leads
 from reportlib.audit.comparisons.unpaired import compare_unpaired
 from reportlib.audit.settings import Settings
 from reportlib.config.schema import Config
@@ -47,7 +47,8 @@ def standings(
             pair = test(best, rival, [key], settings, cross_validated=True)
             if pair:
                 pair = replace(pair, metrics={key: compare.bonferroni(pair.metrics[key], len(rivals))})
-        place = _place(rival.result.name, pair, key, config.confidence)
+                pair = with_leads(pair, config.confidence)
+        place = _place(rival.result.name, pair, key)
         return Standing(rival.result.name, rival.result.dataset, key, place)
 
     first = Standing(best.result.name, best.result.dataset, main, Placing.BEST)
@@ -72,10 +73,10 @@ def _value(model: ModelResult, key: str) -> float:
     return (estimate.value or 0.0) if estimate else 0.0
 
 
-def _place(rival: str, pair: Comparison | None, key: str, confidence: float) -> Placing:
+def _place(rival: str, pair: Comparison | None, key: str) -> Placing:
     if pair is None or not pair.is_tested(key):
         return Placing.UNTESTED
-    winner = pair.winner(key, confidence)
+    winner = pair.ahead.get(key)
     if winner is None:
         return Placing.CLOSE
     return Placing.AHEAD if winner == rival else Placing.BEHIND

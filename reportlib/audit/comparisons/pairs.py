@@ -46,7 +46,24 @@ def compare_models(contenders: Sequence[Contender], config: Config, settings: Se
     comparisons = list(filter(None, compared))
     for key in COMPARED_METRICS:
         comparisons = _adjusted(comparisons, key)
-    return [_against_margins(comparison, reference, config.margin) for comparison in comparisons]
+    comparisons = [_against_margins(comparison, reference, config.margin) for comparison in comparisons]
+    return [with_leads(comparison, config.confidence) for comparison in comparisons]
+
+
+def with_leads(pair: Comparison, confidence: float) -> Comparison:
+    """A model is clearly ahead if the adjusted test is significant, and the interval leaves out zero."""
+    ahead = {}
+    for key, difference in pair.metrics.items():
+        if (
+            key in pair.unconfirmed
+            or difference.p_adjusted is None
+            or difference.low is None
+            or difference.high is None
+        ):
+            continue
+        if difference.p_adjusted < 1 - confidence and not difference.low <= 0 <= difference.high:
+            ahead[key] = pair.a if (difference.low > 0) != is_loss(key) else pair.b
+    return replace(pair, ahead=ahead)
 
 
 def most_rows(contenders: Sequence[Contender]) -> int:

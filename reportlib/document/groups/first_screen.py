@@ -3,111 +3,72 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from string import ascii_uppercase
-from typing import NamedTuple
 
 from reportlib.document.blocks import Figure, Paragraph, bold, paragraph
 from reportlib.document.breakdowns import level_names, records_in, size_labels
 from reportlib.document.context import Context, by_model
 from reportlib.document.drawn import Drawn
 from reportlib.document.forests import forest
-from reportlib.document.groups.columns import is_graded
 from reportlib.document.layout import forest_rows
 from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import class_words, runs_note, sentences, some
 from reportlib.notation import joined, number, with_interval
+from reportlib.results.claims import GroupsCompared
 from reportlib.results.model import ModelResult
-from reportlib.results.performance import Gap
-from reportlib.results.records import By, Record, breakdowns, level_of, measured, surest_gap
-from reportlib.stats.gaps import PairGap
+from reportlib.results.records import By, Record, breakdowns, clear_gaps, level_of, measured
 
 MOST_DESCRIBED = 3  # paragraphs; more would push the picture off the first screen
 OUTCOMES = {"selection_rate": "flagged", "fpr": "wrongly flagged", "tpr": "missed"}  # the last, if the rate is low
 DRAWN_RATES = {"selection_rate": "selection_rate", "fpr": "fpr", "fnr": "tpr"}  # each with the key of its outcome
 
 
-class ComparedColumn(NamedTuple):
-    """One model's results by one column."""
-
-    model: ModelResult
-    column: str
-    gaps: dict[str, Gap]  # by measure
-
-
-def compared_columns(context: Context) -> list[ComparedColumn]:
-    """Those that can lead a report. Grades differ by construction, and an intersection only refines its columns."""
-    found = []
-    for model in context.audit.models:
-        if model.classes:
-            continue
-        columns = dict.fromkeys(gap.column for gap in model.gaps)
-        parts = {column: _parts(model, column) for column in columns if not is_graded(model, column)}
-        for column in parts:
-            gaps = {gap.metric: gap for gap in model.gaps if gap.column == column and gap.metric in OUTCOMES}
-            if gaps and not any(set() < other < parts[column] for other in parts.values()):
-                found.append(ComparedColumn(model, column, gaps))
-    return found
-
-
-def _parts(model: ModelResult, column: str) -> set[str]:
-    subsets = [level.subset for level in model.levels(column).values() if level.subset]
-    return {condition.column for subset in subsets for condition in subset.conditions}
-
-
 def groups_opening(context: Context) -> Iterator[Paragraph]:
     """A paragraph for each breakdown or, of many, for those with the surest gaps."""
-    every = compared_columns(context)
-    if not every:
-        return
+    every = context.claims(GroupsCompared)
     ranked = _surest_first(every)
     surest, others = ranked[:MOST_DESCRIBED], ranked[MOST_DESCRIBED:]
-    for breakdown in every:
-        if not any(breakdown is one for one in surest):
-            continue
-        gaps = [surest_gap(breakdown.model, gap) for gap in breakdown.gaps.values()]
-        whose = f"{context.label(breakdown.model)}, by" if len(context.audit.models) > 1 else "By"
+    for claim in sorted(surest, key=every.index):
+        whose = f"{context.label(context.subject(claim))}, by" if len(context.audit.models) > 1 else "By"
         yield paragraph(
-            bold(f"{whose} {breakdown.column}."), f" {_gaps_in_words(context, breakdown)}", role="lead", records=gaps
+            bold(f"{whose} {claim.column}."),
+            f" {_gaps_in_words(context, claim)}",
+            role="lead",
+            records=clear_gaps(claim),
+            judged=[GroupsCompared],
         )
-    key = sentences(_how_to_read(context, surest), _of_the_others(others))
-    if key:
-        yield paragraph(key, role="small")
+    if every:
+        yield paragraph(sentences(_how_to_read(context, surest), _of_the_others(others)), role="small")
 
 
-def _surest_first(every: Sequence[ComparedColumn]) -> list[ComparedColumn]:
-    return sorted(every, key=lambda one: -max(gap.highest_low or 0 for gap in one.gaps.values()))
+def _surest_first(every: Sequence[GroupsCompared]) -> list[GroupsCompared]:
+    return sorted(every, key=lambda claim: -claim.weight)
 
 
-def _has_clear_gap(some_breakdowns: Sequence[ComparedColumn]) -> bool:
-    return any(_clear_pair(gap) for one in some_breakdowns for gap in one.gaps.values())
+def _how_to_read(context: Context, described: Sequence[GroupsCompared]) -> str:
+    rule = "A gap counts as shown only with all the comparisons allowed for."
+    if not any(claim.gaps for claim in described):
+        return rule
+    return f"Each gap is a difference in rates, with its {context.interval}. {rule}"
 
 
-def _how_to_read(context: Context, described: Sequence[ComparedColumn]) -> str:
-    if not _has_clear_gap(described):
-        return ""
-    return f"Each gap is a difference in rates, with a {context.interval} that allows for the pair being picked."
-
-
-def _of_the_others(others: Sequence[ComparedColumn]) -> str:
+def _of_the_others(others: Sequence[GroupsCompared]) -> str:
     if not others:
         return ""
-    if _has_clear_gap(others):
+    if any(claim.gaps for claim in others):
         return "These breakdowns have the surest gaps, but others have gaps too."
     return "No other breakdown is shown to have a gap."
 
 
-def _gaps_in_words(context: Context, breakdown: ComparedColumn) -> str:
+def _gaps_in_words(context: Context, claim: GroupsCompared) -> str:
+    models = [context.subject(claim)]
     by_pair: dict[tuple[str, str], list[str]] = {}
-    unclear = []
-    for key in filter(breakdown.gaps.__contains__, OUTCOMES):
-        pair = _clear_pair(breakdown.gaps[key])
-        if pair is None:
-            unclear.append(_outcome(key, [breakdown.model]))
-            continue
-        more, less = (pair.lower, pair.higher) if key == "tpr" else (pair.higher, pair.lower)
+    for gap in claim.gaps:
+        more, less = (gap.lower, gap.higher) if gap.metric == "tpr" else (gap.higher, gap.lower)
         clauses = by_pair.setdefault((more, less), [])
         than = "" if clauses else f" than “{less}” ones"
-        clauses.append(f"{_outcome(key, [breakdown.model])} more often{than}, by {with_interval(pair.difference)}")
+        clauses.append(f"{_outcome(gap.metric, models)} more often{than}, by {with_interval(gap.difference)}")
     parts = [f"“{more}” {context.units} are {', and '.join(clauses)}." for (more, _), clauses in by_pair.items()]
+    unclear = [_outcome(key, models) for key in claim.metrics if key not in {gap.metric for gap in claim.gaps}]
     if unclear:
         parts.append(f"No group is shown to be {joined(unclear, 'or')} more often than another.")
     return sentences(*parts)
@@ -119,43 +80,38 @@ def _outcome(key: str, models: Sequence[ModelResult]) -> str:
     return f"{OUTCOMES[key]} or unanswered" if has_refusals else OUTCOMES[key]
 
 
-def _clear_pair(gap: Gap) -> PairGap | None:
-    """The surest pair that chance does not explain. One with the author's reference comes first."""
-    return next((pair for pair in (gap.with_reference, gap.surest) if pair and (pair.difference.low or 0) > 0), None)
-
-
 def overview_columns(context: Context) -> list[str]:
     """Those whose levels a fairness audit's overview has room for. The surest gaps get it first."""
-    every = compared_columns(context) if context.config.judge_impact else []
+    every = context.claims(GroupsCompared) if context.config.judge_impact else []
     if not every:
         return []
     models = _drawn(context, every).models
     columns, room = [], forest_rows(len(by_model(models)))
-    for column in dict.fromkeys(one.column for one in _surest_first(every)):
+    for column in dict.fromkeys(one.column or "" for one in _surest_first(every)):
         levels = {(model.dataset, name) for model in models for name in model.levels(column)}
         if 0 < len(levels) <= room:
             columns.append(column)
             room -= len(levels)
-    return [column for column in dict.fromkeys(one.column for one in every) if column in columns]
+    return [column for column in dict.fromkeys(one.column or "" for one in every) if column in columns]
 
 
 def columns_drawn_in_full(context: Context) -> list[str]:
     """Those that need no figure beside the overview."""
-    return [] if _drawn(context, compared_columns(context)).remark else overview_columns(context)
+    return [] if _drawn(context, context.claims(GroupsCompared)).remark else overview_columns(context)
 
 
-def _drawn(context: Context, every: Sequence[ComparedColumn]) -> Drawn:
+def _drawn(context: Context, every: Sequence[GroupsCompared]) -> Drawn:
     """Of many, those that the opening names: the most accurate need not be the least fair."""
-    models = list({one.model.key: one.model for one in every}.values())
+    models = list({model.key: model for model in map(context.subject, every)}.values())
     if not context.drawn(models).remark:
         return Drawn(models)
-    named = {one.model.key for one in _surest_first(every)[:MOST_DESCRIBED]}
+    named = {context.subject(one).key for one in _surest_first(every)[:MOST_DESCRIBED]}
     return Drawn([model for model in models if model.key in named], "Only the results with the surest gaps are drawn.")
 
 
 def groups_overview(context: Context) -> Figure:
     """The same rates in every level, for a report that has `overview_columns`."""
-    columns, every = overview_columns(context), compared_columns(context)
+    columns, every = overview_columns(context), context.claims(GroupsCompared)
     drawn = _drawn(context, every)
     results = drawn.models
     keys = [key for key in DRAWN_RATES if any(key in model.metrics for model in results)]
@@ -173,7 +129,7 @@ def groups_overview(context: Context) -> Figure:
         for letter, key, panel in zip(ascii_uppercase, keys, chart.panels, strict=False)
     ]
     caption = _caption(context, results, keys)
-    left_out = list(dict.fromkeys(one.column for one in every if one.column not in columns))
+    left_out = list(dict.fromkeys(one.column or "" for one in every if one.column not in columns))
     if left_out:
         caption += f" There is no room for the levels of {joined(left_out)}."
     flagged = [one for one in records if one.measure == keys[0] and one.model == results[0].name]

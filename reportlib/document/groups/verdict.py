@@ -4,16 +4,18 @@ from collections.abc import Iterator, Sequence
 
 from reportlib.conditions import has_a_blank
 from reportlib.document.blocks import Block, Paragraph, bullets, paragraph
-from reportlib.document.context import Context, is_binary
+from reportlib.document.context import Context
 from reportlib.document.groups.marks import SHOWN_AS, findings_on, level_verdicts
 from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import measure_name, sentences
 from reportlib.metrics import METRICS
 from reportlib.notation import joined, joined_few, number, with_interval
+from reportlib.results.claims import FaresWorst
 from reportlib.results.findings import GroupGap, LowImpactRatio, MiscalibratedLevels
 from reportlib.results.gates import Verdict
 from reportlib.results.model import ModelResult
 from reportlib.results.performance import GroupResult
+from reportlib.results.profiles import PROFILES
 from reportlib.stats.gaps import FOUR_FIFTHS, is_under_four_fifths
 
 MOST_DESCRIBED = 3  # models whose worst levels are spelled out
@@ -77,7 +79,7 @@ def _introduction(context: Context, models: Sequence[ModelResult]) -> Paragraph:
         "finding. That does not show that there is none."
     )
     rule = "No threshold is tuned anew for a group. Small groups can differ by chance, so go by the intervals."
-    return paragraph(sentences(rule, *(claims or [nothing])))
+    return paragraph(sentences(rule, *(claims or [nothing])), judged=[GroupGap])
 
 
 def _for_which(context: Context, labels: Sequence[str]) -> str:
@@ -109,17 +111,19 @@ def _claims(context: Context, models: Sequence[ModelResult]) -> dict[str, dict[s
 
 def _worst_levels(context: Context, model: ModelResult) -> Iterator[str]:
     """For each main measure: the level that its gate finds worst or, with no gate, the one surest to fare badly."""
-    keys = ["auc", "tpr", "fpr"] if is_binary(model) else ["auc", "micro_recall" if model.labels else "accuracy"]
-    gaps = [finding for finding in findings_on(context, model) if isinstance(finding, GroupGap)]
-    for key in keys:
+    surely_worst = {
+        claim.metric: model.levels(claim.column or "")[claim.level]
+        for claim in context.claims(FaresWorst)
+        if context.subject(claim) is model
+    }
+    for key in PROFILES[model.task].fared:
         gates = [one for one in level_verdicts(context, model) if _guards(one, key)]
         if gates:
             basis = "As its gate reads it"
             worst = _worst_by_gate(model, min(gates, key=lambda one: one.passed))
         else:
             basis = "Going by the intervals"
-            uneven = {gap.column for gap in gaps if ("auc" in gap.metrics) == (key == "auc")}
-            worst = _surely_worst(model, [level for level in model.groups if level.column in uneven], key)
+            worst = surely_worst.get(key)
         if worst:
             measure = METRICS[key].short if key in ("tpr", "fpr") else measure_name(model, key)
             edges = context.edges(key)
@@ -144,21 +148,6 @@ def _worst_by_gate(model: ModelResult, verdict: Verdict) -> GroupResult | None:
         if reading.value is not None and reading.column and reading.level:
             return model.levels(reading.column)[reading.level]
     return None
-
-
-def _surely_worst(model: ModelResult, levels: Sequence[GroupResult], key: str) -> GroupResult | None:
-    """By the interval's better end, so that a tiny level does not come last by luck."""
-    overall = model.reported_metrics.get(key)
-    if overall is None or overall.value is None:
-        return None
-    worst, largest = None, 0.0
-    for level in levels:
-        estimate = level.reported_metrics[key]
-        if estimate.low is not None and estimate.high is not None:
-            shortfall = overall.value - estimate.high if METRICS[key].best else estimate.low - overall.value
-            if shortfall > largest:
-                worst, largest = level, shortfall
-    return worst
 
 
 def _impact_ratios(context: Context, model: ModelResult) -> Iterator[str]:

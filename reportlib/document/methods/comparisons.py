@@ -9,7 +9,9 @@ from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import capitalised
 from reportlib.document.references import cite
 from reportlib.document.verdicts import clear_if, margins_phrase
+from reportlib.results.claims import VariableMoved
 from reportlib.results.records import Role
+from reportlib.results.study_findings import DropOverTime
 from reportlib.stats.estimate import Method
 
 TESTS = {
@@ -96,11 +98,12 @@ def _datasets(context: Context, shown: Shown) -> Iterator[str]:
             f"Differences from {context.audit.datasets[0]} take the data sets as independent samples, and their "
             f"intervals were found {how_found(intervals)}."
         )
+    if VariableMoved in shown.judged:
+        yield "An input variable is said to have moved after Bonferroni’s correction for all variables and data sets."
 
 
 def _periods(context: Context, shown: Shown) -> Iterator[str]:
-    is_judged = any(period.labelled for model in context.audit.models for period in model.periods)
-    if is_judged and shown.has_section("summary", "periods"):
+    if DropOverTime in shown.judged:
         yield (
             "A fall over time was sought among all steps, steady slides and single-period dips, each fitted by "
             f"weighted least squares, with Bonferroni’s correction for the search ({OWN} procedure)."

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
-from reportlib.document.blocks import Block, Figure, Table, records_of
+from reportlib.document.blocks import Block, Figure, Paragraph, Table, flattened, records_of
 from reportlib.document.context import Context
 from reportlib.document.layout import grouped
+from reportlib.results.claims import Claim
 from reportlib.results.model import Key
 from reportlib.results.records import PLAIN_ROLES, Record, Role, all_records, differences
 from reportlib.stats.estimate import Estimate, Method
@@ -22,6 +23,7 @@ class Shown:
     tables: frozenset[str]  # their keys
     plots: frozenset[str]  # the keys of the kinds of plot, whether alone or in the overview
     records: Sequence[Record]
+    judged: frozenset[type[Claim]]  # the kinds of claim that are made or denied
 
     def has_section(self, *names: str) -> bool:
         """Whether any of these sections is there."""
@@ -71,11 +73,13 @@ def shown_in(context: Context, sections: Mapping[str, Sequence[Block]]) -> Shown
     blocks = list(chain(*sections.values()))
     tables = frozenset(block.key for block in blocks if isinstance(block, Table))
     plots = frozenset(key for block in blocks if isinstance(block, Figure) for key in block.plots)
-    records = [*chain.from_iterable(map(records_of, blocks)), *_read_by_gates(context)]
+    parts = list(chain.from_iterable(map(flattened, blocks)))
+    records = [*chain.from_iterable(map(records_of, parts)), *_read_by_gates(context)]
     if "summary" in names:
         deciding = sorted({standing.metric for standing in (*context.audit.leaders, *context.audit.trailing)})
         records += [] if context.has_abstract else differences(context.audit.comparisons, deciding)
-    return Shown(names, tables, plots, [record for record in records if record.estimate.value is not None])
+    judged = frozenset(kind for part in parts if isinstance(part, Paragraph) for kind in part.judged)
+    return Shown(names, tables, plots, [record for record in records if record.estimate.value is not None], judged)
 
 
 def _read_by_gates(context: Context) -> Iterator[Record]:

@@ -8,7 +8,9 @@ from reportlib.document.methods.terms import HOW_FOUND, OWN, how_found, nouns
 from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import capitalised
 from reportlib.document.references import cite
-from reportlib.notation import joined, joined_few
+from reportlib.notation import joined, joined_few, stated_percent
+from reportlib.results.claims import GroupsCompared
+from reportlib.results.findings import FINDING_CONFIDENCE, OnLevels
 from reportlib.results.records import Role
 from reportlib.stats.estimate import Method
 from reportlib.stats.slices.search import LEAST_GAP
@@ -48,10 +50,15 @@ def _gaps(context: Context, shown: Shown) -> Iterator[str]:
             "Intervals of gaps between levels have Bonferroni’s correction over all pairs, and were found "
             f"{how_found(gaps, wording)}."
         )
-        yield (
-            f"A gap is singled out only after Bonferroni’s correction for every level, column and {model_noun()} "
-            "examined."
-        )
+
+
+def _claims_on_groups(context: Context, shown: Shown) -> Iterator[str]:
+    correction = f"Bonferroni’s correction for every level, column, measure and {model_noun()} examined"
+    if GroupsCompared in shown.judged:
+        yield f"Two groups are said to differ in a rate only after {correction}."
+    if any(issubclass(kind, OnLevels) for kind in shown.judged):
+        correction = "that correction" if GroupsCompared in shown.judged else correction
+        yield f"A finding on groups needs {stated_percent(FINDING_CONFIDENCE)} confidence after {correction}."
 
 
 def _ratios(context: Context, shown: Shown) -> Iterator[str]:
@@ -107,4 +114,4 @@ def _strict_disclosure(context: Context, shown: Shown) -> Iterator[str]:
         yield "The ROC curves of single classes were withheld."
 
 
-PARTS = (_groups, _gaps, _ratios, _slices, _strict_disclosure)
+PARTS = (_groups, _gaps, _claims_on_groups, _ratios, _slices, _strict_disclosure)

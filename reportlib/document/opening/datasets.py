@@ -54,8 +54,7 @@ def _shifts(results: Sequence[ModelResult]) -> list[float]:
 
 
 def _fallen(context: Context, results: Sequence[ModelResult]) -> list[ModelResult]:
-    findings = [stated.finding for stated in context.audit.findings if stated.model == results[0].name]
-    dropped_on = {finding.dataset for finding in findings if isinstance(finding, DropOnDataset)}
+    dropped_on = {drop.dataset for drop in context.claims(DropOnDataset) if drop.model == results[0].name}
     return [model for model in results if model.dataset in dropped_on]
 
 

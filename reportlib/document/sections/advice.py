@@ -75,7 +75,13 @@ def _item(context: Context, finding: StatedFinding, remark: str = "") -> Paragra
     if finding.model and len(context.audit.models) > 1:
         label += f", {_subjects(context, [finding])}"
     spans = _spans(f" {sentences(finding.message, remark)}")
-    return paragraph(bold(f"{label}."), *spans, role=finding.severity, records=_stated_in(finding.finding))
+    return paragraph(
+        bold(f"{label}."),
+        *spans,
+        role=finding.severity,
+        records=_stated_in(finding.finding),
+        judged=[type(finding.finding)],
+    )
 
 
 def _stated_in(finding: Finding) -> Iterator[Record]:

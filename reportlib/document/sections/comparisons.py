@@ -18,7 +18,6 @@ from reportlib.document.verdicts import (
     clear_if,
     compared_measures,
     has_unclear,
-    is_clear,
     margins_phrase,
     verdicts,
 )
@@ -62,7 +61,7 @@ def _in_words(context: Context, pairs: Sequence[Comparison]) -> Iterator[Block]:
     on_each_dataset = by_dataset(context.labelled)
     by_verdict = grouped(on_each_dataset, lambda name: _verdicts(context, on_each_dataset[name], pairs))
     scope = f"Each {model_noun()} is compared with {context.audit.reference}." if context.audit.reference else ""
-    caveat = UNCLEAR_MAY_BE_REAL if context.explains and has_unclear(context, pairs) else ""
+    caveat = UNCLEAR_MAY_BE_REAL if context.explains and has_unclear(pairs) else ""
     if not any(map(context.dataset_name, on_each_dataset)):
         yield paragraph(sentences(scope, *by_verdict, caveat))
         return
@@ -139,7 +138,7 @@ def _differences_table(context: Context, pairs: Sequence[Comparison]) -> Table:
 
     def cell(record: Record) -> Cell:
         pair = by_names[record.model or "", record.rival or "", record.dataset]
-        return _difference_cell(context, record, is_clear(context, pair, record.measure))
+        return _difference_cell(context, record, record.measure in pair.ahead)
 
     built = table(
         context,

@@ -17,7 +17,7 @@ from reportlib.figures.charts import Axis, Line, Style, Timeline, Track, Volume
 from reportlib.metrics import METRICS
 from reportlib.notation import POOLED_LEVEL, joined, joined_few, number
 from reportlib.periods import period_name
-from reportlib.results.model import Key, ModelResult
+from reportlib.results.model import ModelResult
 from reportlib.results.performance import PeriodResult
 from reportlib.results.records import Breakdown, By, breakdowns
 from reportlib.results.study_findings import DropOverTime
@@ -41,7 +41,8 @@ def _introduction(context: Context, models: Sequence[ModelResult]) -> Paragraph:
     time = context.config.time
     assert time
     split = f"The {context.units} are split into {time.unit}s by “{context.named(time.column)}”."
-    parts = [split, _falls(context, models)]
+    falls = _falls(context, models)
+    parts = [split, falls]
     shown = [model for model in models if model.periods]
     if any(len(model.periods) > 1 or model.dataset in context.later_datasets for model in shown):
         reference = context.audit.datasets[0] if context.audit.datasets else shown[0].periods[0].level
@@ -51,7 +52,7 @@ def _introduction(context: Context, models: Sequence[ModelResult]) -> Paragraph:
         parts.append(f"Only {shown[0].periods[0].level} has results, so no change over time can be seen.")
     for dataset, alike in by_dataset(models).items():
         parts += _left_out(context, alike[0], f"In {dataset}, " if context.dataset_name(dataset) else "")
-    return paragraph(sentences(*parts))
+    return paragraph(sentences(*parts), judged=[DropOverTime] if falls else [])
 
 
 def _falls(context: Context, models: Sequence[ModelResult]) -> str:
@@ -60,11 +61,9 @@ def _falls(context: Context, models: Sequence[ModelResult]) -> str:
     if not judged:
         return ""
     falls = []
-    for stated in context.audit.findings:
-        finding = stated.finding
-        if isinstance(finding, DropOverTime):
-            when = f"in {finding.start}" if finding.shape == "dip" else f"from about {finding.start}"
-            falls.append(f"for {Key(finding.model or '', finding.dataset)} {when}")
+    for finding in context.claims(DropOverTime):
+        when = f"in {finding.start}" if finding.shape == "dip" else f"from about {finding.start}"
+        falls.append(f"for {context.subject(finding).key} {when}")
     if falls:
         return f"Performance is clearly lower {joined_few(falls, MOST_NAMED)}."
     names = [measure_name(model, model.comparable_metric(model.periods)) for model in judged]

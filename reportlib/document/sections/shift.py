@@ -12,8 +12,9 @@ from reportlib.document.phrases import runs_note, sentences, some
 from reportlib.document.tables import each_dataset, each_level, models_table, table
 from reportlib.notation import joined_few, number
 from reportlib.results.audit import Feature
+from reportlib.results.claims import VariableMoved
 from reportlib.results.model import ModelResult
-from reportlib.results.records import Role, in_role, level_of, measured, stabilities
+from reportlib.results.records import Role, in_role, measured, stabilities
 from reportlib.stats.drift import LARGE_PSI, NOTABLE_PSI
 
 PSI_CONVENTION = f"By convention, a PSI of {NOTABLE_PSI} is a moderate shift and {LARGE_PSI} a large one."
@@ -37,7 +38,7 @@ def shift(context: Context) -> Iterator[Block]:
             yield drawn.noted(_forest_figure(context, drawn.models))
     variables = [variable for variable in context.audit.features if variable.psi]
     if variables:
-        yield _most_moved(context, variables)
+        yield _most_moved(context)
         for datasets in batches(context.later_datasets, MOST_COLUMNS):
             yield _variables_table(context, variables, datasets)
 
@@ -71,18 +72,16 @@ def _forest_figure(context: Context, models: Sequence[ModelResult]) -> Figure:
     return Figure("data sets", caption, alt, chart, records=tuple(records))
 
 
-def _most_moved(context: Context, variables: Sequence[Feature]) -> Paragraph:
-    """Those whose index is large enough to matter, and whose lower bound is over 0."""
-    records = [record for variable in variables for record in stabilities(variable)]
-    moved = [one for one in records if one.estimate.low and (one.estimate.value or 0) >= NOTABLE_PSI]
+def _most_moved(context: Context) -> Paragraph:
+    moved = sorted(context.claims(VariableMoved), key=lambda claim: -(claim.psi.value or 0))
     parts = []
     for dataset in context.later_datasets:
-        here = sorted((one for one in moved if one.dataset == dataset), key=lambda one: -(one.estimate.value or 0))
-        named = [f"{level_of(one).name} (PSI {number(one.estimate.value, context.edges('psi'))})" for one in here]
+        here = [claim for claim in moved if claim.dataset == dataset]
+        named = [f"{claim.column} (PSI {number(claim.psi.value, context.edges('psi'))})" for claim in here]
         if named:
             parts.append(f"In {dataset}, {joined_few(named, FEW)} moved most among the input variables.")
     nothing = f"No input variable has a PSI that is both {NOTABLE_PSI} or more and clear of chance."
-    return paragraph(sentences(*parts) or nothing)
+    return paragraph(sentences(*parts) or nothing, judged=[VariableMoved])
 
 
 def _variables_table(context: Context, variables: Sequence[Feature], datasets: Sequence[str]) -> Table:

@@ -1,0 +1,107 @@
+"""The claims that are no findings: how groups differ, who fares worst, and which input variables moved."""
+
+from collections.abc import Iterator, Sequence
+
+from reportlib.audit.drift import has_shifted
+from reportlib.audit.groups import pairs_of
+from reportlib.audit.ratios import is_known
+from reportlib.audit.settings import Settings
+from reportlib.metrics import METRICS
+from reportlib.results.audit import Feature
+from reportlib.results.claims import Claim, ClearGap, FaresWorst, GroupsCompared, VariableMoved
+from reportlib.results.findings import Finding, GroupGap
+from reportlib.results.model import ModelResult
+from reportlib.results.performance import GroupColumn, GroupResult
+from reportlib.results.profiles import PROFILES
+from reportlib.stats.gaps import Pairs
+from reportlib.stats.intervals import Intervals
+
+RATES_OF_TREATMENT = ("selection_rate", "fpr", "tpr")
+
+
+def claims_on(
+    results: Sequence[ModelResult], features: Sequence[Feature], findings: Sequence[Finding], settings: Settings
+) -> Iterator[Claim]:
+    if settings.judges_impact:
+        yield from _groups_compared(results, settings.intervals)
+    for model in results:
+        gaps = [one for one in findings if isinstance(one, GroupGap) and (one.model, one.dataset) == model.key]
+        yield from _worst_levels(model, gaps)
+    yield from _variables_moved(features, settings.intervals)
+
+
+def _groups_compared(results: Sequence[ModelResult], usual: Intervals) -> Iterator[GroupsCompared]:
+    """With Bonferroni's correction for every model, data set, column and rate, and then for the pairs of levels."""
+    searches = [
+        (model, entry, _rates_in(model, entry.column))
+        for model in results
+        if not model.classes
+        for entry in _leading_columns(model)
+    ]
+    strict = usual.shared_by(max(sum(len(rates) for *_, rates in searches), 1))
+    for model, entry, rates in searches:
+        levels = list(model.levels(entry.column).values())
+        gaps = tuple(filter(None, (_clear_gap(levels, entry, key, usual, strict) for key in rates)))
+        if rates:
+            yield GroupsCompared(model=model.name, dataset=model.dataset, column=entry.column, metrics=rates, gaps=gaps)
+
+
+def _leading_columns(model: ModelResult) -> list[GroupColumn]:
+    """Grades differ by construction, and an intersection only refines its columns."""
+    entries = [entry for entry in model.group_columns if not entry.grades]
+    parts = [_columns_in(model, entry.column) for entry in entries]
+    return [entry for entry, own in zip(entries, parts, strict=True) if not any(set() < other < own for other in parts)]
+
+
+def _columns_in(model: ModelResult, column: str) -> set[str]:
+    subsets = [level.subset for level in model.levels(column).values() if level.subset]
+    return {condition.column for subset in subsets for condition in subset.conditions}
+
+
+def _rates_in(model: ModelResult, column: str) -> tuple[str, ...]:
+    """Those that two known groups have."""
+    known = list(filter(is_known, model.levels(column).values()))
+    return tuple(key for key in RATES_OF_TREATMENT if sum(key in level.shares for level in known) > 1)
+
+
+def _clear_gap(
+    levels: Sequence[GroupResult], entry: GroupColumn, key: str, usual: Intervals, strict: Intervals
+) -> ClearGap | None:
+    """The surest pair of known groups. One with the author's reference comes first."""
+    shares = {level.level: level.shares[key] for level in levels if key in level.shares and is_known(level)}
+    clear = Pairs(shares, strict).clear(0)
+    if not clear:
+        return None
+    named = entry.references.get(key) if entry.has_named_reference else None
+    higher, lower = max(clear, key=lambda pair: (named in pair, clear[pair]))
+    pairs, method = pairs_of(levels, key, usual)
+    return ClearGap(key, *pairs.between(higher, lower, method))
+
+
+def _worst_levels(model: ModelResult, gaps: Sequence[GroupGap]) -> Iterator[FaresWorst]:
+    """By the interval's better end, so that a tiny level does not come last by luck."""
+    for key in PROFILES[model.task].fared:
+        overall = model.reported_metrics.get(key)
+        if overall is None or overall.value is None:
+            continue
+        uneven = {gap.column for gap in gaps if ("auc" in gap.metrics) == (key == "auc")}
+        shortfalls = []
+        for level in model.groups:
+            estimate = level.reported_metrics.get(key)
+            if level.column in uneven and estimate and estimate.low is not None and estimate.high is not None:
+                shortfall = overall.value - estimate.high if METRICS[key].best else estimate.low - overall.value
+                shortfalls.append((shortfall, level))
+        largest, worst = max(shortfalls, key=lambda pair: pair[0], default=(0, None))
+        if worst and largest > 0:
+            yield FaresWorst(
+                model=model.name, dataset=model.dataset, column=worst.column, level=worst.level, metric=key
+            )
+
+
+def _variables_moved(features: Sequence[Feature], usual: Intervals) -> Iterator[VariableMoved]:
+    """Those whose PSI is large enough to matter, with Bonferroni's correction for every variable and data set."""
+    indices = [(feature, dataset, psi) for feature in features for dataset, psi in (feature.psi or {}).items()]
+    strict = usual.shared_by(max(len(indices), 1))
+    for feature, dataset, psi in indices:
+        if has_shifted(psi, strict):
+            yield VariableMoved(dataset=dataset, column=feature.name, psi=psi)

@@ -1,0 +1,56 @@
+"""What a report may assert beyond its numbers. `audit` judges each claim once, and `document` only words it.
+
+Findings, in `findings.py`, are the claims that warn.
+"""
+
+from dataclasses import dataclass
+
+from reportlib.name_kinds import ColumnName, DatasetName, LevelName
+from reportlib.stats.estimate import Estimate
+
+
+@dataclass(frozen=True, kw_only=True)
+class Claim:
+    """Something that holds with all the comparisons of its kind allowed for."""
+
+    model: str | None = None
+    dataset: DatasetName | None = None
+    column: ColumnName | None = None
+
+
+@dataclass(frozen=True)
+class ClearGap:
+    """Two levels that surely differ in a rate. The interval is that of the tables, which allows for one column."""
+
+    metric: str
+    higher: LevelName
+    lower: LevelName
+    difference: Estimate
+
+
+@dataclass(frozen=True, kw_only=True)
+class GroupsCompared(Claim):
+    """Of these rates, the known groups of a column differ in those of `gaps`, and are not shown to in the others."""
+
+    metrics: tuple[str, ...]
+    gaps: tuple[ClearGap, ...]
+
+    @property
+    def weight(self) -> float:
+        """The least that the surest gap can be."""
+        return max((gap.difference.low or 0 for gap in self.gaps), default=0.0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class FaresWorst(Claim):
+    """Among the columns with a finding on this measure, the level that is most surely worse than the whole."""
+
+    level: LevelName
+    metric: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class VariableMoved(Claim):
+    """An input variable is distributed otherwise than on the first data set."""
+
+    psi: Estimate
