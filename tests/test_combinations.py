@@ -71,7 +71,7 @@ def test_a_combination_gives_a_report_or_a_refusal(seed):
     try:
         assert_reads_well(config)
     except reportlib.InputError as refusal:
-        assert "`disclosure: strict`" in str(refusal) or "cannot go with `labels`" in str(refusal)
+        assert "`disclosure: strict`" in str(refusal) or "`slices` needs one outcome" in str(refusal)
 
 
 def test_several_classes_with_refusals_groups_and_no_truth():

@@ -79,7 +79,7 @@ def against_baseline(
 
 def _values_to_compare(then: StoredModel, now: StoredModel) -> Mapping[str, float | None]:
     """Where the baseline's threshold is held, both sides are at that threshold."""
-    is_held = not now.apparent and then.has_one_threshold and then.values["threshold"] == now.values["threshold"]
+    is_held = not now.apparent and bool(then.thresholds) and then.thresholds == now.thresholds
     return {**then.values, **then.apparent} if is_held else then.values
 
 

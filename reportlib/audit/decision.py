@@ -4,7 +4,7 @@ A *cut* is a threshold on oriented scores, where higher always means positive. R
 own scale.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -26,7 +26,7 @@ class StoredThreshold(NamedTuple):
     threshold: float
 
 
-ThresholdSetting = float | Rule | StoredThreshold | None
+ThresholdSetting = float | Rule | StoredThreshold | Mapping[str, StoredThreshold] | None  # the last but one, by label
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,6 +105,8 @@ def fit_decision(ranked: RankedSample, setting: ThresholdSetting, dataset: str |
     if isinstance(setting, Rule):
         (decision,) = fit_rules(ranked, [setting])
         return replace(decision, rule=replace(decision.rule, fitted_on=dataset))
+    if isinstance(setting, Mapping):
+        setting = setting[ranked.sample.task.positive]
     if isinstance(setting, StoredThreshold):
         return held(Decision(ThresholdRule("baseline"), threshold=setting.threshold), ranked)
     threshold = given_threshold(ranked, setting)

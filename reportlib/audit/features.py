@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from reportlib.audit.settings import Settings
 from reportlib.audit.stability import VariableReference
 from reportlib.config.schema import Config
-from reportlib.data.sample import Variables
+from reportlib.data.sample import Variable, Variables
 from reportlib.notices import Notice
 from reportlib.results.audit import Feature, Outcome, Quartiles
 from reportlib.stats import information_gain
@@ -39,11 +40,10 @@ def rank_features(by_dataset: Sequence[Variables], config: Config, settings: Set
     if not by_dataset:
         return FeatureRanking()
     settings.progress("ranking variables")
-    variables = next(variables for variables in by_dataset if variables.truth is not None)
-    assert variables.truth is not None
+    variables = next(variables for variables in by_dataset if variables.truths)
     design, names = variables.design, variables.names
-    entropy = information_gain.entropy(design.sum_by(variables.truth, len(variables.classes)))
-    assessed = in_parallel(partial(_assess, variables, variables.truth, entropy), names, design.length)
+    entropy = fmean(information_gain.entropy(design.sum_by(truth, _classes(variables))) for truth in variables.truths)
+    assessed = in_parallel(partial(_assess, variables, entropy), names, design.length)
     features = [feature for feature, _ in assessed]
     if len(by_dataset) > 1:
         features = in_parallel(partial(_with_stability, by_dataset, settings), features, design.length)
@@ -51,7 +51,14 @@ def rank_features(by_dataset: Sequence[Variables], config: Config, settings: Set
         features = [_with_quartiles(feature, by_dataset, settings.least_rows) for feature in features]
     features.sort(key=lambda feature: (feature.gain is None, -(feature.gain or 0)))
     notices = (*variables.notices, *(notice for _, noticed in assessed for notice in noticed))
-    outcome = Outcome(entropy, variables.classes, variables.flow, variables.conditions, variables.dataset)
+    outcome = Outcome(
+        entropy,
+        variables.classes,
+        variables.flow,
+        variables.conditions,
+        variables.dataset,
+        variables.has_labels or None,
+    )
     return FeatureRanking(tuple(features), outcome, notices)
 
 
@@ -69,8 +76,25 @@ def _with_stability(by_dataset: Sequence[Variables], settings: Settings, feature
     return replace(feature, psi=psi)
 
 
-def _assess(variables: Variables, truth: Ints, entropy: float, name: str) -> tuple[Feature, tuple[Notice, ...]]:
-    design, variable = variables.design, variables.read(name)
+def _classes(variables: Variables) -> int:
+    return 2 if variables.has_labels else len(variables.classes)
+
+
+def _assess(variables: Variables, entropy: float, name: str) -> tuple[Feature, tuple[Notice, ...]]:
+    """With several labels a case, the gain is the mean of theirs, and the cuts are those for the label with most."""
+    variable = variables.read(name)
+    of_each = [_against(truth, variable, variables, name) for truth in variables.truths]
+    feature = max(of_each, key=lambda one: one.gain or 0)
+    if feature.gain is None:
+        return feature, variable.notices
+    bits, ratio = fmean(one.gain or 0 for one in of_each), fmean(one.gain_ratio or 0 for one in of_each)
+    share = min(bits / entropy, 1.0) if entropy else None
+    ratio_if_any = None if feature.gain_ratio is None else ratio
+    return replace(feature, gain=bits, gain_ratio=ratio_if_any, share_of_entropy=share), variable.notices
+
+
+def _against(truth: Ints, variable: Variable, variables: Variables, name: str) -> Feature:
+    design = variables.design
     cuts: tuple[float, ...] = ()
     if variable.numbers is not None:
         missing = np.isnan(variable.numbers)
@@ -86,16 +110,15 @@ def _assess(variables: Variables, truth: Ints, entropy: float, name: str) -> tup
         cuts=cuts,
     )
     if variable.numbers is None and _is_like_an_id(feature, design.rows):
-        return replace(feature, reason=UNRANKED), variable.notices
-    bits, ratio = information_gain.gain_and_ratio(levels, truth, len(variables.classes), design)
-    share = min(bits / entropy, 1.0) if entropy else None
-    return replace(feature, gain=bits, gain_ratio=ratio, share_of_entropy=share), variable.notices
+        return replace(feature, reason=UNRANKED)
+    bits, ratio = information_gain.gain_and_ratio(levels, truth, _classes(variables), design)
+    return replace(feature, gain=bits, gain_ratio=ratio)
 
 
 def _intervals(values: Floats, missing: Flags, truth: Ints, variables: Variables) -> tuple[Ints, tuple[float, ...]]:
     """Each row's interval, with 0 for a missing value, and the cuts between the intervals."""
     known: Flags | slice = ~missing if missing.any() else slice(None)
-    cuts = information_gain.mdl_cuts(values[known], truth[known], len(variables.classes), variables.design.take(known))
+    cuts = information_gain.mdl_cuts(values[known], truth[known], _classes(variables), variables.design.take(known))
     levels = (~missing).astype(np.int32)
     for cut in cuts:  # there are few, so this beats a search
         levels += values >= cut

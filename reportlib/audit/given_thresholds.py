@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from reportlib.audit.decision import StoredThreshold, ThresholdSetting
 from reportlib.config.schema import Model
 from reportlib.config.thresholds import FromBaseline, OrdinalLevel
-from reportlib.data.sample import BinaryOutputs, Predictions
+from reportlib.data.sample import BinaryOutputs, MultilabelOutputs, Predictions
 from reportlib.data.scores import level_number
 from reportlib.data.stored import Baseline, stored_threshold
 from reportlib.errors import InputError, quoted
@@ -17,10 +17,11 @@ def threshold_setting(model: Model, baseline: Baseline | None, predictions: Pred
     task, threshold = predictions.sample.task, model.threshold
     if not isinstance(threshold, FromBaseline):
         return _as_number(threshold, task.levels if isinstance(task, BinaryOutputs) else ())
-    stored = None
+    if isinstance(task, MultilabelOutputs) and task.labels[0].predicted is None:
+        return {label.positive: StoredThreshold(stored_threshold(baseline, model, label)) for label in task.labels}
     if isinstance(task, BinaryOutputs) and task.predicted is None:
-        stored = stored_threshold(baseline, model, task)
-    return None if stored is None else StoredThreshold(stored)
+        return StoredThreshold(stored_threshold(baseline, model, task))
+    return None
 
 
 def operating_points_of(model: Model, predictions: Predictions) -> tuple[float | Rule, ...] | None:

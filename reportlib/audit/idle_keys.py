@@ -9,6 +9,7 @@ from reportlib.data.names import is_listed
 from reportlib.results.audit import Comparison
 from reportlib.results.findings import KeyUnused
 from reportlib.results.model import ModelResult, TaskKind
+from reportlib.results.records import restated
 
 
 class Need(NamedTuple):
@@ -25,6 +26,11 @@ def _is_cut(model: ModelResult) -> bool:
 
 def _has_ratios(model: ModelResult) -> bool:
     return any(level.ratios for level in model.groups)
+
+
+def _has_results_by_group(model: ModelResult) -> bool:
+    """Levels that are all too small have a finding of their own."""
+    return bool(model.pooling) and all(level.metrics for level in model.groups)
 
 
 def _has_grades(model: ModelResult) -> bool:
@@ -44,7 +50,7 @@ NEEDS = {
     "threshold": Need("scores to cut, where these classes come from `predicted` or the highest score", _is_cut),
     "tune_on": Need("a rule as the `threshold`", lambda model: model.threshold_rule.tuned),
     "operating_points": Need("scores of two classes, and a truth", lambda model: model.operating_points),
-    "prevalence": Need("a model of two classes, and a truth", lambda model: model.at_prevalence),
+    "prevalence": Need("two classes or `labels`, and a truth", lambda model: restated(model, ["ppv"])),
     "risks": Need("probabilities of two classes, and a truth", lambda model: model.net_benefit),
     "auc_interval": Need("a model with an AUC", lambda model: "auc" in model.metrics),
     "bands": Need("a model with an AUC", lambda model: "auc" in model.metrics),
@@ -57,7 +63,7 @@ NEEDS = {
     "adverse": RATIOS,
     "judge_impact": RATIOS,
     "share_grades": Need("a column of `groups` that is a grade", _has_grades),
-    "groups": ROWS,
+    "groups": Need("a model with a prediction file, and a truth unless it has two classes", _has_results_by_group),
     "time": ROWS,
     "fold": ROWS,
     "run": ROWS_OR_FEATURES,

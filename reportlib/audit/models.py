@@ -12,7 +12,13 @@ from reportlib.audit.decision import Decision, RankedSample, ThresholdSetting, f
 from reportlib.audit.disclosure.thresholds import thinned, without_other_curves
 from reportlib.audit.folds import with_folds
 from reportlib.audit.groups import with_groups
-from reportlib.audit.multilabel.assess import Decisions, assess_multilabel, label_selections, printed_alike
+from reportlib.audit.multilabel.assess import (
+    Decisions,
+    assess_label_outputs,
+    assess_multilabel,
+    label_selections,
+    printed_alike,
+)
 from reportlib.audit.periods import with_periods
 from reportlib.audit.runs import OverRuns, mean_result
 from reportlib.audit.settings import Settings
@@ -166,8 +172,10 @@ def _assess_run(
     """The one place where the audit asks which task a sample has."""
     task, settings = sample.task, settings.on_sample(sample.design, sample.truths)
     if isinstance(task, MultilabelOutputs):
-        assert isinstance(task, Multilabel) and not isinstance(fitted, Decision)
-        return assess_multilabel(key, sample.of(task), setting, fitted, settings)
+        assert not isinstance(fitted, Decision)
+        if isinstance(task, Multilabel):
+            return assess_multilabel(key, sample.of(task), setting, fitted, settings)
+        return assess_label_outputs(key, sample.of(task), setting, fitted, settings)
     if isinstance(task, Multiclass):
         return assess_several_classes(key.model, sample.of(task), settings), None
     if not isinstance(task, BinaryOutputs):

@@ -8,8 +8,16 @@ from reportlib.audit.calls import Assessment, Measurable, TalliedPerformance, wh
 from reportlib.audit.settings import Settings
 from reportlib.metrics import METRICS
 from reportlib.results.answers import Answered, Unanswered
-from reportlib.results.model import AtPrevalence, Matrix, ModelResult
-from reportlib.results.performance import ClassResult, Confusion, CrossValidated, LabelResult, Metrics, Performance
+from reportlib.results.model import Matrix, ModelResult
+from reportlib.results.performance import (
+    AtPrevalence,
+    ClassResult,
+    Confusion,
+    CrossValidated,
+    LabelResult,
+    Metrics,
+    Performance,
+)
 from reportlib.stats.abstention import mean_coverage_curve
 from reportlib.stats.arrays import Ints
 from reportlib.stats.curves import RocPath
@@ -76,39 +84,43 @@ def mean_performance(runs: Sequence[Result], settings: Settings) -> Result:
 
 
 def mean_result(assessments: Sequence[Assessment], settings: Settings) -> ModelResult:
-    """Every part of a model's result. Thresholds mean something else in each run, so no others are offered."""
+    """Every part of a model's result."""
     runs = [assessment.result for assessment in assessments]
     if len(runs) == 1:
         return runs[0]
-    first = runs[0]
-    at_prevalence = [
-        _mean_restated(alike, settings) for alike in zip(*(run.at_prevalence for run in runs), strict=True)
-    ]
     classes = [_mean_class(alike, settings) for alike in zip(*(run.classes for run in runs), strict=True)]
-    are_probabilities = all(run.calibration for run in runs)
     checks = [run.label_check for run in runs if run.label_check]
-    fits = [assessment.smooth_fit for assessment in assessments if assessment.smooth_fit]
     result = replace(
         mean_performance(runs, settings),
-        matrix=_mean_matrix([run.matrix for run in runs if run.matrix]) if first.matrix else None,
+        matrix=_mean_matrix([run.matrix for run in runs if run.matrix]),
         classes=tuple(classes),
-        at_prevalence=tuple(at_prevalence),
+        at_prevalence=_mean_restated(runs, settings),
         label_check=max(checks, key=lambda check: check.disagree, default=None),
-        distinct_scores=first.distinct_scores if len({run.distinct_scores for run in runs}) == 1 else None,
+        answered=_mean_answered([run.answered for run in runs if run.answered], settings),
+        unanswered=_mean_unanswered([run.unanswered for run in runs if run.unanswered]),
+    )
+    return _with_mean_curves(_with_mean_threshold(result, runs), assessments, settings)
+
+
+def _with_mean_curves(result: ModelResult, assessments: Sequence[Assessment], settings: Settings) -> ModelResult:
+    """Thresholds mean something else in each run, so no others are offered."""
+    runs, intervals = [assessment.result for assessment in assessments], settings.intervals
+    are_probabilities = all(run.calibration for run in runs)
+    fits = [assessment.smooth_fit for assessment in assessments if assessment.smooth_fit]
+    return replace(
+        result,
+        distinct_scores=result.distinct_scores if len({run.distinct_scores for run in runs}) == 1 else None,
         curve=_mean_curve([run.curve for run in runs]),
         roc_band=None,
         explorer=None,
         operating_points=(),
         gains=_mean_gains(runs, settings),
-        calibration=mean_bins([run.calibration for run in runs], settings.intervals) if are_probabilities else (),
-        smooth_calibration=mean_smooth_curve([run.smooth_calibration for run in runs], fits, settings.intervals),
-        reliability=mean_reliability([run.reliability for run in runs], settings.intervals),
-        answered=_mean_answered([run.answered for run in runs if run.answered], settings),
-        unanswered=_mean_unanswered([run.unanswered for run in runs if run.unanswered]),
-        coverage_curve=mean_coverage_curve([run.coverage_curve for run in runs], settings.intervals),
+        calibration=mean_bins([run.calibration for run in runs], intervals) if are_probabilities else (),
+        smooth_calibration=mean_smooth_curve([run.smooth_calibration for run in runs], fits, intervals),
+        reliability=mean_reliability([run.reliability for run in runs], intervals),
+        coverage_curve=mean_coverage_curve([run.coverage_curve for run in runs], intervals),
         net_benefit=_mean_net_benefit([run.net_benefit for run in runs], settings),
     )
-    return _with_mean_threshold(result, runs)
 
 
 def _with_mean_threshold(result: Cut, runs: Sequence[Cut]) -> Cut:
@@ -142,7 +154,8 @@ def _mean_unanswered(runs: Sequence[Unanswered]) -> Unanswered | None:
 def _mean_class(runs: Sequence[ClassResult], settings: Settings) -> ClassResult:
     result = replace(mean_performance(runs, settings), curve=_mean_curve([run.curve for run in runs]))
     if isinstance(result, LabelResult):
-        return _with_mean_threshold(result, [run for run in runs if isinstance(run, LabelResult)])
+        labels = [run for run in runs if isinstance(run, LabelResult)]
+        return _with_mean_threshold(replace(result, at_prevalence=_mean_restated(labels, settings)), labels)
     return result
 
 
@@ -155,7 +168,9 @@ def _mean_confusion(runs: Sequence[Confusion]) -> Confusion:
     return Confusion(*(whole(mean(cell)) for cell in zip(*map(astuple, runs), strict=True)))
 
 
-def _mean_matrix(runs: Sequence[Matrix]) -> Matrix:
+def _mean_matrix(runs: Sequence[Matrix]) -> Matrix | None:
+    if not runs:
+        return None
     place = {name: number for number, name in enumerate(runs[0])}
     matrix = {}
     for real in runs[0]:
@@ -173,9 +188,13 @@ def _mean_gains(runs: Sequence[ModelResult], settings: Settings) -> tuple[Gain, 
     return tuple(tenths)
 
 
-def _mean_restated(runs: Sequence[AtPrevalence], settings: Settings) -> AtPrevalence:
-    metrics = mean_metrics([run.metrics for run in runs], settings)
-    return AtPrevalence(runs[0].prevalence, metrics, _mean_net_benefit([run.net_benefit for run in runs], settings))
+def _mean_restated(runs: Sequence[Cut], settings: Settings) -> tuple[AtPrevalence, ...]:
+    restated = []
+    for alike in zip(*(run.at_prevalence for run in runs), strict=True):
+        metrics = mean_metrics([run.metrics for run in alike], settings)
+        net_benefit = _mean_net_benefit([run.net_benefit for run in alike], settings)
+        restated.append(AtPrevalence(alike[0].prevalence, metrics, net_benefit))
+    return tuple(restated)
 
 
 def _mean_net_benefit(curves: Sequence[Sequence[NetBenefit]], settings: Settings) -> tuple[NetBenefit, ...]:

@@ -23,8 +23,8 @@ from reportlib.audit.settings import Settings
 from reportlib.config.classes import Counts
 from reportlib.data.sample import Binary, Sample
 from reportlib.metrics import GAP_RATES, GROUP_RATES
-from reportlib.results.model import AtPrevalence, LabelCheck, ModelResult, ScoreType, TaskKind, ThresholdRule
-from reportlib.results.performance import Metrics, Performance
+from reportlib.results.model import LabelCheck, ModelResult, ScoreType, TaskKind, ThresholdRule
+from reportlib.results.performance import AtPrevalence, Metrics, Performance
 from reportlib.stats import areas, bootstrap, rates, resampling
 from reportlib.stats.abstention import RealCalls
 from reportlib.stats.arrays import Flags, Floats, Ints, side_by_side
@@ -230,11 +230,6 @@ def _result(
 ) -> ModelResult:
     """`matrices` are the apparent one, and that behind the reported rates."""
     cells, reported = matrices
-    intervals = settings.intervals.at_tuned_threshold() if performance.cross_validated else settings.intervals
-    restated = [
-        AtPrevalence(prevalence, rates.predictive_values(performance.reported_metrics, reported, prevalence, intervals))
-        for prevalence in settings.prevalences
-    ]
     return ModelResult(
         name=name,
         task=TaskKind.TWO_CLASSES,
@@ -243,7 +238,16 @@ def _result(
         negative=class_names[1],
         threshold_rule=rule,
         majority_accuracy=max(cells.mass(POSITIVES), cells.mass(NEGATIVES)) / cells.mass(),
-        at_prevalence=tuple(restated),
+        at_prevalence=at_other_prevalences(performance, reported, settings),
+    )
+
+
+def at_other_prevalences(performance: Performance, reported: Tally, settings: Settings) -> tuple[AtPrevalence, ...]:
+    """The predictive values that follow from the reported rates."""
+    intervals = settings.intervals.at_tuned_threshold() if performance.cross_validated else settings.intervals
+    return tuple(
+        AtPrevalence(prevalence, rates.predictive_values(performance.reported_metrics, reported, prevalence, intervals))
+        for prevalence in settings.prevalences
     )
 
 

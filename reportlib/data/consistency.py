@@ -4,7 +4,7 @@ from collections.abc import Hashable, Mapping, Sequence
 
 import numpy as np
 
-from reportlib.config.schema import Config, Model
+from reportlib.config.schema import Config, Inherited, Model
 from reportlib.data.columns import Column, Selection
 from reportlib.data.ids import Ids
 from reportlib.data.labels import Labels
@@ -20,7 +20,7 @@ from reportlib.stats.arrays import SINGLE_PRECISION, Flags, Ints
 def differing_rows(column: Column, other: Column, is_quantity: bool) -> Ints:
     """The cases on which two columns disagree. A blank contradicts nothing."""
     settings = column.settings
-    if isinstance(settings, Model) and settings.labels and column.name == settings.truth:
+    if isinstance(settings, Inherited) and settings.labels and column.name == settings.truth:
         differ = np.not_equal(listed_labels(settings, column), listed_labels(settings, other)).any(axis=0)
         return np.flatnonzero(differ & ~blank_lists(column) & ~blank_lists(other))
     if not is_quantity:

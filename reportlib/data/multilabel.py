@@ -10,8 +10,8 @@ import numpy as np
 from reportlib import limits
 from reportlib.config.classes import LABEL
 from reportlib.config.load import Plan
-from reportlib.config.schema import Model
-from reportlib.config.thresholds import THRESHOLD_CHOICES, FromBaseline, OrdinalLevel
+from reportlib.config.schema import Inherited, Model
+from reportlib.config.thresholds import THRESHOLD_CHOICES, OrdinalLevel
 from reportlib.data.classes import read_two_classes
 from reportlib.data.columns import Column, Selection
 from reportlib.data.labels import LabelSets
@@ -33,7 +33,7 @@ NOT_WITH_LABELS = {
 }
 
 
-def blank_answers(model: Model, name: str | None, selection: Selection) -> list[Blanks]:
+def blank_answers(model: Inherited, name: str | None, selection: Selection) -> list[Blanks]:
     """The rows at which the truth, or the stored labels, say nothing of some label."""
     columns = _columns(model, name, selection)
     if len(columns) == 1:
@@ -65,7 +65,7 @@ def read_multilabel(
     """The predictions for each label, with the truth if it is wanted."""
     labels = tuple(model.labels or ())
     nothing = [None] * len(labels)
-    called = _answers(model, model.predicted, selection) if model.predicted else nothing
+    called = read_labels(model, model.predicted, selection) if model.predicted else nothing
     scores = _scores(model, selection) if model.score else []
     outputs = [
         BinaryOutputs(
@@ -78,13 +78,13 @@ def read_multilabel(
         )
         for label, stored, score in zip(labels, called, scores or nothing, strict=True)
     ]
-    if not with_truth:
+    if not (with_truth and model.truth):
         return MultilabelOutputs(tuple(outputs))
-    truths = _answers(model, model.truth, selection)
+    truths = read_labels(model, model.truth, selection)
     return Multilabel(tuple(Binary(**vars(one), truth=truth) for one, truth in zip(outputs, truths, strict=True)))
 
 
-def _columns(model: Model, name: str | None, selection: Selection) -> list[Column]:
+def _columns(model: Inherited, name: str | None, selection: Selection) -> list[Column]:
     return [selection.column(column, model) for column in model.columns_of(name)]
 
 
@@ -96,7 +96,7 @@ def _label_sets(column: Column) -> LabelSets:
     return column.rows.table.label_sets(column.name, column.keeps_case)
 
 
-def _answers(model: Model, name: str | None, selection: Selection) -> list[Flags]:
+def read_labels(model: Inherited, name: str | None, selection: Selection) -> list[Flags]:
     """For each label, whether each row has it."""
     columns = _columns(model, name, selection)
     if len(columns) == 1:
@@ -104,7 +104,7 @@ def _answers(model: Model, name: str | None, selection: Selection) -> list[Flags
     return [_indicator(model, column) for column in columns]
 
 
-def _indicator(model: Model, column: Column) -> Flags:
+def _indicator(model: Inherited, column: Column) -> Flags:
     present = column.labels.present()
     if not model.positive and not pair_holding(present):
         raise InputError(
@@ -115,7 +115,7 @@ def _indicator(model: Model, column: Column) -> Flags:
     return read_two_classes(column, None, model, present).truth
 
 
-def listed_labels(model: Model, column: Column) -> list[Flags]:
+def listed_labels(model: Inherited, column: Column) -> list[Flags]:
     """For each label, whether each row's list names it, or has a 1 in its place."""
     labels, sets = model.labels or [], _label_sets(column)
     if sets.indicators is not None:
@@ -206,9 +206,8 @@ def _misfits(plan: Plan) -> Iterator[str]:
     if len({frozenset(model.labels or ()) for model in plan.models}) > 1:
         yield "Every model of a report needs the same `labels`. Move them to the top, or write a config for each task."
         return
-    for key in ("features", "prevalence", "slices"):
-        if getattr(plan.config, key):
-            yield f"`{key}` needs one outcome, and cannot go with `labels`. Audit that label in a config of its own."
+    if plan.config.slices:
+        yield "`slices` needs one outcome, and cannot go with `labels`. Audit that label in a config of its own."
     for cell in plan.cells:
         yield from (f"model {quoted(cell.model.name)}: {problem}." for problem in _misfits_of_model(cell.model))
 
@@ -217,13 +216,15 @@ def _misfits_of_model(model: Model) -> Iterator[str]:
     for key, advice in NOT_WITH_LABELS.items():
         if getattr(model, key):
             yield f"`{key}` cannot go with `labels`. {advice}"
-    if not model.labelled:
-        yield "`labelled: false` cannot go with `labels`. Leave out the rows that have no truth"
     if model.score_type == "confidence":
         yield "`score_type: confidence` cannot go with `labels`. Give each label's probability"
-    if isinstance(model.threshold, FromBaseline | OrdinalLevel):
-        yield "with `labels`, `threshold` is a number or a rule. To hold tuned thresholds on new cases, use `tune_on`"
-    if (model.positive or model.negative) and not any(LABEL in (name or "") for name in (model.truth, model.predicted)):
+    if isinstance(model.threshold, OrdinalLevel):
+        yield "with `labels`, `threshold` is a number, a rule or `baseline`"
+    if (
+        model.truth
+        and (model.positive or model.negative)
+        and not any(LABEL in (name or "") for name in (model.truth, model.predicted))
+    ):
         yield "`positive` and `negative` have no effect on lists of labels. Remove them"
     labels = model.labels or []
     if len({label_key(label, model.keeps_case) for label in labels}) < len(labels):

@@ -9,6 +9,7 @@ from reportlib.config.schema import Config, Inherited, Model, Shared
 Settings = TypeVar("Settings", bound=Shared)
 AGREED_FOR_FEATURES = (
     "truth",
+    "labels",
     "classes",
     "positive",
     "negative",
@@ -26,7 +27,7 @@ class Query:
 
     name: str  # for messages
     dataset: str | None
-    settings: Shared
+    settings: Inherited
     base: Shared | None  # the top-level file, which stands in for columns that the query's own file lacks
     shared_columns: tuple[str, ...]  # from either file
     prediction_columns: tuple[str, ...] = ()  # from its own file only

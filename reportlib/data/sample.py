@@ -288,8 +288,9 @@ class Variables:
     dataset: str | None
     names: tuple[str, ...]  # those that the data set has
     read: Callable[[str], Variable]  # on demand, to hold few in memory at once
-    classes: tuple[str, ...]
-    truth: Ints | None  # an index into `classes`; None if the rows are not labelled
+    classes: tuple[str, ...]  # or the labels
+    truths: tuple[Ints, ...]  # an index into `classes`; or 1 and 0 for each label; or nothing without a truth
+    has_labels: bool
     design: Design
     flow: RowFlow
     conditions: tuple[Condition, ...]

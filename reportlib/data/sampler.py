@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reportlib.conditions import Condition, OneOf, Subset
-from reportlib.config.schema import Config, Model, Shared
+from reportlib.config.schema import Config, Inherited, Model, Shared
 from reportlib.config.subsets import Cuts
 from reportlib.data.answers import Answers, blank_outputs, read_answers, read_with_answers, scores_every_row
 from reportlib.data.breakdowns import (
@@ -23,7 +23,13 @@ from reportlib.data.columns import Column, Ordinal, Selection, VectorColumn, lev
 from reportlib.data.features import SliceReader, read_outcome, read_variable
 from reportlib.data.ids import distinct_ids
 from reportlib.data.joins import Joiner
-from reportlib.data.multilabel import blank_answers, blank_predictions, read_multilabel, type_of_label_scores
+from reportlib.data.multilabel import (
+    blank_answers,
+    blank_predictions,
+    read_labels,
+    read_multilabel,
+    type_of_label_scores,
+)
 from reportlib.data.queries import Query
 from reportlib.data.sample import Cases, Grouping, Outputs, Predictions, Run, Sample, Variable, Variables
 from reportlib.data.screening import (
@@ -38,6 +44,7 @@ from reportlib.data.tasks import ModelColumns, TaskClasses, decide_score_type, d
 from reportlib.data.where import identifies_people
 from reportlib.errors import InputError, first_few, quoted
 from reportlib.results.provenance import RowFlow
+from reportlib.stats.arrays import Ints
 from reportlib.stats.design import Design
 
 
@@ -96,14 +103,14 @@ class Sampler:
 
     def screen_for_features(self, query: Query, selection: Selection) -> Screened:
         """The rows on which the input variables can be ranked."""
-        truth = query.settings.truth
-        if not truth:
+        settings = query.settings
+        if not settings.truth:
             return self._screener.screen(query, selection, [])
-        no_truth = blank_labels(selection.column(truth, query.settings), has_named_classes=False)
+        no_truth = _blank_truths(settings, selection)
         if self._last_truths:
             self._last_truths.setdefault(query.name, min(self._last_truths.values()))
-        self._note_last_truth(query.name, query.settings, selection, [no_truth])
-        return self._screen_labelled(query, selection, [], [no_truth])
+        self._note_last_truth(query.name, settings, selection, no_truth)
+        return self._screen_labelled(query, selection, [], no_truth)
 
     def _screen_labelled(
         self, query: Query, selection: Selection, blanks: list[Blanks], no_truth: list[Blanks]
@@ -177,14 +184,23 @@ class Sampler:
             # Not the selection's shared column, which would keep every variable in memory.
             return read_variable(Column(selection.rows_with(name), name, settings), self._config)
 
-        truth = selection.column(settings.truth, settings) if settings.truth else None
-        classes, codes = read_outcome(truth, settings) if truth else ((), None)
+        truth = None
+        classes: tuple[str, ...] = ()
+        truths: list[Ints] = []
+        if settings.truth and settings.labels:
+            classes = tuple(settings.labels)
+            truths = [has_it.astype(np.int16) for has_it in read_labels(settings, settings.truth, selection)]
+        elif settings.truth:
+            truth = selection.column(settings.truth, settings)
+            classes, codes = read_outcome(truth, settings)
+            truths = [codes]
         return Variables(
             dataset=query.dataset,
             names=tuple(name for name in self._config.features if name in selection),
             read=read,
             classes=classes,
-            truth=codes,
+            truths=tuple(truths),
+            has_labels=bool(settings.labels),
             design=design,
             flow=flow,
             conditions=_printable_conditions(settings),
@@ -261,12 +277,13 @@ class Sampler:
         return self._grouping(name, parts, design)
 
 
-def _blank_truths(model: Model, selection: Selection) -> list[Blanks]:
+def _blank_truths(model: Inherited, selection: Selection) -> list[Blanks]:
     if not model.truth:
         return []
     if model.labels:
         return blank_answers(model, model.truth, selection)
-    return [blank_labels(selection.column(model.truth, model), bool(model.scores))]
+    has_named_classes = isinstance(model, Model) and bool(model.scores)
+    return [blank_labels(selection.column(model.truth, model), has_named_classes)]
 
 
 def _read_grouping(config: Config, name: str, parts: tuple[tuple[Column, Cuts], ...], design: Design) -> Grouping:

@@ -10,7 +10,6 @@ from pathlib import Path
 
 from reportlib.config.gates import COUNTS
 from reportlib.config.schema import Model
-from reportlib.config.thresholds import FromBaseline
 from reportlib.data.names import IS_POSITIVE, label_key
 from reportlib.data.sample import BinaryOutputs
 from reportlib.errors import InputError, listed, quoted
@@ -36,7 +35,7 @@ class StoredModel:
     weighted: bool | None  # None if the report does not say
     cases: CaseDigest | None
     direction: str | None
-    has_one_threshold: bool
+    thresholds: Mapping[str | None, float]  # of each label, by its key, or else under None; not if the runs' differ
     score_scale: str | None  # that of the threshold, if the report says
     score_type: str | None
     score_levels: tuple[str, ...]
@@ -105,12 +104,18 @@ def stored_model(model: Record, cases: CaseDigest | None) -> StoredModel:
         weighted=model.get("weighted"),
         cases=cases,
         direction=model.get("direction"),
-        has_one_threshold=values["threshold"] is not None and "threshold_range" not in model,
+        thresholds=_thresholds(model),
         score_scale=model.get("score_scale"),
         # Version 0.1 stored no type, and gave a Brier score to probabilities alone.
         score_type=model.get("score_type", "probability" if "brier" in values else None),
         score_levels=tuple(model.get("score_levels", ())),
     )
+
+
+def _thresholds(model: Record) -> dict[str | None, float]:
+    entries = {None: model} | {label_key(entry["name"]): entry for entry in model.get("classes", [])}
+    single = {key: entry for key, entry in entries.items() if "threshold_range" not in entry}
+    return {key: float(entry["threshold"]) for key, entry in single.items() if entry.get("threshold") is not None}
 
 
 def _averaged_classes(model: Record) -> AveragedClasses:
@@ -121,15 +126,15 @@ def _averaged_classes(model: Record) -> AveragedClasses:
     return AveragedClasses(real, ranked=real - everywhere, met=real | with_f1)
 
 
-def stored_threshold(baseline: Baseline | None, model: Model, outputs: BinaryOutputs) -> float | None:
-    """For `threshold: baseline`, the threshold that the baseline's model of this name had."""
-    if baseline is None or not isinstance(model.threshold, FromBaseline):
-        return None
+def stored_threshold(baseline: Baseline | None, model: Model, outputs: BinaryOutputs) -> float:
+    """For `threshold: baseline`, the threshold that the baseline's model of this name had, or had for this label."""
+    assert baseline
     stored = next((stored for key, stored in baseline.models.items() if key.model == model.name), None)
+    label = label_key(outputs.positive) if model.labels else None
     if stored is None:
         problem = f"has no model of this name, only {listed(dict.fromkeys(key.model for key in baseline.models))}"
-    elif not stored.has_one_threshold:
-        problem = "has no single threshold for it"
+    elif label not in stored.thresholds:
+        problem = f"has no single threshold for {f'its label {quoted(outputs.positive)}' if label else 'it'}"
     elif stored.direction not in (None, model.direction):
         problem = f"had `direction: {stored.direction}` for it"
     elif not _has_the_same_scale(stored, outputs):
@@ -137,7 +142,7 @@ def stored_threshold(baseline: Baseline | None, model: Model, outputs: BinaryOut
     elif stored.score_levels != outputs.levels:
         problem = "had other levels in `order` for its scores"
     else:
-        return stored.values["threshold"]
+        return stored.thresholds[label]
     raise InputError(
         f"model {quoted(model.name)}, `threshold: baseline`: {baseline.input.name} {problem}. Give this model a "
         "`threshold` of its own."

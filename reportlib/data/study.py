@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from reportlib.config.load import Plan
 from reportlib.config.schema import Model
+from reportlib.config.thresholds import FromBaseline
 from reportlib.data.breakdowns import require_reference_levels
 from reportlib.data.class_columns import ClassLists, with_classes
 from reportlib.data.classes import either, read_matrix
@@ -16,7 +17,7 @@ from reportlib.data.ids import Ids
 from reportlib.data.joins import Joiner
 from reportlib.data.multilabel import require_labels_to_fit
 from reportlib.data.queries import Query, for_model, query_for_features, query_for_model, with_patterns
-from reportlib.data.sample import Binary, BinaryOutputs, Multiclass, Predictions, Sample, Variables
+from reportlib.data.sample import Binary, BinaryOutputs, Multiclass, MultilabelOutputs, Predictions, Sample, Variables
 from reportlib.data.sampler import Sampler, Usable
 from reportlib.data.sources import Given, Sources
 from reportlib.data.stored import Baseline, read_baseline, require_same_positive, stored_threshold
@@ -271,6 +272,8 @@ def _read_baseline(plan: Plan, predictions: dict[Key, Predictions]) -> Baseline 
         task = predictions[key].sample.task if key in predictions else None
         named = either(cell.model.positive or ()) or None
         require_same_positive(baseline, key, task.positive if isinstance(task, BinaryOutputs) else named)
-        if isinstance(task, BinaryOutputs) and task.predicted is None:
-            stored_threshold(baseline, cell.model, task)
+        is_held = isinstance(cell.model.threshold, FromBaseline)
+        for outputs in task.labels if isinstance(task, MultilabelOutputs) else [task]:
+            if is_held and isinstance(outputs, BinaryOutputs) and outputs.predicted is None:
+                stored_threshold(baseline, cell.model, outputs)
     return baseline

@@ -55,8 +55,7 @@ def add_one_hot_truth(query: Query, sources: Sources, scores: Mapping[InputTable
     settings = query.settings
     pattern = settings.truth or ""
     tables = [sources.table(keys) for keys in (settings, query.base) if keys]
-    is_multilabel = isinstance(settings, Model) and settings.labels
-    if is_multilabel or not is_pattern(pattern) or any(pattern in table for table in tables):
+    if settings.labels or not is_pattern(pattern) or any(pattern in table for table in tables):
         return
     # The top-level file comes first, as bare braces would match anything in a file of predictions.
     for table in reversed(tables):
@@ -103,7 +102,7 @@ def _classes_of_rows(columns: Mapping[str, Column]) -> pa.ChunkedArray:
 def read_one_hot_vectors(query: Query, sources: Sources) -> None:
     """Replace a truth of one-hot vectors by the position of each row's 1."""
     settings, name = query.settings, query.settings.truth
-    if not name or (isinstance(settings, Model) and settings.labels):
+    if not name or settings.labels:
         return
     for table in _tables_with(name, query, sources):
         cells = table.columns[name]

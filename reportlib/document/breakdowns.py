@@ -46,7 +46,7 @@ def levels_table(
 ) -> Table:
     """A row for each level and a column for each measure, in a section for each result."""
     by = level_of(records[0]).by
-    if by is not By.LABEL and context.is_multilabel:
+    if by is not By.LABEL and context.is_multilabel and context.labelled:
         notes = [*notes, "AUC and macro F1 are means over the labels for which they are defined in that row."]
     rows, sections = each_level(LEVEL_TITLES.get(by, "Level"), name), each_result(context)
     columns = columns or each_measure(context)

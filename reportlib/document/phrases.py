@@ -129,6 +129,8 @@ def decision_phrase(model: ModelResult) -> str:
     rule = model.threshold_rule
     if rule.tuned:
         return f"{'a threshold for each label' if model.labels else threshold_phrase(model)}, {tuning_phrase(rule)}"
+    if model.labels and rule.varies_by_label:
+        return "each label’s threshold in the baseline report"
     if rule.kind == "labels" and "auc" in model.metrics:
         return f"{chosen_words().stored_labels}, while the curves come from the scores"
     if rule.kind == "highest" and model.direction == "lower":

@@ -108,6 +108,7 @@ class Outcome:
     rows: RowFlow
     conditions: tuple[Condition, ...] = field(metadata=NOT_WRITTEN)
     dataset: DatasetName | None = None
+    over_labels: bool | None = None  # true if `classes` are labels, and entropies and gains are means over them
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from reportlib.notation import with_interval
 from reportlib.results.answers import Answered, Unanswered
 from reportlib.results.as_json import ALWAYS_WRITTEN, NOT_WRITTEN, Record, as_record
 from reportlib.results.performance import (
+    AtPrevalence,
     ClassResult,
     Confusion,
     FoldSpread,
@@ -80,6 +81,11 @@ class ThresholdRule:
         return self.kind not in UNTUNED_KINDS
 
     @property
+    def varies_by_label(self) -> bool:
+        """Whether each of several labels has a threshold of its own."""
+        return self.tuned or self.kind == "baseline"
+
+    @property
     def forgoes_accuracy(self) -> bool:
         """Whether the author chose to weigh misses otherwise than false alarms."""
         return self.kind in ("sensitivity", "cost")
@@ -94,15 +100,6 @@ class OperatingPoint:
     printed: float | None = field(metadata=NOT_WRITTEN)
     confusion: Confusion
     metrics: Metrics
-
-
-@dataclass(frozen=True)
-class AtPrevalence:
-    """The predictive values and the decision curve, restated for another prevalence."""
-
-    prevalence: float
-    metrics: Metrics
-    net_benefit: tuple[NetBenefit, ...] = field(default=(), repr=False)
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from reportlib.results.as_json import ALWAYS_WRITTEN, NOT_WRITTEN
 from reportlib.stats.curves import RocPath
 from reportlib.stats.estimate import Estimate
 from reportlib.stats.gaps import PairGap
+from reportlib.stats.net_benefit import NetBenefit
 from reportlib.stats.shares import Share
 
 Metrics = Mapping[str, Estimate]
@@ -125,6 +126,15 @@ class FoldSpread:
     folds: int
 
 
+@dataclass(frozen=True)
+class AtPrevalence:
+    """The predictive values and the decision curve, restated for another prevalence."""
+
+    prevalence: float
+    metrics: Metrics
+    net_benefit: tuple[NetBenefit, ...] = field(default=(), repr=False)
+
+
 @dataclass(frozen=True, kw_only=True)
 class ClassResult(Performance):
     """One of several classes, against the rest."""
@@ -140,6 +150,7 @@ class LabelResult(ClassResult):
     threshold: float | None = field(metadata=ALWAYS_WRITTEN)
     printed_threshold: float | None = field(metadata=NOT_WRITTEN)  # fewer digits, the same counts
     threshold_range: tuple[float, float] | None = None  # if each run has its own; `threshold` is then their mean
+    at_prevalence: tuple[AtPrevalence, ...] = ()
 
 
 @dataclass(frozen=True)

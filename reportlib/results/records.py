@@ -224,10 +224,12 @@ def clear_gaps(claim: GroupsCompared) -> Iterator[Record]:
 
 
 def restated(result: ModelResult, keys: Sequence[str]) -> list[Record]:
-    """These measures at each of the other prevalences."""
+    """These measures at each of the other prevalences: of the result, or of each of its labels."""
+    parts = [(None, result.at_prevalence), *((Level(By.LABEL, one.name), one.at_prevalence) for one in result.labels)]
     return [
-        replace(record, at=other.prevalence)
-        for other in result.at_prevalence
+        replace(record, at=other.prevalence, level=level)
+        for level, at_prevalence in parts
+        for other in at_prevalence
         for record in in_role(result, Role.RESTATED, other.metrics, keys)
     ]
 

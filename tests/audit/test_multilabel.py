@@ -2,6 +2,7 @@
 
 import json
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -310,8 +311,7 @@ def test_files_must_agree_on_lists(refusal):
         ({"labels": LABELS[:3], "models": [{"name": "m", "score": "p"}]}, "names 3 labels, and each cell holds 4"),
         ({"labels": [*LABELS, "ant"]}, "there is no column 'ant'"),
         ({"truth": "p_{label}", "models": [{"name": "m", "score": "p"}]}, "If these are scores"),
-        ({"features": ["cat"]}, "`features` needs one outcome"),
-        ({"labelled": False}, "`labelled: false` cannot go with `labels`"),
+        ({"slices": ["cat"]}, "`slices` needs one outcome"),
         ({"score_type": "value"}, "no default threshold"),
         ({"models": [{"name": "m", "scores": "p"}]}, "`scores` cannot go with `labels`"),
     ],
@@ -350,3 +350,60 @@ def test_an_undefined_macro_f1_is_not_told_as_0():
     truth[100:], scores[100:] = 0, 0.3 * scores[100:]
     page = evaluate(truth, scores, labels=["x", "y", "z"], datasets=np.repeat(["A", "B"], 100))._repr_html_()
     assert "Its macro F1 is 1.000 on A." in page
+
+
+def built(table, output="out", **keys):
+    """report.json, and the text of the Markdown."""
+    models = [{"name": "p", "score": "p_{label}"}]
+    keys = {"file": table, "labels": LABELS, "truth": "{label}", "models": models, "formats": ["md", "json"], **keys}
+    return reportlib.build(keys, output).to_dict(), Path(output, "report.md").read_text("utf-8")
+
+
+def test_without_a_truth_each_label_has_its_share():
+    truth, score = simulate()
+    report, text = built(frame(truth, p=score).drop(columns=LABELS), labelled=False, truth=None)
+    shares = (score >= 0.5).mean(axis=0)
+    assert [label["metrics"]["selection_rate"]["value"] for label in report["models"][0]["classes"]] == approx(shares)
+    assert "given each label where there is no truth" in text and f"| cat | {shares[0]:.3f}" in text
+
+
+def test_tuned_thresholds_are_held_on_a_data_set_without_a_truth():
+    truth, score = simulate(rows=600)
+    table = frame(truth, p=score).assign(part=np.repeat(["dev", "live"], 300))
+    datasets = [
+        {"name": "dev", "where": {"part": "dev"}},
+        {"name": "live", "where": {"part": "live"}, "labelled": False},
+    ]
+    dev, live = built(table, datasets=datasets, threshold="youden", tune_on="dev")[0]["models"]
+    shares = (score[300:] >= [label["threshold"] for label in dev["classes"]]).mean(axis=0)
+    assert [label["metrics"]["selection_rate"]["value"] for label in live["classes"]] == approx(shares)
+
+
+def test_each_labels_predictive_value_is_restated():
+    truth, score = simulate()
+    report, text = built(frame(truth, p=score), prevalence=0.01)
+    for label, real, called in zip(report["models"][0]["classes"], truth.T, (score >= 0.5).T, strict=True):
+        weights = np.where(real, 0.01 / real.mean(), 0.99 / (1 - real.mean()))
+        ppv = sk.precision_score(real, called, sample_weight=weights)
+        assert label["at_prevalence"][0]["metrics"]["ppv"]["value"] == approx(ppv)
+        assert f"| 1% | {ppv:.3f}" in text
+
+
+def test_features_are_ranked_by_their_mean_gain_over_the_labels():
+    truth, score = simulate()
+    ward = np.where(score[:, 0] > 0.7, "a", np.where(score[:, 1] > 0.5, "b", "c"))
+    report, text = built(frame(truth, p=score).assign(ward=ward), features=["ward"])
+    bits = np.mean([sk.mutual_info_score(label, ward) for label in truth.T]) / np.log(2)
+    assert report["features"][0]["gain"] == approx(bits)
+    assert "mean information gain over the labels" in text and f"{bits:.3f}" in text
+
+
+def test_each_label_takes_its_threshold_from_the_baseline():
+    truth, score = simulate()
+    old, _ = built(frame(truth, p=score), "old", threshold="youden")
+    truth, score = simulate(1)
+    new, text = built(frame(truth, p=score), baseline="old/report.json", threshold="baseline")
+    thresholds = [label["threshold"] for label in old["models"][0]["classes"]]
+    assert len(set(thresholds)) > 1 and "The scores at which each label is given" in text
+    micro_f1 = sk.f1_score(truth, score >= thresholds, average="micro")
+    assert new["models"][0]["metrics"]["micro_f1"]["value"] == approx(micro_f1)

@@ -11,8 +11,8 @@ from reportlib.audit.decision import Decision, RankedSample, ThresholdSetting, c
 from reportlib.audit.multilabel.calls import MultilabelCalls, as_evidence
 from reportlib.audit.scores import probability_measures
 from reportlib.audit.settings import Settings
-from reportlib.audit.two_classes import BinaryCalls, apply_decision, check_labels, matrix_metrics
-from reportlib.audit.unlabelled import Selections
+from reportlib.audit.two_classes import BinaryCalls, apply_decision, at_other_prevalences, check_labels, matrix_metrics
+from reportlib.audit.unlabelled import Selections, two_class_selections
 from reportlib.data.sample import Binary, Multilabel, MultilabelOutputs, Sample
 from reportlib.results.model import Key, LabelCheck, ModelResult, TaskKind
 from reportlib.results.performance import LabelResult
@@ -57,7 +57,7 @@ def assess_multilabel(
     held_out = [label.calls.held_out for label in labels if label.calls.held_out is not None]
     calls = MultilabelCalls(sample, [label.calls.called for label in labels], held_out)
     decision = labels[0].decision
-    is_shared = not decision.rule.tuned
+    is_shared = not decision.rule.varies_by_label
     checks = [label.check for label in labels if label.check]
     result = ModelResult(
         **vars(calls.measure_with(means if calls.has_scores else None, settings).performance),
@@ -91,15 +91,50 @@ def _one_label(
         its_areas = label_areas(sample.task.truth, ranked.steps)
         curve = curves.curve(ranked.ranking) if its_areas else None
     calls = apply_decision(sample, ranked, decision)
-    performance = calls.measure_with(partial(matrix_metrics, decision.rule), of_scores, settings).performance
+    measured = calls.measure_with(partial(matrix_metrics, decision.rule), of_scores, settings)
     result = LabelResult(
-        **vars(performance),
+        **vars(measured.performance),
         name=sample.task.positive,
+        at_prevalence=at_other_prevalences(measured.performance, measured.tallies[0], settings),
         curve=curve,
         threshold=decision.threshold,
         printed_threshold=decision.printed,
     )
     return _Label(result, decision, calls, check_labels(ranked, setting)), its_areas
+
+
+def assess_label_outputs(
+    key: Key, sample: Sample[MultilabelOutputs], setting: ThresholdSetting, fitted: Decisions | None, settings: Settings
+) -> tuple[Assessment, Decisions]:
+    """Without a truth: the share that is given each label."""
+    labels, decisions = [], []
+    for number, task in enumerate(sample.task.labels):
+        ranked = RankedSample(sample.of(task))
+        decision = held(fitted[number], ranked) if fitted else fit_decision(ranked, setting, key.dataset)
+        performance = two_class_selections(ranked, decision).measure(settings).performance
+        labels.append(
+            LabelResult(
+                **vars(performance),
+                name=task.positive,
+                threshold=decision.threshold,
+                printed_threshold=decision.printed,
+            )
+        )
+        decisions.append(decision)
+    is_shared = not decisions[0].rule.varies_by_label
+    result = ModelResult(
+        name=key.model,
+        task=TaskKind.MULTILABEL,
+        labelled=False,
+        n=sample.design.rows,
+        metrics={},
+        direction=None if sample.task.labels[0].score is None else sample.direction,
+        threshold=decisions[0].threshold if is_shared else None,
+        printed_threshold=decisions[0].printed if is_shared else None,
+        threshold_rule=decisions[0].rule,
+        classes=tuple(labels),
+    )
+    return Assessment(result), tuple(decisions)
 
 
 def printed_alike(results: list[ModelResult]) -> list[ModelResult]:

@@ -23,7 +23,7 @@ NO_AUC = Estimate(None)
 
 def findings_on_labels(model: ModelResult) -> list[Finding]:
     """Those on single labels, then those on all together. A model of another task has none."""
-    found = [*_on_single_labels(model), *_on_all_labels(model)] if model.labels else []
+    found = [*_on_single_labels(model), *_on_all_labels(model)] if model.labels and model.labelled else []
     return [replace(finding, model=model.name, dataset=model.dataset) for finding in found]
 
 

@@ -164,7 +164,7 @@ def _design(context: Context, shown: Shown) -> Iterator[str]:
         yield f"The {context.units} were assumed to be independent of each other."
     if (clusters or is_weighted) and methods & OF_COUNTS:
         yield f"Formulas for counts were given effective sample sizes {cite('korn1998')}, in part by {OWN} rules."
-    if context.is_multilabel:
+    if context.is_multilabel and context.labelled:
         yield f"A measure over all labels allows for the dependence between one {context.unit}’s labels."
 
 

@@ -24,7 +24,7 @@ def _has_net_benefit(shown: Shown) -> bool:
 
 
 def _labels(context: Context, shown: Shown) -> Iterator[str]:
-    if context.is_multilabel:
+    if context.is_multilabel and context.labelled:
         yield (
             f"Each of the {len(context.labelled[0].labels):,} labels was assessed as two classes. Micro measures and "
             "the Hamming loss pool the labels, and macro F1 is the unweighted mean over those that occur or were "

@@ -23,7 +23,8 @@ OF_RATIOS = HOW_FOUND | {
 
 def _groups(context: Context, shown: Shown) -> Iterator[str]:
     poolings = [pooling for model in context.audit.models for pooling in model.pooling]
-    if not poolings or not shown.has_section("groups"):
+    has_results = any(level.metrics for model in context.audit.models for level in model.groups)
+    if not has_results or not shown.has_section("groups"):
         return
     columns = joined_few(list(dict.fromkeys(pooling.column for pooling in poolings)), MOST_COLUMNS)
     yield f"Results were broken down by {columns}, with no threshold tuned anew."

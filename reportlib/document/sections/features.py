@@ -26,7 +26,7 @@ def features(context: Context) -> Iterator[Block]:
     yield _introduction(context, outcome, best)
     if best.gain:
         yield _figure(variables)
-    yield _table(variables)
+    yield _table(variables, outcome)
 
 
 def _introduction(context: Context, outcome: Outcome, best: Feature) -> Paragraph:
@@ -37,8 +37,9 @@ def _introduction(context: Context, outcome: Outcome, best: Feature) -> Paragrap
         removed = "No variable removes any of it."
     rows = context.count(outcome.rows.used)
     among = f"the {rows} of {outcome.dataset}" if context.dataset_name(outcome.dataset) else f"these {rows}"
+    subject = "a label is on average" if outcome.over_labels else "the class is"
     return paragraph(
-        f"Among {among}, the uncertainty about the class is "
+        f"Among {among}, the uncertainty about {subject} "
         f"{number(outcome.entropy)} bits. {removed} "
         f"Each variable is taken alone, so gains overlap, and they do not show what {model_noun().indefinite} relies "
         "on."
@@ -64,7 +65,7 @@ def _figure(variables: Sequence[Feature]) -> Figure:
     )
 
 
-def _table(variables: Sequence[Feature]) -> Table:
+def _table(variables: Sequence[Feature], outcome: Outcome) -> Table:
     """Every variable, in the order given."""
     note = "Missing values form a level of their own. A number with no cut that pays for itself has a gain of 0."
     unranked = [variable.name for variable in variables if variable.gain is None]
@@ -79,6 +80,9 @@ def _table(variables: Sequence[Feature]) -> Table:
         note = f"{len(without_gain):,} variables have a gain of 0: {joined_few(without_gain, MOST_NAMED)}. {note}"
         rows = rows or [group_row("No variable has any gain", len(head))]
     caption = "Input variables, ranked by information gain about the class."
+    if outcome.over_labels:
+        caption = "Input variables, ranked by their mean information gain over the labels."
+        note += " A number is cut anew for each label; its intervals are those for the label that it tells most about."
     return Table("information gain", caption, [head], rows, note=note, folded=len(rows) > MOST_BARS)
 
 

@@ -45,7 +45,7 @@ def matrices(context: Context) -> Iterator[Block]:
         if len(context.audit.models) > 1 and not (model.classes and context.has_appendix):
             yield Heading(context.label(model), 2)
         yield from blocks
-    if context.is_multilabel:
+    if context.is_multilabel and context.labelled:
         yield _of_labels(context, context.labelled)
 
 

@@ -4,13 +4,26 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from reportlib.document.blocks import Block, Table
+from reportlib.document.breakdowns import weakest_labels_note, weakest_levels
 from reportlib.document.context import Context, by_task
+from reportlib.document.layout import MOST_ROWS
 from reportlib.document.notes import calls_note, counting_note
-from reportlib.document.tables import crossed, each_dataset, each_measure, each_model, each_place, measure_tables, table
+from reportlib.document.tables import (
+    crossed,
+    each_dataset,
+    each_level,
+    each_measure,
+    each_model,
+    each_place,
+    measure_tables,
+    table,
+)
 from reportlib.notation import stated_percent
 from reportlib.results.model import ModelResult
-from reportlib.results.records import Record, Role, measured, restated
+from reportlib.results.records import By, Record, Role, breakdowns, level_of, measured, restated
 from reportlib.stats.estimate import Estimate
+
+PREDICTIVE_VALUES = ("ppv", "npv")
 
 
 def measures(context: Context) -> Iterator[Block]:
@@ -22,8 +35,9 @@ def measures(context: Context) -> Iterator[Block]:
         for record in measured(models, context.measures_in(("matrix", "ranking"), models), with_apparent=True):
             records += [record, *_to_beat(context, record)]
         yield from measure_tables(context, "measures", "Measures", records, notes)
-    if context.config.prevalence and context.binary:
-        yield _prevalence_table(context, context.binary)
+    restating = [model for model in context.labelled if restated(model, PREDICTIVE_VALUES)]
+    if restating:
+        yield _prevalence_table(context, restating)
 
 
 def _to_beat(context: Context, record: Record) -> Iterator[Record]:
@@ -41,12 +55,19 @@ def _prevalence_table(context: Context, models: Sequence[ModelResult]) -> Table:
     notes = [f"They assume that {context.words.noun('tpr')} and specificity stay as they are here."]
     if any(model.cross_validated for model in models):
         notes.append("At a tuned threshold, they follow from the cross-validated rates.")
+    records = [record for model in models for record in restated(model, PREDICTIVE_VALUES)]
+    subjects = each_model(context)
+    if models[0].labels:
+        names = weakest_levels(breakdowns(models, By.LABEL), "f1", MOST_ROWS)
+        records = [record for record in records if level_of(record).name in names]
+        subjects = crossed(subjects, each_level("Label"))
+        notes.append(weakest_labels_note(models, names))
     return table(
         context,
         "prevalence",
         "Predictive values at other prevalences",
-        [record for model in models for record in restated(model, ["ppv", "npv"])],
-        rows=crossed(each_model(context), each_place("Prevalence", stated_percent)),
+        records,
+        rows=crossed(subjects, each_place("Prevalence", stated_percent)),
         columns=each_measure(context),
         sections=each_dataset(context),
         notes=notes,

@@ -46,7 +46,7 @@ def _introduction(context: Context, models: Sequence[ModelResult]) -> Paragraph:
     shown = [model for model in models if model.periods]
     if any(len(model.periods) > 1 or model.dataset in context.later_datasets for model in shown):
         reference = context.audit.datasets[0] if context.audit.datasets else shown[0].periods[0].level
-        outputs = "scores" if any(model.histogram for model in shown) else "estimated classes"
+        outputs = "scores" if any(model.direction for model in shown) else "estimated classes"
         parts.append(f"PSI shows how far a period’s {outputs} have moved from those of {reference}.")
     elif shown:
         parts.append(f"Only {shown[0].periods[0].level} has results, so no change over time can be seen.")

@@ -24,7 +24,7 @@ def shift(context: Context) -> Iterator[Block]:
     later = [model for model in context.audit.models if "psi" in model.metrics]
     with_psi = context.wants("psi") or not all(model.shift and model.labelled for model in later)
     if later and with_psi and context.explains:
-        outputs = "scores" if any(model.histogram for model in later) else "estimated classes"
+        outputs = "scores" if any(model.direction for model in later) else "estimated classes"
         yield paragraph(
             f"Each data set is set against {context.audit.datasets[0]}. The population stability index (PSI) is 0 if "
             f"{model_noun().indefinite}’s {outputs} are distributed as they are there; by convention, {NOTABLE_PSI} "

@@ -195,18 +195,19 @@ def _unlabelled_tables(context: Context) -> Iterator[Table]:
         rows, columns, sections = each_model(context, name), each_measure(context), each_dataset(context)
         yield table(context, "unlabelled", title, flagged, rows=rows, columns=columns, sections=sections, notes=notes)
     called = []
-    for classes in breakdowns(context.unlabelled, By.CLASS):
+    for classes in (*breakdowns(context.unlabelled, By.CLASS), *breakdowns(context.unlabelled, By.LABEL)):
         commonest = sorted(classes.records(["selection_rate"]), key=lambda record: -(record.estimate.value or 0))
         called += commonest[:MOST_ROWS]
     if called:
+        part, parts = PROFILES[context.result(called[0]).task].part
         if any(len(model.classes) > MOST_ROWS for model in context.unlabelled):
-            notes.insert(0, f"Only the {MOST_ROWS} commonest classes are listed.")
+            notes.insert(0, f"Only the {MOST_ROWS} commonest {parts} are listed.")
         yield table(
             context,
             "unlabelled classes",
-            f"The share of {context.units} that is given each class where there is no truth",
+            f"The share of {context.units} that is given each {part} where there is no truth",
             called,
-            rows=each_level("Estimated class"),
+            rows=each_level(f"Estimated {part}"),
             columns=each_measure(context, {"selection_rate": "Share"}),
             sections=Dimension(lambda record: record.key, lambda record: [_with_size(context, context.result(record))]),
             notes=notes,

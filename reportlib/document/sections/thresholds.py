@@ -40,8 +40,9 @@ def thresholds(context: Context) -> Iterator[Block]:
         yield from distribution_figures(context)
     yield from _operating_points_tables(context, models)
     # A model has the same thresholds on every data set.
-    tuned = [first for first, *_ in by_model(context.labelled).values() if first.labels and first.threshold_rule.tuned]
-    yield from (_label_thresholds_table(context, batch) for batch in batches(tuned, MOST_COLUMNS))
+    with_labels = [first for first, *_ in by_model(context.audit.models).values() if first.labels]
+    varying = [model for model in with_labels if model.threshold_rule.varies_by_label]
+    yield from (_label_thresholds_table(context, batch) for batch in batches(varying, MOST_COLUMNS))
 
 
 def _cost_paragraph(context: Context, model: ModelResult) -> Paragraph:
