@@ -13,7 +13,7 @@ import reportlib
 from reportlib import limits
 from reportlib.config.schema import Config, Format, Model, SectionName
 from reportlib.metrics import METRICS
-from reportlib.results import findings, label_findings, study_findings
+from reportlib.results import findings
 from tests.support import ROOT
 
 PAGES = {path.stem: path for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}

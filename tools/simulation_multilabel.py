@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import expit, logit, ndtri
 from sklearn import metrics
 
-from reportlib.audit.multilabel.calls import MultilabelCalls
+from reportlib.audit.multilabel import MultilabelCalls
 from reportlib.audit.settings import Settings
 from reportlib.data.sample import Binary, Multilabel, Sample
 from reportlib.metrics import band_scale

@@ -9,9 +9,8 @@ from reportlib.audit.calls import whole
 from reportlib.audit.settings import Settings
 from reportlib.audit.several_classes import called_classes
 from reportlib.data.sample import Binary, Multiclass, Outputs, Sample
-from reportlib.results.answers import Answered, Unanswered
 from reportlib.results.model import ModelResult, ScoreType
-from reportlib.results.performance import Confusion
+from reportlib.results.performance import Answered, Confusion, Unanswered
 from reportlib.stats.abstention import coverage_curve
 from reportlib.stats.arrays import Flags, Floats
 from reportlib.stats.multiclass import score_of

@@ -8,7 +8,7 @@ import numpy as np
 from reportlib.audit.few_rows import has_few_rows, lies_above
 from reportlib.audit.settings import Settings
 from reportlib.data.sample import Cases, Predictions
-from reportlib.results import study_findings as kinds
+from reportlib.results import findings as kinds
 from reportlib.results.findings import FINDING_CONFIDENCE, Finding, Severity
 from reportlib.results.model import Key, ModelResult
 from reportlib.stats.drift import LARGE_PSI, NOTABLE_PSI, find_decline

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reportlib.audit.settings import Settings
-from reportlib.audit.stability import VariableReference
+from reportlib.audit.shift import VariableReference
 from reportlib.config.schema import Config
 from reportlib.data.sample import Variable, Variables
 from reportlib.notices import Notice

@@ -42,7 +42,7 @@ def findings_on_model(model: ModelResult, settings: Settings) -> list[Finding]:
     checks = [_ranking, _few_values, _threshold, _majority, _labels, _calibration, _few_events, _rows]
     if not model.labelled:
         checks = [_threshold, _labels, _rows]
-    elif model.task is TaskKind.MULTILABEL:  # `multilabel.findings` has the rest
+    elif model.task is TaskKind.MULTILABEL:  # `label_findings` has the rest
         checks = [_rows]
     found = [finding for check in checks for finding in check(model)]
     found += _pooled_groups(model, settings.least_rows)

@@ -12,7 +12,7 @@ from reportlib.audit.decision import Decision, RankedSample, ThresholdSetting, f
 from reportlib.audit.disclosure.thresholds import thinned, without_other_curves
 from reportlib.audit.folds import with_folds
 from reportlib.audit.groups import with_groups
-from reportlib.audit.multilabel.assess import (
+from reportlib.audit.multilabel import (
     Decisions,
     assess_label_outputs,
     assess_multilabel,
@@ -23,9 +23,8 @@ from reportlib.audit.periods import with_periods
 from reportlib.audit.runs import OverRuns, mean_result
 from reportlib.audit.settings import Settings
 from reportlib.audit.several_classes import assess_several_classes
-from reportlib.audit.shift import shift_between
+from reportlib.audit.shift import OutputReference, shift_between
 from reportlib.audit.slices import with_slices
-from reportlib.audit.stability import OutputReference
 from reportlib.audit.two_classes import assess_counts, assess_two_classes, check_labels
 from reportlib.audit.unlabelled import (
     Selections,

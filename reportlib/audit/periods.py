@@ -8,7 +8,7 @@ import numpy as np
 
 from reportlib.audit.runs import OverRuns
 from reportlib.audit.settings import Settings
-from reportlib.audit.stability import OutputReference
+from reportlib.audit.shift import OutputReference
 from reportlib.audit.unlabelled import Selections
 from reportlib.data.sample import Calendar
 from reportlib.notation import POOLED_LEVEL, level_name

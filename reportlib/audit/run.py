@@ -7,33 +7,36 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
+from reportlib import limits
 from reportlib.audit.baseline import AgainstBaseline, against_baseline, case_digest
 from reportlib.audit.claims import claims_on
 from reportlib.audit.comparisons.contender import Contender
 from reportlib.audit.comparisons.leaders import standings
 from reportlib.audit.comparisons.pairs import compare_models, reference_of
+from reportlib.audit.decision import operating_points_of, threshold_setting
 from reportlib.audit.disclosure.levels import protected_from_subtraction
 from reportlib.audit.disclosure.refusals import require_protectable
 from reportlib.audit.drift import findings_on_drift, findings_on_overlap, in_view_of_fitting
 from reportlib.audit.features import FeatureRanking, rank_features
 from reportlib.audit.findings import findings_on_features, findings_on_model, findings_on_reading, worst_first
 from reportlib.audit.gates import Evidence, judge
-from reportlib.audit.given_thresholds import operating_points_of, threshold_setting
 from reportlib.audit.grades import with_grades
 from reportlib.audit.group_findings import findings_on_groups
 from reportlib.audit.idle_keys import findings_on_keys
+from reportlib.audit.label_findings import findings_on_labels
 from reportlib.audit.models import assess_counted, assess_matrix, assess_model
-from reportlib.audit.multilabel.findings import findings_on_labels
 from reportlib.audit.settings import Settings
-from reportlib.audit.workload import enforce_work_limits
 from reportlib.config.load import Plan
 from reportlib.config.schema import Model
+from reportlib.data.sample import MulticlassOutputs, MultilabelOutputs, Predictions
 from reportlib.data.study import Study
+from reportlib.errors import InputError, quoted
 from reportlib.results.audit import Audit, Comparison, Placing, Standing
 from reportlib.results.findings import Finding
 from reportlib.results.gates import Verdict
 from reportlib.results.model import Key, ModelResult
 from reportlib.results.provenance import CaseDigest, Provenance
+from reportlib.stats.intervals import Intervals
 from reportlib.version import __version__
 
 Progress = Callable[[str], None]
@@ -155,3 +158,40 @@ def _versions() -> dict[str, str]:
         "numpy": np.__version__,
         "pyarrow": pa.__version__,
     }
+
+
+def enforce_work_limits(study: Study, intervals: Intervals) -> None:
+    """Raise if there are too many sets of rows to measure, or too many scores to resample."""
+    limits.enforce(
+        sum(map(_measurements, study.predictions.values())),
+        limits.MEASUREMENTS,
+        "The audit",
+        "measurements, which is one for each group level and period of each model, data set and run",
+        "Split the config, raise `min_group_size`, or choose a longer period in `time`.",
+    )
+    if intervals.resamples_anything:
+        for key, predictions in study.predictions.items():
+            _require_resamplable(f"Model {quoted(key.model)}", predictions, intervals.resamples)
+
+
+def _measurements(predictions: Predictions) -> int:
+    levels = sum(len(grouping.levels) for grouping in predictions.groups)
+    periods = len(predictions.calendar.periods) if predictions.calendar else 0
+    return len(predictions.runs) * (levels + periods)
+
+
+def _require_resamplable(place: str, predictions: Predictions, resamples: int) -> None:
+    sample, columns = predictions.sample, 1
+    if isinstance(sample.task, MulticlassOutputs):
+        columns = max(len(sample.task.scores), 1)
+    elif isinstance(sample.task, MultilabelOutputs):
+        columns = len(sample.task.labels)
+    limits.enforce(
+        sample.design.length * columns * len(predictions.runs) * resamples,
+        limits.RESAMPLED_SCORES,
+        place,
+        "resampled scores",
+        "Lower `resamples`, or do without the bootstrap: `intervals: robust`, and no `auc_interval: bootstrap`.",
+    )
+    if sample.design.rows > limits.LARGEST_COUNT:
+        raise InputError(f"{place}: the counts add up to over 1e15, which is too many to resample.")

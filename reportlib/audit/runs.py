@@ -7,9 +7,9 @@ from typing import TypeVar
 from reportlib.audit.calls import Assessment, Measurable, TalliedPerformance, whole
 from reportlib.audit.settings import Settings
 from reportlib.metrics import METRICS
-from reportlib.results.answers import Answered, Unanswered
 from reportlib.results.model import Matrix, ModelResult
 from reportlib.results.performance import (
+    Answered,
     AtPrevalence,
     ClassResult,
     Confusion,
@@ -17,6 +17,7 @@ from reportlib.results.performance import (
     LabelResult,
     Metrics,
     Performance,
+    Unanswered,
 )
 from reportlib.stats.abstention import mean_coverage_curve
 from reportlib.stats.arrays import Ints

@@ -1,14 +1,23 @@
-"""A later data set's measures, minus the first's."""
+"""How a later data set differs from the first: in its measures, its outputs and its input variables."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from statistics import fmean
+
+import numpy as np
 
 from reportlib.audit.calls import Assessment, over_the_same_classes
 from reportlib.audit.comparisons.unpaired import unpaired_aucs
 from reportlib.audit.settings import Settings
+from reportlib.audit.unlabelled import Selections
+from reportlib.data.sample import Variable
 from reportlib.metrics import METRICS
-from reportlib.stats.estimate import Estimate, undefined
+from reportlib.stats.arrays import Ints
+from reportlib.stats.design import Design
+from reportlib.stats.drift import BinShares, binned, bins_of, decile_edges, stability_index
+from reportlib.stats.estimate import Estimate, Method, undefined
 from reportlib.stats.intervals import difference
+from reportlib.stats.ranking import TENTHS
 from reportlib.stats.runs import mean_over_runs
 
 
@@ -43,3 +52,70 @@ def _shift_of_run(first: Assessment, later: Assessment, settings: Settings) -> d
 
 def _span(key: str) -> float:
     return METRICS[key].highest - METRICS[key].lowest
+
+
+class OutputReference:
+    """Each run's outputs on the rows that others are set against: its scores by decile, or else its classes."""
+
+    def __init__(self, runs: Sequence[Selections], settings: Settings) -> None:
+        self._intervals = settings.intervals
+        self._edges = [None if run.score is None else decile_edges(run.score, run.design) for run in runs]
+        self._binned = self._bin(runs)
+
+    def psi(self, runs: Sequence[Selections]) -> Estimate:
+        """The population stability index of the same runs on other rows."""
+        pairs = zip(self._binned, self._bin(runs), strict=True)
+        indexes = [stability_index(reference, later, self._intervals) for reference, later in pairs]
+        psi = mean_over_runs(indexes, self._intervals, lowest=0.0)
+        if psi.p is None:  # twice the mean of p-values is one too, however they depend (Vovk and Wang 2020)
+            psi = replace(psi, p=min(2 * fmean(index.p or 0 for index in indexes), 1.0), test=Method.CHI_SQUARED)
+        return psi
+
+    def _bin(self, runs: Sequence[Selections]) -> list[BinShares]:
+        samples = []
+        for run, edges in zip(runs, self._edges, strict=True):
+            if edges is None or run.score is None:
+                samples.append(binned(run.outcomes, run.classes + 1, run.design))
+            else:
+                samples.append(binned(bins_of(run.score, edges), edges.size + 2, run.design))
+        return samples
+
+
+class VariableReference:
+    """An input variable on the first data set: numbers by decile, categories as the commonest and the rest.
+
+    Missing values have a bin of their own.
+    """
+
+    def __init__(self, variable: Variable, design: Design, settings: Settings) -> None:
+        self._intervals = settings.intervals
+        self._edges = None
+        self._common: list[str] = []
+        if variable.numbers is not None:
+            known = ~np.isnan(variable.numbers)
+            self._edges = decile_edges(variable.numbers[known], design.take(known))
+        elif variable.codes is not None and variable.keys:
+            masses = design.sum_by(variable.codes + 1, len(variable.keys) + 1)[1:]
+            commonest = np.argsort(-masses, kind="stable")[: TENTHS - 1]
+            self._common = [variable.keys[code] for code in commonest if masses[code]]
+        self._binned = self._bin(variable, design)
+
+    def psi(self, variable: Variable, design: Design) -> Estimate:
+        """The population stability index of the same variable on another data set."""
+        later = self._bin(variable, design)
+        if self._binned is None or later is None:
+            return undefined("its values are of another kind there")
+        return stability_index(self._binned, later, self._intervals)
+
+    def _bin(self, variable: Variable, design: Design) -> BinShares | None:
+        if self._edges is not None and variable.numbers is not None:
+            return binned(bins_of(variable.numbers, self._edges), self._edges.size + 2, design)
+        if self._edges is None and variable.codes is not None and variable.keys:
+            return binned(self._category_bins(variable.keys)[variable.codes], len(self._common) + 2, design)
+        return None
+
+    def _category_bins(self, keys: Sequence[str]) -> Ints:
+        """The bin of each category, and last that of a missing value."""
+        rest = len(self._common)
+        bin_of = {key: number for number, key in enumerate(self._common)}
+        return np.array([*(bin_of.get(key, rest) for key in keys), rest + 1])

@@ -15,8 +15,7 @@ from reportlib.conditions import Subset, as_entry
 from reportlib.data.sample import SliceColumn
 from reportlib.results.findings import Finding, WeakSlice
 from reportlib.results.model import ModelResult
-from reportlib.results.performance import Performance
-from reportlib.results.slices import SliceResult, SliceSearch
+from reportlib.results.performance import Performance, SliceResult, SliceSearch
 from reportlib.stats.arrays import NOISE, Floats
 from reportlib.stats.slices.candidates import rows_in
 from reportlib.stats.slices.losses import Errors, Losses, Misranking

@@ -5,12 +5,13 @@ from dataclasses import dataclass, fields
 from typing import ClassVar, Literal
 
 from reportlib.conditions import Condition
-from reportlib.name_kinds import ClassName, LevelName, ScoreLevel
+from reportlib.name_kinds import ClassName, DatasetName, LevelName, ScoreLevel
 from reportlib.notation import number
 from reportlib.notices import Notice
 from reportlib.results.claims import Claim
 from reportlib.results.model import Key
 from reportlib.results.performance import Pooling
+from reportlib.stats.drift import Shape
 from reportlib.stats.estimate import Estimate
 
 Severity = Literal["serious", "warning", "note"]
@@ -306,3 +307,163 @@ class ErrorsAsMissing(ReadingNote):
     """A spreadsheet's errors were taken as missing values."""
 
     code = "error_cells"
+
+
+@dataclass(frozen=True, kw_only=True)
+class DatasetsOverlap(Finding):
+    """Some cases are in an earlier data set too."""
+
+    code = "datasets_overlap"
+    earlier: DatasetName
+    shared: int
+    cases: int
+    by_id: bool  # or else they are the very same rows of one file
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClustersOverlap(Finding):
+    """Some clusters, such as patients, have other rows in an earlier data set."""
+
+    code = "clusters_overlap"
+    earlier: DatasetName
+    shared: int
+    clusters: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class DropOnDataset(Finding):
+    """A model does clearly worse on a later data set than on the first."""
+
+    code = "performance_drop"
+    metric: str
+    first: DatasetName
+    before: float | None
+    after: float | None
+    shift: Estimate
+    from_apparent: bool = False  # whether the model was fitted on the first data set, and not on this one
+
+
+@dataclass(frozen=True, kw_only=True)
+class DropOverTime(Finding):
+    """A model does clearly worse from some period on, or in one."""
+
+    code = "performance_drop"
+    metric: str
+    shape: Shape
+    start: str
+    last: str
+    usual: float
+    lowest: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class ShiftOnDataset(Finding):
+    """A model's outputs are distributed otherwise than on the first data set."""
+
+    code = "score_shift"
+    first: DatasetName
+    psi: Estimate
+    of_scores: bool  # or of stored labels
+
+
+@dataclass(frozen=True, kw_only=True)
+class ShiftOverTime(Finding):
+    """In some periods, a model's outputs are distributed otherwise than in the first data set or period."""
+
+    code = "score_shift"
+    reference: DatasetName
+    start: str
+    periods: int
+    worst: str
+    psi: Estimate
+    of_scores: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class OnLabels(Finding):
+    """Some labels have the same fault."""
+
+    labels: tuple[ClassName, ...]
+
+
+class LabelsWithoutPositives(OnLabels):
+    """No case has the label."""
+
+    code = "few_events"
+
+
+class LabelsWithoutNegatives(OnLabels):
+    """Every case has the label."""
+
+    code = "few_events"
+
+
+class RareLabels(OnLabels):
+    """Few cases have the label."""
+
+    code = "few_events"
+
+
+class AlmostUniversalLabels(OnLabels):
+    """Few cases lack the label."""
+
+    code = "few_events"
+
+
+class LabelsNeverGiven(OnLabels):
+    """Some cases have the label, and the model gives it to none."""
+
+    code = "never_predicted"
+
+
+class ReversedLabels(OnLabels):
+    """The whole interval of the label's AUC is under one half."""
+
+    code = "worse_than_chance"
+
+
+class LabelsNearChance(OnLabels):
+    """The label has enough cases, and the interval of its AUC holds one half."""
+
+    code = "near_chance"
+
+
+class LabelsTooGood(OnLabels):
+    """The label is predicted perfectly, or all but."""
+
+    code = "possible_leak"
+
+
+class MiscalibratedLabels(OnLabels):
+    """The label's probabilities are off in level or in spread."""
+
+    code = "miscalibrated"
+
+
+class LabelsWithoutThreshold(OnLabels):
+    """The rule gives the label to nobody."""
+
+    code = "no_threshold"
+
+
+@dataclass(frozen=True, kw_only=True)
+class TunedThresholds(Finding):
+    """A rule picked each label's threshold on the rows that it is judged on."""
+
+    code = "tuned_threshold"
+    macro_f1: float | None
+    cross_validated: float | None
+
+    @property
+    def is_news(self) -> bool:
+        """Not where cross-validation gives the same."""
+        return number(self.macro_f1) != number(self.cross_validated)
+
+
+@dataclass(frozen=True, kw_only=True)
+class NoBetterThanConstant(Finding):
+    """Always giving each label its commoner answer makes no more errors."""
+
+    code = "no_better_than_majority"
+    hamming_loss: float
+    constant_loss: float

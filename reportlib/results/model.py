@@ -9,9 +9,9 @@ from typing import NamedTuple
 from reportlib.conditions import Condition
 from reportlib.name_kinds import ClassName, DatasetName, ScoreLevel
 from reportlib.notation import with_interval
-from reportlib.results.answers import Answered, Unanswered
 from reportlib.results.as_json import ALWAYS_WRITTEN, NOT_WRITTEN, Record, as_record
 from reportlib.results.performance import (
+    Answered,
     AtPrevalence,
     ClassResult,
     Confusion,
@@ -25,9 +25,11 @@ from reportlib.results.performance import (
     PeriodResult,
     Pooling,
     RunResult,
+    SliceResult,
+    SliceSearch,
+    Unanswered,
 )
 from reportlib.results.provenance import RowFlow
-from reportlib.results.slices import SliceResult, SliceSearch
 from reportlib.stats.abstention import CoveragePoint
 from reportlib.stats.curves import Histogram, RocBand, RocPath
 from reportlib.stats.net_benefit import NetBenefit as NetBenefit

@@ -11,6 +11,7 @@ from reportlib.stats.curves import RocPath
 from reportlib.stats.estimate import Estimate
 from reportlib.stats.gaps import PairGap
 from reportlib.stats.net_benefit import NetBenefit
+from reportlib.stats.reliability import ReliabilityBin
 from reportlib.stats.shares import Share
 
 Metrics = Mapping[str, Estimate]
@@ -208,3 +209,43 @@ class Gap:
     # Over all pairs of levels: a pair with a smaller difference may have a surer or a wider interval.
     highest_low: float | None = None
     highest_high: float | None = None
+
+
+@dataclass(frozen=True)
+class Answered:
+    """The results on the answered rows alone. If there are none, there are no measures."""
+
+    n: float  # with runs, their mean
+    metrics: Metrics = field(metadata=ALWAYS_WRITTEN)
+    confusion: Confusion | None = None
+    reliability: tuple[ReliabilityBin, ...] = ()
+
+
+@dataclass(frozen=True)
+class Unanswered:
+    """The confusion matrix's row for the answers that are no class."""
+
+    n: float  # with runs, their mean
+    # Counts or sums of weights, by real class. It is empty for rows with no truth, and None if they are too few.
+    by_class: Mapping[ClassName, float] | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class SliceResult(Performance):
+    """One weak slice. It was picked for being bad, so its measures tend to be worse than they will be on new rows."""
+
+    description: str = ""  # `document` words it
+    conditions: tuple[Mapping[str, object], ...]  # the subset, as report.json has it
+    subset: Subset = field(metadata=NOT_WRITTEN)
+    rest: Performance  # on all other rows
+    p_adjusted: float  # for the search, over all models and data sets
+
+
+@dataclass(frozen=True)
+class SliceSearch:
+    """What was searched."""
+
+    metric: str  # the measure by which slices were judged
+    candidates: int  # slices with enough rows to be tested
+    columns: tuple[ColumnName, ...]
+    unusable_columns: tuple[ColumnName, ...]  # with one value, or with no level that is large enough

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from reportlib.audit.calls import Assessment, Calls
-from reportlib.audit.multilabel.calls import MultilabelCalls
+from reportlib.audit.multilabel import MultilabelCalls
 from reportlib.data.sample import Cases
 from reportlib.results.model import ModelResult
 from reportlib.stats.estimate import Estimate

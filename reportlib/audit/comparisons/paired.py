@@ -11,7 +11,7 @@ from reportlib.audit.calls import AucEvidence, Calls, over_the_same_classes
 from reportlib.audit.comparisons.contender import RATES, Contender, freedom_of
 from reportlib.audit.decision import sigmoid
 from reportlib.audit.few_rows import with_unconfirmed
-from reportlib.audit.multilabel.calls import MultilabelCalls
+from reportlib.audit.multilabel import MultilabelCalls
 from reportlib.audit.settings import Settings
 from reportlib.audit.several_classes import MulticlassCalls
 from reportlib.audit.two_classes import BinaryCalls

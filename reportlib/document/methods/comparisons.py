@@ -10,8 +10,8 @@ from reportlib.document.phrases import capitalised
 from reportlib.document.references import cite
 from reportlib.document.verdicts import clear_if, margins_phrase
 from reportlib.results.claims import VariableMoved
+from reportlib.results.findings import DropOverTime
 from reportlib.results.records import Role
-from reportlib.results.study_findings import DropOverTime
 from reportlib.stats.estimate import Method
 
 TESTS = {

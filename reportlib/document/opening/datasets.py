@@ -10,10 +10,10 @@ from reportlib.document.nouns import model_noun
 from reportlib.document.opening.unanswered import shares_flagged
 from reportlib.document.phrases import measure_name, range_of, sentences, with_article
 from reportlib.notation import joined, joined_few, number, with_interval
+from reportlib.results.findings import DropOnDataset
 from reportlib.results.model import ModelResult
 from reportlib.results.profiles import PROFILES
 from reportlib.results.records import measured, without_interval
-from reportlib.results.study_findings import DropOnDataset
 
 
 def validation_paragraphs(context: Context) -> Iterator[Paragraph]:

@@ -12,15 +12,17 @@ from reportlib.document.phrases import sentences
 from reportlib.notation import joined_few
 from reportlib.results.audit import StatedFinding
 from reportlib.results.findings import (
+    DropOnDataset,
     Finding,
     LabelsWorseThanChance,
     LowImpactRatio,
     NearlyPerfectScores,
     PerfectSeparation,
     ScoresWorseThanChance,
+    ShiftOnDataset,
+    ShiftOverTime,
 )
 from reportlib.results.records import Record, Role
-from reportlib.results.study_findings import DropOnDataset, ShiftOnDataset, ShiftOverTime
 
 MOST_ALIKE = 2  # findings that are each spelled out; more would bury the others
 CONFIG_KEY = re.compile(rf"`((?:{'|'.join(Config.model_fields | Model.model_fields)})(?:: \w+)?)`")

@@ -17,10 +17,10 @@ from reportlib.figures.charts import Axis, Line, Style, Timeline, Track, Volume
 from reportlib.metrics import METRICS
 from reportlib.notation import POOLED_LEVEL, joined, joined_few, number
 from reportlib.periods import period_name
+from reportlib.results.findings import DropOverTime
 from reportlib.results.model import ModelResult
 from reportlib.results.performance import PeriodResult
 from reportlib.results.records import Breakdown, By, breakdowns
-from reportlib.results.study_findings import DropOverTime
 
 MARGIN = 0.05  # of a track's range, above and below what is drawn
 LEAST_PSI_SHOWN = 0.25  # so that noise around 0 does not fill the track

@@ -15,8 +15,8 @@ from reportlib.errors import counted
 from reportlib.figures.charts import Style
 from reportlib.notation import joined_few, number
 from reportlib.results.model import ModelResult
+from reportlib.results.performance import SliceResult, SliceSearch
 from reportlib.results.records import By, Record, breakdown_of, breakdowns, level_of
-from reportlib.results.slices import SliceResult, SliceSearch
 from reportlib.stats.estimate import Estimate
 from reportlib.stats.slices.search import MOST_SLICES
 

@@ -2,7 +2,6 @@
 
 from dataclasses import fields
 
-from reportlib.document.wording import group_findings, label_findings, study_findings  # noqa: F401 (they register)
 from reportlib.document.wording.findings import describe
 from reportlib.document.wording.gates import describe_verdict
 from reportlib.document.wording.slices import with_slices_described

@@ -1,20 +1,45 @@
 """One sentence for each kind of finding: what was seen, and what to do about it."""
 
+from collections.abc import Sequence
 from functools import singledispatch
 
+from reportlib.audit.findings import FEW_EVENTS
 from reportlib.document.nouns import model_noun, row_noun
 from reportlib.document.phrases import in_quotes
-from reportlib.document.vocabulary import chosen_words
+from reportlib.document.vocabulary import chosen_words, in_a_sentence
 from reportlib.document.wording.pooling import or_suppressed
 from reportlib.errors import counted
+from reportlib.metrics import METRICS
 from reportlib.notation import as_level, joined, joined_few, number, percent, with_interval
 from reportlib.notices import ErrorCells, MergedSpellings, UnmatchedValues
 from reportlib.results import findings as kinds
 from reportlib.stats.estimate import Estimate
+from reportlib.stats.gaps import FOUR_FIFTHS
 
 CHECK_FOR_A_LEAK = "check that the outcome did not leak into the inputs and that these cases were not used in training"
 CHANCE = 0.5
 MOST_NAMED = 8  # labels or models in one sentence
+MOST_LEVELS = 4  # named after the worst; the tables mark them all
+UNSURE = "so the results are uncertain, and yet count in full in the means; go by the intervals, and gather more."
+LEFT_OUT = "and a mean over labels leaves out what is undefined"
+# Each is true of one label or of several, whose names stand in the braces.
+SENTENCES: dict[type[kinds.OnLabels], str] = {
+    kinds.LabelsWithoutPositives: f"No case has {{either}}, so recall is undefined there, {LEFT_OUT}; check the "
+    "spelling, or gather cases.",
+    kinds.LabelsWithoutNegatives: f"Every case has {{all}}, so specificity is undefined there, {LEFT_OUT}; check the "
+    "truth.",
+    kinds.RareLabels: f"For {{all}}, under {FEW_EVENTS} cases are positive, {UNSURE}",
+    kinds.AlmostUniversalLabels: f"For {{all}}, under {FEW_EVENTS} cases are negative, {UNSURE}",
+    kinds.LabelsNeverGiven: "The {model} never predicts {either}, and so misses every such case; check the threshold.",
+    kinds.ReversedLabels: "For {all}, the AUC is clearly below the 0.5 of guessing; check `direction`, and which "
+    "label the scores belong to.",
+    kinds.LabelsNearChance: "For {all}, the AUC cannot be told from the 0.5 of guessing; check that the scores are in "
+    "the order of `labels`.",
+    kinds.LabelsTooGood: f"For {{all}}, the predictions are perfect or all but perfect; {CHECK_FOR_A_LEAK}.",
+    kinds.MiscalibratedLabels: "For {all}, the probabilities are clearly off in level or in spread; {advice}.",
+    kinds.LabelsWithoutThreshold: "For {all}, the rule finds no threshold that flags any case; change the `threshold` "
+    "rule, or gather cases.",
+}
 
 
 @singledispatch
@@ -244,3 +269,144 @@ def _merged(notice: MergedSpellings) -> str:
     if unnamed:
         labels.append(counted(unnamed, "other label" if labels else "rare label"))
     return f"In {notice.column}, spellings that differ only in letter case were taken as one: {joined(labels)}."
+
+
+@describe.register
+def _group_gap(finding: kinds.GroupGap) -> str:
+    first, *others = finding.metrics
+    higher, lower = map(number, finding.values[first])
+    text = f"By {finding.column}, {_name(first)} is {higher} for “{finding.higher}” but {lower} for “{finding.lower}”"
+    for key in others:
+        text += f", and {_name(key)} {' against '.join(map(number, finding.values[key]))}"
+    return f"{text}, more than chance explains; find out why before using the {model_noun()} on both."
+
+
+@describe.register
+def _miscalibrated_levels(finding: kinds.MiscalibratedLevels) -> str:
+    worst, *others = finding.levels
+    predicted, observed = finding.rates[worst]
+    return (
+        f"By {finding.column}, the probabilities are too {'high' if predicted > observed else 'low'} for “{worst}”, "
+        f"with {number(predicted)} predicted and {number(observed)} observed{_also('are off', others)}; "
+        f"{calibration_advice(finding, ' there')}."
+    )
+
+
+@describe.register
+def _low_impact_ratio(finding: kinds.LowImpactRatio) -> str:
+    worst, *others = finding.levels
+    rate = "share not flagged" if finding.adverse else "selection rate"
+    return (
+        f"By {finding.column}, the {rate} is {number(finding.rate)} for “{worst}” but "
+        f"{number(finding.reference_rate)} for “{finding.reference}”, so the impact ratio of "
+        f"{with_interval(finding.ratio, [FOUR_FIFTHS])} is under four fifths{_also('is so', others)}; find out why "
+        f"before selecting by this {model_noun()}."
+    )
+
+
+def _name(key: str) -> str:
+    return in_a_sentence(METRICS[key].short)
+
+
+def _also(verb: str, levels: Sequence[str]) -> str:
+    names = joined_few(in_quotes(levels), MOST_LEVELS)
+    return f", and {verb} for {names} too" if levels else ""
+
+
+@describe.register
+def _datasets_overlap(finding: kinds.DatasetsOverlap) -> str:
+    what = "ids" if finding.by_id else row_noun().plural
+    advice = "remove them from one of the two" + (
+        ", unless the ids only number each file’s rows" if finding.by_id else ""
+    )
+    return (
+        f"{finding.shared:,} of the {finding.cases:,} {what} in {finding.dataset} are also in {finding.earlier}, so it "
+        f"is no independent test; {advice}."
+    )
+
+
+@describe.register
+def _clusters_overlap(finding: kinds.ClustersOverlap) -> str:
+    return (
+        f"{finding.shared:,} of the {finding.clusters:,} clusters in {finding.dataset} also have {row_noun().plural} "
+        f"in {finding.earlier}, though the two are compared as independent; split by cluster if the {model_noun()} is "
+        "meant for new ones."
+    )
+
+
+@describe.register
+def _drop_on_dataset(finding: kinds.DropOnDataset) -> str:
+    advice = f"find out how these cases differ before using the {model_noun()} on such cases"
+    if finding.from_apparent:
+        advice = f"the {model_noun()} was fitted on the former, so this may be overfitting, a change of cases or both"
+    return (
+        f"{METRICS[finding.metric].short} falls from {number(finding.before)} on {finding.first} to "
+        f"{number(finding.after)}, a difference of {with_interval(finding.shift)}, more than chance explains; {advice}."
+    )
+
+
+@describe.register
+def _drop_over_time(finding: kinds.DropOverTime) -> str:
+    usual, lowest = number(finding.usual), number(finding.lowest)
+    if finding.shape == "dip":
+        course = f"was about {lowest} in {finding.start}, against {usual} in the other periods"
+    elif finding.shape == "slide":
+        course = f"declined from about {finding.start}: it was near {usual} before and {lowest} by {finding.last}"
+    elif finding.start == finding.last:
+        course = f"fell in {finding.start}, from about {usual} before to {lowest}"
+    else:
+        course = f"fell around {finding.start}, from about {usual} before to {lowest} since"
+    return f"{METRICS[finding.metric].short} {course}, more than chance explains; find out what changed."
+
+
+@describe.register
+def _shift_on_dataset(finding: kinds.ShiftOnDataset) -> str:
+    return (
+        f"The {_outputs(finding.of_scores)} are distributed otherwise than on {finding.first}, with PSI "
+        f"{with_interval(finding.psi)}; check whether the cases or the inputs differ."
+    )
+
+
+@describe.register
+def _shift_over_time(finding: kinds.ShiftOverTime) -> str:
+    when = f"in {finding.start}, with PSI"
+    if finding.periods > 1:
+        when = f"in {finding.periods} periods, first in {finding.start} and most in {finding.worst}, with PSI"
+    return (
+        f"The {_outputs(finding.of_scores)} have moved from those of {finding.reference} {when} "
+        f"{with_interval(finding.psi)}; check whether the cases or the inputs changed."
+    )
+
+
+def _outputs(of_scores: bool) -> str:
+    return "scores" if of_scores else "estimated classes"
+
+
+@describe.register
+def _on_labels(finding: kinds.OnLabels) -> str:
+    names = in_quotes(finding.labels)
+    return SENTENCES[type(finding)].format(
+        all=joined_few(names, MOST_NAMED),
+        either=joined_few(names, MOST_NAMED, "or"),
+        model=model_noun(),
+        advice=calibration_advice(finding),
+    )
+
+
+@describe.register
+def _tuned_thresholds(finding: kinds.TunedThresholds) -> str:
+    apparent, held_out = number(finding.macro_f1), number(finding.cross_validated)
+    advice = f"quote the cross-validated {held_out} instead"
+    if not finding.is_news:
+        advice = "say so where you quote it"
+    if finding.is_apparent:
+        advice = also_fitted_here()
+    return f"The labels’ thresholds were tuned on these data, where macro F1 is {apparent}; {advice}."
+
+
+@describe.register
+def _no_better_than_constant(finding: kinds.NoBetterThanConstant) -> str:
+    return (
+        f"The Hamming loss is {number(finding.hamming_loss)}, no better than the {number(finding.constant_loss)} of "
+        f"always giving each label its commoner answer; judge the {model_noun()} by its recall and precision instead."
+    )

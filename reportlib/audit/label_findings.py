@@ -11,7 +11,7 @@ from reportlib.audit.findings import (
     has_false_certainty,
     if_clearly_outside,
 )
-from reportlib.results import label_findings as kinds
+from reportlib.results import findings as kinds
 from reportlib.results.findings import Finding, LabelsDisagree, Severity
 from reportlib.results.model import ModelResult
 from reportlib.results.performance import LabelResult
