@@ -65,7 +65,7 @@ def test_the_ci_recipes_build(cli, write):
 
 
 def test_the_lists_are_complete():
-    kinds = {**vars(findings), **vars(label_findings), **vars(study_findings)}
+    kinds = vars(findings)
     codes = [kind.code for kind in kinds.values() if hasattr(kind, "code")]
     wanted = {
         "config": [f"`{key}`" for key in (*Config.model_fields, *Model.model_fields, *get_args(Format))],

@@ -31,7 +31,7 @@ def texts(value: object) -> Iterator[str]:
     """All text in a block, a chart or a document."""
     if isinstance(value, str):
         yield value
-    elif is_dataclass(value):
+    elif is_dataclass(value) and not isinstance(value, type):
         yield from texts([getattr(value, field.name) for field in fields(value)])
     elif isinstance(value, Mapping):
         yield from texts([*value, *value.values()])

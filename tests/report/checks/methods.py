@@ -56,3 +56,8 @@ def margins(study, model, text):
 @phrase(r"averaged over # random splits")
 def repeats_of_the_tuning(study, model, repeats):
     assert repeats == 30  # for any sample as small as these
+
+
+@phrase(r"A finding on groups needs # confidence")
+def confidence_of_findings(study, model, level):
+    assert level == 0.99
