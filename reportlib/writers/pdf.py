@@ -81,7 +81,8 @@ def _plain(value: object, assets: Assets) -> object:
 def _entry(value: Block | Span, assets: Assets) -> dict[str, object]:
     if isinstance(value, Code):  # which keeps its line breaks
         return {"kind": value.kind, "text": value.text}
-    names = [field.name for field in fields(value) if field.name not in ("chart", "head", "rows", "foot", "records")]
+    unprinted = ("chart", "head", "rows", "foot", "records", "judged")
+    names = [field.name for field in fields(value) if field.name not in unprinted]
     entry = {name: _plain(getattr(value, name), assets) for name in names}
     entry["kind"] = getattr(value, "kind", "")
     if isinstance(value, Figure):
