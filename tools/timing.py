@@ -14,7 +14,7 @@ REPORTLIB = Path(sys.executable).with_name("reportlib")
 
 
 class Cost(NamedTuple):
-    """What a command took, with the processes that it started."""
+    """What a command took."""
 
     seconds: float
     cpu_seconds: float
