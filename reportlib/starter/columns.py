@@ -1,6 +1,7 @@
 """What a column looks like, by name and by value."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass
@@ -71,7 +72,8 @@ class Column:
     @cached_property
     def codes(self) -> Ints:
         """For each row, a number that it shares with the rows of the same value."""
-        return to_numpy(pc.dictionary_encode(self.text.combine_chunks(), null_encoding="encode").indices)
+        cells = self.cells if self.cells.type in (pa.float64(), pa.int64()) else self.text  # numbers are quicker
+        return to_numpy(pc.dictionary_encode(cells.combine_chunks(), null_encoding="encode").indices)
 
     @cached_property
     def distinct(self) -> int:
@@ -204,12 +206,12 @@ def combinations_in(columns: Sequence[Column]) -> int:
 
 def level_sizes(columns: Sequence[Column]) -> dict[tuple[str, ...], int]:
     """How many rows each combination of values has, in the order of the file. Those with a blank are left out."""
+    labels = [column.table.labels(column.name) for column in columns]  # spelled as `where` reads them
     _, first_rows, sizes = np.unique(joint_codes(columns), return_index=True, return_counts=True)
-    levels: dict[tuple[str, ...], int] = {}
+    levels: Counter[tuple[str, ...]] = Counter()
     for row, size in sorted(zip(first_rows.tolist(), sizes.tolist(), strict=True)):
-        values = tuple(column.table.cell(row, column.name).strip() for column in columns)
-        if all(values):
-            levels[values] = levels.get(values, 0) + size
+        if all(each.codes[row] != MISSING for each in labels):
+            levels[tuple(each.names[each.codes[row]] for each in labels)] += size
     return levels
 
 

@@ -39,7 +39,8 @@ class Layout:
     """Files with the same columns. What the rows are, and which columns are models, is found from the first."""
 
     def __init__(self, files: list[File], truth: Truth, interview: Interview, is_alone: bool) -> None:
-        self.files, first = files, files[0]
+        self.files, self.truth = files, truth
+        first = files[0]
         spare = truth.spare_in(first)
         outputs = [output for model in candidates_in(first, spare, truth) for output in model.outputs]
         named = {column for output in outputs if output.naming >= Naming.SCORE for column in output.columns}
@@ -70,8 +71,8 @@ def draft(files: Sequence[File], folder: Path, interview: Interview, matrices: S
     top += [Setting("where", Section(conditions))] if conditions else []
     top += interview.settle(list(_missing(truth, models)))
 
-    known = None if any(blanks(positive)) else as_mapping(positive).get("positive")
-    positive_key = label_key(known) if isinstance(known, str) else None
+    likeliest = as_mapping(positive).get("positive")
+    positive_key = label_key(likeliest) if isinstance(likeliest, str) else None
     shared, entries = _entries(models, positive_key, interview, may_share=not offers)
     top += [setting for setting in shared if setting.key not in as_mapping(top)]
     top += interview.settle(list(_tune_on(top, entries)))
@@ -98,7 +99,8 @@ def _files_together(layouts: Sequence[Layout], truth: Truth, interview: Intervie
     main, *others = layouts
     first, *alike = main.files
     settings = []
-    if not all(joins.have_the_same_cases(first, file, truth) for file in alike):
+    row_keys = as_mapping(main.rows.settings)
+    if "datasets" not in row_keys and not all(joins.have_the_same_cases(first, file, truth) for file in alike):
         entries = joins.as_datasets(main.files)
         cohorts = Choice(list(map(as_mapping, entries)), "the same models on other cases", "data sets")
         question = Question(
@@ -109,7 +111,6 @@ def _files_together(layouts: Sequence[Layout], truth: Truth, interview: Intervie
             answer = interview.ask("datasets", question)
             settings = settings if answer.settings and not answer.is_open else answer.settings
     joined = [*([] if settings else alike), *(file for layout in others for file in layout.files)]
-    row_keys = as_mapping(main.rows.settings)
     if "id" in row_keys or not (joined or RUN in first.path or len(main.rows.models) > 1):
         return settings
     if "count" in row_keys:  # so no case is known
@@ -155,9 +156,7 @@ def _place_of(
     """A model's `file` and `where`, and what is said of its rows if that differs from the top."""
     conditions = [Setting(key, value) for key, value in where.items()]
     if file is not main.files[0]:
-        yield Setting(
-            "file", layout.chosen.models[0].truth.file_question or file.path if layout.chosen.models else file.path
-        )
+        yield Setting("file", layout.truth.file_question or file.path)
     if layout is not main:
         conditions += layout.rows.conditions
         keys, top_keys = as_mapping(layout.rows.settings), as_mapping(top)
@@ -270,8 +269,11 @@ def _rows_with_no_class(truth: Truth, models: Sequence[Model], interview: Interv
 
 
 def _missing(truth: Truth, models: Sequence[Model]) -> Iterator[Setting]:
-    scores = [column for model in models if model.output.key != "predicted" for column in model.output.columns]
-    if column := next((column for column in (truth.column, *scores) if column.has_blanks), None):
+    needed = [truth.column]
+    for model in models:
+        may_be_refusals = model.output.key == "predicted" and model.output.calls.has_blanks
+        needed += [model.real] if may_be_refusals else [model.real, *model.outputs[0].columns]
+    if column := next((column for column in needed if column.has_blanks), None):
         choices = [Choice("drop", "leave them out, and say so"), Choice("stop", "point at them, to be mended")]
         yield Setting("missing", Question(f"Some rows have no {column.name}. What then?", choices))
 

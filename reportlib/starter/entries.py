@@ -95,7 +95,7 @@ class Model:
         first = self.outputs[0]
         if first.key != "predicted" and first.matrix.size:
             yield from self._of_one_score(self.single_score, positive) if self.single_score else self._score_type(first)
-        if self.truth.column.classes and (first.key == "scores" or self.output.key == "predicted"):
+        if len(self.truth.column.classes) > 1 and (first.key == "scores" or self.output.key == "predicted"):
             yield from self._classes(first if first.key == "scores" else self.output)
         if self.truth.column.classes and self.output.key == "predicted":
             yield from self._other_answers(self.output.calls)

@@ -9,9 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from reportlib.data.arrow import to_numpy
 from reportlib.data.names import is_pattern, label_key, normalised
 from reportlib.data.readers.files import read_table
 from reportlib.data.table import InputTable, ReadRequest
@@ -65,7 +63,7 @@ class File:
         """The rows with these values; all of them, if none has."""
         rows = np.ones(self.table.length, bool)
         for column, value in zip(self.present(*conditions), conditions.values(), strict=True):
-            rows &= to_numpy(pc.equal(pc.utf8_trim_whitespace(column.text.fill_null("")), value))
+            rows &= self.table.labels(column.name).among([label_key(value)])
         return self.take(rows) if conditions and rows.any() else self
 
     @cached_property

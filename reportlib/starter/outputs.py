@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from reportlib.config.classes import LABEL
+from reportlib.data import patterns
 from reportlib.data.names import label_key
 from reportlib.errors import InputError
 from reportlib.starter import vocabulary
@@ -54,7 +55,7 @@ class Output:
     def calls(self) -> Column:
         """The class that it gives each row; blanks for a single score."""
         first = self.columns[0]
-        if self.key == "scores" and self.matrix.size:
+        if self.key == "scores" and self.classes and self.matrix.size:
             return first.holding(pa.array(self.classes).take(np.nan_to_num(self.matrix).argmax(axis=1)), self.name)
         return first if self.key == "predicted" else first.emptied
 
@@ -114,8 +115,18 @@ def outputs_in(file: File, spare: Sequence[Column], truth: Column) -> list[Outpu
     outputs += filter(None, (_one_column(column, truth) for column in spare if column not in taken))
     outputs.sort(key=lambda output: file.columns.index(output.columns[0]))
     if tools:  # beside a tool's columns, the others are likely the model's inputs
-        return tools + [replace(output, naming=min(output.naming, Naming.HINT)) for output in outputs]
-    return outputs
+        outputs = [output if _is_the_tools(output, file) else _demoted(output) for output in outputs]
+    return tools + outputs
+
+
+def _is_the_tools(output: Output, file: File) -> bool:
+    """As .pred_yes is, where the other class's column was dropped."""
+    own = [name for name in file.tool.scores if patterns.is_pattern(name) and not patterns.is_bare(name)]
+    return any(patterns.matching(pattern, [output.name]) for pattern in own)
+
+
+def _demoted(output: Output) -> Output:
+    return replace(output, naming=min(output.naming, Naming.HINT))
 
 
 def _columns_of(outputs: Sequence[Output]) -> set[Column]:

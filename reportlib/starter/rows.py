@@ -16,6 +16,7 @@ from reportlib.starter.settings import Choice, Question, Setting
 
 MOST_PARTS = 20  # models or data sets in one file; nobody reads a report on more
 FEWEST_SUBJECTS = 10  # a column with fewer values holds groups, unless it is called a subject
+FEWEST_ROWS = Config.model_fields["min_group_size"].default  # of a data set
 EVEN = 0.8  # the smallest level's rows over the largest's, where each holds the same cases but for a few failures
 SET_AGAINST_THE_FIRST = "each is set against the first; rows used in training flatter a model"
 RUNS = "repeated predictions, whose results are averaged"
@@ -94,7 +95,8 @@ class Rows:
             self._stack = []
 
     def _datasets(self) -> None:
-        few = [column for column in self.spare if column.classes and column.distinct <= MOST_PARTS]
+        most = min(MOST_PARTS, self._file.table.length / FEWEST_ROWS)
+        few = [column for column in self.spare if column.classes and column.distinct <= most]
         called = [column for column in few if column.is_called(vocabulary.COHORT | {"train"})]
         found = list(filter(_holds_stages, few)) or called
         if not found:
@@ -258,8 +260,7 @@ def _holds_stages(column: Column) -> bool:
 
 
 def _as_datasets(column: Column) -> Choice:
-    fewest = Config.model_fields["min_group_size"].default
-    small = [name for (name,), rows in level_sizes([column]).items() if rows < fewest]
+    small = [name for (name,), rows in level_sizes([column]).items() if rows < FEWEST_ROWS]
     names = sorted((name for name in column.classes.values() if name not in small), key=stage_of)
-    evidence = f"without {some_of(small)}, of under {fewest} rows" if small else SET_AGAINST_THE_FIRST
+    evidence = f"without {some_of(small)}, of under {FEWEST_ROWS} rows" if small else SET_AGAINST_THE_FIRST
     return Choice({column.name: names}, evidence)
