@@ -15,7 +15,7 @@ from reportlib.config.presets import Preset
 from reportlib.data.table import ReadRequest
 from reportlib.errors import InputError
 from reportlib.starter.draft import draft
-from reportlib.starter.files import read_file, require_header
+from reportlib.starter.files import read_file, require_cases
 from reportlib.starter.interview import Interview
 from reportlib.starter.matrices import ModelEntry, matrix_models
 from reportlib.starter.settings import Entries, Setting, as_yaml, blanks
@@ -74,7 +74,7 @@ def _settings_for(
         if models := matrix_models(path, file):
             matrices += map(interview.settle, models)
         else:
-            require_header(file)
+            require_cases(file)
             files.append(file)
     return draft(files, folder, interview, matrices) if files else [Setting("models", Entries(matrices))]
 

@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from reportlib.data.names import is_pattern, label_key, normalised
 from reportlib.data.readers.files import read_table
+from reportlib.data.readers.totals import refuse_totals
 from reportlib.data.table import InputTable, ReadRequest
 from reportlib.errors import InputError, listed
 from reportlib.numerals import parse_number
@@ -117,8 +118,11 @@ def _without_ignored_rows(file: File) -> File:
     return file
 
 
-def require_header(file: File) -> None:
-    """A first row of data would be left out, and its values taken for names."""
+def require_cases(file: File) -> None:
+    """Stop at a row of totals, whose label would pass for a class, and at a first row of data where a header is due."""
+    table = file.table
+    request = replace(table.request, columns=set(table.columns))
+    refuse_totals(InputTable(request, table.header, table.columns, table.locate), {})
     names = [column.name for column in file.columns]
     if list(map(label_key, names)) == [str(place) for place in range(len(names))]:
         return  # pandas numbers the columns that have no names

@@ -10,8 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from reportlib.config.classes import LABEL
-from reportlib.data import patterns
-from reportlib.data.names import label_key
+from reportlib.data.names import is_bare_pattern, is_pattern, label_key, matching_names
 from reportlib.errors import InputError
 from reportlib.starter import vocabulary
 from reportlib.starter.columns import Column, words_of
@@ -121,8 +120,8 @@ def outputs_in(file: File, spare: Sequence[Column], truth: Column) -> list[Outpu
 
 def _is_the_tools(output: Output, file: File) -> bool:
     """As .pred_yes is, where the other class's column was dropped."""
-    own = [name for name in file.tool.scores if patterns.is_pattern(name) and not patterns.is_bare(name)]
-    return any(patterns.matching(pattern, [output.name]) for pattern in own)
+    own = [name for name in file.tool.scores if is_pattern(name) and not is_bare_pattern(name)]
+    return any(matching_names(pattern, [output.name]) for pattern in own)
 
 
 def _demoted(output: Output) -> Output:

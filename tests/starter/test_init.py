@@ -126,6 +126,17 @@ def test_a_file_with_no_header_is_refused(cli):
     assert status == 2 and "is data, not a header" in said
 
 
+def test_a_row_of_totals_is_refused(cli):
+    pd.DataFrame({"y": [*np.where(Y, "ill", "well"), "Total"], "p": [*A, A.sum()]}).to_csv("f.csv", index=False)
+    status, said = cli("init", "f.csv")
+    assert status == 2 and "line 302" in said and "'Total'" in said
+
+
+def test_levels_that_differ_in_case_are_one(written):
+    split = ["TRAIN", *["test", "train"] * 149, "test"]
+    assert written({"y": ONE, "p": A, "split": split})["datasets"] == {"split": ["train", "test"]}
+
+
 def test_data_on_another_drive_get_their_whole_path(written, monkeypatch):
     monkeypatch.setattr("os.path.relpath", lambda path, start: ntpath.relpath("D:/data", "C:/reports"))
     assert written({"y": ONE, "p": A})["file"] == Path("f0.csv").absolute().as_posix()
