@@ -73,13 +73,13 @@ def draft(files: Sequence[File], folder: Path, interview: Interview, matrices: S
 
     likeliest = as_mapping(positive).get("positive")
     positive_key = label_key(likeliest) if isinstance(likeliest, str) else None
-    shared, entries = _entries(models, positive_key, interview, may_share=not offers)
+    shared, entries = _entries(models, positive_key, interview)
     top += [setting for setting in shared if setting.key not in as_mapping(top)]
     top += interview.settle(list(_tune_on(top, entries)))
     if datasets and isinstance(datasets.value, Question):
         last = _models_either_way(entries, layouts, top, positive_key)
     else:
-        comments = [Choice(as_mapping(_entry(model, positive_key)), model.choice.evidence) for model in offers]
+        comments = [Choice(_whole_entry(model, positive_key, shared), model.choice.evidence) for model in offers]
         last = Setting("models", Entries([*entries, *matrices] or [NO_MODEL], comments[:MOST_SHOWN]))
     return [*top, last, *_offered_keys(main, top)]
 
@@ -170,19 +170,19 @@ def _place_of(
         yield Setting("where", Section(conditions) if any(blanks(conditions)) else as_mapping(conditions))
 
 
-def _entry(model: Model, positive: str | None) -> Entry:
-    """Whole, for a comment. It leaves out the key that can stand only at the top."""
-    details = [setting for setting in model.details(positive) if setting.key != "keep_labels"]
-    return [Setting("name", model.name), *model.place, *model.columns(), *details]
+def _whole_entry(model: Model, positive: str | None, shared: Sequence[Setting]) -> Value:
+    """With the first choice for each question. It switches off what the other models share and it does not need."""
+    unset = [Setting(setting.key, None) for setting in shared if setting.key != "positive"]
+    entry = as_mapping([Setting("name", model.name), *model.place, *model.columns(), *unset, *model.details(positive)])
+    entry.pop("keep_labels", None)  # which can stand only at the top
+    return entry
 
 
-def _entries(
-    models: Sequence[Model], positive: str | None, interview: Interview, may_share: bool
-) -> tuple[list[Setting], list[Entry]]:
+def _entries(models: Sequence[Model], positive: str | None, interview: Interview) -> tuple[list[Setting], list[Entry]]:
     """The keys for the top, and each model's entry. What all of several models need is asked and written once."""
     details = [list(model.details(positive)) for model in models]
     shared = [setting for own in details for setting in own if setting.key == "keep_labels"][:1]
-    if len(models) > 1 and may_share:
+    if len(models) > 1:
         shared += [s for s in details[0] if s.key != "keep_labels" and all(s in own for own in details)]
     top = interview.settle(shared)
     entries = []
@@ -207,7 +207,7 @@ def _models_either_way(
     models = _models(layouts, top, Interview(is_live=False), are_cohorts=False).models
     choices = [
         Choice(list(map(as_mapping, entries)), "if the files are data sets"),
-        Choice([as_mapping(_entry(model, positive)) for model in models], "if `datasets` is null"),
+        Choice([_whole_entry(model, positive, shared=()) for model in models], "if `datasets` is null"),
     ]
     return Setting("models", Question("Which models are there, then?", choices))
 

@@ -12,7 +12,7 @@ from reportlib.starter import joins, vocabulary
 from reportlib.starter.columns import Column, some_of, words_of
 from reportlib.starter.evidence import CLEARLY, NEARLY_ALL, add_up, answers_to, auc, best_match, high_class
 from reportlib.starter.files import File
-from reportlib.starter.outputs import Output, class_named
+from reportlib.starter.outputs import Naming, Output, class_named
 from reportlib.starter.settings import Choice, Question, Setting, Value
 from reportlib.starter.truth import Truth
 
@@ -44,6 +44,10 @@ class Model:
     @property
     def outputs(self) -> list[Output]:
         return [self.scores, self.output] if self.scores else [self.output]
+
+    @property
+    def naming(self) -> Naming:
+        return max(output.naming for output in self.outputs)
 
     @property
     def single_score(self) -> Column | None:
@@ -167,9 +171,10 @@ class Model:
         elif {name.removeprefix(UNNAMED) for name in own} <= set(positions):
             yield Setting("classes", positions, f"what {UNNAMED}0 and so on stand for")
         else:
-            yield Setting("classes", _class_order(self.real, output.calls, own))
+            order = _class_order(self.real, output.calls, own)
+            yield Setting("classes", order)
             if len(own) == 2 and not pair_holding(list(map(label_key, own))):
-                choices = [Choice(name, f"a class in {output.name}") for name in sorted(own, reverse=True)]
+                choices = [Choice(name, f"a class in {output.name}") for name in reversed(order.choices[0].value or ())]
                 yield Setting("positive", Question("Which class is positive?", choices))
 
     def _needs_its_classes(self, output: Output) -> bool:

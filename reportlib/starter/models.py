@@ -55,9 +55,11 @@ def _partner(model: Model, others: Sequence[Model]) -> Model | None:
     def belongs(scores: Output) -> bool:
         if replace(model, scores=scores).has_confidence:
             return True
+        if answers.naming is Naming.HINT:  # such as `decision`
+            return scores.strength(answers.calls) == 1
         has_its_name = scores.naming is Naming.SURE and own_words(scores.name) == own_words(answers.name)
         suits = scores.key == "scores" or len(model.truth.column.classes) <= 2
-        return answers.naming >= Naming.SCORE and (follows(scores) or (has_its_name and suits))
+        return follows(scores) or (has_its_name and suits)
 
     def likeness(other: Model) -> tuple[bool, int, Naming, tuple[bool, bool]]:
         scores = other.output
@@ -101,36 +103,30 @@ def _other_keys(model: Model) -> list[object]:
 def _named(candidates: Sequence[Model]) -> list[Model]:
     """The models that a name vouches for, unless that name has a rival or the values speak against it."""
     candidates = list(filter(_suits_the_truth, candidates))
-    named = [model for model in candidates if model.output.naming is Naming.SURE]
+    named = [model for model in candidates if model.naming is Naming.SURE]
     if not named:
-        named = [model for model in candidates if model.output.naming is Naming.SCORE]
+        named = [model for model in candidates if model.naming is Naming.SCORE]
         if any(_is_rival(other, model) for model in named for other in candidates if other is not model):
             return []
-    named += [model for model in candidates if model not in named and _has_sure_scores(model)]
     if any(model.truth.is_open and _is_for_a_rival(model) for model in named):
         return []
     named = [model for model in named if not any(_restates(model, other) for other in named)]
     return [model for model in named if not _is_doubtful(model)]
 
 
-def _has_sure_scores(model: Model) -> bool:
-    """As `prob` does for the `label` that follows from it."""
-    return model.output.naming is Naming.SCORE and model.scores is not None and model.scores.naming is Naming.SURE
-
-
 def _is_rival(other: Model, model: Model) -> bool:
     """Of a model that is only called a score. Probabilities that are all called scores are no rivals."""
-    if other.output.naming is Naming.SCORE:
+    if other.naming is Naming.SCORE:
         return not (_looks_like_an_output(model) and _looks_like_an_output(other))
     is_plain = not own_words(model.output.name) and not model.has_confidence
-    if other.output.naming is Naming.HINT and other.output.key == "predicted":
+    if other.naming is Naming.HINT and other.output.key == "predicted":
         return model.output.strength(other.output.calls) < NEARLY_ALL
     return not is_plain and _looks_like_an_output(other) and other.output.bears_on(other.real)
 
 
 def _restates(model: Model, other: Model) -> bool:
     """Whether it is the other's output in a lesser form, as `logits` is of `probs`, and `pred_id` of `pred`."""
-    if model is other or model.scores:
+    if model is other:
         return False
     if model.output.key == "predicted":
         is_recoded = _is_coded_as_the_truth(other) and not _is_coded_as_the_truth(model)
@@ -170,9 +166,9 @@ def _is_worth_offering(model: Model, named: Sequence[Model]) -> bool:
         return False
     if any(_restates(model, other) for other in named):
         return False
-    return model.output.naming >= Naming.SCORE or (model.output.bears_on(model.real) and not model.is_perfect)
+    return model.naming >= Naming.SCORE or (model.output.bears_on(model.real) and not model.is_perfect)
 
 
 def _likelihood(model: Model) -> float:
     strength = -0.3 if _is_doubtful(model) else model.output.strength(model.real)
-    return strength + 0.15 * (model.output.naming + _looks_like_an_output(model))
+    return strength + 0.15 * (model.naming + _looks_like_an_output(model))

@@ -168,7 +168,7 @@ def _one_column(column: Column, truth: Column) -> Output | None:
             "predicted", column.name, [column], Naming.SCORE if column.is_called(vocabulary.LABEL) else naming
         )
     if not column.is_numeric:  # a named one is kept, so that the build can point at the cell that is no number
-        is_score = naming >= Naming.SCORE and NUMERAL.search(column.table.cell(0, column.name))
+        is_score = naming >= Naming.SCORE and NUMERAL.search(column.text[0].as_py() or "")
         return Output("score", column.name, [column], naming) if is_score else None
     is_serial = not column.is_fractional and (column.says(vocabulary.ID) or (np.diff(column.numbers) == 1).all())
     if is_serial or (naming < Naming.SCORE and not column.is_fractional and column.distinct <= 2):

@@ -12,7 +12,7 @@ from reportlib.starter.columns import Column, combinations_in, level_sizes, some
 from reportlib.starter.evidence import are_one_sequence
 from reportlib.starter.files import File, stage_of
 from reportlib.starter.interview import Interview
-from reportlib.starter.settings import Choice, Question, Setting
+from reportlib.starter.settings import MOST_SHOWN, Choice, Question, Setting, as_mapping
 
 MOST_PARTS = 20  # models or data sets in one file; nobody reads a report on more
 FEWEST_SUBJECTS = 10  # a column with fewer values holds groups, unless it is called a subject
@@ -61,10 +61,15 @@ class Rows:
         self.settings += answer.settings
         return answer.place
 
-    def _ask_which(self, column: Column, text: str, *more: Choice) -> None:
-        """Which of a column's values to keep."""
-        each = [Choice(value, f"only these {rows:,} rows") for (value,), rows in level_sizes([column]).items()]
-        self.conditions += self._interview.ask(column.name, Question(text, [*each[:3], *more, *each[3:]])).settings
+    def _ask_which(self, column: Column, text: str, may_pool: bool = False) -> bool:
+        """Which of a column's values to keep. Gives whether it is known to be one."""
+        choices = [Choice(value, f"only these {rows:,} rows") for (value,), rows in level_sizes([column]).items()]
+        pooled = Choice(column.levels, "pooled as one model's rows", "all")
+        if may_pool and len(choices) <= MOST_PARTS:
+            choices.insert(MOST_SHOWN - 1, pooled)
+        answer = self._interview.ask(column.name, Question(text, choices))
+        self.conditions += answer.settings
+        return not answer.is_open and choices[answer.place] is not pooled
 
     def _resamples(self, case: Column) -> None:
         """A tool's, such as Fold01, Bootstrap01 or Fold01.Rep1; or Repeat1, with the fold in a column of its own."""
@@ -88,7 +93,9 @@ class Rows:
 
     def _as_models(self, columns: Sequence[Column]) -> None:
         self._split_by(*columns)
-        self._stack += columns
+        for column in columns:
+            if not self._stack or combinations_in([*self._stack, column]) > combinations_in(self._stack):
+                self._stack.append(column)
         if (number := len(self.models)) > MOST_PARTS:
             for column in self._stack:
                 self._ask_which(column, f"There are {number:,} models. Which {column.name} is to be audited?")
@@ -97,7 +104,8 @@ class Rows:
     def _datasets(self) -> None:
         most = min(MOST_PARTS, self._file.table.length / FEWEST_ROWS)
         few = [column for column in self.spare if column.classes and column.distinct <= most]
-        called = [column for column in few if column.is_called(vocabulary.COHORT | {"train"})]
+        marks = vocabulary.COHORT | vocabulary.IN_STAGE
+        called = [column for column in few if column.is_called(marks) or column.words == ["is", "test"]]
         found = list(filter(_holds_stages, few)) or called
         if not found:
             return
@@ -148,7 +156,7 @@ class Rows:
             self.settings.append(Setting("where", {column.name: levels[-1]}, is_offer=True))
             self._split_by(column)
         elif not picked:
-            self._ask_which(column, text, *([pooled] if len(levels) <= MOST_PARTS else []))
+            self._ask_which(column, text, may_pool=True)
 
     def _counts(self) -> None:
         for column in (column for column in self.spare if column.holds_counts and not column.is_id):
@@ -202,18 +210,29 @@ class Rows:
         """Where a case has a row for each value of other columns. Gives its id, unless the answer pools those rows."""
         for case in ids:
             place = [case, *self._within]
-            has_one_truth = combinations_in([*place, self._truth]) == combinations_in(place)
-            columns = self._crossing(place) if has_one_truth else []
-            for column in columns:
-                text = f"Each {case.name} has a row for each {column.name} ({column.summary}). What are those?"
-                if column.is_called(vocabulary.MODEL_HINTS):
-                    self._as_models([column])
-                else:
-                    self._ask_if_models(column, text, may_be_runs=not has_runs)
-                    has_runs = has_runs or any(setting.key == "run" for setting in self.settings)
-            if columns:
+            if combinations_in([*place, self._truth]) > combinations_in(place):
+                self._ask_about_tasks(case)
+            elif columns := self._crossing(place):
+                for column in columns:
+                    self._ask_about_crossing(case, column, has_runs)
                 return case if self._is_once_in_each_part(case) else None
         return None
+
+    def _ask_about_crossing(self, case: Column, column: Column, has_runs: bool) -> None:
+        if column.is_called(vocabulary.MODEL_HINTS):
+            self._as_models([column])
+        else:
+            text = f"Each {case.name} has a row for each {column.name} ({column.summary}). What are those?"
+            self._ask_if_models(column, text, may_be_runs=not has_runs and "run" not in as_mapping(self.settings))
+
+    def _ask_about_tasks(self, case: Column) -> None:
+        """Where a case has another truth for each word in some column, the rows may answer different questions."""
+        for column in self.spare:
+            if column.classes and not column.is_numeric and tell_rows_apart([case, column, *self._within]):
+                text = f"Each {case.name} has its own truth for each {column.name}. Which is to be audited?"
+                if self._ask_which(column, text, may_pool=True):
+                    self._split_by(column)
+                return
 
     def _crossing(self, place: Sequence[Column]) -> list[Column]:
         """The columns that tell a case's rows apart, where each case has every combination of their values."""

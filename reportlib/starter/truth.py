@@ -231,7 +231,9 @@ def _weight_of_name(truth: Truth) -> float:
 
 
 def _closest_output(truth: Truth) -> Output | None:
-    closest = max(truth.outputs, key=lambda output: output.strength(truth.column), default=None)
+    """Answers come before scores, since a confidence goes well with a column that says whether they were right."""
+    answers = [output for output in truth.outputs if output.key == "predicted" and output.naming is Naming.SURE]
+    closest = max(answers or truth.outputs, key=lambda output: output.strength(truth.column), default=None)
     return closest if closest and closest.bears_on(truth.column) else None
 
 

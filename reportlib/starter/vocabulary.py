@@ -52,6 +52,7 @@ SAMPLING = _words("sample sampling survey case design ip ipw")  # without one of
 DATE = _words("date datetime timestamp month quarter vintage")
 
 COHORT = _words("cohort dataset split partition set subset")
+IN_STAGE = _words("train training holdout validation partind")  # of a column of yes and no
 PLACE = _words("cohort site hospital centre center")  # in a file's name
 # The stages of a study, in their order.
 STAGES = (

@@ -58,6 +58,16 @@ def test_a_broken_vector_is_not_passed_over(audited):
         audited({"y": REAL, "pred": TOP, "probs": ["[0.1, 0.9]", *map(str, P[1:].tolist())]})
 
 
+def test_decisions_that_follow_from_a_score_give_its_matrix(audited):
+    (model,) = audited({"y": ONE, "prob": A, "decision": (A >= 0.3).astype(int)})
+    assert model.confusion.tp == np.sum(Y & (A >= 0.3))
+
+
+def test_whether_an_answer_was_right_is_not_the_likeliest_truth(asked):
+    table = {"matches_truth": ONE == CALLED, "source_label": ONE, "pred": CALLED, "confidence": SURE}
+    assert asked(table)["truth"] == "source_label"
+
+
 def test_wrapped_numbers(audited):
     assert auc(audited({"label": ONE, "pred": CALLED, "prob": [f"tensor({p})" for p in A]})) == approx(AUC)
 

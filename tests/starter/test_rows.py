@@ -77,6 +77,23 @@ def test_repeats_of_a_case_are_asked_about(audited):
     assert (model.n, model.metrics["auc"].value) == (300, approx(np.mean(AUCS)))
 
 
+def test_tasks_of_one_patient_are_not_pooled_unasked(audited):
+    tasks = {"heart": ONE, "liver": ONE[::-1]}
+    table = pd.concat(pd.DataFrame({"patient": ROWS, "organ": name, "y": y, "p": A}) for name, y in tasks.items())
+    (model,) = audited(table, organ=..., cluster="null")
+    assert (model.n, model.metrics["auc"].value) == (300, approx(AUCS[0]))
+
+
+@pytest.mark.parametrize("name", ["is_train", "is_test", "holdout", "_PartInd_"])
+def test_a_mark_of_training_rows_is_asked_about(asked, name):
+    assert list(asked({"y": ONE, "p": A, name: ROWS % 2})) == ["datasets"]
+
+
+def test_a_second_name_for_each_model_is_left_out(written):
+    table = stacked("model_name", id=ROWS).assign(model_id=np.repeat(["v1", "v2"], 300))
+    assert [model["where"] for model in written(table)["models"]] == [{"model_name": "forest"}, {"model_name": "net"}]
+
+
 def test_weights_are_asked_about(audited):
     (model,) = audited({"y": ONE, "p": A, "sample_weight": 1 + ROWS % 3}, weight=...)
     assert model.metrics["auc"].value == approx(roc_auc_score(Y, A, sample_weight=1 + ROWS % 3))
