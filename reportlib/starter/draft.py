@@ -4,16 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import pyarrow as pa
-
 from reportlib.config.patterns import RUN
-from reportlib.data.names import PLACEHOLDER, label_key, normalised, pair_holding
+from reportlib.data.names import PLACEHOLDER, label_key, normalised
 from reportlib.numerals import parse_number
-from reportlib.starter import joins, vocabulary
-from reportlib.starter.columns import Column
-from reportlib.starter.entries import Model, class_in_name
-from reportlib.starter.evidence import auc
-from reportlib.starter.files import IGNORED_LABEL, File
+from reportlib.starter import classes, joins, vocabulary
+from reportlib.starter.entries import Model
+from reportlib.starter.files import File
 from reportlib.starter.interview import Interview
 from reportlib.starter.models import Chosen, candidates_in, choose, with_more
 from reportlib.starter.outputs import Naming
@@ -57,31 +53,26 @@ def draft(files: Sequence[File], folder: Path, interview: Interview, matrices: S
     groups = _with_the_same_columns(joins.as_series(files, truth, folder), truth)
     layouts = [Layout(alike, truth, interview, is_alone=len(groups) == 1) for alike in groups]
     main = layouts[0]
-    together = _files_together(layouts, truth, interview)
-    datasets = next((setting for setting in together if setting.key == "datasets"), None)
-    top = [*together, *main.rows.settings]
-    if "datasets" not in as_mapping(top):  # a model cannot have its own
-        top += [setting for layout in layouts for setting in layout.rows.settings if setting.key == "datasets"][:1]
-    models, offers = _models(layouts, top, interview, are_cohorts=datasets is not None)
+    datasets = _files_as_datasets(main, interview)
+    row_keys = [*datasets, *main.rows.settings, *_lining_up(layouts, bool(datasets), interview)]
+    if "datasets" not in as_mapping(row_keys):  # a model cannot have its own
+        row_keys += [setting for layout in layouts for setting in layout.rows.settings if setting.key == "datasets"][:1]
+    models, offers = _models(layouts, row_keys, datasets, interview)
 
-    labels = interview.settle(list(_labels(truth, models)))
-    positive = interview.settle(list(_positive(truth, models)))
-    conditions = [*main.rows.conditions, *_rows_with_no_class(truth, models, interview)]
-    top = [Setting("file", truth.file_question or main.files[0].path), *truth.settings, *labels, *positive, *top]
-    top += [Setting("where", Section(conditions))] if conditions else []
-    top += interview.settle(list(_missing(truth, models)))
+    class_keys = classes.settings(truth, models, interview)
+    conditions = [*main.rows.conditions, *classes.rows_to_leave_out(truth, models, interview)]
+    top = [Setting("file", truth.file_question or main.files[0].path), *truth.settings, *class_keys, *row_keys]
+    if conditions:
+        top.append(Setting("where", Section(conditions)))
 
-    likeliest = as_mapping(positive).get("positive")
-    positive_key = label_key(likeliest) if isinstance(likeliest, str) else None
-    shared, entries = _entries(models, positive_key, interview)
-    top += [setting for setting in shared if setting.key not in as_mapping(top)]
+    likeliest = as_mapping(class_keys).get("positive")
+    positive = label_key(likeliest) if isinstance(likeliest, str) else None
+    shared, entries = _entries(models, positive, interview)
+    replaced = as_mapping(shared)
+    top = [setting for setting in top if setting.key not in replaced] + shared
     top += interview.settle(list(_tune_on(top, entries)))
-    if datasets and isinstance(datasets.value, Question):
-        last = _models_either_way(entries, layouts, top, positive_key)
-    else:
-        comments = [Choice(_whole_entry(model, positive_key, shared), model.choice.evidence) for model in offers]
-        last = Setting("models", Entries([*entries, *matrices] or [NO_MODEL], comments[:MOST_SHOWN]))
-    return [*top, last, *_offered_keys(main, top)]
+    comments = [Choice(_whole_entry(model, positive, shared), model.choice.evidence) for model in offers]
+    return [*top, Setting("models", Entries([*entries, *matrices] or [NO_MODEL], comments)), *_offered_keys(main, top)]
 
 
 def _with_the_same_columns(files: Sequence[File], truth: Truth) -> list[list[File]]:
@@ -94,56 +85,72 @@ def _with_the_same_columns(files: Sequence[File], truth: Truth) -> list[list[Fil
     return list(groups.values())
 
 
-def _files_together(layouts: Sequence[Layout], truth: Truth, interview: Interview) -> list[Setting]:
-    """`datasets` if the files are cohorts; and how the rows of models or of runs are lined up."""
-    main, *others = layouts
+def _files_as_datasets(main: Layout, interview: Interview) -> list[Setting]:
+    """`datasets`, if the files with the truth's columns are cohorts, or while that is open."""
     first, *alike = main.files
-    settings = []
-    row_keys = as_mapping(main.rows.settings)
-    if "datasets" not in row_keys and not all(joins.have_the_same_cases(first, file, truth) for file in alike):
-        entries = joins.as_datasets(main.files)
+    has_the_same_cases = all(joins.have_the_same_cases(first, file, main.truth) for file in alike)
+    if has_the_same_cases or "datasets" in as_mapping(main.rows.settings):
+        return []
+    entries = joins.as_datasets(main.files)
+    if not joins.are_called_datasets(main.files):
         cohorts = Choice(list(map(as_mapping, entries)), "the same models on other cases", "data sets")
-        question = Question(
-            "These files have the same columns. What are they?", [cohorts, Choice(None, "other models", "models")]
+        models = Choice(None, "each has models of its own, to be listed under `models`", "models")
+        answer = interview.ask(
+            "datasets", Question("These files have the same columns. What are they?", [cohorts, models])
         )
-        settings = [Setting("datasets", Entries(entries), SET_AGAINST_THE_FIRST)]
-        if not joins.are_called_datasets(main.files):
-            answer = interview.ask("datasets", question)
-            settings = settings if answer.settings and not answer.is_open else answer.settings
-    joined = [*([] if settings else alike), *(file for layout in others for file in layout.files)]
-    if "id" in row_keys or not (joined or RUN in first.path or len(main.rows.models) > 1):
-        return settings
+        if answer.is_open or not answer.settings:
+            return answer.settings
+    return [Setting("datasets", Entries(entries), SET_AGAINST_THE_FIRST)]
+
+
+def _lining_up(layouts: Sequence[Layout], are_datasets: bool, interview: Interview) -> list[Setting]:
+    """`id` or `paired`, where the rows of several files, runs or models must be matched."""
+    main, *others = layouts
+    first, truth, row_keys = main.files[0], main.truth, as_mapping(main.rows.settings)
+    joined = [file for layout in (others if are_datasets else layouts) for file in layout.files if file is not first]
+    is_stacked = len(main.rows.models) > 1
+    if "id" in row_keys or not (joined or RUN in first.path or is_stacked):
+        return []
     if "count" in row_keys:  # so no case is known
-        return [*settings, Setting("paired", "false")]
-    ids = [] if len(main.rows.models) > 1 else joins.ids_in_all(first, joined)  # stacked models would repeat an id
-    has_own_truths = all(truth.in_file(file).classes for file in joined) and truth.file.has_outputs
-    return settings + interview.settle([joins.id_or_position(ids, has_own_truths)])
+        return [Setting("paired", "false")]
+    ids = [] if is_stacked else joins.ids_in_all(first, joined)  # stacked models would repeat an id
+    has_own_truths = truth.file.has_outputs and all(truth.in_file(file).classes for file in joined)
+    return interview.settle([joins.id_or_position(ids, has_own_truths)])
 
 
-def _models(layouts: Sequence[Layout], top: Sequence[Setting], interview: Interview, are_cohorts: bool) -> Chosen:
-    """A model for each chosen column in each part of each file, named by whichever of those tell it from the rest."""
+def _models(
+    layouts: Sequence[Layout], top: Sequence[Setting], datasets: Sequence[Setting], interview: Interview
+) -> Chosen:
+    """The models to audit and those to offer, each with its name and its place."""
     main = layouts[0]
-    layout_of = {file: layout for layout in layouts for file in layout.files if layout.chosen.models}
-    if are_cohorts:
-        layout_of = {file: layout for file, layout in layout_of.items() if file not in main.files[1:]}
+    cohorts = main.files[1:] if datasets else []
+    every = {file: layout for layout in layouts for file in layout.files if layout.chosen.models}
+    layout_of = {file: layout for file, layout in every.items() if file not in cohorts}
     models: list[Model] = []
     perfect: list[Model] = []
+    for chosen, model in _in_each_part(layout_of, main, top):
+        (perfect if model.is_perfect and not chosen.is_perfect else models).append(model)
+    models, offers = with_more(models, perfect, interview, "These equal the truth on every row. Are any models?")
+    if any(blanks(datasets)):  # the other files may yet hold models
+        paths = {file.path for file in cohorts}
+        offers += [model for _, model in _in_each_part(every, main, top) if model.file.path in paths]
+    for layout in layouts:
+        place = list(_place_of(layout.files[0], layout.rows.models[0], layout, main, top))
+        offers += [replace(model, name=_name_of(model), place=place) for model in layout.chosen.offers[:MOST_SHOWN]]
+    return Chosen(models, offers)
+
+
+def _in_each_part(layout_of: dict[File, Layout], main: Layout, top: Sequence[Setting]) -> Iterator[tuple[Model, Model]]:
+    """Each chosen model, and the same in each part of each file, named by whichever of those tell it from the rest."""
     for file, file_name in joins.names_of(list(layout_of)).items():
         layout = layout_of[file]
         for where in layout.rows.models:
-            part = file.where(where)
+            part, place = file.where(where), list(_place_of(file, where, layout, main, top))
             words = [file_name] if len(layout_of) > 1 else []
             words += [value if parse_number(value) is None else f"{key} {value}" for key, value in where.items()]
             for chosen in layout.chosen.models:
                 name = ", ".join([*words, _name_of(chosen)] if len(layout.chosen.models) > 1 else words)
-                place = list(_place_of(file, where, layout, main, top))
-                model = replace(chosen.in_file(part), name=name or "Model", place=place)
-                (perfect if model.is_perfect and not chosen.is_perfect else models).append(model)
-    models, offers = with_more(models, perfect, interview, "These equal the truth on every row. Are any models?")
-    for layout in layouts:
-        place = list(_place_of(layout.files[0], layout.rows.models[0], layout, main, top))
-        offers += [replace(model, name=_name_of(model), place=place) for model in layout.chosen.offers]
-    return Chosen(models, offers)
+                yield chosen, replace(chosen.in_file(part), name=name or "Model", place=place)
 
 
 def _name_of(model: Model) -> str:
@@ -198,84 +205,6 @@ def _about(model: Model, setting: Setting) -> Setting:
     if not isinstance(question, Question):
         return setting
     return setting._replace(value=question._replace(text=f"{model.name}: {question.text}"))
-
-
-def _models_either_way(
-    entries: Sequence[Entry], layouts: Sequence[Layout], top: Sequence[Setting], positive: str | None
-) -> Setting:
-    """A blank for `models`, while it is open whether the files are data sets."""
-    models = _models(layouts, top, Interview(is_live=False), are_cohorts=False).models
-    choices = [
-        Choice(list(map(as_mapping, entries)), "if the files are data sets"),
-        Choice([_whole_entry(model, positive, shared=()) for model in models], "if `datasets` is null"),
-    ]
-    return Setting("models", Question("Which models are there, then?", choices))
-
-
-def _labels(truth: Truth, models: Sequence[Model]) -> Iterator[Setting]:
-    """Lists of labels do not say in which order a vector has them."""
-    vectors = [output.name for model in models for output in model.outputs if output.columns[0].vectors is not None]
-    if truth.labels and vectors and truth.stored[0].listed_labels:
-        choices = [Choice(truth.labels, "alphabetical, as in scikit-learn")]
-        text = f"In which order does {vectors[0]} have the labels?"
-        yield Setting("labels", Question(text, choices, typed="another order, with commas"))
-    elif truth.labels:
-        yield Setting("labels", truth.labels)
-
-
-def _positive(truth: Truth, models: Sequence[Model]) -> Iterator[Setting]:
-    """With no truth, the answers show the classes."""
-    columns = [truth.column, *(model.output.calls for model in models)]
-    column = next((column for column in columns if column.classes), None)
-    scored = [model for model in models if model.single_score and not model.has_confidence]
-    if not column or truth.labels or pair_holding(column.classes):
-        return
-    has_several = len(column.classes) > 2 or any(len(model.outputs[0].classes) > 2 for model in models)
-    if has_several and not scored:
-        return
-    named = {class_in_name(model.outputs[0].columns[0], column) for model in scored}
-    if len(named) == 1 and (key := named.pop()):
-        yield Setting("positive", column.classes[key], f"as the name {scored[0].outputs[0].name} says")
-    else:
-        choices = _classes_to_find(column, scored[0] if scored else None)
-        yield Setting("positive", Question("Which class is positive, the one to be found?", choices))
-    if len(column.classes) > 2:
-        yield Setting("negative", "rest")
-
-
-def _classes_to_find(truth: Column, scored: Model | None) -> list[Choice]:
-    """First the class that high scores point to or, with no such score, one such as `yes`, or the rarest."""
-    ranked = []
-    for key, name in truth.classes.items():
-        share = truth.labels.among([key]).mean()
-        side = next((vocabulary.SIDES[word] for word in key.split(":") if word in vocabulary.SIDES), 0.5)
-        rank, evidence = side - share / 2, f"{share:.0%} of rows"
-        if scored and scored.single_score and scored.real.classes:
-            rank = auc(scored.single_score, scored.real.holding(pa.array(scored.real.labels.among([key])))).area
-            evidence += f"; {scored.single_score.name} then has an AUC of {rank:.2f}"
-        ranked.append((-rank, Choice(name, evidence)))
-    return [choice for _, choice in sorted(ranked)]
-
-
-def _rows_with_no_class(truth: Truth, models: Sequence[Model], interview: Interview) -> Iterator[Setting]:
-    """Conditions of `where`."""
-    if truth.file.ignoring == truth.name:
-        yield Setting(truth.name, {"from": "0"}, f"{IGNORED_LABEL} marks the rows to ignore")
-    answered = {key for model in models for key in model.output.calls.classes}
-    if truth.column.classes.keys() >= {"-1", "0", "1"} and "-1" not in answered:
-        choices = [Choice({"from": "0"}, "leave them out", "no truth"), Choice({"from": "-1"}, "keep them", "a class")]
-        question = Question(f"What does -1 mean in {truth.name}? No model answers it.", choices)
-        yield from interview.ask(truth.name, question).settings
-
-
-def _missing(truth: Truth, models: Sequence[Model]) -> Iterator[Setting]:
-    needed = [truth.column]
-    for model in models:
-        may_be_refusals = model.output.key == "predicted" and model.output.calls.has_blanks
-        needed += [model.real] if may_be_refusals else [model.real, *model.outputs[0].columns]
-    if column := next((column for column in needed if column.has_blanks), None):
-        choices = [Choice("drop", "leave them out, and say so"), Choice("stop", "point at them, to be mended")]
-        yield Setting("missing", Question(f"Some rows have no {column.name}. What then?", choices))
 
 
 def _tune_on(top: Sequence[Setting], entries: Sequence[Entry]) -> Iterator[Setting]:

@@ -16,6 +16,7 @@ from reportlib.starter.outputs import Naming, Output, class_named
 from reportlib.starter.settings import Choice, Question, Setting, Value
 from reportlib.starter.truth import Truth
 
+ROUNDING = 0.005  # of a probability with two decimals
 MANY_CLASSES = 5  # among more, a stray answer is more likely a rare class than a refusal
 THRESHOLDS = (
     Choice("youden", "the cut with the most sensitivity plus specificity"),
@@ -67,9 +68,10 @@ class Model:
         score, answers = self.single_score, self.output.calls
         if not score or not self.scores or not score.is_probability or class_in_name(score, self.truth.column):
             return False
-        if len(answers.classes) > 2 or not (score.numbers < 0.5).any():
-            return self.scores.strength(answers) < 1 or self._is_called_a_confidence(score)
-        return self._is_called_a_confidence(score) and self.scores.strength(answers) < NEARLY_ALL
+        even_share = 1 / max(len(answers.classes), len(self.truth.column.classes), 2)
+        if (score.numbers < even_share - ROUNDING).any():  # which the likeliest class is never under
+            return self._is_called_a_confidence(score) and self.scores.strength(answers) < NEARLY_ALL
+        return self._is_called_a_confidence(score) or self.scores.strength(answers) < 1
 
     def _is_called_a_confidence(self, score: Column) -> bool:
         """A pipeline's `label` and `score` keep those names when they are saved as columns."""
@@ -170,11 +172,12 @@ class Model:
             yield Setting("classes", _class_order(output.calls, self.real, list(truth.classes.values())))
         elif {name.removeprefix(UNNAMED) for name in own} <= set(positions):
             yield Setting("classes", positions, f"what {UNNAMED}0 and so on stand for")
-        else:
-            order = _class_order(self.real, output.calls, own)
-            yield Setting("classes", order)
+        elif len(own) > 1:
+            yield Setting("classes", _class_order(self.real, output.calls, own))
             if len(own) == 2 and not pair_holding(list(map(label_key, own))):
-                choices = [Choice(name, f"a class in {output.name}") for name in reversed(order.choices[0].value or ())]
+                matches_1 = best_match(self.real.labels, output.calls.labels).get("1")
+                ranked = sorted(own, key=lambda name: label_key(name) != matches_1)
+                choices = [Choice(name, f"a class in {output.name}") for name in ranked]
                 yield Setting("positive", Question("Which class is positive?", choices))
 
     def _needs_its_classes(self, output: Output) -> bool:

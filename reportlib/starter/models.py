@@ -158,7 +158,10 @@ def _is_for_a_rival(model: Model) -> bool:
 
 def _is_doubtful(model: Model) -> bool:
     is_coded_otherwise = model.output.key != "score" and is_miscoded(model.output.calls, model.real)
-    return model.is_perfect or is_coded_otherwise or _is_for_a_rival(model) or not _suits_the_truth(model)
+    is_constant = model.output.key == "score" and model.output.matrix.size and model.output.columns[0].distinct == 1
+    if model.is_perfect or is_coded_otherwise or is_constant:
+        return True
+    return _is_for_a_rival(model) or not _suits_the_truth(model)
 
 
 def _is_worth_offering(model: Model, named: Sequence[Model]) -> bool:

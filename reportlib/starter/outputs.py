@@ -170,7 +170,9 @@ def _one_column(column: Column, truth: Column) -> Output | None:
     if not column.is_numeric:  # a named one is kept, so that the build can point at the cell that is no number
         is_score = naming >= Naming.SCORE and NUMERAL.search(column.text[0].as_py() or "")
         return Output("score", column.name, [column], naming) if is_score else None
-    is_serial = not column.is_fractional and (column.says(vocabulary.ID) or (np.diff(column.numbers) == 1).all())
+    is_serial = not column.is_fractional and (
+        column.is_id or column.says(vocabulary.ID) or (np.diff(column.numbers) == 1).all()
+    )
     if is_serial or (naming < Naming.SCORE and not column.is_fractional and column.distinct <= 2):
         return None
     if naming is Naming.SCORE and column.is_indicator:  # a `score` of 0 or 1 often says whether the answer was right

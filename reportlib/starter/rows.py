@@ -13,12 +13,14 @@ from reportlib.starter.evidence import are_one_sequence
 from reportlib.starter.files import File, stage_of
 from reportlib.starter.interview import Interview
 from reportlib.starter.settings import MOST_SHOWN, Choice, Question, Setting, as_mapping
+from reportlib.stats.arrays import Ints
 
 MOST_PARTS = 20  # models or data sets in one file; nobody reads a report on more
 FEWEST_SUBJECTS = 10  # a column with fewer values holds groups, unless it is called a subject
 FEWEST_ROWS = Config.model_fields["min_group_size"].default  # of a data set
 EVEN = 0.8  # the smallest level's rows over the largest's, where each holds the same cases but for a few failures
 SET_AGAINST_THE_FIRST = "each is set against the first; rows used in training flatter a model"
+CODE = re.compile(r"[A-Za-z]+[ _-]?\d+")  # such as B01
 RUNS = "repeated predictions, whose results are averaged"
 
 
@@ -105,7 +107,7 @@ class Rows:
         most = min(MOST_PARTS, self._file.table.length / FEWEST_ROWS)
         few = [column for column in self.spare if column.classes and column.distinct <= most]
         marks = vocabulary.COHORT | vocabulary.IN_STAGE
-        called = [column for column in few if column.is_called(marks) or column.words == ["is", "test"]]
+        called = [column for column in few if column.is_called(marks) or "".join(column.words) in marks]
         found = list(filter(_holds_stages, few)) or called
         if not found:
             return
@@ -124,9 +126,8 @@ class Rows:
         if not named:
             return
         first = named[0]
-        tallies = {np.bincount(self._truth.codes[first.codes == code]).tobytes() for code in range(first.distinct)}
         shares_ids = any(combinations_in([case, *named]) > case.distinct for case in self.spare if _is_named_id(case))
-        if len(tallies) == 1 or shares_ids:
+        if shares_ids or _have_one_tally(self._truths_by(first)):
             self._as_models(named)
         else:
             self._ask_if_models(first, f"The values of {first.name} may have different cases. What are they?")
@@ -159,26 +160,33 @@ class Rows:
             self._ask_which(column, text, may_pool=True)
 
     def _counts(self) -> None:
+        """In a table of counts, every other column holds categories, and no two rows have the same ones."""
         for column in (column for column in self.spare if column.holds_counts and not column.is_id):
             others = [other for other in self._file.columns if other is not column]
-            is_table = len(others) > 1 and all(other.classes for other in others) and tell_rows_apart(others)
+            are_categories = len(others) > 1 and all(other.classes and not other.is_id for other in others)
+            is_table = are_categories and tell_rows_apart(others)
             is_named = column.is_called(vocabulary.COUNT)
             if is_table and is_named:
                 self.settings.append(Setting("count", column.name, "a row stands for this many cases"))
-            elif is_table or is_named:
-                text = "Does a row stand for as many cases as this column says?"
-                self._ask("count", text, Choice(column.name, column.summary), Choice(None, "a row is one case", "no"))
-            if is_table or is_named:
                 self._take(column)
+                return
+            if is_table or is_named:
+                text = f"Does a row stand for as many cases as {column.name} says?"
+                self._ask_whether("count", column, text, is_likely=is_table)
                 return
 
     def _weights(self) -> None:
         for column in (column for column in self.spare if column.is_numeric and column.says(vocabulary.WEIGHT)):
-            if column.is_called(vocabulary.WEIGHT | vocabulary.SAMPLING) and (column.numbers >= 0).all():
-                choices = Choice(column.name, column.summary), Choice(None, "all count alike", "no")
-                self._ask("weight", "Are the rows to be weighted?", *choices)
-                self._take(column)
+            if column.is_called(vocabulary.WEIGHT | vocabulary.SAMPLING):
+                text = f"Is {column.name} a sampling weight?"
+                self._ask_whether("weight", column, text, is_likely=column.says(vocabulary.SAMPLING))
                 return
+
+    def _ask_whether(self, key: str, column: Column, text: str, is_likely: bool) -> None:
+        yes, no = Choice(column.name, column.summary, "yes"), Choice(None, "each row counts once", "no")
+        choices = [yes, no] if is_likely else [no, yes]
+        if choices[self._ask(key, text, *choices)] is yes:
+            self._take(column)
 
     def _repeats(self) -> None:
         """Cases that stand in several rows: one for each run or model, or several of one subject."""
@@ -193,15 +201,17 @@ class Rows:
         elif runs:
             self._ask_which(runs[0], f"No id says which rows of each {runs[0].name} are one case. Which is wanted?")
         elif not self._stack:
-            self._repeated_sequence()
+            self._repeated_truths()
         self._clusters([column for column in repeated if column in self.spare])
 
     def _may_be_an_id(self, column: Column) -> bool:
-        """By its name, or because it has many values that repeat, and never with another truth."""
-        if column.is_id or column.is_fractional or len(self._truth.classes) < 2:
+        """By its name; or because it has many values that repeat, and they are codes or never have two truths."""
+        if column.is_id or column.is_fractional or column.says(vocabulary.RUN_HINTS):
             return _is_named_id(column)
-        is_many = max(FEWEST_SUBJECTS, 2 * self._truth.distinct) <= column.distinct <= column.table.length * 2 / 3
-        return is_many and combinations_in([column, self._truth]) == column.distinct
+        if not max(FEWEST_SUBJECTS, 2 * self._truth.distinct) <= column.distinct <= column.table.length * 2 / 3:
+            return False
+        has_one_truth = len(self._truth.classes) > 1 and combinations_in([column, self._truth]) == column.distinct
+        return has_one_truth or CODE.fullmatch(column.table.cell(0, column.name)) is not None
 
     def _is_once_in_each_part(self, column: Column) -> bool:
         return tell_rows_apart([column, *self._within])
@@ -245,12 +255,17 @@ class Rows:
                 return columns if EVEN * cases * combinations_in(columns) <= self._file.table.length else []
         return []
 
-    def _repeated_sequence(self) -> None:
-        """With no id, stacked rows show in a truth that runs through the same classes in the same order."""
+    def _repeated_truths(self) -> None:
+        """With no id, stacked rows show in truths that come in the same order or, under a fitting name, as often."""
+        hints = (vocabulary.RUN_HINTS | vocabulary.MODEL_HINTS) - vocabulary.FOLD
         for column in (column for column in self.spare if column.distinct <= limits.MODELS and _is_even(column)):
-            if are_one_sequence(*(self._truth.codes[column.codes == code] for code in range(column.distinct))):
-                self._ask_if_models(column, f"Each {column.name} has the same truths in the same order. What are they?")
+            parts = self._truths_by(column)
+            if are_one_sequence(*parts) or (column.says(hints) and _have_one_tally(parts)):
+                self._ask_if_models(column, f"Each {column.name} has the same truths. What are they?")
                 return
+
+    def _truths_by(self, column: Column) -> list[Ints]:
+        return [self._truth.codes[column.codes == code] for code in range(column.distinct)]
 
     def _clusters(self, ids: Sequence[Column]) -> None:
         subjects = [column for column in ids if not self._is_once_in_each_part(column)]
@@ -265,6 +280,10 @@ def _is_named_id(column: Column) -> bool:
     if not column.is_id or column.says(vocabulary.RUN | vocabulary.FOLD | vocabulary.MODEL):
         return False
     return column.distinct >= FEWEST_SUBJECTS or column.says(vocabulary.SUBJECT)
+
+
+def _have_one_tally(parts: Sequence[Ints]) -> bool:
+    return all(np.array_equal(np.bincount(part), np.bincount(parts[0])) for part in parts)
 
 
 def _is_even(column: Column) -> bool:

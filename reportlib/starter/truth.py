@@ -204,28 +204,42 @@ def _may_be_answers(truth: Truth) -> bool:
 
 def _ask(candidates: Sequence[Truth], first_file: File, interview: Interview) -> Truth:
     if not candidates:
-        text = "No column has classes that could be the truth. If another file has it, give `init` that file too."
-        answer = interview.ask("labelled", Question(text, [Choice("false", "these rows have no truth", "go on")]))
-        return Truth(first_file, settings=answer.settings)
+        return Truth(first_file, settings=interview.ask("labelled", _no_candidates(first_file)).settings)
     by_name = sorted(candidates, key=_weight_of_name, reverse=True)
     ranked = sorted(by_name[:MOST_RANKED], key=_likelihood, reverse=True)
+    truth_of = {truth.name: truth for truth in by_name}
     choices = [Choice(truth.name, _evidence(truth)) for truth in ranked]
     choices += [Choice(truth.name, "") for truth in by_name[MOST_RANKED:]]
-    ranked += by_name[MOST_RANKED:]
-    choices.append(Choice(None, "these rows have no truth", "none"))
+    choices.insert(0 if _is_unlikely(ranked[0]) else len(choices), Choice(None, "these rows have no truth", "none"))
     place, settings, is_open = interview.ask("truth", Question("Which column holds the real class?", choices))
-    if place == len(ranked):
-        return Truth(first_file, settings=[Setting("labelled", "false")])
     if is_open:
-        settings.append(Setting("labelled", "true", "false, if `truth` is null"))
-    return replace(ranked[place], settings=settings + ranked[place].other_keys, is_open=is_open)
+        settings += [Setting("labelled", "true", "false, if `truth` is null"), *ranked[0].other_keys]
+        return replace(ranked[0], settings=settings, is_open=True)
+    if not settings:
+        return Truth(first_file, settings=[Setting("labelled", "false")])
+    truth = truth_of[str(choices[place].value)]
+    return replace(truth, settings=settings + truth.other_keys)
+
+
+def _no_candidates(file: File) -> Question:
+    text = "No column has classes that could be the truth. If another file has it, give `init` that file too."
+    for column in (column for column in file.columns if column.is_called(NAMED)):
+        text = f"{column.name} is called a truth, but holds no classes ({column.summary})."
+    return Question(text, [Choice("false", "these rows have no truth", "go on")])
+
+
+def _is_unlikely(truth: Truth) -> bool:
+    """Whether nothing speaks for it: neither its name nor the model beside it. Counts would hide how the two go."""
+    has_counts = any(column.is_called(vocabulary.COUNT) for column in truth.file.columns)
+    return not truth.is_named and not has_counts and _has_named_outputs(truth) and not _closest_output(truth)
 
 
 def _weight_of_name(truth: Truth) -> float:
     column = truth.stored[0]
     if truth.is_named:
-        return 0.5 if column.says(vocabulary.TRUTH) else 0.3
-    if column.is_id or column.says(vocabulary.MODEL | vocabulary.RUN | vocabulary.FOLD | vocabulary.COHORT):
+        return 0.55 if column.is_called(NAMED) or column.says(vocabulary.TRUTH) else 0.3
+    describes_rows = vocabulary.MODEL | vocabulary.RUN | vocabulary.FOLD | vocabulary.COHORT | vocabulary.PERSONAL
+    if column.is_id or column.says(describes_rows):
         return -0.2
     return 0.1 * column.says(vocabulary.TRUTH_HINTS) + 0.05 * (len(column.classes) == 2)
 

@@ -10,6 +10,7 @@ from sklearn.metrics import roc_auc_score
 
 import reportlib
 from reportlib.config.load import load_file
+from tests.starter.conftest import BLANK
 from tests.support import simulate
 
 Y, A, B = simulate(0)
@@ -29,7 +30,7 @@ WORDS = {"truth": np.where(Y, "Yes", "No"), ".pred_No": 1 - A, ".pred_Yes": A}
     [
         ([{"y_true": ONE, "y_score": A}], [AUC_A]),
         ([{"y_true": ONE, "y_score": A, "cost_usd": B, "time": 9 * B}], [AUC_A]),
-        ([{"label": ONE, "prediction": A}], [AUC_A]),
+        ([{"label": ONE, "prediction": A, "prior_prob": 0.4}], [AUC_A]),
         ([{"target": ONE, "prediction": CALLED, "probability": A, "sex": np.arange(300) % 2}], [AUC_A]),
         ([{"id": range(300), "y": ONE, "p_forest": A, "p_net": B}], [AUC_A, AUC_B]),
         ([{"y": ONE, "p0": 1 - A, "p1": A}], [AUC_A]),
@@ -106,6 +107,14 @@ def test_rows_with_no_truth(audited):
     assert model.metrics["selection_rate"].value == approx(CALLED.mean())
 
 
+def test_no_truth_comes_before_a_column_that_nothing_speaks_for(asked):
+    assert asked({"prob": A, "member": np.arange(300) % 2})["truth"] == "null"
+
+
+def test_a_truth_of_measurements_is_named(init):
+    assert "y_true is called a truth, but holds no classes" in init({"y_true": A, "y_pred": B}).read_text()
+
+
 def test_blank_truths_are_asked_about(audited):
     (model,) = audited({"y": [None, *ONE[1:]], "p": A}, missing=...)
     assert model.n == 299
@@ -180,7 +189,7 @@ def cohort(rows, ids):
 def test_files_of_the_same_models_on_other_cases_are_data_sets(audited, first_id):
     early, late = slice(200), slice(200, None)
     tables = cohort(early, range(200)), cohort(late, range(first_id, first_id + 100))
-    models = audited(*tables, datasets=..., models=...)
+    models = audited(*tables, datasets=...)
     assert {(model.name, model.dataset): model.metrics["auc"].value for model in models} == approx(
         {
             (name, dataset): roc_auc_score(Y[rows], score[rows])
@@ -188,6 +197,13 @@ def test_files_of_the_same_models_on_other_cases_are_data_sets(audited, first_id
             for dataset, rows in (("f0", early), ("f1", late))
         }
     )
+
+
+def test_cohorts_with_markers_keep_every_question_open(init):
+    halves = slice(150), slice(150, None)
+    text = init(*({"y": ONE[rows], "troponin": 50 * A[rows], "crp": 9 * B[rows]} for rows in halves)).read_text()
+    assert [key for _, key, _ in BLANK.findall(text)] == ["datasets", "tune_on", "score", "threshold"]
+    assert "# - {name: crp" in text and "# - {name: f1, file: f1.csv" in text
 
 
 def test_files_of_the_same_cases_are_not_data_sets(written):

@@ -48,6 +48,7 @@ def test_stacked_models_with_runs(audited):
     [
         (stacked("who", id=ROWS), "who"),
         (stacked("who"), "who"),
+        (stacked("epoch").sample(frac=1, random_state=1), "epoch"),
         ({"y": np.where(ROWS < 20, -1, ONE), "pred": (A > 0.5).astype(int)}, "y"),
         ({"model": ["saloon"] * 200 + ["van"] * 100, "y": ONE, "p": A}, "model"),
     ],
@@ -72,6 +73,10 @@ def test_rows_of_one_subject_are_asked_about(audited, subject):
     assert model.clusters == 30
 
 
+def test_codes_that_repeat_are_asked_about(asked):
+    assert asked({"borehole": [f"B{row // 10}" for row in ROWS], "y": ONE, "p": A}) == {"cluster": "borehole"}
+
+
 def test_repeats_of_a_case_are_asked_about(audited):
     (model,) = audited(stacked("who", id=ROWS).assign(epoch=np.repeat([1, 2], 300)).drop(columns="who"), run=...)
     assert (model.n, model.metrics["auc"].value) == (300, approx(np.mean(AUCS)))
@@ -92,6 +97,16 @@ def test_a_mark_of_training_rows_is_asked_about(asked, name):
 def test_a_second_name_for_each_model_is_left_out(written):
     table = stacked("model_name", id=ROWS).assign(model_id=np.repeat(["v1", "v2"], 300))
     assert [model["where"] for model in written(table)["models"]] == [{"model_name": "forest"}, {"model_name": "net"}]
+
+
+def test_a_rating_of_each_reader_is_no_count_and_a_case_no_score(audited):
+    table = pd.concat(pd.DataFrame({"case": ROWS, "reader": n, "y": ONE, "rating": (5 * A).round()}) for n in (1, 2))
+    (model,) = audited(table, reader=..., cluster="null", score=..., threshold=...)
+    assert model.metrics["auc"].value == approx(roc_auc_score(Y, (5 * A).round()))
+
+
+def test_a_bare_weight_is_more_likely_a_bodys(asked):
+    assert asked({"y": ONE, "p": A, "weight": 50 + 40 * B}) == {"weight": "null"}
 
 
 def test_weights_are_asked_about(audited):
