@@ -54,6 +54,7 @@ class Interview:
             else:
                 picked = _understood(reply or "1", numbered, question.choices)
             if len(picked) == 1 or (several and picked):
+                say("")
                 return picked
             say(f"Type a number from 1 to {len(numbered) + bool(question.typed)}, or press Enter for the first.")
         return []
