@@ -10,7 +10,6 @@ from reportlib.document.blocks import Block, Document, Heading, Paragraph, Span,
 from reportlib.document.context import Context
 from reportlib.document.methods import methods, methods_paragraphs
 from reportlib.document.notes import with_abbreviations
-from reportlib.document.numbering import finished
 from reportlib.document.opening.gates import failed_gates
 from reportlib.document.sections import (
     advice,
@@ -39,6 +38,7 @@ from reportlib.document.sections import (
 )
 from reportlib.document.sections.checklist import checklist
 from reportlib.document.sections.thresholds import explorer
+from reportlib.document.typesetting import finished
 from reportlib.errors import InputError
 
 # By their names in `config/sections.py`. Methods and the checklist are written last, from the others.

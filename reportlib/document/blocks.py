@@ -37,8 +37,6 @@ class Heading:
 
 @dataclass(frozen=True)
 class Paragraph:
-    """Running text."""
-
     kind: ClassVar = "paragraph"
     spans: tuple[Span, ...]
     role: str = ""  # lead, small, quote, or a finding's severity
@@ -71,8 +69,6 @@ Saved = tuple[tuple[str, float | str], ...]
 
 @dataclass(frozen=True)
 class Cell:
-    """One cell of a table."""
-
     text: str = ""
     notes: tuple[str, ...] = ()  # smaller lines under the text
     align: str = "left"
@@ -127,7 +123,6 @@ class Table:
 
     @property
     def width(self) -> int:
-        """The number of columns."""
         return sum(cell.span for cell in self.head[-1])
 
     @property
@@ -200,12 +195,10 @@ class Document:
 
     @property
     def tables(self) -> list[Table]:
-        """The tables, in order."""
         return [block for block in self.blocks if isinstance(block, Table)]
 
     @property
     def figures(self) -> list[Figure]:
-        """The figures, in order."""
         return [block for block in self.blocks if isinstance(block, Figure)]
 
 
@@ -218,7 +211,6 @@ def paragraph(
 
 
 def bold(text: str) -> Span:
-    """The text in bold."""
     return Span(text, bold=True)
 
 

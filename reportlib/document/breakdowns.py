@@ -70,7 +70,7 @@ def weakest_levels(breakdowns: Sequence[Breakdown], key: str, most: int) -> list
 
 
 def weakest_labels_note(models: Sequence[ModelResult], names: Sequence[str]) -> str:
-    """That these labels are not all, if so."""
+    """A sentence that says that only some labels are shown, or nothing."""
     labels = len(models[0].labels)
     return f"Of {labels:,} labels, these {len(names)} have the lowest upper bound of F1." if len(names) < labels else ""
 
@@ -140,11 +140,11 @@ def _lowest_in_words(context: Context, records: Sequence[Record], name_of: Calla
 
 def _references(breakdowns: Sequence[Breakdown], keys: Sequence[str]) -> tuple[Mapping[str, float | None], str]:
     """Where the dotted lines stand, and a sentence on them. One result's parts are set against the whole."""
+    if IDEALS.keys() & keys:
+        return IDEALS, "A dotted line marks perfect calibration."
     if len(breakdowns) == 1 and breakdowns[0].by is not By.LABEL:
         overall = {record.measure: record.estimate.value for record in measured([breakdowns[0].result], keys)}
         return overall, "Dotted lines mark the overall values."
-    if IDEALS.keys() & keys:
-        return IDEALS, "A dotted line marks perfect calibration."
     if "auc" in keys and breakdowns[0].by is By.LABEL:
         return {"auc": 0.5}, "The dotted line marks guessing."
     return {}, ""

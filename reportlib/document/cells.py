@@ -61,7 +61,6 @@ def all_unanswered_cell(model: ModelResult, classes: int) -> Cell:
 
 
 def range_cell(values: Sequence[float], edges: Collection[float]) -> Cell:
-    """From the lowest of the values to the highest."""
     if not values:
         return NOT_APPLICABLE
     lowest, highest = min(values), max(values)

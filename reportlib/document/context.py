@@ -35,8 +35,6 @@ Kind = TypeVar("Kind", bound=Claim)
 
 @dataclass(frozen=True)
 class Context:
-    """One report's results and settings."""
-
     stored: StatedAudit  # as report.json has it
     plan: Plan
 
@@ -73,7 +71,6 @@ class Context:
 
     @property
     def config(self) -> Config:
-        """The config as the user wrote it."""
         return self.plan.config
 
     @property
@@ -83,7 +80,6 @@ class Context:
 
     @property
     def explains(self) -> bool:
-        """Whether to teach what a measure or a figure means."""
         return self.config.explain
 
     @cached_property
@@ -108,7 +104,7 @@ class Context:
 
     @cached_property
     def findings(self) -> list[StatedFinding]:
-        """Those that are worth a reader's time. report.json has them all."""
+        """The findings that are worth a reader's time. report.json has them all."""
         news = [stated for stated in self.audit.findings if stated.finding.is_news]
         if self.binary and not self.wants("majority_accuracy"):
             return [stated for stated in news if not _is_only_about_accuracy(stated.finding)]
@@ -128,12 +124,11 @@ class Context:
         return {model.key: model for model in self.audit.models}
 
     def result(self, record: Record) -> ModelResult:
-        """The one that a record belongs to."""
         return self.results[record.key]
 
     @property
     def later_datasets(self) -> Sequence[str]:
-        """Those that are set against the first."""
+        """The data sets after the first, which they are set against."""
         return self.audit.datasets[1:]
 
     @property
@@ -162,7 +157,7 @@ class Context:
         return f" on {name}" if name else ""
 
     def on_datasets(self, models: Iterable[ModelResult]) -> str:
-        """The same for several results, such as " on each data set". Some data sets may have no truth, or no room."""
+        """Such as " on each data set" or " on A and B". Some data sets may have no truth, or no room."""
         names = list(filter(None, map(self.dataset_name, by_dataset(models))))
         if not names:
             return ""
@@ -204,12 +199,10 @@ class Context:
 
     @property
     def unit(self) -> str:
-        """What one row is, such as: pillar."""
         return self.config.unit[0]
 
     @property
     def units(self) -> str:
-        """The plural of `unit`."""
         _, row = self.nouns
         return row.plural
 
@@ -251,7 +244,7 @@ class Context:
         return key in self.gated or not set(self.config.measures).isdisjoint(COMPANIONS[key])
 
     def main_measures(self, models: Sequence[ModelResult]) -> list[str]:
-        """Those of the main table, for results of one task.
+        """The main table's measures, for results of one task.
 
         They are those in `measures` that apply. A list that was mostly meant for another task adds to the usual ones.
         """
@@ -312,7 +305,7 @@ class Context:
         return {"auc": self.audit.bands.values(), "psi": (NOTABLE_PSI, LARGE_PSI)}.get(key, ())
 
     def edges_of(self, record: Record) -> tuple[float, ...]:
-        """The same for a record, which may be a ratio or a difference of that measure."""
+        """The values that rounding a record must not cross. A ratio or a difference has others than its measure."""
         if record.role is Role.RATIO:
             return (FOUR_FIFTHS,) if record.measure == "selection_rate" else ()
         return tuple(self.edges(record.measure)) if record.role in PLAIN_ROLES else ()
@@ -360,7 +353,7 @@ def by_model(models: Iterable[ModelResult]) -> dict[str, list[ModelResult]]:
 
 
 def tracked_measures(models: Sequence[ModelResult]) -> list[str]:
-    """Those that are followed over data sets and periods. The one by which a fall is judged is always among them."""
+    """The measures that are followed over data sets and periods. They include the one that judges a fall."""
     usual = [key for task in TaskKind if any(model.task is task for model in models) for key in PROFILES[task].tracked]
     judged = [model.main_metric for model in models if model.labelled and model.main_metric not in usual]
     return list(dict.fromkeys([*judged, *usual]))

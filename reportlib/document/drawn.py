@@ -21,7 +21,6 @@ class Drawn(NamedTuple):
     remark: str = ""  # on how they were picked, if any are left out
 
     def noted(self, figure: Figure) -> Figure:
-        """The figure with the remark at the end of its caption."""
         return replace(figure, caption=f"{figure.caption} {self.remark}") if self.remark else figure
 
 

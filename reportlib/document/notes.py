@@ -9,7 +9,7 @@ from reportlib.document.blocks import Block, Figure, Table
 from reportlib.document.context import Context, by_dataset, by_model, is_binary
 from reportlib.document.layout import MOST_NAMED, grouped
 from reportlib.document.nouns import in_chosen_nouns
-from reportlib.document.phrases import decision_phrase, in_quotes, runs_note, sentences
+from reportlib.document.phrases import decision_phrase, in_quotes, runs_note, sentences, threshold_phrase, tuning_phrase
 from reportlib.document.vocabulary import in_a_sentence
 from reportlib.document.wording.conditions import describe_conditions
 from reportlib.metrics import CALIBRATION_ERRORS, METRICS
@@ -83,9 +83,9 @@ def undefined_note(context: Context, records: Sequence[Record]) -> str:
 
 
 def _subject(context: Context, record: Record, is_of_one: bool) -> str:
-    measure = context.title(record)
+    measure = in_a_sentence(context.title(record))
     if record.role is Role.ANSWERED:
-        measure = f"{context.words.answered} {in_a_sentence(measure)}"
+        measure = f"{context.words.answered} {measure}"
     if record.role is Role.DIFFERENCE:
         return f"{measure} of {record.model} − {record.rival}"
     if record.level:
@@ -150,20 +150,26 @@ def indeterminate_answers(context: Context, models: Sequence[ModelResult]) -> st
 
 def calls_note(context: Context, models: Sequence[ModelResult]) -> str:
     """Which class is positive, and how the calls were made. What all models share is said once."""
-    positives = {model.positive for model in models}
-
-    def described(model: ModelResult) -> str:
-        return decision_phrase(model) + (f"; “{model.positive}” is positive" if len(positives) > 1 else "")
-
+    positives = grouped(models, lambda model: model.positive or "")
     notes = []
-    if len(positives) == 1 and models[0].positive:
-        notes.append(f"The {context.words.positive_class} is “{models[0].positive}”.")
-    by_decision = grouped(models, described)
+    for positive, alike in positives.items():
+        whose = f" of {joined(context.names_of(alike, among=models))}" if len(positives) > 1 else ""
+        if positive:
+            notes.append(f"The {context.words.positive_class}{whose} is “{positive}”.")
+    return sentences(*notes, decisions_note(context, models))
+
+
+def decisions_note(context: Context, models: Sequence[ModelResult]) -> str:
+    """How each model's calls were made. A rule that tuned them all is given once."""
+    by_decision = grouped(models, decision_phrase)
     if len(by_decision) == 1:
-        return sentences(*notes, f"Estimates come from {described(models[0])}.")
-    for decision, alike in by_decision.items():
-        notes.append(f"{', '.join(context.names_of(alike, among=models))}: {decision}.")
-    return sentences(*notes)
+        return f"Estimates come from {decision_phrase(models[0])}."
+    tunings = {tuning_phrase(model.threshold_rule) if model.threshold_rule.tuned else "" for model in models}
+    shared = tunings.pop() if len(tunings) == 1 else ""
+    if shared:
+        by_decision = grouped(models, threshold_phrase)
+    each = [f"{', '.join(context.names_of(alike, among=models))}: {text}." for text, alike in by_decision.items()]
+    return sentences(*each, f"Each threshold was {shared}." if shared else "")
 
 
 def conditions_note(context: Context, models: Sequence[ModelResult]) -> str:

@@ -13,7 +13,7 @@ MOST_IN_ALT_TEXT = 6  # a screen reader reads it all, with no way to skim
 
 
 def sentences(*parts: str) -> str:
-    """Those that are not empty, as one text."""
+    """The parts that are not empty, as one text."""
     return " ".join(part for part in parts if part)
 
 
@@ -36,7 +36,6 @@ def some(phrases: Iterable[str], most: int = MOST_IN_ALT_TEXT) -> str:
 
 
 def in_quotes(names: Iterable[str]) -> list[str]:
-    """Each of them, set off from the sentence."""
     return [f"“{name}”" for name in names]
 
 
@@ -61,7 +60,7 @@ def range_of(results: Sequence[ModelResult], key: str, edges: Collection[float] 
 
 
 def runs_note(models: Iterable[ModelResult], subject: str = "Values") -> str:
-    """That the numbers are means, if any are."""
+    """A sentence that says that the numbers are means over runs, or nothing."""
     counts = {model.name: len(model.runs) for model in models}
     if not any(counts.values()):
         return ""

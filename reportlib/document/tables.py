@@ -84,7 +84,7 @@ def table(
 
 
 def _in_rows(records: Sequence[Record], rows: Dimension, columns: Dimension) -> list[list[Record]]:
-    """In the order in which the columns have them."""
+    """Each row's records. The rows are in the order in which the columns have them."""
     by_row = grouped(records, rows.key)
     return [by_row[key] for key in _merged(list(map(rows.key, one)) for one in grouped(records, columns.key).values())]
 
@@ -160,12 +160,11 @@ def each_level(title: str, name: Callable[[Record], Cell] | None = None) -> Dime
 
 
 def each_place(title: str, name: Callable[[float], str]) -> Dimension:
-    """Of a curve, such as each threshold."""
     return Dimension(lambda record: record.at, lambda record: [Cell(name(record.at or 0))], [title])
 
 
 def each_dataset(context: Context) -> Dimension:
-    """As sections. A report's only data set needs no heading."""
+    """For a table's sections. A report's only data set needs no heading."""
 
     def heading(record: Record) -> list[Cell]:
         name = context.dataset_name(record.dataset)
@@ -175,7 +174,7 @@ def each_dataset(context: Context) -> Dimension:
 
 
 def each_result(context: Context) -> Dimension:
-    """As sections. A report's only result needs no heading."""
+    """For a table's sections. A report's only result needs no heading."""
 
     def heading(record: Record) -> list[Cell]:
         return [name_cell(context, context.result(record))] if len(context.audit.models) > 1 else []
@@ -233,4 +232,7 @@ def _defined(context: Context, record: Record) -> list[Cell]:
     if key not in METRICS:
         return [Cell(TRIVIAL_MODELS[key])]
     formula = PROFILES[model.task].formulas.get(key) or in_chosen_nouns(METRICS[key].formula)
-    return [Cell(context.words.name(key, model.task), (formula,) if context.explains else ())]
+    # Refusals are in no cell of the matrix, so formulas of its cells would not give the values.
+    has_refusals = record.role is not Role.ANSWERED and any(one.abstains for one in context.labelled)
+    has_formula = context.explains and not (has_refusals and METRICS[key].family == "matrix")
+    return [Cell(context.words.name(key, model.task), (formula,) if has_formula else ())]

@@ -1,12 +1,15 @@
-"""Where a table's records become text, once: each measure has one number of decimals, and decimal points line up."""
+"""The last step before a writer, where tables and figures get their numbers, and records become text.
+
+Each measure in a table has one number of decimals, and decimal points line up.
+"""
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 
-from reportlib.document.blocks import Cell, Row, Table
+from reportlib.document.blocks import Block, Cell, Figure, Heading, Row, Table
 from reportlib.metrics import CALIBRATION_ERRORS
 from reportlib.notation import (
     amount,
@@ -30,7 +33,40 @@ MOST_DIGITS, FEWEST_DIGITS = 4, 2  # significant ones: of a large value, and of 
 EXTREME_DECIMALS = 2  # past the usual ones; a probability that needs more is given as <0.001 or >0.999
 NEAR_ZERO = ("brier", "log_loss", *CALIBRATION_ERRORS, "net_benefit")  # for which two decimals are too few
 
+LONGEST_NAME = 48  # characters of a key, which becomes part of a file's name
+
 Place = tuple[int, int]  # a row, and a cell in it
+
+
+def finished(blocks: Sequence[Block]) -> Iterator[Block]:
+    """Number the tables and figures, give everything a name of its own that is safe in a path, and typeset."""
+    taken: set[str] = set()
+    tables = figures = 0
+
+    for block in blocks:
+        if isinstance(block, Heading):
+            yield replace(block, anchor=_claim_name(block.text, taken))
+        elif isinstance(block, Table):
+            tables += 1
+            key = _claim_name(f"table {block.key}", taken).removeprefix("table-")
+            yield replace(typeset(block), key=key, number=tables)
+        elif isinstance(block, Figure):
+            figures += 1
+            key = _claim_name(f"figure {block.key}", taken).removeprefix("figure-")
+            yield replace(block, key=key, number=figures)
+        else:
+            yield block
+
+
+def _claim_name(text: str, taken: set[str]) -> str:
+    """A name of letters, digits and hyphens that is not yet in `taken`, to which it is added."""
+    stem = re.sub(r"[^a-z0-9]+", "-", text.lower()).strip("-")[:LONGEST_NAME].strip("-") or "part"
+    name, copy = stem, 1
+    while name in taken:
+        copy += 1
+        name = f"{stem}-{copy}"
+    taken.add(name)
+    return name
 
 
 def typeset(table: Table) -> Table:

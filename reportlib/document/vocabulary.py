@@ -51,14 +51,13 @@ NO_WORDS: Mapping[str, str] = {}
 
 
 class Vocabulary(NamedTuple):
-    """One field's words."""
-
     # Measures
     titles: Mapping[str, str] = NO_WORDS  # in place of TITLES
-    names: Mapping[str, str] = NO_WORDS  # in place of the catalogue's
+    names: Mapping[str, str] = {"tpr": "Sensitivity (TPR, recall)"}  # in place of the catalogue's
     confidence: str = "{}"  # around a level such as 95%, before the word "interval"
     short_interval: str = "interval"  # after that level, in a narrow cell
     probability: str = "Estimated probability"
+    short_roc_axes: tuple[str, str] = ("1 − specificity", "Sensitivity")
     # A decision curve's two other strategies
     act_on_all: str = "Flag all"
     act_on_none: str = "Flag none"
@@ -84,6 +83,7 @@ class Vocabulary(NamedTuple):
     answered_rows: str = "answered {}"
     unanswered_rows: str = "Unanswered {}"
     left_unanswered: str = "left {} unanswered"
+    coverage_meaning: str = "coverage is the share answered"  # unless its title says so
     # The whole
     headings: Mapping[str, str] = SECTIONS
     abbreviations: Mapping[str, str] = NO_WORDS  # those that each table and figure spells out
@@ -134,6 +134,7 @@ VOCABULARIES = {
         answered_rows="determinate results",
         unanswered_rows="Indeterminate results",
         left_unanswered="gave an indeterminate result for {}",
+        coverage_meaning="",
         headings={**SECTIONS, "matrices": "Cross-tabulations", "coverage": "Determinate results"},
         abbreviations=ABBREVIATIONS,
         opens_with_abstract=True,
@@ -143,6 +144,7 @@ VOCABULARIES = {
         titles={"tpr": "Recall"},
         names={"tpr": "Recall (TPR)"},
         probability="Predicted probability",
+        short_roc_axes=("False positive rate", "True positive rate"),
         real="Actual",  # true positives are something else
         real_axis="True class",
         estimated_axis="Predicted class",

@@ -6,8 +6,6 @@ OTHERS = "others"  # BibTeX's word for the authors after the sixth
 
 
 class Article(NamedTuple):
-    """A paper in a journal."""
-
     authors: str  # such as: Van Calster B, Collins GS
     title: str
     journal: str  # as the National Library of Medicine abbreviates it
@@ -19,8 +17,6 @@ class Article(NamedTuple):
 
 
 class ConferencePaper(NamedTuple):
-    """A paper in a conference's proceedings."""
-
     authors: str
     title: str
     proceedings: str
@@ -30,8 +26,6 @@ class ConferencePaper(NamedTuple):
 
 
 class Book(NamedTuple):
-    """A whole book."""
-
     authors: str
     title: str
     place: str

@@ -76,18 +76,15 @@ class Record:
 
     @property
     def key(self) -> Key:
-        """That of the result which it belongs to."""
         return Key(self.model or "", self.dataset)
 
 
 def level_of(record: Record) -> Level:
-    """For a record of a breakdown."""
     assert record.level
     return record.level
 
 
 def without_interval(record: Record) -> Record:
-    """For where only the value is shown."""
     return replace(record, estimate=Estimate(record.estimate.value, reason=record.estimate.reason))
 
 
@@ -159,7 +156,7 @@ class Breakdown:
         return [record for name in self.levels for record in self.records_of(name, keys)]
 
     def records_of(self, name: str, keys: Sequence[str]) -> list[Record]:
-        """The same of one level."""
+        """These measures as reported, in one level."""
         return _reported(self.result, self.levels[name], keys, self.level(name))
 
     def ratios_of(self, name: str, keys: Sequence[str]) -> list[Record]:
@@ -177,7 +174,7 @@ class Breakdown:
 
 
 def breakdown_of(result: ModelResult, by: By, column: str = "") -> Breakdown:
-    """It has no levels if the result is not broken down that way."""
+    """A result that is not broken down this way gives a breakdown with no levels."""
     levels: Mapping[str, Performance]
     if by is By.GROUP:
         pooling = next((pooling for pooling in result.pooling if pooling.column == column), None)
@@ -195,7 +192,7 @@ def breakdown_of(result: ModelResult, by: By, column: str = "") -> Breakdown:
 
 
 def breakdowns(results: Iterable[ModelResult], by: By, column: str = "") -> list[Breakdown]:
-    """Those of the results that have any levels this way."""
+    """The breakdown of each result that has any levels."""
     found = (breakdown_of(result, by, column) for result in results)
     return [breakdown for breakdown in found if breakdown.levels]
 

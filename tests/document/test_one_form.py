@@ -39,6 +39,11 @@ def test_methods_give_wilsons_method_only_to_the_unweighted(weighted_sites):
     )
 
 
+def test_methods_call_no_small_level_of_a_weighted_study_unweighted():
+    _, document = written("plain, standard", weight="weight", groups=[{"age": [26]}])
+    assert "for proportions where the bootstrap falls short" in text_of(document.methods)
+
+
 @pytest.mark.parametrize("adverse", [None, False])
 def test_methods_tell_of_ratios_only_if_some_are_shown(adverse):
     _, document = written("unlabelled", adverse=adverse)

@@ -4,7 +4,7 @@ NAMES = {
     "accuracy": ["Accuracy", "Exact match"],
     "top3_accuracy": ["Top-3 accuracy"],
     "top5_accuracy": ["Top-5 accuracy"],
-    "tpr": ["TPR", "Sensitivity", "Recall", "Recall (TPR, sensitivity)", "Recall (TPR)"],
+    "tpr": ["TPR", "Sensitivity", "Recall", "Sensitivity (TPR, recall)", "Recall (TPR)"],
     "tnr": ["TNR", "Specificity", "Specificity (TNR)"],
     "fpr": ["FPR", "False positive rate"],
     "fnr": ["FNR"],

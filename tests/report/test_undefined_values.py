@@ -74,5 +74,5 @@ def test_a_group_of_one_class_lacks_what_needs_the_other(tmp_path):
     }
     assert undefined == {("clean", key) for key in ("auc", "tpr", "ici", "e90", "scaled_brier")}
     reasons = dict(explanations(page))
-    for measure in ("AUC", "Sensitivity", "ICI", "E90"):
+    for measure in ("AUC", "sensitivity", "ICI", "E90"):
         assert reasons[f"{measure} of “clean”"] == "there are no real positives"

@@ -13,7 +13,7 @@ from sklearn.metrics import roc_auc_score
 
 import reportlib
 from reportlib.document.blocks import Cell, Document, Heading, Table, paragraph
-from reportlib.document.numbering import finished
+from reportlib.document.typesetting import finished
 from reportlib.writers import pdf
 from reportlib.writers.assets import Assets
 from reportlib.writers.latex_tables import latex_table

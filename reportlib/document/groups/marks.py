@@ -36,7 +36,7 @@ class Marks:
 
     @property
     def levels(self) -> list[str]:
-        """Those with any mark. Those that fail a gate come first."""
+        """The levels with any mark. Those that fail a gate come first."""
         return sorted({level for level, _ in self._cells}, key=lambda level: (level not in self._failing, level))
 
     def name(self, level: Level) -> Cell:
@@ -44,7 +44,7 @@ class Marks:
         return Cell(level_title(level), ("fails a gate",) if level.name in self._failing else ())
 
     def points_at(self, record: Record) -> bool:
-        """Whether a gate or a finding does."""
+        """Whether a gate or a finding points at this value."""
         subject = f"ratio.{record.measure}" if record.role is Role.RATIO else record.measure
         return record.measure not in COUNTS and (level_of(record).name, subject) in self._cells
 
@@ -58,7 +58,6 @@ def with_marks_explained(table: Table) -> Table:
 
 
 def findings_on(context: Context, model: ModelResult) -> list[Finding]:
-    """The findings on a model's groups."""
     of_groups = kinds.GroupGap, kinds.MiscalibratedLevels, kinds.LowImpactRatio
     found = (stated.finding for stated in context.audit.findings if (stated.model, stated.dataset) == model.key)
     return [finding for finding in found if isinstance(finding, of_groups)]

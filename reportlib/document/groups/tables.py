@@ -48,7 +48,7 @@ def drawn_measures(of_column: Breakdowns) -> list[str]:
 
 
 def ranking_measure(of_column: Breakdowns) -> str:
-    """That by which the levels are said to fare badly."""
+    """The measure by which the levels are said to fare badly."""
     key, drawn = PROFILES[of_column[0].result.task].ranks_levels, drawn_measures(of_column)
     return key if key in drawn else drawn[0]
 
@@ -60,7 +60,7 @@ def gates_error_rates(context: Context) -> bool:
 
 
 def column_tables(context: Context, of_column: Breakdowns) -> Iterator[Table]:
-    """Of a column with too many levels to read, they list some."""
+    """Where a column has too many levels to read, its tables list only some."""
     most = max(len(one.levels) for one in of_column)
     note = ""
     if most > MOST_LEVELS_IN_FULL:

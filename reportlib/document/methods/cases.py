@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from reportlib.document.context import Context, by_model, is_binary
+from reportlib.document.layout import MOST_ROWS
 from reportlib.document.methods.shown import Shown
 from reportlib.document.methods.terms import for_models
 from reportlib.document.notes import conditions_note, indeterminate_answers, merged_negatives
@@ -21,8 +22,6 @@ from reportlib.notation import joined, joined_few
 from reportlib.results.findings import LabelsMerged
 from reportlib.results.model import ModelResult, ScoreType
 from reportlib.stats.thresholds import FOLDS, splits_for
-
-MOST_LEVELS = 25  # a scale of credit ratings has about as many
 
 
 def _rows(context: Context, shown: Shown) -> Iterator[str]:
@@ -71,7 +70,7 @@ def _scores(context: Context, shown: Shown) -> Iterator[str]:
 
 def _how_scores_were_taken(model: ModelResult) -> str | None:
     if model.score_levels:
-        levels = joined_few(model.score_levels, MOST_LEVELS)
+        levels = joined_few(model.score_levels, MOST_ROWS)
         return f"the scores are the ordered levels {levels}, and were not taken as probabilities"
     if model.score_type is ScoreType.VALUE:
         return "the scores were not taken as probabilities"
@@ -144,7 +143,7 @@ def _answers(context: Context, shown: Shown) -> Iterator[str]:
     if not models:
         return
     answers = indeterminate_answers(context, models)
-    coverage = "; coverage is the share answered" if context.words.title("coverage") == "Coverage" else ""
+    coverage = f"; {context.words.coverage_meaning}" if context.words.coverage_meaning else ""
     yield (
         f"Indeterminate results ({answers}) were counted as errors, and no {context.unit} was left out for that "
         f"reason{coverage}."

@@ -34,7 +34,7 @@ def _measures(context: Context, shown: Shown) -> Iterator[str]:
     published = {method: keys for method, keys in methods.items() if method not in UNPUBLISHED}
     unpublished = {method: keys for method, keys in methods.items() if method in UNPUBLISHED}
     if published:
-        yield f"They were found {_each_method(published)}."
+        yield f"They were found {_each_method(published, _proportions(context, shown))}."
     if context.config.intervals == "standard":
         if context.config.auc_interval_in_use == "robust" and Method.ROBUST in unpublished:
             del unpublished[Method.ROBUST]
@@ -75,19 +75,30 @@ def _has_small_samples(context: Context) -> bool:
     )
 
 
-def _each_method(methods: KeysByMethod) -> str:
+def _proportions(context: Context, shown: Shown) -> str:
+    """Those that have an interval by formula. Standard intervals resample the ones with weights or clusters."""
+    by_method = shown.with_intervals(*PLAIN_ROLES)
+    by_formula = [record for method in OF_PROPORTIONS for record in by_method.get(method, ())]
+    resampled = {record.measure for record in by_method.get(Method.BOOTSTRAP, ())} - F1_SCORES
+    if resampled.isdisjoint(record.measure for record in by_formula):
+        return "proportions"
+    if any(model.weighted or model.clusters for model in map(context.result, by_formula)):
+        return "proportions where the bootstrap falls short or is not needed"
+    return "proportions without weights or clusters"
+
+
+def _each_method(methods: KeysByMethod, proportions: str = "proportions") -> str:
     if len(methods) == 1:
         (method,) = methods
-        return f"{HOW_FOUND[method]}, for {_subject(method, methods)}"
-    return f"as follows: {clauses([f'for {_subject(method, methods)}, {HOW_FOUND[method]}' for method in methods])}"
+        return f"{HOW_FOUND[method]}, for {_subject(method, methods, proportions)}"
+    each = [f"for {_subject(method, methods, proportions)}, {HOW_FOUND[method]}" for method in methods]
+    return f"as follows: {clauses(each)}"
 
 
-def _subject(method: Method, methods: KeysByMethod) -> str:
+def _subject(method: Method, methods: KeysByMethod, proportions: str) -> str:
     """What this one of the methods was used for."""
     keys = methods[method]
     if method in OF_PROPORTIONS:
-        is_also_bootstrapped = not set(keys).isdisjoint(methods.get(Method.BOOTSTRAP, ()))
-        proportions = "proportions without weights or clusters" if is_also_bootstrapped else "proportions"
         return f"{proportions} (and through TP/(TP+FP+FN) for F1)" if F1_SCORES.intersection(keys) else proportions
     if method is Method.DELONG and "auc" in methods.get(Method.BOOTSTRAP, ()):
         return "an unweighted AUC of two classes"

@@ -48,7 +48,7 @@ class Shown:
         return {method: records for method, records in found.items() if records}
 
     def intervals(self, *roles: Role) -> KeysByMethod:
-        """The measures of those records."""
+        """The measures in these roles whose intervals come from each method."""
         return {method: _measures_of(records) for method, records in self.with_intervals(*roles).items()}
 
     def tests(self) -> KeysByMethod:
@@ -68,7 +68,6 @@ def _methods_behind(estimate: Estimate) -> Iterator[Method]:
 
 
 def shown_in(context: Context, sections: Mapping[str, Sequence[Block]]) -> Shown:
-    """From the blocks of each section, by its name."""
     names = frozenset(name for name, blocks in sections.items() if blocks)
     blocks = list(chain(*sections.values()))
     tables = frozenset(block.key for block in blocks if isinstance(block, Table))

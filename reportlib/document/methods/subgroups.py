@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from reportlib.document.context import Context
+from reportlib.document.layout import MOST_NAMED
 from reportlib.document.methods.shown import Shown
 from reportlib.document.methods.terms import HOW_FOUND, OWN, how_found, nouns
 from reportlib.document.nouns import model_noun
@@ -15,7 +16,6 @@ from reportlib.results.records import Role
 from reportlib.stats.estimate import Method
 from reportlib.stats.slices.search import LEAST_GAP
 
-MOST_COLUMNS = 12  # named in one sentence
 OF_RATIOS = HOW_FOUND | {
     Method.MOVER: f"by variance estimates recovery from those of the two rates {cite('donner2012')}"
 }
@@ -26,7 +26,7 @@ def _groups(context: Context, shown: Shown) -> Iterator[str]:
     has_results = any(level.metrics for model in context.audit.models for level in model.groups)
     if not has_results or not shown.has_section("groups"):
         return
-    columns = joined_few(list(dict.fromkeys(pooling.column for pooling in poolings)), MOST_COLUMNS)
+    columns = joined_few(list(dict.fromkeys(pooling.column for pooling in poolings)), MOST_NAMED)
     yield f"Results were broken down by {columns}, with no threshold tuned anew."
     if any(pooling.pooled_levels for pooling in poolings):
         yield f"Levels of under {context.least_size} were pooled or withheld."
@@ -74,7 +74,7 @@ def _slices(context: Context, shown: Shown) -> Iterator[str]:
     if not columns or not shown.has_section("summary", "slices"):
         return
     metrics = {search.metric for search in searches}
-    searched = f"one or two of {joined_few(columns, MOST_COLUMNS)}" if columns[1:] else columns[0]
+    searched = f"one or two of {joined_few(columns, MOST_NAMED)}" if columns[1:] else columns[0]
     yield (
         f"In an exploratory search ({OWN} procedure), weak slices were sought among all conditions on {searched}, "
         "with numbers cut near their deciles and their 5th and 95th percentiles."

@@ -29,8 +29,6 @@ class Annotation(NamedTuple):
 
 
 class Plot(NamedTuple):
-    """One kind of plot."""
-
     key: str
     title: str  # of its panel in the overview
     applies: Callable[[Results], Results]  # picks the results that it draws
@@ -41,7 +39,7 @@ class Plot(NamedTuple):
     most_models: int = MOST_DRAWN + 1  # that one panel can hold; by default, all that are drawn
     most_panels: int = MOST_DRAWN  # in one figure
     annotation: Annotation | None = None  # where one legend serves several panels
-    short_axes: Callable[[Context], tuple[str, str]] | None = None  # their labels in a small panel
+    has_roc_axes: bool = False  # whose labels a small panel shortens
 
 
 def figures(context: Context, plot: Plot, models: Results | None = None) -> Iterator[Figure]:
@@ -84,8 +82,8 @@ def facet(context: Context, plot: Plot, title: str, models: Results, whole: Line
         labels |= {context.style(model): model.name for model in models}
         lines = [replace(line, label=line.label and labels[line.style]) for line in chart.lines]
         chart = replace(chart, x=whole.x, y=whole.y, lines=lines)
-    if plot.short_axes:
-        x, y = plot.short_axes(context)
+    if plot.has_roc_axes:
+        x, y = context.words.short_roc_axes
         chart = replace(chart, x=replace(chart.x, label=x), y=replace(chart.y, label=y))
     if whole is None or plot.annotation is None or len(models) > MOST_OVERLAID:
         return Facet(title, chart)

@@ -11,13 +11,13 @@ from reportlib.document.context import Context, by_dataset, by_model
 from reportlib.document.groups.first_screen import groups_overview, overview_columns
 from reportlib.document.layout import MOST_PANELS_ACROSS, grouped
 from reportlib.document.nouns import model_noun
-from reportlib.document.numbering import finished
 from reportlib.document.phrases import runs_note, sentences, some
 from reportlib.document.plots.calibration import CALIBRATION, RELIABILITY
 from reportlib.document.plots.decision import DECISION
 from reportlib.document.plots.distributions import DISTRIBUTIONS, mixes_truths
 from reportlib.document.plots.facets import Plot, Results, facet, figures, scale_note
 from reportlib.document.plots.roc import EACH_CLASS, MEAN_ROC, ROC
+from reportlib.document.typesetting import finished
 from reportlib.figures.charts import Chart, Distributions, Facet, Lines, Overview, Style
 
 # The first of these that has anything to show is drawn.
@@ -25,8 +25,6 @@ PLOTS_BY_TASK = ((ROC, CALIBRATION, DECISION, DISTRIBUTIONS), (MEAN_ROC, RELIABI
 
 
 class Slot(NamedTuple):
-    """What one panel shows."""
-
     plot: Plot
     dataset: str
 

@@ -22,7 +22,6 @@ from reportlib.document.plots.facets import (
     stated_value,
     values_of,
 )
-from reportlib.document.vocabulary import TITLES
 from reportlib.errors import counted
 from reportlib.figures.charts import CLASS_COLOURS, Axis, Line, Lines, OfClass, Style
 from reportlib.notation import number, percent
@@ -41,12 +40,6 @@ AUC = Annotation("auc", "lower right")
 def _roc_axes(context: Context, lines: Sequence[Line]) -> Lines:
     x, y = Axis("False positive rate (1 − specificity)"), Axis(f"True positive rate ({context.words.noun('tpr')})")
     return Lines(x, y, [*lines, CHANCE])
-
-
-def _short_axes(context: Context) -> tuple[str, str]:
-    if context.words.title("tpr") == TITLES["tpr"]:
-        return "1 − specificity", "Sensitivity"
-    return "False positive rate", "True positive rate"
 
 
 def _rates_along(curve: RocPath) -> tuple[Floats, Floats]:
@@ -128,7 +121,7 @@ def _roc_records(model: ModelResult) -> list[Record]:
 
 ROC = Plot(
     "roc", "Discrimination", _on_the_roc_plot, _roc_chart, _roc_caption, _roc_result, _roc_records,
-    annotation=AUC, short_axes=_short_axes,
+    annotation=AUC, has_roc_axes=True,
 )  # fmt: skip
 
 
@@ -165,7 +158,7 @@ def _mean_roc_caption(context: Context, models: Results) -> list[str]:
 
 MEAN_ROC = Plot(
     "mean roc", "Discrimination", _with_class_curves, _mean_roc_chart, _mean_roc_caption, _roc_result, _roc_records,
-    annotation=AUC, short_axes=_short_axes,
+    annotation=AUC, has_roc_axes=True,
 )  # fmt: skip
 
 
@@ -263,8 +256,8 @@ def _precision_recall_chart(context: Context, models: Results) -> Lines:
     label = f"Prevalence, {lowest}" if lowest == highest else f"Prevalence, {lowest} to {highest}"
     for index, prevalence in enumerate(prevalences):
         lines.append(Line(label if index == 0 else "", "dotted", [0, 1], [prevalence, prevalence]))
-    names = dict.fromkeys(["recall", context.words.noun("tpr")])
-    recall = "Recall" if len(names) == 1 else f"Recall ({context.words.noun('tpr')})"
+    tpr = context.words.noun("tpr")
+    recall = "Recall" if tpr == "recall" else f"Recall ({tpr})"
     return Lines(Axis(recall), share_axis("Precision", prevalences[0]), lines)
 
 

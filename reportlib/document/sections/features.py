@@ -47,7 +47,6 @@ def _introduction(context: Context, outcome: Outcome, best: Feature) -> Paragrap
 
 
 def _figure(variables: Sequence[Feature]) -> Figure:
-    """The chart of the highest gains, with its caption."""
     gains = {variable.name: variable.gain for variable in variables if variable.gain is not None}
     with_gain = sum(gain > 0 for gain in gains.values())
     most = MOST_BARS if len(gains) - with_gain <= FEW else min(with_gain, MOST_BARS)

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from reportlib.document.blocks import Block, Cell, Row, Table
 from reportlib.document.cells import NOT_APPLICABLE, group_row, header
-from reportlib.document.context import Context, by_model
-from reportlib.document.layout import MOST_OVERLAID, batches
+from reportlib.document.context import Context, by_dataset, by_model
+from reportlib.document.layout import MOST_OVERLAID, batches, grouped
 from reportlib.document.phrases import capitalised
 from reportlib.document.wording.gates import describe_reading
 from reportlib.results.audit import StatedGate
@@ -21,14 +21,12 @@ def _table(context: Context, names: Sequence[str]) -> Table:
     head = header(["Gate"], names)
     rows: list[Row] = []
     shown = [gate for gate in context.audit.gates if gate.model in names]
-    for dataset in context.audit.datasets or [None]:
-        by_rule: dict[str, dict[str, StatedGate]] = {}
-        for gate in shown:
-            if gate.dataset == dataset:
-                by_rule.setdefault(context.rule(gate.verdict.gate), {})[gate.model] = gate
-        if dataset and by_rule:
+    for dataset in by_dataset(context.audit.models):
+        on_dataset = [gate for gate in shown if (gate.dataset or "") == dataset]
+        if on_dataset and context.dataset_name(dataset):
             rows.append(group_row(dataset, len(head)))
-        for rule, of_model in by_rule.items():
+        for rule, alike in grouped(on_dataset, lambda gate: context.rule(gate.verdict.gate)).items():
+            of_model = {gate.model: gate for gate in alike}
             rows.append([Cell(capitalised(rule)), *(_cell(context, of_model.get(name)) for name in names)])
     has_parts = any(gate.verdict.worst.level is not None for gate in shown)
     note = "Of several groups, periods or classes, the worst is shown." if has_parts else ""

@@ -10,8 +10,8 @@ from reportlib.document.classes import class_blocks, heat_maps_note
 from reportlib.document.confusions import has_refusals_by_class, unanswered_in
 from reportlib.document.context import Context, by_dataset, by_model, is_binary
 from reportlib.document.layout import MOST_COLUMNS, batches, grouped
-from reportlib.document.notes import WEIGHTED_NOTE, calls_note, merged_note, undefined_note
-from reportlib.document.phrases import decision_phrase, runs_note, sentences, threshold_phrase, tuning_phrase
+from reportlib.document.notes import WEIGHTED_NOTE, calls_note, decisions_note, merged_note, undefined_note
+from reportlib.document.phrases import decision_phrase, runs_note, sentences
 from reportlib.document.sections.labels import labels_table
 from reportlib.document.tables import Dimension
 from reportlib.metrics import METRICS
@@ -161,9 +161,12 @@ def _side_by_side(context: Context, models: Sequence[ModelResult]) -> Table:
         f"{words.headings['matrices']}{context.on_datasets(models)}, with the four rates as fractions. "
         f"The {words.positive_class} is “{positive}”."
     )
-    note = sentences(_where_errors_stand(context, abstains), *_notes(context, models), *_decisions(context, models))
+    notes = [_where_errors_stand(context, abstains), *_notes(context, models), decisions_note(context, models)]
+    tuned = next((model for model in models if model.cross_validated), None)
+    if tuned:
+        notes.append(f"The counts{context.on_dataset(tuned)} are not cross-validated.")
     head = [[Cell(), *names], [Cell(words.estimated_axis), *real]]
-    return Table("matrices", caption, head, rows, note=note, keeps_order=True)
+    return Table("matrices", caption, head, rows, note=sentences(*notes), keeps_order=True)
 
 
 def _fractions(model: ModelResult, decimals: int, keys: Sequence[str]) -> Cell:
@@ -183,21 +186,6 @@ def _where_errors_stand(context: Context, abstains: bool) -> str:
         f"In each matrix, the upper right cell holds the false positives ({types['fp']}s) and the "
         f"{'middle' if abstains else 'lower'} left one the false negatives ({types['fn']}s)."
     )
-
-
-def _decisions(context: Context, models: Sequence[ModelResult]) -> Iterator[str]:
-    """How each model's calls were made. A rule that tuned them all is given once."""
-    each = [first for first, *_ in by_model(models).values()]
-    tunings = [tuning_phrase(model.threshold_rule) for model in each if model.threshold_rule.tuned]
-    if len(tunings) == len(each) > 1 and len(set(tunings)) == 1:
-        yield from (f"{model.name}: {threshold_phrase(model)}." for model in each)
-        yield f"Each threshold was {tunings[0]}."
-    else:
-        for decision, alike in grouped(each, decision_phrase).items():
-            yield f"{', '.join(by_model(alike))}: {decision}."
-    tuned = next((model for model in models if model.cross_validated), None)
-    if tuned:
-        yield f"The counts{context.on_dataset(tuned)} are not cross-validated."
 
 
 def _of_labels(context: Context, models: Sequence[ModelResult]) -> Table:

@@ -8,7 +8,7 @@ from reportlib.document.blocks import Block, Cell, Heading, Paragraph, Table, bu
 from reportlib.document.cells import NOT_APPLICABLE, record_cell, sized, with_bands
 from reportlib.document.context import Context, answered_metrics, by_dataset, by_model, by_task, is_binary
 from reportlib.document.groups.first_screen import groups_opening
-from reportlib.document.layout import MOST_ROWS
+from reportlib.document.layout import MOST_COLUMNS, MOST_ROWS
 from reportlib.document.notes import calls_note, conditions_note, counting_note
 from reportlib.document.nouns import model_noun
 from reportlib.document.opening.abstract import abstract
@@ -83,7 +83,10 @@ def _opening(context: Context) -> tuple[Sequence[Block], Sequence[Block], Sequen
 
 def _main_table(context: Context, models: Sequence[ModelResult]) -> Table:
     """For results of one task. Their size stands wherever it is shared: in the caption, a heading or a row."""
-    records = measured(models, context.main_measures(models), with_apparent=True)
+    keys = context.main_measures(models)
+    records = measured(models, keys, with_apparent=True)
+    if is_binary(models[0]) and len(keys) < MOST_COLUMNS:
+        records = with_bands(context, records)
     on_each_dataset = by_dataset(models)
     sizes = {name: {_size(context, model) for model in alike} for name, alike in on_each_dataset.items()}
     shared = {name: size for name, (size, *others) in sizes.items() if not others}
@@ -111,7 +114,7 @@ def _main_table(context: Context, models: Sequence[ModelResult]) -> Table:
         context,
         "summary",
         f"Results{over_labels}{scope}",
-        with_bands(context, records) if is_binary(models[0]) else records,
+        records,
         rows=each_model(context, name, by_role=True),
         columns=each_measure(context),
         sections=Dimension(lambda record: record.dataset, dataset),
@@ -168,7 +171,7 @@ def _answers_tables(context: Context) -> Iterator[Table]:
         records = measured(models, ["coverage"])
         for model, key in product(models, PROFILES[models[0].task].of_calls):
             records += [*measured([model], [key]), *in_role(model, Role.ANSWERED, answered_metrics(model), [key])]
-        notes = ["Coverage is the share answered." if words.title("coverage") == "Coverage" else ""]
+        notes = [f"{capitalised(words.coverage_meaning)}." if words.coverage_meaning else ""]
         if len(by_model(models)) > 1:
             notes.append(
                 f"Each {words.answered} value rests on the {context.units} that its {model_noun()} chose, so compare "

@@ -35,7 +35,9 @@ def measures_table(study, table):
     models = list(dict.fromkeys(columns.values()))
     assert models == [model for model in study.results.values() if table.id == "measures" or model.has_probabilities]
     for row in table.rows:
-        assert row["Measure"].numbers == DEFINED_WITH.get(row.name, ())
+        assert not ("abstain" in study.config and "TP/" in row["Measure"].text)  # which leaves out the unanswered
+        is_defined = row["Measure"].text != row.name or "abstain" not in study.config
+        assert row["Measure"].numbers == (DEFINED_WITH.get(row.name, ()) if is_defined else ())
         for column, model in columns.items():
             shown, is_majority = row[column].numbers, row.name == ALWAYS_GUESSING
             if "cross-validated" in column and (is_majority or key_of(row.name) in OF_SCORES):

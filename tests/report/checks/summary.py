@@ -23,7 +23,7 @@ def summary_table(study, table):
         if row.under:
             assert numbers_in(row.under) == size_of(model)
         if model.has_scores and model.is_binary and "cross-validated" not in label.text:
-            assert row["Band"].text == band_of(model["auc"].value)
+            assert study.is_grid or row["Band"].text == band_of(model["auc"].value)  # a grid's table has no room
             if model.rule is None or part.first is not study.first:  # stored labels, or a threshold that is held
                 continue
             assert_flags_the_same_rows(model, label.text.partition("score ")[2][0], label.numbers[-1])
