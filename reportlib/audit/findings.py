@@ -26,8 +26,24 @@ LEAK_ENTROPY = 0.98  # the share that one variable removes
 SLOPE_RANGE = (0.8, 1.25)  # log odds a fifth too narrow or a quarter too wide
 INTERCEPT_RANGE = (-0.25, 0.25)  # odds about a quarter too high or too low
 CALIBRATION_ERRORS = 3  # standard errors from the ideal, so that chance alone seldom raises it
+HARDLY_FOUND = 0.2  # of a class, for the interval's upper end
 MANY_DROPPED = 0.05  # the usual bound up to which missing rows are thought harmless
 MOST_POOLED = 0.5  # of the rows; past this, the levels that are left do not speak for the sample
+# Among findings of one severity: what puts every number in doubt, then what calls for action, then any other.
+GRAVEST_FIRST = (
+    "rows_dropped",
+    "datasets_overlap",
+    "possible_leak",
+    "grade_underestimated",
+    "low_impact_ratio",
+    "performance_drop",
+    "default_threshold",
+    "never_predicted",
+    "group_gap",
+    "weak_slice",
+    "miscalibrated",
+    "score_shift",
+)
 
 NOTE_FOR_NOTICE = {
     MergedSpellings: kinds.LabelsMerged,
@@ -39,7 +55,17 @@ NOTE_FOR_NOTICE = {
 
 def findings_on_model(model: ModelResult, settings: Settings) -> list[Finding]:
     """All that one model's results raise."""
-    checks = [_ranking, _few_values, _threshold, _majority, _labels, _calibration, _few_events, _rows]
+    checks = [
+        _ranking,
+        _few_values,
+        _threshold,
+        _default_threshold,
+        _majority,
+        _labels,
+        _calibration,
+        _few_events,
+        _rows,
+    ]
     if not model.labelled:
         checks = [_threshold, _labels, _rows]
     elif model.task is TaskKind.MULTILABEL:  # `label_findings` has the rest
@@ -71,8 +97,9 @@ def findings_on_reading(notices: Iterable[Notice]) -> list[Finding]:
 
 
 def worst_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:
-    """By severity, and otherwise as they came."""
-    return tuple(sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity)))
+    """By severity, then by kind, and otherwise as they came."""
+    places = {code: place for place, code in enumerate(GRAVEST_FIRST)}
+    return tuple(sorted(findings, key=lambda one: (SEVERITIES.index(one.severity), places.get(one.code, len(places)))))
 
 
 def is_mostly_pooled(pooling: Pooling, rows: int) -> bool:
@@ -123,6 +150,15 @@ def _threshold(model: ModelResult) -> Iterator[Finding]:
             cross_validated_tpr=model.cross_validated.metrics["tpr"].value,
             cross_validated_fpr=model.cross_validated.metrics["fpr"].value,
         )
+
+
+def _default_threshold(model: ModelResult) -> Iterator[Finding]:
+    if model.threshold_rule.kind != "default" or model.distinct_scores == 1:
+        return
+    for (name, rows), key in zip(model.class_sizes.items(), ("tpr", "tnr"), strict=True):
+        found = model.metrics[key]
+        if found.value is not None and (found.high or 1) < HARDLY_FOUND:
+            yield kinds.MissesNearlyAll(class_name=name, share=1 - found.value, rows=rows)
 
 
 def _majority(model: ModelResult) -> Iterator[Finding]:

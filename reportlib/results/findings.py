@@ -129,6 +129,16 @@ class TunedThreshold(Finding):
 
 
 @dataclass(frozen=True, kw_only=True)
+class MissesNearlyAll(Finding):
+    """At a threshold that nobody chose, a class is hardly ever found."""
+
+    code = "default_threshold"
+    class_name: ClassName
+    share: float
+    rows: int
+
+
+@dataclass(frozen=True, kw_only=True)
 class NoBetterThanMajority(Finding):
     """Always guessing the largest class is as accurate."""
 

@@ -46,7 +46,7 @@ def test_the_same_cases_are_judged(data, config):
         (CASES[abs(CASES.y - CASES.p) < 0.4], {}, "400 then"),
         (CASES.assign(y=1 - CASES.y), {}, "other numbers in the classes"),
         (CASES.assign(id=CASES.id + 1), {"id": "id"}, "other ids"),
-        (CASES.assign(y=CASES.y.to_numpy()[::-1], p=OTHER[::-1]), {}, "name an `id`"),
+        (CASES.assign(y=CASES.y.to_numpy()[::-1], p=OTHER[::-1]), {}, "name their `id`"),
     ],
     ids=["the easier part", "other outcomes", "other ids", "another stratified sample"],
 )

@@ -184,7 +184,7 @@ def test_every_small_class_is_named():
     findings = evaluate(truth, predicted=truth[::-1]).findings
     (message,) = [finding.message for finding in findings if finding.code == "few_events"]
     assert message.startswith("The class “emu” has only 3 cases")
-    assert message.endswith("Cases are also few for “dog” and “cat”.")
+    assert "Cases are also few for “dog” and “cat”." in message
 
 
 @pytest.mark.parametrize(("wrong", "is_leak"), [(4, True), (9, False)])

@@ -194,7 +194,7 @@ def test_a_level_is_miscalibrated_only_beyond_the_whole_model():
         evaluate(truth, np.where(site == "a", everywhere, score), groups={"site": site}), "miscalibrated"
     )
     predicted, observed = everywhere[site == "a"].mean(), truth[site == "a"].mean()
-    assert f"too high for “a”, with {predicted:.3f} predicted and {observed:.3f} observed;" in finding.message
+    assert f"too high for “a”, with {predicted:.3f} predicted and {observed:.3f} observed." in finding.message
 
 
 def test_a_grade_is_judged_by_its_calibration(tmp_path):

@@ -70,8 +70,8 @@ def test_advice_follows_the_paper_and_is_in_the_digest_too():
     for blocks in (document.blocks, digest(Context(report._audit, report._plan)).blocks):
         *paper, heading, advice = blocks
         assert isinstance(heading, Heading) and heading.text == "For the authors"
-        assert any("recalibrate" in text for _, text in passages([advice]))
-        assert not any("recalibrate" in text for _, text in passages(paper))
+        assert any("Recalibrate" in text for _, text in passages([advice]))
+        assert not any("Recalibrate" in text for _, text in passages(paper))
         assert any("warnings at the end" in text for _, text in passages(paper))
 
 

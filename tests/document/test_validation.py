@@ -43,8 +43,8 @@ def test_the_word_joins_a_bracket_and_is_not_said_twice():
 @pytest.mark.parametrize("apparent", [True, False])
 def test_advice_and_leaders_allow_for_the_fitting(apparent):
     text = all_text(config(apparent=apparent))
-    assert ("may be overfitting" in text) == ("judge its calibration on others" in text) == apparent
-    assert ("find out how these cases differ" in text) == ("overfitted has the highest AUC on Dev" in text) != apparent
+    assert ("may be overfitting" in text) == ("go by its results on others" in text) == apparent
+    assert ("overfitted has the highest AUC on Dev" in text) != apparent
 
 
 def test_the_stored_names_stay():
@@ -100,7 +100,7 @@ def test_nobody_is_told_to_recalibrate_on_apparent_values_or_to_quote_them(appar
     keys = config(file=patients, groups=["sex"], apparent=apparent, threshold="youden", tune_on="Development")
     text = " ".join(found.message for found in reportlib.build(keys).findings if found.dataset == "Development")
     assert "By sex, the probabilities are too" in text and "The threshold was tuned" in text
-    assert ("recalibrate" in text) == ("quote the cross-validated" in text) != apparent
+    assert ("Recalibrate" in text) == ("Quote the cross-validated" in text) != apparent
 
 
 def test_the_abstract_tells_most_of_the_rows_that_the_model_has_not_seen():

@@ -2,6 +2,8 @@
 
 from dataclasses import fields
 
+from reportlib.document.phrases import sentences
+from reportlib.document.wording.advice import advice_on
 from reportlib.document.wording.findings import describe
 from reportlib.document.wording.gates import describe_verdict
 from reportlib.document.wording.slices import with_slices_described
@@ -17,7 +19,7 @@ def stated(audit: Audit) -> StatedAudit:
             dataset=finding.dataset,
             column=finding.column,
             severity=finding.severity,
-            message=describe(finding),
+            message=sentences(describe(finding), advice_on(finding)),
             finding=finding,
         )
         for finding in audit.findings

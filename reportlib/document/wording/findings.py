@@ -1,4 +1,4 @@
-"""One sentence for each kind of finding: what was seen, and what to do about it."""
+"""One sentence for each kind of finding: what was seen. `advice.py` says what to do about it."""
 
 from collections.abc import Sequence
 from functools import singledispatch
@@ -16,29 +16,23 @@ from reportlib.results import findings as kinds
 from reportlib.stats.estimate import Estimate
 from reportlib.stats.gaps import FOUR_FIFTHS
 
-CHECK_FOR_A_LEAK = "check that the outcome did not leak into the inputs and that these cases were not used in training"
 CHANCE = 0.5
 MOST_NAMED = 8  # labels or models in one sentence
 MOST_LEVELS = 4  # named after the worst; the tables mark them all
-UNSURE = "so the results are uncertain, and yet count in full in the means; go by the intervals, and gather more."
-LEFT_OUT = "and a mean over labels leaves out what is undefined"
+UNSURE = "so the results are uncertain, and yet count in full in the means."
+LEFT_OUT = "and a mean over labels leaves out what is undefined."
 # Each is true of one label or of several, whose names stand in the braces.
 SENTENCES: dict[type[kinds.OnLabels], str] = {
-    kinds.LabelsWithoutPositives: f"No case has {{either}}, so recall is undefined there, {LEFT_OUT}; check the "
-    "spelling, or gather cases.",
-    kinds.LabelsWithoutNegatives: f"Every case has {{all}}, so specificity is undefined there, {LEFT_OUT}; check the "
-    "truth.",
+    kinds.LabelsWithoutPositives: f"No case has {{either}}, so recall is undefined there, {LEFT_OUT}",
+    kinds.LabelsWithoutNegatives: f"Every case has {{all}}, so specificity is undefined there, {LEFT_OUT}",
     kinds.RareLabels: f"For {{all}}, under {FEW_EVENTS} cases are positive, {UNSURE}",
     kinds.AlmostUniversalLabels: f"For {{all}}, under {FEW_EVENTS} cases are negative, {UNSURE}",
-    kinds.LabelsNeverGiven: "The {model} never predicts {either}, and so misses every such case; check the threshold.",
-    kinds.ReversedLabels: "For {all}, the AUC is clearly below the 0.5 of guessing; check `direction`, and which "
-    "label the scores belong to.",
-    kinds.LabelsNearChance: "For {all}, the AUC cannot be told from the 0.5 of guessing; check that the scores are in "
-    "the order of `labels`.",
-    kinds.LabelsTooGood: f"For {{all}}, the predictions are perfect or all but perfect; {CHECK_FOR_A_LEAK}.",
-    kinds.MiscalibratedLabels: "For {all}, the probabilities are clearly off in level or in spread; {advice}.",
-    kinds.LabelsWithoutThreshold: "For {all}, the rule finds no threshold that flags any case; change the `threshold` "
-    "rule, or gather cases.",
+    kinds.LabelsNeverGiven: "The {model} never predicts {either}, and so misses every such case.",
+    kinds.ReversedLabels: "For {all}, the AUC is clearly below the 0.5 of guessing.",
+    kinds.LabelsNearChance: "For {all}, the AUC cannot be told from the 0.5 of guessing.",
+    kinds.LabelsTooGood: "For {all}, the predictions are perfect or all but perfect.",
+    kinds.MiscalibratedLabels: "For {all}, the probabilities are clearly off in level or in spread.",
+    kinds.LabelsWithoutThreshold: "For {all}, the rule finds no threshold that flags any case.",
 }
 
 
@@ -54,91 +48,77 @@ def _beside_chance(estimate: Estimate) -> str:
 
 @describe.register
 def _scores_worse_than_chance(finding: kinds.ScoresWorseThanChance) -> str:
-    return (
-        f"The AUC is {_beside_chance(finding.auc)}, below the 0.5 of guessing; check `positive`, `direction` and "
-        "which class the scores belong to."
-    )
+    return f"The AUC is {_beside_chance(finding.auc)}, below the 0.5 of guessing."
 
 
 @describe.register
 def _labels_worse_than_chance(finding: kinds.LabelsWorseThanChance) -> str:
-    return (
-        f"Balanced accuracy is {_beside_chance(finding.balanced_accuracy)}, below the 0.5 of guessing; check which "
-        "class is `positive`."
-    )
+    return f"Balanced accuracy is {_beside_chance(finding.balanced_accuracy)}, below the 0.5 of guessing."
 
 
 @describe.register
 def _perfect_separation(finding: kinds.PerfectSeparation) -> str:
-    return f"The scores separate the classes perfectly, with AUC {_beside_chance(finding.auc)}; {CHECK_FOR_A_LEAK}."
+    return f"The scores separate the classes perfectly, with AUC {_beside_chance(finding.auc)}."
 
 
 @describe.register
 def _nearly_perfect_scores(finding: kinds.NearlyPerfectScores) -> str:
-    return f"The AUC of {_beside_chance(finding.auc)} is all but perfect; {CHECK_FOR_A_LEAK}."
+    return f"The AUC of {_beside_chance(finding.auc)} is all but perfect."
 
 
 @describe.register
 def _perfect_labels(finding: kinds.PerfectLabels) -> str:
-    return f"All {finding.rows:,} estimates are right, which is rare; {CHECK_FOR_A_LEAK}."
+    return f"All {finding.rows:,} estimates are right, which is rare."
 
 
 @describe.register
 def _telling_feature(finding: kinds.TellingFeature) -> str:
     return (
         f"The variable “{finding.column}” alone removes {percent(finding.share_of_entropy)} of the uncertainty about "
-        "the class; check that it is known before the outcome is."
+        "the class."
     )
 
 
 @describe.register
 def _labels_as_scores(finding: kinds.LabelsAsScores) -> str:
-    return (
-        "The scores take only 2 values, so the AUC is merely balanced accuracy; give the underlying scores, or name "
-        "the column with `predicted`."
-    )
+    return "The scores take only 2 values, so the AUC is merely balanced accuracy."
 
 
 @describe.register
 def _constant_scores(finding: kinds.ConstantScores) -> str:
-    return f"All {finding.rows:,} scores are equal, so they rank nothing; check the column."
+    return f"All {finding.rows:,} scores are equal, so they rank nothing."
 
 
 @describe.register
 def _no_threshold(finding: kinds.NoThreshold) -> str:
     why = "Flagging nobody is cheapest at these costs" if finding.by_cost else "No score meets the target"
-    return f"{why}, so none of the {finding.rows:,} is flagged; change the `threshold` rule."
+    return f"{why}, so none of the {finding.rows:,} is flagged."
 
 
 @describe.register
 def _tuned_threshold(finding: kinds.TunedThreshold) -> str:
     tpr, fpr = number(finding.tpr), number(finding.fpr)
     held_out_tpr, held_out_fpr = number(finding.cross_validated_tpr), number(finding.cross_validated_fpr)
-    advice = f"quote the cross-validated {held_out_tpr} and {held_out_fpr} instead"
-    if not finding.is_news:
-        advice = "say so where you quote them"
-    if finding.is_apparent:
-        advice = also_fitted_here()
+    held_out = f"; cross-validated, they are {held_out_tpr} and {held_out_fpr}" if finding.is_news else ""
     return (
         f"The threshold was tuned on these data, where {chosen_words().noun('tpr')} is {tpr} and the false positive "
-        f"rate {fpr}; "
-        f"{advice}."
+        f"rate {fpr}{held_out}."
     )
 
 
-def also_fitted_here() -> str:
-    """Cross-validating a threshold does not make up for that."""
-    return f"the {model_noun()} was fitted on them too, so quote its results on others"
+@describe.register
+def _misses_nearly_all(finding: kinds.MissesNearlyAll) -> str:
+    return (
+        f"At the default threshold, the {model_noun()} misses {percent(finding.share)} of the {finding.rows:,} "
+        f"{row_noun().plural} of the class “{finding.class_name}”."
+    )
 
 
 @describe.register
 def _no_better_than_majority(finding: kinds.NoBetterThanMajority) -> str:
-    advice = f"check the {model_noun()} and its threshold"
-    if finding.beats_chance:
-        advice = f"judge the {model_noun()} by its rates in each class instead"
     return (
         f"Accuracy is {number(finding.accuracy)}, no better than the {number(finding.majority_accuracy)} of always "
-        f"guessing the largest class; {advice}."
+        f"guessing the largest class."
     )
 
 
@@ -146,15 +126,9 @@ def _no_better_than_majority(finding: kinds.NoBetterThanMajority) -> str:
 def _labels_disagree(finding: kinds.LabelsDisagree) -> str:
     labels = f"{finding.differing:,} of {finding.rows:,} stored labels"
     if finding.threshold is None:
-        return (
-            f"{labels} are not the class with the best score; check that labels and scores come from one "
-            f"{model_noun()}."
-        )
+        return f"{labels} are not the class with the best score."
     threshold = as_level(finding.threshold, finding.levels)
-    return (
-        f"{labels} differ from the scores cut at {threshold}; set `threshold` to the cut that made "
-        f"them, or check that both columns come from one {model_noun()}."
-    )
+    return f"{labels} differ from the scores cut at {threshold}."
 
 
 @describe.register
@@ -166,14 +140,7 @@ def _miscalibrated(finding: kinds.Miscalibrated) -> str:
         faults.append(f"{finding.spread} (those of exactly 0 or 1 are wrong too often)")
     elif finding.spread:
         faults.append(f"{finding.spread} (slope {number(finding.slope)}, ideally 1)")
-    return f"As probabilities the scores are {joined(faults)}; {calibration_advice(finding)}."
-
-
-def calibration_advice(finding: kinds.Finding, place: str = "") -> str:
-    """What to do about probabilities that are off."""
-    if finding.is_apparent:
-        return f"the {model_noun()} was fitted on these rows, so judge its calibration on others"
-    return f"recalibrate them before reading them as risks{place}"
+    return f"As probabilities the scores are {joined(faults)}."
 
 
 @describe.register
@@ -182,27 +149,24 @@ def _groups_pooled(finding: kinds.GroupsPooled) -> str:
     return (
         f"By {finding.column}, {finding.pooling.pooled_rows:,} of {finding.rows:,} {rows} are in levels of under "
         f"{finding.least_rows:,} {rows}{or_suppressed(finding.pooling)}, which are not shown, so a gap could go "
-        "unseen; group by something coarser."
+        "unseen."
     )
 
 
 @describe.register
 def _few_events(finding: kinds.FewEvents) -> str:
-    advice = "gather some" if finding.is_absent else "go by the intervals, and gather more"
-    if finding.others:
-        others = joined_few(in_quotes(finding.others), MOST_NAMED)
-        advice += f". Cases are also few for {others}"
+    others = joined_few(in_quotes(finding.others), MOST_NAMED)
+    also = f" Cases are also few for {others}." if others else ""
     if finding.is_absent:
-        return f"The class “{finding.class_name}” has 0 cases, so its rates are undefined; {advice}."
+        return f"The class “{finding.class_name}” has 0 cases, so its rates are undefined.{also}"
     return (
-        f"The class “{finding.class_name}” has only {counted(finding.rows, 'case')}, so its rates are uncertain; "
-        f"{advice}."
+        f"The class “{finding.class_name}” has only {counted(finding.rows, 'case')}, so its rates are uncertain.{also}"
     )
 
 
 @describe.register
 def _few_clusters(finding: kinds.FewClusters) -> str:
-    return f"With only {finding.clusters} clusters the intervals are rough; gather more clusters."
+    return f"With only {finding.clusters} clusters the intervals are rough."
 
 
 @describe.register
@@ -210,27 +174,21 @@ def _rows_dropped(finding: kinds.RowsDropped) -> str:
     rows = finding.dropped + finding.used
     return (
         f"Missing values or unmatched ids cost {finding.dropped:,} of {rows:,} {row_noun().plural} "
-        f"({percent(finding.dropped / rows)}); check that those do not differ from the rest."
+        f"({percent(finding.dropped / rows)})."
     )
 
 
 @describe.register
 def _baseline_differs(finding: kinds.BaselineDiffers) -> str:
     if finding.evidence == "order":
-        return (
-            "The baseline had as many cases of each class, but in another order, so they may be other cases; name an "
-            "`id` in both builds, or set `same_cases: false` if that is meant."
-        )
+        return "The baseline had as many cases of each class, but in another order, so they may be other cases."
     how = {
         "rows": f"{finding.rows_then:,} then and {finding.rows_now:,} now",
         "classes": "as many, but with other numbers in the classes",
         "weights": "weighted in only one of the two",
         "ids": "as many, but with other ids",
     }[finding.evidence]
-    return (
-        f"The baseline was measured on other cases ({how}), so a change need not be the {model_noun()}’s; use the "
-        "same cases, or set `same_cases: false` if that is meant."
-    )
+    return f"The baseline was measured on other cases ({how}), so a change need not be the {model_noun()}’s."
 
 
 @describe.register
@@ -278,7 +236,7 @@ def _group_gap(finding: kinds.GroupGap) -> str:
     text = f"By {finding.column}, {_name(first)} is {higher} for “{finding.higher}” but {lower} for “{finding.lower}”"
     for key in others:
         text += f", and {_name(key)} {' against '.join(map(number, finding.values[key]))}"
-    return f"{text}, more than chance explains; find out why before using the {model_noun()} on both."
+    return f"{text}, more than chance explains."
 
 
 @describe.register
@@ -287,8 +245,7 @@ def _miscalibrated_levels(finding: kinds.MiscalibratedLevels) -> str:
     predicted, observed = finding.rates[worst]
     return (
         f"By {finding.column}, the probabilities are too {'high' if predicted > observed else 'low'} for “{worst}”, "
-        f"with {number(predicted)} predicted and {number(observed)} observed{_also('are off', others)}; "
-        f"{calibration_advice(finding, ' there')}."
+        f"with {number(predicted)} predicted and {number(observed)} observed{_also('are off', others)}."
     )
 
 
@@ -299,8 +256,7 @@ def _low_impact_ratio(finding: kinds.LowImpactRatio) -> str:
     return (
         f"By {finding.column}, the {rate} is {number(finding.rate)} for “{worst}” but "
         f"{number(finding.reference_rate)} for “{finding.reference}”, so the impact ratio of "
-        f"{with_interval(finding.ratio, [FOUR_FIFTHS])} is under four fifths{_also('is so', others)}; find out why "
-        f"before selecting by this {model_noun()}."
+        f"{with_interval(finding.ratio, [FOUR_FIFTHS])} is under four fifths{_also('is so', others)}."
     )
 
 
@@ -316,12 +272,9 @@ def _also(verb: str, levels: Sequence[str]) -> str:
 @describe.register
 def _datasets_overlap(finding: kinds.DatasetsOverlap) -> str:
     what = "ids" if finding.by_id else row_noun().plural
-    advice = "remove them from one of the two" + (
-        ", unless the ids only number each file’s rows" if finding.by_id else ""
-    )
     return (
         f"{finding.shared:,} of the {finding.cases:,} {what} in {finding.dataset} are also in {finding.earlier}, so it "
-        f"is no independent test; {advice}."
+        f"is no independent test."
     )
 
 
@@ -329,19 +282,16 @@ def _datasets_overlap(finding: kinds.DatasetsOverlap) -> str:
 def _clusters_overlap(finding: kinds.ClustersOverlap) -> str:
     return (
         f"{finding.shared:,} of the {finding.clusters:,} clusters in {finding.dataset} also have {row_noun().plural} "
-        f"in {finding.earlier}, though the two are compared as independent; split by cluster if the {model_noun()} is "
-        "meant for new ones."
+        f"in {finding.earlier}, though the two are compared as independent."
     )
 
 
 @describe.register
 def _drop_on_dataset(finding: kinds.DropOnDataset) -> str:
-    advice = f"find out how these cases differ before using the {model_noun()} on such cases"
-    if finding.from_apparent:
-        advice = f"the {model_noun()} was fitted on the former, so this may be overfitting, a change of cases or both"
+    cause = " This may be overfitting, a change of cases or both." if finding.from_apparent else ""
     return (
         f"{METRICS[finding.metric].short} falls from {number(finding.before)} on {finding.first} to "
-        f"{number(finding.after)}, a difference of {with_interval(finding.shift)}, more than chance explains; {advice}."
+        f"{number(finding.after)}, a difference of {with_interval(finding.shift)}, more than chance explains.{cause}"
     )
 
 
@@ -356,14 +306,14 @@ def _drop_over_time(finding: kinds.DropOverTime) -> str:
         course = f"fell in {finding.start}, from about {usual} before to {lowest}"
     else:
         course = f"fell around {finding.start}, from about {usual} before to {lowest} since"
-    return f"{METRICS[finding.metric].short} {course}, more than chance explains; find out what changed."
+    return f"{METRICS[finding.metric].short} {course}, more than chance explains."
 
 
 @describe.register
 def _shift_on_dataset(finding: kinds.ShiftOnDataset) -> str:
     return (
         f"The {_outputs(finding.of_scores)} are distributed otherwise than on {finding.first}, with PSI "
-        f"{with_interval(finding.psi)}; check whether the cases or the inputs differ."
+        f"{with_interval(finding.psi)}."
     )
 
 
@@ -374,7 +324,7 @@ def _shift_over_time(finding: kinds.ShiftOverTime) -> str:
         when = f"in {finding.periods} periods, first in {finding.start} and most in {finding.worst}, with PSI"
     return (
         f"The {_outputs(finding.of_scores)} have moved from those of {finding.reference} {when} "
-        f"{with_interval(finding.psi)}; check whether the cases or the inputs changed."
+        f"{with_interval(finding.psi)}."
     )
 
 
@@ -389,24 +339,19 @@ def _on_labels(finding: kinds.OnLabels) -> str:
         all=joined_few(names, MOST_NAMED),
         either=joined_few(names, MOST_NAMED, "or"),
         model=model_noun(),
-        advice=calibration_advice(finding),
     )
 
 
 @describe.register
 def _tuned_thresholds(finding: kinds.TunedThresholds) -> str:
     apparent, held_out = number(finding.macro_f1), number(finding.cross_validated)
-    advice = f"quote the cross-validated {held_out} instead"
-    if not finding.is_news:
-        advice = "say so where you quote it"
-    if finding.is_apparent:
-        advice = also_fitted_here()
-    return f"The labels’ thresholds were tuned on these data, where macro F1 is {apparent}; {advice}."
+    also = f"; cross-validated, it is {held_out}" if finding.is_news else ""
+    return f"The labels’ thresholds were tuned on these data, where macro F1 is {apparent}{also}."
 
 
 @describe.register
 def _no_better_than_constant(finding: kinds.NoBetterThanConstant) -> str:
     return (
         f"The Hamming loss is {number(finding.hamming_loss)}, no better than the {number(finding.constant_loss)} of "
-        f"always giving each label its commoner answer; judge the {model_noun()} by its recall and precision instead."
+        f"always giving each label its commoner answer."
     )

@@ -22,10 +22,9 @@ def with_slices_described(model: ModelResult) -> ModelResult:
 @describe.register
 def _weak_slice(finding: WeakSlice) -> str:
     row = row_noun()
-    others = f", and at the {counted(finding.others, 'other weak slice')}" if finding.others else ""
+    others = f" The search found {counted(finding.others, 'other weak slice')}." if finding.others else ""
     return (
         f"Where {describe_conditions(finding.conditions)} ({counted(finding.rows, row.singular, row.plural)}), "
         f"{MEASURE_NAMES[finding.metric]} is {number(finding.value)} against {number(finding.value_of_rest)} on the "
-        f"rest, more than chance explains even after a search, which tends to overstate the gap; look at these cases"
-        f"{others}."
+        f"rest, more than chance explains even after a search, which tends to overstate the gap.{others}"
     )

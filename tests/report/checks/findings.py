@@ -28,7 +28,7 @@ def risks_too_timid(study, model, slope, ideal):
     assert slope.value > 1.25
 
 
-@phrase(r"tuned on these data\D+sensitivity is # and the false positive rate #\D+cross-validated # and #")
+@phrase(r"tuned on these data\D+sensitivity is # and the false positive rate #; cross-validated, they are # and #")
 def tuned_threshold(study, model, tpr, fpr, held_out_tpr, held_out_fpr):
     assert (tpr, fpr) == (model.at_threshold["tpr"].value, model.at_threshold["fpr"].value)
     assert (held_out_tpr, held_out_fpr) == (model["tpr"].value, model["fpr"].value)
