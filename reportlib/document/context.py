@@ -14,7 +14,7 @@ from reportlib.document.drawn import Drawn, drawn_of
 from reportlib.document.layout import FEW, MOST_OPENED, grouped
 from reportlib.document.naming import printed_name, with_names
 from reportlib.document.nouns import MODEL, ROW, Noun, wording_with
-from reportlib.document.vocabulary import OF_A_CLASS, VOCABULARIES, Vocabulary, writing_in
+from reportlib.document.vocabulary import OF_A_CLASS, VOCABULARIES, Vocabulary, vocabulary, writing_in
 from reportlib.document.wording import restated
 from reportlib.document.wording.rules import describe_rule
 from reportlib.errors import counted
@@ -45,7 +45,7 @@ class Context:
         is_renamed = bool(self.config.names or audit.apparent)
         if is_renamed:
             audit = with_names(audit, self.plan)
-        if is_renamed or self.config.digits or self.nouns != (MODEL, ROW) or self.config.words != "general":
+        if is_renamed or self.config.digits or self.nouns != (MODEL, ROW) or self.words != VOCABULARIES["general"]:
             with self.printing():
                 audit = restated(audit)
         # Readers expect each model minus the reference, wherever the config lists that.
@@ -73,10 +73,10 @@ class Context:
     def config(self) -> Config:
         return self.plan.config
 
-    @property
+    @cached_property
     def words(self) -> Vocabulary:
         """The terms of the readers' field."""
-        return VOCABULARIES[self.config.words]
+        return vocabulary(self.config.words, self.config.adverse)
 
     @property
     def explains(self) -> bool:

@@ -29,8 +29,8 @@ GLOSSARY = (
     Term("Cross-validated", "[Cc]ross-validated", "Measured on cases that were held out while the threshold was "
          "tuned, so that the tuning does not flatter the result."),
     Term("Decision curve", "[Dd]ecision curves?", "A model’s net benefit at each risk at which one might act."),
-    Term("Diagnostic odds ratio", "[Dd]iagnostic odds ratio|DOR", "The odds of being flagged for a positive case, over "
-         "those for a negative one."),
+    Term("Diagnostic odds ratio", "[Dd]iagnostic odds ratio|DOR", "The odds of a positive call for a positive case, "
+         "over those for a negative one."),
     Term("E90", "E90", "Nine in ten predicted probabilities lie within this distance of the smooth calibration curve."),
     Term("ECE", "[Ee]xpected calibration error|ECE", "Expected calibration error: the mean gap between predicted and "
          "observed rates, over bins of the probability."),
@@ -70,14 +70,14 @@ GLOSSARY = (
     Term("p-value", "p-values?|^p$", "The chance of a difference at least this large, if there were really none."),
     Term("Partial AUC", "[Pp]artial AUC", "The area under the part of the ROC curve where specificity is high, scaled "
          "so that guessing gives one half."),
-    Term("Precision", "[Pp]recision|[Pp]ositive predictive value|PPV", "The share of flagged cases that are really "
-         "positive. It is also called the positive predictive value (PPV)."),
+    Term("Precision", "[Pp]recision|[Pp]ositive predictive value|PPV", "The share of cases called positive that "
+         "really are. It is also called the positive predictive value (PPV)."),
     Term("Prevalence", "[Pp]revalences?", "The share of cases that are really positive."),
     Term("PSI", "[Pp]opulation stability index|PSI", "The population stability index: how far the distribution of a "
          "model’s outputs has moved. It is 0 for no change."),
     Term("ROC curve", "ROC(?: curves?)?", "The share of positives found against the share of negatives wrongly "
-         "flagged, at every threshold."),
-    Term("Selection rate", "[Ss]election rates?", "The share of cases that a model flags."),
+         "called positive, at every threshold."),
+    Term("Selection rate", "[Ss]election rates?", "The share of cases that a model calls positive."),
     Term("Sensitivity", "[Ss]ensitivity|[Rr]ecall|TPR", "The share of real positives that are found. It is also called "
          "recall, or the true positive rate (TPR)."),
     Term("Specificity", "[Ss]pecificity|TNR", "The share of real negatives that are cleared. It is also called the "

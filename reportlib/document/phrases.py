@@ -86,7 +86,7 @@ def rule_phrase(rule: ThresholdRule) -> str:
     if rule.target is None:
         return "the largest TPR − FPR (Youden)"
     if rule.kind == "top":
-        return f"flagging at most {stated_percent(rule.target)}"
+        return f"{chosen_words().flagging} at most {stated_percent(rule.target)}"
     return f"{_target_name(rule)} of at least {stated_percent(rule.target)}"
 
 
@@ -114,7 +114,7 @@ def threshold_phrase(model: ModelResult) -> str:
         lowest, highest = (as_level(end, levels) if levels else number(end) for end in ends)
         return f"score {threshold_sign(model)} {lowest} to {highest}, by run"
     if model.printed_threshold is None:
-        return "nobody flagged"
+        return f"nobody {chosen_words().flagged}"
     return f"score {threshold_sign(model)} {as_level(model.printed_threshold, model.score_levels)}"
 
 

@@ -58,6 +58,12 @@ class Vocabulary(NamedTuple):
     short_interval: str = "interval"  # after that level, in a narrow cell
     probability: str = "Estimated probability"
     short_roc_axes: tuple[str, str] = ("1 − specificity", "Sensitivity")
+    # What a model does to a row that it calls positive, and to a real positive that it does not
+    flag: str = "flag"
+    flags: str = "flags"
+    flagged: str = "flagged"
+    flagging: str = "flagging"
+    missed: str = "missed"
     # A decision curve's two other strategies
     act_on_all: str = "Flag all"
     act_on_none: str = "Flag none"
@@ -100,6 +106,10 @@ class Vocabulary(NamedTuple):
     def noun(self, key: str, task: TaskKind = TaskKind.TWO_CLASSES) -> str:
         """A measure's title inside a sentence."""
         return in_a_sentence(self.title(key, task))
+
+    def outcome(self, key: str) -> str:
+        """What happens more often to rows with a high selection rate, a high FPR, or a low TPR."""
+        return {"selection_rate": self.flagged, "fpr": f"wrongly {self.flagged}", "tpr": self.missed}[key]
 
 
 _CLINICAL_RATES = {
@@ -151,6 +161,20 @@ VOCABULARIES = {
         rates={**Vocabulary().rates, "tpr": "TPR, recall"},
     ),
 }
+
+
+def vocabulary(field: str, adverse: bool | None) -> Vocabulary:
+    """A field's words. Where being called positive is a benefit, rows are selected rather than flagged."""
+    words = VOCABULARIES[field]
+    if adverse is not False:
+        return words
+    words = words._replace(
+        flag="select", flags="selects", flagged="selected", flagging="selecting", missed="passed over"
+    )
+    if words.acting == Vocabulary().acting:
+        return words._replace(act_on_all="Select all", act_on_none="Select none", acting="selecting")
+    return words
+
 
 # Set for a whole document, as its nouns are.
 _words: ContextVar[Vocabulary] = ContextVar("words", default=VOCABULARIES["general"])

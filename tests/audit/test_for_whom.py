@@ -111,7 +111,7 @@ def test_a_fairness_audit_says_what_it_takes_a_flag_for_and_which_gates_passed(t
     }
     text = page_of(config, tmp_path).text
     assert "By sex, an impact ratio is under four fifths." in text and "error rates differ" not in text
-    assert "Impact ratios take being flagged as a benefit" in text
+    assert "Impact ratios take being selected as a benefit" in text
     assert "For m, AUC is at least 0.6." in text
     assert "Calibration by sex" not in text
 

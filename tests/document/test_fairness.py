@@ -30,16 +30,18 @@ def leads(config):
 
 def test_the_groups_come_before_the_whole_model():
     by_race, by_sex, whole = leads(audit([100, 100, 400, 400]))
-    assert by_race.startswith("By race. “B” rows are flagged more often than “A” ones, by 0.150 (")
-    assert "and wrongly flagged more often, by 0.300 (" in by_race
-    assert by_race.endswith("No group is shown to be missed more often than another.")
-    assert by_sex == "By sex. No group is shown to be flagged, wrongly flagged or missed more often than another."
+    assert by_race.startswith("By race. “B” rows are selected more often than “A” ones, by 0.150 (")
+    assert "and wrongly selected more often, by 0.300 (" in by_race
+    assert by_race.endswith("No group is shown to be passed over more often than another.")
+    assert (
+        by_sex == "By sex. No group is shown to be selected, wrongly selected or passed over more often than another."
+    )
     assert whole.startswith("m has an accuracy")
 
 
 def test_with_no_truth_there_are_only_selection_rates():
     config = audit([100, 100, 400, 400], labelled=False, truth=None)
-    assert leads(config)[1] == "By sex. No group is shown to be flagged more often than another."
+    assert leads(config)[1] == "By sex. No group is shown to be selected more often than another."
     (panel,) = document(config).figures[0].chart.panels
     assert [rate.value for rate in panel.series[0]] == pytest.approx([0.4, 0.55, 0.475, 0.475])
 
@@ -80,7 +82,7 @@ def test_the_opening_says_that_a_refusal_counts_as_an_error():
     data = config["file"]
     data["flag"] = data["flag"].astype(str).mask((data["y"] == 0) & (data["flag"] == 1), "?")
     text = all_text(config)
-    assert "“B” rows are wrongly flagged or unanswered more often" in text and "wrongly flagged more" not in text
+    assert "“B” rows are wrongly selected or unanswered more often" in text and "wrongly selected more" not in text
 
 
 @pytest.mark.parametrize(("unfair", "of_others"), [(1, "No other breakdown is shown"), (4, "others have gaps too")])
@@ -120,7 +122,7 @@ def test_the_opening_rests_on_no_unknown_group():
     config = audit([100, 100, 400, 400], groups=["race"])
     data = config["file"]
     config["file"] = pd.concat([data.replace({"race": {"B": None}}), data[data["race"] == "A"].assign(race="C")])
-    assert leads(config)[0].startswith("By race. No group is shown to be flagged,")
+    assert leads(config)[0].startswith("By race. No group is shown to be selected,")
 
 
 def test_methods_give_the_correction_of_each_claim_that_is_made():

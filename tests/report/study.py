@@ -41,6 +41,11 @@ class Study:
             return "grid"
         return "labels" if "labels" in self.config else "plain"
 
+    @property
+    def verb(self):
+        """What a model does to a row that it calls positive."""
+        return "Select" if self.config.get("adverse") is False else "Flag"
+
     def _work_out(self, stored):
         self.models = {
             model["name"]: self._reference(self.settings(model["name"]), entry)

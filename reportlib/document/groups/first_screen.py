@@ -12,13 +12,13 @@ from reportlib.document.forests import forest
 from reportlib.document.layout import forest_rows
 from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import class_words, runs_note, sentences, some
+from reportlib.document.vocabulary import chosen_words
 from reportlib.notation import joined, number, with_interval
 from reportlib.results.claims import GroupsCompared
 from reportlib.results.model import ModelResult
 from reportlib.results.records import By, Record, breakdowns, clear_gaps, level_of, measured
 
 MOST_DESCRIBED = 3  # paragraphs; more would push the picture off the first screen
-OUTCOMES = {"selection_rate": "flagged", "fpr": "wrongly flagged", "tpr": "missed"}  # the last, if the rate is low
 DRAWN_RATES = {"selection_rate": "selection_rate", "fpr": "fpr", "fnr": "tpr"}  # each with the key of its outcome
 
 
@@ -77,7 +77,8 @@ def _gaps_in_words(context: Context, claim: GroupsCompared) -> str:
 def _outcome(key: str, models: Sequence[ModelResult]) -> str:
     """The error rates include the refusals, which are no flags."""
     has_refusals = key != "selection_rate" and any(model.abstains for model in models)
-    return f"{OUTCOMES[key]} or unanswered" if has_refusals else OUTCOMES[key]
+    outcome = chosen_words().outcome(key)
+    return f"{outcome} or unanswered" if has_refusals else outcome
 
 
 def overview_columns(context: Context) -> list[str]:
@@ -135,7 +136,7 @@ def groups_overview(context: Context) -> Figure:
     flagged = [one for one in records if one.measure == keys[0] and one.model == results[0].name]
     shares = some(f"{level_name(one)} {number(one.estimate.value)}" for one in flagged)
     whose = f" by the first {model_noun()}" if len(by_model(results)) > 1 else ""
-    alt = f"Forest plot of rates by group. The shares flagged{whose}: {shares}."
+    alt = f"Forest plot of rates by group. The shares {context.words.flagged}{whose}: {shares}."
     return drawn.noted(Figure("overview", caption, alt, replace(chart, panels=panels), records=tuple(records)))
 
 
@@ -143,13 +144,13 @@ def _caption(context: Context, results: Sequence[ModelResult], keys: Sequence[st
     subject = results[0].name if len(by_model(results)) == 1 else f"the {model_noun().plural}"
     parts = [
         f"Overview of {subject} by group, with {context.interval}s.",
-        "(A) The selection rate: the share flagged.",
+        f"(A) The selection rate: the share {context.words.flagged}.",
     ]
     if len(keys) > 1:
         positive, negative = class_words(results[0])
         or_unanswered = " or left unanswered" if any(model.abstains for model in results) else ""
-        parts.append(f"(B) The share of {negative} {context.units} that is flagged{or_unanswered}.")
-        parts.append(f"(C) The share of {positive} {context.units} that is missed{or_unanswered}.")
+        parts.append(f"(B) The share of {negative} {context.units} that is {context.words.flagged}{or_unanswered}.")
+        parts.append(f"(C) The share of {positive} {context.units} that is {context.words.missed}{or_unanswered}.")
     if len(results) == 1:
         parts.append("Dotted lines mark the overall values.")
     if any(model.cross_validated for model in results):

@@ -24,7 +24,7 @@ from reportlib.stats.estimate import Estimate
 LEVEL_ERRORS = (*CALIBRATION_ERRORS, "scaled_brier")
 GRADE_MEASURES = ("n", "positives", "prevalence", "observed_expected", *LEVEL_ERRORS)
 TITLES_BY_LEVEL = {"selected": "Selected", "mean_probability": "Predicted", "prevalence": "Observed", "p": "Jeffreys p"}
-IMPACT_IF_FAVOURABLE = "The impact ratio is that of the selection rates, so it takes being flagged as a benefit."
+IMPACT_IF_FAVOURABLE = "Being selected is taken as a benefit, so the impact ratio is that of the selection rates."
 IMPACT_IF_ADVERSE = "Being flagged is taken as a harm, so the impact ratio is that of the shares not flagged."
 ONLY_THE_LARGEST = f"The calibration errors are computed for the {LEVELS_OF_MANY} largest levels only."
 JEFFREYS_NOTE = (

@@ -20,10 +20,7 @@ from reportlib.stats.gaps import FOUR_FIFTHS, is_under_four_fifths
 
 MOST_DESCRIBED = 3  # models whose worst levels are spelled out
 MOST_LISTED = 12  # levels in one sentence; the tables have them all
-FLAG_IS_BENEFIT = (
-    "Impact ratios take being flagged as a benefit, as being hired is. They do not show whether a group is flagged "
-    "too often."
-)
+FLAG_IS_BENEFIT = "Impact ratios take being selected as a benefit."
 FLAG_IS_HARM = "Impact ratios take being flagged as a harm, and so compare the shares that are not flagged."
 
 

@@ -156,7 +156,7 @@ def _answers(context: Context, shown: Shown) -> Iterator[str]:
         if shown.has("ppv", "npv"):
             yield "The predictive values counted only the positive and the negative calls."
         if any(one.measure == "selection_rate" and one.model and context.result(one).abstains for one in shown.records):
-            yield "They did not count as flagged in the selection rate."
+            yield f"They did not count as {context.words.flagged} in the selection rate."
     if any(model.classes for model in models):
         yield "With several classes, they lowered the recall of their real class, and formed no class of their own."
     if any("auc" in model.metrics for model in models):

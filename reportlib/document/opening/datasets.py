@@ -137,7 +137,9 @@ def _without_truth(context: Context, name: str) -> str:
     flagging = having([model for model in context.unlabelled if model.name == name], "selection_rate")
     if not flagging:
         return ""
-    return f"On {_places(flagging)}, with no truth, the share that it flags is {shares_flagged(flagging)}."
+    return (
+        f"On {_places(flagging)}, with no truth, the share that it {context.words.flags} is {shares_flagged(flagging)}."
+    )
 
 
 def _places(results: Sequence[ModelResult]) -> str:

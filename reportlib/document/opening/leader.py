@@ -122,9 +122,10 @@ def _misses_and_false_alarms(context: Context, model: ModelResult) -> str:
     or_unanswered = " or left unanswered" if model.abstains else ""
     clauses = []
     if missed.value is not None:
-        clauses.append(f"it missed{or_unanswered} {_share(context, missed, model.weighted, positive)}")
+        clauses.append(f"it {context.words.missed}{or_unanswered} {_share(context, missed, model.weighted, positive)}")
     if flagged.value is not None:
-        clauses.append(f"it wrongly flagged{or_unanswered} {_share(context, flagged, model.weighted, negative)}")
+        share = _share(context, flagged, model.weighted, negative)
+        clauses.append(f"it wrongly {context.words.flagged}{or_unanswered} {share}")
     return ", and ".join(clauses)
 
 

@@ -57,7 +57,7 @@ def unlabelled_paragraph(context: Context) -> Paragraph:
     shares = [f"{shares_flagged(results)} for {name}" for name, results in by_model(flagging).items()]
     if shares:
         opening = "Across the data sets, the" if len(by_dataset(flagging)) > 1 else "The"
-        text += f" {opening} share that is flagged is {joined_few(shares, MOST_OPENED)}."
+        text += f" {opening} share that is {context.words.flagged} is {joined_few(shares, MOST_OPENED)}."
     return paragraph(text, role="lead")
 
 

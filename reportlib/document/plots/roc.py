@@ -279,7 +279,7 @@ def _precision_recall_caption(context: Context, models: Results) -> list[str]:
     return [
         "Precision against recall",
         "A marker shows the operating point, and AP is the average precision.",
-        "Flagging at random would give the dotted line.",
+        f"{context.words.flagging.capitalize()} at random would give the dotted line.",
     ]
 
 

@@ -78,7 +78,7 @@ def _gaps_tables(context: Context, models: Sequence[ModelResult]) -> Iterator[Ta
         of_gates = ", and a gate on the gap reads that" if context.audit.gates else ""
         notes.append(f"Where a less certain gap is larger, its size follows{of_gates}.")
     if any(record.measure == "selection_rate" for record in gaps):
-        notes.append("The selection rate is the share flagged; it can differ because prevalence does.")
+        notes.append(f"The selection rate is the share {context.words.flagged}; it can differ because prevalence does.")
     if any(isinstance(finding, GroupGap) for model in models for finding in findings_on(context, model)):
         notes.append("A finding may name another pair.")
     each_column = Dimension(lambda one: level_of(one).column, lambda one: [Cell(level_of(one).column)], ["By"])

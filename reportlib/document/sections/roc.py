@@ -39,8 +39,8 @@ def roc(context: Context) -> Iterator[Block]:
 
 def _lesson(context: Context, models: Sequence[ModelResult]) -> str:
     text = (
-        "The curve shows what each threshold would find against what it would wrongly flag. The area under "
-        f"it, the AUC, is the chance that a random positive {context.unit} outranks a random negative one."
+        f"The curve shows what each threshold would find against what it would wrongly {context.words.flag}. The area "
+        f"under it, the AUC, is the chance that a random positive {context.unit} outranks a random negative one."
     )
     if any(model.task is TaskKind.SEVERAL_CLASSES for model in models):
         text += (

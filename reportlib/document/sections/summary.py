@@ -194,7 +194,7 @@ def _unlabelled_tables(context: Context) -> Iterator[Table]:
     notes = [conditions_note(context, context.unlabelled)]
     flagged = measured([model for model in context.unlabelled if not model.classes], ["n", "selection_rate"])
     if flagged:
-        title = f"The share of {context.units} that is flagged where there is no truth"
+        title = f"The share of {context.units} that is {context.words.flagged} where there is no truth"
         rows, columns, sections = each_model(context, name), each_measure(context), each_dataset(context)
         yield table(context, "unlabelled", title, flagged, rows=rows, columns=columns, sections=sections, notes=notes)
     called = []

@@ -50,9 +50,10 @@ def _cost_paragraph(context: Context, model: ModelResult) -> Paragraph:
     costs, prevalence = model.threshold_rule.costs or {}, prevalence_of(model)
     (cost,) = measured([model], ["cost"])
     per_unit = f"per {context.unit}, cross-validated" if model.cross_validated else f"per {context.unit}"
+    flagging = context.words.flagging
     return paragraph(
         f"At its threshold, {context.label(model)} costs {with_interval(cost.estimate)} {per_unit}. "
-        f"Flagging none would cost {number(costs['fn'] * prevalence)}, and flagging all "
+        f"{flagging.capitalize()} none would cost {number(costs['fn'] * prevalence)}, and {flagging} all "
         f"{number(costs['fp'] * (1 - prevalence))}.",
         records=[cost],
     )
@@ -79,7 +80,7 @@ def _operating_points_tables(context: Context, models: Sequence[ModelResult]) ->
 
     notes = ["A threshold for a target was picked on these data, so its rates tend to flatter it."] if has_rules else []
     if any(one.threshold is None for one in points.values()):
-        notes.append("Where no score meets the target, nobody is flagged.")
+        notes.append(f"Where no score meets the target, nobody is {context.words.flagged}.")
     yield table(
         context,
         "operating points",

@@ -32,7 +32,7 @@ SENTENCES: dict[type[kinds.OnLabels], str] = {
     kinds.LabelsNearChance: "For {all}, the AUC cannot be told from the 0.5 of guessing.",
     kinds.LabelsTooGood: "For {all}, the predictions are perfect or all but perfect.",
     kinds.MiscalibratedLabels: "For {all}, the probabilities are clearly off in level or in spread.",
-    kinds.LabelsWithoutThreshold: "For {all}, the rule finds no threshold that flags any case.",
+    kinds.LabelsWithoutThreshold: "For {all}, the rule finds no threshold that {flags} any case.",
 }
 
 
@@ -91,8 +91,10 @@ def _constant_scores(finding: kinds.ConstantScores) -> str:
 
 @describe.register
 def _no_threshold(finding: kinds.NoThreshold) -> str:
-    why = "Flagging nobody is cheapest at these costs" if finding.by_cost else "No score meets the target"
-    return f"{why}, so none of the {finding.rows:,} is flagged."
+    words, why = chosen_words(), "No score meets the target"
+    if finding.by_cost:
+        why = f"{words.flagging.capitalize()} nobody is cheapest at these costs"
+    return f"{why}, so none of the {finding.rows:,} is {words.flagged}."
 
 
 @describe.register
@@ -339,6 +341,7 @@ def _on_labels(finding: kinds.OnLabels) -> str:
         all=joined_few(names, MOST_NAMED),
         either=joined_few(names, MOST_NAMED, "or"),
         model=model_noun(),
+        flags=chosen_words().flags,
     )
 
 

@@ -51,19 +51,22 @@ def forest_alt_text(study, model, column, measure, listed):
     assert listed == "; ".join(f"{level} {lowest(level):.3f}" for level in levels)
 
 
-RATE_OF_OUTCOME = {"flagged": "selection_rate", "wrongly flagged": "fpr", "missed": "fnr"}
+def rates_of_outcomes(study):
+    if study.verb == "Select":
+        return {"selected": "selection_rate", "wrongly selected": "fpr", "passed over": "fnr"}
+    return {"flagged": "selection_rate", "wrongly flagged": "fpr", "missed": "fnr"}
 
 
 def overview_by_group(study, figure):
     (column,), (colour,) = study.config["groups"], figure.drawing.marker_colours
-    for panel, letter, (title, key) in zip(figure.drawing.panels, "ABC", RATE_OF_OUTCOME.items(), strict=True):
+    for panel, letter, (title, key) in zip(figure.drawing.panels, "ABC", rates_of_outcomes(study).items(), strict=True):
         assert panel.x_label == f"({letter}) {title.capitalize()}"
         levels = study.first.levels(column).items()
         assert panel.intervals(colour) == {f"{column}: {name} (n = {one.n})": near(one[key]) for name, one in levels}
         assert panel.dotted_verticals() == near([study.first[key].value])
 
 
-@phrase(r"rates by group\. The shares flagged: (.+)\.")
+@phrase(r"rates by group\. The shares (?:flagged|selected): (.+)\.")
 def overview_by_group_alt_text(study, model, listed):
     levels = model.levels(study.config["groups"][0]).items()
     assert listed == "; ".join(f"{name} {level['selection_rate'].value:.3f}" for name, level in levels)
@@ -77,7 +80,7 @@ def gaps_in_the_opening(study, model, more, happening, less, *rest):
     ((column, reference),) = study.config["reference_levels"].items()
     for words, *numbers in ((happening, *rest[:3]), rest[3:]):
         if words:
-            gap, *pair = surest_gap_with(model, column, RATE_OF_OUTCOME[words], reference)
+            gap, *pair = surest_gap_with(model, column, rates_of_outcomes(study)[words], reference)
             assert (tuple(numbers), pair) == (gap, [more, less])
             assert gap.low > 0
 

@@ -24,7 +24,7 @@ def assert_block(study, table, title, prevalence=None):
     """The rows under one title: the models, and then acting on all and on none."""
     *of_models, of_all, of_none = (row for row in table.rows if row.under == title)
     assert [row.name for row in of_models] == [name for name, one in study.models.items() if one.has_probabilities]
-    assert (of_all.name, of_none.name) == ("Flag all", "Flag none")
+    assert (of_all.name, of_none.name) == (f"{study.verb} all", f"{study.verb} none")
     share = prevalence or study.first.prevalence
     for column in table.columns[1:]:
         (risk,) = (number.value for number in numbers_in(column))

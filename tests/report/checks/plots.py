@@ -215,7 +215,10 @@ def _assert_are_decision_curves(panel, study, prevalence):
     start, end = study.config.get("risks", (0, 1))
     risks = RISKS[(start <= RISKS) & (end >= RISKS)]
     curves = {m.name: [_net_benefit(m, risk, prevalence) for risk in risks] for m in with_probabilities(study)}
-    curves |= {"Flag all": prevalence - (1 - prevalence) * risks / (1 - risks), "Flag none": 0 * risks}
+    curves |= {
+        f"{study.verb} all": prevalence - (1 - prevalence) * risks / (1 - risks),
+        f"{study.verb} none": 0 * risks,
+    }
     for label, benefits in curves.items():
         expected = np.column_stack((risks, benefits))
         drawn = np.concatenate(panel.named_lines(label)) / (1, per)
@@ -226,7 +229,7 @@ def _assert_are_decision_curves(panel, study, prevalence):
         assert distance(drawn[drawn[:, 0] <= RISKS[-1]], expected) < HAIR
 
 
-@phrase(r"beats flagging all or none from # to #")
+@phrase(r"beats (?:flagging|selecting) all or none from # to #")
 def decision_curves_alt_text(study, model, start, end):
     prevalence = runs_of(model)[0].prevalence
     lowest, highest = study.config.get("risks", (0, 1))

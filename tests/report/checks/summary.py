@@ -61,20 +61,20 @@ def headline_band(study, model, band, lowest, highest):
     assert (band, lowest or band, highest or band) == model["auc"].mapped(band_of)
 
 
-RATE_OF_VERB = {"missed": "fnr", "wrongly flagged": "fpr"}
+RATE_OF_VERB = {"missed": "fnr", "passed over": "fnr", "wrongly flagged": "fpr", "wrongly selected": "fpr"}
 
 
-@phrase(r"(missed|wrongly flagged) # of # “(\w+)” \w+ \(#\)")
+@phrase(r"(missed|passed over|wrongly flagged|wrongly selected) # of # “(\w+)” \w+ \(#\)")
 def errors_counted(study, model, verb, count, total, label, share):
     rate = model.at_threshold.proportion(RATE_OF_VERB[verb])
     assert (count, total, share) == (round(rate.numerator), rate.denominator, rate.value)
-    assert label == study.class_names[verb != "missed"]
+    assert label == study.class_names[RATE_OF_VERB[verb] == "fpr"]
 
 
-@phrase(r"(missed|wrongly flagged) # of the “(\w+)”")
+@phrase(r"(missed|passed over|wrongly flagged|wrongly selected) # of the “(\w+)”")
 def errors_by_weight(study, model, verb, share, label):
     assert share == model.at_threshold[RATE_OF_VERB[verb]].value
-    assert label == study.class_names[verb != "missed"]
+    assert label == study.class_names[RATE_OF_VERB[verb] == "fpr"]
 
 
 @phrase(r"cross-validated, those shares are # and #")

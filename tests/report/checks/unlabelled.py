@@ -14,7 +14,7 @@ def share_flagged(study, table):
         assert row["Selection rate"].numbers == model["selection_rate"]
 
 
-@phrase(r"share that is flagged is # for @")
+@phrase(r"share that is (?:flagged|selected) is # for @")
 def share_flagged_in_words(study, model, share, name):
     assert share == study.models[name]["selection_rate"].value
 
