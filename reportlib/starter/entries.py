@@ -17,6 +17,7 @@ from reportlib.starter.settings import Choice, Question, Setting, Value
 from reportlib.starter.truth import Truth
 
 ROUNDING = 0.005  # of a probability with two decimals
+MOST_LISTED = 100  # classes in a config; more belong in a file
 MANY_CLASSES = 5  # among more, a stray answer is more likely a rare class than a refusal
 THRESHOLDS = (
     Choice("youden", "the cut with the most sensitivity plus specificity"),
@@ -204,6 +205,9 @@ class Model:
 
 
 def _class_order(numbered: Column, named: Column, names: list[str]) -> Question:
+    text = f"Which classes do 0, 1 and so on stand for in {numbered.name}?"
+    if len(names) > MOST_LISTED:
+        return Question(f"{text} Name a file with one class a line.", [])
     name_of = named.labels.present()
     match = best_match(numbered.labels, named.labels)
     matched = {key.removeprefix(UNNAMED.lower()): name_of[to] for key, to in match.items()}
@@ -212,7 +216,6 @@ def _class_order(numbered: Column, named: Column, names: list[str]) -> Question:
     choices = [Choice(fitted, "the order that fits the truth best")] if matched and all(fitted) else []
     if fitted != sorted(names) or not choices:
         choices.append(Choice(sorted(names), "alphabetical, as in scikit-learn"))
-    text = f"Which classes do 0, 1 and so on stand for in {numbered.name}?"
     return Question(text, choices, typed="another order, with commas")
 
 

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+
 from reportlib.starter import joins
 from reportlib.starter.columns import Column, some_of
 from reportlib.starter.entries import Model
@@ -158,7 +160,8 @@ def _is_for_a_rival(model: Model) -> bool:
 
 def _is_doubtful(model: Model) -> bool:
     is_coded_otherwise = model.output.key != "score" and is_miscoded(model.output.calls, model.real)
-    is_constant = model.output.key == "score" and model.output.matrix.size and model.output.columns[0].distinct == 1
+    scores = model.output.matrix
+    is_constant = model.output.key == "score" and scores.size and np.nanmin(scores) == np.nanmax(scores)
     if model.is_perfect or is_coded_otherwise or is_constant:
         return True
     return _is_for_a_rival(model) or not _suits_the_truth(model)

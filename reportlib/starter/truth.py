@@ -112,8 +112,10 @@ def _possible_holders(files: Sequence[File]) -> Sequence[File]:
 def _candidates(file: File, files: Sequence[File]) -> Iterator[Truth]:
     tool = file.tool
     the_tools = file.present(tool.predicted, tool.case, tool.resample, tool.fold, *tool.candidates, *tool.unused)
+    case = file.column(tool.case)
     for column in file.columns:
-        if column in the_tools or naming_of(column.words) >= Naming.SCORE:
+        is_free_text = case and column.classes and column.distinct == case.distinct  # repeated for each model
+        if column in the_tools or is_free_text or naming_of(column.words) >= Naming.SCORE:
             continue
         if column.vectors is not None and np.isin(column.vectors, (0, 1)).all():
             yield _of_marks(file, column.name, [column], [str(place) for place in range(column.vectors.shape[1])])
@@ -212,6 +214,8 @@ def _ask(candidates: Sequence[Truth], first_file: File, interview: Interview) ->
     choices += [Choice(truth.name, "") for truth in by_name[MOST_RANKED:]]
     choices.insert(0 if _is_unlikely(ranked[0]) else len(choices), Choice(None, "these rows have no truth", "none"))
     place, settings, is_open = interview.ask("truth", Question("Which column holds the real class?", choices))
+    if is_open and _is_rated(ranked[0]):
+        return Truth(first_file, settings=[*settings, Setting("labelled", "false", "true, if `truth` is a column")])
     if is_open:
         settings += [Setting("labelled", "true", "false, if `truth` is null"), *ranked[0].other_keys]
         return replace(ranked[0], settings=settings, is_open=True)
@@ -230,8 +234,14 @@ def _no_candidates(file: File) -> Question:
 
 def _is_unlikely(truth: Truth) -> bool:
     """Whether nothing speaks for it: neither its name nor the model beside it. Counts would hide how the two go."""
-    has_counts = any(column.is_called(vocabulary.COUNT) for column in truth.file.columns)
-    return not truth.is_named and not has_counts and _has_named_outputs(truth) and not _closest_output(truth)
+    if truth.is_named or any(column.is_called(vocabulary.COUNT) for column in truth.file.columns):
+        return _is_rated(truth)
+    return _has_named_outputs(truth) and not _closest_output(truth)
+
+
+def _is_rated(truth: Truth) -> bool:
+    """Whether it looks like a pipeline's `label` beside the confidence in it, which tells its classes apart badly."""
+    return _may_be_answers(truth) and all(output.strength(truth.column) < 0.5 for output in truth.outputs)
 
 
 def _weight_of_name(truth: Truth) -> float:
@@ -264,6 +274,8 @@ def _evidence(truth: Truth) -> str:
     if truth.labels:
         return f"several labels a case: {some_of(truth.labels)}"
     column, output = truth.column, _closest_output(truth)
+    if _is_rated(truth):
+        return f"{column.summary}; but they look like a model's answers beside its confidence"
     if not output:
         return column.summary
     if output.strength(column) == 1:

@@ -51,9 +51,10 @@ def test_several_labels(audited, table):
     assert model.metrics["macro_f1"].value == approx(f1_score(TAGS, TAG_SCORES >= 0.5, average="macro"))
 
 
-def test_the_order_of_labels_in_a_vector_is_asked(audited):
-    table = {"labels": as_lists(TAGS), "probs": list(map(str, TAG_SCORES[:, ::-1].tolist()))}
-    (model,) = audited(table, labels="[fox, emu, dog, cat]")
+@pytest.mark.parametrize("name", ["f.csv", "f.parquet"])
+def test_the_order_of_labels_in_a_vector_is_asked(audited, name):
+    table = {"labels": as_lists(TAGS, list), "probs": TAG_SCORES[:, ::-1].tolist()}
+    (model,) = audited(saved(name, table), labels="[fox, emu, dog, cat]")
     assert model.metrics["auc"].value == approx(roc_auc_score(TAGS, TAG_SCORES))
 
 

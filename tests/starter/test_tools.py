@@ -221,6 +221,17 @@ def test_lm_evaluation_harness(audited, targets, responses, answers):
     assert model.metrics["accuracy"].value == approx(accuracy_score(REAL, TOP))
 
 
+def test_free_text_targets_are_no_classes(init):
+    table = {"doc_id": ROWS, "target": [f"Because of {row}" for row in ROWS], "filtered_resps": [["7"]] * 300}
+    filters = pd.concat(pd.DataFrame(table | {"filter": name}) for name in ("strict", "flexible"))
+    assert "target is called a truth, but holds no classes" in init(saved("f.jsonl", filters)).read_text()
+
+
+def test_a_pipelines_columns_with_no_truth(audited):
+    (model,) = audited({"label": WORDS[CALLED], "score": SURE}, truth=..., positive="POSITIVE")
+    assert "auc" not in model.metrics and model.metrics["selection_rate"].value == approx(CALLED.mean())
+
+
 def test_questions_with_different_numbers_of_choices_are_refused(cli):
     status, said = cli("init", harness(REAL.astype(str), [LIKELIHOODS[0][:3], *LIKELIHOODS[1:]]))
     assert status == 2 and "different numbers of choices" in said
