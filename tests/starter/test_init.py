@@ -129,6 +129,13 @@ def test_series_that_pandas_saved_keep_their_first_row(audited, names, index):
     assert (model.n, model.metrics["auc"].value) == (300, approx(AUC_A))
 
 
+def test_a_series_may_start_with_a_blank(audited):
+    pd.Series([None, *ONE[1:]], name="label").to_csv("y_test.csv")
+    pd.Series(A, name="prob").to_csv("y_prob.csv")
+    (model,) = audited("y_test.csv", "y_prob.csv", paired=..., missing=...)
+    assert (model.n, model.metrics["auc"].value) == (299, approx(roc_auc_score(Y[1:], A[1:])))
+
+
 def test_a_file_with_no_header_is_refused(cli):
     pd.DataFrame({"y": ONE, "p": A}).to_csv("f.csv", header=False, index=False)
     status, said = cli("init", "f.csv")

@@ -130,9 +130,9 @@ def _first_full_row(rows: Sequence[Sequence[str]]) -> int:
     usual = Counter(count for count in reversed(filled) if count).most_common(1)[0][0]
     enough = usual - 1 if usual > 2 else usual  # an index column has no name
     first = next(index for index, count in enumerate(filled) if count >= enough)
-    above = [index for index in range(first) if filled[index]]
-    if above and _is_header_after_index(rows[above[-1]], rows[first], rows[first + 1 :]):
-        return above[-1]
+    for index in reversed(range(first)):
+        if filled[index] and _is_header_after_index(rows[index], rows[first], rows[first + 1 :]):
+            return index
     return first
 
 
