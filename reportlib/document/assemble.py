@@ -88,7 +88,7 @@ def assemble(context: Context) -> Document:
             content["checklist"] = list(checklist(context, {name: headings[name] for name in content if content[name]}))
         # A section that yields no block does not apply, and gets no heading.
         sections = {headings[name]: blocks for name, blocks in content.items() if blocks}
-        blocks = _laid_out(list(_preface(context)), sections, context.has_appendix)
+        blocks = _laid_out(list(_preface(context)), sections, _has_appendix(context))
         if last:
             blocks += [Heading(headings["advice"]), *last]
         return replace(document_of(context, blocks), methods=tuple(paragraphs))
@@ -110,17 +110,24 @@ def _preface(context: Context) -> Iterator[Block]:
         yield from failed_gates(context)
 
 
+def _has_appendix(context: Context) -> bool:
+    """Data sets, periods and labels each multiply the tables."""
+    return bool(context.later_datasets or context.config.time or context.is_multilabel)
+
+
 def _laid_out(preface: Sequence[Block], sections: Mapping[str, Sequence[Block]], has_appendix: bool) -> list[Block]:
     """The sections under their headings. An appendix takes their folded tables, which paper cannot fold away."""
 
     def is_moved(block: Block) -> bool:
-        return has_appendix and isinstance(block, Table) and block.folded
+        return has_appendix and isinstance(block, Table) and (block.folded or block.is_secondary)
 
     body, appendix = list(preface), list[Block]()
     last_number = sum(isinstance(block, Table) and not is_moved(block) for block in chain(preface, *sections.values()))
     for title, section in sections.items():
         kept = [block for block in section if not is_moved(block)]
-        moved = [block for block in section if is_moved(block)]
+        moved = [replace(block, folded=True) for block in section if isinstance(block, Table) and is_moved(block)]
+        if moved:
+            kept = _without_bare_headings(kept)
         if kept:
             body += [Heading(title), *kept]
         if kept and moved:
@@ -129,6 +136,15 @@ def _laid_out(preface: Sequence[Block], sections: Mapping[str, Sequence[Block]],
             appendix += [Heading(title, level=2), *moved]
         last_number += len(moved)
     return [*body, Heading(APPENDIX), *appendix] if appendix else body
+
+
+def _without_bare_headings(blocks: Sequence[Block]) -> list[Block]:
+    following = [*blocks[1:], None]
+    return [
+        block
+        for block, after in zip(blocks, following, strict=False)
+        if not (isinstance(block, Heading) and (after is None or isinstance(after, Heading)))
+    ]
 
 
 def _pointer(first: int, last: int) -> Paragraph:

@@ -116,6 +116,7 @@ class Table:
     foot: Sequence[Sequence[Cell]] = ()
     note: str = ""
     folded: bool = False  # detail that a page shows on request
+    is_secondary: bool = False  # whether it is folded too in a report that is long enough for an appendix
     number: int = 0
     across: str = ""  # what the columns' titles are, such as Threshold, if all columns hold one measure
     lists_measures: bool = False  # whether each row is another measure, so that a column's numbers cannot be compared

@@ -44,7 +44,7 @@ def class_blocks(context: Context, model: ModelResult) -> Iterator[Block]:
     """One result's matrix, and its results by class, the worst first."""
     fits_a_table = len(model.classes) <= MOST_IN_TABLE
     if fits_a_table:
-        yield replace(_matrix_table(context, model), folded=context.has_appendix)
+        yield replace(_matrix_table(context, model), is_secondary=True)
     elif all_mistakes(model) and any(model is drawn for drawn in _with_heat_maps(context)):
         yield _heat_map(context, model)
     worst, others = weakest(model, MOST_WEAKEST)
@@ -55,7 +55,7 @@ def class_blocks(context: Context, model: ModelResult) -> Iterator[Block]:
         notes = ["These are the classes whose recall has the lowest upper bounds."]
         notes += [] if lists_all else ["The others are not listed."]
     weakest_table = _class_table(context, model, worst, "classes", f"{which}, the lowest recall first", notes)
-    yield replace(weakest_table, folded=context.has_appendix or len(context.several) > MOST_OVERLAID)
+    yield replace(weakest_table, is_secondary=True, folded=len(context.several) > MOST_OVERLAID)
     if fits_a_table:
         yield _against_the_rest(context, model)
     elif others and lists_all:

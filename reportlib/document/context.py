@@ -132,11 +132,6 @@ class Context:
         return self.audit.datasets[1:]
 
     @property
-    def has_appendix(self) -> bool:
-        """Whether the report has so many tables that the folded ones go to its end."""
-        return bool(self.later_datasets or self.config.time or self.is_multilabel)
-
-    @property
     def is_multilabel(self) -> bool:
         """Whether a case can have several labels. That holds for every model of a report, or for none."""
         return any(model.task is TaskKind.MULTILABEL for model in self.audit.models)

@@ -191,14 +191,10 @@ def crossed(outer: Dimension, inner: Dimension) -> Dimension:
     )
 
 
-def models_table(
-    context: Context, key: str, title: str, records: Sequence[Record], notes: Iterable[str] = (), folded: bool = False
-) -> Table:
+def models_table(context: Context, key: str, title: str, records: Sequence[Record], notes: Iterable[str] = ()) -> Table:
     """The usual form: a row for each model, a column for each measure, and a section for each data set."""
     rows, columns, sections = each_model(context, by_role=True), each_measure(context), each_dataset(context)
-    return table(
-        context, key, title, records, rows=rows, columns=columns, sections=sections, notes=notes, folded=folded
-    )
+    return table(context, key, title, records, rows=rows, columns=columns, sections=sections, notes=notes)
 
 
 def measure_tables(
@@ -208,13 +204,13 @@ def measure_tables(
     results = each_model(context, partial(name_cell, context), by_role=True)
     if len({results.key(record) for record in records}) < MOST_COLUMNS:
         rows = Dimension(lambda record: record.measure, partial(_defined, context), ["Measure"], is_measure=True)
-        yield table(context, key, title, records, rows=rows, columns=results, notes=notes, folded=context.has_appendix)
+        yield replace(table(context, key, title, records, rows=rows, columns=results, notes=notes), is_secondary=True)
         return
     keys = [measure for measure in METRICS if any(record.measure == measure for record in records)]
     for place, batch in enumerate(batches(keys, MOST_COLUMNS)):
         of_batch = [record for record in records if record.measure in batch]
         heading = f"{title}, continued" if place else title
-        yield models_table(context, key, heading, _without_lone_roles(of_batch), notes, context.has_appendix)
+        yield replace(models_table(context, key, heading, _without_lone_roles(of_batch), notes), is_secondary=True)
 
 
 def _without_lone_roles(records: Sequence[Record]) -> list[Record]:

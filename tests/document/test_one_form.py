@@ -83,6 +83,16 @@ def test_words_change_no_table_and_no_number(name, words):
     assert contents(written(name, words=words, digits=2)[1]) == contents(written(name, digits=2)[1])
 
 
+def test_the_appendix_leaves_no_heading_bare():
+    _, document = written("several", **BY_SITE, groups=None, sections=["matrices", "methods"])
+    assert [text for kind, text in passages(document.blocks) if kind == "heading"] == [
+        "Methods",
+        "References",
+        "Appendix",
+        "Confusion matrices",
+    ]
+
+
 def test_a_table_with_a_highlighted_cell_sorts():
     data = cases().assign(ward=np.arange(len(cases())) % 9)
     _, document = written("plain", file=lambda: data, groups=["ward"], gates=["group.auc >= 0.99"])

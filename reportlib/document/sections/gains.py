@@ -34,7 +34,7 @@ def gains(context: Context) -> Iterator[Block]:
     for scorecard in measure_tables(
         context, "scorecard", "Gini, KS and lift", measured(models, SCORECARD_METRICS), notes
     ):
-        yield replace(scorecard, folded=False)
+        yield replace(scorecard, is_secondary=False)
     yield from figures(context, GAINS)
     records = [record for model in models for record in _tenths(model)]
     if records:

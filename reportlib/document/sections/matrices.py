@@ -42,7 +42,7 @@ def matrices(context: Context) -> Iterator[Block]:
     yield from heat_maps_note(context)
     for model in (*(context.binary if is_in_full else ()), *context.several):
         blocks = [_in_full(context, model)] if is_binary(model) else list(class_blocks(context, model))
-        if len(context.audit.models) > 1 and not (model.classes and context.has_appendix):
+        if len(context.audit.models) > 1:
             yield Heading(context.label(model), 2)
         yield from blocks
     if context.is_multilabel and context.labelled:

@@ -37,7 +37,7 @@ def measures(context: Context) -> Iterator[Block]:
         yield from measure_tables(context, "measures", "Measures", records, notes)
     restating = [model for model in context.labelled if restated(model, PREDICTIVE_VALUES)]
     if restating:
-        yield _prevalence_table(context, restating)
+        yield replace(_prevalence_table(context, restating), is_secondary=True)
 
 
 def _to_beat(context: Context, record: Record) -> Iterator[Record]:
@@ -71,5 +71,4 @@ def _prevalence_table(context: Context, models: Sequence[ModelResult]) -> Table:
         columns=each_measure(context),
         sections=each_dataset(context),
         notes=notes,
-        folded=context.has_appendix,
     )
