@@ -1,7 +1,7 @@
 """The few kinds of block that a writer must know. All text in them is plain: writers escape it."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import ClassVar
 
@@ -23,6 +23,7 @@ class Span:
     link: str = ""
     work: str = ""  # the key of the work that it cites, if its text is a number such as [2]
     table: int = 0  # the number of the table that it points to, which a page makes a link
+    page_only: bool = False  # advice for the authors, which no file that is handed in has
 
 
 @dataclass(frozen=True)
@@ -234,3 +235,17 @@ def flattened(block: Block) -> Iterator[Block]:
         yield from (part for item in block.items for inner in item for part in flattened(inner))
     else:
         yield block
+
+
+def handed_in(blocks: Iterable[Block]) -> Iterator[Block]:
+    """Without what only the page has: the explorer, and advice, with any paragraph or list that it leaves empty."""
+    for block in blocks:
+        if isinstance(block, Paragraph):
+            if spans := tuple(span for span in block.spans if not span.page_only):
+                yield replace(block, spans=spans)
+        elif isinstance(block, Bullets):
+            items = [(item, tuple(handed_in(item))) for item in block.items]
+            if kept := tuple(left for item, left in items if left or not item):
+                yield replace(block, items=kept)
+        elif not isinstance(block, Explorer):
+            yield block

@@ -8,6 +8,7 @@ from importlib.util import find_spec
 
 from reportlib.config.load import Plan
 from reportlib.document.assemble import assemble
+from reportlib.document.blocks import handed_in
 from reportlib.document.context import Context
 from reportlib.document.digest import digest
 from reportlib.errors import InputError
@@ -61,10 +62,12 @@ def render(
     progress("laying out the report")
     context, assets = Context(audit, plan), Assets(plan.templates)
     document = replace(assemble(context), in_site=in_site)
+    for_readers = replace(document, blocks=tuple(handed_in(document.blocks)))
     for name, module in WRITERS.items():
         if name in formats:
             progress(f"writing {name}")
-            files |= import_module(f"reportlib.writers.{module}").write(document, assets)
+            writer = import_module(f"reportlib.writers.{module}")
+            files |= writer.write(document if name == "html" else for_readers, assets)
     if "summary" in formats:
         files |= markdown.write_comment(digest(context), assets)
     return files
