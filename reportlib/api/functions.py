@@ -118,6 +118,7 @@ def evaluate(
     risks: Sequence[float] | None = None,
     bands: Mapping[str, float] | Literal["none"] | None = None,
     gates: Texts | None = None,
+    watch: Texts | None = None,
     baseline: str | PathLike[str] | None = None,
     same_cases: bool | None = None,
     name: str | None = None,
@@ -198,6 +199,7 @@ def evaluate(
         risks: The decision curve's range of thresholds, such as `(0.05, 0.5)`.
         bands: Another AUC scale: each band's name and lower bound; or "none".
         gates: Rules that the model must meet, such as "auc >= 0.8".
+        watch: Rules written as gates are, which warn and leave `passed` alone.
         baseline: An earlier report.json to measure change against.
         same_cases: False lets `change.` gates judge a baseline that was measured on other cases.
         name: The model's name; "Model" by default.

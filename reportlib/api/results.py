@@ -135,6 +135,11 @@ class Evaluation(ModelResult, _Views):
         return self._audit.gates
 
     @property
+    def watch(self) -> tuple[StatedGate, ...]:
+        """How each watch rule was judged, on all data sets."""
+        return self._audit.watch
+
+    @property
     def passed(self) -> bool:
         """Whether every gate passed, on all data sets."""
         return self._audit.passed

@@ -11,6 +11,7 @@ from reportlib.audit.ratios import is_known
 from reportlib.conditions import has_a_blank
 from reportlib.config.gates import Gate
 from reportlib.metrics import METRICS, POOLED_RATES
+from reportlib.results.audit import Feature
 from reportlib.results.findings import NotInBaseline
 from reportlib.results.gates import Obstacle, Reading, Verdict
 from reportlib.results.model import ModelResult, TaskKind
@@ -29,6 +30,7 @@ class Evidence:
     model: ModelResult
     bands: Sequence[str]
     baseline: AgainstBaseline | None
+    features: Sequence[Feature]
 
 
 def judge(gate: Gate, evidence: Evidence) -> Verdict:
@@ -37,7 +39,8 @@ def judge(gate: Gate, evidence: Evidence) -> Verdict:
         limit: float = [band.casefold() for band in evidence.bands].index(gate.limit.casefold())
     else:
         limit = gate.limit
-    readings = [_without_noise(reading, limit) for reading in READERS[gate.scope](gate, evidence)]
+    reader = _of_grades if gate.metric == "jeffreys_p" else READERS[gate.scope]
+    readings = [_without_noise(reading, limit) for reading in reader(gate, evidence)]
     readings = sorted(readings, key=_worst_first(gate)) or [Reading(None, Obstacle.NOT_APPLICABLE)]
     holds = COMPARISONS[gate.comparison]
     failing = tuple(reading for reading in readings if reading.value is None or not holds(reading.value, limit))
@@ -142,6 +145,26 @@ def _of_groups(gate: Gate, evidence: Evidence) -> Iterator[Reading]:
         yield replace(_read(gate, group, evidence.bands), column=group.column, level=group.level)
 
 
+def _of_grades(gate: Gate, evidence: Evidence) -> Iterator[Reading]:
+    """Other groups have no Jeffreys test, and are passed over."""
+    model = evidence.model
+    tested = {level.column for level in model.groups if level.jeffreys_p is not None}
+    if not tested:
+        yield _without_truth(Reading(None, Obstacle.NO_JEFFREYS_TEST), not model.labelled)
+    yield from (reading for reading in _pooled_columns(model) if reading.column in tested)
+    for level in model.groups:
+        if level.column in tested:
+            obstacle = Obstacle.LEVEL_WITHOUT_RATE if level.jeffreys_p is None else None
+            yield Reading(level.jeffreys_p, obstacle, column=level.column, level=level.level)
+
+
+def _of_features(gate: Gate, evidence: Evidence) -> Iterator[Reading]:
+    for feature in evidence.features:
+        psi = (feature.psi or {}).get(evidence.model.dataset or "")
+        reading = _read_bound(gate, psi) if psi else Reading(None, feature.reason or Obstacle.FIRST_DATASET)
+        yield replace(reading, column=feature.name)
+
+
 def _of_ratios(gate: Gate, evidence: Evidence) -> Iterator[Reading]:
     model = evidence.model
     yield from _pooled_columns(model)
@@ -218,4 +241,5 @@ READERS = {
     "change": _of_change,
     "period": _of_periods,
     "shift": _of_shift,
+    "feature": _of_features,
 }

@@ -13,6 +13,7 @@ from reportlib.conditions import Condition, Missing
 from reportlib.config.load import Plan
 from reportlib.data.sample import Predictions
 from reportlib.notation import POOLED_LEVEL
+from reportlib.results.findings import FINDING_CONFIDENCE, Finding, GradesUnderestimated, MiscalibratedLevels
 from reportlib.results.model import Key, ModelResult
 from reportlib.results.performance import GradeShare, GroupResult, Performance
 from reportlib.stats.arrays import NOISE
@@ -53,6 +54,56 @@ def with_grades(
     if plan.config.share_grades:  # not by default: a rival's score may be the age, whose bands are real groups
         results = _with_grades_shared(results)
     return _backtested(results, predictions, plan)
+
+
+def with_findings_on_grades(on_groups: Sequence[Finding], results: Sequence[ModelResult]) -> list[Finding]:
+    """The grades that fail their test, and then the findings on groups, marked where they only repeat that."""
+    tested = [
+        (model, entry.column, [level for level in model.groups if level.column == entry.column and _is_tested(level)])
+        for model in results
+        for entry in model.group_columns
+        if entry.column in entry.grades  # an intersection would test the same rows again
+    ]
+    tests = sum(len(grades) for _, _, grades in tested)
+    found = []
+    for model, column, grades in tested:
+        failing = [grade for grade in grades if _fails(grade, (1 - FINDING_CONFIDENCE) / tests)]
+        if failing:
+            found.append(_underestimated(model, column, failing, tests))
+    return [*found, *(_marked_if_repeat(finding, found) for finding in on_groups)]
+
+
+def _is_tested(level: GroupResult) -> bool:
+    return level.jeffreys_p is not None
+
+
+def _fails(grade: GroupResult, significance: float) -> bool:
+    """The prior alone makes p small for a tiny probability, even where nobody is positive."""
+    return bool(grade.positives) and grade.jeffreys_p is not None and grade.jeffreys_p < significance
+
+
+def _underestimated(model: ModelResult, column: str, failing: list[GroupResult], tests: int) -> GradesUnderestimated:
+    failing = sorted(failing, key=lambda grade: grade.jeffreys_p or 0)
+    worst = failing[0]
+    assert worst.mean_probability is not None and worst.positives is not None and worst.jeffreys_p is not None
+    return GradesUnderestimated(
+        model=model.name,
+        dataset=model.dataset,
+        column=column,
+        levels=tuple(grade.level for grade in failing),
+        predicted=worst.mean_probability,
+        observed=worst.positives / worst.n,
+        p=worst.jeffreys_p,
+        tests=tests,
+    )
+
+
+def _marked_if_repeat(finding: Finding, on_grades: Sequence[GradesUnderestimated]) -> Finding:
+    told = {(one.model, one.dataset, one.column): one.levels for one in on_grades}
+    grades = told.get((finding.model, finding.dataset, finding.column), ())
+    if isinstance(finding, MiscalibratedLevels) and set(finding.levels) <= set(grades):
+        return replace(finding, is_repeat=True)
+    return finding
 
 
 def _with_grades_shared(results: Sequence[ModelResult]) -> list[ModelResult]:

@@ -20,7 +20,7 @@ from reportlib.audit.drift import findings_on_drift, findings_on_overlap, in_vie
 from reportlib.audit.features import FeatureRanking, rank_features
 from reportlib.audit.findings import findings_on_features, findings_on_model, findings_on_reading, worst_first
 from reportlib.audit.gates import Evidence, judge
-from reportlib.audit.grades import with_grades
+from reportlib.audit.grades import with_findings_on_grades, with_grades
 from reportlib.audit.group_findings import findings_on_groups
 from reportlib.audit.idle_keys import findings_on_keys
 from reportlib.audit.label_findings import findings_on_labels
@@ -75,7 +75,7 @@ def run_audit(plan: Plan, study: Study, progress: Progress) -> Audit:
         changes=tuple(change for baseline in baselines.values() for change in baseline.changes),
         claims=tuple(claims_on(results, ranking.features, findings, settings)),
         findings=worst_first([in_view_of_fitting(finding, apparent) for finding in findings]),
-        verdicts=tuple(_verdicts(plan, results, baselines, settings)),
+        verdicts=tuple(_verdicts(plan, results, baselines, ranking, settings)),
         provenance=Provenance(study.inputs, plan.sha256, _versions(), tuple(digests.values())),
     )
 
@@ -135,7 +135,7 @@ def _findings(
         findings += findings_on_labels(result) + findings_on_model(result, settings)
         if baselines:
             findings += filter(None, [baselines[result.key].mismatch])
-    findings += findings_on_groups(results, settings)
+    findings += with_findings_on_grades(findings_on_groups(results, settings), results)
     if ranking.outcome:
         findings += findings_on_features(ranking.features, ranking.outcome, results)
     notices = [notice for predictions in study.predictions.values() for notice in predictions.notices]
@@ -143,11 +143,15 @@ def _findings(
 
 
 def _verdicts(
-    plan: Plan, results: Sequence[ModelResult], baselines: Mapping[Key, AgainstBaseline], settings: Settings
+    plan: Plan,
+    results: Sequence[ModelResult],
+    baselines: Mapping[Key, AgainstBaseline],
+    ranking: FeatureRanking,
+    settings: Settings,
 ) -> Iterator[Verdict]:
     for cell, result in zip(plan.cells, results, strict=True):
-        evidence = Evidence(result, list(settings.bands), baselines.get(result.key))
-        for gate in dict.fromkeys(cell.model.gates):
+        evidence = Evidence(result, list(settings.bands), baselines.get(result.key), ranking.features)
+        for gate in dict.fromkeys(cell.model.rules):
             yield judge(gate, evidence)
 
 

@@ -41,7 +41,7 @@ class Settings:
     @classmethod
     def of(cls, config: Config) -> "Settings":
         """Those that a config asks for."""
-        gates = [gate for cell in cells_of(config) for gate in cell.model.gates]
+        gates = [gate for cell in cells_of(config) for gate in cell.model.rules]
         scopes_of_errors = {gate.scope for gate in gates if gate.metric in CALIBRATION_ERRORS}
         return cls(
             intervals=Intervals(

@@ -12,19 +12,21 @@ from reportlib.config.values import SHARE_FORM, as_number, as_share
 from reportlib.errors import did_you_mean, listed, quoted
 from reportlib.metrics import COMPARED_METRICS, GAP_METRICS, GROUP_METRICS, METRICS, RATIO_NAMES
 
+RULE_KEYS = ("gates", "watch")
 COUNTS = ("n", "positives", "dropped")
 ALIASES = {"recall": "tpr", "sensitivity": "tpr", "specificity": "tnr", "precision": "ppv"}
 MEASURES = tuple(key for key in METRICS if key != "psi")  # PSI is itself a comparison of two sets of rows
 OF_A_LEVEL = (*GROUP_METRICS, "n", "positives", "band")
 SCOPES = {
     "": (*METRICS, *COUNTS, "band"),
-    "group": OF_A_LEVEL,
+    "group": (*OF_A_LEVEL, "jeffreys_p"),
     "period": (*OF_A_LEVEL, "balanced_accuracy", "psi"),
     "class": (*MEASURES, "positives", "band"),
     "gap": GAP_METRICS,
     "ratio": tuple(RATIO_NAMES),
     "change": (*MEASURES, *COUNTS),
     "shift": MEASURES,
+    "feature": ("psi",),
 }
 COMPARISON_SPELLINGS = {"≥": ">=", "≤": "<=", "=": "=="}
 PATTERN = re.compile(r"(?P<subject>[\w.]+)\s*(?P<comparison>>=|<=|==|[<>≥≤=])\s*(?P<limit>[^<>=\s].*)")
@@ -41,6 +43,7 @@ class Gate(NamedTuple):
     bound: str  # value, low or high
     comparison: str
     limit: float | str  # a band's name, for `band`
+    only_warns: bool = False  # whether it stands under `watch`
 
     @property
     def is_on_impact(self) -> bool:
@@ -50,7 +53,7 @@ class Gate(NamedTuple):
     @property
     def is_against_first_dataset(self) -> bool:
         """Whether it compares a data set with the first, and so has nothing to say of the first."""
-        return self.scope == "shift" or (self.scope, self.metric) == ("", "psi")
+        return self.scope in ("shift", "feature") or (self.scope, self.metric) == ("", "psi")
 
 
 def parse_gate(value: object) -> Gate:
@@ -67,6 +70,10 @@ def parse_gate(value: object) -> Gate:
     gate = Gate(rule, scope, metric, bound, comparison, limit)
     _check_limit(gate, limit)
     return gate
+
+
+def parse_watch(value: object) -> Gate:
+    return parse_gate(value)._replace(only_warns=True)
 
 
 def _parse_subject(subject: str, rule: str) -> tuple[str, str, str]:
@@ -99,6 +106,8 @@ def _check_limit(gate: Gate, limit: float) -> None:
 
 
 def _highest(scope: str, metric: str) -> float:
+    if metric == "jeffreys_p":
+        return 1
     if metric not in METRICS or scope == "ratio":
         return math.inf
     if scope == "shift":

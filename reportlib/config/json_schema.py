@@ -6,7 +6,7 @@ from collections import defaultdict
 from reportlib import limits, numerals
 from reportlib.config import forms
 from reportlib.config.forms import Form
-from reportlib.config.gates import ALIASES, SCOPES, parse_gate
+from reportlib.config.gates import ALIASES, RULE_KEYS, SCOPES, parse_gate
 from reportlib.config.schema import Config
 from reportlib.config.subsets import SHORT_DATASETS_FORM
 
@@ -20,10 +20,11 @@ def json_schema() -> str:
     schema["properties"]["datasets"] = _datasets_form(schema["properties"]["datasets"]["description"])
     schema["$defs"]["Gate"] = _gate_form()
     for holder in (schema, dataset, model):
-        holder["properties"]["gates"] = {
-            "description": holder["properties"]["gates"]["description"],
-            **forms.one_or_list({"$ref": "#/$defs/Gate"}),
-        }
+        for key in RULE_KEYS:
+            holder["properties"][key] = {
+                "description": holder["properties"][key]["description"],
+                **forms.one_or_list({"$ref": "#/$defs/Gate"}),
+            }
         for key in holder["properties"].keys() - holder.get("required", []):
             holder["properties"][key] = _or_null(holder["properties"][key])
     dataset["properties"]["threshold"] = {"description": "Belongs at the top or in a model.", **forms.NULL}

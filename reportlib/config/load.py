@@ -14,7 +14,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from reportlib import limits
-from reportlib.config.gates import Gate
+from reportlib.config.gates import RULE_KEYS, Gate
 from reportlib.config.messages import about_option, explain, refusal
 from reportlib.config.patterns import DATASET, FileMatch, matching_files
 from reportlib.config.presets import with_preset
@@ -71,7 +71,7 @@ def _inherited(config: Config, dataset: Dataset | None, model: Model | None) -> 
     for level in levels:
         keys |= {key: getattr(level, key) for key in level.model_fields_set & Inherited.model_fields.keys()}
     keys["where"] = reduce(combined, [level.where for level in levels])
-    keys["gates"] = _gates(config, dataset, model)
+    keys |= {key: _rules(key, config, dataset, model) for key in RULE_KEYS}
     file = keys.get("file")
     if dataset and isinstance(file, str):
         keys["file"] = file.replace(DATASET, dataset.name)
@@ -82,14 +82,15 @@ def _inherited(config: Config, dataset: Dataset | None, model: Model | None) -> 
     return keys
 
 
-def _gates(config: Config, dataset: Dataset | None, model: Model | None) -> list[Gate]:
-    general, particular = config.gates, model.gates if model else []
+def _rules(key: str, config: Config, dataset: Dataset | None, model: Model | None) -> list[Gate]:
+    general: list[Gate] = getattr(config, key)
+    particular: list[Gate] = getattr(model, key, [])
     if dataset is None:
         return general + particular
     if dataset is config.datasets[0]:
         general = [gate for gate in general if not gate.is_against_first_dataset]
         particular = [gate for gate in particular if not gate.is_against_first_dataset]
-    return general + dataset.gates + particular
+    return [*general, *getattr(dataset, key), *particular]
 
 
 @dataclass(frozen=True)

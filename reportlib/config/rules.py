@@ -9,7 +9,7 @@ from os import PathLike
 from typing import NamedTuple
 
 from reportlib import limits
-from reportlib.config.gates import Gate, parse_gate
+from reportlib.config.gates import RULE_KEYS, Gate, parse_gate
 from reportlib.config.patterns import DATASET, RUN
 from reportlib.config.presentation import as_bands
 from reportlib.config.subsets import as_entries, name_key
@@ -35,7 +35,14 @@ USELESS_FOR_COUNTS = (
     "weight",
     "where",
 )
-NEEDED_BY_GATE_SCOPE = {"group": "groups", "gap": "groups", "ratio": "groups", "change": "baseline", "period": "time"}
+NEEDED_BY_GATE_SCOPE = {
+    "group": "groups",
+    "gap": "groups",
+    "ratio": "groups",
+    "change": "baseline",
+    "period": "time",
+    "feature": "features",
+}
 
 Keys = Mapping[str, object]  # the top of a config, one data set or one model
 
@@ -62,8 +69,9 @@ def broken_rules(top: Keys) -> Iterator[Problem]:
         yield from _grid_rules(top, datasets, models)
     for place, keys in [((), top), *datasets.items(), *models.items()]:
         yield from _threshold((*place, "threshold"), keys, top)
-        for index, rule in enumerate(as_list(keys.get("gates", []))):
-            yield from _gate((*place, "gates", index), rule, top, len(datasets))
+        for key in RULE_KEYS:
+            for index, rule in enumerate(as_list(keys.get(key, []))):
+                yield from _gate((*place, key, index), rule, top, len(datasets))
 
 
 def _models_in(top: Keys) -> dict[Place, Keys]:
@@ -86,10 +94,14 @@ def _has_datasets(top: Keys) -> bool:
 
 
 def _something_to_audit(top: Keys) -> Iterator[Problem]:
-    if not top.get("models") and not as_list(top.get("features", [])):
+    if top.get("models"):
+        return
+    if not as_list(top.get("features", [])):
         yield Problem((), "there is nothing to audit. Add `models`, each with a name and a score column, or `features`")
-    elif not top.get("models") and any(as_list(keys.get("gates", [])) for keys in (top, *_datasets_in(top).values())):
-        yield Problem(("gates",), "has no model to judge. Add `models`, or remove the gates")
+        return
+    for key in RULE_KEYS:
+        if any(as_list(keys.get(key, [])) for keys in (top, *_datasets_in(top).values())):
+            yield Problem((key,), "has no model to judge. Add `models`, or remove the rules")
 
 
 def _names(top: Keys, models: Mapping[Place, Keys]) -> Iterator[Problem]:

@@ -30,7 +30,7 @@ from reportlib.config.classes import (
     Positives,
     Scores,
 )
-from reportlib.config.gates import Gate, Margins, parse_gate
+from reportlib.config.gates import Gate, Margins, parse_gate, parse_watch
 from reportlib.config.presentation import Bands, Digits, Measures, PrintedNames, split_at_commas
 from reportlib.config.presets import Preset
 from reportlib.config.sections import SECTIONS
@@ -98,7 +98,7 @@ def _by_heading(card: object) -> object:
 
 
 def _as_rules(value: object) -> list[object]:
-    """The rules in `gates`, once it is sure that no comma has cut one in two or run two together."""
+    """The rules in `gates` or `watch`, once it is sure that no comma has cut one in two or run two together."""
     rules = as_list(value)
     if isinstance(value, Bracketed) and any(parse_number(str(rule)) is not None for rule in rules[1:]):
         raise ValueError(f"inside [ ], each comma in {quoted(value.typed)} ends a rule. Write numbers like 0.8 or 1200")
@@ -150,6 +150,7 @@ Confidence = Annotated[
 ]
 # A gate's form takes time to work out, so `json_schema.py` fills it in.
 Gates = Annotated[list[Annotated[Gate, PlainValidator(parse_gate)]], BeforeValidator(_as_rules), WithJsonSchema({})]
+Watch = Annotated[list[Annotated[Gate, PlainValidator(parse_watch)]], BeforeValidator(_as_rules), WithJsonSchema({})]
 
 
 class Strict(BaseModel):
@@ -222,6 +223,7 @@ class Dataset(Shared):
 
     name: Text = Field(description="A unique name.")
     gates: Gates = Field([], description="Rules for every model on this data set, on top of those for all.")
+    watch: Watch = Field([], description="Rules that only warn, for every model on this data set.")
     apparent: Flag = Field(False, description="true if the models were fitted on these very rows.")
 
 
@@ -236,6 +238,12 @@ class Model(Inherited):
     )
     counts: Matrix | None = Field(None, description="A confusion matrix, in place of a file.")
     gates: Gates = Field([], description="Rules for this model, on top of those for all.")
+    watch: Watch = Field([], description="Rules that only warn, for this model.")
+
+    @property
+    def rules(self) -> list[Gate]:
+        """The gates, and then the watch rules."""
+        return [*self.gates, *self.watch]
 
     @property
     def score_columns(self) -> list[str]:
@@ -295,6 +303,7 @@ class Config(Inherited):
     prevalence: Shares = Field([], description="Prevalences at which to restate predictive values and net benefit.")
     risks: Risks | None = Field(None, description="The decision curve's range of thresholds: `[0.05, 0.5]`.")
     gates: Gates = Field([], description="Rules that every model must meet, such as `auc >= 0.8`.")
+    watch: Watch = Field([], description="Rules written as gates are, which warn and leave the exit status alone.")
     baseline: PathText | None = Field(None, description="An earlier report.json to measure change against.")
     same_cases: Flag = Field(True, description="false lets `change.` gates judge a baseline measured on other cases.")
     formats: Formats = Field(["html", "md", "json"], description="What to write.")
@@ -315,7 +324,7 @@ class Config(Inherited):
     def auc_interval_in_use(self) -> str | None:
         """At a high AUC, the lower bound of a standard interval is too high too often for a gate to rest on it."""
         levels: list[Config | Dataset | Model] = [self, *self.datasets, *self.models]
-        gates = [gate for level in levels for gate in level.gates]
+        gates = [gate for level in levels for gate in (*level.gates, *level.watch)]
         is_bound_gated = any(gate.metric in ("auc", "gini") and gate.bound != "value" for gate in gates)
         return self.auc_interval or ("robust" if is_bound_gated and self.intervals == "standard" else None)
 

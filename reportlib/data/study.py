@@ -254,7 +254,7 @@ def _require_adverse(plan: Plan, predictions: dict[Key, Predictions]) -> None:
     """Whom an impact ratio finds harmed depends on whether a flag is wanted, which no data can tell."""
     config = plan.config
     has_ratios = any(one.groups and isinstance(one.sample.task, BinaryOutputs) for one in predictions.values())
-    gates = [gate.rule for cell in plan.cells for gate in cell.model.gates if gate.is_on_impact]
+    gates = [gate.rule for cell in plan.cells for gate in cell.model.rules if gate.is_on_impact]
     if has_ratios and config.adverse is None and (gates or config.judge_impact):
         asker = f"the gate {quoted(gates[0])}" if gates else "`judge_impact`, which `preset: fairness` sets,"
         raise InputError(

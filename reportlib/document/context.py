@@ -264,7 +264,7 @@ class Context:
     @cached_property
     def gated(self) -> set[str]:
         """The measures that any gate names."""
-        return {gate.metric for cell in self.plan.cells for gate in cell.model.gates}
+        return {gate.metric for cell in self.plan.cells for gate in cell.model.rules}
 
     def shows(self, *sections: str) -> bool:
         """Whether the config asks for any of these sections."""

@@ -169,7 +169,7 @@ class StatedFinding:
 
 @dataclass(frozen=True, kw_only=True)
 class StatedGate:
-    """One entry of `gates` in report.json."""
+    """One entry of `gates` or `watch` in report.json."""
 
     rule: str
     model: str
@@ -186,6 +186,12 @@ class StatedAudit(Results):
 
     findings: tuple[StatedFinding, ...] = field(metadata=ALWAYS_WRITTEN)
     gates: tuple[StatedGate, ...] = field(metadata=ALWAYS_WRITTEN)
+    watch: tuple[StatedGate, ...] = field(metadata=ALWAYS_WRITTEN)
+
+    @property
+    def rules(self) -> tuple[StatedGate, ...]:
+        """The gates, and then the watch rules."""
+        return (*self.gates, *self.watch)
 
     @property
     def passed(self) -> bool:

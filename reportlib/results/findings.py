@@ -174,7 +174,7 @@ class Miscalibrated(Finding):
 class OnLevels(Finding):
     """A finding on some levels of a group."""
 
-    is_repeat: bool = False  # whether it says of an intersection what another says of one of its columns
+    is_repeat: bool = False  # whether another says as much, such as of one of an intersection's columns
 
     @property
     def is_news(self) -> bool:
@@ -200,6 +200,18 @@ class MiscalibratedLevels(OnLevels):
     code = "miscalibrated"
     levels: tuple[LevelName, ...]  # worst first
     rates: Mapping[LevelName, tuple[float, float]]  # of each level: predicted, then observed
+
+
+@dataclass(frozen=True, kw_only=True)
+class GradesUnderestimated(OnLevels):
+    """Some grades have more positives than their mean probability allows, by the Jeffreys test."""
+
+    code = "grade_underestimated"
+    levels: tuple[LevelName, ...]  # the smallest p first
+    predicted: float  # of the first, as are the next two
+    observed: float
+    p: float
+    tests: int  # the grades of all models and data sets, which are allowed for
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -17,6 +17,7 @@ class Obstacle(Enum):
     MOSTLY_POOLED = auto()
     SUPPRESSED = auto()
     LEVEL_WITHOUT_RATE = auto()
+    NO_JEFFREYS_TEST = auto()
     NO_TRUTH = auto()
     FIRST_DATASET = auto()
     NOT_IN_BASELINE = auto()

@@ -14,7 +14,7 @@ from reportlib.results.model import ModelResult
 from reportlib.results.records import COUNTS, Level, Record, Role, level_of
 
 # A gate on one of these is a gate on the measure that the tables show in its place.
-SHOWN_AS = {"band": "auc", "fnr": "tpr", "tnr": "fpr"}
+SHOWN_AS = {"band": "auc", "fnr": "tpr", "tnr": "fpr", "jeffreys_p": "p"}
 
 
 class Marks:
@@ -58,7 +58,7 @@ def with_marks_explained(table: Table) -> Table:
 
 
 def findings_on(context: Context, model: ModelResult) -> list[Finding]:
-    of_groups = kinds.GroupGap, kinds.MiscalibratedLevels, kinds.LowImpactRatio
+    of_groups = kinds.GroupGap, kinds.MiscalibratedLevels, kinds.GradesUnderestimated, kinds.LowImpactRatio
     found = (stated.finding for stated in context.audit.findings if (stated.model, stated.dataset) == model.key)
     return [finding for finding in found if isinstance(finding, of_groups)]
 
@@ -74,5 +74,7 @@ def _named_in(finding: Finding) -> Iterator[tuple[str, str]]:
         yield from ((level, key) for level in (finding.higher, finding.lower) for key in finding.metrics)
     elif isinstance(finding, kinds.MiscalibratedLevels):
         yield from ((level, "observed_expected") for level in finding.levels)
+    elif isinstance(finding, kinds.GradesUnderestimated):
+        yield from ((level, "p") for level in finding.levels)
     elif isinstance(finding, kinds.LowImpactRatio):
         yield from ((level, "ratio.selection_rate") for level in finding.levels)

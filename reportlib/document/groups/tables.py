@@ -22,7 +22,7 @@ from reportlib.results.records import CONFUSION_CELLS, Breakdown, Record, Role, 
 from reportlib.stats.estimate import Estimate
 
 LEVEL_ERRORS = (*CALIBRATION_ERRORS, "scaled_brier")
-GRADE_MEASURES = ("n", "positives", "prevalence", "observed_expected", *LEVEL_ERRORS)
+GRADE_MEASURES = ("n", "positives", "prevalence", "observed_expected", "jeffreys_p", *LEVEL_ERRORS)
 TITLES_BY_LEVEL = {"selected": "Selected", "mean_probability": "Predicted", "prevalence": "Observed", "p": "Jeffreys p"}
 IMPACT_IF_FAVOURABLE = "Being selected is taken as a benefit, so the impact ratio is that of the selection rates."
 IMPACT_IF_ADVERSE = "Being flagged is taken as a harm, so the impact ratio is that of the shares not flagged."
@@ -55,7 +55,7 @@ def ranking_measure(of_column: Breakdowns) -> str:
 
 def gates_error_rates(context: Context) -> bool:
     """Whether a gate reads more of a level than its size and its calibration."""
-    gates = [stated.verdict.gate for stated in context.audit.gates]
+    gates = [stated.verdict.gate for stated in context.audit.rules]
     return any(gate.scope in ("group", "gap", "ratio") and gate.metric not in GRADE_MEASURES for gate in gates)
 
 

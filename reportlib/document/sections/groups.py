@@ -61,7 +61,7 @@ def _figures(context: Context, of_column: Sequence[Breakdown]) -> Iterator[Figur
 
 def _gaps_tables(context: Context, models: Sequence[ModelResult]) -> Iterator[Table]:
     """Each model's surest gaps, if there are any. The largest is often between two tiny levels, so it comes second."""
-    gated = {gate.metric for cell in context.plan.cells for gate in cell.model.gates if gate.scope == "gap"}
+    gated = {gate.metric for cell in context.plan.cells for gate in cell.model.rules if gate.scope == "gap"}
     shown = [(model, gap) for model in models for gap in model.gaps if gap.metric in gated or _says_much(model, gap)]
     gaps = {surest_gap(model, gap): gap for model, gap in shown}
     if not gaps:

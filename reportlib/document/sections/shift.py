@@ -46,7 +46,7 @@ def shift(context: Context) -> Iterator[Block]:
 def _shift_table(context: Context, models: Sequence[ModelResult], with_psi: bool) -> Table:
     """Gini leads where the main table has it, and whatever a `shift.` gate reads comes last."""
     leading = ["gini"] if "gini" in (context.config.measures or ()) else []
-    gated = [one.verdict.gate.metric for one in context.audit.gates if one.verdict.gate.scope == "shift"]
+    gated = [one.verdict.gate.metric for one in context.audit.rules if one.verdict.gate.scope == "shift"]
     keys = list(dict.fromkeys([*leading, *tracked_measures(models), "selection_rate", *gated]))
     records = []
     for model in models:

@@ -226,7 +226,7 @@ def _changes_tables(context: Context) -> Iterator[Table]:
     if not context.audit.changes:
         return
     changes = {(Key(one.model, one.dataset), one.metric): one for one in context.audit.changes}
-    gated = [one.verdict.gate.metric for one in context.audit.gates if one.verdict.gate.scope == "change"]
+    gated = [one.verdict.gate.metric for one in context.audit.rules if one.verdict.gate.scope == "change"]
 
     def name(model: ModelResult) -> Cell:
         notes = _what_else_moved(model, changes.get((model.key, "threshold")), changes[model.key, "n"])

@@ -137,7 +137,7 @@ def explorer(context: Context) -> Iterator[Explorer]:
         if model.explorer
     ]
     if models:
-        gates = [gate for cell in context.plan.cells for gate in cell.model.gates if gate.metric in EXPLORED_RATES]
+        gates = [gate for cell in context.plan.cells for gate in cell.model.rules if gate.metric in EXPLORED_RATES]
         limits = tuple(sorted({float(gate.limit) for gate in gates}))
         titles = {key: context.words.title(key) for key in ("tpr", "tnr", "ppv")}
         yield Explorer(tuple(models), titles, limits, context.config.digits)

@@ -24,7 +24,7 @@ def stated(audit: Audit) -> StatedAudit:
         )
         for finding in audit.findings
     ]
-    gates = [
+    rules = [
         StatedGate(
             rule=verdict.gate.rule,
             model=verdict.model,
@@ -38,11 +38,13 @@ def stated(audit: Audit) -> StatedAudit:
     ]
     numbers = {field.name: getattr(audit, field.name) for field in fields(Results)}
     numbers["models"] = tuple(map(with_slices_described, audit.models))
-    return StatedAudit(**numbers, findings=tuple(findings), gates=tuple(gates))
+    gates = tuple(rule for rule in rules if not rule.verdict.gate.only_warns)
+    watch = tuple(rule for rule in rules if rule.verdict.gate.only_warns)
+    return StatedAudit(**numbers, findings=tuple(findings), gates=gates, watch=watch)
 
 
 def restated(audit: StatedAudit) -> StatedAudit:
     """Worded afresh, after its names or its decimals have changed."""
     numbers = {field.name: getattr(audit, field.name) for field in fields(Results)}
     findings = tuple(entry.finding for entry in audit.findings)
-    return stated(Audit(**numbers, findings=findings, verdicts=tuple(entry.verdict for entry in audit.gates)))
+    return stated(Audit(**numbers, findings=findings, verdicts=tuple(entry.verdict for entry in audit.rules)))

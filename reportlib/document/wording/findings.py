@@ -252,6 +252,20 @@ def _miscalibrated_levels(finding: kinds.MiscalibratedLevels) -> str:
 
 
 @describe.register
+def _grades_underestimated(finding: kinds.GradesUnderestimated) -> str:
+    worst, *others = finding.levels
+    return (
+        f"The risk of {finding.column} “{worst}” is underestimated, with {percent(finding.predicted, 2)} predicted and "
+        f"{percent(finding.observed, 2)} observed, and it fails the Jeffreys test{_so_do(others)}."
+    )
+
+
+def _so_do(levels: Sequence[str]) -> str:
+    verb = "does" if len(levels) == 1 else "do"
+    return f", as {verb} {joined_few(in_quotes(levels), MOST_LEVELS)}" if levels else ""
+
+
+@describe.register
 def _low_impact_ratio(finding: kinds.LowImpactRatio) -> str:
     worst, *others = finding.levels
     rate = "share not flagged" if finding.adverse else "selection rate"

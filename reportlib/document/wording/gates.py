@@ -12,6 +12,7 @@ from reportlib.results.gates import Obstacle, Reading, Verdict
 SIGN_IF_PASSED = {">=": "≥", ">": ">", "<=": "≤", "<": "<", "==": "="}
 SIGN_IF_FAILED = {">=": "<", ">": "≤", "<=": ">", "<": "≥", "==": "≠"}
 BOUND_WORDS = {"value": "", "low": " lower bound", "high": " upper bound"}
+NAMES = {"band": "Band", "jeffreys_p": "Jeffreys p"}
 MOST_OTHERS = 3  # further failing levels that are named
 OBSTACLES = {
     Obstacle.NOT_APPLICABLE: "it does not apply to this {model}",
@@ -21,6 +22,7 @@ OBSTACLES = {
     Obstacle.MOSTLY_POOLED: "over half of the {rows} are in levels too small to be judged",
     Obstacle.SUPPRESSED: "a level that would be judged is kept back, since subtraction would give away a few {rows}",
     Obstacle.LEVEL_WITHOUT_RATE: "a level has no such rate",
+    Obstacle.NO_JEFFREYS_TEST: "the test needs grades cut from probabilities, with no unequal weights or clusters",
     Obstacle.NO_TRUTH: "these {rows} have no truth",
     Obstacle.FIRST_DATASET: "this is the data set that the others are set against",
     Obstacle.NOT_IN_BASELINE: "the baseline has no {model} of this name",
@@ -59,6 +61,8 @@ def describe_failure(verdict: Verdict, bands: Mapping[str, float]) -> str:
         found += ", cross-validated"
     if worst.level is not None:
         found = f"for {worst.column or ('the label' if worst.is_label else 'the class')} “{worst.level}” {found}"
+    elif verdict.gate.scope == "feature":
+        found = f"for “{worst.column}” {found}" if worst.column else found
     elif worst.column is not None:
         found = f"by {worst.column} {found}"
     return found + _also_failing(verdict)
@@ -90,6 +94,8 @@ def _also_failing(verdict: Verdict) -> str:
 
 def _other_part(verdict: Verdict, reading: Reading) -> str:
     """As `_part`, for the middle of a sentence."""
+    if verdict.gate.scope == "feature":
+        return f"“{reading.column}”"
     if reading.column is not None and reading.level is None:
         return f"by {reading.column}"
     return _part(verdict, reading)
@@ -97,10 +103,10 @@ def _other_part(verdict: Verdict, reading: Reading) -> str:
 
 def _subject(verdict: Verdict, reading: Reading) -> str:
     gate, part = verdict.gate, _part(verdict, reading)
-    name = METRICS[gate.metric].short if gate.metric in METRICS else gate.metric
+    name = METRICS[gate.metric].short if gate.metric in METRICS else NAMES.get(gate.metric, gate.metric)
     if gate.scope == "ratio":
         name = RATIO_NAMES[gate.metric]
-    measure = ("Band" if name == "band" else name) + BOUND_WORDS[gate.bound]
+    measure = name + BOUND_WORDS[gate.bound]
     if gate.scope == "change":
         return f"Change in {measure}"
     if gate.scope == "shift":
@@ -119,6 +125,8 @@ def _part(verdict: Verdict, reading: Reading) -> str:
         return "" if reading.level is None else f"{kind} “{reading.level}”"
     if reading.level is not None:
         return f"{reading.column} “{reading.level}”"
+    if verdict.gate.scope == "feature":
+        return f"Variable “{reading.column}”"
     return f"Gap by {reading.column}" if verdict.gate.scope == "gap" else f"By {reading.column}"
 
 
@@ -126,7 +134,7 @@ def _shown(value: float, verdict: Verdict, bands: Mapping[str, float]) -> str:
     metric = verdict.gate.metric
     if metric == "band":
         return list(bands)[int(value)]
-    if metric not in METRICS:
+    if metric not in METRICS and metric != "jeffreys_p":
         return f"{value:,.15g}"
     # Rounding must not move a value onto the limit, or across it.
     edges = [verdict.limit, math.nextafter(verdict.limit, math.inf)]

@@ -15,6 +15,7 @@ BAND_COMPARISONS = {
 BOUNDS = {"low": "the lower {level} bound of {subject}", "high": "the upper {level} bound of {subject}"}
 NOUNS = {
     "band": "the AUC",
+    "jeffreys_p": "the Jeffreys p-value",
     "n": "the number of {units}",
     "positives": "the number of positives",
     "dropped": "the number of {units} left out",
@@ -25,7 +26,13 @@ SUBJECTS = {
     "change": "the change from the baseline in {}",
     "shift": "the change from the first data set in {}",
 }
-PLACES = {"group": "in every group", "ratio": "in every group", "period": "in every period", "class": "in every class"}
+PLACES = {
+    "group": "in every group",
+    "ratio": "in every group",
+    "period": "in every period",
+    "class": "in every class",
+    "feature": "for every input variable",
+}
 
 
 def describe_rule(gate: Gate, words: Vocabulary, level: str, units: str, *, is_adverse: bool, has_labels: bool) -> str:
@@ -41,4 +48,6 @@ def describe_rule(gate: Gate, words: Vocabulary, level: str, units: str, *, is_a
     else:
         demand = f"{COMPARISONS[gate.comparison]} {exact(gate.limit).replace('-', '−')}"
     place = "for every label" if has_labels and gate.scope == "class" else PLACES.get(gate.scope, "")
+    if gate.metric == "jeffreys_p":
+        place = "in every grade"
     return f"{subject} {demand} {place}".rstrip()
