@@ -13,7 +13,7 @@ from reportlib.stats.intervals import Intervals
 from reportlib.stats.multiclass import ClassMatrix
 from reportlib.stats.runs import mean, mean_over_runs
 from reportlib.stats.shares import share_of_rows
-from reportlib.stats.tally import tally
+from reportlib.stats.tally import FN, FP, TN, TP, tally
 
 NO_ANSWER = 2  # beside the classes 0 and 1
 
@@ -32,8 +32,8 @@ class RealCalls:
     def measures(self, keys: Collection[str]) -> dict[str, Estimate]:
         """The measures with these keys that count only real calls."""
         flagged, intervals = self.positive_calls, self._intervals
-        metrics = rates.proportions(flagged, intervals, ["ppv", "selection_rate"])
-        metrics |= rates.proportions(self.negative_calls, intervals, ["npv"])
+        metrics = rates.proportions(flagged, intervals, _proportions_counting({TP, FP}))
+        metrics |= rates.proportions(self.negative_calls, intervals, _proportions_counting({TN, FN}))
         if "f1" in keys:
             metrics |= rates.resampled({"f1": rates.f1(flagged, intervals)}, flagged, intervals)
         if "kappa" in keys:
@@ -57,6 +57,11 @@ class RealCalls:
             return metrics
         statistic = bootstrap.calls_of_classes(truth, called, NO_ANSWER)
         return resampling.with_percentiles(metrics, statistic, self._design, self._intervals)
+
+
+def _proportions_counting(calls: set[int]) -> list[str]:
+    """The keys of those that have one kind of call, right and wrong together, above or below their line."""
+    return [key for key, cells in rates.PROPORTIONS.items() if calls in (set(cells.above), set(cells.below))]
 
 
 @dataclass(frozen=True)

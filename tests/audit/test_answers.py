@@ -83,16 +83,26 @@ def of_two(data, weight=None):
 
 
 @pytest.mark.parametrize("intervals", ["robust", "standard"])
-def test_a_refusal_is_no_call(intervals):
+def test_each_measure_of_the_matrix_takes_a_refusal_as_an_error_or_as_no_call(intervals):
     data = answers(RESULTS)
     called = data.c.where(data.answered, "none")
+    tpr, tnr = metrics.recall_score(data.y, called, labels=RESULTS, average=None)
     expected = {
+        **of_two(data),
         "f1": metrics.f1_score(data.y, called, labels=["ill"], average="macro"),
         "kappa": metrics.cohen_kappa_score(data.y, called),
         "mcc": metrics.matthews_corrcoef(data.y, called),
-        "fpr": 1 - metrics.recall_score(data.y, called, labels=["well"], average="macro"),
+        "fpr": 1 - tnr,
+        "fnr": 1 - tpr,
+        "balanced_accuracy": (tpr + tnr) / 2,
+        "lr_positive": tpr / (1 - tnr),
+        "lr_negative": (1 - tpr) / tnr,
+        "dor": tpr * tnr / ((1 - tpr) * (1 - tnr)),
+        "prevalence": (data.y == "ill").mean(),
+        "coverage": data.answered.mean(),
     }
     model = audited(data, intervals=intervals, resamples=200)
+    assert model["metrics"].keys() == expected.keys(), "Say above what a new measure makes of a refusal."
     assert values(model, expected) == approx(expected)
     flags = data[called == "ill"]
     ppv = model["metrics"]["ppv"]
