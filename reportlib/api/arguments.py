@@ -9,13 +9,14 @@ import numpy as np
 import pyarrow as pa
 
 from reportlib.config.classes import LABEL
+from reportlib.config.schema import COLUMN_KEYS
 from reportlib.config.values import as_list
 from reportlib.data.names import label_key
 from reportlib.data.readers import frames
 from reportlib.data.table import ReadRequest
 from reportlib.errors import InputError, did_you_mean, listed, quoted
 
-ONE_COLUMN = ("truth", "predicted", "weight", "count", "cluster", "fold", "run")
+ONE_COLUMN = ("truth", "predicted", *COLUMN_KEYS)
 OF_THE_MODEL = ("name", "counts")
 NEEDED_BY = {
     "cuts": "groups",

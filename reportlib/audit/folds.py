@@ -8,20 +8,19 @@ from reportlib.audit.disclosure.levels import disclosed_levels
 from reportlib.audit.groups import measure_levels
 from reportlib.audit.runs import OverRuns
 from reportlib.audit.settings import Settings
-from reportlib.data.sample import Run
+from reportlib.data.sample import Predictions
 from reportlib.notation import level_name
 from reportlib.results.model import ModelResult
 from reportlib.results.performance import FoldSpread, GroupResult, Pooling
+from reportlib.results.records import By
 
 
-def with_folds(result: ModelResult, calls: OverRuns, runs: Sequence[Run], settings: Settings) -> ModelResult:
+def with_folds(result: ModelResult, calls: OverRuns, predictions: Predictions, settings: Settings) -> ModelResult:
     """Add each fold of each run. Small folds are left out: together they would be no fold."""
     folds: list[GroupResult] = []
     poolings: list[Pooling] = []
-    for run, run_calls in zip(runs, calls.runs, strict=True):
-        if run.folds is None:
-            return result
-        disclosed = disclosed_levels(run.folds, calls.design, settings.least_rows, show_pooled=False)
+    for run, grouping, run_calls in zip(predictions.runs, predictions.groupings[By.FOLD], calls.runs, strict=True):
+        disclosed = disclosed_levels(grouping, calls.design, settings.least_rows, show_pooled=False)
         poolings.append(disclosed.pooling)
         for fold, _ in measure_levels(OverRuns([run_calls]), disclosed, settings):
             names_its_run = run.subset is None or run.subset.conditions[0].column == fold.column

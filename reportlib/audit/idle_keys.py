@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from reportlib.config.presets import with_preset
-from reportlib.config.schema import Config, Shared
+from reportlib.config.schema import BREAKDOWN_KEYS, Config, Shared
 from reportlib.data.names import is_listed
 from reportlib.results.audit import Comparison
 from reportlib.results.findings import KeyUnused
@@ -65,7 +65,7 @@ NEEDS = {
     "share_grades": Need("a column of `groups` that is a grade", _has_grades),
     "groups": Need("a model with a prediction file, and a truth unless it has two classes", _has_results_by_group),
     "time": ROWS,
-    "fold": ROWS,
+    **dict.fromkeys(BREAKDOWN_KEYS, ROWS),
     "run": ROWS_OR_FEATURES,
     "cluster": ROWS_OR_FEATURES,
     "weight": ROWS_OR_FEATURES,
@@ -123,7 +123,7 @@ def _idle_in_study(config: Config, unasked: Config, comparisons: Sequence[Compar
 def _columns_with_levels(config: Config) -> list[str]:
     columns = [*config.slices, *config.features, *(column for group in config.groups for column, _ in group)]
     for level in (config, *config.datasets, *config.models):
-        columns += filter(None, (level.truth, level.fold, level.run))
+        columns += filter(None, (level.truth, level.run, *level.breakdown_columns.values()))
     for model in config.models:
         columns += filter(None, (model.score, model.predicted))
     return columns

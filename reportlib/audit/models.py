@@ -51,6 +51,7 @@ from reportlib.data.sample import (
 from reportlib.notation import level_name
 from reportlib.results.model import Key, ModelResult, ScoreType, ThresholdRule
 from reportlib.results.performance import RunResult
+from reportlib.results.records import By
 from reportlib.stats import curves
 from reportlib.stats.ranking import Ranking
 from reportlib.stats.thresholds import Rule
@@ -234,9 +235,11 @@ def _broken_down(
     calls = OverRuns([run.calls for run in assessed.runs if run.calls] or assessed.selections)
     result = with_groups(result, calls, predictions.groups, settings)
     result = with_slices(result, [run.calls for run in assessed.runs if run.calls], predictions.slice_columns, settings)
-    result = with_folds(result, calls, predictions.runs, settings)
+    if By.FOLD in predictions.groupings:
+        result = with_folds(result, calls, predictions, settings)
     if predictions.calendar:
-        result = with_periods(result, calls, assessed.scored, predictions.calendar, reference, settings)
+        (periods,) = predictions.groupings[By.PERIOD]
+        result = with_periods(result, calls, assessed.scored, predictions.calendar, periods, reference, settings)
     return result
 
 

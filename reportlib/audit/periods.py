@@ -10,7 +10,7 @@ from reportlib.audit.runs import OverRuns
 from reportlib.audit.settings import Settings
 from reportlib.audit.shift import OutputReference
 from reportlib.audit.unlabelled import Selections
-from reportlib.data.sample import Calendar
+from reportlib.data.sample import Calendar, Grouping
 from reportlib.notation import POOLED_LEVEL, level_name
 from reportlib.results.model import ModelResult
 from reportlib.results.performance import Performance, PeriodResult, Pooling
@@ -36,20 +36,22 @@ def with_periods(
     calls: OverRuns,
     scored: Sequence[Selections],
     calendar: Calendar,
+    audited: Grouping,
     first_dataset: OutputReference | None,
     settings: Settings,
 ) -> ModelResult:
     """Add each period's results. Its stability is against the first data set or, with none, the first period."""
     design = scored[0].design
-    shown = _shown_periods(calendar, design, settings)
-    other_truths = calls.design.take(calendar.grouping.pooled_rows).rows
-    others = _other_rows(calendar, shown, has_enough_truths=other_truths >= max(settings.least_rows, 1))
+    shown = _shown_periods(calendar, audited, design, settings)
+    other_truths = calls.design.take(audited.pooled_rows).rows
+    has_enough_truths = other_truths >= max(settings.least_rows, 1)
+    others = _other_rows(calendar, audited.pooled_rows, shown, has_enough_truths)
     other_rows = design.take(others.scored_rows).rows
     are_enough = others.audited_rows is not None or _awaits_its_truth(other_rows, other_truths, settings)
     shows_others = bool(shown) and are_enough
     large = sum(design.take(period.scored_rows).rows >= settings.least_rows for period in calendar.periods)
     pooling = Pooling(
-        column=calendar.grouping.name,
+        column=audited.name,
         levels=len(shown),
         pooled_levels=len(calendar.periods) - len(shown),
         pooled_rows=other_rows,
@@ -87,9 +89,9 @@ def with_periods(
     return replace(result, periods=tuple(measured[: len(shown)]), other_periods=measured[-1] if shows_others else None)
 
 
-def _shown_periods(calendar: Calendar, design: Design, settings: Settings) -> list[ShownPeriod]:
+def _shown_periods(calendar: Calendar, audited: Grouping, design: Design, settings: Settings) -> list[ShownPeriod]:
     """Those that have enough rows with a truth, and those that have enough and still await it."""
-    levels = {level_name(level.subset): level for level in calendar.grouping.levels}
+    levels = {level_name(level.subset): level for level in audited.levels}
     shown = []
     for period in calendar.periods:
         level = levels.get(period.name)
@@ -111,9 +113,8 @@ def _awaits_its_truth(scored: int, audited: int, settings: Settings) -> bool:
     return audited < max(settings.least_rows, 1) <= scored
 
 
-def _other_rows(calendar: Calendar, shown: Sequence[ShownPeriod], has_enough_truths: bool) -> ShownPeriod:
+def _other_rows(calendar: Calendar, pooled: Ints, shown: Sequence[ShownPeriod], has_enough_truths: bool) -> ShownPeriod:
     """All that no shown period holds. The few truths of a period that awaits the others' are among them."""
-    pooled = calendar.grouping.pooled_rows
     is_other = np.ones(calendar.scored, bool)
     for period in shown:
         is_other[period.scored_rows] = False

@@ -12,6 +12,7 @@ from reportlib import limits
 from reportlib.config.gates import RULE_KEYS, Gate, parse_gate
 from reportlib.config.patterns import DATASET, RUN
 from reportlib.config.presentation import as_bands
+from reportlib.config.schema import COLUMN_KEYS
 from reportlib.config.subsets import as_entries, name_key
 from reportlib.config.thresholds import FROM_BASELINE, THRESHOLD_CHOICES, FromBaseline, OrdinalLevel, as_threshold
 from reportlib.config.values import FALSE_WORDS, as_list
@@ -22,19 +23,7 @@ from reportlib.stats.thresholds import Rule
 
 KINDS = ("score", "predicted", "scores", "counts")
 COMBINATIONS = ({"score"}, {"predicted"}, {"scores"}, {"counts"}, {"score", "predicted"}, {"scores", "predicted"})
-USELESS_FOR_COUNTS = (
-    "classes",
-    "cluster",
-    "count",
-    "file",
-    "fold",
-    "labels",
-    "run",
-    "score_type",
-    "threshold",
-    "weight",
-    "where",
-)
+USELESS_FOR_COUNTS = (*COLUMN_KEYS, "classes", "file", "labels", "score_type", "threshold", "where")
 NEEDED_BY_GATE_SCOPE = {
     "group": "groups",
     "gap": "groups",

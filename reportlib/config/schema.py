@@ -159,6 +159,11 @@ class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 
+# The shared keys that each name a column which describes the rows.
+BREAKDOWN_KEYS = ("fold",)  # each is the value of a `By`, in `results/records.py`
+COLUMN_KEYS = ("weight", "count", "cluster", *BREAKDOWN_KEYS, "run")
+
+
 class Shared(Strict):
     """Keys that stand at the top, as defaults, or in a data set or a model."""
 
@@ -201,6 +206,11 @@ class Shared(Strict):
     @property
     def conditions(self) -> tuple[Condition, ...]:
         return as_conditions(self.where)
+
+    @property
+    def breakdown_columns(self) -> dict[str, str]:
+        """The column of each of the `BREAKDOWN_KEYS` that is set."""
+        return {key: getattr(self, key) for key in BREAKDOWN_KEYS if getattr(self, key)}
 
 
 class Inherited(Shared):

@@ -194,8 +194,10 @@ def _key(level: str) -> list[str]:
     return [label_key(part) for part in level.replace(">=", "≥").split(CROSS)]
 
 
-def read_calendar(dates: Column, scored_dates: Column, unit: str, design: Design, least_rows: int) -> Calendar:
-    """`scored_dates` are those of all rows with a prediction, and `dates` those of the rows that are audited."""
+def read_calendar(
+    dates: Column, scored_dates: Column, unit: str, design: Design, least_rows: int
+) -> tuple[Calendar, Grouping]:
+    """The periods of all rows with a prediction, and of the audited ones, among which the undated are pooled."""
     resolution = scored_dates.dates.resolution
     if UNITS.index(resolution) > UNITS.index(unit):
         raise InputError(f"{dates.place}: these dates tell only the {resolution}, and `time` asks for the {unit}.")
@@ -226,7 +228,7 @@ def read_calendar(dates: Column, scored_dates: Column, unit: str, design: Design
     periods = [
         Period(names[code], first + code, rows, int(sizes[code])) for code, rows in enumerate(scored_rows) if rows.size
     ]
-    return Calendar(grouping, tuple(periods), undated_rows, scored_codes.size, audited_rows)
+    return Calendar(tuple(periods), undated_rows, scored_codes.size, audited_rows), grouping
 
 
 def last_day(dates: Column, among: Flags) -> np.datetime64 | None:

@@ -35,8 +35,9 @@ class Query:
 
 def query_for_model(model: Model, dataset: str | None, base: Config) -> Query:
     """The rows on which a model is judged."""
-    breakdowns = [model.fold, *(column for breakdown in base.groups for column, _ in breakdown)]
-    breakdowns.append(base.time.column if base.time else None)
+    breakdowns = list(model.breakdown_columns.values())
+    breakdowns += [column for breakdown in base.groups for column, _ in breakdown]
+    breakdowns += [base.time.column] if base.time else []
     breakdowns += base.slices if model.truth else []
     query = Query(model.name, dataset, model, _with_file(base), _shared_columns(model, breakdowns))
     return for_model(query, model)
@@ -84,7 +85,7 @@ def _with_file(base: Config) -> Shared | None:
     return None if base.file is None else with_patterns(base)
 
 
-def _shared_columns(settings: Inherited, more: Sequence[str | None]) -> tuple[str, ...]:
+def _shared_columns(settings: Inherited, more: Sequence[str]) -> tuple[str, ...]:
     truth = settings.columns_of(settings.truth)
     names = [*truth, settings.weight, settings.count, settings.cluster, *more, *settings.where]
     return tuple(name for name in dict.fromkeys(names) if name)

@@ -1,6 +1,6 @@
 """What the data layer hands to the audit: one model on one set of rows, as clean, aligned arrays."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, replace
 from typing import Generic, Self, TypeVar, cast
 
@@ -11,6 +11,7 @@ from reportlib.errors import quoted
 from reportlib.notices import Notice
 from reportlib.results.model import ScoreType
 from reportlib.results.provenance import RowFlow
+from reportlib.results.records import By
 from reportlib.stats.arrays import Flags, Floats, Ints
 from reportlib.stats.design import Design
 from reportlib.stats.slices.candidates import Binned
@@ -227,9 +228,8 @@ class Period:
 
 @dataclass(frozen=True, eq=False)
 class Calendar:
-    """A sample's rows by period."""
+    """The rows that have a prediction, by period."""
 
-    grouping: Grouping  # of the sample, with the undated rows among the pooled ones
     periods: tuple[Period, ...]  # in order, without the empty ones
     undated_rows: Ints  # of the rows that have a prediction
     scored: int  # how many stored rows have one
@@ -247,7 +247,6 @@ class Run:
     subset: Subset | None
     sample: Sample[Outputs]
     scored: Sample[Outputs]  # also with the rows that lack only their truth, where periods want those
-    folds: Grouping | None
     answered: Sample[Outputs] | None  # the answered rows, if any; `sample` itself if that is all of them
 
 
@@ -257,7 +256,8 @@ class Predictions:
 
     runs: tuple[Run, ...]
     cases: Cases
-    groups: tuple[Grouping, ...]
+    # All that `audit/disclosure` protects: one for each entry of `groups`, one of periods, and else one for each run.
+    groupings: Mapping[By, tuple[Grouping, ...]]
     calendar: Calendar | None
     flow: RowFlow
     conditions: tuple[Condition, ...]  # `where`, as applied
@@ -268,6 +268,10 @@ class Predictions:
     def sample(self) -> Sample[Outputs]:
         """The first run's, for what all runs have in common: the task, the truth and the design."""
         return self.runs[0].sample
+
+    @property
+    def groups(self) -> tuple[Grouping, ...]:
+        return self.groupings[By.GROUP]
 
 
 @dataclass(frozen=True, eq=False)

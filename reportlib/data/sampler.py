@@ -44,6 +44,7 @@ from reportlib.data.tasks import ModelColumns, TaskClasses, decide_score_type, d
 from reportlib.data.where import identifies_people
 from reportlib.errors import InputError, first_few, quoted
 from reportlib.results.provenance import RowFlow
+from reportlib.results.records import By
 from reportlib.stats.arrays import Ints
 from reportlib.stats.design import Design
 
@@ -154,18 +155,23 @@ class Sampler:
         groups = [self._by(name, breakdown, selection, model, design) for name, breakdown in self._breakdowns.items()]
         truth, predicted, _ = self._columns(model, selection)
         notices = [*selection.notices, *merged_classes(truth, predicted)]
-        for grouping in filter(None, (*groups, runs[0].folds)):
-            notices += grouping.notices
+        notices += [notice for grouping in groups for notice in grouping.notices]
+        groupings = {By.GROUP: tuple(groups)}
+        for key, name in model.breakdown_columns.items():
+            of_each_run = [self._by(name, ((name, ()),), run, model, design) for run in selection.of_each_run()]
+            groupings[By(key)] = tuple(of_each_run)
+            notices += of_each_run[0].notices
         slice_columns = self._slices.columns(selection, model, design) if model.truth else ()
         notices += [notice for column in slice_columns for notice in column.notices]
         calendar, time = None, self._config.time
         if time:
             dates, scored_dates = (screened.selection.column(time.column, model) for screened in usable)
-            calendar = self._calendar(dates, scored_dates, time.unit, design, self._config.min_group_size)
+            calendar, periods = self._calendar(dates, scored_dates, time.unit, design, self._config.min_group_size)
+            groupings[By.PERIOD] = (periods,)
         return Predictions(
             runs=tuple(runs),
             cases=self._cases(query, selection),
-            groups=tuple(groups),
+            groupings=groupings,
             calendar=calendar,
             slice_columns=slice_columns,
             flow=flow,
@@ -220,8 +226,7 @@ class Sampler:
             if scored is not audited:
                 outputs = self._outputs(model, kind, scored_selection, scored.flow, with_truth=False)
                 scored_sample = Sample(outputs, scored.design, model.direction)
-            folds = self._by(model.fold, ((model.fold, ()),), selection, model, audited.design) if model.fold else None
-            runs.append(Run(subset, sample, scored_sample, folds, self._answered(model, kind, selection, sample)))
+            runs.append(Run(subset, sample, scored_sample, self._answered(model, kind, selection, sample)))
         return runs
 
     def _outputs(

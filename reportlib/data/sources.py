@@ -140,7 +140,8 @@ def _text_columns(config: Config, queries: Sequence[Query]) -> set[str]:
     names.add(config.time.column if config.time else None)
     for query in queries:
         settings = query.settings
-        names.update((settings.truth, settings.cluster, settings.fold, settings.run), settings.where, settings.id or ())
+        names.update((settings.truth, settings.cluster, settings.run), settings.where, settings.id or ())
+        names.update(settings.breakdown_columns.values())
         if query.base:
             names.update(query.base.id or (), [query.base.run])
         if isinstance(settings, Model):

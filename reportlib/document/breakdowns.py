@@ -19,7 +19,6 @@ from reportlib.notation import UNDEFINED, number
 from reportlib.results.model import ModelResult
 from reportlib.results.records import Breakdown, By, Record, level_of, measured
 
-LEVEL_TITLES = {By.FOLD: "Fold", By.PERIOD: "Period", By.CLASS: "Class", By.LABEL: "Label", By.SLICE: "Slice"}
 IDEALS = {"observed_expected": 1.0, "calibration_slope": 1.0}
 
 
@@ -48,7 +47,7 @@ def levels_table(
     by = level_of(records[0]).by
     if by is not By.LABEL and context.is_multilabel and context.labelled:
         notes = [*notes, "AUC and macro F1 are means over the labels for which they are defined in that row."]
-    rows, sections = each_level(LEVEL_TITLES.get(by, "Level"), name), each_result(context)
+    rows, sections = each_level("Level" if by is By.GROUP else by.capitalize(), name), each_result(context)
     columns = columns or each_measure(context)
     return table(
         context,

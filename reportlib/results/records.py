@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from reportlib.results.audit import Comparison, Feature, Results
 from reportlib.results.claims import GroupsCompared
-from reportlib.results.model import Key, ModelResult, TaskKind
+from reportlib.results.model import Key, ModelResult
 from reportlib.results.performance import Gap, GroupResult, Metrics, Performance, Pooling
 from reportlib.stats.estimate import Estimate
 
@@ -175,20 +175,35 @@ class Breakdown:
 
 def breakdown_of(result: ModelResult, by: By, column: str = "") -> Breakdown:
     """A result that is not broken down this way gives a breakdown with no levels."""
-    levels: Mapping[str, Performance]
-    if by is By.GROUP:
-        pooling = next((pooling for pooling in result.pooling if pooling.column == column), None)
-        return Breakdown(result, by, result.levels(column), column, pooling)
-    if by is (By.LABEL if result.task is TaskKind.MULTILABEL else By.CLASS):
-        levels = {one.name: one for one in result.classes}
-    elif by is By.SLICE:
-        levels = {found.description: found for found in result.slices}
-    else:
-        periods = tuple(filter(None, (*result.periods, result.other_periods)))
-        parts = {By.FOLD: result.folds, By.PERIOD: periods, By.RUN: result.runs}.get(by, ())
-        levels = {part.level: part for part in parts}
-    poolings = {By.FOLD: result.fold_pooling, By.PERIOD: result.period_pooling}
-    return Breakdown(result, by, levels, pooling=poolings.get(by))
+    match by:
+        case By.GROUP:
+            pooling = next((pooling for pooling in result.pooling if pooling.column == column), None)
+            return Breakdown(result, by, result.levels(column), column, pooling)
+        case By.FOLD:
+            return Breakdown(result, by, _by_level(result.folds), pooling=result.fold_pooling)
+        case By.PERIOD:
+            periods = filter(None, (*result.periods, result.other_periods))
+            return Breakdown(result, by, _by_level(periods), pooling=result.period_pooling)
+        case By.RUN:
+            return Breakdown(result, by, _by_level(result.runs))
+        case By.CLASS:
+            return Breakdown(result, by, {} if result.labels else {one.name: one for one in result.classes})
+        case By.LABEL:
+            return Breakdown(result, by, {label.name: label for label in result.labels})
+        case By.SLICE:
+            return Breakdown(result, by, {found.description: found for found in result.slices})
+        case By.VARIABLE:
+            return Breakdown(result, by, {})
+
+
+def _by_level(parts: Iterable[GroupResult]) -> dict[str, Performance]:
+    return {part.level: part for part in parts}
+
+
+def every_breakdown(result: ModelResult) -> list[Breakdown]:
+    """One for each column of its groups, and one of each other kind, with or without levels."""
+    groups = [breakdown_of(result, By.GROUP, pooling.column) for pooling in result.pooling]
+    return [*groups, *(breakdown_of(result, by) for by in By if by is not By.GROUP)]
 
 
 def breakdowns(results: Iterable[ModelResult], by: By, column: str = "") -> list[Breakdown]:
@@ -245,8 +260,7 @@ def all_records(results: Results, keys: Sequence[str]) -> Iterator[Record]:
         yield from in_role(result, Role.SHIFT, result.shift, keys)
         yield from restated(result, keys)
         yield from (surest_gap(result, gap) for gap in result.gaps if gap.metric in keys)
-        groups = [breakdown_of(result, By.GROUP, pooling.column) for pooling in result.pooling]
-        for breakdown in (*groups, *(breakdown_of(result, by) for by in By if by is not By.GROUP)):
+        for breakdown in every_breakdown(result):
             yield from breakdown.records(keys)
             yield from (ratio for name in breakdown.levels for ratio in breakdown.ratios_of(name, keys))
     yield from differences(results.comparisons, keys)

@@ -3,9 +3,9 @@
 This is settled before anything is measured, and not afterwards, because gaps, findings and gates all quote levels.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import chain, combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -79,16 +79,9 @@ def _on_the_same_rows(study: Study) -> list[list[Key]]:
     return found
 
 
-def _groupings_of(predictions: Predictions) -> Iterator[Grouping]:
-    yield from predictions.groups
-    yield from (run.folds for run in predictions.runs if run.folds)
-    if predictions.calendar:
-        yield predictions.calendar.grouping
-
-
 def _protected_groupings(related: Sequence[Predictions], settings: Settings) -> dict[Grouping, Grouping]:
     """Models on the same rows share their groupings, so each is protected once."""
-    owners = {grouping: predictions for predictions in related for grouping in _groupings_of(predictions)}
+    owners = {grouping: predictions for predictions in related for grouping in chain(*predictions.groupings.values())}
     if not owners:
         return {}
     totals = list({(id(one.cases.keys), one.cases.length, one.sample.design): one for one in related}.values())
@@ -172,9 +165,5 @@ def _regrouped(grouping: Grouping, codes: Ints, design: Design) -> Grouping:
 
 
 def _with_groupings(predictions: Predictions, protected: Mapping[Grouping, Grouping]) -> Predictions:
-    runs = [replace(run, folds=run.folds and protected.get(run.folds, run.folds)) for run in predictions.runs]
-    groups = [protected.get(grouping, grouping) for grouping in predictions.groups]
-    calendar = predictions.calendar
-    if calendar:
-        calendar = replace(calendar, grouping=protected.get(calendar.grouping, calendar.grouping))
-    return replace(predictions, runs=tuple(runs), groups=tuple(groups), calendar=calendar)
+    groupings = {by: tuple(protected.get(one, one) for one in alike) for by, alike in predictions.groupings.items()}
+    return replace(predictions, groupings=groupings)

@@ -8,7 +8,7 @@ from reportlib.document.methods.terms import HOW_FOUND, OWN, clauses, how_found,
 from reportlib.document.phrases import in_quotes
 from reportlib.document.references import cite
 from reportlib.notation import joined, stated_percent
-from reportlib.results.records import PLAIN_ROLES, Role
+from reportlib.results.records import PLAIN_ROLES, Role, every_breakdown
 from reportlib.stats.estimate import UNPUBLISHED, Method
 from reportlib.stats.intervals import SMALL_SAMPLE
 
@@ -68,11 +68,9 @@ def _shortfalls(context: Context, stand_ins: KeysByMethod) -> list[str]:
 
 
 def _has_small_samples(context: Context) -> bool:
-    return any(
-        part.small_sample
-        for model in context.audit.models
-        for part in (model, *model.classes, *model.groups, *model.folds, *model.periods, *model.slices)
-    )
+    models = context.audit.models
+    parts = [part for model in models for breakdown in every_breakdown(model) for part in breakdown.levels.values()]
+    return any(rows.small_sample for rows in (*models, *parts))
 
 
 def _proportions(context: Context, shown: Shown) -> str:

@@ -12,7 +12,7 @@ from reportlib.document.references import cite
 from reportlib.notation import joined, joined_few, stated_percent
 from reportlib.results.claims import GroupsCompared
 from reportlib.results.findings import FINDING_CONFIDENCE, OnLevels
-from reportlib.results.records import Role
+from reportlib.results.records import Role, every_breakdown
 from reportlib.stats.estimate import Method
 from reportlib.stats.slices.search import LEAST_GAP
 
@@ -100,7 +100,7 @@ def _strict_disclosure(context: Context, shown: Shown) -> Iterator[str]:
     models = context.audit.models
     if not context.audit.disclosure:
         return
-    if any(model.pooling or model.fold_pooling or model.period_pooling for model in models):
+    if any(breakdown.pooling for model in models for breakdown in every_breakdown(model)):
         yield (
             "To limit disclosure, levels were pooled or left out until no difference between two breakdowns rested on "
             f"fewer than {context.least_size}."

@@ -7,7 +7,9 @@ import reportlib
 from reportlib.audit.disclosure.levels import protected_from_subtraction
 from reportlib.audit.settings import Settings
 from reportlib.config.load import load_mapping
+from reportlib.config.schema import BREAKDOWN_KEYS
 from reportlib.data.study import load_study
+from reportlib.results.records import By, breakdown_of
 from tests.audit.disclosure import subtraction
 from tests.support import page_text, simulate
 
@@ -26,7 +28,7 @@ def known_levels(keys):
     (model,) = reportlib.build(keys).models
     truth, everyone = keys["file"]["y"], np.ones(ROWS, int)
     breakdowns = [[(everyone, truth.sum())]]
-    for grouping in (*predictions.groups, predictions.calendar.grouping):
+    for grouping in (*predictions.groups, *predictions.groupings[By.PERIOD]):
         members = [np.isin(np.arange(ROWS), level.rows) * 1 for level in grouping.levels]
         shown = [one for one in (*model.groups, *model.periods) if one.column == grouping.name]
         assert [(rows.sum(), rows @ truth) for rows in members] == [
@@ -46,6 +48,13 @@ def test_no_sum_or_difference_of_levels_is_one_or_two_rows(seed):
     }
     keys = config(columns, groups=["race", "sex", ["race", "sex"]], time={"day": "month"})
     assert not subtraction.small_sets(known_levels(keys), 3)
+
+
+@pytest.mark.parametrize("key", BREAKDOWN_KEYS)
+def test_the_total_less_the_levels_of_any_breakdown_leaves_nobody(key):
+    (model,) = reportlib.build(config({"part": np.repeat(["a", "b", "c"], [100, 99, 1])}, **{key: "part"})).models
+    sizes = {name: level.n for name, level in breakdown_of(model, By(key)).levels.items()}
+    assert sizes == {"a": 100, "b": 100}
 
 
 def test_a_level_less_its_intersection_leaves_nobody():
