@@ -33,7 +33,10 @@ def with_folds(result: ModelResult, calls: OverRuns, predictions: Predictions, s
         withheld=any(pooling.withheld for pooling in poolings),
         suppressed_levels=poolings[0].suppressed_levels,
     )
-    return replace(result, folds=tuple(folds), fold_pooling=pooling, fold_spread=_spreads(folds) or None)
+    spread = _spreads(folds) or None
+    return replace(
+        result, folds=tuple(folds), fold_count=predictions.fold_count, fold_pooling=pooling, fold_spread=spread
+    )
 
 
 def _spreads(folds: Sequence[GroupResult]) -> dict[str, FoldSpread]:

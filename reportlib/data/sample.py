@@ -262,6 +262,7 @@ class Predictions:
     flow: RowFlow
     conditions: tuple[Condition, ...]  # `where`, as applied
     slice_columns: tuple[SliceColumn, ...] = ()
+    fold_count: int | None = None  # the k of a k-fold cross-validation, if the rows show it
     notices: tuple[Notice, ...] = ()
 
     @property

@@ -174,6 +174,7 @@ class Sampler:
             groupings=groupings,
             calendar=calendar,
             slice_columns=slice_columns,
+            fold_count=_fold_count(model, selection),
             flow=flow,
             conditions=_printable_conditions(model),
             notices=tuple(notices),
@@ -303,3 +304,14 @@ def _printable_conditions(settings: Shared) -> tuple[Condition, ...]:
         is_private = isinstance(condition, OneOf) and identifies_people(condition.column, settings)
         conditions.append(OneOf(condition.column, ()) if is_private else condition)
     return tuple(conditions)
+
+
+def _fold_count(model: Model, selection: Selection) -> int | None:
+    """None if the runs differ in it, a row has no fold, or one of the file's folds was left out."""
+    if not model.fold:
+        return None
+    in_each_run = [run.column(model.fold, model).labels for run in selection.of_each_run()]
+    counts = {len(folds.present()) for folds in in_each_run}
+    is_whole = {key for folds in in_each_run for key in folds.present()} == set(in_each_run[0].keys)
+    has_blanks = any((folds.codes < 0).any() for folds in in_each_run)
+    return max(counts) if len(counts) == 1 and max(counts) > 1 and is_whole and not has_blanks else None

@@ -10,12 +10,12 @@ from reportlib.document.confusions import (
     Mistake,
     all_mistakes,
     confused_together,
+    gravest_first,
     has_refusals_by_class,
     mistakes_of,
     most_confused,
     mostly_lost,
     unanswered_in,
-    weakest,
 )
 from reportlib.document.context import Context, by_model
 from reportlib.document.layout import FEW, MOST_OVERLAID
@@ -38,6 +38,7 @@ MOST_CONFUSED = 40  # of more classes than that, these few get larger names
 MOST_WEAKEST = 15  # classes, which fill about half a page
 MOST_CLASS_ROWS = 200  # of all models' classes together; more would be a book on paper
 LARGE_MISTAKE = 0.1  # of a real class; smaller ones are left plain, so that these stand out
+ORDER_OF_CLASSES = "Classes are ranked by their errors times their error rate."
 
 
 def class_blocks(context: Context, model: ModelResult) -> Iterator[Block]:
@@ -47,14 +48,14 @@ def class_blocks(context: Context, model: ModelResult) -> Iterator[Block]:
         yield replace(_matrix_table(context, model), is_secondary=True)
     elif all_mistakes(model) and any(model is drawn for drawn in _with_heat_maps(context)):
         yield _heat_map(context, model)
-    worst, others = weakest(model, MOST_WEAKEST)
+    in_order = gravest_first(model)
+    worst, others = in_order[:MOST_WEAKEST], in_order[MOST_WEAKEST:]
     lists_all = sum(len(result.classes) for result in context.several) <= MOST_CLASS_ROWS
-    which, notes = "each class", []
+    which, notes = "each class", [ORDER_OF_CLASSES]
     if others:
         which = f"the {len(worst)} weakest of {len(model.classes):,} classes"
-        notes = ["These are the classes whose recall has the lowest upper bounds."]
         notes += [] if lists_all else ["The others are not listed."]
-    weakest_table = _class_table(context, model, worst, "classes", f"{which}, the lowest recall first", notes)
+    weakest_table = _class_table(context, model, worst, "classes", f"{which}, the gravest errors first", notes)
     yield replace(weakest_table, is_secondary=True, folded=len(context.several) > MOST_OVERLAID)
     if fits_a_table:
         yield _against_the_rest(context, model)

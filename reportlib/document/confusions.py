@@ -16,6 +16,11 @@ class Mistake(NamedTuple):
     mass: float
     share: float  # of the real class
 
+    @property
+    def gravity(self) -> float:
+        """High if it is both common and a large share of its class, so that neither tiny nor huge classes lead."""
+        return self.mass * self.share
+
 
 def has_refusals_by_class(model: ModelResult) -> bool:
     """Whether some rows went unanswered, and enough for their real classes to be shown."""
@@ -50,10 +55,19 @@ def worst_first(classes: Iterable[ClassResult]) -> list[ClassResult]:
     return sorted(classes, key=badness)
 
 
-def weakest(model: ModelResult, count: int) -> tuple[list[ClassResult], list[ClassResult]]:
-    """The classes whose recall is most surely low, so that a lone miss does not crowd out thirty; and the others."""
-    by_upper_end = sorted(worst_first(model.classes), key=lambda result: result.metrics["tpr"].high or 1)
-    return worst_first(by_upper_end[:count]), worst_first(by_upper_end[count:])
+def gravest_confusion(model: ModelResult) -> Mistake | None:
+    """None if no class is ever taken for another."""
+    return max(all_mistakes(model), key=lambda mistake: mistake.gravity, default=None)
+
+
+def gravest_first(model: ModelResult) -> list[ClassResult]:
+    """The classes by the gravity of all their errors together. A class with no rows comes last."""
+
+    def gravity(result: ClassResult) -> float:
+        recall = result.metrics["tpr"].value
+        return -1 if recall is None else model.class_masses[result.name] * (1 - recall) ** 2
+
+    return sorted(model.classes, key=gravity, reverse=True)
 
 
 def mostly_lost(model: ModelResult, classes: Iterable[ClassResult]) -> list[Mistake]:
@@ -63,9 +77,9 @@ def mostly_lost(model: ModelResult, classes: Iterable[ClassResult]) -> list[Mist
 
 
 def most_confused(mistakes: Sequence[Mistake], most: int) -> list[str]:
-    """Both classes of the gravest mistakes, which are those that are common and a large share of their class."""
+    """Both classes of the gravest mistakes."""
     names: dict[str, None] = {}
-    for mistake in sorted(mistakes, key=lambda mistake: -mistake.mass * mistake.share):
+    for mistake in sorted(mistakes, key=lambda mistake: -mistake.gravity):
         with_pair = names | dict.fromkeys((mistake.real, mistake.estimated))
         if len(with_pair) > most:
             break

@@ -142,3 +142,10 @@ def decision_phrase(model: ModelResult) -> str:
         "highest": "the class with the highest score",
         "counts": "counts as given",
     }[rule.kind]
+
+
+def folds_phrase(models: Sequence[ModelResult]) -> str:
+    """Such as: the folds of the 10-fold cross-validation. The models must agree on the number."""
+    counts = {model.fold_count for model in models if model.fold_pooling}
+    count = counts.pop() if len(counts) == 1 else None
+    return f"the folds of the {count:,}-fold cross-validation" if count else "the cross-validation folds"

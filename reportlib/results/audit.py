@@ -69,6 +69,7 @@ class Standing:
     dataset: DatasetName | None
     metric: str
     place: Placing
+    from_best: Comparison | None = field(default=None, metadata=NOT_WRITTEN)  # this model minus the best, in `metric`
 
 
 @dataclass(frozen=True)

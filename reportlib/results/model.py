@@ -195,6 +195,7 @@ class ModelResult(Performance):
     slices: tuple[SliceResult, ...] = ()
     slice_search: SliceSearch | None = None
     folds: tuple[GroupResult, ...] = ()
+    fold_count: int | None = field(default=None, metadata=NOT_WRITTEN)  # the k of a k-fold cross-validation
     fold_pooling: Pooling | None = None
     fold_spread: Mapping[str, FoldSpread] | None = None
     runs: tuple[RunResult, ...] = ()

@@ -1,4 +1,5 @@
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -139,3 +140,30 @@ def test_several_classes_lead_with_accuracy():
     assert report.comparisons[0].metrics["accuracy"].value == approx(
         np.mean(data["a"] == truth) - np.mean(data["b"] == truth)
     )
+
+
+def table_under(heading, config):
+    reportlib.build(config | {"formats": "html", "sections": ["comparisons"]}, "out")
+    page = Page(Path("out/index.html").read_text("utf-8"))
+    assert heading in page.text
+    return next(table for table in page.tables if len(table[0]) == 2)
+
+
+@pytest.mark.parametrize("keys", [{}, {"reference": "m3", "margin": {"auc": 0.05}}])
+def test_many_models_get_a_table_of_differences_from_the_best(keys):
+    config = field(0, np.linspace(0.5, 2.5, 12)) | keys
+    tables = {f"m{number}": wins(config["file"]["y"], config["file"][f"m{number}"]) for number in range(12)}
+    best, *rivals = sorted(tables, key=lambda name: -tables[name].mean())
+    head, *rows = table_under("Paired differences from the best model", config)
+    assert head == ["Pair", "AUC"] and [row[0].split()[:3] for row in rows] == [[name, "−", best] for name in rivals]
+    for name, (_, cell) in zip(rivals, rows, strict=True):
+        gap = tables[name] - tables[best]
+        value, low, high, p = map(float, re.findall(r"-?\d\.\d+", cell.replace("−", "-")))
+        reach = norm.isf(0.025) * delong(gap)
+        assert (value, low, high) == approx((gap.mean(), gap.mean() - reach, gap.mean() + reach), abs=6e-4)
+        assert p == approx(min(2 * norm.sf(-gap.mean() / delong(gap)) * 11, 0.99), abs=6e-3)
+        assert "inferior" not in cell
+
+
+def test_six_models_are_compared_in_all_pairs_instead():
+    assert "from the best" not in page_text(field(0, np.linspace(0.5, 2.5, 6)))

@@ -49,7 +49,7 @@ def standings(
                 pair = replace(pair, metrics={key: compare.bonferroni(pair.metrics[key], len(rivals))})
                 pair = with_leads(pair, config.confidence)
         place = _place(rival.result.name, pair, key)
-        return Standing(rival.result.name, rival.result.dataset, key, place)
+        return Standing(rival.result.name, rival.result.dataset, key, place, _from_best(rival.result.name, pair, key))
 
     first = Standing(best.result.name, best.result.dataset, main, Placing.BEST)
     return [first, *in_parallel(standing_of, rivals, most_rows(contenders))]
@@ -80,3 +80,12 @@ def _place(rival: str, pair: Comparison | None, key: str) -> Placing:
     if winner is None:
         return Placing.CLOSE
     return Placing.AHEAD if winner == rival else Placing.BEHIND
+
+
+def _from_best(rival: str, pair: Comparison | None, key: str) -> Comparison | None:
+    """The rival minus the best, in one measure. A verdict of non-inferiority is on the reference, and so is dropped."""
+    if pair is None or key not in pair.metrics:
+        return None
+    unconfirmed = (key,) if key in pair.unconfirmed else ()
+    pair = replace(pair, metrics={key: replace(pair.metrics[key], non_inferior=None)}, unconfirmed=unconfirmed)
+    return pair if pair.a == rival else pair.reversed()

@@ -13,6 +13,7 @@ from reportlib.document.phrases import (
     apparent_note,
     capitalised,
     class_words,
+    folds_phrase,
     in_quotes,
     threshold_phrase,
     tuning_phrase,
@@ -38,7 +39,7 @@ def _rows(context: Context, shown: Shown) -> Iterator[str]:
             f"the {model_noun()} concerned; no value was imputed."
         )
     if any(model.fold_pooling for model in models):
-        yield "The predictions were pooled over their cross-validation folds."
+        yield f"The predictions were pooled over {folds_phrase(models)}."
     if any(model.runs for model in models):
         yield (
             f"The predictions came in several runs on the same {context.units}, each of which counts once; a measure "

@@ -1,9 +1,10 @@
 """Is one model really better? Models are compared only within a data set."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from math import comb
 
+from reportlib.audit.comparisons.pairs import ALL_PAIRS_UP_TO
 from reportlib.document.blocks import Block, Cell, Figure, Table, bold, bullets, paragraph
 from reportlib.document.cells import record_cell, sized
 from reportlib.document.context import Context, by_dataset
@@ -46,9 +47,21 @@ def comparisons(context: Context) -> Iterator[Block]:
             yield paragraph(f"The {plural} stand side by side, with no test between them. {WHY_UNTESTED}")
         return
     yield from _in_words(context, pairs)
-    yield _figure(context, pairs)
-    yield _differences_table(context, pairs)
+    from_best = _from_best(context)
+    if _is_leaderboard(context):
+        yield _from_best_table(context, from_best)
+        yield replace(_differences_table(context, pairs), folded=True)
+    else:
+        yield _figure(context, pairs)
+        yield _differences_table(context, pairs)
+        if from_best:
+            yield _from_best_table(context, from_best)
     yield from _discordant_tables(context, pairs)
+
+
+def _is_leaderboard(context: Context) -> bool:
+    """Whether the models are many, and nobody asked how they stand to a reference."""
+    return not context.config.reference and bool(_from_best(context))
 
 
 def _possible_pairs(context: Context) -> int:
@@ -61,6 +74,10 @@ def _in_words(context: Context, pairs: Sequence[Comparison]) -> Iterator[Block]:
     on_each_dataset = by_dataset(context.labelled)
     by_verdict = grouped(on_each_dataset, lambda name: _verdicts(context, on_each_dataset[name], pairs))
     scope = f"Each {model_noun()} is compared with {context.audit.reference}." if context.audit.reference else ""
+    if _is_leaderboard(context):
+        scope = (
+            f"Each {model_noun()} is compared with the best one, and in more measures with {context.audit.reference}."
+        )
     caveat = UNCLEAR_MAY_BE_REAL if context.explains and has_unclear(pairs) else ""
     if not any(map(context.dataset_name, on_each_dataset)):
         yield paragraph(sentences(scope, *by_verdict, caveat))
@@ -78,6 +95,8 @@ def _verdicts(context: Context, models: Sequence[ModelResult], all_pairs: Sequen
     pairs = [pair for pair in all_pairs if pair.dataset == models[0].dataset]
     if not pairs:
         return "No pair could be tested."
+    if _is_leaderboard(context):
+        return leaders_in_full(context, models)
     text = sentences(*verdicts(context, pairs))
     is_every_pair = len(pairs) == comb(len(models), 2)
     leaves_leader_open = not (is_every_pair or context.has_abstract or context.shows("summary"))
@@ -131,9 +150,34 @@ def _each_pair(with_size: bool) -> Dimension:
     return Dimension(lambda record: (record.model, record.rival), heading, ["Pair"])
 
 
+def _from_best(context: Context) -> list[Comparison]:
+    """Of many models, each minus the best one on its data set, the nearest first."""
+    standings = (*context.audit.leaders, *context.audit.trailing)
+    pairs = []
+    for models in by_dataset(context.labelled).values():
+        if len(models) > ALL_PAIRS_UP_TO:
+            tested = [one.from_best for one in standings if one.dataset == models[0].dataset and one.from_best]
+            pairs += sorted(tested, key=lambda pair: [(key, -(one.value or 0)) for key, one in pair.metrics.items()])
+    return pairs
+
+
+def _from_best_table(context: Context, pairs: Sequence[Comparison]) -> Table:
+    notes = [
+        clear_if(context, "p-value"),
+        "The p-values are adjusted for the number of rivals. The intervals are not, and as the best was picked for "
+        "its value, its lead tends to be overstated.",
+    ]
+    if any(model.cross_validated for model in context.labelled) and any("accuracy" in pair.metrics for pair in pairs):
+        notes.append("Differences in accuracy at tuned thresholds are cross-validated.")
+    return _pairs_table(context, "from the best", f" from the best {model_noun()}", pairs, notes)
+
+
 def _differences_table(context: Context, pairs: Sequence[Comparison]) -> Table:
-    names = compared_measures(context, pairs)
-    records = differences(pairs, list(names))
+    return _pairs_table(context, "comparisons", "", pairs, _notes(context, pairs))
+
+
+def _pairs_table(context: Context, key: str, scope: str, pairs: Sequence[Comparison], notes: Iterable[str]) -> Table:
+    records = _records(context, pairs)
     by_names = {(pair.a, pair.b, pair.dataset): pair for pair in pairs}
 
     def cell(record: Record) -> Cell:
@@ -142,20 +186,20 @@ def _differences_table(context: Context, pairs: Sequence[Comparison]) -> Table:
 
     built = table(
         context,
-        "comparisons",
+        key,
         "",
         records,
         rows=_each_pair(with_size=True),
         columns=each_measure(context),
         sections=each_dataset(context),
         cell=cell,
-        notes=_notes(context, pairs, records),
+        notes=[*notes, *_on_tests(context, pairs, records)],
         folded=len({pair.dataset for pair in pairs}) > 1,
     )
-    subject, tests = f"{'Paired' if pairs[0].paired else 'Unpaired'} differences", "p-values"
+    subject, tests = f"{'Paired' if pairs[0].paired else 'Unpaired'} differences{scope}", "p-values"
     if any(model.runs for model in context.audit.models):
         subject, tests = (
-            f"{subject} of the means over runs",
+            f"{subject}{',' if scope else ''} of the means over runs",
             f"tests that allow for both the {context.units} and the runs",
         )
     return replace(built, caption=f"{subject}, with {context.interval}s and {tests}. Clear ones are in bold.")
@@ -179,7 +223,12 @@ def _difference_cell(context: Context, record: Record, is_clear: bool) -> Cell:
     return replace(cell, notes=(test, *verdict), tone="strong" if is_clear else "", saved=saved)
 
 
-def _notes(context: Context, pairs: Sequence[Comparison], records: Sequence[Record]) -> Iterator[str]:
+def _records(context: Context, pairs: Sequence[Comparison]) -> list[Record]:
+    return differences(pairs, list(compared_measures(context, pairs)))
+
+
+def _notes(context: Context, pairs: Sequence[Comparison]) -> Iterator[str]:
+    records = _records(context, pairs)
     if any(record.measure == "brier" for record in records):
         yield "A lower Brier score is better."
     yield clear_if(context, "p-value")
@@ -188,18 +237,21 @@ def _notes(context: Context, pairs: Sequence[Comparison], records: Sequence[Reco
         within = " within each data set" if len(datasets) > 1 else ""
         yield f"Each measure’s p-values are Holm-adjusted over the pairs{within}; the intervals are not."
     yield from _on_tuning(context, records)
+    if context.config.margin:
+        yield f"The margin of non-inferiority is {margins_phrase(context)}."
+    untested = _possible_pairs(context) - len(pairs)
+    if untested:
+        yield f"{counted(untested, 'pair is', 'pairs are')} not tested. {WHY_UNTESTED}"
+
+
+def _on_tests(context: Context, pairs: Sequence[Comparison], records: Sequence[Record]) -> Iterator[str]:
     if any(pair.unconfirmed for pair in pairs):
         yield (
             f"With so few {context.units}, a small p-value is not enough: a large-sample test also needs the two "
             f"{model_noun().plural}’ own intervals to lie apart."
         )
-    if context.config.margin:
-        yield f"The margin of non-inferiority is {margins_phrase(context)}."
     if any(record.estimate.value is not None and record.estimate.p is None for record in records):
         yield "A p-value is undefined where the difference has no variance to test it against."
-    untested = _possible_pairs(context) - len(pairs)
-    if untested:
-        yield f"{counted(untested, 'pair is', 'pairs are')} not tested. {WHY_UNTESTED}"
 
 
 def _on_tuning(context: Context, records: Sequence[Record]) -> Iterator[str]:

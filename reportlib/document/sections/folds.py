@@ -7,7 +7,7 @@ from reportlib.document.blocks import Block, paragraph
 from reportlib.document.breakdowns import levels_table, records_in, spread_table, with_sizes
 from reportlib.document.context import Context, by_task, present
 from reportlib.document.layout import FEW
-from reportlib.document.phrases import sentences
+from reportlib.document.phrases import folds_phrase, sentences
 from reportlib.document.wording.pooling import or_suppressed, why_absorbed
 from reportlib.errors import counted
 from reportlib.results.profiles import PROFILES
@@ -18,7 +18,7 @@ def folds(context: Context) -> Iterator[Block]:
     yield from _left_out(context)
     for models in by_task(model for model in context.audit.models if model.folds):
         each_fold, keys = breakdowns(models, By.FOLD), present(PROFILES[models[0].task].by_level, models)
-        caption = f"The pooled figure, with its {context.interval}, beside the spread over cross-validation folds."
+        caption = f"Pooled results, with {context.interval}s, beside the spread over {folds_phrase(models)}."
         spread = spread_table(context, "fold spread", caption, each_fold, keys[:FEW], "Pooled")
         caveat = (
             "Folds share training data, so their spread is no standard error. A fold where a measure is undefined is "

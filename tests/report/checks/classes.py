@@ -33,6 +33,10 @@ def share(model, real, estimated):
     return model.count(real=real, estimated=estimated) / model.classes[real].positives
 
 
+def gravity(one):
+    return round((one.positives - one.reported.tp) ** 2 / one.positives, 9)
+
+
 def listed_classes(study, model):
     tables = [one for one in study.page.tables if re.match("(other-)?classes-", one.id) and owner(study, one) is model]
     return [name for one in tables for name in one.names()]
@@ -41,8 +45,8 @@ def listed_classes(study, model):
 @table("(other-)?classes-.+")
 def worst_classes_first(study, table):
     model = owner(study, table)
-    recalls = [model.classes[name]["tpr"].value for name in table.names()]
-    assert recalls == sorted(recalls)
+    gravities = [gravity(model.classes[name]) for name in table.names()]
+    assert gravities == sorted(gravities, reverse=True)
     if "weakest" not in table.caption:
         assert sorted(listed_classes(study, model)) == sorted(model.names)
     for row in table.rows:
@@ -60,8 +64,8 @@ def worst_classes_first(study, table):
 def weakest_classes(study, model, count, total):
     assert total == len(model.names)
     weakest = listed_classes(study, model)[: int(count.value)]
-    highs = {name: one["tpr"].high for name, one in model.classes.items()}
-    assert max(highs.pop(name) for name in weakest) <= min(highs.values()) + 1e-9
+    gravities = {name: gravity(one) for name, one in model.classes.items()}
+    assert min(gravities.pop(name) for name in weakest) >= max(gravities.values())
 
 
 @phrase(r"takes most of each of these classes for one other\. (.+)")

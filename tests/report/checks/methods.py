@@ -19,7 +19,12 @@ def range_of_the_partial_auc(study, model, low, high):
     assert (low, high) == (0.8, 1)
 
 
-@phrase(r"#-fold cross-validation")
+@phrase(r"the folds of the #-fold cross-validation")
+def folds_of_the_predictions(study, model, folds):
+    assert folds == study.data[study.config["fold"]].nunique()
+
+
+@phrase(r"by #-fold cross-validation")
 def folds_of_the_tuning(study, model, folds):
     assert folds == 10
 
