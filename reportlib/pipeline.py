@@ -6,6 +6,7 @@ from typing import NamedTuple
 from reportlib.audit.disclosure.refusals import require_protectable
 from reportlib.audit.run import Progress, run_audit
 from reportlib.config.load import Plan
+from reportlib.data.feature_patterns import with_features_named
 from reportlib.data.study import Study, load_study
 from reportlib.document.wording import stated
 from reportlib.errors import as_memory_error
@@ -29,6 +30,7 @@ def quiet(step: str) -> None:
 def audit_plan(plan: Plan, progress: Progress = quiet) -> StatedAudit:
     """Read the data and compute every result."""
     progress("reading data")
+    plan = with_features_named(plan)
     return stated(run_audit(plan, load_study(plan), progress))
 
 
@@ -48,6 +50,7 @@ def check(plan: Plan, progress: Progress = quiet) -> Study:
     if plan.templates:  # some of whose faults show only once they are given a report
         prepare(plan, plan.config.formats, progress)
     progress("reading data")
+    plan = with_features_named(plan)
     study = load_study(plan, digests=False)
     require_protectable(plan, study)
     for variables in study.variables:

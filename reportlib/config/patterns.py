@@ -1,7 +1,9 @@
-"""File names that hold `{dataset}`, `{run}` or `{fold}`."""
+"""File names that hold `{dataset}`, `{run}` or `{fold}`, and names of features that hold a star."""
 
+import glob
 import re
 from collections.abc import Callable, Iterator
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +12,7 @@ from reportlib.numerals import natural_order
 
 DATASET = "{dataset}"
 RUN = "{run}"
+STAR = "*"
 WILDCARD = re.compile(r"\{(run|fold)\}")
 # Hidden files, and the lock files of Office, are not what anybody means by a pattern.
 NEVER_MATCHED = (".", "~$")
@@ -21,6 +24,11 @@ class FileMatch(NamedTuple):
     path: Path
     name: str  # as the config would write it
     values: dict[str, str]  # such as {"run": "3"}
+
+
+def fits(name: str, pattern: str) -> bool:
+    """Whether a column's name fits a pattern such as V*, in any letter case. Only the star is special."""
+    return fnmatchcase(name.casefold(), STAR.join(map(glob.escape, pattern.casefold().split(STAR))))
 
 
 def matching_files(file: str, locate: Callable[[str], Path]) -> list[FileMatch]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from reportlib import limits
 from reportlib.config.gates import RULE_KEYS, Gate, parse_gate
-from reportlib.config.patterns import DATASET, RUN
+from reportlib.config.patterns import DATASET, RUN, STAR, fits
 from reportlib.config.presentation import as_bands
 from reportlib.config.schema import COLUMN_KEYS
 from reportlib.config.subsets import as_entries, name_key
@@ -140,8 +140,10 @@ def _threshold(place: Place, keys: Keys, top: Keys) -> Iterator[Problem]:
 
 def _categorical(top: Keys) -> Iterator[Problem]:
     columns = {str(name).casefold() for key in ("features", "slices") for name in as_list(top.get(key, []))}
+    features = [str(name) for name in as_list(top.get("features", []))]
     for name in map(str, as_list(top.get("categorical", []))):
-        if name.casefold() not in columns:
+        # What a pattern stands for is known only once the file is read.
+        if name.casefold() not in columns and STAR not in name and not any(fits(name, one) for one in features):
             hint = did_you_mean(name, columns)
             yield Problem(("categorical",), f"{quoted(name)} is not among `features` or `slices`.{hint}")
 

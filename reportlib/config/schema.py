@@ -295,7 +295,7 @@ class Config(Inherited):
         "standard", description="strict also pools and thins until no subtraction gives results on fewer rows."
     )
     slices: Texts = Field([], description="Columns to search for sets of rows on which a model does worse.")
-    features: Texts = Field([], description="Input variables to rank by information gain.")
+    features: Texts = Field([], description="Input variables to rank by information gain, or patterns such as V*.")
     categorical: Texts = Field([], description="Features or slices that are categories but look like numbers.")
     keep_labels: KeptLabels = Field([], description="Labels such as NA or None that are real values, not missing ones.")
     bands: Bands | None = Field(None, description="Another AUC scale: each band's name and lower bound; or none.")

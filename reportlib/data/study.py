@@ -51,12 +51,8 @@ class _Wanted(NamedTuple):
 
 def load_study(plan: Plan, digests: bool = True, given: Given | None = None) -> Study:
     """Read the files, or else the `given` columns, and raise every model's problems at once."""
-    require_labels_to_fit(plan)
     class_lists = ClassLists(plan)
-    wanted = _wanted_by(plan, class_lists)
-    for_features = _queries_for_features(plan, wanted, class_lists)
-    sources = Sources(plan, [query for _, query in wanted.values()] + for_features, digests, given)
-    wanted = _as_the_files_have_them(wanted, for_features, sources)
+    wanted, for_features, sources = _read(plan, class_lists, digests, given)
     if wanted:
         # Where the top-level file cannot serve alone, the features are taken on the first model's rows.
         for_features = [query for query in for_features if _serves_alone(query, plan, sources)]
@@ -76,6 +72,22 @@ def load_study(plan: Plan, digests: bool = True, given: Given | None = None) -> 
     inputs = (*sources.inputs, *class_lists.inputs, *([baseline.input] if baseline else []))
     matrices = {model.name: read_matrix(model) for model in plan.models if isinstance(model.counts, dict)}
     return Study(predictions, matrices, variables, baseline, inputs)
+
+
+def queries_of(plan: Plan) -> tuple[list[Query], Sources]:
+    """The models' queries and then the features', with their columns named as the files have them."""
+    wanted, for_features, sources = _read(plan, ClassLists(plan), digests=False, given=None)
+    return [query for _, query in wanted.values()] + for_features, sources
+
+
+def _read(
+    plan: Plan, class_lists: ClassLists, digests: bool, given: Given | None
+) -> tuple[dict[Key, _Wanted], list[Query], Sources]:
+    require_labels_to_fit(plan)
+    wanted = _wanted_by(plan, class_lists)
+    for_features = _queries_for_features(plan, wanted, class_lists)
+    sources = Sources(plan, [query for _, query in wanted.values()] + for_features, digests, given)
+    return _as_the_files_have_them(wanted, for_features, sources), for_features, sources
 
 
 def _wanted_by(plan: Plan, class_lists: ClassLists) -> dict[Key, _Wanted]:

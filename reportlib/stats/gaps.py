@@ -11,7 +11,7 @@ from reportlib.name_kinds import LevelName
 from reportlib.stats.arrays import NOISE, Floats
 from reportlib.stats.design import Size, balanced_size
 from reportlib.stats.estimate import Estimate, Method, undefined
-from reportlib.stats.intervals import Intervals, difference, lowest_ratio
+from reportlib.stats.intervals import Intervals, difference, lowest_ratio, newcombe_rows
 from reportlib.stats.shares import Share
 
 FOUR_FIFTHS = 0.8  # the impact ratio under which US employment guidelines see adverse impact (29 CFR 1607.4)
@@ -100,11 +100,15 @@ def auc_as_share(auc: Estimate, classes: Sequence[Size], intervals: Intervals) -
     """
     if auc.value is None:
         return None
-    if auc.se is None:  # a class has a single row or cluster
-        return Share(auc.value, 1.0)
     size = balanced_size(classes)
     half = Size(size.rows / 2, size.units / 2, size.clustered)
-    return Share(auc.value, intervals.effective_size(auc.value, auc.se**2, half))
+    if auc.se is not None:
+        return Share(auc.value, intervals.effective_size(auc.value, auc.se**2, half))
+    # A class has a single row or cluster, so the rows give no variance. Of two classes, that row decides the AUC, and
+    # one cluster may span all classes. Otherwise it decides only its own part of the mean.
+    if len(classes) == 2 or size.clustered:
+        return Share(auc.value, 1.0)
+    return Share(auc.value, newcombe_rows(auc.value, half.units, half.units))
 
 
 def ratio(rate: Estimate, reference: Estimate) -> Estimate:

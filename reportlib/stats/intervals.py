@@ -187,18 +187,22 @@ def wilson_roots(share: Shares, rows: Shares, z: float) -> tuple[Shares, Shares]
     return share * share / upper_numerator, upper_numerator / (1 + z2_per_row)
 
 
-def newcombe(auc: float, positives: float, negatives: float, z: float) -> Bounds:
-    """Newcombe's (2006) method 5: every θ with (AUC − θ)² ≤ z²·V(θ). For m positives and n negatives,
+def newcombe_rows(auc: float, positives: float, negatives: float) -> float:
+    """The rows of a proportion that is as precise as an AUC of θ, by Newcombe's (2006) variance for m and n rows:
 
     V(θ) = θ(1 − θ)·[1 + ((m + n)/2 − 1)·((1 − θ)/(2 − θ) + θ/(1 + θ))] / (mn).
     """
-    mean_size_less_one = (positives + negatives) / 2 - 1
+    shape = (1 - auc) / (2 - auc) + auc / (1 + auc)
+    return positives * negatives / (1 + ((positives + negatives) / 2 - 1) * shape)
+
+
+def newcombe(auc: float, positives: float, negatives: float, z: float) -> Bounds:
+    """Newcombe's (2006) method 5: every θ with (AUC − θ)² ≤ z²·V(θ)."""
 
     def bisect(inside: float, outside: float) -> float:
         for _ in range(BISECTIONS):
             theta = (inside + outside) / 2
-            shape = (1 - theta) / (2 - theta) + theta / (1 + theta)
-            variance = theta * (1 - theta) * (1 + mean_size_less_one * shape) / (positives * negatives)
+            variance = theta * (1 - theta) / newcombe_rows(theta, positives, negatives)
             if (auc - theta) ** 2 <= z * z * variance:
                 inside = theta
             else:

@@ -171,3 +171,15 @@ def test_a_confidence_alone_has_a_calibration_error():
     settings = Settings(Intervals(), bands={}, prevalences=(), least_rows=10, is_strict=False, has_paired_tests=False)
     got = assess_several_classes("m", Sample(task, Design(20)), settings).result.metrics
     assert got["ece"].value == approx(0.9 - np.mean(truth == called)) and "brier" not in got
+
+
+def test_a_class_of_one_row_in_a_level_does_not_blow_up_the_gap_in_mean_auc():
+    truth, p = simulated(1200, 60)
+    place_in_class = pd.Series(truth).groupby(truth).cumcount().to_numpy()
+    is_north = place_in_class < np.where(truth == 0, 1, 10)
+    (gap,) = (gap for gap in evaluate(truth, p, groups={"site": is_north}).gaps if gap.metric == "auc")
+    aucs = [metrics.roc_auc_score(truth[rows], p[rows], multi_class="ovr") for rows in (is_north, ~is_north)]
+    assert gap.difference.value == approx(abs(aucs[0] - aucs[1]))
+    # No wider than the exact intervals of two proportions over the same rows, laid end to end.
+    low, high = proportion_confint(np.multiply(aucs, 591), 591, method="beta")
+    assert gap.difference.low < 0 < gap.difference.high < gap.difference.low + sum(high - low)
