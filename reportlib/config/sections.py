@@ -26,5 +26,4 @@ SECTIONS = {
     "methods": "Methods",
     "checklist": "Reporting checklist",
     "provenance": "Data and provenance",
-    "advice": "For the authors",
 }

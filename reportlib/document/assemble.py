@@ -12,7 +12,6 @@ from reportlib.document.methods import methods, methods_paragraphs
 from reportlib.document.notes import with_abbreviations
 from reportlib.document.opening.gates import failed_gates
 from reportlib.document.sections import (
-    advice,
     calibration,
     characteristics,
     comparisons,
@@ -66,7 +65,6 @@ SECTION_WRITERS: dict[str, Callable[[Context], Iterable[Block]]] = {
     "features": features.features,
     "guide": guide.guide,
     "provenance": provenance.provenance,
-    "advice": advice.advice,
 }
 APPENDIX = "Appendix"
 
@@ -83,14 +81,11 @@ def assemble(context: Context) -> Document:
         if host:
             host.extend(explorer(context))
         headings = context.words.headings
-        last = content.pop("advice", [])
         if "checklist" in content or context.config.checklist:
             content["checklist"] = list(checklist(context, {name: headings[name] for name in content if content[name]}))
         # A section that yields no block does not apply, and gets no heading.
         sections = {headings[name]: blocks for name, blocks in content.items() if blocks}
         blocks = _laid_out(list(_preface(context)), sections, _has_appendix(context))
-        if last:
-            blocks += [Heading(headings["advice"]), *last]
         return replace(document_of(context, blocks), methods=tuple(paragraphs))
 
 

@@ -11,7 +11,7 @@ from reportlib.config.load import Plan
 from reportlib.config.schema import Config
 from reportlib.config.sections import SECTIONS
 from reportlib.document.drawn import Drawn, drawn_of
-from reportlib.document.layout import FEW, MOST_OPENED, grouped
+from reportlib.document.layout import FEW, grouped
 from reportlib.document.naming import printed_name, with_names
 from reportlib.document.nouns import MODEL, ROW, Noun, wording_with
 from reportlib.document.vocabulary import OF_A_CLASS, VOCABULARIES, Vocabulary, vocabulary, writing_in
@@ -20,9 +20,8 @@ from reportlib.document.wording.rules import describe_rule
 from reportlib.errors import counted
 from reportlib.metrics import METRICS, RATIO_NAMES, SCORECARD_METRICS, band_of
 from reportlib.notation import joined_few, printing_with, stated_percent
-from reportlib.results.audit import Comparison, StatedAudit, StatedFinding
+from reportlib.results.audit import Comparison, StatedAudit
 from reportlib.results.claims import Claim
-from reportlib.results.findings import Finding, NoBetterThanMajority
 from reportlib.results.model import Key, ModelResult, TaskKind
 from reportlib.results.performance import Metrics, Performance
 from reportlib.results.profiles import COMPANIONS, PROFILES
@@ -102,14 +101,6 @@ class Context:
         """The results on rows with none."""
         return [model for model in self.audit.models if not model.labelled]
 
-    @cached_property
-    def findings(self) -> list[StatedFinding]:
-        """The findings that are worth a reader's time. report.json has them all."""
-        news = [stated for stated in self.audit.findings if stated.finding.is_news]
-        if self.binary and not self.wants("majority_accuracy"):
-            return [stated for stated in news if not _is_only_about_accuracy(stated.finding)]
-        return news
-
     def claims(self, kind: type[Kind]) -> list[Kind]:
         """The claims of one kind, findings included."""
         findings = (stated.finding for stated in self.audit.findings)
@@ -135,12 +126,6 @@ class Context:
     def is_multilabel(self) -> bool:
         """Whether a case can have several labels. That holds for every model of a report, or for none."""
         return any(model.task is TaskKind.MULTILABEL for model in self.audit.models)
-
-    @property
-    def has_abstract(self) -> bool:
-        """Whether the summary opens with each model's results, as in a journal, and not with the leader."""
-        is_brief = len(self.binary) == len(self.labelled) and 0 < len(by_model(self.binary)) <= MOST_OPENED
-        return self.words.opens_with_abstract and is_brief
 
     def dataset_name(self, dataset: str | None) -> str:
         """What to print for a data set. A report's only one goes without saying, and so has an empty name."""
@@ -272,12 +257,12 @@ class Context:
 
     @cached_property
     def sections(self) -> Sequence[str]:
-        """The names of the sections to write. Five are there only if the config shows a wish for them."""
+        """The names of the sections to write. Four are there only if the config shows a wish for them."""
         if self.config.sections:
             return self.config.sections
         named = self.gated.union(self.config.measures or ())
         is_wanted = {"checklist": self.config.checklist, "gains": not named.isdisjoint(SCORECARD_METRICS)}
-        is_wanted |= dict.fromkeys(("gates", "characteristics", "advice"), False)  # the summary tells the worst
+        is_wanted |= dict.fromkeys(("gates", "characteristics"), False)  # the summary tells the worst
         return [name for name in SECTIONS if is_wanted.get(name, True)]
 
     def style(self, model: ModelResult) -> int:
@@ -310,10 +295,6 @@ class Context:
         auc = performance.metrics["auc"]
         low, high = (band_of(bound, dict(self.audit.bands)) for bound in (auc.low, auc.high))
         return "" if low == high else f"{low} to {high}"
-
-
-def _is_only_about_accuracy(finding: Finding) -> bool:
-    return isinstance(finding, NoBetterThanMajority) and finding.beats_chance
 
 
 def is_binary(model: ModelResult) -> bool:

@@ -23,9 +23,6 @@ def digest(context: Context) -> Document:
 
 def _summary_blocks(context: Context) -> list[Block]:
     blocks: list[Block] = [block for block in section_blocks("summary", context) if not isinstance(block, Figure)]
-    advice = section_blocks("advice", context)
-    if advice:
-        blocks += [Heading(context.words.headings["advice"]), *advice]
     if not context.audit.models:
         blocks += [block for block in section_blocks("features", context) if isinstance(block, Table)]
     return [replace(block, level=3) if isinstance(block, Heading) else block for block in blocks]

@@ -8,7 +8,6 @@ Item = TypeVar("Item")
 Group = TypeVar("Group", bound=Hashable)
 
 FEW = 3  # results that each get a paragraph or a table of bins, and things that one clause names
-MOST_OPENED = 4  # models with a paragraph in the opening; more would push the table off the first screen
 MOST_NAMED = 12  # names in one list, which then counts the rest
 MOST_COLUMNS = 6  # of estimates with their intervals
 MOST_ROWS = 30  # of a forest plot, or of a list of levels

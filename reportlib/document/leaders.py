@@ -1,17 +1,16 @@
 """The best model and those that cannot be told from it, in words."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from reportlib.document.context import Context, by_dataset
+from reportlib.document.context import Context
 from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import sentences
 from reportlib.document.verdicts import MOST_NAMES, measure_names
-from reportlib.notation import joined, joined_few, with_interval
+from reportlib.notation import joined, with_interval
 from reportlib.results.audit import Placing, Standing
-from reportlib.results.model import ModelResult, TaskKind
+from reportlib.results.model import Key, ModelResult, TaskKind
 
 MOST_BEHIND = 3  # names; those that trail matter less than those that do not
-MOST_DATASETS = 3  # named in one clause
 
 
 def leader(context: Context, models: Sequence[ModelResult]) -> tuple[ModelResult, str]:
@@ -24,8 +23,19 @@ def _standings(context: Context, dataset: str | None) -> list[Standing]:
     return [model for model in (*context.audit.leaders, *context.audit.trailing) if model.dataset == dataset]
 
 
-def standing(context: Context, best: ModelResult, name_all: bool = False) -> str:
-    """Whether the tests bear out the best model's lead. Long lists are counted, unless `name_all` asks for them."""
+def runner_up(context: Context, best: ModelResult) -> str | None:
+    """The name of the highest of the others in the best model's measure."""
+    first, *rivals = _standings(context, best.dataset)
+    results = [context.results[Key(one.name, one.dataset)] for one in rivals if one.metric == first.metric]
+    second = max(results, key=lambda model: model.reported_metrics[first.metric].value or 0, default=None)
+    return second.name if second else None
+
+
+def standing(context: Context, best: ModelResult, name_all: bool = False, remark: str = "") -> str:
+    """Whether the tests bear out the best model's lead. Long lists are counted, unless `name_all` asks for them.
+
+    `remark` ends the sentence on the measure in which it leads.
+    """
     first, *rivals = _standings(context, best.dataset)
     most_named = len(rivals) if name_all else MOST_NAMES
     names, parts = measure_names([best]), []
@@ -38,10 +48,11 @@ def standing(context: Context, best: ModelResult, name_all: bool = False) -> str
             where = f" on the {context.units} that both have" if key == first.metric else ""
             clauses.append(f"is clearly behind {_named(by_place[Placing.AHEAD], most_named)}{where}")
         if by_place[Placing.CLOSE]:
-            clauses.append(f"cannot be told apart from {_named(by_place[Placing.CLOSE], most_named)} on these data")
+            clauses.append(f"cannot be told apart from {_named(by_place[Placing.CLOSE], most_named)}")
         if by_place[Placing.UNTESTED]:
             clauses.append(f"was not tested against {_named(by_place[Placing.UNTESTED], most_named)}")
-        parts.append(f"In {names[key]} it {joined(clauses, 'but' if by_place[Placing.BEHIND] else 'and')}.")
+        verdict = joined(clauses, "but" if by_place[Placing.BEHIND] else "and")
+        parts.append(f"In {names[key]} it {verdict}{remark if key == first.metric else ''}.")
     return sentences(*parts)
 
 
@@ -81,20 +92,3 @@ def _highest(best: ModelResult, models: Sequence[ModelResult], key: str) -> str:
     values = [model.reported_metrics[key].value for model in models if key in model.metrics]
     verb = "shares" if values.count(best.reported_metrics[key].value) > 1 else "has"
     return f"{best.name} {verb} the highest {measure_names([best])[key]}"
-
-
-def leaders_by_dataset(context: Context) -> Iterator[str]:
-    """For a study's opening: who leads where, and whether alone."""
-    places: dict[tuple[str, str], list[str]] = {}
-    for dataset, models in by_dataset(context.labelled).items():
-        if len(models) < 2 or dataset in context.audit.apparent:  # where the most overfitted model leads
-            continue
-        best, key = leader(context, models)
-        is_alone = sum(model.dataset == dataset for model in context.audit.leaders) == 1
-        verdict = "and is clearly ahead there" if is_alone else "but is not shown to be the best there"
-        places.setdefault((_highest(best, models, key), verdict), []).append(dataset)
-    if len(places) > MOST_DATASETS:
-        yield f"No {model_noun()} is clearly the best on every data set."
-        return
-    for (claim, verdict), datasets in places.items():
-        yield f"{claim} on {joined_few(datasets, MOST_DATASETS)}, {verdict}."

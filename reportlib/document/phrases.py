@@ -5,9 +5,19 @@ from collections.abc import Collection, Iterable, Sequence
 from reportlib.data.names import IS_POSITIVE, label_key
 from reportlib.document.nouns import model_noun
 from reportlib.document.vocabulary import chosen_words
-from reportlib.notation import as_level, exact, joined, joined_few, number, stated_percent
+from reportlib.notation import (
+    as_level,
+    estimate_texts,
+    exact,
+    joined,
+    joined_few,
+    number,
+    printing_finely,
+    stated_percent,
+)
 from reportlib.results.audit import Results
 from reportlib.results.model import ModelResult, ThresholdRule
+from reportlib.stats.estimate import Estimate
 
 MOST_IN_ALT_TEXT = 6  # a screen reader reads it all, with no way to skim
 
@@ -50,6 +60,13 @@ def class_words(model: ModelResult) -> tuple[str, str]:
 def measure_name(model: ModelResult, key: str) -> str:
     """A measure as it stands inside a sentence."""
     return chosen_words().noun(key, model.task)
+
+
+def signed(difference: Estimate) -> str:
+    """Such as: +0.031 (−0.004 to 0.066)."""
+    with printing_finely():
+        value, low, high = estimate_texts(difference, signed=True)
+    return value if difference.low is None else f"{value} ({low} to {high})"
 
 
 def range_of(results: Sequence[ModelResult], key: str, edges: Collection[float] = ()) -> str:

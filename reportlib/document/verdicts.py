@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from reportlib.document.context import Context
+from reportlib.document.layout import FEW
+from reportlib.document.phrases import signed
 from reportlib.document.vocabulary import chosen_words
 from reportlib.notation import exact, joined, joined_few
 from reportlib.results.audit import Comparison
@@ -56,8 +58,8 @@ def verdicts(context: Context, pairs: Sequence[Comparison]) -> Iterator[str]:
     else:
         yield from _leads(decided, names)
         yield _nothing_clear(context, pairs, names)
-    for key, margin in context.config.margin.items():
-        yield _non_inferiority(context, pairs, key, margin)
+    for key in context.config.margin:
+        yield non_inferiority_verdict(context, pairs, key)
 
 
 def _leads(pairs: Sequence[Comparison], names: Mapping[str, str]) -> Iterator[str]:
@@ -100,18 +102,24 @@ def _clear_pairs_counted(pairs: Sequence[Comparison], names: Mapping[str, str]) 
     return f"The table has the clear differences in bold: {joined(counts)}."
 
 
-def _non_inferiority(context: Context, pairs: Sequence[Comparison], key: str, margin: float) -> str:
-    reference = context.audit.reference
+def non_inferiority_verdict(
+    context: Context, pairs: Sequence[Comparison], key: str, with_differences: bool = False
+) -> str:
+    """For one data set's pairs, at the margin of one measure."""
+    reference, margin = context.audit.reference, context.config.margin[key]
     results = {pair.a: pair.metrics.get(key) for pair in pairs}
     by_verdict: dict[bool | None, list[str]] = {True: [], False: [], None: []}
     for model in context.labelled:
         if model.dataset == pairs[0].dataset and model.name != reference:
             difference = results.get(model.name)
             is_judged = difference is not None and difference.low is not None
-            by_verdict[difference.non_inferior if difference and is_judged else None].append(model.name)
+            has_room = with_differences and len(pairs) <= FEW
+            detail = f", with a difference of {signed(difference)}" if difference and is_judged and has_room else ""
+            by_verdict[difference.non_inferior if difference and is_judged else None].append(model.name + detail)
     wording = {True: "is shown", False: "is not shown", None: "could not be tested"}
     clauses = [
         f"{wording[verdict]} for {joined_few(models, MOST_NAMES)}" for verdict, models in by_verdict.items() if models
     ]
     name = measure_names(context.labelled)[key]
-    return f"At a margin of {exact(margin)} in {name}, non-inferiority to {reference} {'; it '.join(clauses)}."
+    place = context.on_dataset(pairs[0]) if with_differences else ""
+    return f"At a margin of {exact(margin)} in {name}{place}, non-inferiority to {reference} {'; it '.join(clauses)}."

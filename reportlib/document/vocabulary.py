@@ -93,7 +93,7 @@ class Vocabulary(NamedTuple):
     # The whole
     headings: Mapping[str, str] = SECTIONS
     abbreviations: Mapping[str, str] = NO_WORDS  # those that each table and figure spells out
-    opens_with_abstract: bool = False  # which words each model's results, and names no winner
+    states_rates: bool = False  # whether the opening gives sensitivity and specificity, and not counts of errors
 
     def title(self, key: str, task: TaskKind = TaskKind.TWO_CLASSES) -> str:
         """A measure's name at the head of a column or on an axis."""
@@ -147,7 +147,7 @@ VOCABULARIES = {
         coverage_meaning="",
         headings={**SECTIONS, "matrices": "Cross-tabulations", "coverage": "Determinate results"},
         abbreviations=ABBREVIATIONS,
-        opens_with_abstract=True,
+        states_rates=True,
     ),
     "credit": Vocabulary(probability="Predicted probability"),
     "ml": Vocabulary(

@@ -35,7 +35,8 @@ class Finding(Claim):
     @property
     def gist(self) -> tuple[object, ...]:
         """All but its numbers, and which model and data set it is of. Findings with one gist differ only in degree."""
-        values = (getattr(self, field.name) for field in fields(self) if field.name not in ("model", "dataset"))
+        apart = ("model", "dataset", "is_apparent") if self.model else ()
+        values = (getattr(self, field.name) for field in fields(self) if field.name not in apart)
         return type(self), *(value for value in values if isinstance(value, str | bool | tuple | None))
 
 

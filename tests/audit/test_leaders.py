@@ -52,7 +52,7 @@ def test_a_model_with_no_scores_that_leads_opens_the_report():
     config = with_rule(truth ^ (np.arange(300) % 20 == 0), truth, score)
     assert places(reportlib.build(config)) == [("Rule", "accuracy", "best")]
     text = page_text(config)
-    assert "Rule has the highest accuracy here, 0.950" in text and "In accuracy it is clearly ahead of Model." in text
+    assert "Rule has the highest accuracy, 0.950" in text and "In accuracy it is clearly ahead of Model" in text
     assert f"Of the models with scores, Model has the highest AUC, {wins(truth, score).mean():.3f}" in text
 
 
@@ -84,7 +84,7 @@ def test_each_data_set_has_its_own_leaders():
     data["site"] = np.where(is_later, "Away", "Home")
     config |= {"datasets": {"site": ["Home", "Away"]}, "sections": ["summary"]}
     assert [(one.name, one.dataset) for one in reportlib.build(config).leaders] == [("m0", "Home"), ("m1", "Away")]
-    assert "m1 has the highest AUC on Away, and is clearly ahead there." in page_text(config)
+    assert "On Away, m1 has the highest AUC" in page_text(config)
 
 
 @pytest.mark.parametrize("seed", range(16))

@@ -159,10 +159,7 @@ def test_a_high_mean_auc_neither_suggests_a_leak_nor_hides_a_fall(tmp_path):
     codes = {finding["code"] for finding in report["findings"]}
     assert "performance_drop" in codes and "possible_leak" not in codes
     a, b = (metrics.accuracy_score(truth, p.argmax(1)) for p in (first, later))
-    f1, later_f1 = (metrics.f1_score(truth, p.argmax(1), average="macro") for p in (first, later))
-    assert (
-        f"an accuracy of {a:.3f} on part0 and {b:.3f} on part1, with a macro F1 of {f1:.3f} and {later_f1:.3f}" in page
-    )
+    assert f"has an accuracy of {b:.3f}" in page and f"falls from {a:.3f} on part0 to {b:.3f}" in page
 
 
 def test_a_confidence_alone_has_a_calibration_error():

@@ -338,7 +338,7 @@ def test_the_page_shows_each_label_and_says_how_it_was_measured(cli, write, tmp_
     status, printed = cli("build", "audit.yaml", "-o", "out")
     page, wanted = (tmp_path / "out/report.md").read_text(), expected(truth, score)
     assert status == 0 and f"macro F1 {wanted['macro_f1']:.3f}" in printed
-    assert f"has the highest mean AUC here, {wanted['auc']:.3f}" in page
+    assert f"has the highest mean AUC, {wanted['auc']:.3f}" in page
     row = next(line for line in page.splitlines() if line.startswith("| owl"))
     assert f"{sk.roc_auc_score(truth[:, 2], score[:, 2]):.3f}" in row
     assert "allows for the dependence between one" in page and "Hand" not in page
@@ -349,7 +349,7 @@ def test_an_undefined_macro_f1_is_not_told_as_0():
     truth = (scores > 0.5).astype(int)
     truth[100:], scores[100:] = 0, 0.3 * scores[100:]
     page = evaluate(truth, scores, labels=["x", "y", "z"], datasets=np.repeat(["A", "B"], 100))._repr_html_()
-    assert "Its macro F1 is 1.000 on A." in page
+    assert "On A, " in page and "macro F1 of 0" not in page
 
 
 def built(table, output="out", **keys):

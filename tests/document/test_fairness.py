@@ -29,25 +29,29 @@ def leads(config):
 
 
 def test_the_groups_come_before_the_whole_model():
-    by_race, by_sex, whole = leads(audit([100, 100, 400, 400]))
+    impact, by_race, whole = leads(audit([100, 100, 400, 400]))
+    assert f"so the impact ratio of {0.4 / 0.55:.3f} (" in impact and "under four fifths" in impact
     assert by_race.startswith("By race. “B” rows are selected more often than “A” ones, by 0.150 (")
     assert "and wrongly selected more often, by 0.300 (" in by_race
-    assert by_race.endswith("No group is shown to be passed over more often than another.")
-    assert (
-        by_sex == "By sex. No group is shown to be selected, wrongly selected or passed over more often than another."
-    )
+    assert by_race.endswith("No other breakdown is shown to have a gap.")
     assert whole.startswith("m has an accuracy")
+
+
+def test_with_no_gap_the_opening_names_no_group():
+    impact, gaps, _ = leads(audit([100, 110, 105, 100]))
+    assert impact.startswith("No impact ratio is under four fifths; the lowest is")
+    assert gaps.startswith("By race or sex, with all the comparisons allowed for, no group is shown to be selected,")
 
 
 def test_with_no_truth_there_are_only_selection_rates():
     config = audit([100, 100, 400, 400], labelled=False, truth=None)
-    assert leads(config)[1] == "By sex. No group is shown to be selected more often than another."
+    assert "wrongly" not in leads(config)[1] and "selected more often" in leads(config)[1]
     (panel,) = document(config).figures[0].chart.panels
     assert [rate.value for rate in panel.series[0]] == pytest.approx([0.4, 0.55, 0.475, 0.475])
 
 
 def test_an_intersection_leads_if_its_columns_are_not_listed():
-    assert leads(audit([100, 100, 400, 400], groups=[["race", "sex"]]))[0].startswith("By race × sex.")
+    assert leads(audit([100, 100, 400, 400], groups=[["race", "sex"]]))[1].startswith("By race × sex.")
 
 
 def test_with_no_groups_the_opening_is_the_usual_one():
@@ -72,11 +76,6 @@ def test_a_column_is_drawn_once():
     assert keys(sections=["groups"]) == ["groups-race", "groups-sex", "groups-race-sex"]
 
 
-def test_the_opening_explains_gaps_only_if_it_gives_some():
-    assert "Each gap is" in all_text(audit([100, 100, 400, 400]))
-    assert "Each gap is" not in all_text(audit([100] * 4))
-
-
 def test_the_opening_says_that_a_refusal_counts_as_an_error():
     config = audit([100, 100, 400, 400], abstain=["?"])
     data = config["file"]
@@ -85,7 +84,7 @@ def test_the_opening_says_that_a_refusal_counts_as_an_error():
     assert "“B” rows are wrongly selected or unanswered more often" in text and "wrongly selected more" not in text
 
 
-@pytest.mark.parametrize(("unfair", "of_others"), [(1, "No other breakdown is shown"), (4, "others have gaps too")])
+@pytest.mark.parametrize(("unfair", "of_others"), [(1, "No other breakdown is shown"), (4, "further gaps by sex")])
 def test_of_many_models_the_overview_draws_the_gap_that_the_opening_tells_of(unfair, of_others):
     config = audit([100] * 4, groups=["race", "sex"])
     data = config["file"]
@@ -115,14 +114,14 @@ def null_audit(seed):
 
 
 def test_with_no_effect_the_opening_seldom_names_a_group():
-    assert sum("more often than “" in all_text(null_audit(seed)) for seed in range(40)) <= 2
+    assert sum("“" in " ".join(leads(null_audit(seed))) for seed in range(40)) <= 2
 
 
 def test_the_opening_rests_on_no_unknown_group():
     config = audit([100, 100, 400, 400], groups=["race"])
     data = config["file"]
     config["file"] = pd.concat([data.replace({"race": {"B": None}}), data[data["race"] == "A"].assign(race="C")])
-    assert leads(config)[0].startswith("By race. No group is shown to be selected,")
+    assert "no group is shown to be selected," in leads(config)[1] and "(missing)" not in " ".join(leads(config))
 
 
 def test_methods_give_the_correction_of_each_claim_that_is_made():

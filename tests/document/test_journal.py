@@ -3,14 +3,10 @@
 import re
 from functools import cache
 
-import numpy as np
 import pytest
-from sklearn.metrics import recall_score, roc_auc_score
+from sklearn.metrics import roc_auc_score
 from statsmodels.stats.proportion import proportion_confint
 
-from reportlib.document.blocks import Heading
-from reportlib.document.context import Context
-from reportlib.document.digest import digest
 from tests.document.varied import cases, passages, study, text_of, written
 
 OF_TWO_CLASSES = ["plain", "tuned", "cohorts", "runs", "perfect", "indeterminate", "dropped", "counts", "survey"]
@@ -44,35 +40,15 @@ def test_each_table_spells_out_its_abbreviations(name):
             assert re.search(rf"{short}[+−]?(,|:| \(| is) ?\w", table.note), (table.key, short)
 
 
-def test_the_opening_gives_each_models_rates_with_intervals():
+def test_the_opening_gives_the_best_models_calibration_and_rates_with_intervals():
     data = cases()
-    for column, text in zip("ab", texts_of(clinical("plain")[1], "lead"), strict=True):
-        found = (data[column] >= 0.4)[data["y"] == 1]
-        low, high = proportion_confint(found.sum(), len(found), method="wilson")
-        assert text.startswith(f"Model {column}. The AUC is {roc_auc_score(data['y'], data[column]):.2f} (")
-        assert f"observed-to-expected ratio {data['y'].sum() / data[column].sum():.2f} (" in text
-        assert f"At score ≥ 0.4, sensitivity is {found.mean():.2f} ({low:.2f} to {high:.2f}) and" in text
-
-
-def test_the_opening_gives_ranges_over_the_other_data_sets():
-    data = cases().assign(part=np.resize(["A", "B", "C"], len(cases())))
-    _, document = written("plain", file=lambda: data, datasets={"part": ["A", "B", "C"]}, words="clinical")
-    _, *others = (rows for _, rows in data.groupby("part"))
-    low, high = sorted(recall_score(rows["y"], rows["a"] >= 0.4) for rows in others)
-    expected = f"There, at score ≥ 0.4, sensitivity ranges from {low:.3f} to {high:.3f} and specificity from"
-    assert expected in texts_of(document, "lead")[0]
-
-
-def test_advice_follows_the_paper_and_is_in_the_digest_too():
-    report, document = clinical("plain")
-    warnings = [finding.code for finding in report.findings if finding.severity == "warning"]
-    assert "miscalibrated" in warnings
-    for blocks in (document.blocks, digest(Context(report._audit, report._plan)).blocks):
-        *paper, heading, advice = blocks
-        assert isinstance(heading, Heading) and heading.text == "For the authors"
-        assert any("Recalibrate" in text for _, text in passages([advice]))
-        assert not any("Recalibrate" in text for _, text in passages(paper))
-        assert any("warnings at the end" in text for _, text in passages(paper))
+    column = max("ab", key=lambda column: roc_auc_score(data["y"], data[column]))
+    (text,) = texts_of(clinical("plain")[1], "lead")
+    found = (data[column] >= 0.4)[data["y"] == 1]
+    low, high = proportion_confint(found.sum(), len(found), method="wilson")
+    assert text.startswith(f"Model {column} has the highest AUC, {roc_auc_score(data['y'], data[column]):.2f} (")
+    assert f"observed-to-expected ratio is {data['y'].sum() / data[column].sum():.2f} (" in text
+    assert f"At score ≥ 0.4, sensitivity is {found.mean():.2f} ({low:.2f} to {high:.2f}) and" in text
 
 
 def test_a_serious_finding_stays_in_the_summary():
@@ -94,14 +70,6 @@ def test_the_psi_is_shown_only_on_request():
 def test_a_note_names_only_the_intervals_that_were_widened(name):
     (table,) = [table for table in study(name)[1].tables if table.key == "comparisons"]
     assert re.findall("intervals for (.*) also span", table.note) == ["sensitivity and specificity"]
-
-
-def test_methods_tell_of_no_best_model_where_none_is_named():
-    models = [{"name": name, "score": name} for name in "abc"]
-    for words, is_named in (("general", True), ("clinical", False)):
-        _, document = written("plain", models=models, reference="a", words=words)
-        assert ("best model" in text_of(document.methods)) == is_named
-        assert sum("highest AUC" in text for _, text in passages(document.blocks)) == is_named
 
 
 def table_of(document, key):

@@ -77,7 +77,7 @@ def test_digits_hold_in_tables_and_sentences(digits):
     config = CONFIG | {"digits": digits, "bands": "none"}
     auc = f"{metrics.roc_auc_score(ILL, RISK):.{digits}f}"
     assert table(config, "summary").rows[0][1].text == auc
-    assert f"highest AUC here, {auc} (95%" in all_text(config)
+    assert f"highest AUC, {auc} (95%" in all_text(config)
 
 
 @pytest.mark.parametrize("digits", [None, 2])

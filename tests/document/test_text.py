@@ -38,7 +38,7 @@ def page_of(report):
 
 def test_a_lead_is_claimed_only_where_the_test_bears_it_out():
     truth, a, b = simulate(0, 2000)
-    assert "a has the highest AUC here" in (text := page_of(two_models({"y": truth, "a": a, "b": b})).text)
+    assert "a has the highest AUC" in (text := page_of(two_models({"y": truth, "a": a, "b": b})).text)
     assert "In AUC it is clearly ahead of b" in text
     close = page_of(two_models({"y": truth, "a": a, "b": a.round(3)})).text
     assert "cannot be told apart" in close and "clearly ahead" not in close and "may still be real" in close

@@ -41,10 +41,8 @@ def test_the_word_joins_a_bracket_and_is_not_said_twice():
 
 
 @pytest.mark.parametrize("apparent", [True, False])
-def test_advice_and_leaders_allow_for_the_fitting(apparent):
-    text = all_text(config(apparent=apparent))
-    assert ("may be overfitting" in text) == ("go by its results on others" in text) == apparent
-    assert ("overfitted has the highest AUC on Dev" in text) != apparent
+def test_a_fall_from_apparent_values_may_be_overfitting(apparent):
+    assert ("may be overfitting" in all_text(config(apparent=apparent))) == apparent
 
 
 def test_the_stored_names_stay():
@@ -103,16 +101,16 @@ def test_nobody_is_told_to_recalibrate_on_apparent_values_or_to_quote_them(appar
     assert ("Recalibrate" in text) == ("Quote the cross-validated" in text) != apparent
 
 
-def test_the_abstract_tells_most_of_the_rows_that_the_model_has_not_seen():
+def test_the_opening_tells_of_the_rows_that_the_model_has_not_seen():
     keys = config(preset="clinical")
     keys["datasets"].reverse()
-    assert re.search(r"On External, the AUC is [^,]+, the observed-to-expected ratio", all_text(keys))
+    assert re.search(r"On External, +\w+ +\w+ the highest AUC.+Its observed-to-expected ratio", all_text(keys))
 
 
-def test_a_data_set_with_no_truth_leaves_the_abstract_in_place():
+def test_a_data_set_with_no_truth_does_not_open_the_report():
     keys = config(preset="clinical", apparent=False)
     keys["datasets"][1]["labelled"] = False
-    assert re.search(r"On Development, the AUC is [^,]+, the observed-to-expected ratio", all_text(keys))
+    assert re.search(r"On Development, +\w+ +\w+ the highest AUC", all_text(keys))
 
 
 @pytest.mark.parametrize("measure", ["auc", "tpr"])

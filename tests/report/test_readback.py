@@ -1,5 +1,7 @@
 """Every table, figure and number in a sentence, read back from the written report. claims.py says how to add one."""
 
+import re
+
 import lxml.html
 import pytest
 from markdown_it import MarkdownIt
@@ -44,6 +46,7 @@ def test_markdown_shows_what_the_page_shows(describe, built):
 
     def numbers_in_prose(root):
         parts = root.xpath(".//p | .//li[not(p)] | .//figcaption | .//details[@id]/summary")
+        parts = [part for part in parts if not re.match(r"Note[.,]", text_of(part))]  # for the authors alone
         return sorted(number.text for part in parts for number in numbers_in(text_of(part)))
 
     assert cells(markdown) == cells(study.page.main)

@@ -92,7 +92,7 @@ def graded_at_three_plants(folder):
     data["grade"] = np.take(["Low", "Middle", "Top"], np.digitize(risk, np.quantile(risk, [0.45, 0.75])))
     data["length"] = random.normal(40, 8, len(risk))
     config = {"models": [{"name": "Scorecard", "score": "risk"}], "groups": ["grade"], "features": ["length"]}
-    return Grid(folder, CLASSES | PLANTS | config | {"sections": ["characteristics", "groups"]}, data)
+    return Grid(folder, CLASSES | PLANTS | config | {"sections": ["summary", "characteristics", "groups"]}, data)
 
 
 WHOLE_STUDIES = (graded_at_three_plants, three_plants, flaws_at_three_plants, nine_months, four_seeds, uninspected)

@@ -1,7 +1,6 @@
 # A prediction model's validation, or a study of diagnostic accuracy, for a medical journal.
 sections: [summary, notes, model_card, characteristics, labels, roc, calibration, shift, periods, runs, comparisons,
-           matrices, measures, coverage, thresholds, groups, slices, folds, features, methods, provenance,
-           advice]
+           matrices, measures, coverage, thresholds, groups, slices, folds, features, methods, provenance]
 words: clinical
 unit: observation
 explain: false

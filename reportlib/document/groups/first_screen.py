@@ -4,59 +4,101 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from string import ascii_uppercase
 
+from reportlib.conditions import has_a_blank
 from reportlib.document.blocks import Figure, Paragraph, bold, paragraph
 from reportlib.document.breakdowns import level_names, records_in, size_labels
 from reportlib.document.context import Context, by_model
 from reportlib.document.drawn import Drawn
 from reportlib.document.forests import forest
-from reportlib.document.layout import forest_rows
+from reportlib.document.layout import FEW, MOST_NAMED, forest_rows
 from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import class_words, runs_note, sentences, some
 from reportlib.document.vocabulary import chosen_words
-from reportlib.notation import joined, number, with_interval
+from reportlib.document.wording.findings import describe
+from reportlib.notation import joined, joined_few, number, with_interval
 from reportlib.results.claims import GroupsCompared
+from reportlib.results.findings import Finding, GroupGap, LowImpactRatio
 from reportlib.results.model import ModelResult
-from reportlib.results.records import By, Record, breakdowns, clear_gaps, level_of, measured
+from reportlib.results.records import By, Record, breakdown_of, breakdowns, clear_gaps, level_of, measured
+from reportlib.stats.gaps import FOUR_FIFTHS, is_under_four_fifths
 
-MOST_DESCRIBED = 3  # paragraphs; more would push the picture off the first screen
 DRAWN_RATES = {"selection_rate": "selection_rate", "fpr": "fpr", "fnr": "tpr"}  # each with the key of its outcome
 
 
-def groups_opening(context: Context) -> Iterator[Paragraph]:
-    """A paragraph for each breakdown or, of many, for those with the surest gaps."""
-    every = context.claims(GroupsCompared)
-    ranked = _surest_first(every)
-    surest, others = ranked[:MOST_DESCRIBED], ranked[MOST_DESCRIBED:]
-    for claim in sorted(surest, key=every.index):
-        whose = f"{context.label(context.subject(claim))}, by" if len(context.audit.models) > 1 else "By"
-        yield paragraph(
-            bold(f"{whose} {claim.column}."),
-            f" {_gaps_in_words(context, claim)}",
+def groups_opening(context: Context) -> tuple[list[Paragraph], list[Finding]]:
+    """The four-fifths result and the breakdown with the surest gaps; and the findings that these tell of."""
+    every = _surest_first(context.claims(GroupsCompared))
+    if not every:
+        return [], []
+    surest, *others = every
+    low_ratios = context.claims(LowImpactRatio)
+    gaps = [one for one in context.claims(GroupGap) if _is_on(one, surest) and "auc" not in one.metrics]
+    told: list[Finding] = [*low_ratios, *(gaps if surest.gaps else [])]
+    return [*_four_fifths(context, low_ratios), _on_gaps(context, surest, others)], told
+
+
+def _on_gaps(context: Context, surest: GroupsCompared, others: Sequence[GroupsCompared]) -> Paragraph:
+    if surest.gaps:
+        whose = f"{context.label(context.subject(surest))}, by" if len(context.audit.models) > 1 else "By"
+        text = sentences(_gaps_in_words(context, surest), _of_the_others(others))
+        return paragraph(
+            bold(f"{whose} {surest.column}."),
+            f" {text}",
             role="lead",
-            records=clear_gaps(claim),
+            records=clear_gaps(surest),
             judged=[GroupsCompared],
         )
-    if every:
-        yield paragraph(sentences(_how_to_read(context, surest), _of_the_others(others)), role="small")
+    every = [surest, *others]
+    columns = joined_few(list(dict.fromkeys(claim.column or "" for claim in every)), MOST_NAMED, "or")
+    keys = [key for key in surest.metrics if all(key in claim.metrics for claim in others)]
+    outcomes = joined([_outcome(key, context.audit.models) for key in keys], "or")
+    text = f"By {columns}, with all the comparisons allowed for, no group is shown to be {outcomes} more often."
+    return paragraph(text, role="lead", judged=[GroupsCompared])
+
+
+def _is_on(finding: Finding, claim: GroupsCompared) -> bool:
+    return (finding.model, finding.dataset, finding.column) == (claim.model, claim.dataset, claim.column)
+
+
+def _impact_ratios(model: ModelResult) -> Iterator[Record]:
+    """Of the known groups, but for the references."""
+    for entry in (entry for entry in model.group_columns if not entry.grades):
+        breakdown = breakdown_of(model, By.GROUP, entry.column)
+        for name, level in model.levels(entry.column).items():
+            if not has_a_blank(level.subset) and name != entry.references.get("selection_rate"):
+                yield from breakdown.ratios_of(name, ["selection_rate"])
+
+
+def _four_fifths(context: Context, sure: Sequence[LowImpactRatio]) -> Iterator[Paragraph]:
+    """A group is named only if chance cannot explain its ratio. A failed gate on the ratio has said it already."""
+    if any(not gate.passed and gate.verdict.gate.is_on_impact for gate in context.audit.gates):
+        return
+    ratios = [one for model in context.audit.models for one in _impact_ratios(model) if one.estimate.value is not None]
+    if sure:
+        worst = sure[0]
+        whose = f"{context.label(context.subject(worst))}: " if len(context.audit.models) > 1 else ""
+        stated = [one for one in ratios if one.estimate == worst.ratio]
+        yield paragraph(
+            bold(whose) if whose else "", describe(worst), role="lead", records=stated, judged=[LowImpactRatio]
+        )
+    elif ratios:
+        lowest = min(ratios, key=lambda record: record.estimate.value or 0)
+        value = f"{with_interval(lowest.estimate, [FOUR_FIFTHS])}, by {level_of(lowest).column}"
+        text = f"No impact ratio is under four fifths; the lowest is {value}."
+        if is_under_four_fifths(lowest.estimate.value):
+            text = f"The lowest impact ratio is {value}. That is under four fifths, though chance could explain it."
+        yield paragraph(text, role="lead", records=[lowest], judged=[LowImpactRatio])
 
 
 def _surest_first(every: Sequence[GroupsCompared]) -> list[GroupsCompared]:
     return sorted(every, key=lambda claim: -claim.weight)
 
 
-def _how_to_read(context: Context, described: Sequence[GroupsCompared]) -> str:
-    rule = "A gap counts as shown only with all the comparisons allowed for."
-    if not any(claim.gaps for claim in described):
-        return rule
-    return f"Each gap is a difference in rates, with its {context.interval}. {rule}"
-
-
 def _of_the_others(others: Sequence[GroupsCompared]) -> str:
-    if not others:
-        return ""
-    if any(claim.gaps for claim in others):
-        return "These breakdowns have the surest gaps, but others have gaps too."
-    return "No other breakdown is shown to have a gap."
+    with_gaps = list(dict.fromkeys(claim.column or "" for claim in others if claim.gaps))
+    if with_gaps:
+        return f"There are further gaps by {joined_few(with_gaps, FEW)}."
+    return "No other breakdown is shown to have a gap." if others else ""
 
 
 def _gaps_in_words(context: Context, claim: GroupsCompared) -> str:
@@ -68,9 +110,6 @@ def _gaps_in_words(context: Context, claim: GroupsCompared) -> str:
         than = "" if clauses else f" than “{less}” ones"
         clauses.append(f"{_outcome(gap.metric, models)} more often{than}, by {with_interval(gap.difference)}")
     parts = [f"“{more}” {context.units} are {', and '.join(clauses)}." for (more, _), clauses in by_pair.items()]
-    unclear = [_outcome(key, models) for key in claim.metrics if key not in {gap.metric for gap in claim.gaps}]
-    if unclear:
-        parts.append(f"No group is shown to be {joined(unclear, 'or')} more often than another.")
     return sentences(*parts)
 
 
@@ -106,7 +145,7 @@ def _drawn(context: Context, every: Sequence[GroupsCompared]) -> Drawn:
     models = list({model.key: model for model in map(context.subject, every)}.values())
     if not context.drawn(models).remark:
         return Drawn(models)
-    named = {context.subject(one).key for one in _surest_first(every)[:MOST_DESCRIBED]}
+    named = {context.subject(one).key for one in _surest_first(every)[:FEW]}
     return Drawn([model for model in models if model.key in named], "Only the results with the surest gaps are drawn.")
 
 

@@ -49,7 +49,7 @@ def _rows(context: Context, shown: Shown) -> Iterator[str]:
 
 def _classes(context: Context, shown: Shown) -> Iterator[str]:
     yield from for_models(context, partial(_two_classes, context))
-    merged = [stated.finding.notice.column for stated in context.findings if isinstance(stated.finding, LabelsMerged)]
+    merged = [finding.notice.column for finding in context.claims(LabelsMerged)]
     if merged:
         columns = joined(in_quotes(dict.fromkeys(merged)))
         yield f"In {columns}, spellings that differ only in letter case were taken as one."

@@ -83,7 +83,7 @@ def _significance(context: Context) -> Iterator[str]:
             f"With so few {context.units}, large-sample tests also needed the {model_noun().plural}’ own intervals to "
             "lie apart."
         )
-    if context.audit.reference and len(context.config.models) > 2 and not context.has_abstract:
+    if context.audit.reference and len(context.config.models) > 2:
         yield (
             f"The best {model_noun()} was also tested against the others, allowing for its having been picked "
             f"{cite('hsu1984')}: outside the pairs with the reference, p-values were multiplied by the number of its "

@@ -76,7 +76,7 @@ def shown_in(context: Context, sections: Mapping[str, Sequence[Block]]) -> Shown
     records = [*chain.from_iterable(map(records_of, parts)), *_read_by_gates(context)]
     if "summary" in names:
         deciding = sorted({standing.metric for standing in (*context.audit.leaders, *context.audit.trailing)})
-        records += [] if context.has_abstract else differences(context.audit.comparisons, deciding)
+        records += differences(context.audit.comparisons, deciding)
     judged = frozenset(kind for part in parts if isinstance(part, Paragraph) for kind in part.judged)
     return Shown(names, tables, plots, [record for record in records if record.estimate.value is not None], judged)
 

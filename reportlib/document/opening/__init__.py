@@ -1,1 +1,82 @@
-"""The sentences with which a report opens."""
+"""The opening: the answer to the config's question, and the few findings that matter most."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from reportlib.document.blocks import Block, Paragraph, bullets, paragraph
+from reportlib.document.context import Context, by_dataset
+from reportlib.document.groups.first_screen import groups_opening
+from reportlib.document.layout import FEW
+from reportlib.document.opening.differences import from_baseline, from_first_dataset, non_inferiority
+from reportlib.document.opening.findings import Cause, cause_item, causes
+from reportlib.document.opening.gates import gates_verdicts
+from reportlib.document.opening.leader import leader_paragraph
+from reportlib.document.opening.unanswered import unanswered_paragraphs, unlabelled_paragraph
+from reportlib.document.phrases import apparent_note
+from reportlib.errors import counted
+from reportlib.results.findings import Finding
+from reportlib.results.model import ModelResult
+
+WORDS = 120  # past these, only the first finding and the serious ones get in
+
+
+class Opening(NamedTuple):
+    blocks: list[Block]
+    further: list[Cause]  # the findings that it has no room for
+
+
+def opening(context: Context) -> Opening:
+    """What failed comes first, then what the config asks about, then the best model, and then the warnings."""
+    models = _tested_models(context)
+    verdicts = list(gates_verdicts(context))
+    on_groups, told = groups_opening(context)
+    answers = [verdict for verdict in verdicts if verdict.role != "passed"]
+    answers += [*non_inferiority(context, models), *on_groups]
+    if models:
+        answers.append(leader_paragraph(context, models, is_brief=bool(on_groups)))
+    elif context.unlabelled and not on_groups:
+        answers.append(unlabelled_paragraph(context))
+    rest = [*from_baseline(context, models), *unanswered_paragraphs(context)]
+    rest += [verdict for verdict in verdicts if verdict.role == "passed"]
+
+    every = causes(context)
+    chosen = _chosen(context, [cause for cause in every if cause[0] not in told], WORDS - _words([*answers, *rest]))
+    blocks: list[Block] = [*answers, *from_first_dataset(context, [cause[0] for cause in chosen]), *rest]
+    if chosen:
+        blocks.append(bullets([cause_item(context, cause) for cause in chosen], role="findings"))
+    further = [cause for cause in every if cause not in chosen]
+    return Opening([*blocks, *_small_print(context, further, told)], further)
+
+
+def _tested_models(context: Context) -> Sequence[ModelResult]:
+    """The results on the last data set that tests the models: one with both classes, and not of their fitting."""
+
+    def fitness(models: Sequence[ModelResult]) -> tuple[bool, bool]:
+        is_measured = any(model.metrics[model.main_metric].value is not None for model in models)
+        return is_measured, models[0].dataset not in context.audit.apparent
+
+    return max(reversed(by_dataset(context.labelled).values()), key=fitness, default=[])
+
+
+def _chosen(context: Context, candidates: Sequence[Cause], room: int) -> list[Cause]:
+    chosen: list[Cause] = []
+    for cause in candidates[:FEW]:
+        room -= _words([cause_item(context, cause)])
+        if cause[0].severity == "serious" or (cause[0].severity == "warning" and (room >= 0 or not chosen)):
+            chosen.append(cause)
+        elif room < 0:
+            break
+    return chosen
+
+
+def _words(paragraphs: Iterable[Paragraph]) -> int:
+    return sum(len(span.text.split()) for one in paragraphs for span in one.spans if not span.page_only)
+
+
+def _small_print(context: Context, further: Sequence[Cause], told: Sequence[Finding]) -> list[Paragraph]:
+    warnings = sum(cause[0].severity != "note" and cause[0] not in told for cause in further)
+    pointer = (
+        f"{counted(warnings, 'further warning follows', 'further warnings follow')} the tables." if warnings else ""
+    )
+    text = " ".join(filter(None, (apparent_note(context.audit), pointer)))
+    return [paragraph(text, role="small")] if text else []

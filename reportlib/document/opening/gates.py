@@ -2,42 +2,61 @@
 
 from collections.abc import Iterator, Sequence
 
-from reportlib.document.blocks import Block, Bullets, Heading, Paragraph, bold, bullets, paragraph
+from reportlib.document.blocks import Block, Heading, Paragraph, bold, bullets, paragraph
 from reportlib.document.context import Context, by_model
-from reportlib.document.layout import grouped
+from reportlib.document.layout import FEW, grouped
 from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import capitalised
 from reportlib.document.wording.gates import describe_failure, rows_not_judged
-from reportlib.notation import joined
+from reportlib.notation import joined, joined_few
 from reportlib.results.audit import StatedGate
 from reportlib.results.model import Key
 
 
-def gates_verdict(context: Context) -> Paragraph:
-    """How many gates failed, and why if it is one. If none did, what they asked."""
-    gates = context.audit.gates
-    failed = [gate for gate in gates if not gate.passed]
-    if failed:
-        verdict = "The gate failed." if len(gates) == 1 else f"{len(failed)} of {len(gates)} gates failed."
-        only_reason = f" {_failure(context, failed[0])}" if len(failed) == 1 else ""
-        return paragraph(bold(verdict), only_reason, role="failed")
-    verdict = "The gate passed." if len(gates) == 1 else "All gates passed."
-    return paragraph(bold(verdict), f" {_rules(context, gates)}", role="passed")
+def gates_verdicts(context: Context) -> Iterator[Paragraph]:
+    """How many gates failed, and why the first few did. If none did, what they asked. Then what to watch."""
+    gates, failures = context.audit.gates, _failures(context, context.audit.gates)
+    if failures:
+        failed = sum(not gate.passed for gate in gates)
+        verdict = "The gate failed." if len(gates) == 1 else f"{failed} of {len(gates)} gates failed."
+        yield paragraph(bold(verdict), f" {' '.join(failures[:FEW])}", role="failed")
+    elif gates:
+        verdict = "The gate passed." if len(gates) == 1 else "All gates passed."
+        has_limits = any(gate.unjudged or gate.verdict.has_pooled_rows for gate in gates)
+        rules = "" if context.shows("gates") and not has_limits else f" {_rules(context, gates)}"
+        yield paragraph(bold(verdict), rules, role="passed")
+    failed_already = {_subject(gate) for gate in gates if not gate.passed}
+    watched = [rule for rule in context.audit.watch if _subject(rule) not in failed_already]
+    to_watch = _failures(context, watched, verb="meets its watch limit")
+    if to_watch:
+        yield paragraph(bold("To watch."), f" {' '.join(to_watch[:FEW])}", role="lead")
 
 
-def _failures(context: Context) -> Iterator[Bullets]:
-    """An item for each gate that failed, unless the verdict tells of the only one."""
-    failed = [gate for gate in context.audit.gates if not gate.passed]
-    if len(failed) > 1:
-        yield bullets([paragraph(_failure(context, gate)) for gate in failed])
+def _subject(rule: StatedGate) -> tuple[Key, str, str]:
+    return Key(rule.model, rule.dataset), rule.verdict.gate.scope, rule.verdict.gate.metric
+
+
+def _failures(context: Context, rules: Sequence[StatedGate], verb: str = "passes") -> list[str]:
+    """A sentence for each rule that failed, with the numbers of the first model that failed it."""
+    texts = []
+    failed = (gate for gate in rules if not gate.passed)
+    for first, *others in grouped(failed, lambda gate: gate.verdict.gate).values():
+        names = [str(Key(gate.model, gate.dataset)) for gate in others]
+        also = f" {joined_few(names, FEW)} {'fail' if len(names) > 1 else 'fails'} it too." if names else ""
+        texts.append(_failure(context, first, verb, is_brief=True) + also)
+    return texts
 
 
 def gates_in_full(context: Context) -> Iterator[Block]:
-    """What the verdict leaves out: why several failed and, unless a table has them, what the others asked."""
-    for failures in _failures(context):
-        yield from (Heading("Failed gates", 2), failures)
+    """Unless a table has them: each failure that the opening has no numbers for, and what the other gates asked."""
+    if context.shows("gates"):
+        return
+    failed = [gate for gate in context.audit.gates if not gate.passed]
+    if len(failed) > min(len(_failures(context, failed)), FEW) or any(gate.verdict.failing[1:] for gate in failed):
+        yield Heading("Failed gates", 2)
+        yield bullets([paragraph(_failure(context, gate)) for gate in failed])
     passed = [gate for gate in context.audit.gates if gate.passed]
-    if 0 < len(passed) < len(context.audit.gates) and not context.shows("gates"):
+    if passed and failed:
         yield Heading("Passed gates", 2)
         yield paragraph(_rules(context, passed))
 
@@ -46,13 +65,12 @@ def failed_gates(context: Context) -> Iterator[Block]:
     """For a report without its summary, which must not hide them."""
     if not context.audit.passed:
         yield Heading("Failed gates")
-        yield gates_verdict(context)
-        yield from _failures(context)
+        yield bullets([paragraph(_failure(context, gate)) for gate in context.audit.gates if not gate.passed])
 
 
-def _failure(context: Context, gate: StatedGate) -> str:
-    rule, found = context.rule(gate.verdict.gate), describe_failure(gate.verdict, context.audit.bands)
-    return f"{Key(gate.model, gate.dataset)} passes only if {rule}, but {found}."
+def _failure(context: Context, gate: StatedGate, verb: str = "passes", is_brief: bool = False) -> str:
+    rule, found = context.rule(gate.verdict.gate), describe_failure(gate.verdict, context.audit.bands, is_brief)
+    return f"{Key(gate.model, gate.dataset)} {verb} only if {rule}, but {found}."
 
 
 def _rules(context: Context, stated: Sequence[StatedGate]) -> str:

@@ -1,33 +1,125 @@
-"""The opening on one data set: the leading model, whether its lead is clear, and what it gets wrong."""
+"""The opening's sentences on the leading model: how good it is, whether its lead is clear, and what it gets wrong."""
 
 from collections.abc import Sequence
 
 from reportlib.document.blocks import Paragraph, bold, paragraph
-from reportlib.document.confusions import mistakes_of, worst_first
-from reportlib.document.context import Context, is_binary
-from reportlib.document.leaders import leader, other_leader, standing
+from reportlib.document.confusions import all_mistakes
+from reportlib.document.context import Context, by_model, is_binary
+from reportlib.document.leaders import leader, other_leader, runner_up, standing
 from reportlib.document.nouns import in_chosen_nouns
-from reportlib.document.phrases import capitalised, class_words, measure_name, sentences, with_article
-from reportlib.metrics import METRICS
-from reportlib.notation import amount, interval, percent, point, with_interval
+from reportlib.document.phrases import (
+    capitalised,
+    class_words,
+    measure_name,
+    sentences,
+    signed,
+    threshold_phrase,
+    with_article,
+)
+from reportlib.metrics import METRICS, is_loss
+from reportlib.notation import interval, joined, percent, point, with_interval
+from reportlib.results.audit import Comparison
 from reportlib.results.model import ModelResult, TaskKind
 from reportlib.results.profiles import PROFILES
-from reportlib.results.records import measured
+from reportlib.results.records import Record, differences, measured
 from reportlib.stats.estimate import Estimate
 
+CALIBRATION = {"observed_expected": "observed-to-expected ratio", "calibration_slope": "calibration slope"}
 
-def leader_paragraph(context: Context, models: Sequence[ModelResult]) -> Paragraph:
-    """The paragraph on the leading one of these models."""
+Stated = tuple[str, list[Record]]  # a sentence, and the estimates in it
+
+
+def leader_paragraph(context: Context, models: Sequence[ModelResult], is_brief: bool) -> Paragraph:
+    """For one data set's models. It is brief where the report has another question to answer first."""
     model, key = leader(context, models)
     rivals = [other for other in models if other is not model and key in other.metrics]
-    text = sentences(
-        _claim(context, model, rivals, key),
-        standing(context, model),
-        _label_errors(context, model) if model.labels else _errors(context, model),
-        other_leader(context, models),
+    headline = [key, *PROFILES[model.task].of_calls] if model.task is TaskKind.SEVERAL_CLASSES else [key]
+    pairs = _pairs_of(context, model)
+    parts: list[Stated] = [
+        (_claim(context, model, rivals, key), measured([model], headline)),
+        (standing(context, model), []) if is_brief else _standing_with_lead(context, model, pairs, key),
+        _behind(model, pairs, key),
+        (other_leader(context, models), []),
+    ]
+    if not is_brief:
+        parts += [_calibration(context, model), _calls(context, model)]
+    place = context.dataset_name(model.dataset)
+    return paragraph(
+        f"On {place}, " if place else "",
+        bold(model.name),
+        f" {sentences(*(text for text, _ in parts))}",
+        role="lead",
+        records=[record for _, records in parts for record in records],
     )
-    stated = [key, *PROFILES[model.task].of_calls] if model.task is TaskKind.SEVERAL_CLASSES else [key]
-    return paragraph(bold(model.name), f" {text}", role="lead", records=measured([model], stated))
+
+
+def _pairs_of(context: Context, model: ModelResult) -> list[Comparison]:
+    """This model minus each one that it was compared with."""
+    pairs = [pair for pair in context.audit.comparisons if pair.dataset == model.dataset]
+    return [pair if pair.a == model.name else pair.reversed() for pair in pairs if model.name in (pair.a, pair.b)]
+
+
+def _standing_with_lead(context: Context, model: ModelResult, pairs: Sequence[Comparison], key: str) -> Stated:
+    """With the difference from the reference or, failing that, from the next best."""
+    has_reference = context.config.reference and context.audit.reference != model.name
+    rival = context.audit.reference if has_reference else runner_up(context, model)
+    pair = next((pair for pair in pairs if pair.b == rival and key in pair.metrics), None)
+    is_flattered = key != "auc" and any(one.cross_validated for one in context.labelled)
+    # An interval that is not adjusted for the other pairs would seem to contradict a lead that is not clear.
+    if pair is None or is_flattered or (key not in pair.ahead and not _holds_zero(pair.metrics[key])):
+        return standing(context, model), []
+    lead = signed(pair.metrics[key])
+    if len(by_model(context.labelled)) == 2:
+        return standing(context, model, remark=f", with a difference of {lead}"), differences([pair], [key])
+    return standing(context, model, remark=f"; the difference from {rival} is {lead}"), differences([pair], [key])
+
+
+def _holds_zero(difference: Estimate) -> bool:
+    return difference.low is not None and difference.high is not None and difference.low <= 0 <= difference.high
+
+
+def _behind(model: ModelResult, pairs: Sequence[Comparison], main: str) -> Stated:
+    """A split result is told as split: by the largest of the clear differences that go the other way."""
+    # A rule trades one rate for the other on purpose.
+    told = (main, "tpr", "tnr") if model.threshold_rule.tuned else (main,)
+    lost = [(pair, key) for pair in pairs for key, ahead in pair.ahead.items() if ahead == pair.b and key not in told]
+    if not lost:
+        return "", []
+    pair, key = max(lost, key=lambda one: abs(one[0].metrics[one[1]].value or 0))
+    shortfall = pair.metrics[key] if is_loss(key) else pair.metrics[key].negated()
+    text = f"In {measure_name(model, key)} it is clearly behind {pair.b}, by {with_interval(shortfall)}."
+    return text, differences([pair], [key])
+
+
+def _calibration(context: Context, model: ModelResult) -> Stated:
+    """For readers whose main table has it."""
+    listed = [key for key in CALIBRATION if key in (context.config.measures or ())]
+    records = [record for record in measured([model], listed) if record.estimate.value is not None]
+    values = [
+        f"{CALIBRATION[one.measure]}{'' if place else ' is'} {with_interval(one.estimate)}"
+        for place, one in enumerate(records)
+    ]
+    return f"Its {joined(values)}." if values else "", records
+
+
+def _calls(context: Context, model: ModelResult) -> Stated:
+    """For readers whose main table has any measure of the calls."""
+    if all(METRICS[key].family != "matrix" for key in context.main_measures([model])):
+        return "", []
+    if model.labels:
+        return _label_errors(context, model), []
+    if not is_binary(model):
+        return _largest_confusion(context, model), []
+    if not context.words.states_rates:
+        return _errors(context, model), []
+    records = [one for one in measured([model], PROFILES[model.task].of_calls) if one.estimate.value is not None]
+    rates = [
+        f"{measure_name(model, one.measure)}{'' if place else ' is'} {with_interval(one.estimate)}"
+        for place, one in enumerate(records)
+    ]
+    scene = [] if model.threshold is None else [f"at {threshold_phrase(model)}"]
+    scene += ["with its tuning cross-validated"] if model.cross_validated else []
+    return f"{capitalised(', '.join([*scene, joined(rates)]))}." if rates else "", records
 
 
 def _claim(context: Context, model: ModelResult, rivals: Sequence[ModelResult], key: str) -> str:
@@ -38,7 +130,7 @@ def _claim(context: Context, model: ModelResult, rivals: Sequence[ModelResult], 
     value = f"{point(estimate, edges)} ({context.interval} {interval(estimate, edges)})"
     if rivals:
         is_shared = any(rival.reported_metrics[key].value == estimate.value for rival in rivals)
-        claim = f"{'shares' if is_shared else 'has'} the highest {measure} here, {value}"
+        claim = f"{'shares' if is_shared else 'has'} the highest {measure}, {value}"
     else:
         claim = f"has {with_article(measure)} of {value}"
     if model.labels:
@@ -99,10 +191,7 @@ def _errors(context: Context, model: ModelResult) -> str:
     clauses = _how_errors_are_counted(model)
     if model.cross_validated:
         clauses.append("at its tuned threshold")
-    if is_binary(model):
-        clauses.append(_misses_and_false_alarms(context, model))
-    else:
-        clauses.append(_accuracy_and_weakest_class(context, model))
+    clauses.append(_misses_and_false_alarms(context, model))
     return capitalised(", ".join(clauses)) + _cross_validated_shares(model) + "."
 
 
@@ -129,17 +218,18 @@ def _misses_and_false_alarms(context: Context, model: ModelResult) -> str:
     return ", and ".join(clauses)
 
 
-def _accuracy_and_weakest_class(context: Context, model: ModelResult) -> str:
-    weakest = worst_first(model.classes)[0]
-    right = _share(context, model.reported_metrics["accuracy"], model.weighted)
-    found = _share(context, weakest.reported_metrics["tpr"], model.weighted, f"“{weakest.name}”")
-    text = f"it rightly classed {right}"
-    mistakes = mistakes_of(model, weakest.name)
-    if not mistakes:
-        return text
-    commonest = mistakes[0]
-    taken = f"{percent(commonest.share)} of them" if model.weighted or model.runs else amount(commonest.mass)
-    return f"{text}. In the class with the lowest recall, it found {found} and took {taken} for “{commonest.estimated}”"
+def _largest_confusion(context: Context, model: ModelResult) -> str:
+    mistake = max(all_mistakes(model), key=lambda one: one.mass, default=None)
+    if mistake is None:
+        return ""
+    rate = Estimate(mistake.share, numerator=mistake.mass, denominator=model.class_masses[mistake.real])
+    taken = _share(context, rate, model.weighted, f"“{mistake.real}”")
+    clauses = [
+        "in its largest confusion",
+        *_how_errors_are_counted(model),
+        f"it took {taken} for “{mistake.estimated}”",
+    ]
+    return f"{capitalised(', '.join(clauses))}."
 
 
 def _share(context: Context, rate: Estimate, weighted: bool, adjective: str = "") -> str:

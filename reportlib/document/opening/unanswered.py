@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from reportlib.document.blocks import Paragraph, paragraph
 from reportlib.document.context import Context, by_dataset, by_model
-from reportlib.document.layout import FEW, MOST_OPENED
+from reportlib.document.layout import FEW
 from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import sentences
 from reportlib.document.vocabulary import in_a_sentence
@@ -54,14 +54,14 @@ def unlabelled_paragraph(context: Context) -> Paragraph:
     subject = model_noun().indefinite
     text = f"These {context.units} have no truth, so this report cannot say how often {subject} is right."
     flagging = [model for model in context.unlabelled if "selection_rate" in model.metrics]
-    shares = [f"{shares_flagged(results)} for {name}" for name, results in by_model(flagging).items()]
+    shares = [f"{_shares_flagged(results)} for {name}" for name, results in by_model(flagging).items()]
     if shares:
         opening = "Across the data sets, the" if len(by_dataset(flagging)) > 1 else "The"
-        text += f" {opening} share that is {context.words.flagged} is {joined_few(shares, MOST_OPENED)}."
+        text += f" {opening} share that is {context.words.flagged} is {joined_few(shares, FEW)}."
     return paragraph(text, role="lead")
 
 
-def shares_flagged(results: Sequence[ModelResult]) -> str:
+def _shares_flagged(results: Sequence[ModelResult]) -> str:
     """The range of the shares that a model flags, such as: 17% to 25%."""
     shares = [model.metrics["selection_rate"].value or 0 for model in results]
     lowest, highest = percent(min(shares)), percent(max(shares))

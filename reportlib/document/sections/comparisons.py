@@ -99,7 +99,7 @@ def _verdicts(context: Context, models: Sequence[ModelResult], all_pairs: Sequen
         return leaders_in_full(context, models)
     text = sentences(*verdicts(context, pairs))
     is_every_pair = len(pairs) == comb(len(models), 2)
-    leaves_leader_open = not (is_every_pair or context.has_abstract or context.shows("summary"))
+    leaves_leader_open = not (is_every_pair or context.shows("summary"))
     if len(pairs) > MOST_PAIRS or leaves_leader_open:
         text = sentences(text, leaders_in_full(context, models))
     return text or "No pair could be tested."

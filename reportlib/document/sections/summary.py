@@ -4,22 +4,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 
-from reportlib.document.blocks import Block, Cell, Heading, Paragraph, Table, bullets, paragraph
+from reportlib.document.blocks import Block, Cell, Heading, Table, bullets
 from reportlib.document.cells import NOT_APPLICABLE, record_cell, sized, with_bands
 from reportlib.document.context import Context, answered_metrics, by_dataset, by_model, by_task, is_binary
-from reportlib.document.groups.first_screen import groups_opening
 from reportlib.document.layout import MOST_COLUMNS, MOST_ROWS
 from reportlib.document.notes import calls_note, conditions_note, counting_note
 from reportlib.document.nouns import model_noun
-from reportlib.document.opening.abstract import abstract
-from reportlib.document.opening.datasets import validation_paragraphs
-from reportlib.document.opening.gates import gates_in_full, gates_verdict
-from reportlib.document.opening.leader import leader_paragraph
-from reportlib.document.opening.unanswered import unanswered_count, unanswered_paragraphs, unlabelled_paragraph
-from reportlib.document.phrases import apparent_note, capitalised, class_words, rule_phrase, sentences, threshold_phrase
+from reportlib.document.opening import opening
+from reportlib.document.opening.findings import cause_item
+from reportlib.document.opening.gates import gates_in_full
+from reportlib.document.opening.unanswered import unanswered_count
+from reportlib.document.phrases import capitalised, class_words, rule_phrase, sentences, threshold_phrase
 from reportlib.document.plots.facets import prevalence_of
 from reportlib.document.plots.overview import overview
-from reportlib.document.sections.advice import pointer_to_the_advice, summary_findings
 from reportlib.document.tables import Dimension, each_dataset, each_level, each_measure, each_model, table
 from reportlib.document.vocabulary import chosen_words
 from reportlib.metrics import METRICS
@@ -34,51 +31,18 @@ SMALL_SAMPLE_NOTE = "The sample is small, so wider intervals stand in for standa
 
 
 def summary(context: Context) -> Iterator[Block]:
-    """The gates and the worst finding follow the first paragraph, and so are on the first screen."""
-    audit = context.audit
-    first, rest, after_overview = _opening(context)
-    findings = summary_findings(context)
-    yield from first
-    if audit.apparent:
-        yield paragraph(apparent_note(audit), role="small")
-    yield from unanswered_paragraphs(context)
-    if audit.gates:
-        yield gates_verdict(context)
-    if findings:
-        yield bullets(findings[:1], role="findings")
-    yield from pointer_to_the_advice(context)
-    yield from rest
+    blocks, further = opening(context)
+    yield from blocks
     yield from overview(context)
-    yield from after_overview
     yield from (_main_table(context, models) for models in by_task(context.labelled))
     yield from _answers_tables(context)
     yield from _unlabelled_tables(context)
     yield from gates_in_full(context)
     yield from _changes_tables(context)
-    if findings[1:]:
+    if any(cause[0].severity != "note" for cause in further):
         yield Heading("Further findings", 2)
-        yield bullets(findings[1:], role="findings")
-
-
-def _opening(context: Context) -> tuple[Sequence[Block], Sequence[Block], Sequence[Block]]:
-    """The paragraphs before the gates, before the overview and after it.
-
-    An abstract stays whole. A fairness audit opens with its groups, and tells of the whole model after their picture.
-    """
-    rest: list[Paragraph] = []
-    if not context.labelled:
-        first = [unlabelled_paragraph(context)] if context.unlabelled else []
-    elif context.has_abstract:
-        first = list(abstract(context))
-    elif context.later_datasets:
-        paragraphs = list(validation_paragraphs(context))
-        first, rest = paragraphs[:1], paragraphs[1:]
-    else:
-        first = [leader_paragraph(context, context.labelled)]
-    on_groups = list(groups_opening(context)) if context.config.judge_impact else []
-    if on_groups and not context.labelled:
-        return [*on_groups, *first], [], []
-    return (on_groups, [], [*first, *rest]) if on_groups else (first, rest, [])
+    if further:
+        yield bullets([cause_item(context, cause) for cause in further], role="findings")
 
 
 def _main_table(context: Context, models: Sequence[ModelResult]) -> Table:

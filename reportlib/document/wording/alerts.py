@@ -3,6 +3,8 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
+from reportlib.document.layout import FEW, grouped
+from reportlib.notation import joined_few
 from reportlib.results.audit import StatedAudit
 from reportlib.results.findings import KeyUnused, Severity
 from reportlib.results.model import Key
@@ -16,12 +18,13 @@ class Alerts(NamedTuple):
 
 
 def alerts_of(audit: StatedAudit, severities: Collection[Severity]) -> Alerts:
-    """A line for each finding of these severities, for each idle key and for each rule that is not met."""
+    """A line for each cause among the findings of these severities, each idle key and each rule that is not met."""
     alerts = Alerts([], [])
-    for finding in audit.findings:
-        if finding.severity in severities or finding.code == KeyUnused.code:
-            subject = f", {Key(finding.model, finding.dataset)}" if finding.model else ""
-            alerts.findings.append(f"{finding.severity}{subject}: {finding.message}")
+    wanted = [one for one in audit.findings if one.severity in severities or one.code == KeyUnused.code]
+    for first, *others in grouped(wanted, lambda stated: stated.finding.gist).values():
+        subject = f", {Key(first.model, first.dataset)}" if first.model else ""
+        also = joined_few([str(Key(one.model, one.dataset)) for one in others if one.model], FEW)
+        alerts.findings.append(f"{first.severity}{subject}: {first.message}" + (f" Also for {also}." if also else ""))
     for rule in audit.watch:
         if not rule.passed:
             alerts.findings.append(f"watch, {Key(rule.model, rule.dataset)}: {rule.message} ({rule.rule})")

@@ -50,7 +50,7 @@ def rows_not_judged(rows: int) -> str:
     return f"{counted(rows, f'{row_noun()} was', f'{row_noun().plural} were')} not judged"
 
 
-def describe_failure(verdict: Verdict, bands: Mapping[str, float]) -> str:
+def describe_failure(verdict: Verdict, bands: Mapping[str, float], is_brief: bool = False) -> str:
     """What was found instead, to follow the rule in words. Such as: for site “North” it is 0.612."""
     worst = verdict.worst
     if worst.value is None:
@@ -65,6 +65,8 @@ def describe_failure(verdict: Verdict, bands: Mapping[str, float]) -> str:
         found = f"for “{worst.column}” {found}" if worst.column else found
     elif worst.column is not None:
         found = f"by {worst.column} {found}"
+    if is_brief and verdict.failing[1:]:
+        return f"{found}, the worst of {len(verdict.failing)} that fail"
     return found + _also_failing(verdict)
 
 

@@ -91,11 +91,11 @@ def each_class_against_the_rest(study, table):
             assert cell.numbers == classes[row.name][key]
 
 
-@phrase(r"lowest recall\D+# of # “(\w+)” \w+ \(#\) and took #(?: of them)? for “(\w+)”")
-def weakest_class(study, model, count, total, label, recall, taken, other):
-    weakest = min(model.classes.values(), key=lambda one: one["tpr"].value)
-    assert (label, count, total, recall) == (weakest.name, weakest.reported.tp, weakest.positives, weakest["tpr"].value)
-    assert taken == mistakes(model, label)[other] == max(mistakes(model, label).values())
+@phrase(r"largest confusion\D+# of # “(\w+)” \w+ \(#\) for “(\w+)”")
+def largest_confusion(study, model, count, total, label, share, other):
+    taken, rows = mistakes(model, label)[other], model.classes[label].positives
+    assert (count, total, share) == (taken, rows, taken / rows)
+    assert taken == max(count for name in model.names for count in mistakes(model, name).values())
 
 
 @phrase(r"a macro F1 of # \(# to #\)")

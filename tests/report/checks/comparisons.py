@@ -108,13 +108,41 @@ def comparisons_alt_text(study, model, a, b, dataset, *estimate):
     assert estimate == study.part_named_in(dataset).differences(measures_of(study)[0])[a, b].estimate
 
 
-@phrase(r"In (AUC|mean AUC|accuracy) it ([^.]+)\.")
+@phrase(r"In (AUC|mean AUC|accuracy) it (?!is clearly behind)([^.;]+)")
 def standing_of_the_leader(study, model, measure, verdict):
     ahead, _, level = verdict.partition("cannot be told apart")
     beaten = {loser for winner, loser in study.clear_leads(key_of(measure)) if winner == model.name}
     assert ("ahead of" in ahead) == bool(beaten)
     assert set(study.names_in(ahead)) == beaten
     assert set(study.names_in(level)) == study.models.keys() - beaten - {model.name}
+
+
+def difference_of(study, key, first, second):
+    found = study.differences(key)
+    if (first, second) in found:
+        return found[first, second].estimate
+    value, low, high = found[second, first].estimate
+    return -value, -high, -low
+
+
+@phrase(r"@ (?:has|shares) the highest (AUC|mean AUC|accuracy).*?@(?:, with a difference of| is) # \(# to #\)")
+def lead_of_the_leader(study, model, name, measure, rival, *difference):
+    assert difference == difference_of(study, key_of(measure), name, rival)
+
+
+@phrase(r"In ([\w ]+) it is clearly behind @, by # \(# to #\)")
+def split_result(study, model, measure, rival, *shortfall):
+    key = key_of(measure)
+    assert (rival, model.name) in study.clear_leads(key)
+    assert shortfall == difference_of(study, key, *((model.name, rival) if key == "brier" else (rival, model.name)))
+
+
+@phrase(r"margin of # in ([\w ]+), non-inferiority to @ is (not )?shown for @, with a difference of # \(# to #\)")
+def margin_in_the_opening(study, model, margin, measure, reference, negation, name, *difference):
+    key = key_of(measure)
+    assert margin == study.config["margin"][key]
+    assert difference == difference_of(study, key, name, reference)
+    assert bool(negation) != is_non_inferior(study, (name, reference), key)
 
 
 @phrase(r"@ is clearly ahead of ([^.]+?) in ([^.]+?)(?:, but clearly behind in ([^.]+))?\.")

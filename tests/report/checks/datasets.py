@@ -6,6 +6,7 @@ from tests.report.claims import phrase, table
 from tests.report.names import key_of
 from tests.report.reader.numbers import numbers_in
 from tests.report.reader.page import text_of
+from tests.report.reference.studies import shift
 
 
 @table("matrices", "grid")
@@ -30,35 +31,16 @@ def assert_is_range(lowest, highest, values):
     assert (lowest, highest or lowest) == (min(values), max(values))
 
 
-@phrase(r"has an? (AUC|balanced accuracy) of # on (\w+) and (?:from )?#(?: to #)? on (\w+)(?: and (\w+))?, (but|with)")
-def level_and_range(study, model, measure, level, first, lowest, highest, *rest):
-    *others, ending = filter(None, rest)
-    values = {dataset: result[key_of(measure)].value for dataset, result in study.grid.results_of(model.name).items()}
-    assert (first, level) == next(iter(values.items()))
-    assert_is_range(lowest, highest, [values[dataset] for dataset in others])
-    assert (ending == "with") == ([first, *others] == list(values))
-
-
-@phrase(r"falls clearly to # \(# to #\) on (\w+)")
-def clear_fall(study, model, value, low, high, dataset):
-    key = "auc" if model.is_binary else "balanced_accuracy"
-    fallen = study.grid.results_of(model.name)[dataset][key]
-    assert (value, low, high) == fallen
-    assert fallen.high < study.grid.models[model.name][key].low
-
-
-@phrase(r"(sensitivity|specificity)(?: is)? from # to #(?=.*? on (\w+) and (\w+)\.)")
-def range_elsewhere(study, model, measure, lowest, highest, *datasets):
-    assert list(datasets) == [part.name for part in study.grid.later]
-    assert_is_range(lowest, highest, [part.models[model.name][key_of(measure)].value for part in study.grid.later])
-
-
-@phrase(r"accuracy of # on (\w+) and from # to # on \D+ with a macro F1 of # and from # to #")
-def accuracy_and_f1(study, model, accuracy, first, least_accuracy, most_accuracy, f1, least_f1, most_f1):
-    assert (first, accuracy, f1) == (study.name, model["accuracy"].value, model["macro_f1"].value)
-    later = [part.models[model.name] for part in study.grid.later]
-    assert_is_range(least_accuracy, most_accuracy, [result["accuracy"].value for result in later])
-    assert_is_range(least_f1, most_f1, [result["macro_f1"].value for result in later])
+@phrase(r"[Ii]ts (AUC|Gini|balanced accuracy) goes from # on (\w+) to # on (\w+), a difference of # \(# to #\)")
+def least_favourable_shift(study, model, measure, before, first, after, later, *difference):
+    key, results = key_of(measure), study.grid.results_of(model.name)
+    assert (before, after) == (results[first][key].value, results[later][key].value)
+    assert difference == shift(results[first], results[later], key)
+    labelled = [part for part in study.grid.later if part.is_labelled]
+    others = [
+        one[key].value - study.grid.models[name][key].value for part in labelled for name, one in part.models.items()
+    ]
+    assert difference[0] == min(others)
 
 
 @phrase(r"^Tables? #(?: (?:and|to) #)?, in the appendix")

@@ -61,7 +61,10 @@ def as_typed(clauses):
 def gates_failed(study, model, failed, total):
     passed = list(verdicts(study).values())
     assert (failed, total) == (passed.count(False), len(passed))
-    assert failed == sum("passes only if" in passage.text for passage in study.page.passages)
+    reasons = {
+        text for passage in study.page.passages for text in re.findall(r"(\w+ passes only if .+?), but", passage.text)
+    }
+    assert failed == len(reasons)
 
 
 @phrase(r"gates? passed\. For [\w ]+, (.+)\.$")
@@ -75,12 +78,13 @@ def passed_beside_failures(study, model, name, clauses):
     assert as_typed(clauses) == [rule for (whose, rule), passed in verdicts(study).items() if whose == name and passed]
 
 
-@phrase(r"@ passes only if (.+), but (\D*)it is #(, cross-validated)?")
-def failed_gate(study, model, name, clause, place, value, cross_validated):
-    (rule,) = as_typed(clause)
+@phrase(r"@ passes only if (.+?), but (\D*)it is #(, cross-validated)?(?:, the worst of # that fail)?")
+def failed_gate(study, model, name, clause, place, value, cross_validated, failing):
+    (rule,), model = as_typed(clause), study.models[name]
     assert not verdicts(study)[name, rule]
     assert value == worst_reading(study, model, rule)
     assert bool(cross_validated) == (model.is_tuned and "auc" not in rule)
     if rule.startswith("group."):
         column, level = re.match(r"for (\w+) “(.+)”", place).groups()
         assert value == model.levels(column)[level][rule.split()[0].removeprefix("group.")].value
+    assert failing is None or failing.value > 1

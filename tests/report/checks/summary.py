@@ -83,11 +83,6 @@ def errors_cross_validated(study, model, missed, flagged):
     assert (missed, flagged) == (model["fnr"].value, model["fpr"].value)
 
 
-@phrase(r"rightly classed # of # \w+ \(#\)")
-def rightly_classed(study, model, count, total, share):
-    assert (count, total, share) == (model.right.sum(), model.n, model.right.mean())
-
-
 @phrase(r"Results on # \w+(?:, # “(\w+)” \(#)?")
 def rows_in_the_caption(study, model, rows, positives, label, share):
     assert tuple(filter(None, (rows, positives, share))) == size_of(model)
@@ -108,3 +103,15 @@ def target_of_the_rule(study, model, kind, target):
 @phrase(r"# × FP \+ # × FN")
 def costs_of_the_rule(study, model, fp, fn):
     assert {"fp": fp, "fn": fn} == model.costs
+
+
+@phrase(r"the AUC of @ was # in the baseline report, and is # now")
+def least_favourable_change(study, model, name, then, now):
+    values = {name: (study.baseline.models[name]["auc"].value, one["auc"].value) for name, one in study.models.items()}
+    assert (then, now) == values[name] == min(values.values(), key=lambda pair: pair[1] - pair[0])
+
+
+@phrase(r"# further warnings? follows? the tables")
+def further_warnings(study, model, count):
+    further = study.page.main.xpath("(.//ul[@class='findings'])[last()]/li")
+    assert 0 < count.value <= sum(not item.text_content().strip().startswith("Note") for item in further)

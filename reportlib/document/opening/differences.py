@@ -1,0 +1,70 @@
+"""What the opening says of a difference: from the reference model, from the first data set and from the baseline."""
+
+from collections.abc import Iterator, Sequence
+
+from reportlib.document.blocks import Paragraph, paragraph
+from reportlib.document.context import Context, by_model
+from reportlib.document.leaders import leader
+from reportlib.document.phrases import capitalised, measure_name, signed
+from reportlib.document.verdicts import non_inferiority_verdict
+from reportlib.notation import number
+from reportlib.results.findings import DropOnDataset, Finding
+from reportlib.results.model import ModelResult
+from reportlib.results.records import Record, Role, differences, in_role
+
+
+def non_inferiority(context: Context, models: Sequence[ModelResult]) -> Iterator[Paragraph]:
+    """On these models' data set, for each margin."""
+    pairs = [pair for pair in context.audit.comparisons if pair.dataset == models[0].dataset]
+    if pairs and context.config.margin:
+        verdicts = [
+            non_inferiority_verdict(context, pairs, key, with_differences=True) for key in context.config.margin
+        ]
+        yield paragraph(" ".join(verdicts), role="lead", records=differences(pairs, list(context.config.margin)))
+
+
+def from_first_dataset(context: Context, stated: Sequence[Finding]) -> Iterator[Paragraph]:
+    """The least favourable shift, unless a finding in the opening gives it. Nothing is made of its being small."""
+    of_each_model = by_model(context.labelled)
+    shifts = [record for results in of_each_model.values() for record in _shifts(context, results)]
+    if not shifts:
+        return
+    worst = min(shifts, key=lambda record: record.estimate.value or 0)
+    if any(isinstance(one, DropOnDataset) and (one.model, one.dataset) == worst.key for one in stated):
+        return
+    first, later, key = of_each_model[worst.key.model][0], context.result(worst), worst.measure
+    before, after = (number(result.metrics[key].value, context.edges(key)) for result in (first, later))
+    whose = "Its" if len(of_each_model) == 1 else f"{worst.model} holds up least well: its"
+    if len(of_each_model) == 1 and len(shifts) > 1:
+        whose = "At worst, its"
+    yield paragraph(
+        f"{whose} {measure_name(later, key)} goes from {before} on {first.dataset} to {after} on {later.dataset}, a "
+        f"difference of {signed(worst.estimate)}.",
+        role="lead",
+        records=[worst],
+    )
+
+
+def _shifts(context: Context, results: Sequence[ModelResult]) -> list[Record]:
+    """In the main measure, or in Gini for readers who go by it."""
+    key = results[0].comparable_metric(results)
+    if "gini" in (context.config.measures or ()) and "gini" in results[0].metrics:
+        key = "gini"
+    records = [record for result in results for record in in_role(result, Role.SHIFT, result.shift, [key])]
+    return [record for record in records if record.estimate.value is not None]
+
+
+def from_baseline(context: Context, models: Sequence[ModelResult]) -> Iterator[Paragraph]:
+    """In the main measure, for the model on this data set whose change is least favourable."""
+    if not models:
+        return
+    _, key = leader(context, models)
+    changes = [one for one in context.audit.changes if (one.dataset, one.metric) == (models[0].dataset, key)]
+    known = [one for one in changes if one.change is not None]
+    if known:
+        worst = min(known, key=lambda one: one.change or 0)
+        measure = measure_name(models[0], key)
+        subject = f"its {measure}" if len(models) == 1 else f"the {measure} of {worst.model}"
+        then, now = (number(value, context.edges(key)) for value in (worst.baseline, worst.value))
+        text = f"{subject} was {then} in the baseline report, and is {now} now."
+        yield paragraph(capitalised(text) if len(known) == 1 else f"At worst, {text}", role="lead")

@@ -1,0 +1,126 @@
+"""The opening answers the config's question, names a planted problem, and then stops. All data are simulated."""
+
+import json
+import re
+from itertools import takewhile
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit, logit
+from sklearn.metrics import f1_score, roc_auc_score
+
+import reportlib
+from reportlib import cli
+from reportlib.document.blocks import Figure, Paragraph, Table, flattened
+from tests.audit.studies import cases
+from tests.document.test_presentation import document
+from tests.golden.studies import STUDIES
+
+TWO_MODELS = [{"name": "new", "score": "a"}, {"name": "old", "score": "b"}]
+
+
+def config(data, **keys):
+    return {"file": data, "truth": "y", "models": TWO_MODELS[:1], "sections": ["summary"], **keys}
+
+
+def opening(keys):
+    """As a file that is handed in has it."""
+    blocks = takewhile(lambda block: not isinstance(block, Table | Figure), document(keys).blocks)
+    paragraphs = [part for block in blocks for part in flattened(block) if isinstance(part, Paragraph)]
+    return " ".join("".join(span.text for span in one.spans if not span.page_only) for one in paragraphs)
+
+
+@pytest.mark.parametrize("name", STUDIES)
+def test_it_is_short_and_names_no_key(name):
+    text = opening(STUDIES[name]() | {"sections": ["summary"]})
+    assert len(re.findall(r"\S*\w\S*", text)) <= 160 and "`" not in text
+
+
+def test_each_failed_gate_is_named_first_with_its_number():
+    data = cases(0)
+    text = opening(config(data, gates=["auc >= 0.99", "n >= 500"]))
+    assert text.startswith("2 of 2 gates failed.")
+    assert f"but it is {roc_auc_score(data.y, data.a):.3f}" in text and "but it is 200" in text
+
+
+def test_a_margin_is_the_question():
+    text = opening(config(cases(0, 2000), models=TWO_MODELS, reference="old", margin={"auc": 0.05}))
+    assert text.startswith("At a margin of 0.05 in AUC, non-inferiority to old is shown for new, with a difference of")
+
+
+def test_a_fall_too_small_for_a_finding_is_given_and_not_denied():
+    first, later = cases(1, 6000, part="dev"), cases(2, 6000, separation=1.43, part="later")
+    keys = config(pd.concat([first, later]), datasets={"part": ["dev", "later"]}, measures=["auc", "gini"])
+    before, after = (2 * roc_auc_score(rows.y, rows.a) - 1 for rows in (first, later))
+    assert "performance_drop" not in [finding.code for finding in reportlib.build(keys).findings]
+    assert (
+        f"Gini goes from {before:.3f} on dev to {after:.3f} on later, a difference of −{before - after:.3f}"
+        in opening(keys)
+    )
+
+
+def test_a_split_result_is_told_as_split():
+    random = np.random.default_rng(0)
+    truth = random.random((1500, 2)) < 0.3
+    scores = {
+        "timid": expit(2 * truth + random.normal(-3, 1, truth.shape)),
+        "rough": expit(1.5 * truth + random.normal(-1, 1, truth.shape)),
+    }
+    data = {
+        f"{name}_{label}": values[:, place]
+        for name, values in (scores | {"y": truth}).items()
+        for place, label in enumerate("uv")
+    }
+    models = [{"name": name, "score": name + "_{label}"} for name in scores]
+    text = opening(config(data, truth="y_{label}", labels=["u", "v"], models=models))
+    timid, rough = (f1_score(truth, score >= 0.5, average="micro") for score in scores.values())
+    assert "clearly ahead of rough" in text and re.search(
+        rf"F1 it is clearly behind rough, by {rough - timid:.2f}"[:-1], text
+    )
+
+
+def test_a_collapse_has_its_date():
+    quarters = [
+        cases(number, 800, separation=1.5 * (number < 2), day=f"2024-{3 * number + 1:02}-01") for number in range(4)
+    ]
+    assert "fell around 2024-Q3" in opening(config(pd.concat(quarters), time={"day": "quarter"}))
+
+
+@pytest.mark.parametrize("keys", [{}, {"preset": "clinical", "resamples": 100}])
+def test_lost_rows_come_before_other_warnings(keys):
+    data = cases(0, 1000)
+    data["a"] = expit(3 * logit(data.a)).mask(data.index < 410)
+    assert re.search(
+        r"Warning\. Missing values or unmatched ids cost 410 of 1,000 \w+ \(41%\)",
+        opening(config(data, missing="drop", **keys)),
+    )
+
+
+def test_a_default_threshold_that_misses_nearly_all_is_one_warning():
+    data = cases(0, 600)
+    data["a"] = expit(logit(data.a) - 3)
+    missed = (data.a < 0.5)[data.y == 1]
+    assert f"the default threshold, the model misses {missed.mean():.0%} of the {len(missed)} rows" in opening(
+        config(data)
+    )
+    assert "default_threshold" not in [
+        finding.code for finding in reportlib.build(config(data, threshold=0.5)).findings
+    ]
+
+
+def test_one_cause_is_one_warning_on_the_page_and_in_the_terminal(write, capsys):
+    data = cases(0, 400, part=np.resize(["dev", "test"], 400))
+    data.loc[:99, "y"] = None
+    keys = config(data, models=TWO_MODELS, missing="drop", datasets={"part": ["dev", "test"]})
+    assert opening(keys).count("Missing values or unmatched ids") == 1
+    data.to_csv("a.csv")
+    write("a.yaml", json.dumps(keys | {"file": "a.csv", "formats": ["json"]}))
+    cli.main(["build", "a.yaml"])
+    assert capsys.readouterr().out.count("Missing values or unmatched ids") == 1
+
+
+def test_a_watch_limit_is_named_unless_its_gate_failed():
+    keys = config(cases(0), watch=["auc >= 0.99"])
+    assert "To watch. new meets its watch limit only if AUC is at least 0.99, but it is 0." in opening(keys)
+    assert "To watch" not in opening(keys | {"gates": ["auc >= 0.98"]})
