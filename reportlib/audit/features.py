@@ -1,6 +1,5 @@
 """Input variables, ranked by what they tell about the real class."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -16,7 +15,7 @@ from reportlib.data.sample import Variable, Variables
 from reportlib.notices import Notice
 from reportlib.results.audit import Feature, Outcome, Quartiles
 from reportlib.stats import information_gain
-from reportlib.stats.arrays import Flags, Floats, Ints, in_parallel
+from reportlib.stats.arrays import Flags, Floats, Ints, blurred, in_parallel
 from reportlib.stats.estimate import undefined
 from reportlib.stats.smooth_calibration import percentiles
 
@@ -24,7 +23,6 @@ from reportlib.stats.smooth_calibration import percentiles
 FEW_LEVELS = 3  # so few are always ranked
 MANY_LEVELS = 12  # from here on, three rows a level are still too few
 UNRANKED = "it has nearly one level a row"
-SIGNIFICANT_DIGITS = 3  # a quartile is often one row's value, which no format may give in full
 
 
 class FeatureRanking(NamedTuple):
@@ -147,14 +145,5 @@ def _quartiles(name: str, by_dataset: Sequence[Variables], least_rows: int) -> I
             continue
         counts = np.ones(design.length) if design.count is None else design.count
         exact = percentiles(numbers[known], counts, design.rows, [0.25, 0.5, 0.75]).tolist()
-        lower, median, upper = (_rounded(value, spread=exact[2] - exact[0]) for value in exact)
+        lower, median, upper = (blurred(value, spread=exact[2] - exact[0]) for value in exact)
         yield Quartiles(variables.dataset, lower, median, upper, missing=variables.design.rows - design.rows)
-
-
-def _rounded(value: float, spread: float) -> float:
-    """Large values that lie close together, as years do, keep two digits of their spread, but no fraction."""
-    if not value or not math.isfinite(value + spread):
-        return value
-    decimals = SIGNIFICANT_DIGITS - 1 - math.floor(math.log10(abs(value)))
-    for_spread = 1 - math.floor(math.log10(spread)) if spread else 0
-    return round(value, max(decimals, min(for_spread, 0)))

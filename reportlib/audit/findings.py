@@ -60,7 +60,7 @@ def findings_on_model(model: ModelResult, settings: Settings) -> list[Finding]:
         _few_values,
         _threshold,
         _default_threshold,
-        _majority,
+        _near_chance if settings.is_on_scorecards else _majority,
         _labels,
         _calibration,
         _few_events,
@@ -174,6 +174,15 @@ def _majority(model: ModelResult) -> Iterator[Finding]:
         majority_accuracy=model.majority_accuracy,
         beats_chance=beats_chance,
     )
+
+
+def _near_chance(model: ModelResult) -> Iterator[Finding]:
+    """Where positives are as rare as defaults, no sound model beats the largest class, so only its ranking counts."""
+    auc = model.metrics.get("auc")
+    if auc is None or auc.value is None:
+        yield from _majority(model)
+    elif auc.value >= 0.5 >= (auc.low or 0) and model.distinct_scores != 1:
+        yield kinds.ScoresNearChance(auc=auc)
 
 
 def _labels(model: ModelResult) -> Iterator[Finding]:

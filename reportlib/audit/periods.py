@@ -17,6 +17,7 @@ from reportlib.results.performance import Performance, PeriodResult, Pooling
 from reportlib.stats.arrays import Ints, over_parts
 from reportlib.stats.design import Design
 from reportlib.stats.estimate import Estimate
+from reportlib.stats.scorecard import gini
 
 OF_THE_REFERENCE = Estimate(0.0, 0.0, 0.0)  # a period's index against itself
 
@@ -75,8 +76,11 @@ def with_periods(
         performance = _performance(period, calls, scored, settings.starting_part("period", number, len(parts)))
         is_reference = first_dataset is None and number == 0
         psi = OF_THE_REFERENCE if is_reference else reference.psi(outputs_in(period))
+        metrics = {**performance.metrics, "psi": psi}
+        if "gini" in result.metrics and "auc" in metrics:
+            metrics["gini"] = gini(metrics["auc"])
         return PeriodResult(
-            **vars(replace(performance, metrics={**performance.metrics, "psi": psi})),
+            **vars(replace(performance, metrics=metrics)),
             column=pooling.column,
             level=period.name,
             absorbed=period.absorbed or None,

@@ -81,7 +81,7 @@ def discrimination(ranked: RankedSample, decision: Decision, settings: Settings)
     gains: tuple[scorecard.Gain, ...] = ()
     metrics["lift"] = undefined(f"a tenth of the rows is fewer than {settings.least_rows:,}")
     if ranked.sample.design.rows >= TENTHS * settings.least_rows:
-        gains = scorecard.gains(ranking, intervals, draws.get("captured"))
+        gains = scorecard.gains(ranking, intervals, draws.get("captured"), ranked.sign)
         metrics["lift"] = gains[0].lift
     target_cuts = [ranked.cut_by(rule_for(target)) for target in settings.targets]
     curve = curves.curve(ranking, including=[decision.cut, *target_cuts])

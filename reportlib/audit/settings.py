@@ -31,6 +31,7 @@ class Settings:
     adverse: bool | None = None  # whether being flagged does harm, if the config says
     # Whether subsets get their calibration errors, which take a fit each. Periods do only for a gate.
     with_calibration_errors: bool = False
+    is_on_scorecards: bool = False
     gates_errors_of_groups: bool = False  # which every level then gets, however many there are
     risks: tuple[float, float] | None = None  # the decision curve's range
     operating_points: tuple[float | Rule, ...] | None = None  # the model's; None for the usual ones
@@ -55,6 +56,7 @@ class Settings:
             prevalences=tuple(config.prevalence),
             with_calibration_errors="period" in scopes_of_errors,
             gates_errors_of_groups="group" in scopes_of_errors,
+            is_on_scorecards=config.is_on_scorecards,
             risks=config.risks,
             least_rows=config.min_group_size,
             is_strict=config.disclosure == "strict",

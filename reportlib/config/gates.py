@@ -20,7 +20,7 @@ OF_A_LEVEL = (*GROUP_METRICS, "n", "positives", "band")
 SCOPES = {
     "": (*METRICS, *COUNTS, "band"),
     "group": (*OF_A_LEVEL, "jeffreys_p"),
-    "period": (*OF_A_LEVEL, "balanced_accuracy", "psi"),
+    "period": (*OF_A_LEVEL, "gini", "balanced_accuracy", "psi"),
     "class": (*MEASURES, "positives", "band"),
     "gap": GAP_METRICS,
     "ratio": tuple(RATIO_NAMES),

@@ -331,6 +331,11 @@ class Config(Inherited):
     templates: PathText | None = Field(None, description="A folder whose templates override the built-in ones.")
 
     @property
+    def is_on_scorecards(self) -> bool:
+        """Whether `measures` lists Gini, whose readers judge ranking and default rates, and not calls."""
+        return "gini" in (self.measures or ())
+
+    @property
     def auc_interval_in_use(self) -> str | None:
         """At a high AUC, the lower bound of a standard interval is too high too often for a gate to rest on it."""
         levels: list[Config | Dataset | Model] = [self, *self.datasets, *self.models]

@@ -9,7 +9,7 @@ from itertools import chain
 from reportlib.document.blocks import Block, Document, Heading, Paragraph, Span, Table, paragraph
 from reportlib.document.context import Context
 from reportlib.document.methods import methods, methods_paragraphs
-from reportlib.document.notes import with_abbreviations
+from reportlib.document.notes import with_abbreviations, with_fitting_told
 from reportlib.document.opening.gates import failed_gates
 from reportlib.document.sections import (
     calibration,
@@ -68,6 +68,8 @@ SECTION_WRITERS: dict[str, Callable[[Context], Iterable[Block]]] = {
 }
 APPENDIX = "Appendix"
 
+OF_THE_DATA_ALONE = ("notes", "model_card", "characteristics", "features", "provenance")  # they measure no model
+
 
 def assemble(context: Context) -> Document:
     """The report, with the sections and the decimals that the config asks for."""
@@ -91,7 +93,8 @@ def assemble(context: Context) -> Document:
 
 def section_blocks(name: str, context: Context) -> list[Block]:
     """One section, without its heading."""
-    return list(SECTION_WRITERS[name](context)) if name in SECTION_WRITERS else []
+    blocks = list(SECTION_WRITERS[name](context)) if name in SECTION_WRITERS else []
+    return blocks if name in OF_THE_DATA_ALONE else [with_fitting_told(block, context) for block in blocks]
 
 
 def _preface(context: Context) -> Iterator[Block]:

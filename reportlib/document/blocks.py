@@ -74,7 +74,7 @@ class Cell:
     notes: tuple[str, ...] = ()  # smaller lines under the text
     align: str = "left"
     span: int = 1
-    tone: str = ""  # right, wrong, strong, failed, code or group
+    tone: str = ""  # right, wrong, amber, red, strong, code or group
     model: int | None = None  # whose colour to show
     slot: str = ""  # which count or rate of a two-class matrix this is
     pad: str = ""  # set invisibly after the text, to line up decimal points

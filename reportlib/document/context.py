@@ -41,7 +41,7 @@ class Context:
     def audit(self) -> StatedAudit:
         """The results under the names, and with the decimals, that are to be printed."""
         audit = self.stored
-        is_renamed = bool(self.config.names or audit.apparent)
+        is_renamed = bool(self.config.names)
         if is_renamed:
             audit = with_names(audit, self.plan)
         if is_renamed or self.config.digits or self.nouns != (MODEL, ROW) or self.words != VOCABULARIES["general"]:
@@ -130,6 +130,12 @@ class Context:
     def dataset_name(self, dataset: str | None) -> str:
         """What to print for a data set. A report's only one goes without saying, and so has an empty name."""
         return dataset if dataset and self.later_datasets else ""
+
+    def marked_if_apparent(self, name: str) -> str:
+        """For the main table, and for the explorer, which has no note. Elsewhere, a note tells of the fitting."""
+        if name not in self.audit.apparent or "apparent" in name.casefold():
+            return name
+        return f"{name[:-1]}, apparent)" if name.endswith(")") else f"{name} (apparent)"
 
     def on_dataset(self, of: ModelResult | Record | Comparison) -> str:
         """Such as " on External", to follow a subject. It is empty for a report's only data set."""
@@ -222,6 +228,11 @@ class Context:
         if key not in COMPANIONS or not self.config.measures:
             return True
         return key in self.gated or not set(self.config.measures).isdisjoint(COMPANIONS[key])
+
+    @property
+    def wants_decision_curves(self) -> bool:
+        """A report on scorecards has them only if a key asks for them."""
+        return not self.config.is_on_scorecards or bool(self.config.risks or self.config.prevalence)
 
     def main_measures(self, models: Sequence[ModelResult]) -> list[str]:
         """The main table's measures, for results of one task.

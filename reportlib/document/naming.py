@@ -21,10 +21,7 @@ CROSSED, MERGED = " × ", " or "  # between the parts of an intersection, and of
 
 
 def with_names(audit: StatedAudit, plan: Plan) -> StatedAudit:
-    """The audit with each class, column, level and data set as it is to be printed.
-
-    An apparent data set has that word in its name, which so stands wherever its values do.
-    """
+    """The audit with each class, column, level and data set as it is to be printed."""
     renamed = _Namer(plan.config.names or Names({}, {}), audit, plan).renamed(audit, StatedAudit, _Scope())
     assert isinstance(renamed, StatedAudit)
     return renamed
@@ -74,7 +71,6 @@ class _Namer:
         self._of_levels = {key: name for key, name in self._of_columns.items() if label_key(key) not in classes}
         cohorts = [condition.column for dataset in plan.config.datasets for condition in dataset.conditions]
         self._of_datasets = self._of_levels | self._of_levels_in(cohorts)
-        self._apparent = audit.apparent
         self._score_columns = {cell.model.name: cell.model.score for cell in plan.cells}
         self._stored_as: dict[tuple[str, str], str] = {}
 
@@ -126,10 +122,7 @@ class _Namer:
         return self._unique("columns", stored, name)
 
     def _dataset(self, stored: str) -> str:
-        name = _look_up(stored, self._of_datasets)
-        if stored in self._apparent and "apparent" not in name.casefold():
-            name = f"{name[:-1]}, apparent)" if name.endswith(")") else f"{name} (apparent)"
-        return self._unique("data sets", stored, name)
+        return self._unique("data sets", stored, _look_up(stored, self._of_datasets))
 
     def _level(self, column: str | None, stored: str) -> str:
         columns, parts = (column or "").split(CROSSED), stored.split(CROSSED)

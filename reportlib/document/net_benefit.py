@@ -25,7 +25,7 @@ NOISE_DIGITS = 12  # past these, numbers that should be equal differ by rounding
 def net_benefit_tables(context: Context) -> Iterator[Table]:
     """One for the rows as they are, which is unfolded if the config names its risks, and one for all restatements."""
     models = DECISION.applies(context.labelled)
-    if not models:
+    if not models or not context.wants_decision_curves:
         return
     on_these_rows, at_other_prevalences = {}, {}
     for dataset, alike in by_dataset(models).items():

@@ -237,6 +237,7 @@ class Volume:
 
     label: str
     counts: Sequence[float]
+    most: float = 1  # the least that its axis reaches
 
 
 @dataclass(frozen=True, eq=False)
@@ -246,6 +247,7 @@ class Timeline:
     periods: Sequence[str]
     tracks: Sequence[Track | Volume]
     label: str = ""  # of the time axis
+    stretches: Mapping[str, tuple[int, int]] = field(default_factory=dict)  # by name: the first and the last period
     wide: ClassVar = True
 
 

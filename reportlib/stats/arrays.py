@@ -1,5 +1,6 @@
 """Array types, and the few array operations whose speed decides that of the whole audit."""
 
+import math
 import os
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -20,6 +21,7 @@ CHUNK = 1 << 16  # rows whose temporaries stay in the processor's cache
 LARGE = 100_000  # rows from which threads and packed sorting pay
 LARGE_PART = 20_000  # of those rows; with fewer, most of the time is spent in the interpreter
 NOISE = 1e-12  # relative differences below this are rounding, not data
+QUANTILE_DIGITS = 3  # significant ones
 SINGLE_PRECISION = 1e-6  # the relative difference that saving a number as a float32, or to seven digits, can make
 TINY = 1e-300  # stands in for 0 in a logarithm, and dividing by less may overflow
 MOST_THREADS = 4  # each holds temporaries as large as its input, so more would raise the peak memory
@@ -148,3 +150,15 @@ def split_by(codes: Ints, levels: int) -> list[Ints]:
     """The rows of each level."""
     order = np.argsort(codes.astype(np.min_scalar_type(levels)), kind="stable")
     return np.split(order, np.cumsum(np.bincount(codes, minlength=levels))[:-1])
+
+
+def blurred(value: float, spread: float) -> float:
+    """A quantile is often one row's value, which no format may give in full.
+
+    Large values that lie close together, as years do, keep two digits of their spread, but no fraction.
+    """
+    if not value or not math.isfinite(value + spread):
+        return value
+    decimals = QUANTILE_DIGITS - 1 - math.floor(math.log10(abs(value)))
+    for_spread = 1 - math.floor(math.log10(spread)) if spread else 0
+    return round(value, max(decimals, min(for_spread, 0)))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reportlib.stats.arrays import NOISE, Floats
+from reportlib.stats.arrays import NOISE, Floats, blurred
 from reportlib.stats.estimate import Estimate, undefined
 from reportlib.stats.intervals import Intervals
 from reportlib.stats.ranking import TENTHS, ClassScores, Ranking
@@ -21,10 +21,13 @@ class Gain:
     rate: float  # the share of this tenth that is positive
     captured: Estimate  # the share of all positives that lie in this tenth or above it
     lift: Estimate  # captured over depth
+    n: float  # a tenth of the rows, or of their weight
+    positives: float
+    edge: float | None  # the score at which it ends, rounded. The last tenth has none, since that is one row's score
 
     @classmethod
-    def of(cls, depth: float, rate: float, captured: Estimate) -> "Gain":
-        return cls(depth, rate, captured, captured.mapped(lambda share: share / depth))
+    def of(cls, depth: float, rate: float, captured: Estimate, n: float, edge: float | None = None) -> "Gain":
+        return cls(depth, rate, captured, captured.mapped(lambda share: share / depth), n, rate * n, edge)
 
 
 def gini(auc: Estimate) -> Estimate:
@@ -51,10 +54,11 @@ def _from_chance(share: float) -> float:
     return 2 * share - 1
 
 
-def gains(ranking: Ranking, intervals: Intervals, draws: Floats | None = None) -> tuple[Gain, ...]:
+def gains(ranking: Ranking, intervals: Intervals, draws: Floats | None = None, sign: float = 1) -> tuple[Gain, ...]:
     """Both classes must occur. Rows that tie at a tenth's edge are shared out between its two sides.
 
-    `draws` has each resample's captured shares, where the intervals are to be the bootstrap's.
+    `draws` has each resample's captured shares, where the intervals are to be the bootstrap's. `sign` turns the
+    ranking's scores into the model's own.
     """
     positives, total = ranking.positives.total, ranking.total
     # Halfway points too: the rate around an edge says what moving that edge would gain.
@@ -68,6 +72,8 @@ def gains(ranking: Ranking, intervals: Intervals, draws: Floats | None = None) -
 
     thresholds = sorted({*cuts[1:-1:2].tolist(), *beyond[1:-1:2].tolist()})
     tally_at = dict(zip(thresholds, tallies(ranking, thresholds), strict=True))
+    scores = (sign * cuts[1:-1:2]).tolist()
+    edges = [*(blurred(score, spread=abs(scores[0] - scores[-1])) for score in scores), None]
     results = []
     for tenth in range(1, TENTHS + 1):
         depth, edge = tenth / TENTHS, 2 * tenth
@@ -79,7 +85,7 @@ def gains(ranking: Ranking, intervals: Intervals, draws: Floats | None = None) -
             captured = _captured(float(found[edge]) / positives, depth, rate_at_edge, sides, intervals)
             captured = intervals.percentile(captured, None if draws is None else draws[:, tenth - 1])
         rate = float(found[edge] - found[edge - 2]) * TENTHS / total
-        results.append(Gain.of(depth, min(max(rate, 0.0), 1.0), captured))
+        results.append(Gain.of(depth, min(max(rate, 0.0), 1.0), captured, total / TENTHS, edges[tenth - 1]))
     return tuple(results)
 
 

@@ -42,7 +42,7 @@ HEAVY_RULE, LIGHT_RULE = 8, 4  # eighths of a point
 CELL_MARGIN = 50  # twentieths of a point
 CURRENT_WORD = "15"  # a file for an earlier version opens in compatibility mode
 
-SHADES = {"right": "EAF3F8", "wrong": "FBF0E7"}
+SHADES = {"right": "EAF3F8", "wrong": "FBF0E7", "amber": "FDEFC3", "red": "F9D9D5"}
 WHOLE_WIDTH = 5000  # fiftieths of a percent, so that a table that is pasted elsewhere fits there too
 
 

@@ -34,7 +34,9 @@
   colspan: entry.span,
   ..if entry.tone == "group" { (inset: (top: 0.6em)) },
   align: (left: left, center: center, right: right).at(entry.align) + edge,
-  fill: (right: rgb("#eaf3f8"), wrong: rgb("#fbf0e7")).at(entry.tone, default: none),
+  fill: (
+    right: rgb("#eaf3f8"), wrong: rgb("#fbf0e7"), amber: rgb("#fdefc3"), red: rgb("#f9d9d5"),
+  ).at(entry.tone, default: none),
   {
     if entry.model != none {
       box(circle(radius: 0.27em, fill: rgb(doc.colours.at(calc.rem(entry.model, doc.colours.len())))))

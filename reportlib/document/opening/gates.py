@@ -12,6 +12,8 @@ from reportlib.notation import joined, joined_few
 from reportlib.results.audit import StatedGate
 from reportlib.results.model import Key
 
+MEETS_WATCH = "meets its watch limit"
+
 
 def gates_verdicts(context: Context) -> Iterator[Paragraph]:
     """How many gates failed, and why the first few did. If none did, what they asked. Then what to watch."""
@@ -27,7 +29,7 @@ def gates_verdicts(context: Context) -> Iterator[Paragraph]:
         yield paragraph(bold(verdict), rules, role="passed")
     failed_already = {_subject(gate) for gate in gates if not gate.passed}
     watched = [rule for rule in context.audit.watch if _subject(rule) not in failed_already]
-    to_watch = _failures(context, watched, verb="meets its watch limit")
+    to_watch = _failures(context, watched, verb=MEETS_WATCH)
     if to_watch:
         yield paragraph(bold("To watch."), f" {' '.join(to_watch[:FEW])}", role="lead")
 
@@ -49,7 +51,7 @@ def _failures(context: Context, rules: Sequence[StatedGate], verb: str = "passes
 
 def gates_in_full(context: Context) -> Iterator[Block]:
     """Unless a table has them: each failure that the opening has no numbers for, and what the other gates asked."""
-    if context.shows("gates"):
+    if context.shows("gates") or context.audit.watch:
         return
     failed = [gate for gate in context.audit.gates if not gate.passed]
     if len(failed) > min(len(_failures(context, failed)), FEW) or any(gate.verdict.failing[1:] for gate in failed):
@@ -66,6 +68,9 @@ def failed_gates(context: Context) -> Iterator[Block]:
     if not context.audit.passed:
         yield Heading("Failed gates")
         yield bullets([paragraph(_failure(context, gate)) for gate in context.audit.gates if not gate.passed])
+    to_watch = [paragraph(_failure(context, rule, MEETS_WATCH)) for rule in context.audit.watch if not rule.passed]
+    if to_watch and not context.shows("gates"):
+        yield from (Heading("To watch"), bullets(to_watch))
 
 
 def _failure(context: Context, gate: StatedGate, verb: str = "passes", is_brief: bool = False) -> str:

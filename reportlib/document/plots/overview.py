@@ -35,7 +35,7 @@ def is_in_overview(context: Context, plot: Plot) -> bool:
         return False
     if plot in (ROC, MEAN_ROC) and context.config.large_roc:
         return False
-    return plot in _plots(context.drawn(context.audit.models).models)
+    return plot in _plots(context, context.drawn(context.audit.models).models)
 
 
 def separate_figures(context: Context, plot: Plot) -> Iterator[Figure]:
@@ -50,15 +50,16 @@ def overview(context: Context) -> Iterator[Figure]:
         yield groups_overview(context)
         return
     drawn = context.drawn(context.audit.models)
-    plots = _plots(drawn.models)
+    plots = _plots(context, drawn.models)
     if plots:
         yield drawn.noted(_figure(context, plots))
 
 
-def _plots(models: Results) -> dict[Plot, Results]:
+def _plots(context: Context, models: Results) -> dict[Plot, Results]:
     """Those that apply and fit, with the results that each draws. Many data sets leave room for only the first."""
     for candidates in PLOTS_BY_TASK:
-        plots = {plot: plot.applies(models) for plot in candidates}
+        wanted = [plot for plot in candidates if plot is not DECISION or context.wants_decision_curves]
+        plots = {plot: plot.applies(models) for plot in wanted}
         plots = {plot: drawn for plot, drawn in plots.items() if _fits(plot, drawn)}
         if plots:
             has_room = len(by_dataset(chain(*plots.values()))) <= MOST_PANELS_ACROSS

@@ -27,7 +27,8 @@ def calibration(context: Context) -> Iterator[Block]:
     if context.explains and with_bins:
         yield _lesson_on_two_classes(context)
     yield from separate_figures(context, CALIBRATION)
-    yield from separate_figures(context, DECISION)
+    if context.wants_decision_curves:
+        yield from separate_figures(context, DECISION)
     yield from restated_figures(context)
     if context.explains:
         yield from _lesson_on_several_classes(context)
@@ -46,12 +47,15 @@ def calibration(context: Context) -> Iterator[Block]:
 
 
 def _lesson_on_two_classes(context: Context) -> Paragraph:
-    return paragraph(
+    on_calibration = (
         f"{capitalised(model_noun().indefinite)} is calibrated if, of the {context.units} that it gives 20%, about "
-        "20% are positive. Its intercept is then 0, its slope 1 and observed over expected 1. Net benefit counts the "
-        f"true positives per {context.unit}, less the false ones, weighted by the odds of the risk at which one would "
-        "act."
+        "20% are positive. Its intercept is then 0, its slope 1 and observed over expected 1."
     )
+    on_net_benefit = (
+        f"Net benefit counts the true positives per {context.unit}, less the false ones, weighted by the odds of the "
+        "risk at which one would act."
+    )
+    return paragraph(sentences(on_calibration, on_net_benefit if context.wants_decision_curves else ""))
 
 
 def _lesson_on_several_classes(context: Context) -> Iterator[Paragraph]:

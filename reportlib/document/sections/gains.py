@@ -2,25 +2,27 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from reportlib.document.blocks import Block, paragraph
+from reportlib.document.blocks import Block, Cell, paragraph
+from reportlib.document.cells import numeric, record_cell
 from reportlib.document.context import Context, by_model
 from reportlib.document.layout import MOST_OVERLAID
-from reportlib.document.phrases import sentences
+from reportlib.document.phrases import sentences, threshold_sign
 from reportlib.document.plots.facets import Annotation, Plot, Results, figures
 from reportlib.document.plots.roc import with_curves
 from reportlib.document.tables import each_measure, each_place, each_result, measure_tables, table
 from reportlib.figures.charts import Axis, Line, Lines
 from reportlib.metrics import SCORECARD_METRICS
-from reportlib.notation import number, stated_percent
+from reportlib.notation import as_level, number
 from reportlib.results.model import ModelResult
 from reportlib.results.records import Record, measured, record_of, without_interval
 from reportlib.stats.estimate import Estimate
 from reportlib.stats.ranking import TENTHS
 
-TITLES_OF_TENTHS = {"rate": "Positive in the last tenth", "gains": "Gain"}
+TITLES_OF_TENTHS = {"rate": "Positive rate", "gains": "Gain", "scores": "Scores"}
 
 
 def gains(context: Context) -> Iterator[Block]:
@@ -43,10 +45,11 @@ def gains(context: Context) -> Iterator[Block]:
             "gains",
             "Gains by tenths",
             records,
-            rows=each_place("Top", stated_percent),
+            rows=each_place("Tenth", lambda depth: str(round(depth * TENTHS))),
             columns=each_measure(context, TITLES_OF_TENTHS),
             sections=each_result(context),
-            notes=["Equal scores at the edge of a tenth are shared out between its sides."],
+            cell=partial(_cell, context),
+            notes=_notes(models),
             folded=True,
         )
 
@@ -70,9 +73,37 @@ def _why_tenths_are_missing(context: Context) -> str:
 
 def _tenths(model: ModelResult) -> Iterator[Record]:
     for gain in model.gains:
-        for key, estimate in (("rate", Estimate(gain.rate)), ("gains", gain.captured), ("lift", gain.lift)):
+        if model.gains[0].edge is not None:  # each run has its own
+            yield record_of(model, "scores", Estimate(gain.edge), at=gain.depth)
+        counts = {"n": Estimate(gain.n), "positives": Estimate(gain.positives), "rate": Estimate(gain.rate)}
+        for key, estimate in (counts | {"gains": gain.captured, "lift": gain.lift}).items():
             record = record_of(model, key, estimate, at=gain.depth)
             yield without_interval(record) if gain.depth == 1 else record  # which is certain
+
+
+def _cell(context: Context, record: Record) -> Cell:
+    if record.measure != "scores":
+        return record_cell(context, record)
+    return numeric(_score_range(context.result(record), round((record.at or 0) * TENTHS)))
+
+
+def _score_range(model: ModelResult, tenth: int) -> str:
+    """The first and the last are left open, since the most extreme score is one person's."""
+    edges = [gain.edge for gain in model.gains[max(tenth - 2, 0) : tenth] if gain.edge is not None]
+    names = [as_level(edge, model.score_levels).replace("-", "−") for edge in sorted(set(edges))]
+    if len(edges) > 1:
+        return " to ".join(names)
+    is_above = (tenth == 1) == (threshold_sign(model) == "≥")
+    return f"{'≥' if is_above else '≤'} {names[0]}"
+
+
+def _notes(models: Results) -> Iterator[str]:
+    yield "The gain and the lift count a tenth and those above it."
+    if any(model.gains[0].edge is not None for model in models if model.gains):
+        yield "The scores at its edges are rounded."
+    yield "What lies on an edge is shared out between its sides, so a count can be a fraction."
+    if any(model.weighted for model in models):
+        yield "The counts are sums of weights."
 
 
 def _has_bands(models: Results) -> bool:

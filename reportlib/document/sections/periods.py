@@ -67,6 +67,8 @@ def _falls(context: Context, models: Sequence[ModelResult]) -> str:
     if falls:
         return f"Performance is clearly lower {joined_few(falls, MOST_NAMED)}."
     names = [measure_name(model, model.comparable_metric(model.periods)) for model in judged]
+    if "gini" in _measures(context, judged):  # which falls just where the AUC does
+        names = ["Gini"]
     measures = joined(list(dict.fromkeys(names)), "or")
     scope = "Within a data set, no" if context.on_datasets(judged) else "No"
     return f"{scope} fall in {measures} is both large and sure enough for a finding, though there may be one."
@@ -99,16 +101,20 @@ def _left_out(context: Context, model: ModelResult, opening: str) -> Iterator[st
         yield why_absorbed()
 
 
-def _measures(each_period: Sequence[Breakdown]) -> list[str]:
+def _measures(context: Context, models: Sequence[ModelResult]) -> list[str]:
     """Those that are tracked, with the selection rate where a period has no truth to give them."""
-    models = [one.result for one in each_period]
+    has_vintages = context.config.is_on_scorecards and all("gini" in one.metrics for one in models if one.labelled)
+    tracked = ["gini", "observed_expected"] if has_vintages else tracked_measures(models)
     lacks_truth = not all(period.labelled for model in models for period in model.periods)
-    keys = [*tracked_measures(models), *(["selection_rate"] if lacks_truth else []), "coverage", "psi"]
+    keys = [*tracked, *(["selection_rate"] if lacks_truth else []), "coverage", "psi"]
     return [key for key in keys if any(key in period.metrics for model in models for period in model.periods)]
 
 
 def _table(context: Context, each_period: Sequence[Breakdown]) -> Table:
-    records = records_in(each_period, with_sizes(each_period, _measures(each_period)))
+    models = [one.result for one in each_period]
+    gated = [rule.verdict.gate.metric for rule in context.audit.rules if rule.verdict.gate.scope == "period"]
+    keys = dict.fromkeys([*_measures(context, models), *(key for key in gated if key in METRICS)])
+    records = records_in(each_period, with_sizes(each_period, list(keys)))
     records = [one for one in records if one.measure != "psi" or one.estimate.method]  # the reference has no PSI
     awaits_truth = any(period.n < period.scored for one in each_period for period in one.result.periods)
     notes = [f"The measures that need no truth also count the {context.units} that have none." if awaits_truth else ""]
@@ -126,29 +132,36 @@ def _timeline_figures(context: Context, models: Sequence[ModelResult]) -> Iterat
         else:
             figure += alike
     for drawn in figures:
-        yield _figure(context, drawn)
+        yield _figure(context, drawn, models)
 
 
 def _numbers(models: Sequence[ModelResult]) -> set[int]:
     return {period.number for model in models for period in model.periods}
 
 
-def _figure(context: Context, models: Sequence[ModelResult]) -> Figure:
+def _figure(context: Context, models: Sequence[ModelResult], in_all_figures: Sequence[ModelResult]) -> Figure:
     time = context.config.time
     assert time
     span = range(min(_numbers(models)), max(_numbers(models)) + 1)
     each_period = breakdowns(models, By.PERIOD)
-    keys = _measures(each_period)
-    tracks: list[Track | Volume] = [_track(context, models, key, span) for key in keys]
+    keys = _measures(context, models)
+    tracks: list[Track | Volume] = [_track(context, models, key, span, in_all_figures) for key in keys]
     # These two describe the rows, and so are drawn for one model.
     first_model = next(iter(by_model(models).values()))
     prevalences = records_in(breakdowns(first_model, By.PERIOD), ["prevalence"])
     if prevalences:
         lines = [_line(model, "prevalence", span, "", "ink", with_band=True) for model in first_model]
-        tracks.append(Track(_axis(context.words.title("prevalence"), "prevalence", lines), lines))
+        tracks.append(Track(_axis(context.words.title("prevalence"), "prevalence", in_all_figures), lines))
     volume = {period.number: period.scored for model in first_model for period in model.periods}
-    tracks.append(Volume(capitalised(context.units), [volume.get(number, 0) for number in span]))
-    chart = Timeline([period_name(number, time.unit) for number in span], tracks, context.named(time.column))
+    most = max(period.scored for model in in_all_figures for period in model.periods)
+    tracks.append(Volume(capitalised(context.units), [volume.get(number, 0) for number in span], most))
+    stretches = {
+        name: (min(_numbers(alike)) - span.start, max(_numbers(alike)) - span.start)
+        for name, alike in by_dataset(models).items()
+        if context.dataset_name(name)
+    }
+    names = [period_name(number, time.unit) for number in span]
+    chart = Timeline(names, tracks, context.named(time.column), stretches)
     caption = sentences(*_caption(context, models, time.unit, volume), runs_note(models))
     courses = some(_course(context, model, keys[0]) for model in models)
     alt = f"{context.words.title(keys[0], models[0].task)} by {time.unit}: {courses}."
@@ -166,8 +179,6 @@ def _caption(context: Context, models: Sequence[ModelResult], unit: str, volume:
         yield f"Bands are {context.interval}s."
     if len(volume) <= max(_numbers(models)) - min(_numbers(models)):
         yield "A period with no results is left empty."
-    if len(on_each_dataset) > 1:
-        yield "The lines break between data sets."
     if any(period.scored != volume.get(period.number) for model in models for period in model.periods):
         yield f"The prevalence and the number of {context.units} are those of {models[0].name}."
 
@@ -183,7 +194,9 @@ def _course(context: Context, model: ModelResult, key: str) -> str:
     return f"{context.label(model)} {joined(ends) or 'has none'}"
 
 
-def _track(context: Context, models: Sequence[ModelResult], key: str, span: range) -> Track:
+def _track(
+    context: Context, models: Sequence[ModelResult], key: str, span: range, in_all_figures: Sequence[ModelResult]
+) -> Track:
     several = len(by_model(models))
     lines = [
         _line(
@@ -196,7 +209,9 @@ def _track(context: Context, models: Sequence[ModelResult], key: str, span: rang
         )
         for model in models
     ]
-    return Track(_axis(context.words.title(key, models[0].task), key, lines), lines)
+    if key == "observed_expected":
+        lines.append(Line("Perfect calibration", "dotted", [0, len(span) - 1], [1, 1]))
+    return Track(_axis(context.words.title(key, models[0].task), key, in_all_figures), lines)
 
 
 def _line(model: ModelResult, key: str, span: range, label: str, style: Style, with_band: bool) -> Line:
@@ -210,10 +225,15 @@ def _line(model: ModelResult, key: str, span: range, label: str, style: Style, w
     return Line(label, style, np.arange(len(span), dtype=float), values, band=(lows, highs) if with_band else None)
 
 
-def _axis(title: str, key: str, lines: Sequence[Line]) -> Axis:
+def _axis(title: str, key: str, models: Sequence[ModelResult]) -> Axis:
+    """One that holds the values of all these results, so that their figures share a scale."""
     metric = METRICS[key]
-    drawn = np.concatenate([values for line in lines for values in line.band or (line.y,)])
-    low, high = float(np.nanmin(drawn, initial=inf)), float(np.nanmax(drawn, initial=-inf))
+    has_bands = key == "prevalence" or len(by_model(models)) <= MOST_OVERLAID
+    drawn: list[float | None] = [metric.best] if key == "observed_expected" else []
+    for estimate in filter(None, (period.reported_metrics.get(key) for model in models for period in model.periods)):
+        drawn += [estimate.value, estimate.low, estimate.high] if has_bands else [estimate.value]
+    known = [value for value in drawn if value is not None]
+    low, high = min(known, default=inf), max(known, default=-inf)
     if key == "psi":
         low, high = 0.0, max(high, LEAST_PSI_SHOWN)
     elif not low < high:

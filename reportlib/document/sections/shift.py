@@ -45,7 +45,7 @@ def shift(context: Context) -> Iterator[Block]:
 
 def _shift_table(context: Context, models: Sequence[ModelResult], with_psi: bool) -> Table:
     """Gini leads where the main table has it, and whatever a `shift.` gate reads comes last."""
-    leading = ["gini"] if "gini" in (context.config.measures or ()) else []
+    leading = ["gini"] if context.config.is_on_scorecards else []
     gated = [one.verdict.gate.metric for one in context.audit.rules if one.verdict.gate.scope == "shift"]
     keys = list(dict.fromkeys([*leading, *tracked_measures(models), "selection_rate", *gated]))
     records = []

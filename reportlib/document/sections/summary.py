@@ -17,6 +17,7 @@ from reportlib.document.opening.unanswered import unanswered_count
 from reportlib.document.phrases import capitalised, class_words, rule_phrase, sentences, threshold_phrase
 from reportlib.document.plots.facets import prevalence_of
 from reportlib.document.plots.overview import overview
+from reportlib.document.sections.gates import limits_tables, summary_has_limits
 from reportlib.document.tables import Dimension, each_dataset, each_level, each_measure, each_model, table
 from reportlib.document.vocabulary import chosen_words
 from reportlib.metrics import METRICS
@@ -33,6 +34,8 @@ SMALL_SAMPLE_NOTE = "The sample is small, so wider intervals stand in for standa
 def summary(context: Context) -> Iterator[Block]:
     blocks, further = opening(context)
     yield from blocks
+    if summary_has_limits(context):
+        yield from limits_tables(context)
     yield from overview(context)
     yield from (_main_table(context, models) for models in by_task(context.labelled))
     yield from _answers_tables(context)
@@ -64,7 +67,8 @@ def _main_table(context: Context, models: Sequence[ModelResult]) -> Table:
 
     def dataset(record: Record) -> list[Cell]:
         title = context.dataset_name(record.dataset)
-        return [Cell(f"{title}: {shared[title]}" if title in shared else title)] if title else []
+        marked = context.marked_if_apparent(title)
+        return [Cell(f"{marked}: {shared[title]}" if title in shared else marked)] if title else []
 
     over_labels = f" over {len(models[0].labels):,} labels" if models[0].labels else ""
     scope = context.on_datasets(models) or "".join(f" on {size}" for size in shared.values())

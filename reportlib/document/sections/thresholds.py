@@ -121,12 +121,17 @@ def _label_threshold(model: ModelResult, label: LabelResult) -> Cell:
     return threshold_cell(model, label.printed_threshold, align="right")
 
 
+def _explored_name(context: Context, model: ModelResult) -> str:
+    dataset = context.dataset_name(model.dataset)
+    return f"{model.name} on {context.marked_if_apparent(dataset)}" if dataset else model.name
+
+
 def explorer(context: Context) -> Iterator[Explorer]:
     """One for the models whose calls follow from a threshold, if there are any. Of many, those that are drawn."""
     drawn = context.drawn([model for model in context.binary if model.explorer])
     models = [
         ExploredModel(
-            name=context.label(model),
+            name=_explored_name(context, model),
             style=context.style(model),
             classes=(model.positive or "", model.negative or ""),
             stops=model.explorer,

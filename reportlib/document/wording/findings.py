@@ -52,6 +52,11 @@ def _scores_worse_than_chance(finding: kinds.ScoresWorseThanChance) -> str:
 
 
 @describe.register
+def _scores_near_chance(finding: kinds.ScoresNearChance) -> str:
+    return f"The AUC is {_beside_chance(finding.auc)}, which cannot be told from the 0.5 of chance."
+
+
+@describe.register
 def _labels_worse_than_chance(finding: kinds.LabelsWorseThanChance) -> str:
     return f"Balanced accuracy is {_beside_chance(finding.balanced_accuracy)}, below the 0.5 of guessing."
 

@@ -1,7 +1,7 @@
 """How a gate was judged, in one line."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from reportlib.document.nouns import in_chosen_nouns, model_noun, row_noun
 from reportlib.errors import counted
@@ -36,7 +36,7 @@ def describe_verdict(verdict: Verdict, bands: Mapping[str, float]) -> str:
     worst = verdict.worst
     subject = _subject(verdict, worst)
     if worst.value is None:
-        message = f"{subject} is undefined, as {_why_undefined(worst)}"
+        message = f"{subject} is undefined, as {why_undefined(worst)}"
     else:
         signs = SIGN_IF_PASSED if verdict.passed else SIGN_IF_FAILED
         value, limit = _shown(worst.value, verdict, bands), _shown(verdict.limit, verdict, bands)
@@ -54,7 +54,7 @@ def describe_failure(verdict: Verdict, bands: Mapping[str, float], is_brief: boo
     """What was found instead, to follow the rule in words. Such as: for site “North” it is 0.612."""
     worst = verdict.worst
     if worst.value is None:
-        found = f"it is undefined, as {_why_undefined(worst)}"
+        found = f"it is undefined, as {why_undefined(worst)}"
     else:
         found = f"it is {_shown(worst.value, verdict, bands)}"
     if worst.cross_validated and worst.value is not None:
@@ -70,17 +70,19 @@ def describe_failure(verdict: Verdict, bands: Mapping[str, float], is_brief: boo
     return found + _also_failing(verdict)
 
 
-def describe_reading(verdict: Verdict, bands: Mapping[str, float]) -> list[str]:
-    """The worst value, and then what it is of."""
+def describe_reading(verdict: Verdict, bands: Mapping[str, float], limits: Sequence[float]) -> list[str]:
+    """The worst value, rounded across none of the limits, and then what it is of unless it passed."""
     worst = verdict.worst
-    value = UNDEFINED if worst.value is None else _shown(worst.value, verdict, bands)
-    details = [_part(verdict, worst), "cross-validated" if worst.cross_validated else ""]
+    value = UNDEFINED if worst.value is None else _shown(worst.value, verdict, bands, limits)
+    others = f" and {len(verdict.failing) - 1} more" if verdict.failing[1:] else ""
+    part = _other_part(verdict, worst) if verdict.failing and (worst.column or worst.level) else ""
+    details = [part and part + others, "cross-validated" if worst.cross_validated else ""]
     if verdict.unjudged:
         details.append(rows_not_judged(verdict.unjudged))
     return [value, *filter(None, details)]
 
 
-def _why_undefined(reading: Reading) -> str | None:
+def why_undefined(reading: Reading) -> str | None:
     if isinstance(reading.obstacle, Obstacle):
         return OBSTACLES[reading.obstacle].format(model=model_noun(), rows=row_noun().plural)
     return reading.obstacle and in_chosen_nouns(reading.obstacle)
@@ -132,14 +134,14 @@ def _part(verdict: Verdict, reading: Reading) -> str:
     return f"Gap by {reading.column}" if verdict.gate.scope == "gap" else f"By {reading.column}"
 
 
-def _shown(value: float, verdict: Verdict, bands: Mapping[str, float]) -> str:
+def _shown(value: float, verdict: Verdict, bands: Mapping[str, float], limits: Sequence[float] = ()) -> str:
     metric = verdict.gate.metric
     if metric == "band":
         return list(bands)[int(value)]
     if metric not in METRICS and metric != "jeffreys_p":
         return f"{value:,.15g}"
     # Rounding must not move a value onto the limit, or across it.
-    edges = [verdict.limit, math.nextafter(verdict.limit, math.inf)]
+    edges = [edge for limit in (verdict.limit, *limits) for edge in (limit, math.nextafter(limit, math.inf))]
     if metric == "auc":
         edges += bands.values()
     return number(value, edges)

@@ -2,6 +2,7 @@
 
 from reportlib.config.gates import Gate
 from reportlib.document.vocabulary import Vocabulary
+from reportlib.metrics import RATIO_NAMES
 from reportlib.notation import exact
 
 COMPARISONS = {">=": "is at least", ">": "is above", "<=": "is at most", "<": "is under", "==": "is"}
@@ -34,6 +35,17 @@ PLACES = {
     "feature": "for every input variable",
 }
 
+PARTS = {
+    "group": "worst group",
+    "ratio": "worst group",
+    "period": "worst period",
+    "class": "worst class",
+    "feature": "worst input variable",
+    "gap": "largest gap between groups",
+    "change": "change from the baseline",
+    "shift": "change from {}",
+}
+
 
 def describe_rule(gate: Gate, words: Vocabulary, level: str, units: str, *, is_adverse: bool, has_labels: bool) -> str:
     """Such as: the lower 95% bound of sensitivity is at least 0.8 in every group."""
@@ -46,8 +58,29 @@ def describe_rule(gate: Gate, words: Vocabulary, level: str, units: str, *, is_a
     if isinstance(gate.limit, str):
         demand = BAND_COMPARISONS[gate.comparison].format(gate.limit)
     else:
-        demand = f"{COMPARISONS[gate.comparison]} {exact(gate.limit).replace('-', '−')}"
+        demand = f"{COMPARISONS[gate.comparison]} {shown_limit(gate)}"
     place = "for every label" if has_labels and gate.scope == "class" else PLACES.get(gate.scope, "")
     if gate.metric == "jeffreys_p":
         place = "in every grade"
     return f"{subject} {demand} {place}".rstrip()
+
+
+def name_subject(gate: Gate, words: Vocabulary, level: str, units: str, first_dataset: str, has_labels: bool) -> str:
+    """What a gate reads, at the head of a row. Such as: sensitivity, worst group, lower 95% bound."""
+    if gate.scope == "ratio":
+        noun = RATIO_NAMES[gate.metric]
+    elif gate.metric in NOUNS:
+        noun = "AUC band" if gate.metric == "band" else NOUNS[gate.metric].format(units=units).removeprefix("the ")
+    else:
+        noun = words.noun(gate.metric)
+    bound = {"low": f"lower {level} bound", "high": f"upper {level} bound"}.get(gate.bound)
+    part = PARTS.get(gate.scope, "").format(first_dataset)
+    if gate.metric == "jeffreys_p":
+        part = "worst grade"
+    elif has_labels and gate.scope == "class":
+        part = "worst label"
+    return ", ".join(filter(None, [noun, part, bound]))
+
+
+def shown_limit(gate: Gate) -> str:
+    return gate.limit if isinstance(gate.limit, str) else exact(gate.limit).replace("-", "−")

@@ -44,7 +44,9 @@ def figure(chart: Timeline) -> Sheet:
     legend = Legend(lines.legend_entries([line for track in measures for line in track.lines]), PAGE - left)
     below = lines.BELOW if chart.label else lines.BELOW - LINE
     stack = Box(left, legend.height + below, PAGE - left - RIGHT, sum(heights) + GAP * (len(heights) - 1))
-    sheet = Sheet(PAGE, stack.top + GAP / 2)
+    names = _stretch_names(chart, stack.width)
+    above = GAP / 2 + LINE * max((name.count("\n") + 1 for name in names), default=0)
+    sheet = Sheet(PAGE, stack.top + above)
 
     named = _named_periods(chart.periods, stack.width)
     top = stack.top
@@ -59,16 +61,25 @@ def figure(chart: Timeline) -> Sheet:
         set_label(axes.yaxis, _label(track, height))
         place_y_label(axes, left)
         top -= height + GAP
-    lowest = sheet.axes[-1]
+    highest, lowest = sheet.axes[0], sheet.axes[-1]
+    for name, (first, last) in zip(names, chart.stretches.values(), strict=True):
+        place = (first + last) / 2
+        highest.text(place, 1.03, name, transform=highest.get_xaxis_transform(), ha="center", va="bottom")
     lowest.set_xticks(named, [printable(chart.periods[period]) for period in named])
     set_label(lowest.xaxis, printable(chart.label))
 
-    y_axes = Box(0, stack.bottom - TICKS_HEIGHT, left, TICKS_HEIGHT + stack.height + GAP / 2)
+    y_axes = Box(0, stack.bottom - TICKS_HEIGHT, left, TICKS_HEIGHT + stack.height + above)
     sheet.tiles += tiles_beside(y_axes, [left, *_seam(chart.periods, stack), PAGE])
     if chart.label:
         sheet.tiles.append([Box(stack.centre - COLUMN / 2, legend.height, COLUMN, below - TICKS_HEIGHT)])
     sheet.legend_tiles += legend.draw(sheet, left, legend.height)
     return sheet
+
+
+def _stretch_names(chart: Timeline, width: float) -> list[str]:
+    """Each fitted to the width of its periods."""
+    of_a_period = width / len(chart.periods)
+    return [wrapped(name, (last - first + 1) * of_a_period, 2) for name, (first, last) in chart.stretches.items()]
 
 
 def _label(track: Track | Volume, height: float) -> str:
@@ -132,11 +143,11 @@ def _draw_lone_points(line: Line, axes: Axes) -> None:
 
 
 def _volume_ticks(volume: Volume) -> list[float]:
-    return [tick for tick in ticks(Axis("", 0, max(*volume.counts, 1)), 3) if tick.is_integer()]
+    return [tick for tick in ticks(Axis("", 0, max(*volume.counts, volume.most)), 3) if tick.is_integer()]
 
 
 def _draw_volume(volume: Volume, axes: Axes) -> None:
-    axes.set_ylim(0, max(*volume.counts, 1))
+    axes.set_ylim(0, max(*volume.counts, volume.most))
     bars = [shapes.rectangle(period - BAR_WIDTH / 2, 0, BAR_WIDTH, count) for period, count in enumerate(volume.counts)]
     shapes.fill(axes, bars, SLATE)
     counts = _volume_ticks(volume)
