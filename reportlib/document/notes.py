@@ -114,7 +114,7 @@ def with_fitting_told(block: Block, context: Context) -> Block:
         for name in context.audit.apparent
         if not context.later_datasets or name in of_records or any(name in text for text in texts)
     ]
-    if not datasets:
+    if not datasets or (block.key == "summary" and context.later_datasets):  # whose headings say so
         return block
     fitting = f"{fitted_on(context.audit, datasets)}."
     if isinstance(block, Figure):

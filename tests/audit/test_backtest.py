@@ -1,5 +1,7 @@
 """Each grade's Jeffreys test and part of the PSI, on simulated loans."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,6 +10,7 @@ from scipy.stats import entropy
 from statsmodels.stats.proportion import proportion_confint
 
 import reportlib
+from reportlib.cli import main
 from tests.document.test_presentation import all_text, table
 
 RANDOM = np.random.default_rng(12)
@@ -104,3 +107,82 @@ def test_grades_with_no_truth_get_impact_ratios_only_for_a_gate(gates):
     text = all_text(config(LOANS, datasets=datasets, gates=gates, adverse=True))
     assert "part of the PSI" in text
     assert ("impact ratio" in text.lower()) == bool(gates)
+
+
+def scorecard(defaults, **keys):
+    """A thousand loans in each grade, as counts. The regions are no grades."""
+    rows = []
+    for (grade, risk), bad in zip(PD.items(), defaults, strict=True):
+        for region in ("North", "South"):
+            rows += [(grade, region, risk, 1, bad // 2), (grade, region, risk, 0, 500 - bad // 2)]
+    data = pd.DataFrame(rows, columns=["grade", "region", "pd", "bad", "loans"])
+    return reportlib.build(config(data, **{"datasets": None, "count": "loans", "groups": ["grade", "region"]} | keys))
+
+
+def jeffreys_rejects(bad, grade, tests):
+    return proportion_confint(bad, 1000, 2 * 0.01 / tests, "jeffreys")[0] > PD[grade]
+
+
+@pytest.mark.parametrize("models", [1, 5])
+@pytest.mark.parametrize("bad", [60, 124, 126, 128, 130, 132, 134, 200])
+def test_a_grade_is_a_finding_once_all_the_tests_are_allowed_for(bad, models):
+    report = scorecard([20, bad, 300, 600], models=[{"name": f"m{number}", "score": "pd"} for number in range(models)])
+    found = [one for one in report.findings if one.code == "grade_underestimated"]
+    assert len(found) == models * jeffreys_rejects(bad, "B", tests=4 * models)
+    assert all(
+        f"“B” is underestimated, with 10.00% predicted and {bad / 10:.2f}% observed" in one.message for one in found
+    )
+
+
+def test_a_grade_with_no_defaults_is_not_underestimated():
+    data = LOANS[LOANS["grade"] != "A"].copy()
+    spotless = LOANS[LOANS["grade"] == "A"].assign(pd=1e-9, bad=0)
+    report = reportlib.build(config(pd.concat([data, spotless])))
+    assert report.models[0].groups[0].jeffreys_p < 0.001
+    assert not any("A" in one.finding.levels for one in report.findings if one.code == "grade_underestimated")
+
+
+@pytest.mark.parametrize("bad", [120, 122, 124, 126])
+def test_a_gate_on_the_p_value_reads_grades_alone(bad):
+    report = scorecard([20, bad, 300, 600], gates=["group.jeffreys_p >= 0.01"])
+    assert report.passed != jeffreys_rejects(bad, "B", tests=1)
+    assert "grade “B”" in report.gates[0].message
+
+
+def test_without_grades_a_gate_on_the_p_value_fails():
+    (gate,) = scorecard([20, 100, 300, 600], groups=["region"], gates=["group.jeffreys_p >= 0.01"]).gates
+    assert not gate.passed
+    assert "the test needs grades" in gate.message
+
+
+def test_a_gate_on_the_inputs_reads_the_one_that_moved_most_on_later_data_sets():
+    data = LOANS.assign(steady=np.resize(["x", "y"], len(LOANS)))
+    (gate,) = reportlib.build(config(data, features=["steady", "grade"], gates=["feature.psi <= 0.1"])).gates
+    then, now = [200, 150, 100, 50], [100, 120, 140, 90]
+    assert (gate.dataset, gate.passed, gate.verdict.worst.column) == ("Now", False, "grade")
+    assert gate.verdict.worst.value == pytest.approx(entropy(then, now) + entropy(now, then))
+
+
+def test_watch_rules_add_up_as_gates_do_and_only_warn(tmp_path, capsys):
+    LOANS.to_csv(tmp_path / "loans.csv")
+    datasets = [{"name": name, "where": {"sample": name}} for name in ("Then", "Now")]
+    datasets[0]["watch"] = "n >= 1000"
+    models = [{"name": "m", "score": "pd", "watch": "auc >= 0.99"}]
+    path = tmp_path / "audit.yaml"
+    path.write_text(json.dumps(config("loans.csv", datasets=datasets, models=models, watch="psi <= 5")))
+    assert main(["build", str(path), "-o", str(tmp_path / "out")]) == 0
+    report = json.loads((tmp_path / "out" / "report.json").read_text())
+    assert report["gates"] == []
+    assert [(rule["rule"], rule["dataset"], rule["passed"]) for rule in report["watch"]] == [
+        ("n >= 1000", "Then", False),
+        ("auc >= 0.99", "Then", False),
+        ("psi <= 5", "Now", True),
+        ("auc >= 0.99", "Now", False),
+    ]
+    assert "watch, m on Then: n 500 < 1,000 (n >= 1000)" in "".join(capsys.readouterr())
+    assert "500, amber" in (tmp_path / "out" / "report.md").read_text()
+
+
+def test_evaluate_takes_watch_rules():
+    result = reportlib.evaluate(LOANS["bad"], LOANS["pd"], watch="auc >= 0.99")
+    assert (result.passed, result.gates, [rule.passed for rule in result.watch]) == (True, (), [False])

@@ -1,5 +1,7 @@
 """What a model risk committee and a conference paper get from `preset: credit` and `preset: ml`, on simulated data."""
 
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -74,20 +76,89 @@ def test_a_gate_on_error_rates_brings_their_table_back():
 
 def test_every_gate_is_listed_with_its_value_and_result():
     config = CREDIT | {"gates": ["gini >= 0.1", "shift.gini >= 0.5"]}
-    columns = ["pd", "rival"]
-    changes = [f"{gini(NOW, column) - gini(THEN, column):.3f}, failed".replace("-", "−") for column in columns]
-    assert [texts(row) for row in table(config, "gates").rows] == [
-        ["Then"],
-        ["Gini is at least 0.1", *(f"{gini(THEN, column):.3f}, passed" for column in columns)],
-        ["Now"],
-        ["Gini is at least 0.1", *(f"{gini(NOW, column):.3f}, passed" for column in columns)],
-        ["The change from the first data set in Gini is at least 0.5", *changes],
-    ]
+    expected = []
+    for name, column in (("Champion", "pd"), ("Challenger", "rival")):
+        then, now = gini(THEN, column), gini(NOW, column)
+        expected += [
+            [name],
+            ["Gini", "< 0.1", f"{then:.3f}, passed", f"{now:.3f}, passed"],
+            ["Gini, change from Then", "< 0.5", "–", f"{now - then:.3f}, failed".replace("-", "−")],
+        ]
+    assert [texts(row) for row in table(config, "gates").rows] == expected
 
 
 def test_a_gate_that_cannot_be_judged_is_listed_as_failed():
     config = CREDIT | {"models": [POINTS], "datasets": None, "gates": ["observed_expected <= 2"]}
-    assert texts(table(config, "gates").rows[0])[1] == "undefined, failed"
+    assert texts(table(config, "gates").rows[0])[2] == "undefined, failed"
+
+
+def test_amber_and_red_limits_share_a_row_of_the_first_table():
+    champion = {"name": "Champion", "score": "pd", "watch": ["auc >= 0.99", "n >= 2000", "n <= 9000"]}
+    config = CREDIT | {"datasets": None, "models": [champion, POINTS], "gates": ["auc >= 0.6", "n >= 5000"]}
+    limits = document(config).tables[0]
+    auc = f"{metrics.roc_auc_score(LOANS['bad'], LOANS['pd']):.3f}"
+    assert [texts(row) for row in (*limits.head, *limits.rows)] == [
+        ["Measure", "Amber if", "Red if", "Champion", "Points"],
+        ["AUC", "< 0.99", "< 0.6", f"{auc}, amber", "–"],
+        ["AUC", "–", "< 0.6", "–", f"{auc}, green"],
+        ["Number of rows", "< 2000 or > 9000", "< 5000", "3,000, red", "–"],
+        ["Number of rows", "–", "< 5000", "–", "3,000, red"],
+    ]
+
+
+def test_a_value_is_not_rounded_onto_its_amber_limit():
+    auc = metrics.roc_auc_score(LOANS["bad"], LOANS["pd"])
+    limit = round(auc, 3)
+    rules = {"gates": ["auc >= 0.5"], "watch": [f"auc {'>' if auc > limit else '<'} {limit}"]}
+    shown, colour = texts(table(CREDIT | {"datasets": None} | rules, "gates").rows[0])[3].split(", ")
+    assert (np.sign(float(shown) - limit), colour) == (np.sign(auc - limit), "green")
+
+
+def test_a_tenth_has_its_scores_and_counts_and_no_ones_own_score():
+    rows = [texts(row) for row in table(CREDIT | {"datasets": None, "models": [POINTS]}, "gains").rows]
+    tenths, edges = pd.qcut(LOANS["points"], 10, retbins=True)
+    inner = [f"{edge:.0f}" for edge in edges[1:-1]]
+    assert [row[1] for row in rows] == [f"≤ {inner[0]}", *map(" to ".join, pairwise(inner)), f"≥ {inner[-1]}"]
+    assert [row[2:4] for row in rows] == [
+        ["300", str(bad)] for bad in LOANS.groupby(tenths, observed=True)["bad"].sum()
+    ]
+    published = [gain.edge for model in reportlib.build(CREDIT).models for gain in model.gains]
+    assert not set(published) & {*LOANS["pd"], *LOANS["rival"]}
+
+
+VINTAGES = CREDIT | {
+    "file": LOANS.assign(opened=np.resize(["2023-02-01", "2023-05-01"], 3000)),
+    "time": {"opened": "quarter"},
+    "models": CREDIT["models"][:1],
+}
+
+
+def test_each_vintage_has_its_gini_and_its_observed_over_expected():
+    periods, last = table(VINTAGES, "periods"), NOW[1::2]
+    assert texts(periods.head[0]) == ["Period", "n", "Positives", "Gini", "O/E", "PSI"]
+    expected = [gini(last, "pd"), last["bad"].sum() / last["pd"].sum()]
+    assert [cell.value for cell in periods.rows[-1][3:5]] == pytest.approx(expected)
+    gate = reportlib.build(VINTAGES | {"gates": ["period.gini >= 0.99"]}).gates[-1]
+    assert gate.verdict.worst.value == pytest.approx(min(gini(last, "pd"), gini(NOW[::2], "pd")))
+
+
+def test_time_figures_name_their_data_sets_and_share_their_scales():
+    then, now = (figure.chart for figure in document(VINTAGES).figures if figure.key.startswith("periods"))
+    assert (then.stretches, now.stretches) == ({"Then": (0, 1)}, {"Now": (0, 1)})
+    for one, other in zip(then.tracks[:-1], now.tracks[:-1], strict=True):
+        assert (one.y.low, one.y.high) == (other.y.low, other.y.high)
+
+
+def test_a_scorecard_has_decision_curves_only_on_request():
+    assert "net benefit" not in all_text(CREDIT).lower()
+    assert "Net benefit" in all_text(CREDIT | {"risks": [0.05, 0.5]})
+
+
+def test_a_scorecard_is_set_against_chance_and_not_against_the_largest_class():
+    config = CREDIT | {"file": LOANS.assign(pd=LOANS["pd"].to_numpy()[::-1]), "datasets": None, "threshold": 0.3}
+    on_champion = {found.code for found in reportlib.build(config).findings if found.model == "Champion"}
+    assert on_champion & {"near_chance", "worse_than_chance"}
+    assert "always guessing" not in all_text(config).lower()
 
 
 def test_the_change_in_gini_is_twice_that_in_auc():

@@ -8,7 +8,7 @@ import pytest
 from scipy.special import expit
 
 import reportlib
-from tests.document.test_presentation import all_text, table, texts
+from tests.document.test_presentation import all_text, document, table, texts
 
 RANDOM = np.random.default_rng(13)
 LOG_ODDS = RANDOM.normal(0, 1, 1200)
@@ -29,10 +29,21 @@ def config(first="Development", apparent=True, **keys):
 
 
 @pytest.mark.parametrize("keys", [{}, {"threshold": "youden", "tune_on": "Development", "features": ["age"]}])
-def test_an_apparent_data_set_is_never_named_without_the_word(keys):
-    text = all_text(config(**keys))
-    assert set(re.findall(r"Development.{0,11}", text)) == {"Development (apparent)"}
-    assert text.count("are from the data that the models were fitted on") == 2  # in the summary and in Methods
+def test_each_table_and_figure_of_apparent_values_says_so_once(keys):
+    report = document(config(**keys))
+    shown = [block for block in (*report.tables, *report.figures) if "Development" in repr(block)]
+    untold = {block.key for block in shown if repr(block).count("The models were fitted on Development.") != 1}
+    assert len(shown) > 10
+    assert untold <= {"summary", "rows", "features", "information-gain"}
+    assert sum("Development (apparent)" in repr(block) for block in shown) == 1  # the main table
+    assert "so the values there are apparent" in all_text(config(**keys))
+
+
+def test_the_only_data_set_may_be_apparent():
+    keys = config()
+    report = document(keys | {"datasets": keys["datasets"][:1]})
+    assert all("fitted on Development." in figure.caption for figure in report.figures)
+    assert "fitted on Development." in report.tables[0].note
 
 
 def test_the_word_joins_a_bracket_and_is_not_said_twice():

@@ -64,7 +64,8 @@ def _table(context: Context, titles: Sequence[str], rules: Sequence[StatedGate])
 
 def _rows(context: Context, rules: Sequence[StatedGate]) -> Iterator[dict[str, list[StatedGate]]]:
     """Each row's rules, by column. A subject takes another row for the columns in which its limits differ."""
-    for of_subject in grouped(rules, lambda rule: _subject(rule.verdict.gate)).values():
+    as_typed = sorted(rules, key=lambda rule: rule.dataset not in context.later_datasets)  # the first lacks some
+    for of_subject in grouped(as_typed, lambda rule: _subject(rule.verdict.gate)).values():
         by_column = grouped(of_subject, lambda rule: _column(context, rule))
         limits = {title: frozenset(rule.verdict.gate[1:] for rule in alike) for title, alike in by_column.items()}
         for titles in grouped(by_column, limits.__getitem__).values():

@@ -44,10 +44,12 @@ def shift(context: Context) -> Iterator[Block]:
 
 
 def _shift_table(context: Context, models: Sequence[ModelResult], with_psi: bool) -> Table:
-    """Gini leads where the main table has it, and whatever a `shift.` gate reads comes last."""
-    leading = ["gini"] if context.config.is_on_scorecards else []
+    """Whatever a `shift.` gate reads comes last."""
+    tracked = tracked_measures(models)
+    if context.config.is_on_scorecards and present(["gini"], models):
+        tracked = ["gini", "auc"]
     gated = [one.verdict.gate.metric for one in context.audit.rules if one.verdict.gate.scope == "shift"]
-    keys = list(dict.fromkeys([*leading, *tracked_measures(models), "selection_rate", *gated]))
+    keys = list(dict.fromkeys([*tracked, "selection_rate", *gated]))
     records = []
     for model in models:
         records += [*in_role(model, Role.SHIFT, model.shift, keys), *measured([model], ["psi"] if with_psi else [])]

@@ -28,10 +28,13 @@ def gains_table(study, table):
     for name, model in study.models.items():
         for row, depth in zip((row for row in table.rows if row.under == name), DEPTHS, strict=True):
             shown = gain(model, depth)[: 1 if depth == 1 else 3]
-            assert row["Top"].number == depth
-            assert row["Positive in the last tenth"].number == rate_between(
-                depth - 0.1, depth, model.truth, model.scores
-            )
+            assert row["Tenth"].number == round(10 * depth)
+            rate = rate_between(depth - 0.1, depth, model.truth, model.scores)
+            assert row["Positive rate"].number == rate
+            assert (row["n"].number, row["Positives"].number) == (model.n / 10, rate * model.n / 10)
+            inner = [edge for edge in (depth - 0.1, depth) if 0.05 < edge < 0.95]
+            edges = [model.sign * -np.quantile(-model.scores, edge - 1e-9, method="inverted_cdf") for edge in inner]
+            assert row["Scores"].numbers == tuple(sorted(edges))
             assert row["Gain"].numbers == shown
             assert row["Lift"].numbers == tuple(share / depth for share in shown)
 
