@@ -67,7 +67,7 @@ def with_findings_on_grades(on_groups: Sequence[Finding], results: Sequence[Mode
     tests = sum(len(grades) for _, _, grades in tested)
     found = []
     for model, column, grades in tested:
-        failing = [grade for grade in grades if _fails(grade, (1 - FINDING_CONFIDENCE) / tests)]
+        failing = [grade for grade in grades if fails_its_test(grade.positives, grade.jeffreys_p, tests)]
         if failing:
             found.append(_underestimated(model, column, failing, tests))
     return [*found, *(_marked_if_repeat(finding, found) for finding in on_groups)]
@@ -77,9 +77,9 @@ def _is_tested(level: GroupResult) -> bool:
     return level.jeffreys_p is not None
 
 
-def _fails(grade: GroupResult, significance: float) -> bool:
+def fails_its_test(positives: int | None, p: float | None, tests: int) -> bool:
     """The prior alone makes p small for a tiny probability, even where nobody is positive."""
-    return bool(grade.positives) and grade.jeffreys_p is not None and grade.jeffreys_p < significance
+    return bool(positives) and p is not None and p < (1 - FINDING_CONFIDENCE) / tests
 
 
 def _underestimated(model: ModelResult, column: str, failing: list[GroupResult], tests: int) -> GradesUnderestimated:
@@ -165,15 +165,18 @@ def _backtested(
 
 
 def _with_test(level: GroupResult) -> GroupResult:
-    """The chance under Jeffreys' prior that the true rate is below the mean probability (ECB 2019)."""
     if level.mean_probability is None or level.positives is None:
         return level
     if not level.mean_probability and not level.positives:  # a rate of 0 came true, yet p would be 0
         return level
+    return replace(level, jeffreys_p=jeffreys_p(level.positives, level.n, level.mean_probability))
+
+
+def jeffreys_p(positives: int, rows: int, mean_probability: float) -> float:
+    """The chance under Jeffreys' prior that the true rate is below the mean probability (ECB 2019)."""
     from scipy.special import betainc
 
-    p = betainc(level.positives + 0.5, level.n - level.positives + 0.5, min(level.mean_probability, 1.0))
-    return replace(level, jeffreys_p=float(p))
+    return float(betainc(positives + 0.5, rows - positives + 0.5, min(mean_probability, 1.0)))
 
 
 def _bins(results: Sequence[ModelResult], column: str, plan: Plan) -> list[tuple[str | None, list[float]]]:

@@ -71,5 +71,5 @@ def test_a_gate_on_gini_brings_the_section(tmp_path):
     page = (tmp_path / "gated" / "report.md").read_text("utf-8")
     captured = captured_by_brute_force(truth, score, np.ones(truth.size))
     rate = (captured[1] - captured[0]) * 10 * truth.mean()
-    assert f"| 20% | {rate:.3f} | {captured[1]:.3f}<br>" in page
+    assert f" | {rate:.3f} | {captured[1]:.3f}<br>" in page
     assert f"| Gini coefficient<br>2×AUC − 1 | {2 * metrics.roc_auc_score(truth, score) - 1:.3f}<br>" in page

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from reportlib.document.blocks import Block, Cell, paragraph
-from reportlib.document.cells import numeric, record_cell
+from reportlib.document.cells import record_cell
 from reportlib.document.context import Context, by_model
 from reportlib.document.layout import MOST_OVERLAID
 from reportlib.document.phrases import sentences, threshold_sign
@@ -84,7 +84,7 @@ def _tenths(model: ModelResult) -> Iterator[Record]:
 def _cell(context: Context, record: Record) -> Cell:
     if record.measure != "scores":
         return record_cell(context, record)
-    return numeric(_score_range(context.result(record), round((record.at or 0) * TENTHS)))
+    return Cell(_score_range(context.result(record), round((record.at or 0) * TENTHS)))
 
 
 def _score_range(model: ModelResult, tenth: int) -> str:
