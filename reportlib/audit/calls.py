@@ -25,6 +25,7 @@ class ScoreEvidence(NamedTuple):
     auc: Share | None = None
     mean_probability: Share | None = None
     score_range: tuple[float, float] | None = None
+    expected_auc: float | None = None
 
 
 class TalliedPerformance(NamedTuple):

@@ -1,4 +1,4 @@
-"""The claims that are no findings: how groups differ, who fares worst, and which input variables moved."""
+"""The claims that are no findings: how groups differ, and which input variables moved."""
 
 from collections.abc import Iterator, Sequence
 
@@ -6,27 +6,19 @@ from reportlib.audit.drift import has_shifted
 from reportlib.audit.groups import pairs_of
 from reportlib.audit.ratios import is_known
 from reportlib.audit.settings import Settings
-from reportlib.metrics import METRICS
 from reportlib.results.audit import Feature
-from reportlib.results.claims import Claim, ClearGap, FaresWorst, GroupsCompared, VariableMoved
-from reportlib.results.findings import Finding, GroupGap
+from reportlib.results.claims import Claim, ClearGap, GroupsCompared, VariableMoved
 from reportlib.results.model import ModelResult
 from reportlib.results.performance import GroupColumn, GroupResult
-from reportlib.results.profiles import PROFILES
 from reportlib.stats.gaps import Pairs
 from reportlib.stats.intervals import Intervals
 
 RATES_OF_TREATMENT = ("selection_rate", "fpr", "tpr")
 
 
-def claims_on(
-    results: Sequence[ModelResult], features: Sequence[Feature], findings: Sequence[Finding], settings: Settings
-) -> Iterator[Claim]:
+def claims_on(results: Sequence[ModelResult], features: Sequence[Feature], settings: Settings) -> Iterator[Claim]:
     if settings.judges_impact:
         yield from _groups_compared(results, settings.intervals)
-    for model in results:
-        gaps = [one for one in findings if isinstance(one, GroupGap) and (one.model, one.dataset) == model.key]
-        yield from _worst_levels(model, gaps)
     yield from _variables_moved(features, settings.intervals)
 
 
@@ -76,26 +68,6 @@ def _clear_gap(
     higher, lower = max(clear, key=lambda pair: (named in pair, clear[pair]))
     pairs, method = pairs_of(levels, key, usual)
     return ClearGap(key, *pairs.between(higher, lower, method))
-
-
-def _worst_levels(model: ModelResult, gaps: Sequence[GroupGap]) -> Iterator[FaresWorst]:
-    """By the interval's better end, so that a tiny level does not come last by luck."""
-    for key in PROFILES[model.task].fared:
-        overall = model.reported_metrics.get(key)
-        if overall is None or overall.value is None:
-            continue
-        uneven = {gap.column for gap in gaps if ("auc" in gap.metrics) == (key == "auc")}
-        shortfalls = []
-        for level in model.groups:
-            estimate = level.reported_metrics.get(key)
-            if level.column in uneven and estimate and estimate.low is not None and estimate.high is not None:
-                shortfall = overall.value - estimate.high if METRICS[key].best else estimate.low - overall.value
-                shortfalls.append((shortfall, level))
-        largest, worst = max(shortfalls, key=lambda pair: pair[0], default=(0, None))
-        if worst and largest > 0:
-            yield FaresWorst(
-                model=model.name, dataset=model.dataset, column=worst.column, level=worst.level, metric=key
-            )
 
 
 def _variables_moved(features: Sequence[Feature], usual: Intervals) -> Iterator[VariableMoved]:

@@ -15,6 +15,7 @@ from reportlib.results.model import ModelResult, TaskKind
 from reportlib.results.performance import Performance, Pooling
 from reportlib.results.provenance import RowFlow
 from reportlib.stats.arrays import NOISE
+from reportlib.stats.estimate import Estimate
 from reportlib.stats.recalibration import FALSE_CERTAINTY
 
 FEW_EVENTS = 30  # a rate's interval is then wider than ±0.1 for all but extreme rates
@@ -110,17 +111,28 @@ def is_mostly_pooled(pooling: Pooling, rows: int) -> bool:
 def _ranking(model: ModelResult) -> Iterator[Finding]:
     auc, balanced = model.metrics.get("auc"), model.metrics["balanced_accuracy"]
     if auc is not None and auc.value is not None:
-        if auc.value < 0.5:
+        if auc.value < 0.5 and (auc.high or 0) < 0.5:
             yield kinds.ScoresWorseThanChance(severity="serious", auc=auc)
+        elif auc.value < 0.5 or _is_near_chance(model, auc):
+            yield kinds.NearChance(metric="auc", estimate=auc)
         elif auc.value == 1:
             yield kinds.PerfectSeparation(severity="serious", auc=auc)
         elif (auc.low or 0) >= LEAK_AUC and (not model.classes or (balanced.value or 0) >= LEAK_RECALL):
             yield kinds.NearlyPerfectScores(auc=auc)
     elif balanced.value is not None:
-        if balanced.value < 0.5 and model.task is TaskKind.TWO_CLASSES and not _is_low_by_abstaining(model):
+        is_low = balanced.value < 0.5 and model.task is TaskKind.TWO_CLASSES and not _is_low_by_abstaining(model)
+        if is_low and (balanced.high or 0) < 0.5:
             yield kinds.LabelsWorseThanChance(severity="serious", balanced_accuracy=balanced)
+        elif is_low:
+            yield kinds.NearChance(metric="balanced_accuracy", estimate=balanced)
         elif balanced.value == 1 and model.n >= LEAK_ROWS:
             yield kinds.PerfectLabels(rows=model.n)
+
+
+def _is_near_chance(model: ModelResult, auc: Estimate) -> bool:
+    """Few cases, and constant scores, have findings of their own."""
+    has_enough_cases = min(model.class_sizes.values()) >= FEW_EVENTS
+    return has_enough_cases and model.distinct_scores != 1 and auc.low is not None and auc.low <= 0.5
 
 
 def _is_low_by_abstaining(model: ModelResult) -> bool:

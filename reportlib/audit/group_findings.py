@@ -66,8 +66,13 @@ def _has_impact_ratios(model: ModelResult, settings: Settings) -> bool:
 
 def _measures_compared(model: ModelResult, settings: Settings) -> int:
     has_aucs = any("auc" in level.shares for level in model.groups)
-    rates = RATES_THAT_MATTER[model.task] if model.labelled else ()
-    return len(rates) + has_aucs + _has_impact_ratios(model, settings)
+    return len(_rates_compared(model, settings)) + has_aucs + _has_impact_ratios(model, settings)
+
+
+def _rates_compared(model: ModelResult, settings: Settings) -> tuple[str, ...]:
+    """A sound risk model's error rates differ between any groups that differ in risk."""
+    is_risk_model = settings.judges_risks and model.task is TaskKind.TWO_CLASSES and model.has_auc
+    return RATES_THAT_MATTER[model.task] if model.labelled and not is_risk_model else ()
 
 
 def _on_column(
@@ -75,7 +80,7 @@ def _on_column(
 ) -> Iterator[OnLevels]:
     levels = model.levels(column.column)
     if model.labelled:
-        yield from _gap(levels, column, RATES_THAT_MATTER[model.task], NOTABLE_GAP, of_gaps)
+        yield from _gap(levels, column, _rates_compared(model, settings), NOTABLE_GAP, of_gaps)
         yield from _gap(levels, column, ["auc"], NOTABLE_AUC_GAP, of_gaps)
         if len(levels) > 1 and model.distinct_scores != 2:  # two values are labels, not probabilities
             yield from _miscalibrated(model, levels, of_calibration)
@@ -91,7 +96,13 @@ def _clear_pairs(
     clear: ClearPairs = {}
     for alike in sets:
         shares = {level.level: level.shares[key] for level in alike}
-        clear |= Pairs(shares, strict.shared_by(len(sets))).clear(least - NOISE)
+        pairs = Pairs(shares, strict.shared_by(len(sets)))
+        found = pairs.clear(least - NOISE)
+        expected = {level.level: level.expected_auc for level in alike if level.expected_auc is not None}
+        if key == "auc" and len(expected) == len(alike):  # a level whose risks vary less has a lower AUC by right
+            unexplained = pairs.unexplained(expected, least - NOISE)
+            found = {pair: evidence for pair, evidence in found.items() if pair in unexplained}
+        clear |= found
     return clear
 
 

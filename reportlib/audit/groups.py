@@ -2,15 +2,18 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from statistics import fmean
 
 import numpy as np
 
 from reportlib.audit.calls import TalliedPerformance
 from reportlib.audit.disclosure.levels import Disclosed, disclosed_levels
 from reportlib.audit.grades import columns_cut_from_score
-from reportlib.audit.ratios import reference_levels, suits_standard, with_ratios
+from reportlib.audit.outcome_by_score import outcomes_by_score
+from reportlib.audit.ratios import is_known, reference_levels, suits_standard, with_ratios
 from reportlib.audit.runs import OverRuns
 from reportlib.audit.settings import Settings
+from reportlib.audit.two_classes import BinaryCalls
 from reportlib.conditions import has_a_blank
 from reportlib.data.sample import Grouping
 from reportlib.notation import level_name
@@ -47,6 +50,9 @@ def with_groups(result: ModelResult, calls: OverRuns, groupings: Sequence[Groupi
         measured = measure_levels(calls, disclosed, settings, _levels_to_fit(calls, disclosed, settings))
         levels = [_with_shares(level, evidence, gap_rates, intervals) for level, evidence in measured]
         levels = [_comparable(level, result) for level in levels]
+        grades = columns_cut_from_score(measured, grouping.ordered_columns)
+        if settings.judges_impact and not grades:
+            levels = _with_outcomes_by_score(levels, disclosed, calls, settings)
         references = reference_levels(levels, grouping.reference, result.n, bool(settings.adverse))
         groups += with_ratios(levels, references, settings)
         gaps_in_rates += _largest_gaps(levels, gap_rates, intervals)
@@ -61,7 +67,7 @@ def with_groups(result: ModelResult, calls: OverRuns, groupings: Sequence[Groupi
                 column=grouping.name,
                 unknown_rows=grouping.unknown_rows,
                 references=references,
-                cut_from_score=columns_cut_from_score(measured, grouping.ordered_columns),
+                cut_from_score=grades,
                 adverse=settings.adverse,
                 has_named_reference=grouping.reference is not None,
             )
@@ -126,7 +132,25 @@ def _with_shares(
         key: mean_share(list(filter(None, runs)), intervals) for key, runs in by_run.items() if runs and all(runs)
     }
     mean_probability = shares["mean_probability"].value if "mean_probability" in shares else None
-    return replace(level, shares=shares, mean_probability=mean_probability)
+    expected = [run.expected_auc for run in measured.of_scores if run.expected_auc is not None]
+    expected_auc = fmean(expected) if expected else None
+    return replace(level, shares=shares, mean_probability=mean_probability, expected_auc=expected_auc)
+
+
+def _with_outcomes_by_score(
+    levels: Sequence[GroupResult], disclosed: Disclosed, calls: OverRuns, settings: Settings
+) -> list[GroupResult]:
+    """For the known groups of one column. Strict disclosure would have to check each bin against every threshold."""
+    run, *other_runs = calls.runs
+    if other_runs or settings.is_strict or not isinstance(run, BinaryCalls):
+        return list(levels)
+    rows = {
+        level.level: source.rows
+        for level, source in zip(levels, disclosed.levels, strict=True)
+        if is_known(level) and level.subset and len(level.subset.conditions) == 1
+    }
+    bins = outcomes_by_score(run.sample, rows, settings)
+    return [replace(level, by_score=bins.get(level.level, ())) for level in levels]
 
 
 def _comparable(level: GroupResult, whole: Performance) -> GroupResult:

@@ -73,7 +73,7 @@ def run_audit(plan: Plan, study: Study, progress: Progress) -> Audit:
         features=ranking.features,
         outcome=ranking.outcome,
         changes=tuple(change for baseline in baselines.values() for change in baseline.changes),
-        claims=tuple(claims_on(results, ranking.features, findings, settings)),
+        claims=tuple(claims_on(results, ranking.features, settings)),
         findings=worst_first([in_view_of_fitting(finding, apparent) for finding in findings]),
         verdicts=tuple(_verdicts(plan, results, baselines, ranking, settings)),
         provenance=Provenance(study.inputs, plan.sha256, _versions(), tuple(digests.values())),

@@ -28,6 +28,7 @@ class Settings:
     has_paired_tests: bool  # which need each row's influence on the AUC
     has_one_curve: bool = False  # which then gets a band; several bands would hide each other
     judges_impact: bool = False  # whether a low impact ratio is a finding even where the truth is known
+    judges_risks: bool = False  # whether a score's groups are judged by discrimination and calibration alone
     adverse: bool | None = None  # whether being flagged does harm, if the config says
     # Whether subsets get their calibration errors, which take a fit each. Periods do only for a gate.
     with_calibration_errors: bool = False
@@ -63,6 +64,7 @@ class Settings:
             has_paired_tests=len(config.models) > 1 and config.paired is not False,
             has_one_curve=sum(bool(model.score or model.scores) for model in config.models) == 1,
             judges_impact=config.judge_impact,
+            judges_risks=config.judges_risks,
             adverse=config.adverse,
             cells=len(config.models) * max(len(config.datasets), 1),
             targets=targets_of(gates),

@@ -32,6 +32,7 @@ from reportlib.stats.compare import row_influence
 from reportlib.stats.design import Design
 from reportlib.stats.gaps import auc_as_share
 from reportlib.stats.intervals import Intervals
+from reportlib.stats.probability import expected_auc
 from reportlib.stats.tally import NEGATIVES, POSITIVES, Tally, tally
 from reportlib.stats.thresholds import held_out_calls
 
@@ -86,7 +87,9 @@ class BinaryCalls:
             of_probabilities, mean_probability = level_calibration(probabilities, self.design, settings)
             metrics |= of_probabilities
         auc = auc_as_share(metrics["auc"], [scores.design.size for scores in ranked.ranking.classes], intervals)
-        return metrics, ScoreEvidence(auc, mean_probability, (float(ranked.scores.min()), float(ranked.scores.max())))
+        score_range = float(ranked.scores.min()), float(ranked.scores.max())
+        expected = expected_auc(probabilities) if probabilities is not None and settings.judges_risks else None
+        return metrics, ScoreEvidence(auc, mean_probability, score_range, expected)
 
     def measure_with(
         self, of_tally: Callable[[Tally, Intervals], Metrics], of_scores: Metrics, settings: Settings

@@ -53,6 +53,7 @@ from reportlib.config.values import (
 )
 from reportlib.config.yaml_text import Bracketed
 from reportlib.errors import quoted
+from reportlib.metrics import METRICS
 from reportlib.numerals import parse_number
 
 Format = Literal["html", "md", "json", "summary", "pdf", "docx", "latex"]
@@ -334,6 +335,11 @@ class Config(Inherited):
     def is_on_scorecards(self) -> bool:
         """Whether `measures` lists Gini, whose readers judge ranking and default rates, and not calls."""
         return "gini" in (self.measures or ())
+
+    @property
+    def judges_risks(self) -> bool:
+        """Whether groups are judged by discrimination and calibration, and not by who is flagged in error."""
+        return self.adverse is None and any(METRICS[key].family == "probability" for key in self.measures or ())
 
     @property
     def auc_interval_in_use(self) -> str | None:

@@ -129,7 +129,8 @@ def each_measure(context: Context, titles: Mapping[str, str] = NO_WORDS) -> Dime
     """Under its title, unless `titles` has another for its key."""
 
     def heading(record: Record) -> list[Cell]:
-        return [Cell(titles.get(record.measure) or context.title(record))]
+        own_title = None if record.role is Role.RATIO else titles.get(record.measure)
+        return [Cell(own_title or context.title(record))]
 
     return Dimension(lambda record: (record.measure, record.role is Role.RATIO), heading, ["Measure"], is_measure=True)
 

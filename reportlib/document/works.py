@@ -200,6 +200,11 @@ WORKS: dict[str, Work] = {
         "Decision curve analysis: a novel method for evaluating prediction models",
         "Med Decis Making", 2006, 26, "6", "565–574", "10.1177/0272989X06295361",
     ),
+    "vanklaveren2016": Article(
+        "van Klaveren D, Gönen M, Steyerberg EW, Vergouwe Y",
+        "A new concordance measure for risk prediction models in external validation settings",
+        "Stat Med", 2016, 35, "23", "4136–4152", "10.1002/sim.6997",
+    ),
     "webb2008": Article(
         "Webb GI",
         "Layered critical values: a powerful direct-adjustment approach to discovering significant patterns",

@@ -42,14 +42,6 @@ class GroupsCompared(Claim):
 
 
 @dataclass(frozen=True, kw_only=True)
-class FaresWorst(Claim):
-    """Among the columns with a finding on this measure, the level that is most surely worse than the whole."""
-
-    level: LevelName
-    metric: str
-
-
-@dataclass(frozen=True, kw_only=True)
 class VariableMoved(Claim):
     """An input variable is distributed otherwise than on the first data set."""
 

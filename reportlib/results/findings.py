@@ -42,7 +42,7 @@ class Finding(Claim):
 
 @dataclass(frozen=True, kw_only=True)
 class ScoresWorseThanChance(Finding):
-    """The AUC is under one half."""
+    """The AUC is surely under one half."""
 
     code = "worse_than_chance"
     auc: Estimate
@@ -58,10 +58,19 @@ class ScoresNearChance(Finding):
 
 @dataclass(frozen=True, kw_only=True)
 class LabelsWorseThanChance(Finding):
-    """There are no scores, and the balanced accuracy of two classes is under one half."""
+    """There are no scores, and the balanced accuracy of two classes is surely under one half."""
 
     code = "worse_than_chance"
     balanced_accuracy: Estimate
+
+
+@dataclass(frozen=True, kw_only=True)
+class NearChance(Finding):
+    """The interval of the AUC, or without scores of the balanced accuracy, holds one half."""
+
+    code = "near_chance"
+    metric: str
+    estimate: Estimate
 
 
 @dataclass(frozen=True, kw_only=True)

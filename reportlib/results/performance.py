@@ -11,7 +11,7 @@ from reportlib.stats.curves import RocPath
 from reportlib.stats.estimate import Estimate
 from reportlib.stats.gaps import PairGap
 from reportlib.stats.net_benefit import NetBenefit
-from reportlib.stats.reliability import ReliabilityBin
+from reportlib.stats.reliability import CalibrationBin, ReliabilityBin
 from reportlib.stats.shares import Share
 
 Metrics = Mapping[str, Estimate]
@@ -96,6 +96,8 @@ class GroupResult(Performance):
     ratios: Metrics | None = None  # its rates over those of its column's reference levels
     mean_probability: float | None = None
     jeffreys_p: float | None = None  # of a grade: small if that mean is too low for its positives
+    expected_auc: float | None = field(default=None, metadata=NOT_WRITTEN)  # if its probabilities were right
+    by_score: tuple[CalibrationBin, ...] = field(default=(), repr=False)  # `predicted` is the mean score, of any kind
     # The measures in which levels are compared, with the effective rows that an interval at any confidence takes.
     shares: Mapping[str, Share] = field(default_factory=dict, metadata=NOT_WRITTEN, repr=False)
 

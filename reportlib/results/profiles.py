@@ -17,7 +17,6 @@ class Profile(NamedTuple):
     by_class: tuple[str, ...]  # of each class or label
     of_calls: tuple[str, ...]  # the few that sum up the calls, whatever the scores
     ranks_levels: str  # the measure by which a level is said to fare badly
-    fared: tuple[str, ...]  # in each of which the level that fares worst is named
     titles: Mapping[str, str]  # where the catalogue's would mislead
     formulas: Mapping[str, str]  # likewise
     part: tuple[str, str] = ("class", "classes")  # what a mean is taken over
@@ -56,7 +55,6 @@ PROFILES = {
         by_class=(),
         of_calls=("tpr", "tnr"),
         ranks_levels="tpr",
-        fared=("auc", "tpr", "fpr"),
         titles={},
         formulas={},
     ),
@@ -69,7 +67,6 @@ PROFILES = {
         by_class=("tpr", "ppv", "f1"),
         of_calls=("accuracy", "macro_f1"),
         ranks_levels="accuracy",
-        fared=("auc", "accuracy"),
         titles={"auc": "Mean AUC", "ece": "Calibration error (ECE)"},
         formulas={
             "accuracy": "share estimated right",
@@ -86,7 +83,6 @@ PROFILES = {
         by_class=("auc", "average_precision", "tpr", "ppv", "f1"),
         of_calls=("micro_f1", "macro_f1"),
         ranks_levels="micro_recall",
-        fared=("auc", "micro_recall"),
         titles={"auc": "Mean AUC", "average_precision": "Mean AP", "accuracy": "Exact match"},
         formulas={
             "accuracy": "share with every label right",

@@ -74,6 +74,13 @@ class Pairs:
             for higher, lower in np.argwhere(is_clear).tolist()
         }
 
+    def unexplained(self, expected: Mapping[str, float], least: float) -> set[tuple[str, str]]:
+        """The pairs whose gap is surely larger than that between their `expected` values, by `least` or more."""
+        values = [expected[name] for name in self.names]
+        excess = self.gaps - np.subtract.outer(values, values)
+        is_clear = (excess > self._reach_down) & (excess >= least)
+        return {(self.names[higher], self.names[lower]) for higher, lower in np.argwhere(is_clear).tolist()}
+
     def _highest(self, by_pair: Floats, method: Method) -> PairGap:
         np.fill_diagonal(by_pair, -np.inf)
         higher, lower = divmod(int(by_pair.argmax()), len(self.names))

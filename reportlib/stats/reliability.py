@@ -65,7 +65,7 @@ def calibration_edges(ranking: Ranking, least_rows: int, stops: Floats | None = 
     The inner edges are among `stops`, by default the curve's.
     """
     inner_edges = _even_edges(ranking, curve_stops(ranking) if stops is None else stops)
-    return _without_small_bins(ranking, inner_edges, least_rows)
+    return without_small_bins(ranking, inner_edges, least_rows)
 
 
 def calibration_error(ranking: Ranking, edges: Sequence[float]) -> Estimate:
@@ -102,7 +102,7 @@ def _even_edges(ranking: Ranking, stops: Floats) -> Floats:
     return distinct(stops[nearest])
 
 
-def _without_small_bins(ranking: Ranking, inner_edges: Floats, least_rows: int) -> list[float]:
+def without_small_bins(ranking: Ranking, inner_edges: Floats, least_rows: int) -> list[float]:
     """The edges that remain when the smallest bin joins its smaller neighbour, until all are large enough."""
     edges = np.array([-np.inf, *inner_edges, np.inf])
     rows_above = ranking.rows_flagged(edges)

@@ -62,8 +62,7 @@ def test_impact_ratios_by_group_and_intersection(tmp_path):
     ]
     assert [finding.finding.levels for finding in found(report, "low_impact_ratio")] == [("F",), ("F × ≥40", "F × <40")]
     text = page_of(config, tmp_path).text
-    assert "The group is unknown for 100 rows by sex; 104 rows by sex × age." in text
-    assert "worst first, for sex × age “F × ≥40”, sex “F”, sex × age “F × <40” and sex × age “M × ≥40”." in text
+    assert "has no ratio, for 100 rows." in text and "has no ratio, for 104 rows." in text
 
 
 @pytest.mark.parametrize(("women", "passed"), [((800, 9200), True), ((1, 19), False)])
@@ -111,7 +110,7 @@ def test_a_fairness_audit_says_what_it_takes_a_flag_for_and_which_gates_passed(t
     }
     text = page_of(config, tmp_path).text
     assert "By sex, an impact ratio is under four fifths." in text and "error rates differ" not in text
-    assert "Impact ratios take being selected as a benefit" in text
+    assert "The impact ratio is a level’s selection rate over" in text and "flagged" not in text
     assert "For m, AUC is at least 0.6." in text
     assert "Calibration by sex" not in text
 

@@ -72,7 +72,7 @@ def test_a_column_is_drawn_once():
     def keys(**more):
         return [figure.key for figure in document(audit([100] * 4, **more)).figures]
 
-    assert keys(sections=["summary", "groups"]) == ["overview", "groups-race-sex"]
+    assert keys(sections=["summary", "groups"]) == ["overview"]
     assert keys(sections=["groups"]) == ["groups-race", "groups-sex", "groups-race-sex"]
 
 

@@ -91,7 +91,7 @@ def test_of_many_levels_the_largest_and_the_worst_are_listed_and_report_json_has
     found = (clinics.M0 >= 0.5)[clinics.y == 1].groupby(clinics.clinic).agg(["sum", "size"])
     _, highs = proportion_confint(found["sum"], found["size"], method="wilson")
     expected = largest | set(highs.nsmallest(20).index)
-    for key in ("groups-clinic", "ratios-clinic", "risks-clinic", "calibration-by-clinic"):
+    for key in ("groups-clinic", "risks-clinic", "calibration-by-clinic"):
         unmarked = {row.name for row in tables[key].rows if not any(cell.is_wrong for cell in row.cells.values())}
         assert expected <= set(tables[key].names()) and len(tables[key].rows) <= 60
         assert len(unmarked - expected) <= len(report["findings"]) * 2

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from reportlib.document.blocks import Block, paragraph
-from reportlib.document.context import Context, by_model
+from reportlib.document.context import Context, by_model, is_binary
 from reportlib.document.wording.pooling import or_suppressed, why_absorbed
 from reportlib.notation import joined
 from reportlib.results.model import ModelResult
@@ -17,6 +17,10 @@ def is_graded(model: ModelResult, column: str) -> bool:
 def is_grade(model: ModelResult, column: str) -> bool:
     """Whether this entry of `groups` is a grade, and is crossed with nothing."""
     return any(entry.column == column and column in entry.grades for entry in model.group_columns)
+
+
+def is_judged_as_risks(context: Context, model: ModelResult) -> bool:
+    return context.config.judges_risks and is_binary(model) and model.has_auc
 
 
 def grades(context: Context, models: Sequence[ModelResult]) -> Iterator[Block]:
@@ -41,17 +45,25 @@ def grades(context: Context, models: Sequence[ModelResult]) -> Iterator[Block]:
 
 
 def unknown(context: Context, models: Sequence[ModelResult]) -> Iterator[Block]:
-    """How many rows have a blank for their group. Without a truth, it is said even if none has."""
+    """How many rows have a blank for their group, unless the tables of impact ratios say so."""
+    if context.config.adverse is not None and all(any(level.ratios for level in one.groups) for one in models):
+        return
+    columns = dict.fromkeys(entry.column for model in models for entry in model.group_columns)
+    counts = {column: unknown_rows(context, models, column) for column in columns}
+    phrases = [f"by {column} for {rows}" for column, rows in counts.items() if rows]
+    if phrases:
+        yield paragraph(f"The group is unknown {'; '.join(phrases)}.")
+
+
+def unknown_rows(context: Context, models: Sequence[ModelResult], column: str) -> str:
+    """Such as: 12 applicants on Test. It is empty if there are none."""
     by_phrase: dict[str, list[str]] = {}
     for model in models:
         for entry in model.group_columns:
-            if entry.unknown_rows:
-                phrase = f"{context.count(entry.unknown_rows)} by {entry.column}{context.on_dataset(model)}"
+            if entry.column == column and entry.unknown_rows:
+                phrase = f"{context.count(entry.unknown_rows)}{context.on_dataset(model)}"
                 by_phrase.setdefault(phrase, []).append(model.name)
-    if by_phrase:
-        yield paragraph(f"The group is unknown for {_listed(by_phrase, models)}.")
-    elif not all(model.labelled for model in models):
-        yield paragraph(f"No {context.unit} has a blank for its group.")
+    return _listed(by_phrase, models)
 
 
 def pooled(context: Context, models: Sequence[ModelResult]) -> Iterator[Block]:

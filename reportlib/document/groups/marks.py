@@ -26,7 +26,7 @@ class Marks:
         for finding in findings_on(context, model):
             if finding.column == column:
                 self._cells.update(_named_in(finding))
-        for verdict in level_verdicts(context, model):
+        for verdict in _level_verdicts(context, model):
             gate = verdict.gate
             subject = f"ratio.{gate.metric}" if gate.scope == "ratio" else SHOWN_AS.get(gate.metric, gate.metric)
             for reading in verdict.failing:
@@ -63,7 +63,7 @@ def findings_on(context: Context, model: ModelResult) -> list[Finding]:
     return [finding for finding in found if isinstance(finding, of_groups)]
 
 
-def level_verdicts(context: Context, model: ModelResult) -> list[Verdict]:
+def _level_verdicts(context: Context, model: ModelResult) -> list[Verdict]:
     """Those of a model's gates that test every level."""
     of_model = (gate.verdict for gate in context.audit.gates if (gate.model, gate.dataset) == model.key)
     return [verdict for verdict in of_model if verdict.gate.scope in ("group", "ratio")]

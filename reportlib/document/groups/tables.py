@@ -1,20 +1,23 @@
 """The tables of one column's levels: measures, counts and ratios, and calibration."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from reportlib.audit.ratios import LEAST_REFERENCE, is_known
 from reportlib.document.blocks import Cell, Table
 from reportlib.document.breakdowns import levels_table, records_in, weakest_levels, with_sizes
 from reportlib.document.cells import numeric, record_cell
 from reportlib.document.context import Context, is_binary, present
-from reportlib.document.groups.columns import is_grade, is_graded
+from reportlib.document.groups.columns import is_grade, is_graded, is_judged_as_risks, unknown_rows
 from reportlib.document.groups.marks import Marks, with_marks_explained
-from reportlib.document.layout import MOST_FOREST_PANELS
+from reportlib.document.layout import MOST_FOREST_PANELS, MOST_NAMED
+from reportlib.document.naming import CROSSED
 from reportlib.document.notes import WEIGHTED_NOTE
-from reportlib.document.phrases import measure_name, sentences
+from reportlib.document.phrases import class_words, in_quotes, measure_name, sentences
 from reportlib.document.tables import each_measure
 from reportlib.document.wording.pooling import level_title
-from reportlib.metrics import CALIBRATION_ERRORS, METRICS, RATIO_NAMES
+from reportlib.metrics import CALIBRATION_ERRORS
+from reportlib.notation import joined_few
 from reportlib.results.model import ModelResult
 from reportlib.results.performance import LEVELS_OF_MANY, MOST_LEVELS_IN_FULL, GroupResult
 from reportlib.results.profiles import PROFILES
@@ -23,9 +26,12 @@ from reportlib.stats.estimate import Estimate
 
 LEVEL_ERRORS = (*CALIBRATION_ERRORS, "scaled_brier")
 GRADE_MEASURES = ("n", "positives", "prevalence", "observed_expected", "jeffreys_p", *LEVEL_ERRORS)
-TITLES_BY_LEVEL = {"selected": "Selected", "mean_probability": "Predicted", "prevalence": "Observed", "p": "Jeffreys p"}
-IMPACT_IF_FAVOURABLE = "Being selected is taken as a benefit, so the impact ratio is that of the selection rates."
-IMPACT_IF_ADVERSE = "Being flagged is taken as a harm, so the impact ratio is that of the shares not flagged."
+RISK_MEASURES = ("auc", "observed_expected", "tpr", "tnr", "coverage")
+TITLES_OF_RISKS = {"mean_probability": "Predicted", "prevalence": "Observed", "p": "Jeffreys p"}
+IMPACT_IF_FAVOURABLE = "The impact ratio is a level’s selection rate over that of the reference."
+IMPACT_IF_ADVERSE = (
+    "Being flagged is taken as a harm, so the impact ratio is a level’s share not flagged over that of the reference."
+)
 ONLY_THE_LARGEST = f"The calibration errors are computed for the {LEVELS_OF_MANY} largest levels only."
 JEFFREYS_NOTE = (
     "The Jeffreys test is one-sided: a small p says that the predicted rate is too low. It takes outcomes as "
@@ -35,21 +41,31 @@ JEFFREYS_NOTE = (
 Breakdowns = Sequence[Breakdown]  # of results of one task, by one column
 
 
-def level_measures(of_column: Breakdowns) -> list[str]:
+def level_measures(context: Context, of_column: Breakdowns) -> list[str]:
     models = [one.result for one in of_column]
+    if _are_risks(context, of_column):
+        gated = [key for key in ("fpr", "ppv") if key in context.gated]
+        return present([*RISK_MEASURES, *gated], models)
     return present(PROFILES[models[0].task].by_level if models[0].labelled else ("selection_rate", "coverage"), models)
 
 
-def drawn_measures(of_column: Breakdowns) -> list[str]:
+def _are_risks(context: Context, of_column: Breakdowns) -> bool:
+    return any(is_judged_as_risks(context, one.result) for one in of_column)
+
+
+def drawn_measures(context: Context, of_column: Breakdowns) -> list[str]:
     """The error rates of a grade say nothing, so it gets its observed rate and how that compares with the predicted."""
+    models = [one.result for one in of_column]
     if all(is_binary(one.result) and is_graded(one.result, one.column) for one in of_column):
-        return present(("prevalence", "observed_expected"), [one.result for one in of_column])
-    return level_measures(of_column)[:MOST_FOREST_PANELS]
+        return present(("prevalence", "observed_expected"), models)
+    if all(is_judged_as_risks(context, model) for model in models) and _with_risks(of_column):
+        return ["auc", "observed_expected"]
+    return level_measures(context, of_column)[:MOST_FOREST_PANELS]
 
 
-def ranking_measure(of_column: Breakdowns) -> str:
-    """The measure by which the levels are said to fare badly."""
-    key, drawn = PROFILES[of_column[0].result.task].ranks_levels, drawn_measures(of_column)
+def ranking_measure(context: Context, of_column: Breakdowns) -> str:
+    """That by which the levels are said to fare badly."""
+    key, drawn = PROFILES[of_column[0].result.task].ranks_levels, drawn_measures(context, of_column)
     return key if key in drawn else drawn[0]
 
 
@@ -64,7 +80,7 @@ def column_tables(context: Context, of_column: Breakdowns) -> Iterator[Table]:
     most = max(len(one.levels) for one in of_column)
     note = ""
     if most > MOST_LEVELS_IN_FULL:
-        key = ranking_measure(of_column)
+        key = ranking_measure(context, of_column)
         of_column = [_with_fewer_levels(context, one, key) for one in of_column]
         note = (
             f"Of more than {MOST_LEVELS_IN_FULL} levels, these are the {LEVELS_OF_MANY} largest, the {LEVELS_OF_MANY} "
@@ -95,13 +111,32 @@ def _tables(context: Context, of_column: Breakdowns) -> Iterator[Table]:
         yield from _calibration_tables(context, of_column)
         return
     has_ratios = any(level.ratios for level in first.groups)
-    if first.labelled or not has_ratios or "coverage" in first.metrics:
-        records = records_in(of_column, with_sizes(of_column, level_measures(of_column)))
-        yield _marked_table(context, f"groups {column}", f"Results by {column}", records, names_failures=True)
-    if has_ratios:
-        yield _ratios_table(context, of_column)
+    asks_for_selections = context.config.adverse is not None or "selection_rate" in context.gated
+    shows_selections = has_ratios and (asks_for_selections or not first.labelled)
+    if first.labelled or not shows_selections or "coverage" in first.metrics:
+        yield _results_table(context, of_column)
+    if shows_selections:
+        yield _selections_table(context, of_column)
+    if has_ratios and first.labelled and _asks_for_error_ratios(context, of_column[0]):
+        yield _error_ratios_table(context, of_column)
     if is_binary(first):
         yield from _calibration_tables(context, of_column)
+
+
+def _results_table(context: Context, of_column: Breakdowns) -> Table:
+    """An audit of impact has the base rates, since they bear on every other difference."""
+    column, keys = of_column[0].column, with_sizes(of_column, level_measures(context, of_column))
+    notes = []
+    if context.config.judge_impact and "positives" in keys:
+        keys[keys.index("positives")] = "prevalence"
+        positive, _ = class_words(of_column[0].result)
+        notes.append(f"The base rate is the share of {context.units} that is {positive}.")
+    records, titles = records_in(of_column, keys), {"prevalence": "Base rate"}
+    built = _marked_table(
+        context, f"groups {column}", f"Results by {column}", records, notes, titles, names_failures=True
+    )
+    is_the_question = context.config.judge_impact and context.config.adverse and CROSSED not in column
+    return replace(built, folded=not is_the_question)
 
 
 def _marked_table(
@@ -110,6 +145,7 @@ def _marked_table(
     title: str,
     records: Sequence[Record],
     notes: Iterable[str] = (),
+    titles: Mapping[str, str] = TITLES_OF_RISKS,
     names_failures: bool = False,
 ) -> Table:
     """With the values that a gate or a finding points at in bold.
@@ -132,53 +168,102 @@ def _marked_table(
             return marks[record.key].name(level)
         return Cell(level_title(level))
 
-    columns = each_measure(context, TITLES_BY_LEVEL)
+    columns = each_measure(context, titles)
     return levels_table(context, key, title, records, columns=columns, cell=cell, name=name, notes=notes)
 
 
-def _ratios_table(context: Context, of_column: Breakdowns) -> Table:
+def _selections_table(context: Context, of_column: Breakdowns) -> Table:
     """An impact ratio needs the config to say whether being flagged is a harm."""
-    column, models = of_column[0].column, [one.result for one in of_column]
-    has_truth = models[0].labelled
-    keys = [key for key in RATIO_NAMES if key != "selection_rate" or context.config.adverse is not None]
-    records = []
-    for breakdown in of_column:
-        for name in breakdown.levels:
-            *counts, rate = breakdown.records_of(name, [*(CONFUSION_CELLS if has_truth else ["n"]), "selection_rate"])
-            if not has_truth:
-                counts.append(replace(rate, measure="selected", estimate=Estimate(rate.estimate.numerator)))
-            records += [*counts, rate, *breakdown.ratios_of(name, keys)]
-    title, notes = f"Counts and selection rates by {column}", list(_on_counts(context, models))
-    if any(record.role is Role.RATIO for record in records):
-        title = f"Counts, selection rates and ratios by {column}"
-        notes = [*_on_ratios(context, models[0], column), *notes]
-    return replace(_marked_table(context, f"ratios {column}", title, records, notes), folded=has_truth)
+    column, models, flagged = of_column[0].column, [one.result for one in of_column], context.words.flagged
+    has_impact = context.config.adverse is not None
+    records = [record for breakdown in of_column for record in _selections(context, breakdown, has_impact)]
+    titles = {"selected": flagged.capitalize(), "selection_rate": "Selection rate"}
+    if context.config.adverse:
+        titles["selection_rate"] = "Share flagged"
+    notes = [*(_on_impact(context, of_column) if has_impact else ()), *_on_selections(context, models)]
+    title = f"The {context.units} {flagged}{' and the impact ratios' if has_impact else ''}, by {column}"
+    built = _marked_table(context, f"ratios {column}", title, records, notes, titles)
+    is_the_question = context.config.judge_impact and not context.config.adverse
+    return replace(built, folded=models[0].labelled and not is_the_question)
 
 
-def _on_counts(context: Context, models: Sequence[ModelResult]) -> Iterator[str]:
-    has_truth = models[0].labelled
-    if has_truth and any(model.abstains for model in models):
-        yield f"FN and FP include the {context.words.unanswered} cases, and the selection rate does not."
+def _selections(context: Context, breakdown: Breakdown, has_impact: bool) -> Iterator[Record]:
+    """Unknown groups get no ratio, and an intersection's many are left to the note. Pooled rows may be among them."""
+    marked = Marks(context, breakdown.result, breakdown.column).levels
+    has_known = any(map(is_known, breakdown.result.levels(breakdown.column).values()))
+    for name, level in breakdown.levels.items():
+        assert isinstance(level, GroupResult)
+        is_unknown_crossing = level.subset and len(level.subset.conditions) > 1 and not is_known(level)
+        if has_impact and has_known and is_unknown_crossing and name not in marked:
+            continue
+        size, rate = breakdown.records_of(name, ["n", "selection_rate"])
+        selected = Estimate(level.metrics["selection_rate"].numerator)
+        yield from (size, replace(size, measure="selected", estimate=selected), rate)
+        if has_impact and (is_known(level) or (name in marked and not level.subset)):
+            yield from breakdown.ratios_of(name, ["selection_rate"])
+
+
+def _on_impact(context: Context, of_column: Breakdowns) -> Iterator[str]:
+    yield IMPACT_IF_ADVERSE if context.config.adverse else IMPACT_IF_FAVOURABLE
+    if _has_named_reference(of_column[0]):
+        yield "The author chose the reference."
+    else:
+        yield f"That is the most favoured of the known groups that hold at least 2% of the {context.units}."
+        small = [
+            name
+            for one in of_column
+            for name, level in one.result.levels(one.column).items()
+            if is_known(level) and level.n < LEAST_REFERENCE * one.result.n
+        ]
+        if small:
+            yield f"Under that share: {joined_few(in_quotes(dict.fromkeys(small)), MOST_NAMED)}."
+    unknown = unknown_rows(context, [one.result for one in of_column], of_column[0].column)
+    yield f"The group is unknown, and so has no ratio, for {unknown}." if unknown else "No group is unknown."
+
+
+def _on_selections(context: Context, models: Sequence[ModelResult]) -> Iterator[str]:
     if any(model.weighted for model in models):
-        yield WEIGHTED_NOTE if has_truth else "The numbers selected are sums of weights."
+        yield f"The numbers {context.words.flagged} are sums of weights."
     if any(model.cross_validated for model in models):
         yield "The counts are not cross-validated."
+    elif all(map(_selects_above_median, models)):
+        yield f"Those with a score above the median are {context.words.flagged}, so the rate is the scoring rate."
 
 
-def _on_ratios(context: Context, model: ModelResult, column: str) -> Iterator[str]:
-    yield "A ratio is a level’s rate over that of the reference."
-    if context.config.adverse is not None:
-        yield IMPACT_IF_ADVERSE if context.config.adverse else IMPACT_IF_FAVOURABLE
-    yield _how_references_were_picked(context, model, column)
+def _selects_above_median(model: ModelResult) -> bool:
+    rule = model.threshold_rule
+    return (rule.kind, rule.target, rule.fitted_on) == ("top", 0.5, model.dataset) and model.direction != "lower"
 
 
-def _how_references_were_picked(context: Context, model: ModelResult, column: str) -> str:
-    if any(entry.has_named_reference for entry in model.group_columns if entry.column == column):
-        return "The author chose the reference."
-    if context.config.adverse is None:
-        return "That is the largest of the known groups."
-    text = f"Its reference is the most favoured of the known groups that hold at least 2% of the {context.units}"
-    return f"{text}, and that of the other ratios is the largest." if model.labelled else f"{text}."
+def _has_named_reference(breakdown: Breakdown) -> bool:
+    return any(
+        entry.has_named_reference for entry in breakdown.result.group_columns if entry.column == breakdown.column
+    )
+
+
+def _asks_for_error_ratios(context: Context, breakdown: Breakdown) -> bool:
+    gates = [gate for cell in context.plan.cells for gate in cell.model.rules]
+    has_gate = any(gate.scope == "ratio" and gate.metric != "selection_rate" for gate in gates)
+    return has_gate or _has_named_reference(breakdown)
+
+
+def _error_ratios_table(context: Context, of_column: Breakdowns) -> Table:
+    column, models = of_column[0].column, [one.result for one in of_column]
+    records = [
+        record
+        for one in of_column
+        for name in one.levels
+        for record in (*one.records_of(name, CONFUSION_CELLS), *one.ratios_of(name, ["tpr", "fpr"]))
+    ]
+    reference = "the author chose" if _has_named_reference(of_column[0]) else "is the largest of the known groups"
+    notes = [f"A ratio is a level’s rate over that of the reference, which {reference}."]
+    if any(model.abstains for model in models):
+        notes.append(f"FN and FP include the {context.words.unanswered} cases.")
+    if any(model.weighted for model in models):
+        notes.append(WEIGHTED_NOTE)
+    if any(model.cross_validated for model in models):
+        notes.append("The counts are not cross-validated.")
+    return _marked_table(context, f"errors {column}", f"Counts and ratios of error rates by {column}", records, notes)
 
 
 def _with_risks(of_column: Breakdowns) -> list[Breakdown]:
@@ -210,7 +295,9 @@ def _calibration_tables(context: Context, of_column: Breakdowns) -> Iterator[Tab
     if is_by_grade and any(one.result.weighted or one.result.clusters for one in with_risks):
         notes.append("The Jeffreys test is undefined with unequal weights or with clusters.")
     title = f"The predicted against the observed rate by {column}"
-    yield replace(_marked_table(context, f"risks {column}", title, records, notes), folded=not is_by_grade)
+    has_results_table = not all(is_grade(one.result, column) for one in of_column)
+    if not (has_results_table and _are_risks(context, of_column)):  # which then has O/E
+        yield replace(_marked_table(context, f"risks {column}", title, records, notes), folded=not is_by_grade)
     is_wanted = _is_about_calibration(context) and not is_by_grade  # a grade spans too few risks for a curve
     if is_wanted or context.gated.intersection(LEVEL_ERRORS):
         yield _errors_table(context, with_risks)
@@ -229,9 +316,9 @@ def _predicted_and_observed(breakdown: Breakdown) -> Iterator[Record]:
 
 
 def _is_about_calibration(context: Context) -> bool:
-    """An author who chose the measures, and none of probabilities, is served by the observed rates alone."""
+    """An author who chose the measures, and none of these, is served by the observed rates alone."""
     chosen = context.config.measures
-    return not chosen or any(METRICS[key].family == "probability" for key in chosen)
+    return not chosen or not set(chosen).isdisjoint(LEVEL_ERRORS)
 
 
 def _errors_table(context: Context, of_column: Breakdowns) -> Table:

@@ -1,66 +1,41 @@
-"""Who fares worst, in words that agree with the findings and the gates."""
+"""How groups differ, in words that agree with the findings."""
 
 from collections.abc import Iterator, Sequence
 
-from reportlib.conditions import has_a_blank
+from reportlib.audit.ratios import is_known
 from reportlib.document.blocks import Block, Paragraph, bullets, paragraph
 from reportlib.document.context import Context
-from reportlib.document.groups.marks import SHOWN_AS, findings_on, level_verdicts
+from reportlib.document.groups.columns import is_judged_as_risks
+from reportlib.document.groups.marks import findings_on
 from reportlib.document.nouns import model_noun
-from reportlib.document.phrases import measure_name, sentences
-from reportlib.metrics import METRICS
-from reportlib.notation import joined, joined_few, number, with_interval
-from reportlib.results.claims import FaresWorst
+from reportlib.document.phrases import sentences
+from reportlib.notation import joined, joined_few, with_interval
 from reportlib.results.findings import GroupGap, LowImpactRatio, MiscalibratedLevels
-from reportlib.results.gates import Verdict
 from reportlib.results.model import ModelResult
-from reportlib.results.performance import GroupResult
-from reportlib.results.profiles import PROFILES
 from reportlib.stats.gaps import FOUR_FIFTHS, is_under_four_fifths
 
-MOST_DESCRIBED = 3  # models whose worst levels are spelled out
 MOST_LISTED = 12  # levels in one sentence; the tables have them all
-FLAG_IS_BENEFIT = "Impact ratios take being selected as a benefit."
-FLAG_IS_HARM = "Impact ratios take being flagged as a harm, and so compare the shares that are not flagged."
 
 
 def verdict(context: Context, models: Sequence[ModelResult]) -> Iterator[Block]:
-    """What the findings say, and then each model's worst levels."""
+    """What the findings say or, without a truth, which impact ratios are low."""
     labelled = [model for model in models if model.labelled]
+    unlabelled = [model for model in models if not model.labelled]
     if labelled:
         yield _introduction(context, labelled)
-    if len(labelled) < len(models) and context.config.adverse is None:
+    if unlabelled and context.config.adverse is None:
         yield paragraph(
             "Without a truth, groups are compared by how often they are flagged. No impact ratio is given, since that "
             "depends on whether being flagged is a benefit or a harm."
         )
-    elif len(labelled) < len(models):
+    elif unlabelled:
         yield paragraph(
-            "Without a truth, groups are compared by how often they are selected. By a rule of thumb, an impact ratio "
-            "under four fifths calls for a closer look; it is a finding here if chance cannot explain the difference. "
-            "It does not show why the rates differ, or whether that is unfair."
+            "By a rule of thumb, an impact ratio under four fifths calls for a closer look; it is a finding here if "
+            "chance cannot explain the difference. It does not show why the rates differ, or whether that is unfair."
         )
-    if _judges_impact(context, models):
-        yield paragraph(FLAG_IS_HARM if context.config.adverse else FLAG_IS_BENEFIT)
-    items: list[str] = []
-    for model in models:
-        if not model.labelled:
-            items += _impact_ratios(context, model)
-        elif len(labelled) <= MOST_DESCRIBED:
-            items += _worst_levels(context, model)
-        items += [_failing_levels(context, model, one) for one in level_verdicts(context, model)]
-    if any(items):
-        yield bullets([paragraph(item) for item in items if item])
-
-
-def _judges_impact(context: Context, models: Sequence[ModelResult]) -> bool:
-    """Whether a gate or a finding rests on the impact ratios of a model that has a truth."""
-    for model in (model for model in models if model.labelled):
-        gates = [one.gate for one in level_verdicts(context, model)]
-        has_gate = any((gate.scope, gate.metric) == ("ratio", "selection_rate") for gate in gates)
-        if has_gate or any(isinstance(finding, LowImpactRatio) for finding in findings_on(context, model)):
-            return True
-    return False
+    items = [paragraph(item) for model in unlabelled for item in _impact_ratios(context, model)]
+    if items:
+        yield bullets(items)
 
 
 def _introduction(context: Context, models: Sequence[ModelResult]) -> Paragraph:
@@ -75,7 +50,9 @@ def _introduction(context: Context, models: Sequence[ModelResult]) -> Paragraph:
         "With all the comparisons allowed for, no difference between groups is both large and sure enough for a "
         "finding. That does not show that there is none."
     )
-    rule = "No threshold is tuned anew for a group. Small groups can differ by chance, so go by the intervals."
+    rule = ""
+    if any(is_judged_as_risks(context, model) for model in models):
+        rule = "Groups are judged by discrimination and calibration, since error rates differ wherever risks do."
     return paragraph(sentences(rule, *(claims or [nothing])), judged=[GroupGap])
 
 
@@ -106,52 +83,11 @@ def _claims(context: Context, models: Sequence[ModelResult]) -> dict[str, dict[s
     return found
 
 
-def _worst_levels(context: Context, model: ModelResult) -> Iterator[str]:
-    """For each main measure: the level that its gate finds worst or, with no gate, the one surest to fare badly."""
-    surely_worst = {
-        claim.metric: model.levels(claim.column or "")[claim.level]
-        for claim in context.claims(FaresWorst)
-        if context.subject(claim) is model
-    }
-    for key in PROFILES[model.task].fared:
-        gates = [one for one in level_verdicts(context, model) if _guards(one, key)]
-        if gates:
-            basis = "As its gate reads it"
-            worst = _worst_by_gate(model, min(gates, key=lambda one: one.passed))
-        else:
-            basis = "Going by the intervals"
-            worst = surely_worst.get(key)
-        if worst:
-            measure = METRICS[key].short if key in ("tpr", "fpr") else measure_name(model, key)
-            edges = context.edges(key)
-            yield (
-                f"{basis}, {context.label(model)} fares worst in {measure} where {worst.column} is "
-                f"“{worst.level}”: {with_interval(worst.reported_metrics[key], edges)} there, against "
-                f"{number(model.reported_metrics[key].value, edges)} overall."
-            )
-
-
-def _guards(verdict: Verdict, key: str) -> bool:
-    """Whether the gate keeps every level's measure from being too bad."""
-    gate = verdict.gate
-    if gate.scope != "group" or SHOWN_AS.get(gate.metric, gate.metric) != key:
-        return False
-    higher_is_better = gate.metric == "band" or METRICS[gate.metric].best == 1
-    return (">" if higher_is_better else "<") in gate.comparison
-
-
-def _worst_by_gate(model: ModelResult, verdict: Verdict) -> GroupResult | None:
-    for reading in verdict.failing or [verdict.worst]:
-        if reading.value is not None and reading.column and reading.level:
-            return model.levels(reading.column)[reading.level]
-    return None
-
-
 def _impact_ratios(context: Context, model: ModelResult) -> Iterator[str]:
     """The levels under four fifths, whether or not that is sure."""
     whose = f" for {context.label(model)}" if len(context.audit.models) > 1 else ""
     for entry in model.group_columns:
-        levels = {name: level for name, level in model.levels(entry.column).items() if not has_a_blank(level.subset)}
+        levels = {name: level for name, level in model.levels(entry.column).items() if is_known(level)}
         ratios = {name: level.ratios["selection_rate"] for name, level in levels.items() if level.ratios}
         values = {name: ratio.value for name, ratio in ratios.items() if ratio.value is not None}
         if len(values) < 2 or entry.grades or entry.adverse is None:
@@ -163,12 +99,3 @@ def _impact_ratios(context: Context, model: ModelResult) -> Iterator[str]:
             yield f"{against}, the impact ratio is under four fifths for {joined_few(phrases, MOST_LISTED)}."
         else:
             yield f"{against}, no impact ratio is under four fifths."
-
-
-def _failing_levels(context: Context, model: ModelResult, verdict: Verdict) -> str:
-    names = [f"{reading.column} “{reading.level}”" for reading in verdict.failing if reading.level is not None]
-    if not names:
-        return ""
-    order = ", worst first," if len(names) > 1 else ""
-    rule = context.rule(verdict.gate)
-    return f"{context.label(model)} fails the gate that {rule}{order} for {joined_few(names, MOST_LISTED)}."

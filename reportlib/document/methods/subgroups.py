@@ -28,6 +28,8 @@ def _groups(context: Context, shown: Shown) -> Iterator[str]:
         return
     columns = joined_few(list(dict.fromkeys(pooling.column for pooling in poolings)), MOST_NAMED)
     yield f"Results were broken down by {columns}, with no threshold tuned anew."
+    if any(level.expected_auc is not None for model in context.audit.models for level in model.groups):
+        yield f"A gap in AUC counted only beyond that which the spread of risks implies {cite('vanklaveren2016')}."
     if any(pooling.pooled_levels for pooling in poolings):
         yield f"Levels of under {context.least_size} were pooled or withheld."
     if any(level.absorbed for model in context.audit.models for level in model.groups):

@@ -6,12 +6,14 @@ from dataclasses import replace
 from reportlib.document.blocks import Block, Cell, Figure, Row, Table
 from reportlib.document.breakdowns import levels_figure
 from reportlib.document.cells import group_row, header, number_cell, record_cell
-from reportlib.document.context import Context, by_dataset, by_task, is_binary
-from reportlib.document.groups.columns import grades, is_graded, pooled, unknown
+from reportlib.document.context import Context, by_task
+from reportlib.document.groups.by_score import base_rates, by_score_figures
+from reportlib.document.groups.columns import grades, is_judged_as_risks, pooled, unknown
 from reportlib.document.groups.first_screen import columns_drawn_in_full
 from reportlib.document.groups.marks import findings_on
 from reportlib.document.groups.tables import column_tables, drawn_measures, gates_error_rates, ranking_measure
 from reportlib.document.groups.verdict import verdict
+from reportlib.document.naming import CROSSED
 from reportlib.document.phrases import sentences
 from reportlib.document.tables import Dimension, crossed, each_dataset, each_measure, each_model, table
 from reportlib.notation import point, usual_decimals
@@ -26,7 +28,8 @@ def groups(context: Context) -> Iterator[Block]:
     models = [model for model in grouped_models if model.groups and model.groups[0].metrics]
     compared = [model for model in models if not _has_only_shares_to_show(context, model)]
     yield from verdict(context, compared)
-    yield from grades(context, models)
+    yield from base_rates(context)
+    yield from grades(context, [model for model in models if not is_judged_as_risks(context, model)])
     yield from unknown(context, grouped_models)
     yield from pooled(context, grouped_models)
     columns = list(dict.fromkeys(level.column for model in models for level in model.groups))
@@ -34,10 +37,11 @@ def groups(context: Context) -> Iterator[Block]:
     each_column = list(filter(None, (breakdowns(alike, By.GROUP, column) for alike in tasks for column in columns)))
     for of_column in each_column:
         yield from _figures(context, of_column)
+        yield from by_score_figures(context, of_column)
     yield from _gaps_tables(context, models)
     for of_column in each_column:
         yield from column_tables(context, of_column)
-    for column in columns:
+    for column in columns if context.wants("psi") else ():
         yield from _stability_tables(context, models, column)
 
 
@@ -49,20 +53,23 @@ def _has_only_shares_to_show(context: Context, model: ModelResult) -> bool:
 
 
 def _figures(context: Context, of_column: Sequence[Breakdown]) -> Iterator[Figure]:
-    """The forest plot of one column, unless a fairness audit's overview has drawn it."""
+    """The forest plot of one column, unless a fairness audit's overview has drawn it or its parts."""
     column, models = of_column[0].column, [one.result for one in of_column]
-    if context.shows("summary") and not models[0].classes and column in columns_drawn_in_full(context):
+    in_overview = columns_drawn_in_full(context) if context.shows("summary") and not models[0].classes else []
+    if column in in_overview or set(column.split(CROSSED)) <= set(in_overview):
         return
     drawn = context.drawn(models)
     of_drawn = breakdowns(drawn.models, By.GROUP, column)
-    keys, ranked_by = drawn_measures(of_drawn), ranking_measure(of_drawn)
+    keys, ranked_by = drawn_measures(context, of_drawn), ranking_measure(context, of_drawn)
     yield drawn.noted(levels_figure(context, f"groups {column}", f"Results by {column}", of_drawn, keys, ranked_by))
 
 
 def _gaps_tables(context: Context, models: Sequence[ModelResult]) -> Iterator[Table]:
-    """Each model's surest gaps, if there are any. The largest is often between two tiny levels, so it comes second."""
+    """The gaps behind a gate or a finding. The largest is often between two tiny levels, so it comes second."""
     gated = {gate.metric for cell in context.plan.cells for gate in cell.model.rules if gate.scope == "gap"}
-    shown = [(model, gap) for model in models for gap in model.gaps if gap.metric in gated or _says_much(model, gap)]
+    shown = [
+        (model, gap) for model in models for gap in model.gaps if gap.metric in gated or _is_found(context, model, gap)
+    ]
     gaps = {surest_gap(model, gap): gap for model, gap in shown}
     if not gaps:
         return
@@ -79,7 +86,7 @@ def _gaps_tables(context: Context, models: Sequence[ModelResult]) -> Iterator[Ta
         notes.append(f"Where a less certain gap is larger, its size follows{of_gates}.")
     if any(record.measure == "selection_rate" for record in gaps):
         notes.append(f"The selection rate is the share {context.words.flagged}; it can differ because prevalence does.")
-    if any(isinstance(finding, GroupGap) for model in models for finding in findings_on(context, model)):
+    if any(_is_found(context, model, gap) for model, gap in shown):
         notes.append("A finding may name another pair.")
     each_column = Dimension(lambda one: level_of(one).column, lambda one: [Cell(level_of(one).column)], ["By"])
     yield table(
@@ -92,13 +99,13 @@ def _gaps_tables(context: Context, models: Sequence[ModelResult]) -> Iterator[Ta
         sections=each_dataset(context),
         cell=cell,
         notes=notes,
-        folded=len(by_dataset(models)) > 1,
+        folded=True,
     )
 
 
-def _says_much(model: ModelResult, gap: Gap) -> bool:
-    """Only a gate asks for a grade's gaps, for those without a truth, and for that in the accuracy of two classes."""
-    return model.labelled and not is_graded(model, gap.column) and not (gap.metric == "accuracy" and is_binary(model))
+def _is_found(context: Context, model: ModelResult, gap: Gap) -> bool:
+    found = [finding for finding in findings_on(context, model) if isinstance(finding, GroupGap)]
+    return any(finding.column == gap.column and gap.metric in finding.metrics for finding in found)
 
 
 def _is_another_larger(gap: Gap) -> bool:

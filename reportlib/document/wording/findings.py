@@ -62,6 +62,11 @@ def _labels_worse_than_chance(finding: kinds.LabelsWorseThanChance) -> str:
 
 
 @describe.register
+def _near_chance(finding: kinds.NearChance) -> str:
+    return f"The {_name(finding.metric)} of {_beside_chance(finding.estimate)} cannot be told from the 0.5 of guessing."
+
+
+@describe.register
 def _perfect_separation(finding: kinds.PerfectSeparation) -> str:
     return f"The scores separate the classes perfectly, with AUC {_beside_chance(finding.auc)}."
 

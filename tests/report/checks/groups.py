@@ -105,31 +105,22 @@ def rows_of_each_level(study, table, column):
 
 
 @table("ratios-.+")
-def ratios_table(study, table):
+def selections_table(study, table):
     column = table.id.removeprefix("ratios-")
     for model, level, row in rows_of_each_level(study, table, column):
         if study.is_labelled:
-            for cell in ("TP", "FN", "FP", "TN"):
-                assert row[cell].number == getattr(level.at_threshold, cell.lower())
+            selected = level.at_threshold.tp + level.at_threshold.fp
         else:
-            assert (row["n"].number, row["Selected"].number) == (level.n, (level.scores >= level.threshold).sum())
+            selected = (level.scores >= level.threshold).sum()
+        assert (row["n"].number, row["Selected" if study.verb == "Select" else "Flagged"].number) == (level.n, selected)
         assert row["Selection rate"].numbers == level["selection_rate"]
-        levels = model.levels(column).values()
-        most_selected = max(levels, key=lambda one: one["selection_rate"].value)
-        largest = max(levels, key=lambda one: one.n)
-        for title, key, reference in (
-            ("Impact ratio", "selection_rate", most_selected),
-            ("TPR ratio", "tpr", largest),
-            ("FPR ratio", "fpr", largest),
-        )[: 3 if study.is_labelled else 1]:
-            if key == "selection_rate" and "adverse" not in study.config:
-                assert title not in table.columns
-            elif level is reference:
-                assert row[title].text == "reference"
-            elif reference[key].value == 0:
-                assert row[title].text == "undefined"
-            else:
-                assert row[title].numbers == ratio(level[key], reference[key])
+        most_selected = max(model.levels(column).values(), key=lambda one: one["selection_rate"].value)
+        if "adverse" not in study.config:
+            assert "Impact ratio" not in table.columns
+        elif level is most_selected:
+            assert row["Impact ratio"].text == "reference"
+        else:
+            assert row["Impact ratio"].numbers == ratio(level["selection_rate"], most_selected["selection_rate"])
 
 
 @phrase(r"groups that hold at least # of the")
@@ -156,33 +147,6 @@ def calibration_by_group(study, table):
 @phrase(r"scaled Brier score of # is that of giving everyone")
 def scaled_brier_of_no_model(study, model, score):
     assert score == 0
-
-
-@phrase(r"(gate reads it|intervals), @ fares worst in (\w+) where (\w+) is “(\w+)”: # \(# to #\)\D+# overall")
-def worst_level(study, model, basis, model_name, measure, column, name, value, low, high, overall):
-    model, key = study.models[model_name], key_of(measure)
-    estimates = {name: level[key] for name, level in model.levels(column).items()}
-    assert (value, low, high) == estimates[name]
-    assert overall == model[key].value
-    if basis != "intervals":
-        assert name == min(estimates, key=lambda level: estimates[level].value)
-    elif key == "fpr":
-        assert name == max(estimates, key=lambda level: estimates[level].low) and low.value > overall.value
-    else:
-        assert name == min(estimates, key=lambda level: estimates[level].high) and high.value < overall.value
-
-
-@phrase(r"@ fails the gate that (\w+) is at least # in every group(?:, worst first,)? for (.+)\.$")
-def failing_levels(study, model, name, measure, limit, listed):
-    key = key_of(measure)
-    (column,) = study.config["groups"]
-    values = {level: result[key].value for level, result in study.models[name].levels(column).items()}
-    failing = sorted((level for level in values if values[level] < limit.value), key=values.get)
-    assert re.findall("“(.+?)”", listed) == failing
-    (table,) = [table for table in study.page.tables if table.id == f"groups-{column}"]
-    marked = [row for row in table.rows if row.under == name and "fails a gate" in row["Level"].text]
-    assert {row.name for row in marked} == set(failing)
-    assert all(dict(measures_in(row))[key].is_wrong for row in marked)
 
 
 @table("fold-spread")
