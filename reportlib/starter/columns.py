@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportlib import limits
-from reportlib.data.arrow import to_numpy
+from reportlib.data.arrow import SAMPLE_ROWS, to_numpy
 from reportlib.data.features import MOST_STRAY_WORDS
 from reportlib.data.labels import MISSING, SEPARATORS, Labels
 from reportlib.data.names import IS_POSITIVE, normalised
@@ -78,6 +78,10 @@ class Column:
     @cached_property
     def distinct(self) -> int:
         return int(self.codes.max()) + 1
+
+    def has_at_most(self, values: int) -> bool:
+        """Whether it has so few distinct values. The first rows rule out most columns that are slow to count."""
+        return self.holding(self.cells.slice(0, SAMPLE_ROWS)).distinct <= values and self.distinct <= values
 
     @cached_property
     def labels(self) -> Labels:

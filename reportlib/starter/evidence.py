@@ -1,5 +1,6 @@
 """How one column bears on another. These figures rank candidates and rule some out; none goes into a report."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -37,6 +38,7 @@ def high_class(truth: Column) -> str:
     return pair[0] if pair else list(truth.classes)[-1]
 
 
+@lru_cache
 def auc(score: Column, truth: Column) -> Auc:
     """For `high_class`; 0.5 unless there are two classes."""
     scores = score.numbers

@@ -29,7 +29,7 @@ class Rows:
 
     def __init__(self, file: File, truth: Column, spare: Sequence[Column], interview: Interview) -> None:
         self._file, self._truth, self._interview = file, truth, interview
-        self.spare = [column for column in spare if column.distinct > 1]
+        self.spare = [column for column in spare if not column.has_at_most(1)]
         self.explained: list[Column] = []
         self.settings: list[Setting] = []
         self.conditions: list[Setting] = []  # of `where`
@@ -247,7 +247,7 @@ class Rows:
     def _crossing(self, place: Sequence[Column]) -> list[Column]:
         """The columns that tell a case's rows apart, where each case has every combination of their values."""
         cases = combinations_in(place)
-        even = [column for column in self.spare if column.distinct <= limits.MODELS and _is_even(column)]
+        even = list(filter(_has_few_even_levels, self.spare))
         varying = [column for column in even if combinations_in([*place, column]) > cases]
         varying.sort(key=lambda column: not column.says(vocabulary.RUN_HINTS | vocabulary.MODEL_HINTS))
         for columns in (*([column] for column in varying), varying):
@@ -258,7 +258,7 @@ class Rows:
     def _repeated_truths(self) -> None:
         """With no id, stacked rows show in truths that come in the same order or, under a fitting name, as often."""
         hints = (vocabulary.RUN_HINTS | vocabulary.MODEL_HINTS) - vocabulary.FOLD
-        for column in (column for column in self.spare if column.distinct <= limits.MODELS and _is_even(column)):
+        for column in filter(_has_few_even_levels, self.spare):
             parts = self._truths_by(column)
             if are_one_sequence(*parts) or (column.says(hints) and _have_one_tally(parts)):
                 self._ask_if_models(column, f"Each {column.name} has the same truths. What are they?")
@@ -289,6 +289,10 @@ def _have_one_tally(parts: Sequence[Ints]) -> bool:
 def _is_even(column: Column) -> bool:
     sizes = np.bincount(column.codes)
     return bool(sizes.min() >= EVEN * sizes.max())
+
+
+def _has_few_even_levels(column: Column) -> bool:
+    return column.has_at_most(limits.MODELS) and _is_even(column)
 
 
 def _holds_stages(column: Column) -> bool:
