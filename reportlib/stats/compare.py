@@ -16,6 +16,8 @@ from reportlib.stats.shares import Share
 
 Influence = tuple[Floats, ...]  # each row's influence on an AUC, in the rows' own order: an array for each stratum
 
+MOST_SUMMED_TRIALS = 1000  # of a sign test, which then need not import SciPy. A float ends at 2 to the 1024th
+
 
 def row_influence(steps: RocSteps) -> Influence:
     """The influence on the AUC of each positive and of each negative. The ranking needs `keep_order`."""
@@ -173,11 +175,15 @@ def _discordant_variance(only_a: Flags | Floats, only_b: Flags | Floats, design:
 
 def _sign_test(wins: float, losses: float) -> float:
     """The two-sided p-value 2·P(X ≤ the fewer), for X binomial with a chance of one half."""
-    from scipy.special import betainc
-
     fewer, more = sorted((wins, losses))
     if more <= fewer + 1:  # exactly, which the incomplete beta function may miss
         return 1.0
+    if fewer % 1 == more % 1 == 0 and fewer + more <= MOST_SUMMED_TRIALS:
+        heads = np.arange(1, fewer + 1)
+        ways = np.cumprod((fewer + more + 1 - heads) / heads)  # the binomial coefficients, but for the first
+        return 2 * (1 + float(ways.sum())) * math.pow(0.5, fewer + more)
+    from scipy.special import betainc
+
     return min(1.0, 2 * float(betainc(more, fewer + 1, 0.5)))
 
 
