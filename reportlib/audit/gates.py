@@ -57,6 +57,9 @@ def judge(gate: Gate, evidence: Evidence) -> Verdict:
 
 
 def _unjudged_rows(gate: Gate, model: ModelResult) -> int | None:
+    if gate.metric == "jeffreys_p":
+        tested = _tested_columns(model)
+        return max((one.pooled_rows for one in model.pooling if one.withheld and one.column in tested), default=0)
     if gate.scope == "period" and model.period_pooling:
         return model.period_pooling.pooled_rows if model.period_pooling.withheld else 0
     return {"group": model.withheld_rows, "gap": model.withheld_rows, "ratio": model.ungrouped_rows}.get(gate.scope)
@@ -66,7 +69,13 @@ def _has_pooled_rows(gate: Gate, model: ModelResult) -> bool:
     if gate.scope == "period":
         return model.other_periods is not None or any(period.absorbed for period in model.periods)
     is_over_groups = gate.scope in ("group", "gap", "ratio")
-    return is_over_groups and any(level.subset is None or level.absorbed for level in model.groups)
+    levels = [level for level in model.groups if gate.metric != "jeffreys_p" or level.jeffreys_p is not None]
+    return is_over_groups and any(level.subset is None or level.absorbed for level in levels)
+
+
+def _tested_columns(model: ModelResult) -> set[str]:
+    """Those whose levels have a Jeffreys test."""
+    return {level.column for level in model.groups if level.jeffreys_p is not None}
 
 
 def _without_noise(reading: Reading, limit: float) -> Reading:
@@ -148,7 +157,7 @@ def _of_groups(gate: Gate, evidence: Evidence) -> Iterator[Reading]:
 def _of_grades(gate: Gate, evidence: Evidence) -> Iterator[Reading]:
     """Other groups have no Jeffreys test, and are passed over."""
     model = evidence.model
-    tested = {level.column for level in model.groups if level.jeffreys_p is not None}
+    tested = _tested_columns(model)
     if not tested:
         yield _without_truth(Reading(None, Obstacle.NO_JEFFREYS_TEST), not model.labelled)
     yield from (reading for reading in _pooled_columns(model) if reading.column in tested)

@@ -149,7 +149,7 @@ VOCABULARIES = {
         abbreviations=ABBREVIATIONS,
         states_rates=True,
     ),
-    "credit": Vocabulary(probability="Predicted probability"),
+    "credit": Vocabulary(probability="Predicted probability", headings={**SECTIONS, "calibration": "Calibration"}),
     "ml": Vocabulary(
         titles={"tpr": "Recall"},
         names={"tpr": "Recall (TPR)"},

@@ -24,6 +24,7 @@ from reportlib.notation import interval, point, printing_with, stated_percent
 from reportlib.publishing.manifest import MALFORMED, MANIFEST, digest, digests_of, manifest_of, read_manifest
 from reportlib.results.as_json import Record
 from reportlib.results.audit import StatedAudit
+from reportlib.results.findings import SEVERITIES
 from reportlib.results.model import Key
 from reportlib.stats.estimate import Estimate
 from reportlib.writers.assets import Assets
@@ -113,7 +114,10 @@ def printed_listing(audit: StatedAudit, plan: Plan) -> Listing:
 
 
 def listing_of(report: Record) -> Listing:
-    """The listing of the report with this report.json."""
+    """The listing of the report with this report.json. A watch rule that is not met counts as a warning."""
+    amber = [rule | {"severity": "warning"} for rule in report.get("watch", []) if not rule["passed"]]
+    findings = sorted([*report["findings"], *amber], key=lambda finding: SEVERITIES.index(finding["severity"]))
+    report = report | {"findings": findings}
     states = _states(report["gates"], report["findings"])
     styles = {name: style for style, name in enumerate(dict.fromkeys(model["name"] for model in report["models"]))}
     models = sorted(report["models"], key=lambda model: styles[model["name"]])

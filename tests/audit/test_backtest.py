@@ -11,6 +11,7 @@ from statsmodels.stats.proportion import proportion_confint
 
 import reportlib
 from reportlib.cli import main
+from reportlib.publishing.index import listing_of
 from tests.document.test_presentation import all_text, table
 
 RANDOM = np.random.default_rng(12)
@@ -149,6 +150,13 @@ def test_a_gate_on_the_p_value_reads_grades_alone(bad):
     assert "grade “B”" in report.gates[0].message
 
 
+def test_rows_that_another_group_withholds_are_judged_in_their_grades():
+    data = LOANS.assign(region=["Far"] * 4 + ["North", "South"] * 473)
+    rules = ["group.jeffreys_p >= 0", "group.n >= 0"]
+    on_grades, on_groups = reportlib.build(config(data, datasets=None, groups=["grade", "region"], gates=rules)).gates
+    assert (on_grades.unjudged, on_groups.unjudged) == (0, 4)
+
+
 def test_without_grades_a_gate_on_the_p_value_fails():
     (gate,) = scorecard([20, 100, 300, 600], groups=["region"], gates=["group.jeffreys_p >= 0.01"]).gates
     assert not gate.passed
@@ -180,6 +188,7 @@ def test_watch_rules_add_up_as_gates_do_and_only_warn(tmp_path, capsys):
         ("auc >= 0.99", "Now", False),
     ]
     assert "watch, m on Then: n 500 < 1,000 (n >= 1000)" in "".join(capsys.readouterr())
+    assert listing_of(report | {"findings": []}).status == "3 warnings"
     assert "500, amber" in (tmp_path / "out" / "report.md").read_text()
 
 
