@@ -47,7 +47,7 @@ def coverage_and_width(sizes, first, second, uninformed, random):
 
 
 def main():
-    """Print the table that docs/methods.md sums up."""
+    """Print the coverage, which docs/methods.md sums up, and in brackets the mean width."""
     random = np.random.default_rng(0)
     for name, sizes in SIZES.items():
         cells = [coverage_and_width(sizes, *model, random) for model in MODELS]

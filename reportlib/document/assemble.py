@@ -8,6 +8,7 @@ from itertools import chain
 
 from reportlib.document.blocks import Block, Document, Heading, Paragraph, Span, Table, paragraph
 from reportlib.document.context import Context
+from reportlib.document.drawn import ranking_of
 from reportlib.document.methods import methods, methods_paragraphs
 from reportlib.document.notes import with_abbreviations, with_fitting_told
 from reportlib.document.opening.gates import failed_gates
@@ -158,7 +159,10 @@ def document_of(context: Context, blocks: Sequence[Block]) -> Document:
     config = context.config
     numbered = finished([with_abbreviations(block, context.words.abbreviations) for block in blocks])
     date, model_names = config.date or _source_date(), tuple(model.name for model in config.models)
-    return Document(config.title, tuple(config.authors), date, tuple(numbered), model_names, context.nouns)
+    ranking = ranking_of(context.audit.models, context.style)
+    return Document(
+        config.title, tuple(config.authors), date, tuple(numbered), model_names, context.nouns, ranking=ranking
+    )
 
 
 def _source_date() -> str:

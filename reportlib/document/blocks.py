@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from reportlib.document.nouns import MODEL, ROW, Noun
 from reportlib.figures.charts import Chart
@@ -177,6 +177,13 @@ class Explorer:
 Block = Heading | Paragraph | Bullets | Code | Table | Figure | Explorer
 
 
+class Ranking(NamedTuple):
+    """The models from the best down, by which the page lets a reader single out curves."""
+
+    measure: str  # its name; empty unless every model has a value
+    models: Sequence[tuple[str, int]]  # each one's name and style
+
+
 @dataclass(frozen=True)
 class Document:
     """All that a writer is given."""
@@ -187,6 +194,7 @@ class Document:
     blocks: tuple[Block, ...]
     model_names: tuple[str, ...] = ()
     nouns: tuple[Noun, Noun] = (MODEL, ROW)  # for the glossary
+    ranking: Ranking | None = None
     in_site: bool = False  # whether the folder above holds an index to link back to
     methods: tuple[Paragraph, ...] = ()  # for a manuscript, whether or not the blocks have that section
 

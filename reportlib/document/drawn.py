@@ -1,12 +1,12 @@
 """Which models and data sets a figure draws, where all of them could not be read. The tables keep them all."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from math import fsum
 from typing import NamedTuple
 
-from reportlib.document.blocks import Figure
-from reportlib.document.layout import MOST_DRAWN
+from reportlib.document.blocks import Figure, Ranking
+from reportlib.document.layout import MOST_DRAWN, MOST_OVERLAID
 from reportlib.document.nouns import model_noun
 from reportlib.document.vocabulary import chosen_words
 from reportlib.results.model import ModelResult
@@ -29,6 +29,17 @@ def drawn_of(models: Sequence[ModelResult], reference: str | None) -> Drawn:
     leading = _leading_models(models, reference)
     hardest = _hardest_datasets(leading.models)
     return Drawn(hardest.models, f"{leading.remark} {hardest.remark}".strip())
+
+
+def ranking_of(models: Sequence[ModelResult], style: Callable[[ModelResult], int]) -> Ranking | None:
+    """None for models that are few enough to be told apart at a glance."""
+    styles = {model.name: style(model) for model in models}
+    if len(styles) <= MOST_OVERLAID:
+        return None
+    key = _ranking_metric(models)
+    values = _means(models, key, [model.name for model in models])
+    measure = chosen_words().noun(key) if len(values) == len(styles) else ""
+    return Ranking(measure, sorted(styles.items(), key=lambda entry: -values.get(entry[0], 0)))
 
 
 def _leading_models(models: Sequence[ModelResult], reference: str | None) -> Drawn:

@@ -5,6 +5,7 @@ listing, so that one report can be rebuilt alone.
 """
 
 import json
+import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
@@ -32,6 +33,8 @@ from reportlib.writers.formats import MAIN_FILES
 from reportlib.writers.html import render_page
 
 MOST_ROWS = 12  # three models on four data sets; more would crowd out the other reports
+KEY = r"(?<!“)`([a-z_][a-z_: ]*)`"  # of a config; a user's name stands in quotes
+ADVICE_ON_KEYS = re.compile(rf"(?<=\.) (?:Check|Change|Give|Set|Use) [^.]*{KEY}.*")
 PLOTTED_DECIMALS = 3  # finer than a pixel of the index's figure
 
 FORMAT_NAMES = {
@@ -81,6 +84,11 @@ class Remark:
     label: str
     message: str
 
+    @property
+    def for_readers(self) -> str:
+        """The message without what is meant for whoever has the config. Stored listings of any release have that."""
+        return re.sub(KEY, r"“\1”", ADVICE_ON_KEYS.sub("", self.message))
+
 
 @dataclass(frozen=True)
 class Listing:
@@ -120,23 +128,39 @@ def listing_of(report: Record) -> Listing:
     report = report | {"findings": findings}
     states = _states(report["gates"], report["findings"])
     styles = {name: style for style, name in enumerate(dict.fromkeys(model["name"] for model in report["models"]))}
-    models = sorted(report["models"], key=lambda model: styles[model["name"]])
-    if len(models) > MOST_ROWS and report.get("leaders"):
-        models.sort(key=lambda model: model["name"] != report["leaders"][0]["name"])
+    models = _listed_models(report, sorted(report["models"], key=lambda model: styles[model["name"]]))
     return Listing(
         title=report["title"],
         state=next(iter(states)),
         status=", ".join(states.values()),
         remarks=_remarks(report),
-        rows=[_row(report, model, styles[model["name"]]) for model in models[:MOST_ROWS]],
-        rows_left_out=len(models[MOST_ROWS:]),
+        rows=[_row(report, model, styles[model["name"]]) for model in models],
+        rows_left_out=len(report["models"]) - len(models),
         confidence=report["confidence"],
         features=len(report["features"]),
     )
 
 
+def _listed_models(report: Record, models: Sequence[Record]) -> Sequence[Record]:
+    """Of too many, all that failed a gate, and as room allows those with a serious finding, the best and the rest."""
+    if len(models) <= MOST_ROWS:
+        return models
+    failed = [gate for gate in report["gates"] if gate["model"] and not gate["passed"]]
+    serious = [finding for finding in report["findings"] if finding["model"] and finding["severity"] == "serious"]
+    best = [leader["name"] for leader in report.get("leaders", [])[:1]]
+
+    def is_in(entries: Sequence[Record], model: Record) -> bool:
+        return any(_concerns(entry, model) for entry in entries)
+
+    def urgency(model: Record) -> tuple[bool, bool, bool]:
+        return is_in(failed, model), is_in(serious, model), model["name"] in best
+
+    failing = sum(is_in(failed, model) for model in models)
+    return sorted(models, key=urgency, reverse=True)[: max(MOST_ROWS, failing)]
+
+
 def _states(gates: Sequence[Record], findings: Sequence[Record]) -> dict[State, str]:
-    """The states that apply, with their words, worst first. Gates that passed count only if nothing is amiss."""
+    """The states that apply, with their words, worst first. A serious finding puts passed gates in doubt."""
     failures = sum(not gate["passed"] for gate in gates)
     severities = [finding["severity"] for finding in findings]
     words = {}
@@ -146,11 +170,10 @@ def _states(gates: Sequence[Record], findings: Sequence[Record]) -> dict[State, 
         words[State.SERIOUS] = counted(severities.count("serious"), "serious finding")
     if "warning" in severities:
         words[State.WARNING] = counted(severities.count("warning"), "warning")
-    if words:
-        return words
-    if gates:
-        return {State.PASSED: "Gate passed" if len(gates) == 1 else "Gates passed"}
-    return {State.UNGATED: "No gates, no warnings"}
+    if gates and not failures and State.SERIOUS not in words:
+        passed = "gate passed" if len(gates) == 1 else "gates passed"
+        words[State.PASSED] = passed if words else passed.capitalize()
+    return words or {State.UNGATED: "No gates, no warnings"}
 
 
 def _remarks(report: Record) -> list[Remark]:
@@ -179,6 +202,7 @@ def _row(report: Record, model: Record, style: int) -> ModelRow:
     key, measure, estimate = _main_measure(model, is_study=len(report.get("datasets", [])) > 1)
     edges = report.get("bands", {}).values() if key == "auc" else ()
     has_band = key == "auc" and State.SERIOUS not in states  # a number in doubt gets no word of praise
+    status = ", ".join(states.values()) if State.PASSED in states else states[state]
     return ModelRow(
         name=model["name"],
         dataset=model.get("dataset"),
@@ -190,7 +214,7 @@ def _row(report: Record, model: Record, style: int) -> ModelRow:
         plotted=_plotted(estimate),
         band=model.get("band") if has_band else None,
         state=state,
-        status="" if state is State.UNGATED else states[state],
+        status="" if state is State.UNGATED else status,
     )
 
 

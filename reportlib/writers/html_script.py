@@ -34,13 +34,18 @@ def packed_data(document: Document, assets: Assets) -> str:
     """All that the script needs, as compressed JSON: as text it would outweigh the tables themselves."""
     tables = {f"table-{table.key}": _table_data(table, assets) for table in document.tables}
     explorers = [_explorer_data(block) for block in document.blocks if isinstance(block, Explorer)]
-    text = json.dumps({"tables": tables, "explorers": explorers}, ensure_ascii=False, separators=(",", ":"))
+    data = {"tables": tables, "explorers": explorers, "ranking": document.ranking and document.ranking._asdict()}
+    text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
     return b64encode(zlib.compress(text.encode(errors="replace"))).decode()
 
 
 def _table_data(table: Table, assets: Assets) -> dict[str, object]:
-    latex = latex_table(table, assets, to_paste=True) if len(table.rows) <= MOST_ROWS_TO_PASTE else None
-    return {"csv": csv_table(table), "latex": latex, "ranks": column_ranks(table)}
+    ranks = column_ranks(table)
+    data: dict[str, object] = {"csv": csv_table(table), "ranks": ranks}
+    if len(table.rows) <= MOST_ROWS_TO_PASTE:
+        data["latex"] = latex_table(table, assets, to_paste=True)
+        data["latexToSort"] = latex_table(table, assets, to_paste=True, to_sort=True) if ranks else None
+    return data
 
 
 def _explorer_data(explorer: Explorer) -> list[dict[str, object]]:

@@ -62,6 +62,11 @@ class _Layout:
             line += r"\addlinespace[2pt]"
         return Markup(line)
 
+    def place_comment(self, cells: Row) -> Markup:
+        """The row's place in the table's body, among those that are no titles."""
+        rows = (row for row in self.table.rows if len(row) > 1)
+        return Markup("".join(f" % row {place}" for place, row in enumerate(rows) if row is cells))
+
     def height(self, rows: Sequence[Row], is_head: bool = False) -> float:
         """The most lines that the rows take."""
         height = 0.0
@@ -98,21 +103,25 @@ class _Form(NamedTuple):
         return sum(map(len, self.floats))
 
 
-def latex_table(table: Table, assets: Assets, to_paste: bool = False) -> str:
+def latex_table(table: Table, assets: Assets, to_paste: bool = False, to_sort: bool = False) -> str:
     """A booktabs float with its caption and note.
 
     Its label must differ from another report's. A file has its path for that, and text `to_paste` a checksum.
+    Text `to_sort` is never turned, and each row ends in a comment with its place, by which the page's script moves it.
     """
     label = f"{table.key}-{_checksum(table)}" if to_paste else ""
-    text = assets.render("latex/table.tex.j2", escape, table=table, forms=_forms(table), label=label, text=running_text)
+    forms = _forms(table, may_turn=not to_sort)
+    text = assets.render(
+        "latex/table.tex.j2", escape, table=table, forms=forms, label=label, text=running_text, to_sort=to_sort
+    )
     if beyond_pdflatex(text):
         return NEEDS_LUALATEX + text
     return text
 
 
-def _forms(table: Table) -> list[_Form]:
+def _forms(table: Table, may_turn: bool) -> list[_Form]:
     """The form that fits any manuscript, after a better one for those that have the room."""
-    parts = arranged(table, NARROWEST_PAGE)
+    parts = arranged(table, NARROWEST_PAGE, may_turn)
     needs = total([column for part in parts for column in part.columns])
     if needs.snug <= NARROWEST_COLUMN:
         return [_Form("table", _floats(parts, NARROWEST_COLUMN))]
@@ -120,7 +129,7 @@ def _forms(table: Table) -> list[_Form]:
     if needs.snug <= WIDEST_COLUMN and needs.least <= BROAD_COLUMN:
         return [_Form("table", _floats(parts, BROAD_COLUMN), _is_wider(r"\columnwidth", BROAD_COLUMN)), anywhere]
     if anywhere.pieces > 1 and len(anywhere.floats) <= MOST_FLOATS_TWICE:
-        broad = _Form("table*", _floats(arranged(table), PAGE), _is_wider(r"\textwidth", PAGE))
+        broad = _Form("table*", _floats(arranged(table, PAGE, may_turn), PAGE), _is_wider(r"\textwidth", PAGE))
         if broad.pieces < anywhere.pieces:
             return [broad, anywhere]
     return [anywhere]

@@ -30,7 +30,7 @@ class Part(NamedTuple):
     columns: list[Needs]
 
 
-def arranged(table: Table, narrowest: float = PAGE) -> list[Part]:
+def arranged(table: Table, narrowest: float = PAGE, may_turn: bool = True) -> list[Part]:
     """The table in parts that fit a page as narrow as `narrowest`, if intervals may drop beneath their values."""
 
     def fits(part: Part) -> bool:
@@ -40,7 +40,7 @@ def arranged(table: Table, narrowest: float = PAGE) -> list[Part]:
     upright = _measured(_with_intervals_inline(table))
     if fits(upright):
         return [upright]
-    for turned in map(_measured, _transpositions(upright.table)):
+    for turned in map(_measured, _transpositions(upright.table) if may_turn else ()):
         if fits(turned):
             return [turned]
     return _split(upright, narrowest)

@@ -27,14 +27,58 @@ async function unpack() {
 const button = (label, act) => make("button", { type: "button", onclick: event => act(event.target) }, label);
 const download = (href, name) => make("a", { href, download: name }).click();
 
-function addPictureTools(holder) {
-  const source = holder.querySelector("img")?.src ?? holder.querySelector("image").href.baseVal;
-  const save = button("Save SVG", () => download(source, `${holder.id}.svg`));
+const SVG = "data:image/svg+xml;base64,";
+const MODEL = /class="model-(\d+)"/g; // marks each of a model's curves
+const FEWEST_TO_SINGLE_OUT = 5, BEST = 3;
+
+// A button for each model in a crowded picture, the best first. While any is pressed, the other models fade.
+function modelButtons(source, ranking) {
+  const svg = atob(source.value.slice(SVG.length));
+  const drawn = new Set([...svg.matchAll(MODEL)].map(match => Number(match[1])));
+  if (drawn.size < FEWEST_TO_SINGLE_OUT) return [];
+  const models = ranking.models.filter(([, style]) => drawn.has(style)), chosen = new Set();
+
+  function choose(styles, isOn) {
+    styles.forEach(style => (isOn ? chosen.add(style) : chosen.delete(style)));
+    buttons.forEach((one, place) => { one.ariaPressed = chosen.has(models[place][1]); });
+    const faded = (mark, style) => (chosen.size && !chosen.has(Number(style)) ? `${mark} opacity=".1"` : mark);
+    source.value = SVG + btoa(svg.replace(MODEL, faded));
+  }
+
+  function chooseBest() {
+    chosen.clear();
+    choose(models.slice(0, BEST).map(([, style]) => style), true);
+  }
+
+  const buttons = models.map(([name, style]) => {
+    const one = button(name, () => choose([style], !chosen.has(style)));
+    one.ariaPressed = false;
+    return one;
+  });
+  const best = ranking.measure ? [button(`Best ${BEST} by ${ranking.measure}`, chooseBest)] : [];
+  return [...best, ...buttons, button("Show all", () => choose([...chosen], false))];
+}
+
+function addPictureTools(holder, ranking) {
+  const source = (holder.querySelector("img") ?? holder.querySelector("image")).attributes;
+  const address = source.src ?? source.href;
+  const buttons = ranking ? modelButtons(address, ranking) : [];
+  const group = { className: "tools single-out", role: "group", ariaLabel: "Single out curves" };
+  if (buttons.length) holder.querySelector("figcaption").before(make("div", group, "Single out:", ...buttons));
+  const save = button("Save SVG", () => download(address.value, `${holder.id}.svg`));
   holder.append(make("div", { className: "tools" }, save));
 }
 
+// A press inside an explanation takes the focus from its term too, but its reader is still there.
+function closeExplanation(event) {
+  const open = all("[popover]").find(popover => popover.matches(":popover-open"));
+  if (event.type === "focusin" || !open?.matches(":hover")) open?.hidePopover();
+}
+
 const pageData = unpack();
-all(".picture").forEach(addPictureTools);
+pageData.then(({ ranking }) => all(".picture").forEach(holder => addPictureTools(holder, ranking)));
+addEventListener("focusin", closeExplanation);
+addEventListener("focusout", closeExplanation);
 addEventListener("scroll", followReader, { passive: true });
 addEventListener("beforeprint", () => all("main details").forEach(fold => { fold.open = true; }));
 followReader();

@@ -1,13 +1,14 @@
 
 // Buttons that copy, save and sort a table.
+// `text` is a function, since the rows may have been sorted by the time of the press.
 function saveButton(label, text, name) {
-  return button(label, () => download(`data:application/octet-stream,${encodeURIComponent(text)}`, name));
+  return button(label, () => download(`data:application/octet-stream,${encodeURIComponent(text())}`, name));
 }
 
 function copyButton(label, text) {
   return button(label, async target => {
     try {
-      await navigator.clipboard.writeText(text);
+      await navigator.clipboard.writeText(text());
       target.textContent = "Copied";
     } catch {
       target.textContent = "The browser refused; use Save";
@@ -16,10 +17,30 @@ function copyButton(label, text) {
   });
 }
 
-function addTableTools(holder, { csv, latex }) {
-  const forExcel = `\ufeff${csv}`; // without the mark, it takes UTF-8 for another encoding
-  const tools = [copyButton("Copy CSV", csv), saveButton("Save CSV", forExcel, `${holder.id}.csv`)];
-  if (latex) tools.push(copyButton("Copy LaTeX", latex), saveButton("Save LaTeX", latex, `${holder.id}.tex`));
+// `order` has, for each row as it now stands, its place as written.
+function sortedCsv(csv, order) {
+  const [head, ...rest] = csv.match(/(?:"[^"]*"|[^"])*?\r\n/g); // a quoted field may hold a line break
+  return [head, ...order.map(place => rest[place]), ...rest.slice(order.length)].join("");
+}
+
+// Each row's line ends in its place. A table that is in parts, or in two forms, has every row once in each.
+function sortedLatex(latex, order) {
+  const ROW = /^(.*) % row (\d+)$/gm;
+  const lines = [...latex.matchAll(ROW)].map(match => match[1]);
+  let count = 0;
+  return latex.replace(ROW, (line, text, place) => lines[count++ - place + order[place]]);
+}
+
+function addTableTools(holder, { csv, latex, latexToSort }) {
+  const shownRows = () => all("tbody tr", holder).filter(row => row.cells.length > 1);
+  const written = shownRows();
+  const order = () => shownRows().map(row => written.indexOf(row));
+  const isSorted = () => holder.querySelector("[aria-sort]");
+  const asCsv = () => (isSorted() ? sortedCsv(csv, order()) : csv);
+  const asLatex = () => (isSorted() ? sortedLatex(latexToSort, order()) : latex);
+  const forExcel = () => `\ufeff${asCsv()}`; // without the mark, it takes UTF-8 for another encoding
+  const tools = [copyButton("Copy CSV", asCsv), saveButton("Save CSV", forExcel, `${holder.id}.csv`)];
+  if (latex) tools.push(copyButton("Copy LaTeX", asLatex), saveButton("Save LaTeX", asLatex, `${holder.id}.tex`));
   holder.append(make("div", { className: "tools" }, ...tools));
 }
 

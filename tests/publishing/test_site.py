@@ -7,6 +7,8 @@ import pandas as pd
 import pytest
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
+from reportlib.document.wording.advice import ADVICE
+from reportlib.publishing.index import Remark
 from tests.support import ONE_MODEL, Page, simulate
 
 TRUTH, SCORE, SECOND_SCORE = simulate(0, 600)
@@ -164,3 +166,35 @@ def test_the_index_prints_as_the_report_does(index):
     ((_, measure, value, *_),) = rows_of(report)
     assert measure == "AUC" and value.split()[0] == f"{roc_auc_score(truth, truth / 4 + SCORE / 2):.2f}"
     assert "“Fraud”" in text_of(report)
+
+
+def test_passed_gates_stand_beside_warnings(index):
+    (report,) = index({"y": TRUTH, "p": SCORE**3}, a=ONE_MODEL + "gates: [auc >= 0.6, auc < 1]").values()
+    assert text_of(report.find(".//p")) == rows_of(report)[0][-1] == "1 warning, gates passed"
+
+
+@pytest.mark.parametrize("failing", [1, 14])
+def test_no_failing_model_is_left_out(index, failing):
+    models = [f"{{name: m{place}, score: p, gates: [auc > {0.99 * (place >= 20 - failing)}]}}" for place in range(20)]
+    (report,) = index({"y": TRUTH, "p": SCORE}, a=f"truth: y\nmodels: [{', '.join(models)}]").values()
+    failed = [row[0].split()[0] for row in rows_of(report) if row[-1] == "Gate failed"]
+    assert failed == [f"m{place}" for place in range(20 - failing, 20)]
+    assert f"And {20 - max(failing, 12)} more" in text_of(report)
+
+
+def test_the_index_gives_no_advice_on_config_keys(index):
+    reports = index(
+        {"y": TRUTH, "p": 1 - SCORE, "site": ["north"] * 600},
+        reversed=ONE_MODEL,
+        filtered="truth: y\nmodels: [{name: m, predicted: y}]\nwhere: {site: [north, south]}",
+    )
+    assert "below the 0.5 of guessing." in text_of(reports["reversed"]) and "direction" not in text_of(
+        reports["reversed"]
+    )
+    assert "`" not in "".join(map(text_of, reports.values()))
+
+
+def test_all_advice_on_keys_is_known_to_the_index():
+    for advice in ADVICE.values():
+        shown = Remark("warning", "Warning", f"The class “`odd`” is rare. {advice}").for_readers
+        assert shown == "The class “`odd`” is rare." + ("" if "`" in advice else f" {advice}")

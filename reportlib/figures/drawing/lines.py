@@ -85,23 +85,29 @@ def draw_lines(lines: Sequence[Line], axes: Axes, scale: float = 1) -> None:
         [drawn] = axes.plot(
             x, y, label=line.label, zorder=zorder, clip_on=not line.dots, **_look(line, rivals, scale).options
         )
+        drawn.set_gid(_group_id(line))
         # Each curve's markers start at another place, so that they do not pile up. A curve may have no points.
         if _has_spaced_markers(line, rivals) and np.isfinite(x + y).any():
             drawn.set_markevery((MARKER_SPACING * (rivals.index(line.style) + 1) / (len(rivals) + 1), MARKER_SPACING))
     _draw_points(lines, axes, POINT_SIZE * scale)
 
 
+def _group_id(line: Line) -> str:
+    """What lets the page's script find a model's curves in the SVG."""
+    return f"model-{line.style}" if isinstance(line.style, int) else ""
+
+
 def _draw_points(lines: Sequence[Line], axes: Axes, size: float) -> None:
     """The operating points. One that others would hide is drawn larger, so that it shows around them."""
-    marked = [(line.point, look_of(line.style)) for line in lines if line.point]
+    marked = [(line.point, line) for line in lines if line.point]
     if not marked:
         return
     places = axes.transData.transform([point for point, _ in marked]) * POINTS / axes.figure.dpi
-    for index, (point, look) in enumerate(marked):
+    for index, (point, line) in enumerate(marked):
         distances = np.linalg.norm(places[index + 1 :] - places[index], axis=1)
         covering = min(int((distances < HIDDEN_WITHIN * size).sum()), MOST_COVERING)
-        marker = look.marker_alone(size * (1 + GROWTH * covering))
-        axes.plot(*point, zorder=4, clip_on=False, **marker.options)
+        marker = look_of(line.style).marker_alone(size * (1 + GROWTH * covering))
+        axes.plot(*point, zorder=4, clip_on=False, gid=_group_id(line), **marker.options)
 
 
 def _rivals(lines: Sequence[Line]) -> list[Style]:
@@ -131,7 +137,7 @@ def _draw_intervals(line: Line, axes: Axes) -> None:
     if line.region:
         shapes.fill(axes, [np.column_stack(line.region)], colour, BAND_OPACITY)
     if line.bounds:
-        axes.plot(*shapes.segments(line.x, *line.bounds), color=colour, linewidth=0.7, alpha=0.7)
+        axes.plot(*shapes.segments(line.x, *line.bounds), color=colour, linewidth=0.7, alpha=0.7, gid=_group_id(line))
 
 
 def _draw_spikes(chart: Lines, axes: Axes, top: float, depth: float) -> None:

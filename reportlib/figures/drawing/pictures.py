@@ -90,6 +90,7 @@ def compact(svg: str) -> str:
 def _compact_tag(tag: re.Match[str]) -> str:
     text = tag[0].rstrip()
     if text.startswith("<g "):
+        text = text.replace(' id="model-', ' class="model-')  # a model may have several curves
         return re.sub(r' id="(line2d|patch|text)_\d+"', "", text)
     if text.startswith("<path"):
         return re.sub(r' d="([^"]*)"', _compact_outline, text.replace("; stroke-dashoffset: 0;", ";"), count=1)

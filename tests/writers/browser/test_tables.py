@@ -2,11 +2,14 @@
 
 import csv
 import io
+import re
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import openpyxl
 import pytest
+from playwright.sync_api import expect
 from sklearn.metrics import roc_auc_score
 
 import reportlib
@@ -112,3 +115,31 @@ def test_a_long_table_sorts_by_its_unrounded_numbers_from_the_keyboard(visit):
     marks = "all => all.map(mark => [getComputedStyle(mark).backgroundColor, getComputedStyle(mark).clipPath])"
     colours, shapes = zip(*page.eval_on_selector_all("#table-summary .swatch", marks), strict=True)
     assert len(set(colours)) == len(set(shapes)) == 12
+
+
+@pytest.mark.parametrize("keys", [{}, {"datasets": {"half": [0, 1]}}], ids=["one data set", "two"])
+def test_a_copied_table_keeps_its_sorted_order(visit, keys):
+    random = np.random.default_rng(0)
+    scores = {f"net{place}x": SCORE + random.normal(0, 0.3, 400) for place in range(4 if keys else 12)}
+    models = [{"name": name, "score": name, "threshold": 0.5} for name in scores]
+    config = {"file": {"y": TRUTH, "half": np.arange(400) % 2, **scores}, "truth": "y", "models": models}
+    reportlib.build(config | keys | {"formats": "html", "sections": ["summary"]}, "out")
+    page = visit("out")
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    table, texts = page.locator("#table-summary"), []
+    for _ in range(3):  # as written, ascending and descending
+        shown = re.findall(r"net\d+x", table.locator("tbody").inner_text())
+        table.get_by_text("Copy CSV").click()
+        copied = page.evaluate("navigator.clipboard.readText()")
+        assert re.findall(r"net\d+x", copied) == shown
+        assert saved(page, "#table-summary", "Save CSV").read_text("utf-8-sig") == copied.replace("\r", "")
+        latex = saved(page, "#table-summary", "Save LaTeX").read_text("utf-8")
+        texts.append((tuple(shown), copied, latex))
+        expect(table.get_by_text("Copy CSV")).to_be_visible()
+        table.get_by_label("Sort by AUC").click()
+    (written, csv_text, _), (up, csv_up, latex_up), (down, _, latex_down) = texts
+    assert len({written, up, down}) == 3 and sorted(csv_up.splitlines()) == sorted(csv_text.splitlines())
+    assert sorted(latex_up.splitlines()) == sorted(latex_down.splitlines()) and "% row" not in latex_up
+    for order, latex in ((up, latex_up), (down, latex_down)):
+        names = tuple(re.findall(r"net\d+x", latex))
+        assert names and names == order * (len(names) // len(order))

@@ -28,3 +28,18 @@ def test_a_tap_explains_a_term_with_no_guide_and_leaves_the_authors_words_alone(
     explanation = page.locator(":popover-open")
     box = explanation.bounding_box()
     assert "real negatives" in explanation.inner_text() and 0 <= box["x"] <= 390 - box["width"]
+
+
+def test_an_explanation_closes_when_the_focus_leaves(visit, examples):
+    page = visit(examples / "pillars")
+    term, explanation = page.locator(".term", has_text="AUC").first, page.locator(":popover-open")
+    for key in ("Tab", "Shift+Tab"):
+        term.press("Enter")
+        assert explanation.count() == 1
+        page.keyboard.press(key)
+        assert explanation.count() == 0
+    term.click()
+    explanation.click()  # as to select its text
+    assert explanation.count() == 1
+    page.keyboard.press("Tab")
+    assert explanation.count() == 0
