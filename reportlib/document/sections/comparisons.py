@@ -173,7 +173,8 @@ def _from_best_table(context: Context, pairs: Sequence[Comparison]) -> Table:
 
 
 def _differences_table(context: Context, pairs: Sequence[Comparison]) -> Table:
-    return _pairs_table(context, "comparisons", "", pairs, _notes(context, pairs))
+    scope = f" from {context.audit.reference}" if _from_best(context) else ""
+    return _pairs_table(context, "comparisons", scope, pairs, _notes(context, pairs))
 
 
 def _pairs_table(context: Context, key: str, scope: str, pairs: Sequence[Comparison], notes: Iterable[str]) -> Table:
