@@ -1,6 +1,6 @@
 """Input variables, ranked by what they tell about the real class."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from statistics import fmean
@@ -10,14 +10,12 @@ import numpy as np
 
 from reportlib.audit.settings import Settings
 from reportlib.audit.shift import VariableReference
-from reportlib.config.schema import Config
 from reportlib.data.sample import Variable, Variables
 from reportlib.notices import Notice
-from reportlib.results.audit import Feature, Outcome, Quartiles
+from reportlib.results.audit import Feature, Outcome
 from reportlib.stats import information_gain
-from reportlib.stats.arrays import Flags, Floats, Ints, blurred, in_parallel
+from reportlib.stats.arrays import Flags, Floats, Ints, in_parallel
 from reportlib.stats.estimate import undefined
-from reportlib.stats.smooth_calibration import percentiles
 
 # A category for nearly every row, as an id has, would "explain" any outcome.
 FEW_LEVELS = 3  # so few are always ranked
@@ -33,7 +31,7 @@ class FeatureRanking(NamedTuple):
     notices: tuple[Notice, ...] = ()
 
 
-def rank_features(by_dataset: Sequence[Variables], config: Config, settings: Settings) -> FeatureRanking:
+def rank_features(by_dataset: Sequence[Variables], settings: Settings) -> FeatureRanking:
     """Each variable's information gain, taken alone, on the first data set with a truth; and how far it moves."""
     if not by_dataset:
         return FeatureRanking()
@@ -45,8 +43,6 @@ def rank_features(by_dataset: Sequence[Variables], config: Config, settings: Set
     features = [feature for feature, _ in assessed]
     if len(by_dataset) > 1:
         features = in_parallel(partial(_with_stability, by_dataset, settings), features, design.length)
-    if "characteristics" in (config.sections or ()):
-        features = [_with_quartiles(feature, by_dataset, settings.least_rows) for feature in features]
     features.sort(key=lambda feature: (feature.gain is None, -(feature.gain or 0)))
     notices = (*variables.notices, *(notice for _, noticed in assessed for notice in noticed))
     outcome = Outcome(
@@ -127,23 +123,3 @@ def _is_like_an_id(feature: Feature, rows: int) -> bool:
     categories = feature.levels - bool(feature.missing)
     known_rows = rows - feature.missing
     return categories > max(known_rows / 2, FEW_LEVELS) or categories >= max(known_rows / 3, MANY_LEVELS)
-
-
-def _with_quartiles(feature: Feature, by_dataset: Sequence[Variables], least_rows: int) -> Feature:
-    """On each data set that has enough values of it. They describe the sample, so counts apply and weights do not."""
-    return replace(feature, quartiles=tuple(_quartiles(feature.name, by_dataset, least_rows)))
-
-
-def _quartiles(name: str, by_dataset: Sequence[Variables], least_rows: int) -> Iterator[Quartiles]:
-    for variables in by_dataset:
-        numbers = variables.read(name).numbers if name in variables.names else None
-        if numbers is None:
-            continue
-        known = ~np.isnan(numbers)
-        design = variables.design.take(known)
-        if design.rows < least_rows:
-            continue
-        counts = np.ones(design.length) if design.count is None else design.count
-        exact = percentiles(numbers[known], counts, design.rows, [0.25, 0.5, 0.75]).tolist()
-        lower, median, upper = (blurred(value, spread=exact[2] - exact[0]) for value in exact)
-        yield Quartiles(variables.dataset, lower, median, upper, missing=variables.design.rows - design.rows)

@@ -184,7 +184,7 @@ def _bins(results: Sequence[ModelResult], column: str, plan: Plan) -> list[tuple
     has_pooled = [any(one.pooled_rows for one in result.pooling if one.column == column) for result in results]
     named: dict[str, list[float]] = {}
     every = []
-    for name, levels in aligned_levels(results, column, plan).items():
+    for name, levels in aligned_levels([result.levels(column) for result in results], plan).items():
         is_unknown = any(
             pooled and not (level and level.subset) for level, pooled in zip(levels, has_pooled, strict=True)
         )

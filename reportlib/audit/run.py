@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from reportlib import limits
 from reportlib.audit.baseline import AgainstBaseline, against_baseline, case_digest
+from reportlib.audit.characteristics import characteristics_of, with_quartiles
 from reportlib.audit.claims import claims_on
 from reportlib.audit.comparisons.contender import Contender
 from reportlib.audit.comparisons.leaders import standings
@@ -51,7 +52,8 @@ def run_audit(plan: Plan, study: Study, progress: Progress) -> Audit:
 
     results, comparisons, ranked = _measure_and_compare(plan, study, settings)
     results = with_grades(results, study.predictions, plan)
-    ranking = rank_features(study.variables, config, settings)
+    ranking = rank_features(study.variables, settings)
+    characteristics = tuple(characteristics_of(study.predictions, settings))
     digests = {key: case_digest(key, predictions) for key, predictions in study.predictions.items()}
     baselines = _against_baseline(results, digests, study, config.same_cases)
 
@@ -70,7 +72,8 @@ def run_audit(plan: Plan, study: Study, progress: Progress) -> Audit:
         leaders=tuple(model for model in ranked if model.place is not Placing.BEHIND),
         trailing=tuple(model for model in ranked if model.place is Placing.BEHIND),
         reference=reference_of(config),
-        features=ranking.features,
+        features=tuple(with_quartiles(feature, characteristics) for feature in ranking.features),
+        characteristics=characteristics,
         outcome=ranking.outcome,
         changes=tuple(change for baseline in baselines.values() for change in baseline.changes),
         claims=tuple(claims_on(results, ranking.features, settings)),

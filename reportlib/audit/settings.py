@@ -15,6 +15,8 @@ from reportlib.stats.estimate import Method
 from reportlib.stats.intervals import Intervals
 from reportlib.stats.thresholds import Rule
 
+LEAST_DIFFERENCE = 3  # rows, by default: of two, each could tell the other's outcome
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -73,6 +75,11 @@ class Settings:
     def on_sample(self, design: Design, truths: Iterable[Flags | Ints]) -> "Settings":
         """With the interval methods that suit the size of these rows."""
         return replace(self, intervals=self.intervals.on_sample(design, truths))
+
+    @property
+    def least_difference(self) -> int:
+        """The fewest rows that subtraction may leave."""
+        return self.least_rows if self.is_strict else min(self.least_rows, LEAST_DIFFERENCE)
 
     @property
     def small_sample(self) -> bool | None:

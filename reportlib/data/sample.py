@@ -1,7 +1,7 @@
 """What the data layer hands to the audit: one model on one set of rows, as clean, aligned arrays."""
 
 from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Generic, Self, TypeVar, cast
 
 import numpy as np
@@ -257,11 +257,13 @@ class Predictions:
     runs: tuple[Run, ...]
     cases: Cases
     # All that `audit/disclosure` protects: one for each entry of `groups`, one of periods, and else one for each run.
+    # The model whose rows the table of characteristics describes also has one for each categorical feature.
     groupings: Mapping[By, tuple[Grouping, ...]]
     calendar: Calendar | None
     flow: RowFlow
     conditions: tuple[Condition, ...]  # `where`, as applied
     slice_columns: tuple[SliceColumn, ...] = ()
+    measurements: Mapping[str, Callable[[], Floats]] = field(default_factory=dict)  # numeric features, read on demand
     fold_count: int | None = None  # the k of a k-fold cross-validation, if the rows show it
     notices: tuple[Notice, ...] = ()
 

@@ -1,12 +1,13 @@
 """From a selection of rows to what the audit takes: a model's predictions, or the input variables."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, partial, reduce
 from operator import or_
 from typing import NamedTuple
 
 import numpy as np
 
+from reportlib import limits
 from reportlib.conditions import Condition, OneOf, Subset
 from reportlib.config.schema import Config, Inherited, Model, Shared
 from reportlib.config.subsets import Cuts
@@ -45,8 +46,10 @@ from reportlib.data.where import identifies_people
 from reportlib.errors import InputError, first_few, quoted
 from reportlib.results.provenance import RowFlow
 from reportlib.results.records import By
-from reportlib.stats.arrays import Ints
+from reportlib.stats.arrays import Floats, Ints
 from reportlib.stats.design import Design
+
+MOST_DESCRIBED = 40  # categorical features; disclosure checks every pair of them
 
 
 class Usable(NamedTuple):
@@ -168,7 +171,11 @@ class Sampler:
             dates, scored_dates = (screened.selection.column(time.column, model) for screened in usable)
             calendar, periods = self._calendar(dates, scored_dates, time.unit, design, self._config.min_group_size)
             groupings[By.PERIOD] = (periods,)
+        measurements: dict[str, Callable[[], Floats]] = {}
+        if model.name == self._described_model:
+            groupings[By.VARIABLE], measurements = self._characteristics(model, selection, design)
         return Predictions(
+            measurements=measurements,
             runs=tuple(runs),
             cases=self._cases(query, selection),
             groupings=groupings,
@@ -179,6 +186,33 @@ class Sampler:
             conditions=_printable_conditions(model),
             notices=tuple(notices),
         )
+
+    @property
+    def _described_model(self) -> str | None:
+        """The one whose rows the table of characteristics describes."""
+        if "characteristics" not in (self._config.sections or ()):
+            return None
+        return next(model.name for model in self._config.models if not model.counts)
+
+    def _characteristics(
+        self, model: Model, selection: Selection, design: Design
+    ) -> tuple[tuple[Grouping, ...], dict[str, Callable[[], Floats]]]:
+        """The features that are categories, and a reader for each of the numeric ones."""
+
+        def numbers(name: str) -> Floats:
+            return Column(selection.rows_with(name), name, model).numbers
+
+        groupings, measurements = [], dict[str, Callable[[], Floats]]()
+        for name in self._config.features:
+            is_a_group = ((name, ()),) in self._breakdowns.values()
+            if name not in selection or is_a_group or identifies_people(name, model):
+                continue
+            variable = read_variable(Column(selection.rows_with(name), name, model), self._config)
+            if _is_category(variable):
+                groupings.append(self._by(name, ((name, ()),), selection, model, design))
+            elif variable.numbers is not None:
+                measurements[name] = partial(numbers, name)
+        return tuple(groupings[:MOST_DESCRIBED]), measurements
 
     def variables(self, query: Query, screened: Screened, must_have_all: bool) -> Variables:
         """The input variables on the screened rows."""
@@ -281,6 +315,13 @@ class Sampler:
     def _by(self, name: str, breakdown: Breakdown, selection: Selection, model: Model, design: Design) -> Grouping:
         parts = tuple((selection.column(column, model), cuts) for column, cuts in breakdown)
         return self._grouping(name, parts, design)
+
+
+def _is_category(variable: Variable) -> bool:
+    """Numbers with two values are codes, and as many names as ids describe nobody."""
+    if variable.numbers is None:
+        return 0 < len(variable.names) < limits.GROUP_LEVELS
+    return 0 < np.unique(variable.numbers[~np.isnan(variable.numbers)]).size <= 2
 
 
 def _blank_truths(model: Inherited, selection: Selection) -> list[Blanks]:

@@ -80,7 +80,12 @@ class Screener:
             self._designs[key] = self._read_design(*key)
         design = self._designs[key]
         read = filtered + dropped + waiting + design.rows
-        return Screened(usable, design, RowFlow(read, filtered, dropped, design.rows, waiting or None))
+        no_truth, no_prediction = np.zeros((2, selection.length), bool)
+        for blank in blanks:
+            lacking = no_truth if blank.column.name in settings.columns_of(settings.truth) else no_prediction
+            lacking |= blank.rows & incomplete
+        reasons = (_rows_among(selection, rows, settings) for rows in (no_truth, no_prediction & ~no_truth))
+        return Screened(usable, design, RowFlow(read, filtered, dropped, design.rows, waiting or None, *reasons))
 
     def _design_blanks(self, selection: Selection, settings: Shared) -> list[Blanks]:
         found = []

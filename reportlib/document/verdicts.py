@@ -28,7 +28,10 @@ def measure_names(models: Sequence[ModelResult]) -> dict[str, str]:
 
 def compared_measures(context: Context, pairs: Sequence[Comparison]) -> dict[str, str]:
     """The names of the measures that any of these pairs has."""
-    names = measure_names(context.labelled)
+    names, config = measure_names(context.labelled), context.config
+    wants_accuracy = "accuracy" in (*(config.measures or ()), *config.margin)
+    if config.judges_risks and len(context.binary) == len(context.labelled) and not wants_accuracy:
+        del names["accuracy"]  # it moves with the prevalence, and adds nothing to sensitivity and specificity
     return {key: name for key, name in names.items() if any(key in pair.metrics for pair in pairs)}
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
 
 from reportlib.conditions import Condition
-from reportlib.name_kinds import ClassName, ColumnName, DatasetName
+from reportlib.name_kinds import ClassName, ColumnName, DatasetName, LevelName
 from reportlib.results.as_json import ALWAYS_WRITTEN, NOT_WRITTEN, Record, as_record
 from reportlib.results.claims import Claim
 from reportlib.results.findings import Finding, Severity
@@ -83,6 +83,29 @@ class Quartiles:
     missing: int
 
 
+@dataclass(frozen=True)
+class LevelCount:
+    """A level's rows, in all and in each real class. The latter are withheld where they would be too few."""
+
+    level: LevelName
+    n: int
+    by_class: tuple[int, ...] = ()
+    absorbed: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Characteristic:
+    """A column on one data set: its levels or, of numbers, their quartiles."""
+
+    column: ColumnName
+    dataset: DatasetName | None
+    levels: tuple[LevelCount, ...] = ()
+    is_numeric: bool = False
+    quartiles: Quartiles | None = None
+    quartiles_by_class: tuple[Quartiles, ...] = ()
+    missing: int = 0
+
+
 @dataclass(frozen=True, kw_only=True)
 class Feature:
     """What an input variable tells about the real class."""
@@ -141,6 +164,7 @@ class Results:
     trailing: tuple[Standing, ...] = field(default=(), metadata=NOT_WRITTEN)  # the models that are clearly behind
     reference: str | None = field(default=None, metadata=NOT_WRITTEN)  # what the others are compared with, if not all
     features: tuple[Feature, ...] = field(metadata=ALWAYS_WRITTEN)
+    characteristics: tuple[Characteristic, ...] = field(default=(), metadata=NOT_WRITTEN, repr=False)
     outcome: Outcome | None = None
     changes: tuple[Change, ...] = ()
     claims: tuple[Claim, ...] = field(default=(), metadata=NOT_WRITTEN, repr=False)  # those that are no findings

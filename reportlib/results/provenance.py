@@ -16,6 +16,9 @@ class RowFlow:
     dropped: int
     used: int
     awaiting_truth: int | None = None  # recent rows, which count only towards the periods' volume and stability
+    # Of the dropped rows:
+    without_truth: int = field(default=0, metadata=NOT_WRITTEN, compare=False)
+    without_prediction: int = field(default=0, metadata=NOT_WRITTEN, compare=False)  # but with a truth
 
 
 @dataclass(frozen=True)

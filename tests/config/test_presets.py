@@ -32,7 +32,15 @@ def test_the_configs_own_keys_win(tmp_path):
 @pytest.mark.parametrize("preset", get_args(Preset))
 def test_no_preset_forgets_a_section(preset):
     sections = load_mapping(CONFIG | {"preset": preset}).config.sections
-    assert set(SECTIONS) - set(sections) <= {"advice", "characteristics", "checklist", "gains", "gates", "guide"}
+    assert set(SECTIONS) - set(sections) <= {
+        "advice",
+        "characteristics",
+        "checklist",
+        "features",
+        "gains",
+        "gates",
+        "guide",
+    }
 
 
 @pytest.mark.parametrize("name", ["bank", "../credit", ["credit"]])

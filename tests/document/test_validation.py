@@ -1,4 +1,4 @@
-"""Apparent values and the table of characteristics, on simulated patients."""
+"""Apparent values, on simulated patients."""
 
 import re
 
@@ -8,7 +8,7 @@ import pytest
 from scipy.special import expit
 
 import reportlib
-from tests.document.test_presentation import all_text, document, table, texts
+from tests.document.test_presentation import all_text, document, table
 
 RANDOM = np.random.default_rng(13)
 LOG_ODDS = RANDOM.normal(0, 1, 1200)
@@ -62,23 +62,6 @@ def test_the_stored_names_stay():
     assert reportlib.build(config()).apparent == ("Development",)
 
 
-@pytest.mark.parametrize("disclosure", ["standard", "strict"])
-def test_characteristics_have_only_the_levels_that_the_groups_disclose(disclosure):
-    keys = config(sections=["characteristics"], disclosure=disclosure)
-    keys["models"] = keys["models"][:1]
-    found = table(keys, "characteristics")
-    disclosed = {level.level for model in reportlib.build(keys).models for level in model.groups}
-    assert {row[0].text for row in found.rows[3:]} == disclosed
-    assert "zq_tiny" not in disclosed and "pooled or withheld" in found.note
-
-
-def test_quartiles_apply_counts_and_need_enough_values():
-    data = PATIENTS.assign(n=RANDOM.integers(1, 4, 1200), age=PATIENTS["age"].mask(PATIENTS.index > 601))
-    keys = config(file=data, sections=["characteristics"], features=["age"], count="n")
-    lower, median, upper = np.percentile(np.repeat(data["age"][:600], data["n"][:600]), [25, 50, 75])
-    assert texts(table(keys, "characteristics").rows[2]) == ["age", f"{median:g} ({lower:g} to {upper:g})", "–"]
-
-
 def test_the_groups_opening_names_the_models_unless_it_holds_for_all():
     patients = PATIENTS.assign(sex=np.tile(["female", "male"], 600))
     patients["skewed"] = expit(LOG_ODDS + 2 * (patients["sex"] == "male"))
@@ -90,16 +73,6 @@ def test_the_groups_opening_names_the_models_unless_it_holds_for_all():
     claim = "By sex, error rates differ by more than chance explains for "
     assert f"{claim}A on Development and A on External." in text_with("plain")
     assert f"{claim}each model on each data set." in text_with("skewed")
-
-
-def test_no_format_has_the_middle_patients_own_value():
-    data = PATIENTS[:13].assign(income=41_234.56 + 1_111.11 * np.arange(13), year=2001 + np.arange(13))
-    keys = {"file": data, "truth": "y", "features": ["income", "year"], "sections": ["characteristics"]}
-    keys["models"] = [{"name": "m", "score": "plain"}]
-    stored = {feature.name: feature.quartiles[0] for feature in reportlib.build(keys).features}
-    assert (stored["income"].lower, stored["income"].median, stored["income"].upper) == (44_600, 47_900, 51_200)
-    printed = [row[1].text for row in table(keys, "characteristics").rows[2:]]
-    assert printed == ["47900 (44600 to 51200)", "2007 (2004 to 2010)"]
 
 
 @pytest.mark.parametrize("apparent", [True, False])
@@ -128,32 +101,3 @@ def test_a_data_set_with_no_truth_does_not_open_the_report():
 def test_the_main_table_explains_cross_validated_values_only_if_it_has_some(measure):
     keys = config(threshold="youden", tune_on="Development", measures=[measure])
     assert ("Cross-validated ones" in table(keys, "summary").note) == (measure == "tpr")
-
-
-def test_a_level_that_the_first_data_set_lacks_keeps_its_place_and_counts_0():
-    grades = np.concatenate([np.tile([2, 4], 300), np.tile([1, 2, 3, 4], 150)])
-    keys = config(file=PATIENTS.assign(grade=grades), sections=["characteristics"], groups=["grade"])
-    assert [texts(row) for row in table(keys, "characteristics").rows[3:]] == [
-        ["1", "0 (0%)", "150 (25%)"],
-        ["2", "300 (50%)", "150 (25%)"],
-        ["3", "0 (0%)", "150 (25%)"],
-        ["4", "300 (50%)", "150 (25%)"],
-    ]
-
-
-def test_characteristics_count_each_of_several_classes():
-    data = PATIENTS.assign(y=np.tile(list("aabc"), 300), guess=np.tile(list("abc"), 400))
-    keys = config(file=data, sections=["characteristics"], models=[{"name": "m", "predicted": "guess"}])
-    assert [texts(row)[:2] for row in table(keys, "characteristics").rows[1:4]] == [
-        ["Outcome: a", "300 (50%)"],
-        ["Outcome: b", "150 (25%)"],
-        ["Outcome: c", "150 (25%)"],
-    ]
-
-
-def test_characteristics_list_the_largest_of_many_levels():
-    data = PATIENTS.assign(ward=np.concatenate([np.repeat(np.arange(110), 10), np.tile(np.arange(50, 70), 5)]))
-    keys = {"file": data, "truth": "y", "groups": ["ward"], "sections": ["characteristics"]}
-    title, *levels = table(keys | {"models": [{"name": "m", "score": "plain"}]}, "characteristics").rows[2:]
-    assert title[0].text == "ward: the 20 largest of 110 levels"
-    assert [row[0].text for row in levels] == list(map(str, range(50, 70)))

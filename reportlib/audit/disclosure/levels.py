@@ -19,8 +19,6 @@ from reportlib.results.performance import Pooling
 from reportlib.stats.arrays import Floats, Ints, renumbered, split_by
 from reportlib.stats.design import Design
 
-LEAST_DIFFERENCE = 3  # rows, by default: of two, each could tell the other's outcome
-
 
 class Disclosed(NamedTuple):
     """The sets of rows that get results, and an account of the rest."""
@@ -104,8 +102,7 @@ def _protected_groupings(related: Sequence[Predictions], settings: Settings) -> 
             pooled_cases = predictions.cases.all_keys()[grouping.pooled_rows]
             neighbours[cell_of_case[pooled_cases]] = FIRST_LEVEL + grouping.nearest_levels
         breakdown_of[grouping] = distinct.setdefault(codes.tobytes(), Breakdown(codes, neighbours))
-    least_difference = settings.least_rows if settings.is_strict else min(settings.least_rows, LEAST_DIFFERENCE)
-    suppress(list(distinct.values()), sizes, least_difference, may_absorb=not settings.is_strict)
+    suppress(list(distinct.values()), sizes, settings.least_difference, may_absorb=not settings.is_strict)
 
     protected = {}
     for grouping, predictions in owners.items():

@@ -1,109 +1,221 @@
-"""Who the cases are, on each data set: what papers call Table 1."""
+"""Who was excluded, and who the cases are by data set and outcome: what papers call Table 1."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from heapq import nlargest
+from typing import NamedTuple
 
 from reportlib.audit.aligned_levels import aligned_levels
-from reportlib.document.blocks import Block, Cell, Row, Table
-from reportlib.document.cells import NOT_APPLICABLE, count_cell, group_row, header, number_cell
+from reportlib.document.blocks import Block, Cell, Row, Table, paragraph
+from reportlib.document.cells import NOT_APPLICABLE, centred, count_cell, group_row, header, number_cell
 from reportlib.document.context import Context, by_model
+from reportlib.document.layout import MOST_COLUMNS, MOST_NAMED, grouped
+from reportlib.document.notes import conditions_note
 from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import sentences
-from reportlib.notation import exact, percent
-from reportlib.results.audit import Feature
+from reportlib.document.wording.pooling import why_absorbed
+from reportlib.errors import counted
+from reportlib.notation import MISSING_LEVEL, POOLED_LEVEL, exact, joined, joined_few, percent
+from reportlib.results.audit import Characteristic, LevelCount, Quartiles
 from reportlib.results.model import ModelResult, TaskKind
 from reportlib.results.performance import LEVELS_OF_MANY, MOST_LEVELS_IN_FULL
 
+Variable = Sequence[Characteristic | None]  # on each data set
+
+
+class Cohort(NamedTuple):
+    """One data set's columns."""
+
+    model: ModelResult
+    has_total: bool
+    classes: dict[str, int]  # with their sizes; none if there is no room for them
+
+    @property
+    def titles(self) -> list[str]:
+        return ["All", *self.classes] if self.has_total else list(self.classes)
+
+    def cells(self, total: Cell, by_class: Sequence[Cell]) -> Row:
+        """Where there are none by class, those columns are merged."""
+        if not self.classes:
+            return [total]
+        if by_class:
+            return [total, *by_class] if self.has_total else list(by_class)
+        if total is NOT_APPLICABLE or self.has_total:
+            return [total] * self.has_total + [centred(NOT_APPLICABLE.text, len(self.classes))]
+        return [replace(total, text=f"{total.text} in all", align="center", span=len(self.classes))]
+
 
 def characteristics(context: Context) -> Iterator[Block]:
-    """The counts are those of the groups, so they disclose nothing more."""
     of_each_model = list(by_model(model for model in context.audit.models if model.rows).values())
     if not of_each_model:
         return
     results = of_each_model[0]
-    features = [feature for feature in context.audit.features if feature.quartiles]
-    places = {context.named(name): place for place, name in enumerate(context.config.features)}
-    features.sort(key=lambda feature: places.get(feature.name, len(places)))
-    level_rows = list(_level_rows(context, results))
-    if not features and not level_rows:
+    exclusions = [text for text in (_exclusions(context, model) for model in results) if text]
+    if exclusions or context.config.where:
+        yield paragraph(sentences(conditions_note(context, results), *exclusions))
+    variables = _variables(context, results)
+    if not variables:
         return
-    rows = [[Cell("n"), *(count_cell(model.n) for model in results)], *_outcome_rows(results)]
-    rows += [_quartiles_row(feature, results) for feature in features]
+    cohorts = _cohorts(results)
+    rows = list(_size_rows(cohorts))
+    for variable in variables:
+        is_numeric = next(filter(None, variable)).is_numeric
+        rows += _numeric_rows(variable, cohorts) if is_numeric else _level_rows(context, variable, cohorts)
+    by_outcome = ", by outcome" if any(cohort.classes for cohort in cohorts) else ""
+    caption, note = (
+        f"Characteristics of the {context.units}{by_outcome}.",
+        sentences(*_notes(context, of_each_model, rows)),
+    )
+    yield Table("characteristics", caption, _head(cohorts), rows, note=note, keeps_order=True)
 
-    head = header(["Characteristic"], [model.dataset or "All" for model in results])
-    note = sentences(*_notes(context, of_each_model, features))
-    caption = f"Characteristics of the {context.units}."
-    yield Table("characteristics", caption, [head], rows + level_rows, note=note, keeps_order=True)
+
+def _exclusions(context: Context, model: ModelResult) -> str:
+    """Rows that `where` leaves out are counted only where they cannot be another data set's, model's or run's."""
+    flow, config = model.rows, context.config
+    assert flow
+    is_one_sample = not (
+        config.datasets or model.runs or any(cell.model.where != config.where for cell in context.plan.cells)
+    )
+    filtered = ""
+    if flow.filtered and config.where and is_one_sample:
+        filtered = f"That leaves out {flow.filtered:,} of the {counted(flow.read, 'row')}."
+    if not flow.dropped:
+        return filtered
+    reasons = {
+        "no outcome": flow.without_truth,
+        "no prediction": flow.without_prediction,
+        "an unmatched id or another missing value": flow.dropped - flow.without_truth - flow.without_prediction,
+    }
+    reasons = {reason: count for reason, count in reasons.items() if count}
+    why = joined([f"{count:,} with {reason}" for reason, count in reasons.items()])
+    why = f" ({why})" if len(reasons) > 1 else f" for having {next(iter(reasons))}"
+    eligible, place = flow.dropped + flow.used, context.dataset_name(model.dataset)
+    return sentences(
+        filtered,
+        f"Of {context.count(eligible)}{f' in {place}' if place else ''}, {flow.dropped:,} "
+        f"({percent(flow.dropped / eligible)}) {'was' if flow.dropped == 1 else 'were'} excluded{why}, which leaves "
+        f"{flow.used:,}.",
+    )
 
 
-def _notes(
-    context: Context, of_each_model: Sequence[Sequence[ModelResult]], features: Sequence[Feature]
-) -> Iterator[str]:
-    results = of_each_model[0]
-    yield "Values are counts with their shares" + (", or medians with their quartiles." if features else ".")
-    if any(pooling.pooled_levels for model in results for pooling in model.pooling):
-        yield "Some levels are pooled or withheld, so that a dash need not mean none."
-    if any(len(feature.quartiles) < len(results) for feature in features):
-        yield f"A median needs the values of {context.least_size}."
+def _variables(context: Context, results: Sequence[ModelResult]) -> list[Variable]:
+    """Numbers come first, and each kind is in the order of `features` and then of `groups`."""
+    by_variable = grouped(context.audit.characteristics, lambda one: (one.column, one.is_numeric))
+    places = {context.named(name): place for place, name in enumerate(context.config.features)}
+    variables = sorted(
+        by_variable.values(), key=lambda alike: (not alike[0].is_numeric, places.get(alike[0].column, len(places)))
+    )
+    return [[{one.dataset: one for one in alike}.get(model.dataset) for model in results] for alike in variables]
+
+
+def _class_sizes(model: ModelResult) -> dict[str, int]:
+    return model.class_sizes if model.labelled and model.task is not TaskKind.MULTILABEL else {}
+
+
+def _cohorts(results: Sequence[ModelResult]) -> list[Cohort]:
+    """With the totals and the classes if both fit across a page, or else with the classes, or else the totals."""
+    for has_total in (True, False):
+        cohorts = [Cohort(model, has_total or not _class_sizes(model), _class_sizes(model)) for model in results]
+        if sum(len(cohort.titles) for cohort in cohorts) <= MOST_COLUMNS:
+            return cohorts
+    return [Cohort(model, True, {}) for model in results]
+
+
+def _head(cohorts: Sequence[Cohort]) -> list[Row]:
+    if not any(cohort.classes for cohort in cohorts):
+        return [header(["Characteristic"], [cohort.model.dataset or "All" for cohort in cohorts])]
+    titles = header(["Characteristic"], [title for cohort in cohorts for title in cohort.titles])
+    datasets = [Cell(), *(centred(cohort.model.dataset or "", len(cohort.titles)) for cohort in cohorts)]
+    return [datasets, titles] if len(cohorts) > 1 else [titles]
+
+
+def _share(count: int, of: int, absorbed: int = 0) -> Cell:
+    if not of:
+        return NOT_APPLICABLE
+    notes = (f"with {counted(absorbed, 'other')}",) if absorbed else ()
+    text = f"{count:,} ({percent(count / of)})"
+    return replace(count_cell(count), text=text, notes=notes, saved=(("share", count / of),))
+
+
+def _size_rows(cohorts: Sequence[Cohort]) -> Iterator[Row]:
+    """Outcomes that have no columns get rows: the positive class or, of several, each one."""
+    row = [Cell("n")]
+    for cohort in cohorts:
+        row += cohort.cells(
+            count_cell(cohort.model.n), [_share(size, cohort.model.n) for size in cohort.classes.values()]
+        )
+    yield row
+    if any(cohort.classes for cohort in cohorts):
+        return
+    models = [cohort.model for cohort in cohorts]
+    names = [name for model in models for name in _class_sizes(model) if name != model.negative]
+    for name in dict.fromkeys(names):
+        shares = [
+            _share(_class_sizes(one)[name], one.n) if name in _class_sizes(one) else NOT_APPLICABLE for one in models
+        ]
+        yield [Cell(f"Outcome: {name}"), *shares]
+
+
+def _count_cells(count: LevelCount | None, cohort: Cohort) -> Row:
+    if count is None:
+        return cohort.cells(NOT_APPLICABLE, [])
+    by_class = list(map(_share, count.by_class, cohort.classes.values()))
+    return cohort.cells(_share(count.n, cohort.model.n, count.absorbed), by_class)
+
+
+def _numeric_rows(variable: Variable, cohorts: Sequence[Cohort]) -> Iterator[Row]:
+    """The outcomes of the rows with no value are never given, since those are often few."""
+    name = next(filter(None, variable)).column
+    medians, blanks = [Cell(name)], [Cell(f"{name}: missing")]
+    for one, cohort in zip(variable, cohorts, strict=True):
+        total = _median(one.quartiles) if one and one.quartiles else NOT_APPLICABLE
+        medians += cohort.cells(total, list(map(_median, one.quartiles_by_class)) if one else [])
+        blanks += _count_cells(LevelCount(MISSING_LEVEL, one.missing) if one else None, cohort)
+    yield medians
+    if any(one and one.missing for one in variable):
+        yield blanks
+
+
+def _median(found: Quartiles) -> Cell:
+    text = f"{exact(found.median)} ({exact(found.lower)} to {exact(found.upper)})".replace("-", "−")
+    return replace(number_cell("median", found.median), text=text, saved=(("low", found.lower), ("high", found.upper)))
+
+
+def _level_rows(context: Context, variable: Variable, cohorts: Sequence[Cohort]) -> Iterator[Row]:
+    of_each = [{count.level: count for count in one.levels} if one else {} for one in variable]
+    aligned, title = aligned_levels(of_each, context.plan), next(filter(None, variable)).column
+    if len(aligned) > MOST_LEVELS_IN_FULL:
+        title += f": the {LEVELS_OF_MANY} largest of {len(aligned):,} levels"
+        totals = {name: sum(count.n for count in counts if count) for name, counts in aligned.items()}
+        aligned = {name: aligned[name] for name in nlargest(LEVELS_OF_MANY, totals, key=totals.__getitem__)}
+    yield group_row(title, 1 + sum(len(cohort.titles) for cohort in cohorts))
+    for name, counts in aligned.items():
+        row = [Cell(name)]
+        for count, levels, cohort in zip(counts, of_each, cohorts, strict=True):
+            names_every_level = (
+                levels and POOLED_LEVEL not in levels and not any(one.absorbed for one in levels.values())
+            )
+            nobody = LevelCount(name, 0, (0,) * len(cohort.classes)) if names_every_level else None
+            row += _count_cells(count or nobody, cohort)
+        yield row
+
+
+def _notes(context: Context, of_each_model: Sequence[Sequence[ModelResult]], rows: Sequence[Row]) -> Iterator[str]:
+    results, described = of_each_model[0], context.audit.characteristics
+    medians = ", or medians with their quartiles" if any(one.is_numeric for one in described) else ""
+    yield f"Values are counts with their shares{medians}."
+    if any(cell.text == NOT_APPLICABLE.text for row in rows for cell in row):
+        yield f"Values that may rest on few {context.units} are pooled or withheld, so a dash need not mean none."
+    if any(count.absorbed for one in described for count in one.levels):
+        yield why_absorbed()
     if any(model.weighted for model in results):
         yield "No weights are applied."
     if any(list(map(_sizes, others)) != list(map(_sizes, results)) for others in of_each_model):
         yield f"The {model_noun().plural} differ in their {context.units}; these are those of {results[0].name}."
-    described = context.audit.outcome
-    if features and described and described.rows not in [model.rows for model in results]:
-        yield f"The medians are of the {context.units} with input variables, which may be others."
+    absent = [one.name for one in context.audit.features if one.name not in {each.column for each in described}]
+    if absent:
+        yield f"Not described: {joined_few(absent, MOST_NAMED)}."
 
 
 def _sizes(model: ModelResult) -> list[int | None]:
     return [model.n, model.positives, *(level.n for level in model.groups)]
-
-
-def _share(count: int | None, model: ModelResult) -> Cell:
-    if count is None:
-        return NOT_APPLICABLE
-    share = count / model.n
-    return replace(count_cell(count), text=f"{count:,} ({percent(share)})", saved=(("share", share),))
-
-
-def _outcome_rows(results: Sequence[ModelResult]) -> Iterator[Row]:
-    """The positive class or, of several, each one."""
-    counts = []
-    for model in results:
-        if model.task is TaskKind.SEVERAL_CLASSES and model.labelled:
-            counts.append({one.name: one.positives for one in model.classes})
-        else:
-            counts.append({} if model.positives is None else {str(model.positive): model.positives})
-    for name in dict.fromkeys(name for by_class in counts for name in by_class):
-        yield [Cell(f"Outcome: {name}"), *map(_share, [by_class.get(name) for by_class in counts], results)]
-
-
-def _level_rows(context: Context, results: Sequence[ModelResult]) -> Iterator[Row]:
-    for column in dict.fromkeys(level.column for model in results for level in model.groups):
-        aligned = aligned_levels(results, column, context.plan)
-        title = column
-        if len(aligned) > MOST_LEVELS_IN_FULL:
-            title += f": the {LEVELS_OF_MANY} largest of {len(aligned):,} levels"
-            totals = {name: sum(level.n for level in levels if level) for name, levels in aligned.items()}
-            aligned = {name: aligned[name] for name in nlargest(LEVELS_OF_MANY, totals, key=totals.__getitem__)}
-        yield group_row(title, len(results) + 1)
-        absent = [0 if _names_every_level(model, column) else None for model in results]
-        for name, levels in aligned.items():
-            sizes = [
-                level.n - (level.absorbed or 0) if level else size for level, size in zip(levels, absent, strict=True)
-            ]
-            yield [Cell(name), *map(_share, sizes, results)]
-
-
-def _names_every_level(model: ModelResult, column: str) -> bool:
-    return any(pooling.column == column and not pooling.pooled_levels for pooling in model.pooling)
-
-
-def _quartiles_row(feature: Feature, results: Sequence[ModelResult]) -> Row:
-    cells = {}
-    for found in feature.quartiles:
-        text = f"{exact(found.median)} ({exact(found.lower)} to {exact(found.upper)})".replace("-", "−")
-        saved = (("low", found.lower), ("high", found.upper), ("missing", found.missing))
-        notes = (f"{found.missing:,} missing",) if found.missing else ()
-        cells[found.dataset] = replace(number_cell("median", found.median), text=text, notes=notes, saved=saved)
-    return [Cell(feature.name), *(cells.get(model.dataset, NOT_APPLICABLE) for model in results)]

@@ -56,12 +56,13 @@ def shares_of_the_grades(study, table):
 
 @table("characteristics")
 def characteristics(study, table):
-    size, events, length, *levels = table.rows
+    size, length, *levels = table.rows
     for name, part in study.parts.items():
         model = part.first
-        assert size[name].number == model.n
-        assert events[name].numbers == (model.positives, model.prevalence)
-        assert length[name].numbers == tuple(model.rows["length"].quantile([0.5, 0.25, 0.75]))
-        for row in levels:
-            is_level = model.rows[row.under] == row.name
-            assert row[name].numbers == (is_level.sum(), is_level.mean())
+        for label, rows in zip(study.class_names, (model.rows[model.truth], model.rows[~model.truth]), strict=True):
+            column = f"{name}: {label}"
+            assert size[column].numbers == (len(rows), len(rows) / model.n)
+            assert length[column].numbers == tuple(rows["length"].quantile([0.5, 0.25, 0.75]))
+            for row in levels:
+                is_level = rows[row.under] == row.name
+                assert row[column].numbers == (is_level.sum(), is_level.mean())
