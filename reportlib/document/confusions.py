@@ -45,16 +45,6 @@ def all_mistakes(model: ModelResult) -> list[Mistake]:
     return [mistake for result in model.classes for mistake in mistakes_of(model, result.name)]
 
 
-def worst_first(classes: Iterable[ClassResult]) -> list[ClassResult]:
-    """By recall, and among equals the largest first. A class with no rows comes last."""
-
-    def badness(result: ClassResult) -> tuple[bool, float, int]:
-        recall = result.metrics["tpr"].value
-        return recall is None, recall or 0, -(result.positives or 0)
-
-    return sorted(classes, key=badness)
-
-
 def gravest_confusion(model: ModelResult) -> Mistake | None:
     """None if no class is ever taken for another."""
     return max(all_mistakes(model), key=lambda mistake: mistake.gravity, default=None)
