@@ -241,9 +241,7 @@ def _as_class_scores(pattern: str, family: Family, truth: Column, naming: Naming
     known = {part: column for part, column in family.items() if class_named(part, truth)}
     if len(known) != len(truth.classes):
         known = {}
-    # A class may have no rows, and yet its probability is part of the sum.
-    probabilities = {part: c for part, c in family.items() if c.is_probability and (c.is_fractional or is_named)}
-    members = next(filter(_add_up, (known, known | probabilities)), None)
+    members = _summing_to_one(family, known, is_named)
     if members and known and any(column.is_fractional for column in known.values()):
         is_named = True  # after the classes
     if not members and (is_named or pattern == CLASS):
@@ -252,6 +250,14 @@ def _as_class_scores(pattern: str, family: Family, truth: Column, naming: Naming
         return None
     classes = [class_named(part, truth) or part for part in members] if known else list(members)
     return Output("scores", pattern, list(members.values()), Naming.SURE if is_named else Naming.NONE, classes)
+
+
+def _summing_to_one(family: Family, known: Family, is_named: bool) -> Family | None:
+    """A class may have no rows, and yet its probability is part of the sum."""
+    probabilities = {
+        part: column for part, column in family.items() if column.is_probability and (column.is_fractional or is_named)
+    }
+    return next(filter(_add_up, (known, known | probabilities)), None)
 
 
 def _add_up(family: Family) -> bool:
