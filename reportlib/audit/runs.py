@@ -185,7 +185,8 @@ def _mean_gains(runs: Sequence[ModelResult], settings: Settings) -> tuple[Gain, 
     tenths = []
     for alike in zip(*(run.gains for run in runs), strict=True):
         captured = mean_over_runs([gain.captured for gain in alike], settings.intervals, 0, 1)
-        tenths.append(Gain.of(alike[0].depth, mean([gain.rate for gain in alike]), captured, alike[0].n))
+        edge = alike[0].edge if len({gain.edge for gain in alike}) == 1 else None
+        tenths.append(Gain.of(alike[0].depth, mean([gain.rate for gain in alike]), captured, alike[0].n, edge))
     return tuple(tenths)
 
 

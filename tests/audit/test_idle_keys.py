@@ -46,7 +46,18 @@ ONLY_IF_NEEDED = {
     "adverse", "missing", "keep_labels", "letter_case", "categorical", "id", "min_group_size", "intervals",
     "rate_interval", "sheet", "delimiter", "encoding", "decimal", "date_format",
 }  # fmt: skip
-ALWAYS_READ = {"file", "truth", "labelled", "labels", "models", "datasets", "features", "baseline", "disclosure"}
+ALWAYS_READ = {
+    "file",
+    "truth",
+    "labelled",
+    "labels",
+    "models",
+    "datasets",
+    "features",
+    "baseline",
+    "disclosure",
+    "watch",
+}
 PRESENTATION = {
     "title", "authors", "date", "unit", "model_noun", "notes", "model_card", "formats", "preset", "sections",
     "measures", "digits", "names", "words", "explain", "large_roc", "checklist", "templates",

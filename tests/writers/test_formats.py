@@ -96,7 +96,7 @@ def test_the_matrix_reads_back_from_every_table(out):
 def test_the_matrix_and_the_names_read_back_from_paper(out, engine):
     text = (pdf_text(out / "report.pdf") if engine == "typst" else compiled(out, engine)).replace(" ", "")
     assert f"Ill{TP}truepositive{FP}falsepositive(TypeIerror)Well{FN}falsenegative(TypeIIerror){TN}truenegative" in text
-    assert f"AUChere,{AUC}" in text
+    assert f"AUC,{AUC}" in text
     assert all(name.replace(" ", "") in text for name in AWKWARD_NAMES)
 
 

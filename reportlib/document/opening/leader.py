@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from reportlib.document.blocks import Paragraph, bold, paragraph
-from reportlib.document.confusions import all_mistakes
+from reportlib.document.confusions import gravest_confusion
 from reportlib.document.context import Context, by_model, is_binary
 from reportlib.document.leaders import leader, other_leader, runner_up, standing
 from reportlib.document.nouns import in_chosen_nouns
@@ -109,7 +109,7 @@ def _calls(context: Context, model: ModelResult) -> Stated:
     if model.labels:
         return _label_errors(context, model), []
     if not is_binary(model):
-        return _largest_confusion(context, model), []
+        return _gravest_confusion(context, model), []
     if not context.words.states_rates:
         return _errors(context, model), []
     records = [one for one in measured([model], PROFILES[model.task].of_calls) if one.estimate.value is not None]
@@ -218,14 +218,14 @@ def _misses_and_false_alarms(context: Context, model: ModelResult) -> str:
     return ", and ".join(clauses)
 
 
-def _largest_confusion(context: Context, model: ModelResult) -> str:
-    mistake = max(all_mistakes(model), key=lambda one: one.mass, default=None)
+def _gravest_confusion(context: Context, model: ModelResult) -> str:
+    mistake = gravest_confusion(model)
     if mistake is None:
         return ""
     rate = Estimate(mistake.share, numerator=mistake.mass, denominator=model.class_masses[mistake.real])
     taken = _share(context, rate, model.weighted, f"“{mistake.real}”")
     clauses = [
-        "in its largest confusion",
+        "in its gravest confusion",
         *_how_errors_are_counted(model),
         f"it took {taken} for “{mistake.estimated}”",
     ]

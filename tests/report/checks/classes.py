@@ -91,11 +91,12 @@ def each_class_against_the_rest(study, table):
             assert cell.numbers == classes[row.name][key]
 
 
-@phrase(r"largest confusion\D+# of # “(\w+)” \w+ \(#\) for “(\w+)”")
-def largest_confusion(study, model, count, total, label, share, other):
+@phrase(r"gravest confusion\D+# of # “(\w+)” \w+ \(#\) for “(\w+)”")
+def gravest_confusion(study, model, count, total, label, share, other):
     taken, rows = mistakes(model, label)[other], model.classes[label].positives
     assert (count, total, share) == (taken, rows, taken / rows)
-    assert taken == max(count for name in model.names for count in mistakes(model, name).values())
+    sizes = {name: one.positives for name, one in model.classes.items()}
+    assert taken**2 / rows == max(n**2 / sizes[name] for name in sizes for n in mistakes(model, name).values())
 
 
 @phrase(r"a macro F1 of # \(# to #\)")

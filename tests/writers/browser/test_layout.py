@@ -32,7 +32,7 @@ def test_pages_are_accessible_and_fit(visit, examples, name, scheme, width):
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_the_first_screen_has_the_verdict_the_worst_finding_and_a_figure(visit, examples, name):
     page = visit(examples / name, 1366, 660)
-    for part in (".lead", "[data-section=summary] :is(.passed, .failed)", ".findings li"):
+    for part in (".lead", "[data-section=summary] :is(.passed, .failed)", ".findings :is(.serious, .warning)"):
         for box in (found.bounding_box() for found in page.locator(part).all()[:1]):
             assert box["y"] + box["height"] <= 660, part
     if name != "four_counts":  # which has nothing to draw
