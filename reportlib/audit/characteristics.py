@@ -25,7 +25,7 @@ def characteristics_of(predictions: Mapping[Key, Predictions], settings: Setting
         for name, read in described.measurements.items():
             yield _of_numbers(name, key.dataset, read(), design, classes, settings.least_rows)
         for grouping in (*described.groupings[By.VARIABLE], *described.groups):
-            if all(level.subset and len(level.subset.conditions) == 1 for level in grouping.levels):
+            if any(level.subset and len(level.subset.conditions) == 1 for level in grouping.levels):  # no intersection
                 levels = _level_counts(grouping, design, classes, settings.least_difference)
                 yield Characteristic(column=grouping.name, dataset=key.dataset, levels=levels)
 

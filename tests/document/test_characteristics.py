@@ -20,6 +20,7 @@ PATIENTS = pd.DataFrame(
         "smokes": RANDOM.integers(0, 2, 1200),
     }
 )
+OUTCOMES = ["Outcome 1", "Outcome 0"]
 
 
 def config(data=PATIENTS, **keys):
@@ -50,7 +51,7 @@ def test_it_describes_the_rows_that_were_analysed_by_outcome():
     assert rows["I"][1].endswith(f"({(used.stage[used.y == 1] == 'I').mean():.0%})")
 
 
-@pytest.mark.parametrize(("cohorts", "titles"), [(2, ["All", "1", "0"] * 2), (3, ["1", "0"] * 3), (4, list("abcd"))])
+@pytest.mark.parametrize(("cohorts", "titles"), [(2, ["All", *OUTCOMES] * 2), (3, OUTCOMES * 3), (4, list("abcd"))])
 def test_the_columns_fit_across_a_page(cohorts, titles):
     names = list("abcd"[:cohorts])
     keys = config(PATIENTS.assign(cohort=np.resize(names, 1200)), datasets={"cohort": names}, features=["stage"])

@@ -45,13 +45,13 @@ def test_files_of_one_name_are_told_apart_with_no_folder(tmp_path):
 def test_a_weight_of_0_is_named_as_a_filter_only_where_there_are_weights():
     truth, score, kept = [1, 0, 1, 0, 1], [0.9, 0.2, 0.6, 0.7, 0.4], [True] * 4 + [False]
     assert "do not have a weight of 0" in reportlib.evaluate(truth, score, weight=[1, 2, 1, 2, 0])._repr_html_()
-    assert "selected if they meet the conditions." in reportlib.evaluate(truth, score, where=kept)._repr_html_()
+    assert "eligible if they meet the conditions." in reportlib.evaluate(truth, score, where=kept)._repr_html_()
 
 
 def test_the_other_data_sets_of_a_file_are_not_called_filtered_out():
     data = cases()
     _, document = written("cohorts", missing="drop", models=[{"name": "Gappy", "score": "gappy"}])
     (table,) = (table for table in document.tables if table.key == "rows")
-    assert [cell.text for cell in table.head[0][1:]] == ["Read", "Selected", "Dropped", "Used"]
+    assert [cell.text for cell in table.head[0][1:]] == ["Read", "Eligible", "Dropped", "Used"]
     for row, (_, scores) in zip(table.rows, data.groupby("site")["gappy"], strict=True):
         assert [cell.value for cell in row[1:]] == [len(data), len(scores), scores.isna().sum(), scores.count()]

@@ -84,4 +84,6 @@ def _chart(model: ModelResult, levels: Sequence[GroupResult], names: Sequence[st
         lines.append(Line(level.level, OfClass(names.index(level.level)), scores, shares, bounds=bounds))
     every_score = [one.predicted for level in levels for one in level.by_score]
     positive, _ = class_words(model)
-    return Lines(Axis("Score", min(every_score), max(every_score)), Axis(f"Share {positive}"), lines)
+    names_of_scores = model.score_levels
+    label = f"Score, from 1 ({names_of_scores[0]})" if names_of_scores else "Score"
+    return Lines(Axis(label, min(every_score), max(every_score)), Axis(f"Share {positive}"), lines)

@@ -34,7 +34,7 @@ def _groups(context: Context, shown: Shown) -> Iterator[str]:
         yield f"Levels of under {context.least_size} were pooled or withheld."
     if any(level.absorbed for model in context.audit.models for level in model.groups):
         yield "Where subtraction would have given away one or two cases, they were added to a larger level."
-    if any(level.jeffreys_p is not None for model in context.audit.models for level in model.groups):
+    if shown.has("p"):
         yield f"Each grade’s mean probability was tested for being too low by the Jeffreys test {cite('ecb2019')}."
 
 

@@ -32,7 +32,8 @@ class Cohort(NamedTuple):
 
     @property
     def titles(self) -> list[str]:
-        return ["All", *self.classes] if self.has_total else list(self.classes)
+        classes = [f"Outcome {name}" if name.isdigit() else name for name in self.classes]
+        return ["All", *classes] if self.has_total else classes
 
     def cells(self, total: Cell, by_class: Sequence[Cell]) -> Row:
         """Where there are none by class, those columns are merged."""

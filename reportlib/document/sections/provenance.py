@@ -60,7 +60,7 @@ def _flows(context: Context) -> Iterator[tuple[Cell, RowFlow]]:
 
 
 def _flow_table(context: Context, flows: Sequence[tuple[Cell, RowFlow]]) -> Table:
-    columns = ["Read", "Selected", "Dropped", "No truth yet", "Used"]
+    columns = ["Read", "Eligible", "Dropped", "No truth yet", "Used"]
     if not any(flow.awaiting_truth for _, flow in flows):
         columns.remove("No truth yet")
     rows = [[label, *(count_cell(_counts(flow)[title]) for title in columns)] for label, flow in flows]
@@ -68,7 +68,7 @@ def _flow_table(context: Context, flows: Sequence[tuple[Cell, RowFlow]]) -> Tabl
     if any(flow.filtered for _, flow in flows):
         settings = context.config, *(cell.model for cell in context.plan.cells)
         and_by_weight = " and do not have a weight of 0" if any(keys.weight or keys.count for keys in settings) else ""
-        notes.append(f"Rows are read from the whole file, and selected if they meet the conditions{and_by_weight}.")
+        notes.append(f"Rows are read from the whole file, and eligible if they meet the conditions{and_by_weight}.")
     if any(flow.dropped for _, flow in flows):
         notes.append("Rows are dropped for a missing value or an unmatched id.")
     head = header([model_noun().title], columns)
@@ -78,7 +78,7 @@ def _flow_table(context: Context, flows: Sequence[tuple[Cell, RowFlow]]) -> Tabl
 def _counts(flow: RowFlow) -> dict[str, int]:
     return {
         "Read": flow.read,
-        "Selected": flow.read - flow.filtered,
+        "Eligible": flow.read - flow.filtered,
         "Dropped": flow.dropped,
         "No truth yet": flow.awaiting_truth or 0,
         "Used": flow.used,

@@ -33,7 +33,7 @@ ADVICE: dict[type[kinds.Finding], str] = {
     kinds.GroupGap: "Find out why before using the {model} on both.",
     kinds.MiscalibratedLevels: "Recalibrate them before reading them as risks there.",
     kinds.GradesUnderestimated: "Recalibrate the probabilities of the grades that fail.",
-    kinds.LowImpactRatio: "Find out why before selecting by this {model}.",
+    kinds.LowImpactRatio: "Find out why before deciding by this {model}.",
     kinds.WeakSlice: "Look at these cases.",
     kinds.DatasetsOverlap: "Remove them from one of the two, unless they are ids that only number each file’s rows.",
     kinds.ClustersOverlap: "Split by cluster if the {model} is meant for new ones.",

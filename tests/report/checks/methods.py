@@ -49,7 +49,7 @@ def row_counts(study, table):
         for name, model in part.models.items():
             row = rows.get(name + place) or rows[f"Every model{place}"]
             chosen = len(part.chosen_rows(name))
-            assert (row["Read"].number, row["Selected"].number) == (len(study.data), chosen)
+            assert (row["Read"].number, row["Eligible"].number) == (len(study.data), chosen)
             assert (row["Dropped"].number, row["Used"].number) == (chosen - model.n, model.n)
 
 
