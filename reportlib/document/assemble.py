@@ -4,9 +4,9 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
-from itertools import chain
+from itertools import takewhile
 
-from reportlib.document.blocks import Block, Document, Heading, Paragraph, Span, Table, paragraph
+from reportlib.document.blocks import Block, Document, Heading, paragraph
 from reportlib.document.context import Context
 from reportlib.document.drawn import ranking_of
 from reportlib.document.methods import methods, methods_paragraphs
@@ -38,6 +38,7 @@ from reportlib.document.sections import (
 )
 from reportlib.document.sections.checklist import checklist
 from reportlib.document.sections.thresholds import explorer
+from reportlib.document.supplement import folded, is_folded, with_supplement
 from reportlib.document.typesetting import finished
 from reportlib.errors import InputError
 
@@ -67,7 +68,6 @@ SECTION_WRITERS: dict[str, Callable[[Context], Iterable[Block]]] = {
     "guide": guide.guide,
     "provenance": provenance.provenance,
 }
-APPENDIX = "Appendix"
 
 OF_THE_DATA_ALONE = ("notes", "model_card", "characteristics", "features", "provenance")  # they measure no model
 
@@ -76,7 +76,7 @@ def assemble(context: Context) -> Document:
     """The report, with the sections and the decimals that the config asks for."""
     with context.printing():
         content = {name: section_blocks(name, context) for name in context.sections}
-        paragraphs = methods_paragraphs(context, content)
+        paragraphs = methods_paragraphs(context, content, _main_part(content))
         if "methods" in content:
             content["methods"] = list(methods(paragraphs))
         # The explorer joins a section that has more to show, since other formats leave it out.
@@ -86,10 +86,21 @@ def assemble(context: Context) -> Document:
         headings = context.words.headings
         if "checklist" in content or context.config.checklist:
             content["checklist"] = list(checklist(context, {name: headings[name] for name in content if content[name]}))
-        # A section that yields no block does not apply, and gets no heading.
-        sections = {headings[name]: blocks for name, blocks in content.items() if blocks}
-        blocks = _laid_out(list(_preface(context)), sections, _has_appendix(context))
-        return replace(document_of(context, blocks), methods=tuple(paragraphs))
+        blocks = list(_preface(context))
+        main_part = _main_part(content)
+        for name, inside in content.items():
+            if inside and name not in main_part:
+                blocks += [Heading(headings[name], folded=True), *folded(inside)]
+            elif inside:  # a section that yields no block does not apply, and gets no heading
+                blocks += [Heading(headings[name]), *inside]
+        document = document_of(context, blocks)
+        return replace(document, blocks=tuple(with_supplement(document.blocks)), methods=tuple(paragraphs))
+
+
+def _main_part(content: Mapping[str, Sequence[Block]]) -> dict[str, list[Block]]:
+    """The sections before the word "supplement", without their folded tables and figures."""
+    names = takewhile(lambda name: name != "supplement", content)
+    return {name: [block for block in content[name] if not is_folded(block)] for name in names}
 
 
 def section_blocks(name: str, context: Context) -> list[Block]:
@@ -107,51 +118,6 @@ def _preface(context: Context) -> Iterator[Block]:
         )
     if not context.shows("summary"):
         yield from failed_gates(context)
-
-
-def _has_appendix(context: Context) -> bool:
-    """Data sets, periods and labels each multiply the tables."""
-    return bool(context.later_datasets or context.config.time or context.is_multilabel)
-
-
-def _laid_out(preface: Sequence[Block], sections: Mapping[str, Sequence[Block]], has_appendix: bool) -> list[Block]:
-    """The sections under their headings. An appendix takes their folded tables, which paper cannot fold away."""
-
-    def is_moved(block: Block) -> bool:
-        return has_appendix and isinstance(block, Table) and (block.folded or block.is_secondary)
-
-    body, appendix = list(preface), list[Block]()
-    last_number = sum(isinstance(block, Table) and not is_moved(block) for block in chain(preface, *sections.values()))
-    for title, section in sections.items():
-        kept = [block for block in section if not is_moved(block)]
-        moved = [replace(block, folded=True) for block in section if isinstance(block, Table) and is_moved(block)]
-        if moved:
-            kept = _without_bare_headings(kept)
-        if kept:
-            body += [Heading(title), *kept]
-        if kept and moved:
-            body.append(_pointer(last_number + 1, last_number + len(moved)))
-        if moved:
-            appendix += [Heading(title, level=2), *moved]
-        last_number += len(moved)
-    return [*body, Heading(APPENDIX), *appendix] if appendix else body
-
-
-def _without_bare_headings(blocks: Sequence[Block]) -> list[Block]:
-    following = [*blocks[1:], None]
-    return [
-        block
-        for block, after in zip(blocks, following, strict=False)
-        if not (isinstance(block, Heading) and (after is None or isinstance(after, Heading)))
-    ]
-
-
-def _pointer(first: int, last: int) -> Paragraph:
-    if first == last:
-        tables, verb = f"Table {first}", "has"
-    else:
-        tables, verb = f"Tables {first} {'and' if last == first + 1 else 'to'} {last}", "have"
-    return paragraph(Span(tables, table=first), f", in the appendix, {verb} more detail.", role="small")
 
 
 def document_of(context: Context, blocks: Sequence[Block]) -> Document:

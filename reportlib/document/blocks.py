@@ -20,20 +20,20 @@ class Span:
     bold: bool = False
     italic: bool = False
     code: bool = False
-    link: str = ""
+    link: str = ""  # an address or, after #, a place on the page
     work: str = ""  # the key of the work that it cites, if its text is a number such as [2]
-    table: int = 0  # the number of the table that it points to, which a page makes a link
     page_only: bool = False  # advice for the authors, which no file that is handed in has
 
 
 @dataclass(frozen=True)
 class Heading:
-    """Level 1 opens a section, and level 2 a part of one."""
+    """Level 1 opens a section, and level 2 a part of one. The supplement is a section, whose parts have level 3."""
 
     kind: ClassVar = "heading"
     text: str
     level: int = 1
     anchor: str = ""
+    folded: bool = False  # whether it heads the supplement, or one of the folds in it
 
 
 @dataclass(frozen=True)
@@ -116,9 +116,8 @@ class Table:
     rows: Sequence[Sequence[Cell]]
     foot: Sequence[Sequence[Cell]] = ()
     note: str = ""
-    folded: bool = False  # detail that a page shows on request
-    is_secondary: bool = False  # whether it is folded too in a report that is long enough for an appendix
-    number: int = 0
+    folded: bool = False  # whether it belongs in the supplement
+    number: str = ""  # such as 2, or S2
     across: str = ""  # what the columns' titles are, such as Threshold, if all columns hold one measure
     lists_measures: bool = False  # whether each row is another measure, so that a column's numbers cannot be compared
     keeps_order: bool = False  # whether the order of its rows means something, as a matrix's does
@@ -146,7 +145,8 @@ class Figure:
     caption: str
     alt: str
     chart: Chart
-    number: int = 0
+    number: str = ""
+    folded: bool = False  # whether it belongs in the supplement
     records: tuple[Record, ...] = ()  # the estimates that it draws or states
     plots: tuple[str, ...] = ()  # the keys of the kinds of plot in it
 
@@ -245,12 +245,24 @@ def flattened(block: Block) -> Iterator[Block]:
         yield block
 
 
+def by_heading(blocks: Iterable[Block]) -> list[tuple[Heading | None, list[Block]]]:
+    """Whatever comes before the first section, and then each section or fold with the blocks in it."""
+    parts: list[tuple[Heading | None, list[Block]]] = [(None, [])]
+    for block in blocks:
+        if isinstance(block, Heading) and (block.level == 1 or block.folded):
+            parts.append((block, []))
+        else:
+            parts[-1][1].append(block)
+    return parts
+
+
 def handed_in(blocks: Iterable[Block]) -> Iterator[Block]:
-    """Without what only the page has: the explorer, and advice, with any paragraph or list that it leaves empty."""
+    """Without what only the page has: the explorer, links within it, advice, and whatever that leaves empty."""
     for block in blocks:
         if isinstance(block, Paragraph):
-            if spans := tuple(span for span in block.spans if not span.page_only):
-                yield replace(block, spans=spans)
+            spans = [replace(span, link="") if span.link.startswith("#") else span for span in block.spans]
+            if printed := tuple(span for span in spans if not span.page_only):
+                yield replace(block, spans=printed)
         elif isinstance(block, Bullets):
             items = [(item, tuple(handed_in(item))) for item in block.items]
             if kept := tuple(left for item, left in items if left or not item):

@@ -155,10 +155,9 @@ def values_over(breakdown: Breakdown, key: str) -> list[float]:
 
 
 def spread_table(
-    context: Context, key: str, caption: str, breakdowns: Sequence[Breakdown], keys: Sequence[str], overall: str
+    context: Context, key: str, caption: str, breakdowns: Sequence[Breakdown], keys: Sequence[str]
 ) -> Table:
-    """How each result's measures vary over its folds or runs. `overall` heads the values as reported."""
-    is_pooled = breakdowns[0].by is By.FOLD  # over runs, what is reported is the mean itself
+    """How each result's measures vary over its folds."""
     rows = []
     for breakdown in breakdowns:
         for place, record in enumerate(measured([breakdown.result], keys)):
@@ -169,13 +168,12 @@ def spread_table(
                     Cell() if place else name_cell(context, breakdown.result),
                     Cell(context.title(record)),
                     record_cell(context, record),
-                    *([mean] if is_pooled else []),
+                    mean,
                     number_cell("sd", stdev(values) if len(values) > 1 else None),
                     range_cell(values, edges),
                     count_cell(len(values)),
                 ]
             )
-    titles = [overall, *(["Mean"] if is_pooled else []), "SD", "Range", f"{breakdowns[0].by.capitalize()}s"]
-    head = header([model_noun().title, "Measure"], titles)
+    head = header([model_noun().title, "Measure"], ["Pooled", "Mean", "SD", "Range", "Folds"])
     note = sentences(*notes_on(context, measured([one.result for one in breakdowns], keys)))
     return Table(key, caption, [head], rows, note=note)

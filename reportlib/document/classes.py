@@ -41,11 +41,11 @@ LARGE_MISTAKE = 0.1  # of a real class; smaller ones are left plain, so that the
 ORDER_OF_CLASSES = "Classes are ranked by their errors times their error rate."
 
 
-def class_blocks(context: Context, model: ModelResult) -> Iterator[Block]:
-    """One result's matrix, and its results by class, the worst first."""
+def class_blocks(context: Context, model: ModelResult, is_best: bool) -> Iterator[Block]:
+    """One result's matrix, and its results by class, the worst first. The main part has only the best one's."""
     fits_a_table = len(model.classes) <= MOST_IN_TABLE
     if fits_a_table:
-        yield replace(_matrix_table(context, model), is_secondary=True)
+        yield _matrix_table(context, model)
     elif all_mistakes(model) and any(model is drawn for drawn in _with_heat_maps(context)):
         yield _heat_map(context, model)
     in_order = gravest_first(model)
@@ -56,7 +56,7 @@ def class_blocks(context: Context, model: ModelResult) -> Iterator[Block]:
         which = f"the {len(worst)} weakest of {len(model.classes):,} classes"
         notes += [] if lists_all else ["The others are not listed."]
     weakest_table = _class_table(context, model, worst, "classes", f"{which}, the gravest errors first", notes)
-    yield replace(weakest_table, is_secondary=True, folded=len(context.several) > MOST_OVERLAID)
+    yield replace(weakest_table, folded=not is_best)
     if fits_a_table:
         yield _against_the_rest(context, model)
     elif others and lists_all:

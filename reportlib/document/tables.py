@@ -205,13 +205,13 @@ def measure_tables(
     results = each_model(context, partial(name_cell, context), by_role=True)
     if len({results.key(record) for record in records}) < MOST_COLUMNS:
         rows = Dimension(lambda record: record.measure, partial(_defined, context), ["Measure"], is_measure=True)
-        yield replace(table(context, key, title, records, rows=rows, columns=results, notes=notes), is_secondary=True)
+        yield table(context, key, title, records, rows=rows, columns=results, notes=notes)
         return
     keys = [measure for measure in METRICS if any(record.measure == measure for record in records)]
     for place, batch in enumerate(batches(keys, MOST_COLUMNS)):
         of_batch = [record for record in records if record.measure in batch]
         heading = f"{title}, continued" if place else title
-        yield replace(models_table(context, key, heading, _without_lone_roles(of_batch), notes), is_secondary=True)
+        yield models_table(context, key, heading, _without_lone_roles(of_batch), notes)
 
 
 def _without_lone_roles(records: Sequence[Record]) -> list[Record]:

@@ -5,6 +5,7 @@ Each measure in a table has one number of decimals, and decimal points line up.
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
@@ -40,20 +41,16 @@ Place = tuple[int, int]  # a row, and a cell in it
 
 def finished(blocks: Sequence[Block]) -> Iterator[Block]:
     """Number the tables and figures, give everything a name of its own that is safe in a path, and typeset."""
-    taken: set[str] = set()
-    tables = figures = 0
-
+    taken = {"supplement"}
+    counts = Counter[tuple[str, bool]]()
     for block in blocks:
         if isinstance(block, Heading):
             yield replace(block, anchor=_claim_name(block.text, taken))
-        elif isinstance(block, Table):
-            tables += 1
-            key = _claim_name(f"table {block.key}", taken).removeprefix("table-")
-            yield replace(typeset(block), key=key, number=tables)
-        elif isinstance(block, Figure):
-            figures += 1
-            key = _claim_name(f"figure {block.key}", taken).removeprefix("figure-")
-            yield replace(block, key=key, number=figures)
+        elif isinstance(block, Table | Figure):
+            counts[block.kind, block.folded] += 1
+            number = f"{'S' if block.folded else ''}{counts[block.kind, block.folded]}"
+            key = _claim_name(f"{block.kind} {block.key}", taken).removeprefix(f"{block.kind}-")
+            yield replace(typeset(block) if isinstance(block, Table) else block, key=key, number=number)
         else:
             yield block
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from reportlib.config.schema import UNTITLED
-from reportlib.document.blocks import Block, Document
+from reportlib.document.blocks import Block, Document, by_heading
 from reportlib.figures.marks import COLOURS, OUTLINES, mark_of
 from reportlib.writers.assets import Assets, Files
-from reportlib.writers.html_layout import by_heading, picture_of, sections_of
+from reportlib.writers.html_layout import picture_of, sections_of
 from reportlib.writers.html_script import packed_data
 from reportlib.writers.html_terms import Terms
 from reportlib.writers.overrides import with_files_inside

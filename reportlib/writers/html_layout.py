@@ -11,8 +11,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from reportlib.config.sections import SECTIONS
-from reportlib.document.blocks import Block, Explorer, Figure, Heading, Table
+from reportlib.document.blocks import Block, Explorer, Figure, Heading, Table, by_heading
 from reportlib.figures.charts import Overview
 from reportlib.writers.assets import Assets
 
@@ -43,31 +42,15 @@ class Band:
 
 @dataclass
 class Section:
-    """What stands under one main heading, or before the first."""
+    """What stands under one main heading, in one fold of the supplement, or before them all."""
 
     heading: Heading | None
     bands: list[Band]
-
-    @property
-    def is_methods(self) -> bool:
-        """Whether it is the Methods, which are long and read by few, and so folded."""
-        return self.heading is not None and self.heading.text == SECTIONS["methods"]
 
 
 def sections_of(blocks: Sequence[Block]) -> list[Section]:
     """The blocks in their order, grouped."""
     return [Section(heading, _bands_of(inside)) for heading, inside in by_heading(blocks) if heading or inside]
-
-
-def by_heading(blocks: Sequence[Block]) -> list[tuple[Heading | None, list[Block]]]:
-    """Whatever comes before the first main heading, and then each such heading with the blocks under it."""
-    parts: list[tuple[Heading | None, list[Block]]] = [(None, [])]
-    for block in blocks:
-        if isinstance(block, Heading) and block.level == 1:
-            parts.append((block, []))
-        else:
-            parts[-1][1].append(block)
-    return parts
 
 
 def _bands_of(blocks: Sequence[Block]) -> list[Band]:

@@ -7,13 +7,14 @@ from typing import NamedTuple
 from reportlib.config.sections import SECTIONS
 from reportlib.document.blocks import Heading
 from reportlib.document.glossary import GLOSSARY, Term
+from reportlib.document.methods import FURTHER
 from reportlib.document.nouns import Noun, in_chosen_nouns, wording_with
 
 LONGEST_FIRST = sorted(GLOSSARY, key=lambda term: -len(term.name))  # "calibration slope" is tried before "calibration"
 ALTERNATIVES = "|".join(f"({term.pattern})" for term in LONGEST_FIRST)
 ANY_TERM = re.compile(rf"“[^”]*”|(?<![\w.-])(?:{ALTERNATIVES})(?![\w-]|\.\w)")  # a quoted name holds no term
 # The author's own words may mean something else, the guide explains its terms itself, and the rest is for experts.
-PLAIN_SECTIONS = {SECTIONS[name] for name in ("notes", "model_card", "guide", "methods", "provenance")}
+PLAIN_SECTIONS = {FURTHER, *(SECTIONS[name] for name in ("notes", "model_card", "guide", "methods", "provenance"))}
 
 
 class Piece(NamedTuple):
@@ -33,14 +34,19 @@ class Terms:
         self._numbers: dict[Term, int] = {}
         self._explained: set[Term] = set()
         self._is_plain = False
+        self._before_the_folds: set[Term] | None = None
 
     def enter(self, heading: Heading | None) -> str:
         """Note which section follows. It prints nothing."""
         self._is_plain = heading is not None and heading.text in PLAIN_SECTIONS
+        if heading and heading.folded:  # any other fold may be shut, so each explains its own terms
+            if self._before_the_folds is None:
+                self._before_the_folds = self._explained
+            self._explained = set(self._before_the_folds)
         return ""
 
-    def split(self, text: str, is_folded: bool = False) -> list[Piece]:
-        """The text, with each new term apart. One that is folded away is explained again where it shows."""
+    def split(self, text: str) -> list[Piece]:
+        """The text, with each new term apart."""
         if self._is_plain:
             return [Piece(text)]
         without_names = text
@@ -51,8 +57,7 @@ class Terms:
             term = LONGEST_FIRST[match.lastindex - 1] if match.lastindex else None
             if term is None or term in self._explained:
                 continue
-            if not is_folded:
-                self._explained.add(term)
+            self._explained.add(term)
             number = self._numbers.setdefault(term, len(self._numbers) + 1)
             rest = text[match.end() :]
             closing = rest.removesuffix(rest.lstrip(".,;:)"))

@@ -17,11 +17,7 @@ FALLBACK_FONTS = ("CMU Serif", "Noto Serif", "DejaVu Serif", "Times New Roman", 
 
 # No author's own keys start so. A work has the same key in every report, so a manuscript lists it once.
 KEY_PREFIX = "reportlib:"
-ADVICE = """\
-% To \\input under a heading of your own. Add references.bib, which is beside this file, to \\bibliography.
-% Only you can add where the data came from, how the outcome was established, whether these cases had a part
-% in fitting the models, and when each threshold was chosen.
-"""
+USAGE = "% To \\input under a heading of your own. Add references.bib, beside this file, to \\bibliography.\n"
 # Looser lines where needed, or one that ends in a citation would stick out of a narrow column.
 OPENING, CLOSING = "\\begingroup\\emergencystretch=3em\n", "\\par\\endgroup\n"
 
@@ -55,11 +51,20 @@ def _report(document: Document, assets: Assets, fallbacks: Sequence[str]) -> str
 
 
 def methods_files(document: Document) -> Files:
-    """The Methods paragraphs, whether or not the report has that section, and their references."""
-    text = "\n\n".join(map(_paragraph, document.methods))
-    entries = "\n".join(_entry(key, WORKS[key]) for key in cited_in(document.methods))
+    """The Methods and the further ones, whether or not the report has that section, and their references."""
+    brief = [paragraph for paragraph in document.methods if paragraph.role != "detail"]
+    texts = {
+        "methods.tex": _manuscript_text(brief),
+        "methods-further.tex": _manuscript_text(document.methods[len(brief) :]),
+        "references.bib": "\n".join(_entry(key, WORKS[key]) for key in cited_in(document.methods)),
+    }
+    return {name: text.encode() for name, text in texts.items()}
+
+
+def _manuscript_text(paragraphs: Sequence[Paragraph]) -> str:
+    text = "\n\n".join(map(_paragraph, paragraphs))
     engine = NEEDS_LUALATEX if beyond_pdflatex(text) else ""
-    return {"methods.tex": f"{engine}{ADVICE}{OPENING}{text}\n{CLOSING}".encode(), "references.bib": entries.encode()}
+    return f"{engine}{USAGE}{OPENING}{text}\n{CLOSING}"
 
 
 def _paragraph(block: Paragraph) -> str:
@@ -109,4 +114,5 @@ def _author(name: str) -> str:
 
 def _text(text: str) -> str:
     """The text in ASCII, since BibTeX takes text apart byte by byte."""
-    return escape(text).translate({ord("–"): "--", ord("‘"): "`", ord("’"): "'", ord("ñ"): r"{\~n}"})
+    spellings = {"–": "--", "‘": "`", "’": "'", "ñ": r"{\~n}", "ö": r"{\"o}"}
+    return escape(text).translate(str.maketrans(spellings))

@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from markupsafe import Markup
 
-from reportlib.document.blocks import Block, Bullets, Cell, Code, Document, Paragraph, Span, Table
+from reportlib.document.blocks import Block, Bullets, Cell, Code, Document, Paragraph, Span, Table, by_heading
 from reportlib.notation import printable
 from reportlib.writers.assets import Assets, Files
 
@@ -31,9 +31,8 @@ def write_comment(document: Document, assets: Assets) -> Files:
 
 
 def _render(document: Document, assets: Assets, comment: bool) -> bytes:
-    text = assets.render(
-        "markdown/report.md.j2", escape, document=document, comment=comment, text_of=_text_of, grid=_grid, alt=_alt
-    )
+    helpers = {"by_heading": by_heading, "text_of": _text_of, "grid": _grid, "alt": _alt}
+    text = assets.render("markdown/report.md.j2", escape, document=document, comment=comment, **helpers)
     return (text.rstrip() + "\n").encode()
 
 

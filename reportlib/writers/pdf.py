@@ -10,7 +10,7 @@ from pathlib import Path
 
 import typst
 
-from reportlib.document.blocks import Block, Cell, Code, Document, Explorer, Figure, Span, Table
+from reportlib.document.blocks import Block, Cell, Code, Document, Figure, Span, Table
 from reportlib.errors import InputError
 from reportlib.figures.drawing import fonts
 from reportlib.figures.marks import COLOURS
@@ -59,11 +59,7 @@ def _compile(document: str, font_files: Iterable[str], assets: Assets) -> bytes:
 
 def _blocks(document: Document, assets: Assets) -> list[dict[str, object]]:
     held = introductions(document.blocks)
-    return [
-        _entry(block, assets) | {"stays_with_next": place in held}
-        for place, block in enumerate(document.blocks)
-        if not isinstance(block, Explorer)
-    ]
+    return [_entry(block, assets) | {"stays_with_next": place in held} for place, block in enumerate(document.blocks)]
 
 
 def _plain(value: object, assets: Assets) -> object:

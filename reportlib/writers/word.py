@@ -66,16 +66,12 @@ def write(document: Document, assets: Assets) -> Files:
 def _in_order_of_pages(document: Document, writer: "_Writer") -> list[Block]:
     """Word has no floats, so a figure that needs a page to itself leaves the rest of the page before it blank.
 
-    It lets the table after it fill that page. The last figure can go to the end, with the numbers still in order.
+    It lets the table after it fill that page.
     """
     blocks = list(document.blocks)
     for place, (block, following) in enumerate(pairwise(document.blocks)):
         if isinstance(block, Figure) and isinstance(following, Table) and writer.needs_a_page(block):
-            if block is document.figures[-1]:
-                blocks[place : place + 2] = following, Paragraph((Span(f"Figure {block.number} is on the last page."),))
-                blocks += [Heading("Figure"), block]
-            else:
-                blocks[place : place + 2] = following, block
+            blocks[place : place + 2] = following, block
     return blocks
 
 
@@ -108,7 +104,9 @@ class _Writer:
     def add(self, block: Block, depth: int = 0) -> None:
         """Append a block, which lies inside `depth` lists."""
         if isinstance(block, Heading):
-            self.new_paragraph(f"Heading {block.level}", block.text)
+            heading = self.new_paragraph(f"Heading {block.level}", block.text)
+            if block.folded and block.level == 1:
+                heading.paragraph_format.page_break_before = True
         elif isinstance(block, Paragraph):
             self.add_paragraph(block, _style_of(block, depth))
         elif isinstance(block, Code):
@@ -171,8 +169,9 @@ class _Writer:
 
     def _caption(self, label: str, block: Table | Figure, style: str) -> WordParagraph:
         paragraph = self.new_paragraph(style)
-        paragraph.add_run(f"{label} ").bold = True
-        _add_field(paragraph, f"SEQ {label} \\* ARABIC", str(block.number), bold=True)
+        prefix = "S" if block.folded else ""  # the supplement has a sequence of its own
+        paragraph.add_run(f"{label} {prefix}").bold = True
+        _add_field(paragraph, f"SEQ {prefix}{label} \\* ARABIC", block.number.removeprefix(prefix), bold=True)
         paragraph.add_run(". ").bold = True
         paragraph.add_run(printable(block.caption))
         return paragraph
@@ -228,6 +227,7 @@ PARAGRAPH_STYLES = {
     "Subtitle": _Style(11, 0, 6),
     "Heading 1": _Style(14, 16, 4, bold=True),
     "Heading 2": _Style(11, 10, 3, bold=True),
+    "Heading 3": _Style(10, 8, 2, bold=True),
     "Caption": _Style(9.5, 10, 4),
     "Figure Caption": _Style(9.5, 0, 10, base="Caption"),
     "Figure": _Style(11, 6, 4),

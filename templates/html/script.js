@@ -75,10 +75,21 @@ function closeExplanation(event) {
   if (event.type === "focusin" || !open?.matches(":hover")) open?.hidePopover();
 }
 
+// Not every browser opens the fold that a link leads into, and none does so for the fold's own heading.
+function unfold(hash) {
+  const target = document.getElementById(hash.slice(1)), fold = target?.closest("details");
+  if (!fold) return;
+  fold.open = true;
+  target.scrollIntoView();
+}
+
 const pageData = unpack();
 pageData.then(({ ranking }) => all(".picture").forEach(holder => addPictureTools(holder, ranking)));
 addEventListener("focusin", closeExplanation);
 addEventListener("focusout", closeExplanation);
 addEventListener("scroll", followReader, { passive: true });
 addEventListener("beforeprint", () => all("main details").forEach(fold => { fold.open = true; }));
+all('a[href^="#"]').forEach(link => link.addEventListener("click", () => unfold(link.hash)));
+addEventListener("hashchange", () => unfold(location.hash));
+unfold(location.hash);
 followReader();

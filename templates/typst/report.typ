@@ -11,6 +11,7 @@
 #show heading.where(level: 1): set text(size: 13pt)
 #show heading.where(level: 1): set block(above: 1.5em, below: 0.7em)
 #show heading.where(level: 2): set text(size: 10.5pt)
+#show heading.where(level: 3): set text(size: 10pt)
 #show link: set text(fill: rgb("#0b5c8f"))
 
 // Lets a long unbroken name or digest wrap in place of running off the page.
@@ -54,7 +55,7 @@
 
 // Stands above a table's header on each page that the table runs on to. It takes no room, so it moves no page break.
 #let continued(number) = context {
-  if here().page() > locate(label("table-" + str(number))).page() {
+  if here().page() > locate(label("table-" + number)).page() {
     place(dx: -0.3em, dy: -1.7em, box(width: 10cm)[#strong[Table #number], continued.])
   }
 }
@@ -100,7 +101,7 @@
 
 #let grid-of(data) = {
   set par(justify: false, leading: 0.4em)
-  block(sticky: true, above: 1.4em, below: 0.6em, [#metadata(none)#label("table-" + str(data.number))#caption("Table", data)])
+  block(sticky: true, above: 1.4em, below: 0.6em, [#metadata(none)#label("table-" + data.number)#caption("Table", data)])
   set text(size: 9pt)
   for (index, part) in data.parts.enumerate() {
     let is-last = index == data.parts.len() - 1
@@ -118,7 +119,7 @@
 }))
 
 #let show-block(part) = if part.kind == "heading" {
-  heading(level: part.level, part.text)
+  heading(level: part.level, if part.folded { text(size: 12pt, part.text) } else { part.text })
 } else if part.kind == "paragraph" {
   let body = part.spans.map(span).join()
   if part.role == "quote" {
@@ -152,7 +153,12 @@
   while index < doc.blocks.len() {
     let part = doc.blocks.at(index)
     let next = doc.blocks.at(index + 1, default: (kind: ""))
-    if is-narrow(part) and is-narrow(next) {
+    if part.kind == "heading" and part.folded and part.level == 1 {
+      // The supplement may be handed in as a file of its own, so it names its report.
+      pagebreak(weak: true)
+      heading(text(size: 17pt, part.text))
+      par(text(fill: muted, doc.title))
+    } else if is-narrow(part) and is-narrow(next) {
       block(above: 1.2em, below: 1.2em, grid(columns: (1fr, 1fr), gutter: 1.5em, picture(part), picture(next)))
       index += 1
     } else if is-matrix(part) and is-matrix(next) {

@@ -112,7 +112,6 @@ def test_methods_follow_what_is_shown(name, present, absent):
 @each_study
 def test_methods_stand_alone(name):
     _, document = study(name)
-    assert len(document.methods) <= 6
     assert not re.search(r"\b([Tt]able|[Ff]igure|[Ss]ection|above|this report|http)\b|`", text_of(document.methods))
 
 
@@ -120,9 +119,10 @@ def test_methods_stand_alone(name):
 def test_the_list_has_the_works_in_the_order_of_citation(name):
     _, document = study(name)
     cited = {span.text: span.work for paragraph in document.methods for span in paragraph.spans if span.work}
-    listed = next(block for block in document.blocks if isinstance(block, Bullets) and block.ordered)
-    assert list(cited) == [f"[{number}]" for number in range(1, len(listed.items) + 1)]
-    for key, item in zip(cited.values(), listed.items, strict=True):
+    lists = [block for block in document.blocks if isinstance(block, Bullets) and block.ordered]
+    listed = {f"[{number}]": item for one in lists for number, item in enumerate(one.items, one.start)}
+    assert list(cited) == list(listed)
+    for key, item in zip(cited.values(), listed.values(), strict=True):
         reference = text_of(item)
         assert re.sub("[- ]", "", reference.lower()).startswith(key[:-4]) and key[-4:] in reference
 

@@ -83,14 +83,12 @@ def test_words_change_no_table_and_no_number(name, words):
     assert contents(written(name, words=words, digits=2)[1]) == contents(written(name, digits=2)[1])
 
 
-def test_the_appendix_leaves_no_heading_bare():
-    _, document = written("several", **BY_SITE, groups=None, sections=["matrices", "methods"])
-    assert [text for kind, text in passages(document.blocks) if kind == "heading"] == [
-        "Methods",
-        "References",
-        "Appendix",
-        "Confusion matrices",
-    ]
+def test_the_supplement_leaves_no_heading_bare():
+    _, document = written("several", **BY_SITE, groups=None, preset="ml", sections=["matrices"])
+    headings = [text for kind, text in passages(document.blocks) if kind == "heading"]
+    (matrix,) = (table for table in document.tables if table.key.startswith("matrix") and not table.folded)
+    assert headings == ["Confusion matrices", headings[1], "Supplement", "Confusion matrices"]
+    assert headings[1] in matrix.caption
 
 
 def test_a_table_with_a_highlighted_cell_sorts():

@@ -157,7 +157,6 @@ def test_a_banks_report_treats_nobody():
 def test_operating_points_are_those_asked_for():
     model = {"name": "Marker", "score": "marker", "threshold": 40, "operating_points": [60, 20]}
     points = table(CONFIG | {"models": [model]}, "operating-points")
-    assert not points.folded
     assert texts(points.head[0]) == ["Threshold", "Sensitivity", "Specificity", "Precision", "NPV", "Selection rate"]
     for row, cut in zip(points.rows, [20, 60], strict=True):
         flagged = DATA["marker"] >= cut

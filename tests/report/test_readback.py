@@ -45,7 +45,7 @@ def test_markdown_shows_what_the_page_shows(describe, built):
         return [[text_of(cell) for cell in row if text_of(cell)] for row in root.xpath(".//tbody/tr | .//tfoot/tr")]
 
     def numbers_in_prose(root):
-        parts = root.xpath(".//p | .//li[not(p)] | .//figcaption | .//details[@id]/summary")
+        parts = root.xpath(".//p | .//li[not(p)] | .//figcaption")
         parts = [part for part in parts if not re.match(r"Note[.,]", text_of(part))]  # for the authors alone
         return sorted(number.text for part in parts for number in numbers_in(text_of(part)))
 

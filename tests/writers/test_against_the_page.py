@@ -137,7 +137,7 @@ def check_names(expected, table):
 def test_every_table_has_the_pages_caption_cells_and_note(page, paper):
     assert page.tables and {table.number for table in paper.tables} == {table.number for table in page.tables}
     for table in paper.tables:
-        expected = page.tables[table.number - 1]
+        expected = next(one for one in page.tables if one.number == table.number)
         assert (words(table.caption), words(table.note)) == (words(expected.caption), words(expected.note))
         check_cells(expected, table)
         check_names(expected, table)
@@ -154,12 +154,14 @@ def characters(text):
 
 
 def test_every_figure_has_the_pages_caption_and_picture(page, paper):
-    assert page.figures and sorted(figure.number for figure in paper.figures) == [f.number for f in page.figures]
+    numbers = [figure.number for figure in page.figures]
+    assert numbers and sorted(figure.number for figure in paper.figures) == sorted(numbers)
     on_page = [ink(figure) for figure in page.figures]
     for figure in paper.figures:
-        expected = page.figures[figure.number - 1]
+        place = numbers.index(figure.number)
+        expected = page.figures[place]
         assert words(figure.caption) == words(expected.caption)
         unlikeness = 1 - np.corrcoef(ink(figure), on_page)[0, 1:]
-        assert unlikeness[figure.number - 1] == min(unlikeness) < MOST_UNLIKE, f"Figure {figure.number} differs"
+        assert unlikeness[place] == min(unlikeness) < MOST_UNLIKE, f"Figure {figure.number} differs"
         if figure.text is not None:
             assert characters(figure.text) == characters(expected.text)

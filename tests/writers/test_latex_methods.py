@@ -62,7 +62,7 @@ def test_every_work_compiles_beside_an_authors_own(tmp_path, style):
 def test_two_reports_in_one_manuscript_list_a_work_once(tmp_path):
     for name in ("cohorts", "several"):
         write(tmp_path / name, study(name)[1])
-    inputs = ["cohorts/methods", "several/methods"]
+    inputs = [f"{name}/{file}" for name in ("cohorts", "several") for file in ("methods", "methods-further")]
     _, items, log = compiled(tmp_path, inputs, ["cohorts/references", "several/references"])
     assert "undefined" not in log and len(items) == len(set(items))
     assert {"reportlib:wilson1927", "reportlib:yurdakul2020", "reportlib:hand2001"} <= set(items)

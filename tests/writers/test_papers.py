@@ -150,12 +150,3 @@ def test_word_has_no_preview_of_another_document(reports):
     with zipfile.ZipFile(reports / "second_report" / "report.docx") as package:
         assert not [name for name in package.namelist() if "thumbnail" in name]
         assert b"thumbnail" not in package.read("_rels/.rels")
-
-
-def test_word_points_to_a_figure_that_it_moves_to_the_end(tmp_path):
-    truth, score, _ = simulate(1, 400)
-    data = {"y": truth, "a": score, "cohort": np.resize(COHORTS, 400)}
-    config = {"file": data, "truth": "y", "models": [{"name": "A", "score": "a"}], "datasets": {"cohort": COHORTS}}
-    reportlib.build(config | {"preset": "clinical", "intervals": "robust", "formats": ["docx"]}, tmp_path / "report")
-    texts = [paragraph.text for paragraph in docx.Document(tmp_path / "report/report.docx").paragraphs]
-    assert "Figure 1 is on the last page." in texts and texts[-3] == "Figure" and "Overview of A" in texts[-1]

@@ -33,7 +33,7 @@ class Grid(NamedTuple):
 class Table:
     """On paper, a wide or a long table has several grids."""
 
-    number: int
+    number: str
     caption: str
     note: str = ""
     grids: list = field(default_factory=list)
@@ -41,7 +41,7 @@ class Table:
 
 @dataclass
 class Figure:
-    number: int
+    number: str
     caption: str
     pixels: Image.Image
     text: str | None = None  # a PNG has none
@@ -54,8 +54,8 @@ class Written:
 
 
 def numbered(caption):
-    number, words = re.fullmatch(r"\s*(?:Table|Figure)\s+(\d+)\s*\.(.*)", caption, re.DOTALL).groups()
-    return int(number), words
+    number, words = re.fullmatch(r"\s*(?:Table|Figure)\s+(S?\s*\d+)\s*\.(.*)", caption, re.DOTALL).groups()
+    return "".join(number.split()), words
 
 
 def rasterised(folder, picture, kind, page=1):
@@ -103,7 +103,7 @@ def read_word(folder):
             table = written.tables[-1]
             table.grids.append(Grid(rows(element, "w:tr[.//w:tblHeader]"), rows(element, "w:tr[not(.//w:tblHeader)]")))
             table.note += text_of(element.getnext())
-        elif element.xpath("w:fldSimple[starts-with(@w:instr, 'SEQ Table')]"):
+        elif element.xpath("w:fldSimple[contains(@w:instr, 'Table')]"):
             written.tables.append(Table(*numbered(text_of(element))))
         elif links := element.xpath(".//a:blip/@r:embed"):
             pixels = Image.open(io.BytesIO(file.part.related_parts[links[0]].blob))
@@ -135,16 +135,23 @@ def _tex_rows(source):
     return [[cell_of(text) for text in re.split(r"(?<!\\)&", row)] for row in rows]
 
 
+def _inputs(report, kind):
+    """The file of each table or figure, after the number that LaTeX gives it."""
+    for prefix, part in zip(("", "S"), report.split(rf"\setcounter{{{kind}}}{{0}}"), strict=False):
+        for number, path in enumerate(re.findall(rf"\\input\{{({kind}s/.*)\}}", part), 1):
+            yield f"{prefix}{number}", path
+
+
 def read_latex(folder):
     """A table that comes in two forms, for wide and narrow pages, is listed twice."""
     report, written = (folder / "report.tex").read_text("utf-8"), Written()
-    for number, path in enumerate(re.findall(r"\\input\{(tables/.*)\}", report), 1):
+    for number, path in _inputs(report, "table"):
         for form in (folder / f"{path}.tex").read_text("utf-8").split("\n\\else\n"):
             tabulars = re.findall(r"\\toprule(.*?)\\midrule(.*?)\\bottomrule", form, re.DOTALL)
             grids = [Grid(_tex_rows(head), _tex_rows(body)) for head, body in tabulars]
             note = "".join(re.findall(r"\\smallskip (.*)\\par", form))
             written.tables.append(Table(number, from_tex(re.search(TEX_CAPTION, form)[1]), from_tex(note), grids))
-    for number, path in enumerate(re.findall(r"\\input\{(figures/.*)\}", report), 1):
+    for number, path in _inputs(report, "figure"):
         source = (folder / f"{path}.tex").read_text("utf-8")
         picture = folder / "figures" / re.search(r"\\includegraphics\{\\thisfolder (.*?)\}", source)[1]
         caption, text = from_tex(re.search(TEX_CAPTION, source)[1]), PdfReader(picture).pages[0].extract_text()

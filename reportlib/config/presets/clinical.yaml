@@ -1,6 +1,7 @@
 # A prediction model's validation, or a study of diagnostic accuracy, for a medical journal.
-sections: [summary, notes, model_card, characteristics, labels, roc, calibration, shift, periods, runs, comparisons,
-           matrices, measures, coverage, thresholds, groups, slices, folds, methods, provenance]
+sections: [summary, notes, model_card, characteristics, labels, comparisons, methods,
+           supplement, roc, calibration, shift, periods, runs, matrices, measures, coverage, thresholds, groups,
+           slices, folds, provenance]
 words: clinical
 unit: observation
 explain: false

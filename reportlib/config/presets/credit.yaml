@@ -1,6 +1,7 @@
 # A scorecard's validation: ranking power, stability, and calibration by grade.
-sections: [summary, gates, notes, model_card, labels, gains, roc, shift, periods, runs, comparisons, groups, slices,
-           calibration, matrices, measures, coverage, thresholds, folds, features, methods, provenance]
+sections: [summary, gates, notes, model_card, labels, groups, periods, methods,
+           supplement, gains, roc, shift, runs, comparisons, slices, calibration, matrices, measures, coverage,
+           thresholds, folds, features, provenance]
 measures: [auc, gini, ks, observed_expected, psi]
 words: credit
 explain: false

@@ -1,6 +1,7 @@
 # An audit of who is treated how: the groups come first.
-sections: [summary, notes, model_card, groups, slices, labels, roc, shift, periods, runs, comparisons, matrices, measures,
-           coverage, thresholds, calibration, folds, features, guide, methods, provenance]
+sections: [summary, notes, model_card, groups, methods,
+           supplement, slices, labels, roc, shift, periods, runs, comparisons, matrices, measures, coverage,
+           thresholds, calibration, folds, features, provenance]
 bands: none
 operating_points: none
 measures: [auc, selection_rate, tpr, fpr, ppv, accuracy]

@@ -1,6 +1,7 @@
 # Models on a benchmark, for a paper or a model card.
-sections: [summary, notes, model_card, labels, comparisons, runs, shift, periods, slices, groups, matrices, measures, roc,
-           coverage, thresholds, calibration, folds, features, methods, provenance]
+sections: [summary, notes, model_card, labels, comparisons, matrices, methods,
+           supplement, runs, shift, periods, slices, groups, measures, roc, coverage, thresholds, calibration, folds,
+           features, provenance]
 words: ml
 explain: false
 bands: none

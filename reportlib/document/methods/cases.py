@@ -149,23 +149,26 @@ def _answers(context: Context, shown: Shown) -> Iterator[str]:
         f"Indeterminate results ({answers}) were counted as errors, and no {context.unit} was left out for that "
         f"reason{coverage}."
     )
+
+
+def _answers_in_each_measure(context: Context, shown: Shown) -> Iterator[str]:
+    models = [model for model in context.labelled if model.abstains]
     if any(model.confusion for model in models):
         yield (
-            f"They lowered {context.words.noun('tpr')} among the positives and specificity among the negatives, as in "
-            f"an intention-to-diagnose analysis {cite('schuetz2012')}."
+            f"Indeterminate results lowered {context.words.noun('tpr')} among the positives and specificity among the "
+            f"negatives, as in an intention-to-diagnose analysis {cite('schuetz2012')}."
         )
         if shown.has("ppv", "npv"):
             yield "The predictive values counted only the positive and the negative calls."
         if any(one.measure == "selection_rate" and one.model and context.result(one).abstains for one in shown.records):
-            yield f"They did not count as {context.words.flagged} in the selection rate."
+            yield f"Indeterminate results did not count as {context.words.flagged} in the selection rate."
     if any(model.classes for model in models):
-        yield "With several classes, they lowered the recall of their real class, and formed no class of their own."
+        yield "With several classes, indeterminate results lowered the recall of their real class, and formed no class."
     if any("auc" in model.metrics for model in models):
         yield f"Measures of the scores used every {context.unit}’s score, whether or not it was answered."
     if any(model.answered and model.answered.metrics.keys() - model.metrics.keys() for model in models):
         yield f"Where unanswered {context.units} had no usable score, scores were assessed on the answered ones alone."
-    if shown.has_section("summary", "coverage"):
-        yield f"Results are also given for the {context.answered_units} alone."
 
 
-PARTS = (_rows, _classes, _scores, _thresholds, _answers)
+PARTS = (_rows, _classes, _thresholds, _answers)
+DETAILS = (_scores, _answers_in_each_measure)

@@ -50,8 +50,6 @@ def _models(context: Context, shown: Shown) -> Iterator[str]:
         is_paired = context.audit.comparisons[0].paired
         design = f"on the {context.units} assessed by both" if is_paired else "as independent samples"
         yield f"{subject} {design}: {clauses(texts)}."
-    if "macro_f1" in tests.get(Method.WALD, ()):
-        yield "The variance of a difference in macro F1 is the jackknife’s."
     if intervals:
         keys = [key for keys in intervals.values() for key in keys]
         subject = f"differences in {nouns(keys)}" if len(intervals) == 1 else "other differences"
@@ -78,7 +76,15 @@ def _significance(context: Context) -> Iterator[str]:
         each = "measure and data set" if context.later_datasets else "measure"
         p_value += f", Holm-adjusted {cite('holm1979')} over the pairs for each {each},"
     yield clear_if(context, p_value)
-    if any(pair.unconfirmed for pair in pairs):
+
+
+def _particulars(context: Context, shown: Shown) -> Iterator[str]:
+    tests = shown.tests()
+    if tests.keys().isdisjoint(TESTS):
+        return
+    if "macro_f1" in tests.get(Method.WALD, ()):
+        yield "The variance of a difference in macro F1 is the jackknife’s."
+    if any(pair.unconfirmed for pair in context.audit.comparisons):
         yield (
             f"With so few {context.units}, large-sample tests also needed the {model_noun().plural}’ own intervals to "
             "lie apart."
@@ -110,4 +116,5 @@ def _periods(context: Context, shown: Shown) -> Iterator[str]:
         )
 
 
-PARTS = (_models, _non_inferiority, _datasets, _periods)
+PARTS = (_models, _non_inferiority)
+DETAILS = (_particulars, _datasets, _periods)

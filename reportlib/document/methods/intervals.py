@@ -23,8 +23,8 @@ MOST_BOOTSTRAPPED = 4  # measures that are named
 def _level(context: Context, shown: Shown) -> Iterator[str]:
     if shown.intervals(*Role):
         yield (
-            f"Confidence intervals are two-sided at {stated_percent(context.audit.confidence)}. They take the "
-            "predictions as given, and so do not cover the fitting of a model."
+            f"Confidence intervals are two-sided at {stated_percent(context.audit.confidence)}, and do not cover the "
+            "fitting of a model."
         )
 
 
@@ -34,21 +34,21 @@ def _measures(context: Context, shown: Shown) -> Iterator[str]:
     published = {method: keys for method, keys in methods.items() if method not in UNPUBLISHED}
     unpublished = {method: keys for method, keys in methods.items() if method in UNPUBLISHED}
     if published:
-        yield f"They were found {_each_method(published, _proportions(context, shown))}."
+        yield f"Intervals were found {_each_method(published, _proportions(context, shown))}."
     if context.config.intervals == "standard":
         if context.config.auc_interval_in_use == "robust" and Method.ROBUST in unpublished:
             del unpublished[Method.ROBUST]
-            yield f"That of the AUC is {OWN} construction, and was found {HOW_FOUND[Method.ROBUST]}."
+            yield f"The interval of the AUC is {OWN} construction, and was found {HOW_FOUND[Method.ROBUST]}."
         if unpublished:
             yield (
                 f"Published intervals fall short {joined(_shortfalls(context, unpublished))}. There, {OWN} "
                 f"constructions stand in, found {_each_method(unpublished)}."
             )
     elif unpublished:
-        subject = "The other intervals" if published else "They"
+        subject = "Other intervals" if published else "Intervals"
         yield f"{subject} are {OWN} constructions, not published methods, and were found {_each_method(unpublished)}."
     if of_runs:
-        yield f"The interval of a mean over runs was then found {HOW_FOUND[Method.RUNS]} ({OWN} construction)."
+        yield f"The interval of a mean over runs was found {HOW_FOUND[Method.RUNS]} ({OWN} construction)."
 
 
 def _shortfalls(context: Context, stand_ins: KeysByMethod) -> list[str]:
@@ -101,7 +101,7 @@ def _subject(method: Method, methods: KeysByMethod, proportions: str) -> str:
     if method is Method.DELONG and "auc" in methods.get(Method.BOOTSTRAP, ()):
         return "an unweighted AUC of two classes"
     if method is Method.BOOTSTRAP and len(keys) > MOST_BOOTSTRAPPED:
-        return "the other measures" if len(methods) > 1 else "the measures"
+        return "the other measures"
     return f"the {nouns(keys)}"
 
 
@@ -152,29 +152,38 @@ def _bootstrap(context: Context, shown: Shown) -> Iterator[str]:
         )
 
 
-def _design(context: Context, shown: Shown) -> Iterator[str]:
-    methods = {*shown.intervals(*Role), *shown.tests()}
+def _clusters(context: Context) -> list[str]:
     settings = [cell.model for cell in context.plan.cells]
     columns = dict.fromkeys(model.cluster for model in settings if model.cluster and not model.counts)
-    clusters = in_quotes(map(context.named, columns))
-    is_weighted = any(model.weighted for model in context.audit.models)
-    if is_weighted:
+    return in_quotes(map(context.named, columns))
+
+
+def _design(context: Context, shown: Shown) -> Iterator[str]:
+    if any(model.weighted for model in context.audit.models):
         yield "Estimates are weighted, and intervals and tests allow for the weights."
-    if not methods:
+    if not (shown.intervals(*Role) or shown.tests()):
         return
-    if clusters:
-        source = f" {cite('obuchowski1997')}" if methods & {Method.DELONG, Method.ROBUST} else ""
-        yield f"Intervals and tests allow for clustering by {joined(clusters, 'or')}{source}."
-        if context.config.intervals != "standard":
-            yield "Student’s t then takes the place of the normal distribution."
-        elif _has_small_samples(context):
-            yield "On small samples, Student’s t takes the place of the normal distribution."
+    if clusters := _clusters(context):
+        yield f"Intervals and tests allow for clustering by {joined(clusters, 'or')}."
     else:
         yield f"The {context.units} were assumed to be independent of each other."
-    if (clusters or is_weighted) and methods & OF_COUNTS:
+
+
+def _allowing_for_design(context: Context, shown: Shown) -> Iterator[str]:
+    methods, clusters = {*shown.intervals(*Role), *shown.tests()}, _clusters(context)
+    if not methods:
+        return
+    if clusters and methods & {Method.DELONG, Method.ROBUST}:
+        yield f"The variance of an AUC over clusters is Obuchowski’s {cite('obuchowski1997')}."
+    if clusters and context.config.intervals != "standard":
+        yield "With clusters, Student’s t takes the place of the normal distribution."
+    elif clusters and _has_small_samples(context):
+        yield "On small samples of clusters, Student’s t takes the place of the normal distribution."
+    if (clusters or any(model.weighted for model in context.audit.models)) and methods & OF_COUNTS:
         yield f"Formulas for counts were given effective sample sizes {cite('korn1998')}, in part by {OWN} rules."
     if context.is_multilabel and context.labelled:
         yield f"A measure over all labels allows for the dependence between one {context.unit}’s labels."
 
 
-PARTS = (_level, _measures, _particulars, _bands, _bootstrap, _design)
+PARTS = (_level, _measures, _design)
+DETAILS = (_particulars, _bands, _bootstrap, _allowing_for_design)

@@ -39,16 +39,18 @@ def _discrimination(context: Context, shown: Shown) -> Iterator[str]:
             "counting ties as one half."
         )
         if context.several:
-            pairwise = ""
-            if shown.has("auc_hand_till"):
-                pairwise = f", and Hand and Till’s {cite('hand2001')} the mean over pairs of classes"
-            yield f"With several classes, it is the unweighted mean of each class against the rest{pairwise}."
+            yield "With several classes, the AUC is the unweighted mean of each class against the rest."
         if context.is_multilabel:
-            yield "Its mean is unweighted, over the labels that have both positives and negatives."
+            yield "The mean AUC is unweighted, over the labels that have both positives and negatives."
+    if shown.has("auc_hand_till"):
+        yield f"Hand and Till’s AUC {cite('hand2001')} is the mean over pairs of classes."
     if shown.has("partial_auc"):
         yield f"Partial AUC covers specificities from 0.8 to 1, and is standardised {cite('mcclish1989')}."
     if shown.has("average_precision"):
         yield "Average precision is not interpolated."
+
+
+def _mean_curves(context: Context, shown: Shown) -> Iterator[str]:
     if "roc" in shown.plots and any(model.runs and model.curve for model in context.audit.models):
         yield f"The runs’ ROC curves were averaged vertically {cite('fawcett2006')}."
 
@@ -56,15 +58,16 @@ def _discrimination(context: Context, shown: Shown) -> Iterator[str]:
 def _calls(context: Context, shown: Shown) -> Iterator[str]:
     keys = [key for key in shown.measures if key in METRICS and METRICS[key].family == "matrix"]
     if keys:
-        yield f"Classification was assessed by {nouns(keys)}."
+        yield f"The measures of classification included {nouns(keys)}."
 
 
 def _several_classes(context: Context, shown: Shown) -> Iterator[str]:
     if not context.several:
         return
     if shown.has("macro_f1"):
-        weighted = ", and weighted F1 weights them by their real size" if shown.has("weighted_f1") else ""
-        yield f"Macro F1 is the unweighted mean of the F1 scores of the classes that occur or are estimated{weighted}."
+        yield "Macro F1 is the unweighted mean of the F1 scores of the classes that occur or are estimated."
+    if shown.has("weighted_f1"):
+        yield "Weighted F1 weights the classes by their real size."
     if shown.has("top3_accuracy", "top5_accuracy"):
         yield "In top-k accuracy, a real class that ties for the last places counts by its chance of getting one."
     if shown.has("ece") and any("ece" in model.metrics for model in context.several):
@@ -82,6 +85,9 @@ def _calibration(context: Context, shown: Shown) -> Iterator[str]:
         )
     if shown.has("observed_expected"):
         yield "The observed-to-expected ratio (O/E) is the number of positives over the sum of the probabilities."
+
+
+def _calibration_curve(context: Context, shown: Shown) -> Iterator[str]:
     if _has_smooth_curve(context, shown):
         yield (
             "The calibration curve is a logistic fit on a restricted cubic spline of the probability’s logit "
@@ -165,15 +171,5 @@ def _features(context: Context, shown: Shown) -> Iterator[str]:
         )
 
 
-PARTS = (
-    _guidance,
-    _labels,
-    _discrimination,
-    _calls,
-    _several_classes,
-    _calibration,
-    _proper_scores,
-    _usefulness,
-    _stability,
-    _features,
-)
+PARTS = (_guidance, _labels, _discrimination, _calls, _several_classes, _calibration, _proper_scores, _usefulness)
+DETAILS = (_mean_curves, _calibration_curve, _stability, _features)

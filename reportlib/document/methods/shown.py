@@ -1,7 +1,7 @@
 """Which measures a report shows, and by which methods their intervals were found: all from its blocks' records."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 
 from reportlib.document.blocks import Block, Figure, Paragraph, Table, flattened, records_of
@@ -24,6 +24,11 @@ class Shown:
     plots: frozenset[str]  # the keys of the kinds of plot, whether alone or in the overview
     records: Sequence[Record]
     judged: frozenset[type[Claim]]  # the kinds of claim that are made or denied
+
+    def beyond(self, other: "Shown") -> "Shown":
+        """Without the records of the kinds that the other has too, which need no second account."""
+        known = set(map(_kind_of, other.records))
+        return replace(self, records=[record for record in self.records if _kind_of(record) not in known])
 
     def has_section(self, *names: str) -> bool:
         """Whether any of these sections is there."""
@@ -56,6 +61,11 @@ class Shown:
         tested = [record for record in self.records if record.role is Role.DIFFERENCE and record.estimate.p is not None]
         by_test = grouped(tested, lambda record: record.estimate.tested_by)
         return {method: _measures_of(by_test[method]) for method in Method if method in by_test}
+
+
+def _kind_of(record: Record) -> tuple[object, ...]:
+    role = Role.REPORTED if record.role in PLAIN_ROLES else record.role
+    return record.measure, role, record.estimate.tested_by, *_methods_behind(record.estimate)
 
 
 def _measures_of(records: Iterable[Record]) -> list[str]:

@@ -40,7 +40,7 @@ def calibration(context: Context) -> Iterator[Block]:
         yield from measure_tables(context, "calibration", "Probability measures", records)
     yield from net_benefit_tables(context)
     # Each result takes ten rows or more, so the bins of many are left to report.json.
-    if 0 < len(with_bins) <= FEW:
+    if 0 < len(with_bins) <= FEW and context.wants("ece"):
         yield _bins_table(context, with_bins)
     if 0 < len(with_confidence) <= FEW:
         yield _reliability_table(context, with_confidence)

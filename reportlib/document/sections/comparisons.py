@@ -52,10 +52,10 @@ def comparisons(context: Context) -> Iterator[Block]:
         yield _from_best_table(context, from_best)
         yield replace(_differences_table(context, pairs), folded=True)
     else:
-        yield _figure(context, pairs)
+        yield replace(_figure(context, pairs), folded=True)
         yield _differences_table(context, pairs)
         if from_best:
-            yield _from_best_table(context, from_best)
+            yield replace(_from_best_table(context, from_best), folded=True)
     yield from _discordant_tables(context, pairs)
 
 
@@ -195,7 +195,6 @@ def _pairs_table(context: Context, key: str, scope: str, pairs: Sequence[Compari
         sections=each_dataset(context),
         cell=cell,
         notes=[*notes, *_on_tests(context, pairs, records)],
-        folded=len({pair.dataset for pair in pairs}) > 1,
     )
     subject, tests = f"{'Paired' if pairs[0].paired else 'Unpaired'} differences{scope}", "p-values"
     if any(model.runs for model in context.audit.models):

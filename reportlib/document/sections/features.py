@@ -26,7 +26,7 @@ def features(context: Context) -> Iterator[Block]:
     yield _introduction(context, outcome, best)
     if best.gain:
         yield _figure(variables)
-    yield _table(variables, outcome)
+    yield replace(_table(variables, outcome), folded=bool(best.gain))
 
 
 def _introduction(context: Context, outcome: Outcome, best: Feature) -> Paragraph:
@@ -82,7 +82,7 @@ def _table(variables: Sequence[Feature], outcome: Outcome) -> Table:
     if outcome.over_labels:
         caption = "Input variables, ranked by their mean information gain over the labels."
         note += " A number is cut anew for each label; its intervals are those for the label that it tells most about."
-    return Table("information gain", caption, [head], rows, note=note, folded=len(rows) > MOST_BARS)
+    return Table("information gain", caption, [head], rows, note=note)
 
 
 def _row(variable: Feature) -> Row:

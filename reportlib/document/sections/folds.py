@@ -19,13 +19,15 @@ def folds(context: Context) -> Iterator[Block]:
     for models in by_task(model for model in context.audit.models if model.folds):
         each_fold, keys = breakdowns(models, By.FOLD), present(PROFILES[models[0].task].by_level, models)
         caption = f"Pooled results, with {context.interval}s, beside the spread over {folds_phrase(models)}."
-        spread = spread_table(context, "fold spread", caption, each_fold, keys[:FEW], "Pooled")
+        spread = spread_table(context, "fold spread", caption, each_fold, keys[:FEW])
         caveat = (
             "Folds share training data, so their spread is no standard error. A fold where a measure is undefined is "
             "left out."
         )
         yield replace(spread, note=sentences(caveat, spread.note))
-        yield levels_table(context, "folds", "Results by fold", records_in(each_fold, with_sizes(each_fold, keys)))
+        if len(models) <= FEW:  # those of many are left to report.json
+            records = records_in(each_fold, with_sizes(each_fold, keys))
+            yield levels_table(context, "folds", "Results by fold", records)
 
 
 def _left_out(context: Context) -> Iterator[Block]:

@@ -1,7 +1,6 @@
 """A scorecard's view: how many of the positives lie among the top-ranked rows."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -33,10 +32,7 @@ def gains(context: Context) -> Iterator[Block]:
     if text:
         yield paragraph(text)
     notes = ["The lift is that of the top tenth."]
-    for scorecard in measure_tables(
-        context, "scorecard", "Gini, KS and lift", measured(models, SCORECARD_METRICS), notes
-    ):
-        yield replace(scorecard, is_secondary=False)
+    yield from measure_tables(context, "scorecard", "Gini, KS and lift", measured(models, SCORECARD_METRICS), notes)
     yield from figures(context, GAINS)
     records = [record for model in models for record in _tenths(model)]
     if records:

@@ -9,14 +9,15 @@ from reportlib.document.cells import all_unanswered_cell, centred, group_row, ma
 from reportlib.document.classes import class_blocks, heat_maps_note
 from reportlib.document.confusions import has_refusals_by_class, unanswered_in
 from reportlib.document.context import Context, by_dataset, by_model, is_binary
-from reportlib.document.layout import MOST_COLUMNS, batches, grouped
+from reportlib.document.layout import FEW, MOST_COLUMNS, batches, grouped
 from reportlib.document.notes import WEIGHTED_NOTE, calls_note, decisions_note, merged_note, undefined_note
 from reportlib.document.phrases import decision_phrase, runs_note, sentences
 from reportlib.document.sections.labels import labels_table
+from reportlib.document.supplement import folded
 from reportlib.document.tables import Dimension
 from reportlib.metrics import METRICS
 from reportlib.notation import amount, amount_decimals, interval, joined, point, stated_percent
-from reportlib.results.model import ModelResult
+from reportlib.results.model import Key, ModelResult
 from reportlib.results.performance import Confusion
 from reportlib.results.records import CONFUSION_CELLS, Record, Role, in_role, measured
 from reportlib.stats.estimate import Estimate
@@ -35,18 +36,35 @@ def matrices(context: Context) -> Iterator[Block]:
             "Each rate stands under the real class that is its denominator. TPR and FNR share the real positives "
             "and add up to 1; FPR and TNR share the real negatives and add up to 1."
         )
+    best = _best_result(context)
+
+    def placed(blocks: Sequence[Block], models: Sequence[ModelResult]) -> Sequence[Block]:
+        """With no preset, every matrix is in the main part. A field's report has only the best of many there."""
+        is_thinned = bool(context.config.preset) and len(context.labelled) > FEW
+        return folded(blocks) if is_thinned and all(model.key != best for model in models) else blocks
+
     if not is_in_full:
         for alike in _of_the_same_classes(context.binary):
             for names in batches(list(by_model(alike)), MOST_COLUMNS // 2):
-                yield _side_by_side(context, [model for model in alike if model.name in names])
+                batch = [model for model in alike if model.name in names]
+                yield from placed([_side_by_side(context, batch)], batch)
     yield from heat_maps_note(context)
     for model in (*(context.binary if is_in_full else ()), *context.several):
-        blocks = [_in_full(context, model)] if is_binary(model) else list(class_blocks(context, model))
+        blocks = [_in_full(context, model)] if is_binary(model) else [*class_blocks(context, model, model.key == best)]
         if len(context.audit.models) > 1:
             yield Heading(context.label(model), 2)
-        yield from blocks
+        yield from placed(blocks, [model])
     if context.is_multilabel and context.labelled:
         yield _of_labels(context, context.labelled)
+
+
+def _best_result(context: Context) -> Key | None:
+    """That of the leader on the last data set with a truth or, where no model leads, of the first one."""
+    if not context.labelled:
+        return None
+    *_, on_last = by_dataset(context.labelled).values()
+    leaders = (Key(one.name, one.dataset) for one in context.audit.leaders if one.dataset == on_last[0].dataset)
+    return next(leaders, on_last[0].key)
 
 
 def _answered_cells(model: ModelResult) -> Confusion:
@@ -203,4 +221,4 @@ def _of_labels(context: Context, models: Sequence[ModelResult]) -> Table:
     ]
     title, columns = "The confusion matrix and specificity of each label", Dimension(lambda one: one.measure, heading)
     built = labels_table(context, "matrices", title, models, [*CONFUSION_CELLS, "tnr"], notes, columns)
-    return replace(built, folded=len(models) > 1)
+    return replace(built, folded=len(models) > 1 and bool(context.config.preset))

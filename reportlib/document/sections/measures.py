@@ -37,7 +37,7 @@ def measures(context: Context) -> Iterator[Block]:
         yield from measure_tables(context, "measures", "Measures", records, notes)
     restating = [model for model in context.labelled if restated(model, PREDICTIVE_VALUES)]
     if restating:
-        yield replace(_prevalence_table(context, restating), is_secondary=True)
+        yield _prevalence_table(context, restating)
 
 
 def _to_beat(context: Context, record: Record) -> Iterator[Record]:

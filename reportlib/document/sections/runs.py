@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from reportlib.document.blocks import Block, Cell, Figure, Table, paragraph
-from reportlib.document.breakdowns import spread_table, values_over
+from reportlib.document.breakdowns import values_over
 from reportlib.document.cells import range_cell
 from reportlib.document.context import Context, by_model, by_task, present
 from reportlib.document.forests import forest
@@ -35,8 +35,6 @@ def runs(context: Context) -> Iterator[Block]:
         drawn = context.drawn(models)
         for batch in batches(drawn.models, MOST_ROWS):
             yield drawn.noted(_runs_figure(context, batch, keys))
-        caption = f"The mean over runs with its {context.interval}, and the runs’ standard deviation and range."
-        yield replace(spread_table(context, "runs", caption, breakdowns(models, By.RUN), keys, "Mean"), folded=True)
 
 
 def _runs_figure(context: Context, models: Sequence[ModelResult], keys: Sequence[str]) -> Figure:

@@ -1,11 +1,9 @@
-"""Several data sets: matrices side by side, the opening's sentences and the appendix."""
+"""Several data sets: matrices side by side and the opening's sentences."""
 
 import re
 
 from tests.report.claims import phrase, table
 from tests.report.names import key_of
-from tests.report.reader.numbers import numbers_in
-from tests.report.reader.page import text_of
 from tests.report.reference.studies import shift
 
 
@@ -41,19 +39,3 @@ def least_favourable_shift(study, model, measure, before, first, after, later, *
         one[key].value - study.grid.models[name][key].value for part in labelled for name, one in part.models.items()
     ]
     assert difference[0] == min(others)
-
-
-@phrase(r"^Tables? #(?: (?:and|to) #)?, in the appendix")
-def pointer_to_the_appendix(study, model, first, last):
-    """It names all the tables that the appendix has under its section's heading, and no others."""
-    (pointer,) = study.page.main.xpath(
-        f".//p[starts-with(., 'Table{'s' if last else ''} {first}')][contains(., 'appendix')]"
-    )
-    (target,) = study.page.main.xpath(".//*[@id = $id]", id=pointer.find("a").get("href").removeprefix("#"))
-    assert text_of(target).startswith(f"Table {first}.")
-    section = text_of(pointer.xpath("preceding::h2")[-1])
-    captions = study.page.main.xpath(".//*[starts-with(@id, 'table-')][preceding::h2[1] = 'Appendix']/*[1]")
-    moved = [text_of(caption) for caption in captions if text_of(caption.xpath("preceding::h3")[-1]) == section]
-    assert [numbers_in(text)[0].value for text in moved] == list(
-        range(int(first.value), int((last or first).value) + 1)
-    )

@@ -7,18 +7,6 @@ from tests.report.geometry import near
 from tests.report.names import key_of, measures_in
 
 
-@table("runs")
-def runs_table(study, table):
-    assert list(dict.fromkeys(table.names())) == list(study.models)
-    for row in table.rows:
-        model, key = study.models[row.name], key_of(row["Measure"].text)
-        values = model.values(key)
-        assert row["Mean"].numbers == model[key]
-        assert row["SD"].number == values.std(ddof=1)
-        assert row["Range"].numbers == (values.min(), values.max())
-        assert row["Runs"].number == len(values)
-
-
 @table("mean-sd")
 def mean_and_sd_table(study, table):
     assert table.names() == list(study.models)

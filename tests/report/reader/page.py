@@ -152,7 +152,7 @@ class Page:
         for element in self.main.xpath(f"{prose} | .//img | .//*[@role='img']"):
             if element.xpath("ancestor::ol[@class='references']"):
                 continue
-            captions = element.xpath("ancestor::*/figcaption | ancestor::*/summary")
+            captions = element.xpath("ancestor::*/figcaption")
             yield Passage(
                 element.get("alt") or element.get("aria-label") or text_of(element), " ".join(map(text_of, captions))
             )

@@ -45,10 +45,13 @@ def test_on_a_phone_too_the_worst_finding_is_on_the_first_screen(visit, examples
 
 def test_on_a_phone_a_row_keeps_its_words_whole_and_its_values_on_its_first_line(visit, examples):
     page = visit(examples / "four_counts", 390)
+    page.evaluate(UNFOLD)
     row = page.locator("tr", has_text="Negative predictive value")
     drop = "cell => { const text = new Range(); text.selectNodeContents(cell); return text.getBoundingClientRect().y }"
     assert abs(row.locator("th").evaluate(drop) - row.locator("td").first.evaluate(drop)) < 3
-    topic = visit(examples / "breast_cancer", 390).locator("th", has_text="Interpretation")
+    page = visit(examples / "breast_cancer", 390)
+    page.evaluate(UNFOLD)
+    topic = page.locator("th", has_text="Interpretation")
     assert topic.bounding_box()["height"] < 30
 
 
@@ -99,6 +102,16 @@ def test_the_page_is_complete_without_scripts_and_prints_whole(visit, examples, 
     page.emulate_media(media="print")
     boxes = [part.bounding_box() for part in page.locator("table, img, .whole, .references, .terms p").all()]
     assert all(box["height"] and box["x"] + box["width"] <= 659 for box in boxes)
+
+
+def test_a_pointer_opens_its_fold_and_no_other(visit, examples):
+    page = visit(examples / "pillars")
+    assert not page.locator("#table-comparisons").is_visible()
+    for _ in range(2):  # the second time, the address does not change
+        page.click("a[href='#table-comparisons']")
+        assert 0 <= page.locator("#table-comparisons").bounding_box()["y"] < 400
+        assert page.locator("details[open]").count() == 1
+        page.click("summary >> text=Comparisons")
 
 
 def test_the_contents_follow_the_reader(visit, examples):

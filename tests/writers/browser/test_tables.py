@@ -29,6 +29,7 @@ def report(names, **keys):
 
 
 def saved(page, holder, label):
+    page.locator(holder).first.evaluate("table => table.closest('details')?.setAttribute('open', '')")
     with page.expect_download() as download:
         page.locator(holder).first.get_by_text(label).click()
     return Path(download.value.path())

@@ -8,6 +8,7 @@ from tests.support import simulate
 
 def test_the_first_use_of_each_term_opens_its_explanation(visit, examples):
     page = visit(examples / "pillars", java_script_enabled=False)
+    page.locator("[data-section=further-methods]").evaluate("methods => methods.remove()")  # which explain no term
     marked = re.sub(r"<[^<>]*>", "", re.sub(r'<button class="term"[^<>]*>', "§", page.inner_html("main")))
     for term in ("AUC", "interval", "Brier score", "FNR", "cross-validated", "net benefit", "Matthews correlation"):
         assert re.search(f"(§?){term}", marked, re.IGNORECASE)[1], term
