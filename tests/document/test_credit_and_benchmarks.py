@@ -143,7 +143,7 @@ def test_each_vintage_has_its_gini_and_its_observed_over_expected():
 
 
 def test_time_figures_name_their_data_sets_and_share_their_scales():
-    then, now = (figure.chart for figure in document(VINTAGES).figures if figure.key.startswith("periods"))
+    now, then = (figure.chart for figure in document(VINTAGES).figures if figure.key.startswith("periods"))
     assert (then.stretches, now.stretches) == ({"Then": (0, 1)}, {"Now": (0, 1)})
     for one, other in zip(then.tracks[:-1], now.tracks[:-1], strict=True):
         assert (one.y.low, one.y.high) == (other.y.low, other.y.high)

@@ -10,7 +10,7 @@ from reportlib.document.groups.marks import findings_on
 from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import sentences
 from reportlib.notation import joined, joined_few, with_interval
-from reportlib.results.findings import GroupGap, LowImpactRatio, MiscalibratedLevels
+from reportlib.results.findings import GradesUnderestimated, GroupGap, LowImpactRatio, MiscalibratedLevels
 from reportlib.results.model import ModelResult
 from reportlib.stats.gaps import FOUR_FIFTHS, is_under_four_fifths
 
@@ -71,7 +71,7 @@ def _claims(context: Context, models: Sequence[ModelResult]) -> dict[str, dict[s
     found: dict[str, dict[str, list[str]]] = {}
     for model in models:
         for finding in findings_on(context, model):
-            if isinstance(finding, MiscalibratedLevels):
+            if isinstance(finding, MiscalibratedLevels | GradesUnderestimated):
                 claim = "the probabilities are off in some levels"
             elif isinstance(finding, LowImpactRatio):
                 claim = "an impact ratio is under four fifths"
@@ -79,7 +79,9 @@ def _claims(context: Context, models: Sequence[ModelResult]) -> dict[str, dict[s
                 claim = "the AUC differs by more than chance explains"
             else:
                 claim = "error rates differ by more than chance explains"
-            found.setdefault(claim, {}).setdefault(context.label(model), []).append(finding.column or "")
+            columns = found.setdefault(claim, {}).setdefault(context.label(model), [])
+            if finding.column not in columns:
+                columns.append(finding.column or "")
     return found
 
 

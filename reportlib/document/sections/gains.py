@@ -31,8 +31,10 @@ def gains(context: Context) -> Iterator[Block]:
     text = sentences(_lesson(context) if context.explains else "", _why_tenths_are_missing(context))
     if text:
         yield paragraph(text)
-    notes = ["The lift is that of the top tenth."]
-    yield from measure_tables(context, "scorecard", "Gini, KS and lift", measured(models, SCORECARD_METRICS), notes)
+    is_in_main_table = context.shows("summary") and {"gini", "ks"} <= set(context.config.measures or ())
+    if not is_in_main_table or not all(model.gains for model in models):  # whose top tenth has the lift
+        notes = ["The lift is that of the top tenth."]
+        yield from measure_tables(context, "scorecard", "Gini, KS and lift", measured(models, SCORECARD_METRICS), notes)
     yield from figures(context, GAINS)
     records = [record for model in models for record in _tenths(model)]
     if records:

@@ -8,7 +8,7 @@ from reportlib.document.breakdowns import levels_figure
 from reportlib.document.cells import group_row, header, number_cell, record_cell
 from reportlib.document.context import Context, by_task
 from reportlib.document.groups.by_score import base_rates, by_score_figures
-from reportlib.document.groups.columns import grades, is_judged_as_risks, pooled, unknown
+from reportlib.document.groups.columns import grades, is_grade, is_judged_as_risks, pooled, unknown
 from reportlib.document.groups.first_screen import columns_drawn_in_full
 from reportlib.document.groups.marks import findings_on
 from reportlib.document.groups.tables import column_tables, drawn_measures, gates_error_rates, ranking_measure
@@ -61,7 +61,10 @@ def _figures(context: Context, of_column: Sequence[Breakdown]) -> Iterator[Figur
     drawn = context.drawn(models)
     of_drawn = breakdowns(drawn.models, By.GROUP, column)
     keys, ranked_by = drawn_measures(context, of_drawn), ranking_measure(context, of_drawn)
-    yield drawn.noted(levels_figure(context, f"groups {column}", f"Results by {column}", of_drawn, keys, ranked_by))
+    figure = levels_figure(context, f"groups {column}", f"Results by {column}", of_drawn, keys, ranked_by)
+    if all(model.labelled and is_grade(model, column) for model in models) and not gates_error_rates(context):
+        figure = replace(figure, folded=True)  # the grades' table has the same values
+    yield drawn.noted(figure)
 
 
 def _gaps_tables(context: Context, models: Sequence[ModelResult]) -> Iterator[Table]:
@@ -135,7 +138,10 @@ def _stability_tables(context: Context, models: Sequence[ModelResult], column: s
     if any(model.weighted for model in models):
         notes.append("Shares are by weight.")
     caption = f"The share of {context.units} by {column}, and each level’s part of the PSI against {first}."
-    yield Table(f"stability {column}", caption, [head], rows, note=sentences(*notes), keeps_order=True)
+    is_detail = all(model.labelled for model in models)  # with no truth, it is all that is known of the grades
+    yield Table(
+        f"stability {column}", caption, [head], rows, note=sentences(*notes), folded=is_detail, keeps_order=True
+    )
 
 
 def _grade_rows(context: Context, shares: Sequence[GradeShare]) -> Iterator[Row]:

@@ -1,6 +1,7 @@
 """Results over time: do they hold, and do the scores stay as they were?"""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain
 from math import inf, nan
 
@@ -122,7 +123,10 @@ def _table(context: Context, each_period: Sequence[Breakdown]) -> Table:
 
 
 def _timeline_figures(context: Context, models: Sequence[ModelResult]) -> Iterator[Figure]:
-    """Data sets share a figure where they share no period, as a development sample and a later one do."""
+    """Data sets share a figure where they share no period, as a development sample and a later one do.
+
+    Of several figures, the main part has the one that reaches furthest.
+    """
     figures: list[list[ModelResult]] = []
     for alike in by_dataset(models).values():
         apart = (drawn for drawn in figures if _numbers(drawn).isdisjoint(_numbers(alike)))
@@ -131,8 +135,9 @@ def _timeline_figures(context: Context, models: Sequence[ModelResult]) -> Iterat
             figures.append(list(alike))
         else:
             figure += alike
+    latest = max(figures, key=lambda drawn: (max(_numbers(drawn)), drawn[-1] is models[-1]))
     for drawn in figures:
-        yield _figure(context, drawn, models)
+        yield replace(_figure(context, drawn, models), folded=drawn is not latest)
 
 
 def _numbers(models: Sequence[ModelResult]) -> set[int]:
