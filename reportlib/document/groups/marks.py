@@ -49,12 +49,16 @@ class Marks:
         return record.measure not in COUNTS and (level_of(record).name, subject) in self._cells
 
 
+def has_marks(table: Table) -> bool:
+    return any(cell.tone == "wrong" for row in table.rows for cell in row)
+
+
 def with_marks_explained(table: Table) -> Table:
-    """A table with marks says what they mean, and is not folded away."""
-    if not any(cell.tone == "wrong" for row in table.rows for cell in row):
+    """A table with marks says what they mean."""
+    if not has_marks(table):
         return table
     note = sentences("A value in bold fails a gate or is the subject of a finding.", table.note)
-    return replace(table, note=note, folded=False)
+    return replace(table, note=note)
 
 
 def findings_on(context: Context, model: ModelResult) -> list[Finding]:

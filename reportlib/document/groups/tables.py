@@ -9,7 +9,7 @@ from reportlib.document.breakdowns import levels_table, records_in, weakest_leve
 from reportlib.document.cells import numeric, record_cell
 from reportlib.document.context import Context, is_binary, present
 from reportlib.document.groups.columns import is_grade, is_graded, is_judged_as_risks, unknown_rows
-from reportlib.document.groups.marks import Marks, with_marks_explained
+from reportlib.document.groups.marks import Marks, has_marks, with_marks_explained
 from reportlib.document.layout import MOST_FOREST_PANELS, MOST_NAMED
 from reportlib.document.naming import CROSSED
 from reportlib.document.notes import WEIGHTED_NOTE
@@ -135,7 +135,9 @@ def _results_table(context: Context, of_column: Breakdowns) -> Table:
     built = _marked_table(
         context, f"groups {column}", f"Results by {column}", records, notes, titles, names_failures=True
     )
-    is_the_question = context.config.judge_impact and context.config.adverse and CROSSED not in column
+    is_the_question = (
+        context.config.judge_impact and CROSSED not in column and (context.config.adverse or has_marks(built))
+    )
     return replace(built, folded=not is_the_question)
 
 
@@ -183,7 +185,7 @@ def _selections_table(context: Context, of_column: Breakdowns) -> Table:
     notes = [*(_on_impact(context, of_column) if has_impact else ()), *_on_selections(context, models)]
     title = f"The {context.units} {flagged}{' and the impact ratios' if has_impact else ''}, by {column}"
     built = _marked_table(context, f"ratios {column}", title, records, notes, titles)
-    is_the_question = context.config.judge_impact and not context.config.adverse
+    is_the_question = context.config.judge_impact and (not context.config.adverse or has_marks(built))
     return replace(built, folded=models[0].labelled and not is_the_question)
 
 

@@ -8,13 +8,14 @@ from reportlib.document.breakdowns import levels_figure
 from reportlib.document.cells import group_row, header, number_cell, record_cell
 from reportlib.document.context import Context, by_task
 from reportlib.document.groups.by_score import base_rates, by_score_figures
-from reportlib.document.groups.columns import grades, is_grade, is_judged_as_risks, pooled, unknown
+from reportlib.document.groups.columns import grades, is_judged_as_risks, pooled, unknown
 from reportlib.document.groups.first_screen import columns_drawn_in_full
 from reportlib.document.groups.marks import findings_on
 from reportlib.document.groups.tables import column_tables, drawn_measures, gates_error_rates, ranking_measure
 from reportlib.document.groups.verdict import verdict
 from reportlib.document.naming import CROSSED
 from reportlib.document.phrases import sentences
+from reportlib.document.supplement import folded
 from reportlib.document.tables import Dimension, crossed, each_dataset, each_measure, each_model, table
 from reportlib.notation import point, usual_decimals
 from reportlib.results.findings import GroupGap
@@ -35,12 +36,18 @@ def groups(context: Context) -> Iterator[Block]:
     columns = list(dict.fromkeys(level.column for model in models for level in model.groups))
     tasks = [*by_task(models), [model for model in compared if not model.labelled]]
     each_column = list(filter(None, (breakdowns(alike, By.GROUP, column) for alike in tasks for column in columns)))
+    tables = [built for of_column in each_column for built in column_tables(context, of_column)]
+    has_main_table = not all(built.folded for built in tables)
+    disputed = next((gap.column for gap in context.claims(GroupGap) if gap.column in columns), None)
+    by_score: list[Figure] = []
     for of_column in each_column:
-        yield from _figures(context, of_column)
-        yield from by_score_figures(context, of_column)
+        forests = _figures(context, of_column)
+        yield from folded(forests) if has_main_table else forests
+        drawn = list(by_score_figures(context, of_column))
+        by_score = [*drawn, *by_score] if of_column[0].column == disputed else [*by_score, *drawn]
+    yield from (*by_score[:1], *folded(by_score[1:]))  # the main part has that of the first finding's column
     yield from _gaps_tables(context, models)
-    for of_column in each_column:
-        yield from column_tables(context, of_column)
+    yield from tables
     for column in columns if context.wants("psi") else ():
         yield from _stability_tables(context, models, column)
 
@@ -61,10 +68,7 @@ def _figures(context: Context, of_column: Sequence[Breakdown]) -> Iterator[Figur
     drawn = context.drawn(models)
     of_drawn = breakdowns(drawn.models, By.GROUP, column)
     keys, ranked_by = drawn_measures(context, of_drawn), ranking_measure(context, of_drawn)
-    figure = levels_figure(context, f"groups {column}", f"Results by {column}", of_drawn, keys, ranked_by)
-    if all(model.labelled and is_grade(model, column) for model in models) and not gates_error_rates(context):
-        figure = replace(figure, folded=True)  # the grades' table has the same values
-    yield drawn.noted(figure)
+    yield drawn.noted(levels_figure(context, f"groups {column}", f"Results by {column}", of_drawn, keys, ranked_by))
 
 
 def _gaps_tables(context: Context, models: Sequence[ModelResult]) -> Iterator[Table]:
