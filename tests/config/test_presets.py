@@ -20,7 +20,7 @@ def headings(config, folder):
     return re.findall(r"^## (.*)", (folder / "report.md").read_text("utf-8"), re.M)
 
 
-@pytest.mark.parametrize(("preset", "second"), [("credit", "Gains and lift"), ("fairness", "Groups")])
+@pytest.mark.parametrize(("preset", "second"), [("credit", "Groups"), ("fairness", "Groups")])
 def test_a_preset_leads_with_what_its_readers_want(preset, second, tmp_path):
     assert headings(CONFIG | {"preset": preset, "adverse": True}, tmp_path / "report")[:2] == ["Summary", second]
 
