@@ -67,7 +67,9 @@ def by_score_figures(context: Context, of_column: Sequence[Breakdown]) -> Iterat
         for one in level.by_score
     ]
     chart = facets[0].chart if len(context.audit.models) == 1 else Panels(facets, shares_axes=False)
-    yield drawn.noted(Figure(f"outcome by score {column}", caption, alt, chart, records=tuple(records)))
+    is_main = column == first.group_columns[0].column or any(gap.column == column for gap in context.claims(GroupGap))
+    figure = Figure(f"outcome by score {column}", caption, alt, chart, records=tuple(records), folded=not is_main)
+    yield drawn.noted(figure)
 
 
 def _binned_levels(model: ModelResult, column: str, names: Sequence[str]) -> list[GroupResult]:
