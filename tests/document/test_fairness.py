@@ -33,7 +33,7 @@ def test_the_groups_come_before_the_whole_model():
     assert f"so the impact ratio of {0.4 / 0.55:.3f} (" in impact and "under four fifths" in impact
     assert by_race.startswith("By race. “B” rows are selected more often than “A” ones, by 0.150 (")
     assert "and wrongly selected more often, by 0.300 (" in by_race
-    assert by_race.endswith("No other breakdown is shown to have a gap.")
+    assert by_race.endswith("No gap is shown by sex alone.")
     assert whole.startswith("m has an accuracy")
 
 
@@ -84,7 +84,7 @@ def test_the_opening_says_that_a_refusal_counts_as_an_error():
     assert "“B” rows are wrongly selected or unanswered more often" in text and "wrongly selected more" not in text
 
 
-@pytest.mark.parametrize(("unfair", "of_others"), [(1, "No other breakdown is shown"), (4, "further gaps by sex")])
+@pytest.mark.parametrize(("unfair", "of_others"), [(1, "No gap is shown by race"), (4, "further gaps by sex")])
 def test_of_many_models_the_overview_draws_the_gap_that_the_opening_tells_of(unfair, of_others):
     config = audit([100] * 4, groups=["race", "sex"])
     data = config["file"]

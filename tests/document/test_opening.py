@@ -122,5 +122,5 @@ def test_one_cause_is_one_warning_on_the_page_and_in_the_terminal(write, capsys)
 
 def test_a_watch_limit_is_named_unless_its_gate_failed():
     keys = config(cases(0), watch=["auc >= 0.99"])
-    assert "To watch. new meets its watch limit only if AUC is at least 0.99, but it is 0." in opening(keys)
+    assert "To watch. For new, the aim is that AUC is at least 0.99, but it is 0." in opening(keys)
     assert "To watch" not in opening(keys | {"gates": ["auc >= 0.98"]})

@@ -14,6 +14,8 @@ from reportlib.results.model import ModelResult
 from reportlib.results.performance import GroupResult
 from reportlib.results.records import Breakdown, Record, Role
 
+NOTABLE_BASE_RATES = 0.05  # their difference
+
 
 def base_rates(context: Context) -> Iterator[Paragraph]:
     """For the two levels of the first finding on error rates."""
@@ -28,11 +30,17 @@ def base_rates(context: Context) -> Iterator[Paragraph]:
 
     precision = context.words.noun("ppv")
     whose = f" of {model.name}" if len(context.audit.models) > 1 else ""
-    yield paragraph(
+    text = (
         f"For “{gap.higher}” against “{gap.lower}” {context.units}{context.on_dataset(model)}, the base rate is "
-        f"{of_both('prevalence')}, and the {precision}{whose} {of_both('ppv')}. Where base rates differ, "
-        f"{model_noun().indefinite} that errs both ways cannot have equal error rates and equal {precision} at once."
+        f"{of_both('prevalence')}, and the {precision}{whose} {of_both('ppv')}."
     )
+    higher, lower = (levels[name].metrics["prevalence"].value or 0 for name in (gap.higher, gap.lower))
+    if abs(higher - lower) >= NOTABLE_BASE_RATES:  # or else this would read as an excuse
+        text += (
+            f" Where base rates differ, {model_noun().indefinite} that errs both ways cannot have equal error rates "
+            f"and equal {precision} at once."
+        )
+    yield paragraph(text)
 
 
 def by_score_figures(context: Context, of_column: Sequence[Breakdown]) -> Iterator[Figure]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from string import ascii_uppercase
 
 from reportlib.conditions import has_a_blank
-from reportlib.document.blocks import Figure, Paragraph, bold, paragraph
+from reportlib.document.blocks import Figure, Paragraph, Span, bold, paragraph
 from reportlib.document.breakdowns import level_names, records_in, size_labels
 from reportlib.document.context import Context, by_model
 from reportlib.document.drawn import Drawn
@@ -14,6 +14,7 @@ from reportlib.document.layout import FEW, MOST_NAMED, forest_rows
 from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import class_words, runs_note, sentences, some
 from reportlib.document.vocabulary import chosen_words
+from reportlib.document.wording.advice import advice_on
 from reportlib.document.wording.findings import describe
 from reportlib.notation import joined, joined_few, number, with_interval
 from reportlib.results.claims import GroupsCompared
@@ -33,14 +34,14 @@ def groups_opening(context: Context) -> tuple[list[Paragraph], list[Finding]]:
     surest, *others = every
     low_ratios = context.claims(LowImpactRatio)
     gaps = [one for one in context.claims(GroupGap) if _is_on(one, surest) and "auc" not in one.metrics]
-    told: list[Finding] = [*low_ratios, *(gaps if surest.gaps else [])]
+    told: list[Finding] = [*low_ratios[:1], *(gaps if surest.gaps else [])]
     return [*_four_fifths(context, low_ratios), _on_gaps(context, surest, others)], told
 
 
 def _on_gaps(context: Context, surest: GroupsCompared, others: Sequence[GroupsCompared]) -> Paragraph:
     if surest.gaps:
         whose = f"{context.label(context.subject(surest))}, by" if len(context.audit.models) > 1 else "By"
-        text = sentences(_gaps_in_words(context, surest), _of_the_others(others))
+        text = sentences(_gaps_in_words(context, surest), _of_the_others(surest, others))
         return paragraph(
             bold(f"{whose} {surest.column}."),
             f" {text}",
@@ -79,7 +80,12 @@ def _four_fifths(context: Context, sure: Sequence[LowImpactRatio]) -> Iterator[P
         whose = f"{context.label(context.subject(worst))}: " if len(context.audit.models) > 1 else ""
         stated = [one for one in ratios if one.estimate == worst.ratio]
         yield paragraph(
-            bold(whose) if whose else "", describe(worst), role="lead", records=stated, judged=[LowImpactRatio]
+            bold(whose) if whose else "",
+            describe(worst),
+            Span(f" {advice_on(worst)}", page_only=True),
+            role="lead",
+            records=stated,
+            judged=[LowImpactRatio],
         )
     elif ratios:
         lowest = min(ratios, key=lambda record: record.estimate.value or 0)
@@ -94,11 +100,12 @@ def _surest_first(every: Sequence[GroupsCompared]) -> list[GroupsCompared]:
     return sorted(every, key=lambda claim: -claim.weight)
 
 
-def _of_the_others(others: Sequence[GroupsCompared]) -> str:
+def _of_the_others(surest: GroupsCompared, others: Sequence[GroupsCompared]) -> str:
     with_gaps = list(dict.fromkeys(claim.column or "" for claim in others if claim.gaps))
     if with_gaps:
         return f"There are further gaps by {joined_few(with_gaps, FEW)}."
-    return "No other breakdown is shown to have a gap." if others else ""
+    columns = list(dict.fromkeys(claim.column or "" for claim in others if claim.column != surest.column))
+    return f"No gap is shown by {joined_few(columns, FEW, 'or')} alone." if columns else ""
 
 
 def _gaps_in_words(context: Context, claim: GroupsCompared) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from reportlib.document.blocks import Block, Paragraph, bullets, paragraph
 from reportlib.document.context import Context, by_dataset
 from reportlib.document.groups.first_screen import groups_opening
-from reportlib.document.layout import FEW
+from reportlib.document.layout import FEW, grouped
 from reportlib.document.opening.differences import from_baseline, from_first_dataset, non_inferiority
 from reportlib.document.opening.findings import Cause, cause_item, causes
 from reportlib.document.opening.gates import gates_verdicts
@@ -14,7 +14,7 @@ from reportlib.document.opening.leader import leader_paragraph
 from reportlib.document.opening.unanswered import unanswered_paragraphs, unlabelled_paragraph
 from reportlib.document.phrases import apparent_note
 from reportlib.errors import counted
-from reportlib.results.findings import Finding
+from reportlib.results.findings import GroupGap, LowImpactRatio
 from reportlib.results.model import ModelResult
 
 WORDS = 120  # past these, only the first finding and the serious ones get in
@@ -30,22 +30,23 @@ def opening(context: Context) -> Opening:
     models = _tested_models(context)
     verdicts = list(gates_verdicts(context))
     on_groups, told = groups_opening(context)
-    answers = [verdict for verdict in verdicts if verdict.role != "passed"]
-    answers += [*non_inferiority(context, models), *on_groups]
+    is_all_met = all(rule.passed for rule in context.audit.rules)
+    answers = [*([] if is_all_met else verdicts), *non_inferiority(context, models), *on_groups]
     if models:
         answers.append(leader_paragraph(context, models, is_brief=bool(on_groups)))
     elif context.unlabelled and not on_groups:
         answers.append(unlabelled_paragraph(context))
-    rest = [*from_baseline(context, models), *unanswered_paragraphs(context)]
-    rest += [verdict for verdict in verdicts if verdict.role == "passed"]
+    rest = [*from_baseline(context, models), *unanswered_paragraphs(context), *(verdicts if is_all_met else [])]
 
-    every = causes(context)
-    chosen = _chosen(context, [cause for cause in every if cause[0] not in told], WORDS - _words([*answers, *rest]))
+    every = [cause for cause in causes(context) if not all(finding in told for finding in cause)]
+    answered = (GroupGap, LowImpactRatio) if on_groups else ()
+    candidates = [cause for cause in every if not isinstance(cause[0], answered)]
+    chosen = _chosen(context, candidates, room=WORDS - _words([*answers, *rest]))
     blocks: list[Block] = [*answers, *from_first_dataset(context, [cause[0] for cause in chosen]), *rest]
     if chosen:
         blocks.append(bullets([cause_item(context, cause) for cause in chosen], role="findings"))
     further = [cause for cause in every if cause not in chosen]
-    return Opening([*blocks, *_small_print(context, further, told)], further)
+    return Opening([*blocks, *_small_print(context, further)], further)
 
 
 def _tested_models(context: Context) -> Sequence[ModelResult]:
@@ -59,8 +60,10 @@ def _tested_models(context: Context) -> Sequence[ModelResult]:
 
 
 def _chosen(context: Context, candidates: Sequence[Cause], room: int) -> list[Cause]:
+    """The gravest of each kind, as far as there is room."""
     chosen: list[Cause] = []
-    for cause in candidates[:FEW]:
+    gravest = [alike[0] for alike in grouped(candidates, lambda cause: type(cause[0]).__name__).values()]
+    for cause in gravest[:FEW]:
         room -= _words([cause_item(context, cause)])
         if cause[0].severity == "serious" or (cause[0].severity == "warning" and (room >= 0 or not chosen)):
             chosen.append(cause)
@@ -73,8 +76,8 @@ def _words(paragraphs: Iterable[Paragraph]) -> int:
     return sum(len(span.text.split()) for one in paragraphs for span in one.spans if not span.page_only)
 
 
-def _small_print(context: Context, further: Sequence[Cause], told: Sequence[Finding]) -> list[Paragraph]:
-    warnings = sum(cause[0].severity != "note" and cause[0] not in told for cause in further)
+def _small_print(context: Context, further: Sequence[Cause]) -> list[Paragraph]:
+    warnings = sum(cause[0].severity != "note" for cause in further)
     pointer = (
         f"{counted(warnings, 'further warning follows', 'further warnings follow')} the tables." if warnings else ""
     )

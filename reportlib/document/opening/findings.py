@@ -46,7 +46,7 @@ def cause_item(context: Context, cause: Cause) -> Paragraph:
     if cause[0].model and len(alike) < len(context.audit.models):
         label += f", {_subjects(context, alike)}"
     if others and cause[0].model:
-        fact += f" The same is found for {_subjects(context, others)}."
+        fact += f" It is much the same for {_subjects(context, others)}."
     elif others:
         fact = " ".join(dict.fromkeys(map(describe, cause)))
     for_readers = [bold(f"{label}."), *_spans(f" {fact}")]
@@ -66,16 +66,17 @@ def _subjects(context: Context, findings: Sequence[Finding]) -> str:
     """Such as: Forest on Test and External, and for Lasso on External."""
 
     def places(alike: Sequence[Finding]) -> str:
-        names = list(filter(None, (context.dataset_name(finding.dataset) for finding in alike)))
-        return f" on {joined_few(names, FEW)}" if names else ""
+        return joined_few(list(filter(None, (context.dataset_name(finding.dataset) for finding in alike))), FEW)
 
     def named(models: Sequence[str]) -> str:
         is_everyone = len(models) == len(by_model(context.audit.models)) > 1
         return f"every {model_noun()}" if is_everyone else joined_few(models, FEW)
 
+    if len(by_model(context.audit.models)) == 1:
+        return places(findings)
     of_each_model = grouped(findings, lambda finding: finding.model or "")
     by_places = grouped(of_each_model, lambda model: places(of_each_model[model]))
-    return ", and for ".join(named(models) + on for on, models in by_places.items())
+    return ", and for ".join(named(models) + (on and f" on {on}") for on, models in by_places.items())
 
 
 def _stated_in(finding: Finding) -> Iterator[Record]:

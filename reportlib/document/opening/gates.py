@@ -12,8 +12,6 @@ from reportlib.notation import joined, joined_few
 from reportlib.results.audit import StatedGate
 from reportlib.results.model import Key
 
-MEETS_WATCH = "meets its watch limit"
-
 
 def gates_verdicts(context: Context) -> Iterator[Paragraph]:
     """How many gates failed, and why the first few did. If none did, what they asked. Then what to watch."""
@@ -29,7 +27,7 @@ def gates_verdicts(context: Context) -> Iterator[Paragraph]:
         yield paragraph(bold(verdict), rules, role="passed")
     failed_already = {_subject(gate) for gate in gates if not gate.passed}
     watched = [rule for rule in context.audit.watch if _subject(rule) not in failed_already]
-    to_watch = _failures(context, watched, verb=MEETS_WATCH)
+    to_watch = _failures(context, watched)
     if to_watch:
         yield paragraph(bold("To watch."), f" {' '.join(to_watch[:FEW])}", role="lead")
 
@@ -38,14 +36,14 @@ def _subject(rule: StatedGate) -> tuple[Key, str, str]:
     return Key(rule.model, rule.dataset), rule.verdict.gate.scope, rule.verdict.gate.metric
 
 
-def _failures(context: Context, rules: Sequence[StatedGate], verb: str = "passes") -> list[str]:
+def _failures(context: Context, rules: Sequence[StatedGate]) -> list[str]:
     """A sentence for each rule that failed, with the numbers of the first model that failed it."""
     texts = []
     failed = (gate for gate in rules if not gate.passed)
     for first, *others in grouped(failed, lambda gate: gate.verdict.gate).values():
         names = [str(Key(gate.model, gate.dataset)) for gate in others]
         also = f" {joined_few(names, FEW)} {'fail' if len(names) > 1 else 'fails'} it too." if names else ""
-        texts.append(_failure(context, first, verb, is_brief=True) + also)
+        texts.append(_failure(context, first, is_brief=True) + also)
     return texts
 
 
@@ -68,14 +66,16 @@ def failed_gates(context: Context) -> Iterator[Block]:
     if not context.audit.passed:
         yield Heading("Failed gates")
         yield bullets([paragraph(_failure(context, gate)) for gate in context.audit.gates if not gate.passed])
-    to_watch = [paragraph(_failure(context, rule, MEETS_WATCH)) for rule in context.audit.watch if not rule.passed]
+    to_watch = [paragraph(_failure(context, rule)) for rule in context.audit.watch if not rule.passed]
     if to_watch and not context.shows("gates"):
         yield from (Heading("To watch"), bullets(to_watch))
 
 
-def _failure(context: Context, gate: StatedGate, verb: str = "passes", is_brief: bool = False) -> str:
+def _failure(context: Context, gate: StatedGate, is_brief: bool = False) -> str:
     rule, found = context.rule(gate.verdict.gate), describe_failure(gate.verdict, context.audit.bands, is_brief)
-    return f"{Key(gate.model, gate.dataset)} {verb} only if {rule}, but {found}."
+    if gate.verdict.gate.only_warns:
+        return f"For {Key(gate.model, gate.dataset)}, the aim is that {rule}, but {found}."
+    return f"{Key(gate.model, gate.dataset)} passes only if {rule}, but {found}."
 
 
 def _rules(context: Context, stated: Sequence[StatedGate]) -> str:

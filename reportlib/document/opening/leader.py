@@ -25,6 +25,7 @@ from reportlib.results.records import Record, differences, measured
 from reportlib.stats.estimate import Estimate
 
 CALIBRATION = {"observed_expected": "observed-to-expected ratio", "calibration_slope": "calibration slope"}
+NOTABLE_SHORTFALL = 0.01  # a clear difference that is smaller is left to the table
 
 Stated = tuple[str, list[Record]]  # a sentence, and the estimates in it
 
@@ -83,11 +84,14 @@ def _behind(model: ModelResult, pairs: Sequence[Comparison], main: str) -> State
     # A rule trades one rate for the other on purpose.
     told = (main, "tpr", "tnr") if model.threshold_rule.tuned else (main,)
     lost = [(pair, key) for pair in pairs for key, ahead in pair.ahead.items() if ahead == pair.b and key not in told]
-    if not lost:
+    sizes = [abs(pair.metrics[key].value or 0) for pair, key in lost]
+    if max(sizes, default=0) < NOTABLE_SHORTFALL:
         return "", []
-    pair, key = max(lost, key=lambda one: abs(one[0].metrics[one[1]].value or 0))
+    pair, key = lost[sizes.index(max(sizes))]
     shortfall = pair.metrics[key] if is_loss(key) else pair.metrics[key].negated()
-    text = f"In {measure_name(model, key)} it is clearly behind {pair.b}, by {with_interval(shortfall)}."
+    other_rate = {"tpr": "tnr", "tnr": "tpr"}.get(key, "")
+    trade = f", though ahead in {measure_name(model, other_rate)}" if pair.ahead.get(other_rate) == model.name else ""
+    text = f"In {measure_name(model, key)} it is clearly behind {pair.b}, by {with_interval(shortfall)}{trade}."
     return text, differences([pair], [key])
 
 
