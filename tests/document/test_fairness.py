@@ -64,7 +64,7 @@ def test_with_no_groups_the_opening_is_the_usual_one():
 def test_an_intersections_finding_is_shown_only_if_it_adds_to_its_columns(false_alarms, is_news):
     config = audit(false_alarms)
     assert "race × sex" in [found.column for found in reportlib.build(config).findings if found.code == "group_gap"]
-    assert "By race, FPR is" in all_text(config)
+    assert "and wrongly selected more often" in all_text(config)
     assert ("By race × sex, FPR is" in all_text(config)) == is_news
 
 

@@ -129,7 +129,7 @@ def test_a_report_and_a_site_never_replace_each_other(site, cli):
 def test_the_index_follows_one_rebuilt_report(site, write, cli):
     config = write("configs/first.yaml", COUNTS + "gates: [tpr >= 0.9]\nformats: [json]")
     assert cli("build", config, "-o", "site/first")[0] == 1
-    assert verdicts() == ["Gate failed", "1 warning"]
+    assert verdicts() == ["Gate failed", "1 warning, gate passed"]
     cli("build", "configs", "-o", "whole")
     assert files_in(Path("site")) == files_in(Path("whole"))
 
@@ -144,7 +144,7 @@ def test_a_site_from_the_first_release_is_verified_and_rebuilt(write, cli):
     assert cli("verify", "configs", "site")[0] == 0
     config = write("configs/counts.yaml", COUNTS + "gates: [tpr >= 0.9]")
     assert cli("build", config, "-o", "site/counts")[0] == 1
-    assert verdicts() == ["Gate failed", "1 warning"]
+    assert verdicts() == ["Gate failed", "1 warning, gate passed"]
     assert "./words/summary.md" in Path("site/index.html").read_text("utf-8")
     assert cli("build", "configs", "-o", "site")[0] == 1 and cli("verify", "configs", "site")[0] == 0
 

@@ -1,46 +1,17 @@
-"""Beside a gap in error rates: the groups' base rates, and whether a score means the same in each."""
+"""Beside a gap in error rates: whether a score means the same in each."""
 
 from collections.abc import Iterator, Sequence
 
-from reportlib.document.blocks import Figure, Paragraph, paragraph
-from reportlib.document.context import Context, is_binary
+from reportlib.document.blocks import Figure
+from reportlib.document.context import Context
 from reportlib.document.layout import FEW
-from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import class_words, sentences
 from reportlib.figures.charts import Axis, Facet, Line, Lines, OfClass, Panels
-from reportlib.notation import joined, number, percent
+from reportlib.notation import joined, percent
 from reportlib.results.findings import GroupGap
 from reportlib.results.model import ModelResult
 from reportlib.results.performance import GroupResult
 from reportlib.results.records import Breakdown, Record, Role
-
-NOTABLE_BASE_RATES = 0.05  # their difference
-
-
-def base_rates(context: Context) -> Iterator[Paragraph]:
-    """For the two levels of the first finding on error rates."""
-    gaps = [gap for gap in context.claims(GroupGap) if "auc" not in gap.metrics and is_binary(context.subject(gap))]
-    if not gaps or not context.config.judge_impact:
-        return
-    gap, model = gaps[0], context.subject(gaps[0])
-    levels = model.levels(gap.column or "")
-
-    def of_both(key: str) -> str:
-        return " against ".join(number(levels[name].reported_metrics[key].value) for name in (gap.higher, gap.lower))
-
-    precision = context.words.noun("ppv")
-    whose = f" of {model.name}" if len(context.audit.models) > 1 else ""
-    text = (
-        f"For “{gap.higher}” against “{gap.lower}” {context.units}{context.on_dataset(model)}, the base rate is "
-        f"{of_both('prevalence')}, and the {precision}{whose} {of_both('ppv')}."
-    )
-    higher, lower = (levels[name].metrics["prevalence"].value or 0 for name in (gap.higher, gap.lower))
-    if abs(higher - lower) >= NOTABLE_BASE_RATES:  # or else this would read as an excuse
-        text += (
-            f" Where base rates differ, {model_noun().indefinite} that errs both ways cannot have equal error rates "
-            f"and equal {precision} at once."
-        )
-    yield paragraph(text)
 
 
 def by_score_figures(context: Context, of_column: Sequence[Breakdown]) -> Iterator[Figure]:

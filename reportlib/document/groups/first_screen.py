@@ -23,6 +23,7 @@ from reportlib.results.model import ModelResult
 from reportlib.results.records import By, Record, breakdown_of, breakdowns, clear_gaps, level_of, measured
 from reportlib.stats.gaps import FOUR_FIFTHS, is_under_four_fifths
 
+NOTABLE_BASE_RATES = 0.05  # their difference
 DRAWN_RATES = {"selection_rate": "selection_rate", "fpr": "fpr", "fnr": "tpr"}  # each with the key of its outcome
 
 
@@ -35,7 +36,7 @@ def groups_opening(context: Context) -> tuple[list[Paragraph], list[Finding]]:
     low_ratios = context.claims(LowImpactRatio)
     gaps = [one for one in context.claims(GroupGap) if _is_on(one, surest) and "auc" not in one.metrics]
     told: list[Finding] = [*low_ratios[:1], *(gaps if surest.gaps else [])]
-    return [*_four_fifths(context, low_ratios), _on_gaps(context, surest, others)], told
+    return [*_four_fifths(context, low_ratios), _on_gaps(context, surest, others), *_base_rates(context, surest)], told
 
 
 def _on_gaps(context: Context, surest: GroupsCompared, others: Sequence[GroupsCompared]) -> Paragraph:
@@ -55,6 +56,24 @@ def _on_gaps(context: Context, surest: GroupsCompared, others: Sequence[GroupsCo
     outcomes = joined([_outcome(key, context.audit.models) for key in keys], "or")
     text = f"By {columns}, with all the comparisons allowed for, no group is shown to be {outcomes} more often."
     return paragraph(text, role="lead", judged=[GroupsCompared])
+
+
+def _base_rates(context: Context, claim: GroupsCompared) -> Iterator[Paragraph]:
+    """The other side of a gap in error rates. Where the base rates are alike, it would read as an excuse."""
+    gap = next((gap for gap in claim.gaps if gap.metric != "selection_rate"), None)
+    if gap is None:
+        return
+    levels = context.subject(claim).levels(claim.column or "")
+    pair = levels[gap.higher], levels[gap.lower]
+    base_rates, precisions = ([level.reported_metrics[key].value for level in pair] for key in ("prevalence", "ppv"))
+    if abs((base_rates[0] or 0) - (base_rates[1] or 0)) >= NOTABLE_BASE_RATES:
+        precision = context.words.noun("ppv")
+        yield paragraph(
+            f"For “{gap.higher}” against “{gap.lower}”, the base rate is {' against '.join(map(number, base_rates))}, "
+            f"and the {precision} {' against '.join(map(number, precisions))}. Where base rates differ, "
+            f"{model_noun().indefinite} that errs both ways cannot have equal error rates and equal {precision}.",
+            role="lead",
+        )
 
 
 def _is_on(finding: Finding, claim: GroupsCompared) -> bool:
@@ -92,7 +111,10 @@ def _four_fifths(context: Context, sure: Sequence[LowImpactRatio]) -> Iterator[P
         value = f"{with_interval(lowest.estimate, [FOUR_FIFTHS])}, by {level_of(lowest).column}"
         text = f"No impact ratio is under four fifths; the lowest is {value}."
         if is_under_four_fifths(lowest.estimate.value):
-            text = f"The lowest impact ratio is {value}. That is under four fifths, though chance could explain it."
+            text = (
+                f"The lowest impact ratio is {value}. That is under four fifths, though with all the "
+                "comparisons allowed for, chance could explain it."
+            )
         yield paragraph(text, role="lead", records=[lowest], judged=[LowImpactRatio])
 
 

@@ -29,7 +29,7 @@ def gates_verdicts(context: Context) -> Iterator[Paragraph]:
     watched = [rule for rule in context.audit.watch if _subject(rule) not in failed_already]
     to_watch = _failures(context, watched)
     if to_watch:
-        yield paragraph(bold("To watch."), f" {' '.join(to_watch[:FEW])}", role="lead")
+        yield paragraph(bold("To watch."), f" {' '.join(to_watch[: 1 if failures else FEW])}", role="lead")
 
 
 def _subject(rule: StatedGate) -> tuple[Key, str, str]:
@@ -39,7 +39,8 @@ def _subject(rule: StatedGate) -> tuple[Key, str, str]:
 def _failures(context: Context, rules: Sequence[StatedGate]) -> list[str]:
     """A sentence for each rule that failed, with the numbers of the first model that failed it."""
     texts = []
-    failed = (gate for gate in rules if not gate.passed)
+    failed = [gate for gate in rules if not gate.passed]
+    failed.sort(key=lambda gate: gate.dataset in context.audit.apparent)
     for first, *others in grouped(failed, lambda gate: gate.verdict.gate).values():
         names = [str(Key(gate.model, gate.dataset)) for gate in others]
         also = f" {joined_few(names, FEW)} {'fail' if len(names) > 1 else 'fails'} it too." if names else ""

@@ -7,7 +7,7 @@ from reportlib.document.blocks import Block, Cell, Figure, Row, Table
 from reportlib.document.breakdowns import levels_figure
 from reportlib.document.cells import group_row, header, number_cell, record_cell
 from reportlib.document.context import Context, by_task
-from reportlib.document.groups.by_score import base_rates, by_score_figures
+from reportlib.document.groups.by_score import by_score_figures
 from reportlib.document.groups.columns import grades, is_judged_as_risks, pooled, unknown
 from reportlib.document.groups.first_screen import columns_drawn_in_full
 from reportlib.document.groups.marks import findings_on
@@ -29,7 +29,6 @@ def groups(context: Context) -> Iterator[Block]:
     models = [model for model in grouped_models if model.groups and model.groups[0].metrics]
     compared = [model for model in models if not _has_only_shares_to_show(context, model)]
     yield from verdict(context, compared)
-    yield from base_rates(context)
     yield from grades(context, [model for model in models if not is_judged_as_risks(context, model)])
     yield from unknown(context, grouped_models)
     yield from pooled(context, grouped_models)

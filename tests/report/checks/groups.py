@@ -158,3 +158,10 @@ def spread_over_folds(study, table):
         assert (row["Mean"].number, row["SD"].number) == (mean(values), stdev(values))
         assert row["Range"].numbers == (min(values), max(values))
         assert row["Folds"].number == len(values)
+
+
+@phrase(r"For “(\w+)” against “(\w+)”, the base rate is # against #, and the precision # against #")
+def base_rates_and_precisions(study, model, first, second, *values):
+    (column,) = study.config["groups"]
+    pair = [model.levels(column)[name] for name in (first, second)]
+    assert values == tuple(level[key].value for key in ("prevalence", "ppv") for level in pair)
