@@ -1,6 +1,8 @@
 """LaTeX: a report that compiles, and tables, figures, Methods and references to take into a manuscript one by one."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import zip_longest
 
 from reportlib.document.blocks import Document, Paragraph
@@ -10,7 +12,7 @@ from reportlib.figures.drawing import fonts
 from reportlib.writers.assets import Assets, Files
 from reportlib.writers.latex_tables import latex_table
 from reportlib.writers.latex_text import NEEDS_LUALATEX, beyond_pdflatex, escape, running_text, spans
-from reportlib.writers.page_breaks import introductions
+from reportlib.writers.page_breaks import in_order_of_pages, introductions
 
 # Tried in this order, where the document is compiled, for what Latin Modern lacks.
 FALLBACK_FONTS = ("CMU Serif", "Noto Serif", "DejaVu Serif", "Times New Roman", "DejaVu Sans", "FandolSong")
@@ -31,12 +33,20 @@ def write(document: Document, assets: Assets) -> Files:
         texts[f"figures/{figure.key}.tex"] = assets.render(
             "latex/figure.tex.j2", escape, figure=figure, text=running_text
         )
+    blocks = in_order_of_pages(document.blocks, lambda figure: _height(files[f"figures/{figure.key}.pdf"]))
+    document = replace(document, blocks=tuple(blocks))
     texts["report.tex"] = _report(document, assets, fallbacks=[])
     rare_characters = beyond_pdflatex("".join(texts.values()))
     if rare_characters:
         fallbacks = [*FALLBACK_FONTS, *fonts.extra_fonts(sorted(rare_characters), "latex")]
         texts["report.tex"] = _report(document, assets, fallbacks)
     return files | methods_files(document) | {name: text.encode() for name, text in texts.items()}
+
+
+def _height(pdf: bytes) -> float:
+    """In points, of a PDF that matplotlib wrote."""
+    (page_box,) = re.findall(rb"/MediaBox\s*\[([^]]*)\]", pdf)
+    return float(page_box.split()[-1])
 
 
 def _report(document: Document, assets: Assets, fallbacks: Sequence[str]) -> str:

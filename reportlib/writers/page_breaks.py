@@ -1,6 +1,6 @@
 """Where a page may not end, in LaTeX, Word and PDF alike."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain, pairwise
 
 from reportlib.document.blocks import Block, Cell, Figure, Heading, Paragraph, Table
@@ -11,6 +11,16 @@ SHORT_GROUP = 10  # lines; a taller group would leave much of a page blank
 FEW_GROUPED_ROWS = 12  # a table of so many, its groups' titles included, is not broken between its groups either
 ROWS_AT_A_BREAK = 2  # the fewest that a longer run leaves on either page
 LONGEST_INTRODUCTION = 400  # characters; more is enough text to stand under a heading alone
+PAGE_HIGH = 480  # points; a figure of two thirds of the page
+
+
+def in_order_of_pages(blocks: Sequence[Block], height_of: Callable[[Figure], float]) -> list[Block]:
+    """Without floats, a page-high figure leaves the page before it blank, unless the table after it fills that."""
+    ordered = list(blocks)
+    for place, (block, following) in enumerate(pairwise(blocks)):
+        if isinstance(block, Figure) and isinstance(following, Table) and height_of(block) > PAGE_HIGH:
+            ordered[place : place + 2] = following, block
+    return ordered
 
 
 def introductions(blocks: Sequence[Block]) -> set[int]:

@@ -7,7 +7,6 @@ import io
 import zipfile
 from collections.abc import Sequence
 from html import escape
-from itertools import pairwise
 from typing import NamedTuple
 
 import docx.document
@@ -25,12 +24,11 @@ from reportlib.document.blocks import Block, Bullets, Cell, Code, Document, Figu
 from reportlib.figures.drawing import fonts
 from reportlib.notation import printable
 from reportlib.writers.assets import Assets, Files
-from reportlib.writers.page_breaks import introductions, unbroken_runs
+from reportlib.writers.page_breaks import in_order_of_pages, introductions, unbroken_runs
 from reportlib.writers.paper_tables import fitted
 from reportlib.writers.widths import bracketed
 
 TALLEST = Mm(200)  # a figure that leaves room on its page for a heading and the caption
-PAGE_HIGH = Mm(170)  # two thirds of the page
 DEEPEST_LIST = 3  # Word has styles for so many levels
 LONGEST_PROPERTY = 255  # characters; Word's limit
 
@@ -52,7 +50,7 @@ def write(document: Document, assets: Assets) -> Files:
     writer.new_paragraph("Title", document.title)
     if document.byline:
         writer.new_paragraph("Subtitle", document.byline)
-    blocks = _in_order_of_pages(document, writer)
+    blocks = in_order_of_pages(document.blocks, writer.height_of)
     held = introductions(blocks)
     for place, block in enumerate(blocks):
         if isinstance(block, Paragraph) and place in held:
@@ -61,18 +59,6 @@ def write(document: Document, assets: Assets) -> Files:
         else:
             writer.add(block)
     return {"report.docx": _saved(writer.file, document)}
-
-
-def _in_order_of_pages(document: Document, writer: "_Writer") -> list[Block]:
-    """Word has no floats, so a figure that needs a page to itself leaves the rest of the page before it blank.
-
-    It lets the table after it fill that page.
-    """
-    blocks = list(document.blocks)
-    for place, (block, following) in enumerate(pairwise(document.blocks)):
-        if isinstance(block, Figure) and isinstance(following, Table) and writer.needs_a_page(block):
-            blocks[place : place + 2] = following, block
-    return blocks
 
 
 def _add_field(paragraph: WordParagraph, instruction: str, shown: str, bold: bool | None = None) -> None:
@@ -118,9 +104,9 @@ class _Writer:
         elif isinstance(block, Figure):
             self._figure(block)
 
-    def needs_a_page(self, figure: Figure) -> bool:
-        """Whether the figure leaves little room for text on its page."""
-        return bool(Image.from_blob(self.assets.picture(figure, "png", self.extra_fonts)).height > PAGE_HIGH)
+    def height_of(self, figure: Figure) -> float:
+        """In points."""
+        return float(Image.from_blob(self.assets.picture(figure, "png", self.extra_fonts)).height.pt)
 
     def new_paragraph(self, style: str, text: str = "") -> WordParagraph:
         """Append a paragraph of plain text, or an empty one."""

@@ -91,6 +91,16 @@ def test_word_and_latex_start_the_supplement_on_a_new_page(tmp_path):
     assert re.search(r"able 1\.", " ".join(main)) and re.search(r"able S1\.", " ".join(supplement))
 
 
+def test_a_table_fills_the_page_before_a_page_high_figure(tmp_path):
+    truth, score, _ = simulate(1, 400)
+    data = {"y": truth, "a": score, "cohort": list("ABCD") * 100}
+    config = {"file": data, "truth": "y", "models": [{"name": "m", "score": "a"}], "datasets": {"cohort": list("ABCD")}}
+    reportlib.build(config | {"sections": ["summary"], "formats": ["docx", "latex"]}, tmp_path)
+    assert re.findall(r"\\input\{(\w+)/", (tmp_path / "report.tex").read_text("utf-8")) == ["tables", "figures"]
+    styles = [one.style.name for one in docx.Document(tmp_path / "report.docx").paragraphs]
+    assert [style for style in styles if "Caption" in style] == ["Caption", "Figure Caption"]
+
+
 def test_advice_is_on_the_page_alone(tmp_path):
     truth, score, _ = simulate(1, 400)
     config = {"file": {"y": truth, "s": 1 - score}, "truth": "y", "models": [{"name": "Backwards", "score": "s"}]}

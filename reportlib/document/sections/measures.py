@@ -32,12 +32,21 @@ def measures(context: Context) -> Iterator[Block]:
         if any(label.metrics[key].value is None for one in models for label in one.labels for key in ("tpr", "tnr")):
             notes.append("A mean leaves out the labels for which its measure is undefined.")
         records = []
-        for record in measured(models, context.measures_in(("matrix", "ranking"), models), with_apparent=True):
+        for record in measured(models, _listed(context, models), with_apparent=True):
             records += [record, *_to_beat(context, record)]
         yield from measure_tables(context, "measures", "Measures", records, notes)
     restating = [model for model in context.labelled if restated(model, PREDICTIVE_VALUES)]
     if restating:
         yield _prevalence_table(context, restating)
+
+
+def _listed(context: Context, models: Sequence[ModelResult]) -> list[str]:
+    """A field's report does not repeat its main table, but for the measures that get a value to beat."""
+    keys = context.measures_in(("matrix", "ranking"), models)
+    if not (context.config.preset and context.shows("summary")):
+        return keys
+    repeats = set(context.main_measures(models)) - {"accuracy", "hamming_loss"}
+    return [key for key in keys if key not in repeats]
 
 
 def _to_beat(context: Context, record: Record) -> Iterator[Record]:
