@@ -1,5 +1,7 @@
 """Counts and weights must reach every number of a report."""
 
+import re
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -25,7 +27,7 @@ def every_number(request):
         return {
             path: value
             for path, value in numbers(report.to_dict()).items()
-            if not any(word in path for word in without)
+            if not any(re.search(pattern, path) for pattern in without)
         }
 
     return every_number
@@ -52,7 +54,7 @@ def test_a_weight_of_0_is_no_row(every_number, data):
 
 @pytest.mark.parametrize("more", [{}, {"cluster": "cluster"}])
 def test_the_scale_of_weights_changes_only_their_sums(every_number, data, more):
-    sums = ["confusion", "matrix", "numerator", "denominator"]
+    sums = ["confusion", "matrix", "numerator", "denominator", r"gains/\d+/(n|positives)"]
     scaled = every_number(data | {"w": data["w"] * 1234.5}, sums, weight="w", **more)
     assert scaled == approx(every_number(data, sums, weight="w", **more))
     equal = every_number(data | {"w": np.full(150, 0.3)}, sums, weight="w", **more)
