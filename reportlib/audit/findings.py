@@ -109,24 +109,34 @@ def is_mostly_pooled(pooling: Pooling, rows: int) -> bool:
 
 
 def _ranking(model: ModelResult) -> Iterator[Finding]:
-    auc, balanced = model.metrics.get("auc"), model.metrics["balanced_accuracy"]
-    if auc is not None and auc.value is not None:
-        if auc.value < 0.5 and (auc.high or 0) < 0.5:
-            yield kinds.ScoresWorseThanChance(severity="serious", auc=auc)
-        elif auc.value < 0.5 or _is_near_chance(model, auc):
-            yield kinds.NearChance(metric="auc", estimate=auc)
-        elif auc.value == 1:
-            yield kinds.PerfectSeparation(severity="serious", auc=auc)
-        elif (auc.low or 0) >= LEAK_AUC and (not model.classes or (balanced.value or 0) >= LEAK_RECALL):
-            yield kinds.NearlyPerfectScores(auc=auc)
-    elif balanced.value is not None:
-        is_low = balanced.value < 0.5 and model.task is TaskKind.TWO_CLASSES and not _is_low_by_abstaining(model)
-        if is_low and (balanced.high or 0) < 0.5:
-            yield kinds.LabelsWorseThanChance(severity="serious", balanced_accuracy=balanced)
-        elif is_low:
-            yield kinds.NearChance(metric="balanced_accuracy", estimate=balanced)
-        elif balanced.value == 1 and model.n >= LEAK_ROWS:
-            yield kinds.PerfectLabels(rows=model.n)
+    """Whether it is no better than chance, or too good to be true."""
+    return _of_scores(model) if model.has_auc else _of_calls(model)
+
+
+def _of_scores(model: ModelResult) -> Iterator[Finding]:
+    auc, balanced = model.metrics["auc"], model.metrics["balanced_accuracy"]
+    assert auc.value is not None
+    if auc.value < 0.5 and (auc.high or 0) < 0.5:
+        yield kinds.ScoresWorseThanChance(severity="serious", auc=auc)
+    elif auc.value < 0.5 or _is_near_chance(model, auc):
+        yield kinds.NearChance(metric="auc", estimate=auc)
+    elif auc.value == 1:
+        yield kinds.PerfectSeparation(severity="serious", auc=auc)
+    elif (auc.low or 0) >= LEAK_AUC and (not model.classes or (balanced.value or 0) >= LEAK_RECALL):
+        yield kinds.NearlyPerfectScores(auc=auc)
+
+
+def _of_calls(model: ModelResult) -> Iterator[Finding]:
+    balanced = model.metrics["balanced_accuracy"]
+    if balanced.value is None:
+        return
+    is_low = balanced.value < 0.5 and model.task is TaskKind.TWO_CLASSES and not _is_low_by_abstaining(model)
+    if is_low and (balanced.high or 0) < 0.5:
+        yield kinds.LabelsWorseThanChance(severity="serious", balanced_accuracy=balanced)
+    elif is_low:
+        yield kinds.NearChance(metric="balanced_accuracy", estimate=balanced)
+    elif balanced.value == 1 and model.n >= LEAK_ROWS:
+        yield kinds.PerfectLabels(rows=model.n)
 
 
 def _is_near_chance(model: ModelResult, auc: Estimate) -> bool:

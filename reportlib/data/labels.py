@@ -158,11 +158,6 @@ class LabelSets:
     names: tuple[str, ...]
     indicators: Floats | None = None  # if every list is as long as the others and like [0, 1, 1]; NaN where missing
 
-    @property
-    def may_be_indicators(self) -> bool:
-        """Whether the lists may give a 0 or a 1 for each label, in place of names."""
-        return self.indicators is not None
-
 
 def holds_lists(column: pa.ChunkedArray) -> bool:
     """Whether the cells are lists, or text in square brackets."""

@@ -1,6 +1,6 @@
 """The phrases that sections share."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from reportlib.data.names import IS_POSITIVE, label_key
 from reportlib.document.nouns import model_noun
@@ -67,13 +67,6 @@ def signed(difference: Estimate) -> str:
     with printing_finely():
         value, low, high = estimate_texts(difference, signed=True)
     return value if difference.low is None else f"{value} ({low} to {high})"
-
-
-def range_of(results: Sequence[ModelResult], key: str, edges: Collection[float] = ()) -> str:
-    """These results in a measure, such as: from 0.71 to 0.78. Without its first word, that reads as an interval."""
-    values = [model.reported_metrics[key].value or 0.0 for model in results]
-    lowest, highest = number(min(values), edges), number(max(values), edges)
-    return lowest if lowest == highest else f"from {lowest} to {highest}"
 
 
 def runs_note(models: Iterable[ModelResult], subject: str = "Values") -> str:

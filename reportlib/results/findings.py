@@ -141,7 +141,6 @@ class TunedThreshold(Finding):
 
     @property
     def is_news(self) -> bool:
-        """Not where cross-validation gives the same."""
         apparent = number(self.tpr), number(self.fpr)
         return apparent != (number(self.cross_validated_tpr), number(self.cross_validated_fpr))
 
@@ -196,7 +195,6 @@ class OnLevels(Finding):
 
     @property
     def is_news(self) -> bool:
-        """Not if it is a repeat."""
         return not self.is_repeat
 
 
@@ -496,7 +494,6 @@ class TunedThresholds(Finding):
 
     @property
     def is_news(self) -> bool:
-        """Not where cross-validation gives the same."""
         return number(self.macro_f1) != number(self.cross_validated)
 
 

@@ -36,7 +36,19 @@ def groups(context: Context) -> Iterator[Block]:
     tasks = [*by_task(models), [model for model in compared if not model.labelled]]
     each_column = list(filter(None, (breakdowns(alike, By.GROUP, column) for alike in tasks for column in columns)))
     tables = [built for of_column in each_column for built in column_tables(context, of_column)]
+    yield from _all_figures(context, each_column, tables)
+    yield from _gaps_tables(context, models)
+    yield from tables
+    for column in columns if context.wants("psi") else ():
+        yield from _stability_tables(context, models, column)
+
+
+def _all_figures(
+    context: Context, each_column: Sequence[Sequence[Breakdown]], tables: Sequence[Table]
+) -> Iterator[Block]:
+    """The forest plots, and then the outcome by score. The main part has that of the first finding's column."""
     has_main_table = not all(built.folded for built in tables)
+    columns = {of_column[0].column for of_column in each_column}
     disputed = next((gap.column for gap in context.claims(GroupGap) if gap.column in columns), None)
     by_score: list[Figure] = []
     for of_column in each_column:
@@ -44,11 +56,7 @@ def groups(context: Context) -> Iterator[Block]:
         yield from folded(forests) if has_main_table else forests
         drawn = list(by_score_figures(context, of_column))
         by_score = [*drawn, *by_score] if of_column[0].column == disputed else [*by_score, *drawn]
-    yield from (*by_score[:1], *folded(by_score[1:]))  # the main part has that of the first finding's column
-    yield from _gaps_tables(context, models)
-    yield from tables
-    for column in columns if context.wants("psi") else ():
-        yield from _stability_tables(context, models, column)
+    yield from (*by_score[:1], *folded(by_score[1:]))
 
 
 def _has_only_shares_to_show(context: Context, model: ModelResult) -> bool:
