@@ -109,7 +109,9 @@ class Vocabulary(NamedTuple):
 
     def outcome(self, key: str) -> str:
         """What happens more often to rows with a high selection rate, a high FPR, or a low TPR."""
-        return {"selection_rate": self.flagged, "fpr": f"wrongly {self.flagged}", "tpr": self.missed}[key]
+        # Alone, "passed over" would be read of everyone, and not of the positives.
+        missed = self.missed if self.missed == "missed" else f"wrongly {self.missed}"
+        return {"selection_rate": self.flagged, "fpr": f"wrongly {self.flagged}", "tpr": missed}[key]
 
 
 _CLINICAL_RATES = {

@@ -28,7 +28,7 @@ class Opening(NamedTuple):
 def opening(context: Context) -> Opening:
     """What failed comes first, then what the config asks about, then the best model, and then the warnings."""
     models = _tested_models(context)
-    verdicts = list(gates_verdicts(context))
+    verdicts = sorted(gates_verdicts(context), key=lambda verdict: verdict.role == "passed")
     on_groups, told = groups_opening(context)
     is_all_met = all(rule.passed for rule in context.audit.rules)
     answers = [*([] if is_all_met else verdicts), *non_inferiority(context, models), *on_groups]

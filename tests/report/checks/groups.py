@@ -53,7 +53,7 @@ def forest_alt_text(study, model, column, measure, listed):
 
 def rates_of_outcomes(study):
     if study.verb == "Select":
-        return {"selected": "selection_rate", "wrongly selected": "fpr", "passed over": "fnr"}
+        return {"selected": "selection_rate", "wrongly selected": "fpr", "wrongly passed over": "fnr"}
     return {"flagged": "selection_rate", "wrongly flagged": "fpr", "missed": "fnr"}
 
 
