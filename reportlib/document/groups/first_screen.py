@@ -11,6 +11,7 @@ from reportlib.document.context import Context, by_model
 from reportlib.document.drawn import Drawn
 from reportlib.document.forests import forest
 from reportlib.document.layout import FEW, MOST_NAMED, forest_rows
+from reportlib.document.notes import CROSS_VALIDATED_NOTE
 from reportlib.document.nouns import model_noun
 from reportlib.document.phrases import class_words, runs_note, sentences, some
 from reportlib.document.vocabulary import chosen_words
@@ -170,7 +171,7 @@ def columns_drawn_in_full(context: Context) -> list[str]:
 
 
 def _drawn(context: Context, every: Sequence[GroupsCompared]) -> Drawn:
-    """Of many, those that the opening names: the most accurate need not be the least fair."""
+    """Of many, those with the surest gaps: the most accurate need not be the least fair."""
     models = list({model.key: model for model in map(context.subject, every)}.values())
     if not context.drawn(models).remark:
         return Drawn(models)
@@ -222,5 +223,5 @@ def _caption(context: Context, results: Sequence[ModelResult], keys: Sequence[st
     if len(results) == 1:
         parts.append("Dotted lines mark the overall values.")
     if any(model.cross_validated for model in results):
-        parts.append("At a tuned threshold the rates are cross-validated.")
+        parts.append(CROSS_VALIDATED_NOTE)
     return sentences(*parts, runs_note(results))

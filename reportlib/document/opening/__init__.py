@@ -12,7 +12,7 @@ from reportlib.document.opening.findings import Cause, cause_item, causes
 from reportlib.document.opening.gates import gates_verdicts
 from reportlib.document.opening.leader import leader_paragraph
 from reportlib.document.opening.unanswered import unanswered_paragraphs, unlabelled_paragraph
-from reportlib.document.phrases import apparent_note
+from reportlib.document.phrases import apparent_note, sentences
 from reportlib.errors import counted
 from reportlib.results.findings import GroupGap, LowImpactRatio
 from reportlib.results.model import ModelResult
@@ -81,5 +81,5 @@ def _small_print(context: Context, further: Sequence[Cause]) -> list[Paragraph]:
     pointer = (
         f"{counted(warnings, 'further warning follows', 'further warnings follow')} the tables." if warnings else ""
     )
-    text = " ".join(filter(None, (apparent_note(context.audit), pointer)))
+    text = sentences(apparent_note(context.audit), pointer)
     return [paragraph(text, role="small")] if text else []

@@ -48,7 +48,7 @@ def from_first_dataset(context: Context, stated: Sequence[Finding]) -> Iterator[
 def _shifts(context: Context, results: Sequence[ModelResult]) -> list[Record]:
     """In the main measure, or in Gini for readers who go by it."""
     key = results[0].comparable_metric(results)
-    if "gini" in (context.config.measures or ()) and "gini" in results[0].metrics:
+    if context.config.is_on_scorecards and "gini" in results[0].metrics:
         key = "gini"
     records = [record for result in results for record in in_role(result, Role.SHIFT, result.shift, [key])]
     return [record for record in records if record.estimate.value is not None]

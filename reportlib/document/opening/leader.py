@@ -1,6 +1,6 @@
 """The opening's sentences on the leading model: how good it is, whether its lead is clear, and what it gets wrong."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from reportlib.document.blocks import Paragraph, bold, paragraph
 from reportlib.document.confusions import gravest_confusion
@@ -99,11 +99,8 @@ def _calibration(context: Context, model: ModelResult) -> Stated:
     """For readers whose main table has it."""
     listed = [key for key in CALIBRATION if key in (context.config.measures or ())]
     records = [record for record in measured([model], listed) if record.estimate.value is not None]
-    values = [
-        f"{CALIBRATION[one.measure]}{'' if place else ' is'} {with_interval(one.estimate)}"
-        for place, one in enumerate(records)
-    ]
-    return f"Its {joined(values)}." if values else "", records
+    values = _named_values({CALIBRATION[one.measure]: one.estimate for one in records})
+    return f"Its {values}." if records else "", records
 
 
 def _calls(context: Context, model: ModelResult) -> Stated:
@@ -117,13 +114,19 @@ def _calls(context: Context, model: ModelResult) -> Stated:
     if not context.words.states_rates:
         return _errors(context, model), []
     records = [one for one in measured([model], PROFILES[model.task].of_calls) if one.estimate.value is not None]
-    rates = [
-        f"{measure_name(model, one.measure)}{'' if place else ' is'} {with_interval(one.estimate)}"
-        for place, one in enumerate(records)
-    ]
+    rates = _named_values({measure_name(model, one.measure): one.estimate for one in records})
     scene = [] if model.threshold is None else [f"at {threshold_phrase(model)}"]
     scene += ["with its tuning cross-validated"] if model.cross_validated else []
-    return f"{capitalised(', '.join([*scene, joined(rates)]))}." if rates else "", records
+    return f"{capitalised(', '.join([*scene, rates]))}." if records else "", records
+
+
+def _named_values(estimates: Mapping[str, Estimate]) -> str:
+    """Such as: sensitivity is 0.80 (0.75 to 0.84) and specificity 0.70 (0.66 to 0.74)."""
+    clauses: list[str] = []
+    for name, estimate in estimates.items():
+        verb = "" if clauses else " is"
+        clauses.append(f"{name}{verb} {with_interval(estimate)}")
+    return joined(clauses)
 
 
 def _claim(context: Context, model: ModelResult, rivals: Sequence[ModelResult], key: str) -> str:
