@@ -15,7 +15,7 @@ from reportlib.data.stored import read_report
 from reportlib.errors import InputError
 from reportlib.pipeline import audit_plan
 from reportlib.publishing import index
-from reportlib.publishing.index import Listing, printed_listing
+from reportlib.publishing.listing import Listing, printed_listing
 from reportlib.publishing.manifest import MANIFEST, Manifest, digest, read_manifest
 from reportlib.results.audit import StatedAudit
 from reportlib.version import __version__

@@ -93,7 +93,7 @@ FAULTS = (
             AGAINST_THE_PAGE,
         )
         for name, file, cell in (
-            ("Word", "word.py", "cell"),
+            ("Word", "word_tables.py", "cell"),
             ("LaTeX", "latex_tables.py", "cell"),
             ("PDF", "pdf.py", "value"),
         )

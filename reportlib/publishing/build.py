@@ -11,7 +11,8 @@ from reportlib.document.wording.alerts import Alerts, alerts_of
 from reportlib.errors import InputError
 from reportlib.pipeline import prepare, quiet
 from reportlib.publishing import folder
-from reportlib.publishing.index import ListedReport, index_files, index_files_with, printed_listing
+from reportlib.publishing.index import ListedReport, index_files, index_files_with
+from reportlib.publishing.listing import printed_listing
 from reportlib.publishing.manifest import MANIFEST, digests_of, manifest_of
 from reportlib.publishing.reuse import Reuse, SiteReport, site_report
 from reportlib.results.as_json import as_record

@@ -22,7 +22,7 @@ from reportlib.config.load import Plan
 from reportlib.data.readers.files import sha256
 from reportlib.document.wording.alerts import Alerts
 from reportlib.errors import InputError
-from reportlib.publishing.index import Listing
+from reportlib.publishing.listing import Listing
 from reportlib.publishing.manifest import MALFORMED, MANIFEST, digests_of, manifest_of, read_manifest
 from reportlib.results.as_json import Record
 from reportlib.writers.assets import BUILT_IN

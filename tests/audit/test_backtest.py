@@ -11,7 +11,7 @@ from statsmodels.stats.proportion import proportion_confint
 
 import reportlib
 from reportlib.cli import main
-from reportlib.publishing.index import listing_of
+from reportlib.publishing.listing import listing_of
 from tests.document.test_presentation import all_text, table
 
 RANDOM = np.random.default_rng(12)

@@ -8,7 +8,7 @@ import pytest
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
 from reportlib.document.wording.advice import ADVICE
-from reportlib.publishing.index import Remark
+from reportlib.publishing.listing import Remark
 from tests.support import ONE_MODEL, Page, simulate
 
 TRUTH, SCORE, SECOND_SCORE = simulate(0, 600)
