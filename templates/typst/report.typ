@@ -1,9 +1,10 @@
 // The document arrives as JSON. Its strings are shown as they are, and never evaluated.
 #let doc = json(bytes(sys.inputs.document))
 #let muted = luma(85)
+#let margin = (x: 22mm, top: 17mm, bottom: 18mm)
 
 #set document(title: doc.title, author: doc.authors, date: none)
-#set page(paper: "a4", margin: (x: 22mm, top: 17mm, bottom: 18mm), numbering: "1")
+#set page(paper: "a4", margin: margin, numbering: "1")
 #set text(font: ("Libertinus Serif", ..doc.fonts), size: 10pt, lang: "en")
 #set par(justify: true, leading: 0.55em, spacing: 0.9em)
 #set figure(gap: 0.7em)
@@ -118,6 +119,17 @@
   block(above: 0.5em, caption("Figure", item))
 }))
 
+// A figure that this page has no room for floats to the next, so that what follows it can fill this one.
+#let figure-or-float(item) = context {
+  place([])  // keeps `here` on this page, wherever the figure goes
+  let height = measure(picture(item), width: page.width - 2 * margin.x).height
+  if here().position().y + 2em.to-absolute() + height > page.height - margin.bottom {
+    place(auto, float: true, clearance: 1.4em, picture(item))
+  } else {
+    block(above: 1.2em, below: 1.2em, picture(item))
+  }
+}
+
 #let show-block(part) = if part.kind == "heading" {
   heading(level: part.level, if part.folded { text(size: 12pt, part.text) } else { part.text })
 } else if part.kind == "paragraph" {
@@ -167,15 +179,7 @@
     } else if is-narrow(part) {
       block(above: 1.2em, below: 1.2em, pad(x: 20%, picture(part)))
     } else if part.kind == "figure" and next.kind == "table" {
-      // A figure that needs most of a page floats behind the table after it, which can then fill this one.
-      context if measure(image(bytes(part.svg), format: "svg")).height > 170mm {
-        show-block(next)
-        place(auto, float: true, clearance: 2em, picture(part))
-      } else {
-        show-block(part)
-        show-block(next)
-      }
-      index += 1
+      figure-or-float(part)
     } else if part.stays_with_next {
       block(sticky: true, breakable: false, show-block(part))
     } else {

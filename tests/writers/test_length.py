@@ -63,3 +63,10 @@ def test_only_the_page_says_what_the_checklist_leaves_to_the_author(tmp_path):
     page, handed_in = ((tmp_path / name).read_text("utf-8") for name in ("index.html", "report.md"))
     assert "Left to the author" in page and "when it was chosen" in page
     assert "TRIPOD+AI" in handed_in and "author" not in handed_in
+
+
+def test_a_figure_with_no_room_on_the_first_page_leaves_it_to_the_main_table(tmp_path):
+    limits = [f"{key} >= 0.99" for key in ("auc", "gini", "ks", "tpr", "tnr", "ppv", "npv", "f1", "mcc")]
+    reportlib.build(study(2, 2) | {"preset": "credit", "watch": limits, "formats": ["pdf"]}, tmp_path)
+    first, second, *_ = (page.extract_text() for page in PdfReader(tmp_path / "report.pdf").pages)
+    assert "Results on each data set" in first and "Overview of the models" in second
