@@ -69,8 +69,5 @@ def as_entry(condition: Condition) -> dict[str, object]:
 
 def _ends(condition: Range) -> dict[str, float | str]:
     ends = {"from": condition.start, "below": condition.below}
-    return {key: _as_written(bound) for key, bound in ends.items() if bound is not None}
-
-
-def _as_written(bound: Bound) -> float | str:
-    return bound.isoformat() if isinstance(bound, date) else bound
+    given = {key: bound for key, bound in ends.items() if bound is not None}
+    return {key: bound.isoformat() if isinstance(bound, date) else bound for key, bound in given.items()}

@@ -4,13 +4,7 @@ from collections.abc import Mapping, Sized
 from os import PathLike
 from typing import Annotated, Self
 
-from pydantic import (
-    AfterValidator,
-    BeforeValidator,
-    PlainValidator,
-    WithJsonSchema,
-    model_validator,
-)
+from pydantic import AfterValidator, BeforeValidator, PlainValidator, WithJsonSchema, model_validator
 
 from reportlib import limits
 from reportlib.config import forms

@@ -16,9 +16,8 @@ from pydantic import ValidationError
 from reportlib import limits
 from reportlib.config.gates import RULE_KEYS, Gate
 from reportlib.config.messages import about_option, explain, refusal
-from reportlib.config.patterns import DATASET, FileMatch, matching_files
+from reportlib.config.patterns import DATASET, EarlierReport, FileMatch, earlier_reports, matching_files
 from reportlib.config.presets import with_preset
-from reportlib.config.releases import EarlierReport, earlier_reports
 from reportlib.config.rules import broken_rules
 from reportlib.config.schema import Config, Dataset, Inherited, Model, Shared
 from reportlib.config.subsets import combined
@@ -75,14 +74,11 @@ def _inherited(config: Config, dataset: Dataset | None, model: Model | None) -> 
 
 
 def _rules(key: str, config: Config, dataset: Dataset | None, model: Model | None) -> list[Gate]:
-    general: list[Gate] = getattr(config, key)
-    particular: list[Gate] = getattr(model, key, [])
-    if dataset is None:
-        return general + particular
-    if dataset is config.datasets[0]:
+    general, own, particular = (getattr(level, key, []) for level in (config, dataset, model))
+    if dataset and dataset is config.datasets[0]:
         general = [gate for gate in general if not gate.is_against_first_dataset]
         particular = [gate for gate in particular if not gate.is_against_first_dataset]
-    return [*general, *getattr(dataset, key), *particular]
+    return [*general, *own, *particular]
 
 
 @dataclass(frozen=True)
@@ -182,7 +178,7 @@ def load_text(content: bytes, path: Path) -> Plan:
     problems = [*parsed.problems, *problems]
     if config is None or problems:
         raise refusal(problems, raw, str(path), parsed.lines)
-    return _plan(config, path.parent, content, path)
+    return _with_templates(Plan(config, path.parent, hashlib.sha256(content).hexdigest(), path), f"{path}: ")
 
 
 def load_mapping(mapping: Mapping[str, object]) -> Plan:
@@ -191,7 +187,8 @@ def load_mapping(mapping: Mapping[str, object]) -> Plan:
     config, problems = _validate(raw)
     if config is None or problems:
         raise refusal(problems, raw, "config", lines={})
-    return _plan(config, Path(), json.dumps(_describable(raw), sort_keys=True).encode())
+    content = json.dumps(_describable(raw), sort_keys=True).encode()
+    return _with_templates(Plan(config, Path(), hashlib.sha256(content).hexdigest()), "config: ")
 
 
 def plan_for_values(settings: Mapping[str, object], model: Mapping[str, object]) -> Plan:
@@ -200,18 +197,14 @@ def plan_for_values(settings: Mapping[str, object], model: Mapping[str, object])
     config, problems = _validate(keys, supplied=["file"])
     if config is None or problems:
         raise InputError(*map(about_option, problems))
-    plan = Plan(config, Path(), sha256="")
-    if plan.templates and not plan.templates.is_dir():
-        raise InputError(f"`templates`: there is no folder {quoted(config.templates)}.")
-    return plan
+    return _with_templates(Plan(config, Path(), sha256=""))
 
 
-def _plan(config: Config, folder: Path, content: bytes, path: Path | None = None) -> Plan:
-    plan = Plan(config, folder, hashlib.sha256(content).hexdigest(), path)
+def _with_templates(plan: Plan, prefix: str = "") -> Plan:
+    """The plan, if any folder of templates that it names is there."""
     if plan.templates and not plan.templates.is_dir():
-        raise InputError(
-            f"{path or 'config'}: `templates`: there is no folder {quoted(config.templates)} beside the config."
-        )
+        beside = " beside the config" if plan.path else ""
+        raise InputError(f"{prefix}`templates`: there is no folder {quoted(plan.config.templates)}{beside}.")
     return plan
 
 

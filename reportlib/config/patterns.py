@@ -1,14 +1,14 @@
-"""File names that hold `{dataset}`, `{run}` or `{fold}`, and names of features that hold a star."""
+"""File names that hold `{dataset}`, `{run}`, `{fold}` or `{release}`, and names of features that hold a star."""
 
 import glob
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
 from reportlib.errors import InputError
-from reportlib.numerals import natural_order
+from reportlib.numerals import by_runs_of_digits, natural_order
 
 DATASET = "{dataset}"
 RUN = "{run}"
@@ -88,3 +88,28 @@ def _as_regex(part: str, known: dict[str, str]) -> re.Pattern[str]:
 
 def _filled(file: str, values: dict[str, str]) -> str:
     return WILDCARD.sub(lambda wildcard: values[wildcard[1]], file)
+
+
+class EarlierReport(NamedTuple):
+    """A report.json that `baseline` names or matches."""
+
+    path: Path
+    release: str | None = None  # what {release} matched
+
+
+def release_order(release: str) -> list[str]:
+    """Unlike a number, 1.10 comes after 1.9."""
+    return by_runs_of_digits(release.casefold())
+
+
+def earlier_reports(baseline: Path, release: str | None, unwritten: Iterable[Path]) -> list[EarlierReport]:
+    """Oldest first. `unwritten` has the resolved paths of reports that count although they are not on disk yet."""
+    if release is None or RELEASE not in str(baseline):
+        return [EarlierReport(baseline)]
+    first, *rest = str(baseline.resolve()).split(RELEASE)
+    on_disk = glob.glob("*".join(map(glob.escape, (first, *rest))))  # noqa: PTH207 (pathlib takes no absolute pattern)
+    pattern = re.escape(first) + r"(?P<release>[^/\\]+)" + "(?P=release)".join(map(re.escape, rest))
+    matches = filter(None, (re.fullmatch(pattern, path) for path in sorted({*on_disk, *map(str, unwritten)})))
+    earlier = [match for match in matches if release_order(match["release"]) < release_order(release)]
+    earlier.sort(key=lambda match: release_order(match["release"]))
+    return [EarlierReport(Path(match[0]), match["release"]) for match in earlier]

@@ -14,7 +14,7 @@ from reportlib.config.patterns import DATASET, RELEASE, RUN, STAR, fits
 from reportlib.config.presentation import as_bands
 from reportlib.config.schema import COLUMN_KEYS
 from reportlib.config.subsets import as_entries, name_key
-from reportlib.config.thresholds import FROM_BASELINE, THRESHOLD_CHOICES, FromBaseline, OrdinalLevel, as_threshold
+from reportlib.config.thresholds import THRESHOLD_CHOICES, FromBaseline, OrdinalLevel, as_threshold
 from reportlib.config.values import FALSE_WORDS, as_list
 from reportlib.config.yaml_text import Place, Problem
 from reportlib.errors import did_you_mean, listed, quoted
@@ -52,7 +52,7 @@ def broken_rules(top: Keys) -> Iterator[Problem]:
     if len(datasets) > limits.DATASETS:
         yield Problem(("datasets",), f"past the limit of {limits.DATASETS} data sets. For periods, use `time`")
         return
-    yield from _something_to_audit(top)
+    yield from _something_to_audit(top, datasets)
     yield from _names(top, models)
     for place, model in models.items():
         yield from _predictions(place, model, top, datasets)
@@ -87,14 +87,14 @@ def _datasets_in(top: Keys) -> dict[Place, Keys]:
     return {("datasets", index): entry for index, entry in enumerate(entries) if isinstance(entry, Mapping)}
 
 
-def _something_to_audit(top: Keys) -> Iterator[Problem]:
+def _something_to_audit(top: Keys, datasets: Mapping[Place, Keys]) -> Iterator[Problem]:
     if top.get("models"):
         return
     if not as_list(top.get("features", [])):
         yield Problem((), "there is nothing to audit. Add `models`, each with a name and a score column, or `features`")
         return
     for key in RULE_KEYS:
-        if any(as_list(keys.get(key, [])) for keys in (top, *_datasets_in(top).values())):
+        if any(as_list(keys.get(key, [])) for keys in (top, *datasets.values())):
             yield Problem((key,), "has no model to judge. Add `models`, or remove the rules")
 
 
@@ -136,7 +136,7 @@ def _predictions(place: Place, model: Keys, top: Keys, datasets: Mapping[Place, 
 
 def _threshold(place: Place, keys: Keys, top: Keys) -> Iterator[Problem]:
     threshold = _threshold_of(keys)
-    if threshold is FROM_BASELINE and "baseline" not in top:
+    if isinstance(threshold, FromBaseline) and "baseline" not in top:
         yield Problem(place, "needs `baseline` in the config: the report.json to take it from")
     if isinstance(threshold, OrdinalLevel) and not top.get("order"):
         advice = f"Write {THRESHOLD_CHOICES}. For a level of an ordinal score, list the levels in `order`"

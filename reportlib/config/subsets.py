@@ -48,13 +48,10 @@ def as_wanted(value: object) -> Wanted:
 
 
 def as_conditions(where: Mapping[str, Wanted]) -> tuple[Condition, ...]:
-    conditions: list[Condition] = []
-    for column, wanted in where.items():
-        if isinstance(wanted, Bounds):
-            conditions.append(Range(column, wanted.start, wanted.below))
-        else:
-            conditions.append(OneOf(column, wanted))
-    return tuple(conditions)
+    return tuple(
+        Range(column, *wanted) if isinstance(wanted, Bounds) else OneOf(column, wanted)
+        for column, wanted in where.items()
+    )
 
 
 def combined(general: Mapping[str, Wanted], particular: Mapping[str, Wanted]) -> dict[str, Wanted]:

@@ -1,6 +1,7 @@
 """The syntax of `threshold`, `operating_points`, `risks` and `prevalence`."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Annotated, NamedTuple
 
 from pydantic import PlainValidator, WithJsonSchema
@@ -21,14 +22,9 @@ TARGETS = ("sensitivity", "specificity", "precision", "top")
 LARGEST_COST = 1e30  # times any count, still far from overflow
 
 
+@dataclass(frozen=True)
 class FromBaseline:
     """The threshold that the baseline's model of the same name had."""
-
-    def __repr__(self) -> str:
-        return "FROM_BASELINE"
-
-
-FROM_BASELINE = FromBaseline()
 
 
 class OrdinalLevel(NamedTuple):
@@ -44,7 +40,7 @@ def as_threshold(value: object) -> float | Rule | FromBaseline | OrdinalLevel:
     if str(value).strip().casefold() == "youden":
         return Rule("youden")
     if str(value).strip().casefold() == "baseline":
-        return FROM_BASELINE
+        return FromBaseline()
     try:
         text = as_text(value)
     except ValueError:

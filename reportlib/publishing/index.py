@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
-from reportlib.config.releases import release_order
+from reportlib.config.patterns import release_order
 from reportlib.config.schema import UNTITLED
 from reportlib.config.site import DEFAULT_TITLE, Site
 from reportlib.notation import stated_percent

@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from reportlib.config.load import Plan
-from reportlib.config.releases import release_order
+from reportlib.config.patterns import release_order
 from reportlib.errors import InputError, quoted
 from reportlib.writers.formats import MAIN_FILES
 

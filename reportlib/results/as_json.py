@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -19,16 +19,11 @@ ALWAYS_IN_AN_ESTIMATE = ("value", "low", "high")
 Record = dict[str, Any]  # what a caller looks up in it is known only to that caller
 
 
-class _Field(NamedTuple):
-    name: str
-    even_if_empty: bool
-
-
 def as_record(result: object) -> Record:
     """One of the result classes as JSON's types. A field that does not apply is left out."""
     kind: type = type(result)
     record = {}
-    for name, even_if_empty in _written_fields(kind):
+    for name, even_if_empty in _written_fields(kind).items():
         value = getattr(result, name)
         if even_if_empty or not (value is None or value == ()):
             record[name] = _plain(value)
@@ -52,11 +47,11 @@ def _plain(value: object) -> object:
 
 
 @cache
-def _written_fields(kind: type) -> list[_Field]:
+def _written_fields(kind: type) -> dict[str, bool]:
+    """Each one's name, and whether it is written even if it is empty."""
     assert is_dataclass(kind)
-    written = []
-    for field in sorted(fields(kind), key=lambda field: field.name not in NAMING_FIELDS):
-        if field.metadata != NOT_WRITTEN:
-            always = field.metadata == ALWAYS_WRITTEN or (kind is Estimate and field.name in ALWAYS_IN_AN_ESTIMATE)
-            written.append(_Field(field.name, always))
-    return written
+    return {
+        field.name: field.metadata == ALWAYS_WRITTEN or (kind is Estimate and field.name in ALWAYS_IN_AN_ESTIMATE)
+        for field in sorted(fields(kind), key=lambda field: field.name not in NAMING_FIELDS)
+        if field.metadata != NOT_WRITTEN
+    }

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, dataclass_transform
 
 from reportlib.conditions import Condition
 from reportlib.name_kinds import ClassName, DatasetName, LevelName, ScoreLevel
@@ -19,13 +19,20 @@ SEVERITIES: tuple[Severity, ...] = ("serious", "warning", "note")
 FINDING_CONFIDENCE = 0.99  # for each kind of finding, over all the models, data sets, columns and levels together
 
 
+@dataclass_transform(frozen_default=True, kw_only_default=True)
 @dataclass(frozen=True, kw_only=True)
 class Finding(Claim):
     """Something that a reviewer should know before trusting the numbers."""
 
-    code: ClassVar[str]
+    code: ClassVar[str]  # in report.json. Several kinds may share one
     severity: Severity = "warning"
     is_apparent: bool = False  # whether the model was fitted on these rows, where that changes the advice
+
+    def __init_subclass__(cls, code: str | None = None) -> None:
+        """Every kind is a frozen dataclass. One that only gathers other kinds has no code."""
+        dataclass(frozen=True, kw_only=True)(cls)
+        if code:
+            cls.code = code
 
     @property
     def is_news(self) -> bool:
@@ -40,92 +47,69 @@ class Finding(Claim):
         return type(self), *(value for value in values if isinstance(value, str | bool | tuple | None))
 
 
-@dataclass(frozen=True, kw_only=True)
-class ScoresWorseThanChance(Finding):
+class ScoresWorseThanChance(Finding, code="worse_than_chance"):
     """The AUC is surely under one half."""
 
-    code = "worse_than_chance"
     auc: Estimate
 
 
-@dataclass(frozen=True, kw_only=True)
-class LabelsWorseThanChance(Finding):
+class LabelsWorseThanChance(Finding, code="worse_than_chance"):
     """There are no scores, and the balanced accuracy of two classes is surely under one half."""
 
-    code = "worse_than_chance"
     balanced_accuracy: Estimate
 
 
-@dataclass(frozen=True, kw_only=True)
-class NearChance(Finding):
+class NearChance(Finding, code="near_chance"):
     """The interval of the AUC, or without scores of the balanced accuracy, holds one half."""
 
-    code = "near_chance"
     metric: str
     estimate: Estimate
 
 
-@dataclass(frozen=True, kw_only=True)
-class PerfectSeparation(Finding):
+class PerfectSeparation(Finding, code="perfect_separation"):
     """The AUC is 1."""
 
-    code = "perfect_separation"
     auc: Estimate
 
 
-@dataclass(frozen=True, kw_only=True)
-class NearlyPerfectScores(Finding):
+class NearlyPerfectScores(Finding, code="possible_leak"):
     """Even the AUC's lower bound is all but 1."""
 
-    code = "possible_leak"
     auc: Estimate
 
 
-@dataclass(frozen=True, kw_only=True)
-class PerfectLabels(Finding):
+class PerfectLabels(Finding, code="possible_leak"):
     """Many labels are all right."""
 
-    code = "possible_leak"
     rows: int
 
 
-@dataclass(frozen=True, kw_only=True)
-class TellingFeature(Finding):
+class TellingFeature(Finding, code="possible_leak"):
     """One input variable all but gives the class away."""
 
-    code = "possible_leak"
     share_of_entropy: float
 
 
-@dataclass(frozen=True, kw_only=True)
-class LabelsAsScores(Finding):
+class LabelsAsScores(Finding, code="labels_as_scores"):
     """The scores take two values."""
 
-    code = "labels_as_scores"
 
-
-@dataclass(frozen=True, kw_only=True)
-class ConstantScores(Finding):
+class ConstantScores(Finding, code="constant_scores"):
     """Every row has the same score."""
 
-    code = "constant_scores"
     rows: int
 
 
-@dataclass(frozen=True, kw_only=True)
-class NoThreshold(Finding):
+class NoThreshold(Finding, code="no_threshold"):
     """A rule flags nobody."""
 
-    code = "no_threshold"
     rows: int
     by_cost: bool
 
 
-@dataclass(frozen=True, kw_only=True)
-class TunedThreshold(Finding):
+class TunedThreshold(Finding, code="tuned_threshold"):
     """A rule picked the threshold on the rows that it is judged on."""
 
-    code = "tuned_threshold"
     tpr: float | None
     fpr: float | None
     cross_validated_tpr: float | None
@@ -137,49 +121,40 @@ class TunedThreshold(Finding):
         return apparent != (number(self.cross_validated_tpr), number(self.cross_validated_fpr))
 
 
-@dataclass(frozen=True, kw_only=True)
-class MissesNearlyAll(Finding):
+class MissesNearlyAll(Finding, code="default_threshold"):
     """At a threshold that nobody chose, a class is hardly ever found."""
 
-    code = "default_threshold"
     class_name: ClassName
     share: float
     rows: int
 
 
-@dataclass(frozen=True, kw_only=True)
-class NoBetterThanMajority(Finding):
+class NoBetterThanMajority(Finding, code="no_better_than_majority"):
     """Always guessing the largest class is as accurate."""
 
-    code = "no_better_than_majority"
     accuracy: float
     majority_accuracy: float
     beats_chance: bool  # in balanced accuracy
 
 
-@dataclass(frozen=True, kw_only=True)
-class LabelsDisagree(Finding):
+class LabelsDisagree(Finding, code="labels_disagree"):
     """Stored labels do not follow from the scores."""
 
-    code = "labels_disagree"
     differing: int
     rows: int
     threshold: float | None  # None with several classes, where the highest score should win
     levels: tuple[ScoreLevel, ...] = ()  # of an ordinal score
 
 
-@dataclass(frozen=True, kw_only=True)
-class Miscalibrated(Finding):
+class Miscalibrated(Finding, code="miscalibrated"):
     """The probabilities are off in level, in spread, or in both."""
 
-    code = "miscalibrated"
     level: Literal["too high", "too low"] | None
     intercept: float | None
     spread: Literal["too extreme", "too moderate", "reversed"] | None
     slope: float | None
 
 
-@dataclass(frozen=True, kw_only=True)
 class OnLevels(Finding):
     """A finding on some levels of a group."""
 
@@ -190,31 +165,25 @@ class OnLevels(Finding):
         return not self.is_repeat
 
 
-@dataclass(frozen=True, kw_only=True)
-class GroupGap(OnLevels):
+class GroupGap(OnLevels, code="group_gap"):
     """Two levels differ in their error rates, or in AUC, by more than chance explains."""
 
-    code = "group_gap"
     higher: LevelName  # in the first of the measures
     lower: LevelName
     metrics: tuple[str, ...]
     values: Mapping[str, tuple[float, float]]  # of each measure: for `higher`, then for `lower`
 
 
-@dataclass(frozen=True, kw_only=True)
-class MiscalibratedLevels(OnLevels):
+class MiscalibratedLevels(OnLevels, code="miscalibrated"):
     """In some levels, the mean probability is far from the share of positives."""
 
-    code = "miscalibrated"
     levels: tuple[LevelName, ...]  # worst first
     rates: Mapping[LevelName, tuple[float, float]]  # of each level: predicted, then observed
 
 
-@dataclass(frozen=True, kw_only=True)
-class GradesUnderestimated(OnLevels):
+class GradesUnderestimated(OnLevels, code="grade_underestimated"):
     """Some grades have more positives than their mean probability allows, by the Jeffreys test."""
 
-    code = "grade_underestimated"
     levels: tuple[LevelName, ...]  # the smallest p first
     predicted: float  # of the first, as are the next two
     observed: float
@@ -222,11 +191,9 @@ class GradesUnderestimated(OnLevels):
     tests: int  # the grades of all models and data sets, which are allowed for
 
 
-@dataclass(frozen=True, kw_only=True)
-class LowImpactRatio(OnLevels):
+class LowImpactRatio(OnLevels, code="low_impact_ratio"):
     """Some levels get the favourable outcome at under four fifths of the reference level's rate."""
 
-    code = "low_impact_ratio"
     levels: tuple[LevelName, ...]  # worst first
     reference: LevelName
     rate: float  # of the worst level
@@ -235,21 +202,17 @@ class LowImpactRatio(OnLevels):
     adverse: bool = False  # whether the rates are the shares that are not flagged
 
 
-@dataclass(frozen=True, kw_only=True)
-class GroupsPooled(Finding):
+class GroupsPooled(Finding, code="groups_pooled"):
     """So much of a column was pooled that its levels cannot be compared."""
 
-    code = "groups_pooled"
     pooling: Pooling
     rows: int
     least_rows: int
 
 
-@dataclass(frozen=True, kw_only=True)
-class WeakSlice(Finding):
+class WeakSlice(Finding, code="weak_slice"):
     """A search found rows on which the model does worse than on the rest. This is the worst such slice."""
 
-    code = "weak_slice"
     conditions: tuple[Condition, ...]
     rows: int
     metric: str
@@ -258,76 +221,60 @@ class WeakSlice(Finding):
     others: int
 
 
-@dataclass(frozen=True, kw_only=True)
-class FewEvents(Finding):
+class FewEvents(Finding, code="few_events"):
     """A class is too small for its rates to be sure."""
 
-    code = "few_events"
     class_name: ClassName
     rows: int
     is_absent: bool
     others: tuple[ClassName, ...] = ()  # the other classes that are too small, the smallest first
 
 
-@dataclass(frozen=True, kw_only=True)
-class FewFollowed(Finding):
+class FewFollowed(Finding, code="few_followed"):
     """Few were followed past the horizon, so each stands for many who were censored."""
 
-    code = "few_followed"
     followed: int
     censored: int
 
 
-@dataclass(frozen=True, kw_only=True)
-class SmallCentres(Finding):
+class SmallCentres(Finding, code="small_centres"):
     """The centres have so few positives that the pooled O/E runs high, and the pooled slope low."""
 
-    code = "small_centres"
     positives: float  # in the mean centre
     ratio: Estimate  # the O/E of all rows together
     slope: Estimate
 
 
-@dataclass(frozen=True, kw_only=True)
-class FewClusters(Finding):
+class FewClusters(Finding, code="few_clusters"):
     """There are too few clusters for a sure variance."""
 
-    code = "few_clusters"
     clusters: int
 
 
-@dataclass(frozen=True, kw_only=True)
-class RowsDropped(Finding):
+class RowsDropped(Finding, code="rows_dropped"):
     """Rows were left out for a missing value or an unmatched id."""
 
-    code = "rows_dropped"
     dropped: int
     used: int
 
 
-@dataclass(frozen=True, kw_only=True)
-class BaselineDiffers(Finding):
+class BaselineDiffers(Finding, code="baseline_differs"):
     """The baseline was measured on other cases, or on cases that cannot be shown to be the same."""
 
-    code = "baseline_differs"
     evidence: Literal["rows", "classes", "weights", "ids", "order"]
     rows_then: int
     rows_now: int
 
 
-@dataclass(frozen=True, kw_only=True)
-class NotInBaseline(Finding):
+class NotInBaseline(Finding, code="baseline_differs"):
     """The baseline has no model of this name."""
 
-    code = "baseline_differs"
     baseline_models: tuple[Key, ...]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Regression(Finding):
+class Regression(Finding, code="regression"):
     """Some classes, labels or levels surely fare worse than before. With no levels, it is one of two classes."""
 
-    code = "regression"
     levels: tuple[LevelName, ...]  # worst first
     metric: str  # of the worst, as are the next two
     before: float
@@ -340,67 +287,52 @@ class Regression(Finding):
         return bool(self.levels) or self.reference is None
 
 
-@dataclass(frozen=True, kw_only=True)
-class KeyUnused(Finding):
+class KeyUnused(Finding, code="key_unused"):
     """A key of the config had no effect."""
 
-    code = "key_unused"
     severity: Severity = "note"
     key: str
     needs: str
 
 
-@dataclass(frozen=True, kw_only=True)
 class ReadingNote(Finding):
     """Something was merged, skipped or not found while the data were read."""
 
     notice: Notice
 
 
-class LabelsMerged(ReadingNote):
+class LabelsMerged(ReadingNote, code="labels_merged"):
     """Spellings that differ only in letter case were taken as one."""
 
-    code = "labels_merged"
 
-
-class WhereUnmatched(ReadingNote):
+class WhereUnmatched(ReadingNote, code="where_unmatched"):
     """`where` lists a value that no row has, or could not place some rows."""
 
-    code = "where_unmatched"
 
-
-class ErrorsAsMissing(ReadingNote):
+class ErrorsAsMissing(ReadingNote, code="error_cells"):
     """A spreadsheet's errors were taken as missing values."""
 
-    code = "error_cells"
 
-
-@dataclass(frozen=True, kw_only=True)
-class DatasetsOverlap(Finding):
+class DatasetsOverlap(Finding, code="datasets_overlap"):
     """Some cases are in an earlier data set too."""
 
-    code = "datasets_overlap"
     earlier: DatasetName
     shared: int
     cases: int
     by_id: bool  # or else they are the very same rows of one file
 
 
-@dataclass(frozen=True, kw_only=True)
-class ClustersOverlap(Finding):
+class ClustersOverlap(Finding, code="clusters_overlap"):
     """Some clusters, such as patients, have other rows in an earlier data set."""
 
-    code = "clusters_overlap"
     earlier: DatasetName
     shared: int
     clusters: int
 
 
-@dataclass(frozen=True, kw_only=True)
-class DropOnDataset(Finding):
+class DropOnDataset(Finding, code="performance_drop"):
     """A model does clearly worse on a later data set than on the first."""
 
-    code = "performance_drop"
     metric: str
     first: DatasetName
     before: float | None
@@ -409,11 +341,9 @@ class DropOnDataset(Finding):
     from_apparent: bool = False  # whether the model was fitted on the first data set, and not on this one
 
 
-@dataclass(frozen=True, kw_only=True)
-class DropOverTime(Finding):
+class DropOverTime(Finding, code="performance_drop"):
     """A model does clearly worse from some period on, or in one."""
 
-    code = "performance_drop"
     metric: str
     shape: Shape
     start: str
@@ -422,21 +352,17 @@ class DropOverTime(Finding):
     lowest: float
 
 
-@dataclass(frozen=True, kw_only=True)
-class ShiftOnDataset(Finding):
+class ShiftOnDataset(Finding, code="score_shift"):
     """A model's outputs are distributed otherwise than on the first data set."""
 
-    code = "score_shift"
     first: DatasetName
     psi: Estimate
     of_scores: bool  # or of stored labels
 
 
-@dataclass(frozen=True, kw_only=True)
-class ShiftOverTime(Finding):
+class ShiftOverTime(Finding, code="score_shift"):
     """In some periods, a model's outputs are distributed otherwise than in the first data set or period."""
 
-    code = "score_shift"
     reference: DatasetName
     start: str
     periods: int
@@ -445,78 +371,55 @@ class ShiftOverTime(Finding):
     of_scores: bool
 
 
-@dataclass(frozen=True, kw_only=True)
 class OnLabels(Finding):
     """Some labels have the same fault."""
 
     labels: tuple[ClassName, ...]
 
 
-class LabelsWithoutPositives(OnLabels):
+class LabelsWithoutPositives(OnLabels, code="few_events"):
     """No case has the label."""
 
-    code = "few_events"
 
-
-class LabelsWithoutNegatives(OnLabels):
+class LabelsWithoutNegatives(OnLabels, code="few_events"):
     """Every case has the label."""
 
-    code = "few_events"
 
-
-class RareLabels(OnLabels):
+class RareLabels(OnLabels, code="few_events"):
     """Few cases have the label."""
 
-    code = "few_events"
 
-
-class AlmostUniversalLabels(OnLabels):
+class AlmostUniversalLabels(OnLabels, code="few_events"):
     """Few cases lack the label."""
 
-    code = "few_events"
 
-
-class LabelsNeverGiven(OnLabels):
+class LabelsNeverGiven(OnLabels, code="never_predicted"):
     """Some cases have the label, and the model gives it to none."""
 
-    code = "never_predicted"
 
-
-class ReversedLabels(OnLabels):
+class ReversedLabels(OnLabels, code="worse_than_chance"):
     """The whole interval of the label's AUC is under one half."""
 
-    code = "worse_than_chance"
 
-
-class LabelsNearChance(OnLabels):
+class LabelsNearChance(OnLabels, code="near_chance"):
     """The label has enough cases, and the interval of its AUC holds one half."""
 
-    code = "near_chance"
 
-
-class LabelsTooGood(OnLabels):
+class LabelsTooGood(OnLabels, code="possible_leak"):
     """The label is predicted perfectly, or all but."""
 
-    code = "possible_leak"
 
-
-class MiscalibratedLabels(OnLabels):
+class MiscalibratedLabels(OnLabels, code="miscalibrated"):
     """The label's probabilities are off in level or in spread."""
 
-    code = "miscalibrated"
 
-
-class LabelsWithoutThreshold(OnLabels):
+class LabelsWithoutThreshold(OnLabels, code="no_threshold"):
     """The rule gives the label to nobody."""
 
-    code = "no_threshold"
 
-
-@dataclass(frozen=True, kw_only=True)
-class TunedThresholds(Finding):
+class TunedThresholds(Finding, code="tuned_threshold"):
     """A rule picked each label's threshold on the rows that it is judged on."""
 
-    code = "tuned_threshold"
     macro_f1: float | None
     cross_validated: float | None
 
@@ -525,10 +428,8 @@ class TunedThresholds(Finding):
         return number(self.macro_f1) != number(self.cross_validated)
 
 
-@dataclass(frozen=True, kw_only=True)
-class NoBetterThanConstant(Finding):
+class NoBetterThanConstant(Finding, code="no_better_than_majority"):
     """Always giving each label its commoner answer makes no more errors."""
 
-    code = "no_better_than_majority"
     hamming_loss: float
     constant_loss: float

@@ -186,9 +186,7 @@ class ModelResult(Performance):
     # The calls
     positive: ClassName | None = None
     negative: ClassName | None = None
-    negative_classes: tuple[ClassName, ...] = field(
-        default=(), metadata=NOT_WRITTEN
-    )  # the real ones that it stands for
+    negative_classes: tuple[ClassName, ...] = field(default=(), metadata=NOT_WRITTEN)  # the real ones in `negative`
     direction: str | None = None
     threshold: float | None = field(default=None, metadata=ALWAYS_WRITTEN)
     printed_threshold: float | None = field(default=None, metadata=NOT_WRITTEN)  # fewer digits, the same counts

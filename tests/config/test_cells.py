@@ -6,7 +6,7 @@ import pytest
 
 from reportlib.config.load import load_file
 from reportlib.config.subsets import Time
-from reportlib.config.thresholds import FROM_BASELINE
+from reportlib.config.thresholds import FromBaseline
 
 BASE = "file: d.csv\ntruth: y\n"
 MODEL = "models: [{name: m, score: p}]\n"
@@ -42,7 +42,7 @@ def test_without_data_sets_a_cell_is_a_model(load):
     plan = load(BASE + MODEL + "time: {opened: month}\nthreshold: Baseline\nbaseline: b.json")
     (cell,) = plan.cells
     assert (cell.dataset, cell.base, plan.bases) == (None, plan.config, {None: plan.config})
-    assert (cell.model.threshold, plan.config.time) == (FROM_BASELINE, Time("opened", "month"))
+    assert (cell.model.threshold, plan.config.time) == (FromBaseline(), Time("opened", "month"))
 
 
 def test_the_short_form(load):
