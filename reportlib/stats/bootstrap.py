@@ -9,11 +9,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportlib.stats.arrays import NOISE, Flags, Floats, Ints, Masses, Numbers, run_edges
+from reportlib.stats.arrays import NOISE, TINY, Flags, Floats, Ints, Masses, Numbers, run_edges
 from reportlib.stats.design import Design
 from reportlib.stats.intervals import Intervals
 from reportlib.stats.ranking import PARTIAL_FPR, TENTHS, Ranking, RocSteps, at_precision
-from reportlib.stats.resampling import Draws, OfMasses, Statistic, multinomial, resample, seeded, sums, totals_by
+from reportlib.stats.resampling import (
+    Draws,
+    OfMasses,
+    Statistic,
+    multinomial,
+    resample,
+    running_totals,
+    seeded,
+    sums,
+    totals_by,
+)
 
 
 def multinomial_cells(totals: Sequence[float], rows: float, intervals: Intervals) -> Floats:
@@ -29,8 +39,8 @@ def cells_of_calls(truth: Flags, called: Flags | Floats, design: Design, interva
 
     def prepare(columns: Sequence[Numbers]) -> OfMasses:
         real, flagged = np.array(columns, float)
-        in_cells = np.array([real * flagged, real * (1 - flagged), (1 - real) * flagged, (1 - real) * (1 - flagged)])
-        return lambda masses: {"cells": sums(masses, in_cells).T}
+        in_cells = np.column_stack([side * call for side in (real, 1 - real) for call in (flagged, 1 - flagged)])
+        return lambda masses: {"cells": sums(masses, in_cells)}
 
     return resample(Statistic([truth, called], prepare), design, intervals)["cells"].T
 
@@ -45,7 +55,7 @@ def cells_at_thresholds(ranking: Ranking, thresholds: Sequence[float], intervals
         positives, negatives = ascending[truth[ascending] == 1], ascending[truth[ascending] == 0]
 
         def flagged_and_not(masses: Masses, kinds: Ints) -> tuple[Masses, Masses]:
-            running = _running_totals(masses, kinds)
+            running = running_totals(masses.take(kinds, axis=1))
             below = running.take(met[kinds].searchsorted(np.arange(len(thresholds)), "right"), axis=1)
             return running[:, -1:] - below, below
 
@@ -113,20 +123,20 @@ def calls_of_labels(truths: Sequence[Flags], calls: Sequence[Flags | Floats], kn
     labels_known = np.sum(known, axis=0) if known else np.full(truths[0].size, len(truths))
 
     def prepare(columns: Sequence[Numbers]) -> OfMasses:
-        real, given, judged = np.split(np.array(columns, float), [len(truths), 2 * len(truths)])
+        real, given, judged = np.hsplit(np.column_stack(columns).astype(float), [len(truths), 2 * len(truths)])
         hits = real * given
-        matches = (hits + (1 - real) * (1 - given)).prod(axis=0, keepdims=True)
+        matches = (hits + (1 - real) * (1 - given)).prod(axis=1, keepdims=True)
 
         def measures(masses: Masses) -> Draws:
             tp, positives, flagged = (sums(masses, terms) for terms in (hits, real, given))
-            pooled_tp, pooled_both, total = tp.sum(axis=0), (positives + flagged).sum(axis=0), masses.sum(axis=1)
+            pooled_tp, pooled_both, total = tp.sum(axis=1), (positives + flagged).sum(axis=1), masses.sum(axis=1)
             return {
                 "micro_f1": 2 * pooled_tp / pooled_both,
-                "macro_f1": mean_of_defined((2 * tp / (positives + flagged)).T),
-                "micro_recall": pooled_tp / positives.sum(axis=0),
-                "micro_precision": pooled_tp / flagged.sum(axis=0),
-                "hamming_loss": (pooled_both - 2 * pooled_tp) / sums(masses, judged)[0],
-                "accuracy": sums(masses, matches)[0] / total,
+                "macro_f1": mean_of_defined(2 * tp / (positives + flagged)),
+                "micro_recall": pooled_tp / positives.sum(axis=1),
+                "micro_precision": pooled_tp / flagged.sum(axis=1),
+                "hamming_loss": (pooled_both - 2 * pooled_tp) / sums(masses, judged)[:, 0],
+                "accuracy": sums(masses, matches)[:, 0] / total,
             }
 
         return measures
@@ -159,13 +169,14 @@ def _summaries(hits: Floats, real: Floats, estimated: Floats) -> Draws:
 
 
 class Curves(NamedTuple):
-    """A row for each resample, and a column for each distinct score of the positives, from the highest down."""
+    """A row for each resample, and a column for each step: a distinct score of the positives, from the highest down."""
 
     mass: Floats  # of the positives with that score
     tp: Floats  # the positives' mass at or above it
     fp: Floats  # the negatives'
-    fp_above: Floats  # the negatives' mass strictly above it
     negatives: Floats  # their whole mass, in one column
+    tied: Ints  # the steps whose score a negative has too
+    tied_mass: Floats  # of the negatives at each of those
 
     @property
     def positives(self) -> Floats:
@@ -174,38 +185,42 @@ class Curves(NamedTuple):
 
     def auc(self) -> Floats:
         """Ties count half."""
-        return 1 - self._mean_at_positives(self.fp + self.fp_above) / (2 * self.negatives[:, 0])
+        outranking = self._mean_at_positives(self.fp) - self._mean_at_positives(self.tied_mass, self.tied) / 2
+        return 1 - outranking / self.negatives[:, 0]
 
     def average_precision(self) -> Floats:
         """The step sum, with no interpolation."""
-        flagged = np.maximum(self.tp + self.fp, np.finfo(float).tiny)
+        flagged = self.tp + self.fp
+        flagged += TINY  # a step that a resample leaves empty adds nothing
         return np.where(self.negatives[:, 0] > 0, self._mean_at_positives(self.tp / flagged), np.nan)
 
     def partial_auc(self) -> Floats:
         """McClish's standardised area. A tie is a diagonal, which the limit may cut."""
         allowed_fp = PARTIAL_FPR * self.negatives
-        steps_inside = np.count_nonzero((self.fp_above < allowed_fp).any(axis=0))
-        fp, fp_above = self.fp[:, :steps_inside], self.fp_above[:, :steps_inside]
-        width, tied = np.maximum(allowed_fp - fp_above, 0), fp - fp_above
-        width = np.where(tied > width, width * width / (2 * tied), width - tied / 2)
-        mean_tpr, chance = self._mean_at_positives(width) / allowed_fp[:, 0], PARTIAL_FPR / 2
+        inside = slice(np.count_nonzero(self.fp.min(axis=0) < allowed_fp.max()))
+        rectangles = np.maximum(allowed_fp - self.fp[:, inside], 0)
+        tied_inside = (allowed_fp - self.fp[:, self.tied] + self.tied_mass).clip(0, self.tied_mass)
+        triangles = tied_inside * tied_inside / (2 * self.tied_mass + TINY)
+        mean_width = self._mean_at_positives(rectangles, inside) + self._mean_at_positives(triangles, self.tied)
+        mean_tpr, chance = mean_width / allowed_fp[:, 0], PARTIAL_FPR / 2
         return (1 + (mean_tpr - chance) / (1 - chance)) / 2
 
     def captured(self) -> Floats:
         """The share of the positives in the top tenth, the top two tenths and so on, with ties shared out."""
         depths = np.arange(1, TENTHS + 1) / TENTHS * (self.positives + self.negatives)
         flagged = self.tp + self.fp
-        steps = np.array([row.searchsorted(wanted) for row, wanted in zip(flagged, depths, strict=True)])
+        steps = np.array(list(map(np.ndarray.searchsorted, flagged, depths)))
         steps = np.minimum(steps, flagged.shape[1] - 1)  # the first at which that much is flagged, or else the last
-        resamples = np.arange(len(steps))[:, None]
-        mass, tp, fp, fp_above = (totals[resamples, steps] for totals in self[:4])
-        share_left_out = np.nan_to_num((tp + fp - depths) / (mass + fp - fp_above)).clip(0, 1)
-        shares: Floats = (tp - share_left_out * mass) / self.positives
+        at_steps = np.arange(len(steps))[:, None], steps
+        with_that_score = self.mass.copy()
+        with_that_score[:, self.tied] += self.tied_mass
+        share_left_out = ((flagged[at_steps] - depths) / (with_that_score[at_steps] + TINY)).clip(0, 1)
+        shares: Floats = (self.tp[at_steps] - share_left_out * self.mass[at_steps]) / self.positives
         return shares
 
-    def _mean_at_positives(self, values: Floats) -> Floats:
-        """The `values` are those at the first steps, and any other step has 0."""
-        means: Floats = np.einsum("rs,rs->r", self.mass[:, : values.shape[1]], values) / self.positives[:, 0]
+    def _mean_at_positives(self, values: Floats, steps: Ints | slice = slice(None)) -> Floats:
+        """The `values` are those at the `steps`, and any other step has 0."""
+        means: Floats = np.einsum("rs,rs->r", self.mass[:, steps], values) / self.positives[:, 0]
         return means
 
 
@@ -226,23 +241,18 @@ class _Ranked:
         self._positives, self._negatives = descending[is_positive], descending[~is_positive]
         self._step_edges = run_edges(scores[self._positives])
         steps, ascending = scores[self._positives[self._step_edges[:-1]]], scores[self._negatives[::-1]]
-        self._above = ascending.size - ascending.searchsorted(steps, "right")
+        above = ascending.size - ascending.searchsorted(steps, "right")
         self._at_or_above = ascending.size - ascending.searchsorted(steps, "left")
-        self._has_ties = not np.array_equal(self._above, self._at_or_above)
+        self._tied = np.flatnonzero(above < self._at_or_above)
+        self._above_ties = above[self._tied]
 
     def curves(self, masses: Masses) -> Curves:
-        of_positives, of_negatives = (_running_totals(masses, kinds) for kinds in (self._positives, self._negatives))
+        of_positives = running_totals(masses.take(self._positives, axis=1))
+        of_negatives = running_totals(masses.take(self._negatives, axis=1))
         tp = of_positives.take(self._step_edges, axis=1).astype(float)
         fp = of_negatives.take(self._at_or_above, axis=1).astype(float)
-        fp_above = of_negatives.take(self._above, axis=1).astype(float) if self._has_ties else fp
-        return Curves(np.diff(tp), tp[:, 1:], fp, fp_above, of_negatives[:, -1:].astype(float))
-
-
-def _running_totals(masses: Masses, kinds: Ints) -> Masses:
-    """Each resample's cumulative mass over these kinds, with a leading zero."""
-    totals = np.zeros((len(masses), kinds.size + 1), np.result_type(masses, np.int32))
-    totals[:, 1:] = masses.take(kinds, axis=1)
-    return np.cumsum(totals, axis=1, dtype=totals.dtype, out=totals)
+        tied_mass = fp[:, self._tied] - of_negatives[:, self._above_ties]
+        return Curves(np.diff(tp), tp[:, 1:], fp, of_negatives[:, -1:].astype(float), self._tied, tied_mass)
 
 
 def of_steps(steps: RocSteps, keys: Collection[str], intervals: Intervals) -> Draws:
@@ -315,8 +325,8 @@ def of_probabilities(ranking: Ranking, intervals: Intervals) -> Draws:
 
     def prepare(columns: Sequence[Numbers]) -> OfMasses:
         p, y = np.array(columns, float)
-        terms = np.array([np.ones(p.size), y, p, (y - p) ** 2, -np.where(y, np.log(p), np.log1p(-p))])
-        return lambda masses: {"sums": sums(masses, terms).T}
+        terms = np.column_stack([np.ones(p.size), y, p, (y - p) ** 2, -np.where(y, np.log(p), np.log1p(-p))])
+        return lambda masses: {"sums": sums(masses, terms)}
 
     draws = resample(Statistic([ranking.scores, ranking.truth], prepare), ranking.design, intervals)
     total, observed, expected, squared_error, loss = draws["sums"].T

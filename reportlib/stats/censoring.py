@@ -88,11 +88,11 @@ def observed_expected(outcomes: Outcomes, known: Design, risks: Floats, interval
         return ratio
 
     def prepare(columns: Sequence[Numbers]) -> OfMasses:
-        turns, terms = columns[0].astype(int), np.array(columns[1:], float)
+        turns, terms = columns[0].astype(int), np.column_stack(columns[1:]).astype(float)
 
         def measures(masses: Masses) -> Draws:
-            events = sums(masses * _weights(turns, masses), terms[:1])
-            return {"ratio": (events / sums(masses, terms[1:]))[0]}
+            events = sums(masses * _weights(turns, masses), terms[:, :1])
+            return {"ratio": (events / sums(masses, terms[:, 1:]))[:, 0]}
 
         return measures
 

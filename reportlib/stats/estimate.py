@@ -1,12 +1,18 @@
 """A number with its interval and the name of its method, or the reason why there is none."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-
-import numpy as np
+from typing import Protocol, TypeVar
 
 from reportlib.stats.arrays import Floats
+
+Values = TypeVar("Values", float, Floats)  # one, or many at once
+
+
+class Monotone(Protocol):
+    """A change of scale that keeps or reverses the order."""
+
+    def __call__(self, values: Values, /) -> Values: ...
 
 
 class Method(StrEnum):
@@ -76,12 +82,12 @@ class Estimate:
         """The method of the p-value."""
         return self.test or self.method
 
-    def mapped(self, monotone: Callable[[float], float]) -> "Estimate":
+    def mapped(self, monotone: Monotone) -> "Estimate":
         """The value and its bounds on another scale. The standard error, the fraction and any test are dropped."""
         if self.value is None or self.low is None or self.high is None:
             return undefined(self.reason or "")
         low, high = sorted((monotone(self.low), monotone(self.high)))
-        draws = None if self.draws is None else np.array([*map(monotone, self.draws.tolist())])
+        draws = None if self.draws is None else monotone(self.draws)
         return Estimate(monotone(self.value), low, high, method=self.method, draws=draws)
 
     def negated(self) -> "Estimate":

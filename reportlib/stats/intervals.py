@@ -5,16 +5,14 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from statistics import NormalDist
-from typing import TypeVar
 
 import numpy as np
 
 from reportlib.stats.arrays import NOISE, Flags, Floats, Ints
 from reportlib.stats.design import Design, Size
-from reportlib.stats.estimate import Estimate, Method
+from reportlib.stats.estimate import Estimate, Method, Values
 
 Bounds = tuple[float, float]
-Shares = TypeVar("Shares", float, Floats)  # one, or many at once
 
 SMALL_SAMPLE = 30  # rows of a class, or clusters: the textbooks' rule of thumb for large-sample intervals
 FEWEST_UNITS = 1.5  # an effective size under this rounds to one unit, from which no variance can be estimated
@@ -97,7 +95,7 @@ class Intervals:
         """Bonferroni's level, at which that many intervals hold together."""
         return replace(self, confidence=1 - (1 - self.confidence) / statements)
 
-    def effective_size(self, share: Shares, variance: Shares, size: Size) -> Shares:
+    def effective_size(self, share: Values, variance: Values, size: Size) -> Values:
         """The number of independent yes-or-no rows that would pin `share` down as well.
 
         Korn and Graubard (1998) take θ(1 − θ)/v · (z/t)². A variance v estimated from few events is usually too
@@ -190,7 +188,7 @@ def wilson(share: float, rows: float, z: float) -> Bounds:
     return low, 1.0 if share == 1 else min(high, 1.0)
 
 
-def wilson_roots(share: Shares, rows: Shares, z: float) -> tuple[Shares, Shares]:
+def wilson_roots(share: Values, rows: Values, z: float) -> tuple[Values, Values]:
     """The bounds of Wilson's interval. Rounding may leave the upper one a little off 1."""
     z2_per_row = z * z / rows
     upper_numerator = share + z2_per_row / 2 + (z2_per_row * (share * (1 - share) + z2_per_row / 4)) ** 0.5

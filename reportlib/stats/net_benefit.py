@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportlib.stats import bootstrap
 from reportlib.stats.arrays import NOISE, Floats
 from reportlib.stats.design import bessel
 from reportlib.stats.estimate import Estimate, Method
@@ -111,8 +110,14 @@ def with_draws(
     curve: Sequence[NetBenefit], cells: Floats, intervals: Intervals, prevalence: float | None = None
 ) -> tuple[NetBenefit, ...]:
     """With the bootstrap's intervals, from the `cells` at the curve's thresholds."""
-    tp, _, fp, _ = bootstrap.shares_at(cells, prevalence)
-    benefits = tp - fp * [point.threshold / (1 - point.threshold) for point in curve]
+    tp, _, fp, _ = cells
+    positives, negatives = cells[:2, :, :1].sum(axis=0), cells[2:, :, :1].sum(axis=0)  # the same at every threshold
+    odds = [point.threshold / (1 - point.threshold) for point in curve]
+    with np.errstate(invalid="ignore"):
+        if prevalence is None:
+            benefits = (tp - fp * odds) / (positives + negatives)
+        else:
+            benefits = prevalence * tp / positives - (1 - prevalence) * fp * odds / negatives
     return tuple(
         point.with_estimate(intervals.percentile(point.estimate, draws))
         for point, draws in zip(curve, benefits.T, strict=True)

@@ -106,10 +106,10 @@ def means(values: Mapping[str, Numbers], among: Flags | None = None) -> Statisti
     counted = np.ones(columns[0].size, bool) if among is None else among
 
     def prepare(of_kinds: Sequence[Numbers]) -> OfMasses:
-        terms = np.array(of_kinds, float)
+        terms = np.column_stack(of_kinds).astype(float)
 
         def measures(masses: Masses) -> Draws:
-            totals = sums(masses, terms)
+            totals = sums(masses, terms).T
             return dict(zip(values, totals[1:] / totals[0], strict=True))
 
         return measures
@@ -118,9 +118,16 @@ def means(values: Mapping[str, Numbers], among: Flags | None = None) -> Statisti
 
 
 def sums(masses: Masses, terms: Floats) -> Floats:
-    """Σ mass·term, with a row for each of the terms and a column for each resample."""
-    totals: Floats = terms @ masses.astype(float, copy=False).T
+    """Σ mass·term, with a row for each resample. `terms` has a row for each kind, and a column for each term."""
+    totals: Floats = masses.astype(float, copy=False) @ terms
     return totals
+
+
+def running_totals(masses: Masses) -> Masses:
+    """Each resample's cumulative mass, with a leading zero."""
+    totals = np.zeros((len(masses), masses.shape[1] + 1), np.result_type(masses, np.int32))
+    totals[:, 1:] = masses
+    return np.cumsum(totals, axis=1, dtype=totals.dtype, out=totals)
 
 
 def totals_by(codes: Numbers, levels: int, masses: Masses) -> Floats:

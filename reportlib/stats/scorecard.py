@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reportlib.stats.arrays import NOISE, Floats, blurred
-from reportlib.stats.estimate import Estimate, undefined
+from reportlib.stats.estimate import Estimate, Values, undefined
 from reportlib.stats.intervals import Intervals
 from reportlib.stats.ranking import TENTHS, ClassScores, Ranking
 from reportlib.stats.rates import balanced_accuracy
@@ -47,10 +47,12 @@ def ks(ranking: Ranking, youden_cut: float, intervals: Intervals) -> Estimate:
     quantile = math.sqrt(-2 * math.log((1 - intervals.confidence) / 2))
     cautious = replace(intervals, confidence=math.erf(quantile / math.sqrt(2)))
     usual, wider = balanced_accuracy(cells, intervals), balanced_accuracy(cells, cautious)
-    return replace(usual, low=wider.low).mapped(lambda balanced: max(_from_chance(balanced), 0.0))
+    assert usual.value is not None
+    # Flagging nobody has a balanced accuracy of a half, so the best threshold has no less.
+    return replace(usual, value=max(usual.value, 0.5), low=max(wider.bounds[0], 0.5)).mapped(_from_chance)
 
 
-def _from_chance(share: float) -> float:
+def _from_chance(share: Values) -> Values:
     return 2 * share - 1
 
 
