@@ -131,7 +131,7 @@ def _decision_curves(probabilities: Ranking, settings: Settings) -> DecisionCurv
         curves |= {share: restated_curve(thresholds, cells, share, intervals) for share in settings.prevalences}
     if not intervals.is_standard:
         return curves
-    draws = bootstrap.cells_at_thresholds(probabilities, thresholds, intervals)
+    draws = bootstrap.below_thresholds(probabilities, thresholds, intervals)
     return {prevalence: with_draws(curve, draws, intervals, prevalence) for prevalence, curve in curves.items()}
 
 
@@ -165,7 +165,7 @@ def level_calibration(probabilities: Ranking, design: Design, settings: Settings
 def _resampled(metrics: dict[str, Estimate], probabilities: Ranking, intervals: Intervals) -> dict[str, Estimate]:
     if not intervals.is_standard:
         return metrics
-    return intervals.percentiles(metrics, bootstrap.of_probabilities(probabilities, intervals))
+    return intervals.percentiles(metrics, bootstrap.of_probabilities(probabilities, intervals, "log_loss" in metrics))
 
 
 def _calibration_errors(ranking: Ranking, edges: Sequence[float], smoothed: Smoothed) -> Metrics:

@@ -45,28 +45,30 @@ def cells_of_calls(truth: Flags, called: Flags | Floats, design: Design, interva
     return resample(Statistic([truth, called], prepare), design, intervals)["cells"].T
 
 
-def cells_at_thresholds(ranking: Ranking, thresholds: Sequence[float], intervals: Intervals) -> Floats:
-    """TP, FN, FP and TN, in each resample, at each of the ascending thresholds."""
+def below_thresholds(ranking: Ranking, thresholds: Sequence[float], intervals: Intervals) -> Draws:
+    """The mass of the `positives` and of the `negatives` below each of the ascending thresholds, and then in all."""
     thresholds_met = at_precision(thresholds, ranking.scores).searchsorted(ranking.scores, "right")
 
     def prepare(columns: Sequence[Numbers]) -> OfMasses:
         truth, met = columns
         ascending = np.argsort(met, kind="stable")
-        positives, negatives = ascending[truth[ascending] == 1], ascending[truth[ascending] == 0]
+        classes = {"positives": ascending[truth[ascending] == 1], "negatives": ascending[truth[ascending] == 0]}
 
-        def flagged_and_not(masses: Masses, kinds: Ints) -> tuple[Masses, Masses]:
-            running = running_totals(masses.take(kinds, axis=1))
-            below = running.take(met[kinds].searchsorted(np.arange(len(thresholds)), "right"), axis=1)
-            return running[:, -1:] - below, below
+        def below(masses: Masses, kinds: Ints) -> Floats:
+            ends = met[kinds].searchsorted(np.arange(len(thresholds) + 1), "right")
+            return running_totals(masses.take(kinds, axis=1)).take(ends, axis=1).astype(float)
 
-        def measures(masses: Masses) -> Draws:
-            cells = *flagged_and_not(masses, positives), *flagged_and_not(masses, negatives)
-            return {"cells": np.stack(cells, axis=1, dtype=float)}
+        return lambda masses: {name: below(masses, kinds) for name, kinds in classes.items()}
 
-        return measures
+    return resample(Statistic([ranking.truth, thresholds_met], prepare), ranking.design, intervals)
 
-    statistic = Statistic([ranking.truth, thresholds_met], prepare)
-    return resample(statistic, ranking.design, intervals)["cells"].swapaxes(0, 1)
+
+def cells_at_thresholds(ranking: Ranking, thresholds: Sequence[float], intervals: Intervals) -> Floats:
+    """TP, FN, FP and TN, in each resample, at each of the ascending thresholds."""
+    cells = []
+    for below in below_thresholds(ranking, thresholds, intervals).values():
+        cells += [below[:, -1:] - below[:, :-1], below[:, :-1]]
+    return np.array(cells)
 
 
 @np.errstate(divide="ignore", invalid="ignore")
@@ -320,20 +322,23 @@ def curves_of_labels(truths: Sequence[Flags], scores: Sequence[Floats], keys: Co
 
 
 @np.errstate(divide="ignore", invalid="ignore")
-def of_probabilities(ranking: Ranking, intervals: Intervals) -> Draws:
+def of_probabilities(ranking: Ranking, intervals: Intervals, with_log_loss: bool = True) -> Draws:
     """The proper scores, and observed over expected."""
 
     def prepare(columns: Sequence[Numbers]) -> OfMasses:
         p, y = np.array(columns, float)
-        terms = np.column_stack([np.ones(p.size), y, p, (y - p) ** 2, -np.where(y, np.log(p), np.log1p(-p))])
+        losses = [-np.where(y, np.log(p), np.log1p(-p))] if with_log_loss else []
+        terms = np.column_stack([np.ones(p.size), y, p, (y - p) ** 2, *losses])
         return lambda masses: {"sums": sums(masses, terms)}
 
-    draws = resample(Statistic([ranking.scores, ranking.truth], prepare), ranking.design, intervals)
-    total, observed, expected, squared_error, loss = draws["sums"].T
+    totals = resample(Statistic([ranking.scores, ranking.truth], prepare), ranking.design, intervals)["sums"].T
+    total, observed, expected, squared_error = totals[:4]
     of_prevalence = np.where(observed < total * (1 - NOISE), observed * (1 - observed / total), 0)
-    return {
+    draws = {
         "brier": squared_error / total,
         "scaled_brier": np.where(of_prevalence > 0, 1 - squared_error / of_prevalence, np.nan),
-        "log_loss": loss / total,
         "observed_expected": observed / expected,
     }
+    if with_log_loss:
+        draws["log_loss"] = totals[4] / total
+    return draws

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportlib.stats.arrays import NOISE, Floats
+from reportlib.stats.arrays import NOISE
 from reportlib.stats.design import bessel
 from reportlib.stats.estimate import Estimate, Method
 from reportlib.stats.intervals import Intervals, difference, wilson_roots
 from reportlib.stats.rates import proportions
+from reportlib.stats.resampling import Draws
 from reportlib.stats.tally import FP, POSITIVES, TP, Tally
 
 USUAL_STEP = 0.01  # between thresholds
@@ -106,18 +107,19 @@ def restated_curve(
     return tuple(curve)
 
 
+@np.errstate(invalid="ignore")
 def with_draws(
-    curve: Sequence[NetBenefit], cells: Floats, intervals: Intervals, prevalence: float | None = None
+    curve: Sequence[NetBenefit], below: Draws, intervals: Intervals, prevalence: float | None = None
 ) -> tuple[NetBenefit, ...]:
-    """With the bootstrap's intervals, from the `cells` at the curve's thresholds."""
-    tp, _, fp, _ = cells
-    positives, negatives = cells[:2, :, :1].sum(axis=0), cells[2:, :, :1].sum(axis=0)  # the same at every threshold
-    odds = [point.threshold / (1 - point.threshold) for point in curve]
-    with np.errstate(invalid="ignore"):
-        if prevalence is None:
-            benefits = (tp - fp * odds) / (positives + negatives)
-        else:
-            benefits = prevalence * tp / positives - (1 - prevalence) * fp * odds / negatives
+    """With the bootstrap's intervals, from each class's mass `below` the curve's thresholds."""
+    positives, negatives = below["positives"][:, -1:], below["negatives"][:, -1:]
+    benefits, harms = positives - below["positives"][:, :-1], negatives - below["negatives"][:, :-1]
+    harms *= [point.threshold / (1 - point.threshold) for point in curve]
+    if prevalence is None:
+        benefits -= harms
+        benefits /= positives + negatives
+    else:
+        benefits = prevalence * benefits / positives - (1 - prevalence) * harms / negatives
     return tuple(
         point.with_estimate(intervals.percentile(point.estimate, draws))
         for point, draws in zip(curve, benefits.T, strict=True)

@@ -189,6 +189,8 @@ class _Units:
             drawn = drawn * self._entry_mass
         if self._kind_starts.size == self._entries:
             return drawn
+        if self._entry_mass is None:  # whole numbers, whose running totals are exact and quicker
+            return np.diff(running_totals(drawn).take(np.append(self._kind_starts, self._entries), axis=1))
         return np.add.reduceat(drawn, self._kind_starts, axis=1)
 
 
