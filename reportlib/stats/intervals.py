@@ -16,7 +16,7 @@ Bounds = tuple[float, float]
 
 SMALL_SAMPLE = 30  # rows of a class, or clusters: the textbooks' rule of thumb for large-sample intervals
 FEWEST_UNITS = 1.5  # an effective size under this rounds to one unit, from which no variance can be estimated
-BISECTIONS = 54  # each gains a bit, and a float has 53
+MOST_ITERATIONS = 50  # of Newcombe's bounds, which gain a digit or more with each
 WIDEST_LOGIT = 500  # exp overflows at 710
 
 
@@ -206,19 +206,20 @@ def newcombe_rows(auc: float, positives: float, negatives: float) -> float:
 
 
 def newcombe(auc: float, positives: float, negatives: float, z: float) -> Bounds:
-    """Newcombe's (2006) method 5: every θ with (AUC − θ)² ≤ z²·V(θ)."""
+    """Newcombe's (2006) method 5: every θ with (AUC − θ)² ≤ z²·V(θ).
 
-    def bisect(inside: float, outside: float) -> float:
-        for _ in range(BISECTIONS):
-            theta = (inside + outside) / 2
-            variance = theta * (1 - theta) / newcombe_rows(theta, positives, negatives)
-            if (auc - theta) ** 2 <= z * z * variance:
-                inside = theta
-            else:
-                outside = theta
-        return inside
+    Each bound is Wilson's, at the `newcombe_rows` of that bound. Those change slowly with θ, so iterating finds it.
+    """
 
-    return bisect(inside=auc, outside=0.0), bisect(inside=auc, outside=1.0)
+    def bound(side: int) -> float:
+        theta = auc
+        for _ in range(MOST_ITERATIONS):
+            previous, theta = theta, wilson(auc, newcombe_rows(theta, positives, negatives), z)[side]
+            if abs(theta - previous) <= NOISE * theta:
+                break
+        return theta
+
+    return min(bound(0), auc), max(bound(1), auc)
 
 
 def on_logit_scale(share: float, half_width: float) -> Bounds:
