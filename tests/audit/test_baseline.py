@@ -82,3 +82,9 @@ def test_a_model_that_the_baseline_lacks_is_named():
 
 def test_the_order_of_a_few_outcomes_gets_no_digest():
     assert build(CASES[:30]).to_dict()["provenance"]["cases"] == [{"model": "m"}]
+
+
+def test_a_gate_on_a_change_says_which_obstacle_it_met():
+    build(CASES, "old")
+    (gate,) = build(CASES.assign(p=0.0), baseline="old/report.json", gates="change.ppv >= -0.5").gates
+    assert not gate.passed and "one of the two has no such value" in gate.message

@@ -236,3 +236,11 @@ def test_a_bad_data_set_is_named(config, named, write, cli):
         "build", write("audit.yaml", f"file: data.csv\ntruth: y\nmodels: [{{name: a, score: a}}]\n{config}")
     )
     assert status == 2 and named in message
+
+
+def test_a_gate_on_the_shift_of_a_measure_that_the_model_lacks_fails():
+    data = cohorts().assign(call=lambda rows: (rows.a > 0.5).astype(int))
+    datasets = [{"name": "dev", "where": {"cohort": "dev"}}, {"name": "test", "where": {"cohort": "test"}}]
+    datasets[1]["gates"] = "shift.auc >= -1"
+    (gate,) = report_of(data, [{"name": "m", "predicted": "call"}], datasets=datasets)["gates"]
+    assert not gate["passed"] and "does not apply to this model" in gate["message"]

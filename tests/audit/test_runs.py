@@ -153,3 +153,8 @@ def test_p_values_of_psi_that_are_too_small_for_a_float_stay_0():
     parts = cases(0, 1500, cohort="dev"), cases(1, 1500, move=4, first_id=2000, cohort="test")
     later = report_of(repeated(pd.concat(parts)), datasets={"cohort": ["dev", "test"]}, **BY_SEED)["models"][1]
     assert later["metrics"]["psi"]["p"] == 0
+
+
+def test_a_captured_share_stays_within_one_however_much_the_runs_differ():
+    gains = report_of(repeated(cases(0, separation=3), runs=2, noise=1), id="id", run="seed")["models"][0]["gains"]
+    assert max(gain["captured"]["high"] for gain in gains[:-1]) == 1
