@@ -1,16 +1,21 @@
-"""The claims that are no findings: how groups differ, which input variables moved, and whether raters agree."""
+"""The claims that are no findings: on groups, input variables, raters and net benefit."""
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
+from reportlib.audit.decision import sigmoid
 from reportlib.audit.drift import has_shifted
 from reportlib.audit.groups import pairs_of
 from reportlib.audit.settings import Settings
 from reportlib.results.audit import Feature
-from reportlib.results.claims import Claim, ClearGap, GroupsCompared, RatersDisagree, VariableMoved
-from reportlib.results.model import ModelResult
+from reportlib.results.claims import Claim, ClearGap, GroupsCompared, NoNetBenefit, RatersDisagree, VariableMoved
+from reportlib.results.model import ModelResult, ScoreType
 from reportlib.results.performance import GroupColumn, GroupResult
+from reportlib.stats.arrays import NOISE
 from reportlib.stats.gaps import Pairs
 from reportlib.stats.intervals import Intervals
+from reportlib.stats.net_benefit import benefit_of_all
 
 RATES_OF_TREATMENT = ("selection_rate", "fpr", "tpr")
 RELIABLE_ALPHA = 0.667  # below it, Krippendorff (2004) allows not even tentative conclusions
@@ -23,6 +28,38 @@ def claims_on(results: Sequence[ModelResult], features: Sequence[Feature], setti
     for model in results:
         if model.raters and model.raters.alpha.value is not None and model.raters.alpha.value < RELIABLE_ALPHA:
             yield RatersDisagree(model=model.name, dataset=model.dataset)
+        if settings.judges_risks and not settings.prevalences:  # with those, the rows' own net benefit is not at issue
+            yield from _without_net_benefit(model)
+
+
+def _without_net_benefit(model: ModelResult) -> Iterator[NoNetBenefit]:
+    """Acting on all does better just if those not flagged have a risk above the threshold, and acting on none just if
+    those flagged have one below it. So the predictive values' intervals tell whether that is clear.
+    """
+    cells, threshold = model.confusion, model.threshold
+    if (
+        not (model.net_benefit and cells and model.threshold_rule.kind == "fixed")
+        or threshold is None
+        or model.abstains
+    ):
+        return
+    risk = float(sigmoid(np.array(threshold))) if model.score_scale is ScoreType.LOGIT else threshold
+    if not 0 < risk < 1:
+        return
+    total = cells.tp + cells.fn + cells.fp + cells.tn
+    benefit = (cells.tp - cells.fp * risk / (1 - risk)) / total
+    of_all = benefit_of_all((cells.tp + cells.fn) / total, risk)
+    if benefit < max(of_all, 0) - NOISE:
+        high, needed = (model.metrics["npv"].high, 1 - risk) if of_all > 0 else (model.metrics["ppv"].high, risk)
+        yield NoNetBenefit(
+            model=model.name,
+            dataset=model.dataset,
+            risk=risk,
+            benefit=benefit,
+            acts_on_all=of_all > 0,
+            rival_benefit=max(of_all, 0),
+            is_clear=high is not None and high < needed,
+        )
 
 
 def _groups_compared(results: Sequence[ModelResult], usual: Intervals) -> Iterator[GroupsCompared]:

@@ -53,9 +53,35 @@ def judge(gate: Gate, evidence: Evidence) -> Verdict:
         limit=limit,
         worst=(failing or readings)[0],
         failing=failing,
+        surest=_surest(gate, failing, limit, evidence.model) if failing else readings[0],
         unjudged=_unjudged_rows(gate, evidence.model),
         has_pooled_rows=_has_pooled_rows(gate, evidence.model),
     )
+
+
+def _surest(gate: Gate, failing: Sequence[Reading], limit: float, model: ModelResult) -> Reading:
+    """Of groups, the one that misses the limit by the most margins of error. Of anything else, the worst."""
+    if gate.bound != "value" or not all(reading.interval for reading in failing):
+        return failing[0]
+
+    def evidence(reading: Reading) -> float:
+        assert reading.value is not None and reading.interval
+        low, high = reading.interval
+        margin = high - reading.value if reading.value < limit else reading.value - low
+        return abs(reading.value - limit) / max(margin, NOISE)
+
+    return max((_as_surest_gap(gate, reading, limit, model) for reading in failing), key=evidence)
+
+
+def _as_surest_gap(gate: Gate, reading: Reading, limit: float, model: ModelResult) -> Reading:
+    """In place of a column's largest gap, its surest one if that is too large as well."""
+    if not reading.between or "<" not in gate.comparison:
+        return reading
+    (pair,) = (gap.surest for gap in model.gaps if (gap.column, gap.metric) == (reading.column, gate.metric))
+    if (pair.difference.value or 0) <= limit + NOISE or (pair.higher, pair.lower) == reading.between:
+        return reading
+    gap = pair.difference
+    return replace(reading, value=gap.value, between=(pair.higher, pair.lower), interval=_interval_of(gap))
 
 
 def _unjudged_rows(gate: Gate, model: ModelResult) -> int | None:
@@ -162,7 +188,12 @@ def _of_groups(gate: Gate, evidence: Evidence) -> Iterator[Reading]:
         yield _without_truth(Reading(None, Obstacle.NO_JEFFREYS_TEST), not evidence.model.labelled)
     yield from _pooled_columns(evidence.model)
     for group in evidence.model.groups:
-        yield replace(_read(gate, group, evidence.bands), column=group.column, level=group.level, n=group.n)
+        reading = replace(_read(gate, group, evidence.bands), column=group.column, level=group.level, n=group.n)
+        yield replace(reading, interval=_interval_of(group.reported_metrics.get(gate.metric)))
+
+
+def _interval_of(estimate: Estimate | None) -> tuple[float, float] | None:
+    return None if estimate is None or estimate.low is None else estimate.bounds
 
 
 def _of_features(gate: Gate, evidence: Evidence) -> Iterator[Reading]:
@@ -185,7 +216,8 @@ def _of_ratios(gate: Gate, evidence: Evidence) -> Iterator[Reading]:
             return
         ratio = group.ratios[gate.metric]
         if group.level != references[group.column]:
-            yield Reading(getattr(ratio, gate.bound), ratio.reason, group.column, group.level, group.n)
+            value = getattr(ratio, gate.bound)
+            yield Reading(value, ratio.reason, group.column, group.level, group.n, interval=_interval_of(ratio))
     for pooling in model.pooling:
         known = [level for level in model.levels(pooling.column).values() if level.is_known]
         if len(known) < 2 and not _too_pooled(pooling, model):
@@ -216,7 +248,7 @@ def _gap(gate: Gate, column: str, model: ModelResult) -> Reading:
     if gap is None or any(gate.metric not in level.shares for level in levels):
         return Reading(None, Obstacle.LEVEL_WITHOUT_RATE)
     if gate.bound == "value":
-        return Reading(gap.difference.value, between=(gap.higher, gap.lower))
+        return Reading(gap.difference.value, between=(gap.higher, gap.lower), interval=_interval_of(gap.difference))
     return Reading(gap.highest_low if gate.bound == "low" else gap.highest_high)
 
 

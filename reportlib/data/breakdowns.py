@@ -69,9 +69,10 @@ def read_grouping(config: Config, name: str, parts: Sequence[tuple[Column, Cuts]
     subsets = {code: Subset(partition.conditions_of(code)) for code in large}
     is_ordered = len(parts) == 1 and bool(ordered_columns)
     grouping = _split_into_levels(name, partition.codes, subsets, ~partition.is_blank if is_ordered else None)
+    largest_first = [level_name(subsets[code]) for code in sorted(large, key=lambda code: -sizes[code])]
     return replace(
         grouping,
-        reference=_reference(grouping, [column.name for column, _ in parts], config.reference_levels),
+        reference=_reference(name, [column.name for column, _ in parts], largest_first, config.reference_levels),
         notices=tuple(partition.notices),
         unknown_rows=int(sizes[partition.is_blank].sum()),
         ordered_columns=ordered_columns,
@@ -133,25 +134,35 @@ def _crossed(first: Partition, second: Partition) -> Partition:
     return Partition(codes, conditions_of, first.notices + second.notices, is_blank)
 
 
-def _reference(grouping: Grouping, columns: Sequence[str], reference_levels: Mapping[str, str]) -> str | None:
-    """An intersection has a named reference if each of its columns has one, or if it is named itself."""
-    by_column = {normalised(column): level for column, level in reference_levels.items()}
-    typed = by_column.get(normalised(grouping.name))
+def _reference(name: str, columns: Sequence[str], levels: Sequence[str], named: Mapping[str, str]) -> str | None:
+    """The level that is named or, of an intersection, the first known one within those that are named for its columns.
+
+    If there is no such level, it is the name as typed.
+    """
+    by_column = {normalised(column): level for column, level in named.items()}
+    typed = by_column.get(normalised(name))
     if typed is None:
-        if not all(normalised(column) in by_column for column in columns):
+        parts = {place: by_column[key] for place, key in enumerate(map(normalised, columns)) if key in by_column}
+        if not parts:
             return None
-        typed = CROSS.join(by_column[normalised(column)] for column in columns)
-    alike = [name for name in _level_names(grouping) if _key(name) == _key(typed)]
+        typed = CROSS.join(parts.values())
+        if len(parts) < len(columns):
+            known = (level for level in levels if MISSING_LEVEL not in level.split(CROSS))
+            return next((level for level in known if [_key(level)[place] for place in parts] == _key(typed)), typed)
+    alike = [level for level in levels if _key(level) == _key(typed)]
     return alike[0] if len(alike) == 1 else typed
 
 
 def require_reference_levels(config: Config, groupings: Sequence[Grouping]) -> None:
     """A level may be too small on one data set, but one that is shown on none is a mistake."""
     problems = [*_unused_columns(config)]
-    for name in dict.fromkeys(grouping.name for grouping in groupings if grouping.reference):
+    names = dict.fromkeys(grouping.name for grouping in groupings if grouping.reference)
+    for name in names:
         alike = [grouping for grouping in groupings if grouping.name == name]
-        is_named_itself = CROSS not in name or is_listed(name, config.reference_levels)
-        if is_named_itself and not any(grouping.reference in _level_names(grouping) for grouping in alike):
+        named = [column for column in name.split(CROSS) if is_listed(column, config.reference_levels)]
+        is_checked_by_column = CROSS in name and all(one in names for one in named)
+        is_checked_here = is_listed(name, config.reference_levels) or not is_checked_by_column
+        if is_checked_here and not any(grouping.reference in _level_names(grouping) for grouping in alike):
             shown = dict.fromkeys(level for grouping in alike for level in _level_names(grouping))
             problems.append(
                 f"reference_levels: {quoted(name)} has no level {quoted(alike[0].reference)} with at least "
@@ -165,8 +176,7 @@ def _unused_columns(config: Config) -> Iterator[str]:
     usable = []
     for name, breakdown in named_breakdowns(config.groups).items():
         usable.append(name)
-        if all(is_listed(column, config.reference_levels) for column, _ in breakdown):
-            usable += [column for column, _ in breakdown]
+        usable += [column for column, _ in breakdown if column not in usable]
     for column in config.reference_levels:
         if not is_listed(column, usable):
             hint = did_you_mean(column, usable)

@@ -49,8 +49,8 @@ def count_cell(mass: float | None) -> Cell:
 
 
 def mass_cell(mass: float, decimals: int, align: str, tone: str) -> Cell:
-    """A count in a matrix, all of whose cells have the same decimals."""
-    return Cell(amount(mass, decimals), align=align, tone=tone, record=Record("n", Estimate(mass)))
+    """A count in a matrix, whose cells have the same decimals. A zero has none, so that errors stand out."""
+    return Cell(amount(mass, decimals if mass else 0), align=align, tone=tone, record=Record("n", Estimate(mass)))
 
 
 def all_unanswered_cell(model: ModelResult, classes: int) -> Cell:

@@ -18,7 +18,7 @@ from reportlib.document.confusions import (
     unanswered_in,
 )
 from reportlib.document.context import Context, by_model
-from reportlib.document.layout import FEW, MOST_OVERLAID
+from reportlib.document.layout import FEW, MOST_COLUMNS, MOST_OVERLAID
 from reportlib.document.phrases import capitalised, decision_phrase, runs_note, sentences, some, weights_note
 from reportlib.document.tables import UNDIVIDED, Dimension, each_measure, table
 from reportlib.document.vocabulary import OF_A_CLASS, Vocabulary, model_noun
@@ -42,7 +42,9 @@ ORDER_OF_CLASSES = "Classes are ranked by their errors times their error rate."
 def class_blocks(context: Context, model: ModelResult, is_best: bool) -> Iterator[Block]:
     """One result's matrix, and its results by class, the worst first. The main part has only the best one's."""
     if len(model.classes) <= MOST_IN_TABLE:
-        yield _matrix_table(context, model)
+        # Among many cells few hold errors, and the table of classes names the commonest.
+        is_detail = bool(context.config.preset) and len(model.classes) > MOST_COLUMNS
+        yield replace(_matrix_table(context, model), folded=is_detail)
     elif all_mistakes(model) and any(model is drawn for drawn in _with_heat_maps(context)):
         yield _heat_map(context, model)
     in_order = gravest_first(model)

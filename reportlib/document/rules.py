@@ -74,7 +74,7 @@ def describe_rule(context: Context, gate: Gate) -> Rule:
         noun = OF_A_CLASS[gate.metric].lower()
     subject = SUBJECTS.get(gate.scope, "{}").format(noun, changed_from=context.changed_from)
     if gate.is_on_impact:
-        subject = SUBJECTS["ratio"].format("the share not flagged") if context.config.adverse else "the impact ratio"
+        subject = "the impact ratio"
     if gate.bound in BOUNDS:
         subject = f"the {BOUNDS[gate.bound]} {context.confidence_level} bound of {subject}"
     if isinstance(gate.limit, str):

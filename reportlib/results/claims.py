@@ -51,3 +51,14 @@ class VariableMoved(Claim):
 @dataclass(frozen=True, kw_only=True)
 class RatersDisagree(Claim):
     """Their alpha is too low for their majority to be a sure truth."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class NoNetBenefit(Claim):
+    """At the risk that the config gives as the threshold, acting on all or on none does better than the model."""
+
+    risk: float
+    benefit: float
+    acts_on_all: bool  # the better strategy; otherwise it acts on none
+    rival_benefit: float
+    is_clear: bool  # by this model's own interval

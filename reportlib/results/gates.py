@@ -38,6 +38,7 @@ class Reading:
     between: tuple[LevelName, ...] = ()  # the two levels of a gap
     cross_validated: bool = False
     is_label: bool = False  # whether `level` is one of several labels a case
+    interval: tuple[float, float] | None = None  # of the estimate in a group, a ratio or a gap
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,6 +51,7 @@ class Verdict:
     limit: float  # for a band, its place on the scale
     worst: Reading
     failing: tuple[Reading, ...]  # worst first
+    surest: Reading  # the failure to tell of first. The worst group is often a tiny one, and so by chance.
     # For a gate over levels: the rows that it did not read, and whether it read some only together with other levels'.
     unjudged: int | None = None
     has_pooled_rows: bool = False

@@ -1,6 +1,7 @@
 """Ratios, and the findings on groups."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from pytest import approx
 from scipy.special import expit, logit, softmax
@@ -87,7 +88,7 @@ def test_where_a_flag_does_harm_the_most_flagged_level_fails(intervals, method, 
     assert [finding.finding.levels for finding in found(report, "low_impact_ratio")] == [("M",)]
     text = page_of(config, tmp_path).text
     assert "the share not flagged is 0.600 for “M” but 0.900 for “F”" in text
-    assert "the share not flagged to the reference group’s is at least 0.8 in every group, but for sex “M”" in text
+    assert "passes only if the impact ratio is at least 0.8 in every group, but for sex “M”" in text
 
 
 def test_harm_turns_the_impact_ratio_and_no_other():
@@ -123,6 +124,22 @@ def test_a_named_reference_holds_for_its_intersection_too():
         {"selection_rate": "F × ≥40"},
     ]
     assert model.levels("sex × age")["M × ≥40"].ratios["selection_rate"].value == approx(50 / 20)
+
+
+def test_a_reference_for_one_column_makes_its_largest_level_that_of_an_intersection():
+    sizes = {("A", "f"): 30, ("A", "m"): 40, ("A", None): 50, ("B", "f"): 90, ("B", "m"): 60}
+    rows = [
+        {"race": race, "sex": sex, "hired": hired, "n": size * share}
+        for (race, sex), size in sizes.items()
+        for hired, share in ((1, 1 if race == "A" else 3), (0, 3 if race == "A" else 1))
+    ]
+    config = {"file": pd.DataFrame(rows), "labelled": False, "count": "n", "adverse": False}
+    config |= {"groups": [["sex", "race"]], "models": [{"name": "m", "predicted": "hired"}]}
+    (model,) = reportlib.build(config | {"reference_levels": {"race": "A"}}).models
+    assert model.group_columns[0].references == {"selection_rate": "m × A"}
+    assert model.levels("sex × race")["f × B"].ratios["selection_rate"].value == approx(3)
+    with pytest.raises(InputError, match="has no level 'C'"):
+        reportlib.build(config | {"reference_levels": {"race": "C"}})
 
 
 @pytest.mark.parametrize(

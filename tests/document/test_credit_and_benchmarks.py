@@ -235,3 +235,13 @@ def test_a_matrix_has_its_readers_words(preset, across, down, classes):
         assert (report.figures[0].chart.across, report.figures[0].chart.down) == (across, down)
     else:
         assert (report.tables[0].head[0][1].text, report.tables[0].head[1][0].text) == (across, down)
+
+
+@pytest.mark.parametrize(("preset", "classes", "is_folded"), [("ml", 10, True), ("ml", 6, False), (None, 10, False)])
+def test_a_benchmarks_main_part_has_the_commonest_errors_and_no_large_matrix(preset, classes, is_folded):
+    truth = np.arange(300) % classes
+    data = {"y": truth, "guess": np.where(np.arange(300) % 7, truth, 0), "w": np.resize([1, 1.25, 1.5], 300)}
+    config = {"preset": preset, "file": data, "truth": "y", "models": [{"name": "m", "predicted": "guess"}]}
+    matrix = table(config | {"weight": "w"}, "matrix-m")
+    assert matrix.folded == is_folded and not table(config, "classes-m").folded
+    assert matrix.rows[1][1].text == "0"

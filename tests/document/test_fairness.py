@@ -9,6 +9,7 @@ import pytest
 import reportlib
 from reportlib.document.blocks import Paragraph
 from reportlib.figures.charts import Forest
+from tests.document.test_opening import opening
 from tests.document.test_presentation import all_text, document
 
 
@@ -128,3 +129,26 @@ def test_methods_give_the_correction_of_each_claim_that_is_made():
     correction = "Two groups are said to differ in a rate only after Bonferroni’s correction"
     assert correction in all_text(audit([100] * 4, sections=["summary", "methods"]))
     assert correction not in all_text(audit([100] * 4, sections=["groups", "methods"]))
+
+
+def with_a_tiny_race(**keys):
+    """Race C has 10 negatives, of which 8 are flagged, and 2 positives, which both are."""
+    config = audit([100, 100, 400, 400], adverse=True, groups=["race"], **keys)
+    tiny = pd.DataFrame([("C", "f", 0, 1, 8), ("C", "f", 0, 0, 2), ("C", "f", 1, 1, 2)], columns=config["file"].columns)
+    return config | {"file": pd.concat([config["file"], tiny])}
+
+
+@pytest.mark.parametrize(
+    ("gate", "told", "worst"),
+    [
+        ("ratio.fpr <= 1.25", "but for race “B” it is 4.000 (surest of 2 failures)", 8),
+        ("group.fpr <= 0.2", "but for race “B” it is 0.400 (surest of 2 failures)", 0.8),
+        ("group.fpr <= 0.5", "but for race “C” (only 12 rows) it is 0.800.", 0.8),
+        ("group.selection_rate <= 0.5", "but for race “B” it is 0.550 (surest of 2 failures)", 10 / 12),
+        ("gap.selection_rate <= 0.1", "but by race one gap is 0.150, between “B” and “A”", 10 / 12 - 0.4),
+    ],
+)
+def test_a_failed_gate_leads_with_the_group_that_fails_most_surely(gate, told, worst):
+    config = with_a_tiny_race(gates=[gate], reference_levels={"race": "A"})
+    assert told in opening(config)
+    assert reportlib.build(config).gates[0].verdict.worst.value == pytest.approx(worst)

@@ -131,3 +131,40 @@ def test_a_watch_limit_is_named_unless_its_gate_failed():
     keys = config(cases(0), watch=["auc >= 0.99"])
     assert "To watch. For new, the aim is that AUC is at least 0.99, but it is 0." in opening(keys)
     assert "To watch" not in opening(keys | {"gates": ["auc >= 0.98"]})
+
+
+def risks(cells, **keys):
+    """A clinical study with these numbers of TP, FN, FP and TN at a threshold of 0.25, whose odds are a third."""
+    data = {"y": np.repeat([1, 1, 0, 0], cells), "a": np.repeat([0.4, 0.2, 0.3, 0.1], cells)}
+    return config(data, preset="clinical", resamples=100, **{"threshold": 0.25} | keys)
+
+
+@pytest.mark.parametrize(
+    ("cells", "verdict"),
+    [
+        ((200, 200, 300, 300), "treating all has a higher net benefit (0.200) than new (0.100)."),
+        ((290, 110, 300, 300), "treating all has a higher net benefit (0.200) than new (0.190), though not clearly."),
+        ((50, 50, 300, 600), "treating none has a higher net benefit (0.000) than new (−0.050)."),
+    ],
+)
+def test_it_says_when_no_model_does_better_at_the_threshold(cells, verdict):
+    assert f"At a threshold of 25%, {verdict}" in opening(risks(cells))
+
+
+def test_the_threshold_of_logits_is_a_risk_too():
+    keys = risks((200, 200, 300, 300), score_type="logit", threshold=float(logit(0.25)))
+    keys["file"]["a"] = logit(keys["file"]["a"])
+    assert "At a threshold of 25%, treating all has a higher net benefit (0.200) than new (0.100)." in opening(keys)
+
+
+@pytest.mark.parametrize(
+    ("cells", "keys"),
+    [
+        ((350, 50, 300, 300), {}),
+        ((300, 100, 300, 300), {}),  # a tie
+        ((200, 200, 300, 300), {"threshold": None}),
+        ((200, 200, 300, 300), {"prevalence": [0.05]}),
+    ],
+)
+def test_net_benefit_is_left_out_if_the_model_has_it_or_the_config_does_not_ask(cells, keys):
+    assert "net benefit" not in opening(risks(cells, **keys))

@@ -47,7 +47,9 @@ def test_a_tiny_group_that_fails_a_gate_does_not_hide_a_large_one():
     cells = [("A", 1, 600), ("A", 0, 400), ("B", 1, 350), ("B", 0, 650), ("C", 1, 3), ("C", 0, 8)]
     rows = pd.DataFrame(cells, columns=["race", "hired", "n"])
     config = {"preset": "fairness", "adverse": False, "file": rows, "labelled": False, "count": "n", "groups": "race"}
-    text = opening(config | {"models": [{"name": "m", "predicted": "hired"}], "gates": "ratio.selection_rate >= 0.8"})
+    config["models"] = [{"name": "m", "predicted": "hired"}]
+    assert "“B” it is 0.583 (surest of 2 failures)" in opening(config | {"gates": "ratio.selection_rate >= 0.8"})
+    text = opening(config | {"gates": "ratio.selection_rate >= 0.5"})
     assert "“C” (only 11 rows) it is 0.455" in text and "impact ratio of 0.583" in text
 
 

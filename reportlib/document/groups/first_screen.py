@@ -11,7 +11,6 @@ from reportlib.document.context import Context, by_model
 from reportlib.document.drawn import Drawn
 from reportlib.document.forests import forest
 from reportlib.document.layout import FEW, MOST_NAMED, forest_rows
-from reportlib.document.methods.terms import the_nouns
 from reportlib.document.notes import CROSS_VALIDATED_NOTE
 from reportlib.document.phrases import class_words, runs_note, sentences, some
 from reportlib.document.vocabulary import chosen_words, model_noun
@@ -36,9 +35,9 @@ def groups_opening(context: Context) -> tuple[list[Paragraph], list[Finding]]:
     surest, *others = every
     low_ratios = context.claims(LowImpactRatio)
     gaps = [one for one in context.claims(GroupGap) if _is_on(one, surest) and "auc" not in one.metrics]
-    failed = [gate.verdict.worst for gate in context.audit.gates if not gate.passed and gate.verdict.gate.is_on_impact]
+    failed = [gate.verdict.surest for gate in context.audit.gates if not gate.passed and gate.verdict.gate.is_on_impact]
     by_gate = [one for one in low_ratios if failed and one.column == failed[0].column and failed[0].level in one.levels]
-    # A failed gate has said it already, unless its worst level is too small to be sure of.
+    # A failed gate has said it already, unless even its surest failure could be chance.
     on_ratios = [] if failed and (by_gate or not low_ratios) else list(_four_fifths(context, low_ratios))
     told: list[Finding] = [*(by_gate or low_ratios)[:1], *(gaps if surest.gaps else [])]
     return [*on_ratios, _on_gaps(context, surest, others), *_base_rates(context, surest)], told
@@ -71,12 +70,13 @@ def _base_rates(context: Context, claim: GroupsCompared) -> Iterator[Paragraph]:
     levels = context.subject(claim).levels(claim.column or "")
     pair = levels[gap.higher], levels[gap.lower]
     base_rates, precisions = ([level.reported_metrics[key].value for level in pair] for key in ("prevalence", "ppv"))
-    if abs((base_rates[0] or 0) - (base_rates[1] or 0)) >= NOTABLE_BASE_RATES:
+    has_false_alarms = any(value is not None and value < 1 for value in precisions)  # or both could be equal
+    if has_false_alarms and abs((base_rates[0] or 0) - (base_rates[1] or 0)) >= NOTABLE_BASE_RATES:
         precision = context.words.noun("ppv")
         yield paragraph(
             f"For “{gap.higher}” against “{gap.lower}”, the base rate is {' against '.join(map(number, base_rates))}, "
-            f"and the {precision} {' against '.join(map(number, precisions))}. Where base rates differ, "
-            f"{model_noun().indefinite} that errs both ways cannot have equal error rates and equal {precision}.",
+            f"and the {precision} {' against '.join(map(number, precisions))}. With unequal base rates, "
+            f"error rates and {precision} cannot both be equal.",
             role="lead",
         )
 
@@ -128,8 +128,7 @@ def _surest_first(every: Sequence[GroupsCompared]) -> list[GroupsCompared]:
 def _of_the_others(context: Context, surest: GroupsCompared, others: Sequence[GroupsCompared]) -> str:
     with_gaps = list(dict.fromkeys(claim.column or "" for claim in others if claim.gaps))
     if with_gaps:
-        rates = {gap.metric for claim in others for gap in claim.gaps}
-        return f"There are further gaps by {joined_few(with_gaps, FEW)}, in {the_nouns(rates)}."
+        return f"There are further gaps by {joined_few(with_gaps, FEW)}."
     if not context.audit.passed:  # a gate may have failed by the very columns that show no sure gap
         return ""
     columns = list(dict.fromkeys(claim.column or "" for claim in others if claim.column != surest.column))

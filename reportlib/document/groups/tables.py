@@ -207,7 +207,7 @@ def _selections(context: Context, breakdown: Breakdown, has_impact: bool) -> Ite
 def _on_impact(context: Context, of_column: Breakdowns) -> Iterator[str]:
     yield IMPACT_IF_ADVERSE if context.config.adverse else IMPACT_IF_FAVOURABLE
     if _has_named_reference(of_column[0]):
-        yield "The author chose the reference."
+        yield "The reference follows the author’s choice."
     else:
         yield f"That is the most favoured of the known groups that hold at least 2% of the {context.units}."
         small = [
@@ -223,7 +223,8 @@ def _on_impact(context: Context, of_column: Breakdowns) -> Iterator[str]:
 
 
 def _on_selections(context: Context, models: Sequence[ModelResult]) -> Iterator[str]:
-    yield weights_note(models, f"The numbers {context.words.flagged}")
+    if context.has_sampling_weights:  # censoring leaves them counts
+        yield f"The numbers {context.words.flagged} are sums of weights."
     if any(model.cross_validated for model in models):
         yield APPARENT_COUNTS_NOTE
     elif all(map(_selects_above_median, models)):
@@ -248,7 +249,9 @@ def _error_ratios_table(context: Context, of_column: Breakdowns) -> Table:
         for name in one.levels
         for record in (*one.records_of(name, CONFUSION_CELLS), *one.ratios_of(name, ["tpr", "fpr"]))
     ]
-    reference = "the author chose" if _has_named_reference(of_column[0]) else "is the largest of the known groups"
+    reference = (
+        "follows the author’s choice" if _has_named_reference(of_column[0]) else "is the largest of the known groups"
+    )
     notes = [f"A ratio is a level’s rate over that of the reference, which {reference}."]
     if any(model.abstains for model in models):
         notes.append(f"FN and FP include the {context.words.unanswered} cases.")

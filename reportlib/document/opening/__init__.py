@@ -8,7 +8,7 @@ from reportlib.document.groups.first_screen import groups_opening
 from reportlib.document.judges import corrected_paragraph, raters_paragraph
 from reportlib.document.layout import FEW, grouped
 from reportlib.document.opening.designs import centres_paragraph, followup_paragraph, readers_paragraph
-from reportlib.document.opening.differences import from_baseline, from_first_dataset, non_inferiority
+from reportlib.document.opening.differences import from_baseline, from_first_dataset, from_no_model, non_inferiority
 from reportlib.document.opening.findings import Cause, cause_item, causes
 from reportlib.document.opening.gates import gates_verdicts
 from reportlib.document.opening.leader import leader_paragraph
@@ -56,6 +56,7 @@ def _on_the_best(context: Context, models: Sequence[ModelResult], is_brief: bool
     on_centres = list(centres_paragraph(context, best))
     yield from on_centres
     yield leader_paragraph(context, models, is_brief or bool(on_centres))
+    yield from from_no_model(context, models)
     yield from raters_paragraph(context, best)
     yield from corrected_paragraph(context, best)
     yield from readers_paragraph(context, models)

@@ -1,13 +1,16 @@
-"""What the opening says of a difference: from the reference model, from the first data set and from the baseline."""
+"""What the opening says of a difference: from the reference, from no model, the first data set or the baseline."""
 
+import math
 from collections.abc import Iterator, Sequence
 
-from reportlib.document.blocks import Paragraph, paragraph
+from reportlib.document.blocks import Paragraph, bold, paragraph
 from reportlib.document.context import Context, by_model
+from reportlib.document.layout import FEW, grouped
 from reportlib.document.phrases import capitalised, measure_name, signed
 from reportlib.document.verdicts import leader, non_inferiority_verdict
 from reportlib.metrics import is_loss
-from reportlib.notation import number
+from reportlib.notation import joined_few, number, printing_finely
+from reportlib.results.claims import NoNetBenefit
 from reportlib.results.findings import DropOnDataset, Finding
 from reportlib.results.model import ModelResult
 from reportlib.results.records import Record, Role, differences, in_role
@@ -20,6 +23,22 @@ def non_inferiority(context: Context, models: Sequence[ModelResult]) -> Iterator
     if pairs and keys:
         verdicts = [non_inferiority_verdict(context, pairs, key, with_differences=True) for key in keys]
         yield paragraph(" ".join(verdicts), role="lead", records=differences(pairs, keys))
+
+
+def from_no_model(context: Context, models: Sequence[ModelResult]) -> Iterator[Paragraph]:
+    """Which of one data set's models have less net benefit than acting on all, or on none."""
+    claims = [claim for claim in context.claims(NoNetBenefit) if claim.dataset == models[0].dataset]
+    for alike in grouped(claims, lambda one: (one.risk, number(one.rival_benefit), one.is_clear)).values():
+        first = alike[0]
+        with printing_finely():
+            rival = number(first.rival_benefit, [math.nextafter(one.benefit, math.inf) for one in alike])
+            beaten = [f"{one.model} ({number(one.benefit, [one.rival_benefit])})" for one in alike]
+        yield paragraph(
+            f"At a threshold of {100 * first.risk:.3g}%, ",
+            bold(f"{context.words.acting} {'all' if first.acts_on_all else 'none'} has a higher net benefit"),
+            f" ({rival}) than {joined_few(beaten, FEW)}{'' if first.is_clear else ', though not clearly'}.",
+            role="lead",
+        )
 
 
 def from_first_dataset(context: Context, stated: Sequence[Finding]) -> Iterator[Paragraph]:

@@ -8,7 +8,7 @@ from reportlib.document.layout import FEW, grouped
 from reportlib.document.phrases import capitalised, sentences
 from reportlib.document.rules import describe_rule
 from reportlib.document.verdicts import MOST_NAMES
-from reportlib.document.wording.gates import describe_failure, describe_worst, rows_not_judged
+from reportlib.document.wording.gates import describe_failure, describe_surest, rows_not_judged
 from reportlib.notation import joined, joined_few
 from reportlib.results.audit import StatedGate
 from reportlib.results.model import Key
@@ -50,7 +50,7 @@ def _failures(context: Context, rules: Sequence[StatedGate]) -> list[list[Stated
 
 
 def _told(context: Context, rules: Sequence[StatedGate]) -> str:
-    """Each rule that failed, in a sentence with its worst number or, of many, in a clause with its first."""
+    """Each rule that failed, in a sentence with one number or, of many, in a clause with its first."""
     failures = _failures(context, rules)
     if len(failures) <= MOST_IN_FULL:
         ranked = [sorted(alike, key=lambda gate: (_is_apparent(context, gate), -_miss(gate))) for alike in failures]
@@ -81,7 +81,7 @@ def _also(others: Sequence[StatedGate], what: str) -> str:
 def _shortfall(context: Context, gate: StatedGate) -> str:
     """Such as: AUC is 0.798 (must be at least 0.9)."""
     rule = describe_rule(context, gate.verdict.gate)
-    found = describe_worst(gate.verdict, context.audit.bands, rule.subject)
+    found = describe_surest(gate.verdict, context.audit.bands, rule.subject)
     return f"{found} ({'should' if gate.verdict.gate.only_warns else 'must'} be {rule.demand.removeprefix('is ')})"
 
 

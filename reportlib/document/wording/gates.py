@@ -44,7 +44,7 @@ def describe_verdict(verdict: Verdict, bands: Mapping[str, float]) -> str:
         value, limit = _shown(worst.value, verdict, bands), _shown(verdict.limit, verdict, bands)
         message = f"{subject} {value} {signs[verdict.gate.comparison]} {limit}"
     unjudged = f"; {rows_not_judged(verdict.unjudged)}" if verdict.unjudged else ""
-    return message + _also_failing(verdict) + unjudged
+    return message + _also_failing(verdict, worst) + unjudged
 
 
 def rows_not_judged(rows: int) -> str:
@@ -52,35 +52,36 @@ def rows_not_judged(rows: int) -> str:
     return f"{counted(rows, f'{row_noun()} was', f'{row_noun().plural} were')} not judged"
 
 
-def describe_worst(verdict: Verdict, bands: Mapping[str, float], subject: str = "it") -> str:
+def describe_surest(verdict: Verdict, bands: Mapping[str, float], subject: str = "it") -> str:
     """Such as: for site “North” it is 0.612."""
-    worst = verdict.worst
-    if worst.value is None:
-        found = f"{subject} is undefined, as {why_undefined(worst)}"
+    reading = verdict.surest
+    if reading.between and reading not in verdict.failing:  # the column's largest gap is another
+        subject = "one gap" if subject == "it" else subject.replace("the largest gap", "one gap")
+    if reading.value is None:
+        found = f"{subject} is undefined, as {why_undefined(reading)}"
     else:
-        found = f"{subject} is {_shown(worst.value, verdict, bands)}"
-    if worst.cross_validated and worst.value is not None:
+        found = f"{subject} is {_shown(reading.value, verdict, bands)}"
+    if reading.cross_validated and reading.value is not None:
         found += ", cross-validated"
-    if worst.between:
-        found += f", between “{worst.between[0]}” and “{worst.between[1]}”"
-    if worst.level is not None:
-        kind = worst.column or ("the label" if worst.is_label else "the class")
-        is_small = worst.n is not None and worst.n < FEW_EVENTS
-        size = f" (only {counted(worst.n or 0, str(row_noun()), row_noun().plural)})" if is_small else ""
-        found = f"for {kind} “{worst.level}”{size} {found}"
-    elif verdict.gate.scope == "feature":
-        found = f"for “{worst.column}” {found}" if worst.column else found
-    elif worst.column is not None:
-        found = f"by {worst.column} {found}"
-    return found
+    if reading.between:
+        found += f", between “{reading.between[0]}” and “{reading.between[1]}”"
+    if reading.level is not None:
+        kind = reading.column or ("the label" if reading.is_label else "the class")
+        is_small = reading.n is not None and reading.n < FEW_EVENTS
+        size = f" (only {counted(reading.n or 0, str(row_noun()), row_noun().plural)})" if is_small else ""
+        return f"for {kind} “{reading.level}”{size} {found}"
+    if reading.column is None:
+        return found
+    return f"for “{reading.column}” {found}" if verdict.gate.scope == "feature" else f"by {reading.column} {found}"
 
 
 def describe_failure(verdict: Verdict, bands: Mapping[str, float], is_brief: bool = False) -> str:
     """What was found instead, to follow the rule in words."""
-    found = describe_worst(verdict, bands)
+    found = describe_surest(verdict, bands)
     if is_brief and verdict.failing[1:]:
-        return f"{found} (worst of {len(verdict.failing)} failures)"
-    return found + _also_failing(verdict)
+        which = "worst" if verdict.surest == verdict.worst else "surest"
+        return f"{found} ({which} of {len(verdict.failing)} failures)"
+    return found + _also_failing(verdict, verdict.surest)
 
 
 def describe_reading(verdict: Verdict, bands: Mapping[str, float], limits: Sequence[float]) -> list[str]:
@@ -101,8 +102,10 @@ def why_undefined(reading: Reading) -> str | None:
     return reading.obstacle and in_chosen_nouns(reading.obstacle)
 
 
-def _also_failing(verdict: Verdict) -> str:
-    others = [_other_part(verdict, reading) for reading in verdict.failing[1:]]
+def _also_failing(verdict: Verdict, told: Reading) -> str:
+    others = [
+        _other_part(verdict, one) for one in verdict.failing if (one.column, one.level) != (told.column, told.level)
+    ]
     if not others:
         return ""
     unnamed = f" and {len(others) - MOST_OTHERS} more" if len(others) > MOST_OTHERS else ""
