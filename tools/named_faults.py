@@ -101,15 +101,15 @@ FAULTS = (
     Fault(
         "every Word figure given the first picture",
         "writers/word.py",
-        'self.assets.picture(block, "png", self.extra_fonts)',
-        'self.assets.picture(vars(self).setdefault("first", block), "png", self.extra_fonts)',
+        'self.assets.picture(block, "png")',
+        'self.assets.picture(vars(self).setdefault("first", block), "png")',
         AGAINST_THE_PAGE,
     ),
     Fault(
         "every LaTeX figure given the first picture",
-        "writers/assets.py",
-        'self.picture(drawn, "pdf", fonts)',
-        'self.picture(figures[0], "pdf", fonts)',
+        "writers/latex.py",
+        'assets.picture(plot, "pdf")',
+        'assets.picture(vars(assets).setdefault("first", plot), "pdf")',
         AGAINST_THE_PAGE,
     ),
     Fault(

@@ -16,18 +16,9 @@ from reportlib.notation import stated_percent
 from reportlib.publishing.listing import Listing, ModelRow, State, listing_of
 from reportlib.publishing.manifest import MALFORMED, MANIFEST, digest, digests_of, manifest_of, read_manifest
 from reportlib.writers.assets import Assets
-from reportlib.writers.formats import MAIN_FILES
+from reportlib.writers.formats import MAIN_FILES, OUTPUTS
 from reportlib.writers.html import render_page
 
-FORMAT_NAMES = {
-    "html": "Page",
-    "pdf": "PDF",
-    "md": "Markdown",
-    "docx": "Word",
-    "latex": "LaTeX",
-    "summary": "Summary",
-    "json": "JSON",
-}
 CHANCE = 0.5  # where the figures' scale starts, unless something lies below it
 
 
@@ -61,8 +52,8 @@ class ListedReport:
     @property
     def links(self) -> dict[str, str]:
         """The address of each format that it has, the best for reading first."""
-        files = {FORMAT_NAMES[kind]: file for kind, file in MAIN_FILES.items() if file in self.files}
-        return {label: f"./{quote(self.name)}/{file}" for label, file in files.items()}
+        present = [output for output in OUTPUTS.values() if output.main_file in self.files]
+        return {output.title: f"./{quote(self.name)}/{output.main_file}" for output in present}
 
 
 def stored_entry(folder: Path) -> ListedReport:

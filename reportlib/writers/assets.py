@@ -1,8 +1,7 @@
 """What the writers of one report share: its templates, and pictures that are drawn once."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from markupsafe import Markup
 
 from reportlib.document.blocks import Figure
 from reportlib.errors import InputError
-from reportlib.figures.charts import Overview
+from reportlib.figures.drawn import Drawn
 from reportlib.notation import printable
 
 Files = dict[str, bytes]
@@ -27,27 +26,15 @@ class Assets:
 
     def __init__(self, overrides: Path | None = None) -> None:
         self.overrides = overrides
-        self._pictures: dict[tuple[str, str], bytes] = {}
+        self._pictures: dict[tuple[str, str], Drawn] = {}
 
-    def picture(self, figure: Figure, kind: str, fonts: Sequence[str] = ()) -> bytes:
+    def picture(self, figure: Figure, kind: str) -> Drawn:
         """The figure as svg, pdf or png."""
         if (figure.key, kind) not in self._pictures:
             from reportlib.figures.drawing.pictures import render  # a report without figures needs no matplotlib
 
-            self._pictures[figure.key, kind] = render(figure.chart, kind, fonts)
+            self._pictures[figure.key, kind] = render(figure.chart, kind)
         return self._pictures[figure.key, kind]
-
-    def manuscript_figures(self, figures: Sequence[Figure], fonts: Sequence[str]) -> Files:
-        """Each figure as a PDF. The overview is also a PNG, and its plots are also PDFs of their own."""
-        files = {}
-        for figure in figures:
-            singles = []
-            if figure.key == "overview":
-                files[f"figures/{figure.key}.png"] = self.picture(figure, "png", fonts)
-            if isinstance(figure.chart, Overview):
-                singles = [replace(figure, key=key, chart=chart) for key, chart in figure.chart.singles.items()]
-            files |= {f"figures/{drawn.key}.pdf": self.picture(drawn, "pdf", fonts) for drawn in (figure, *singles)}
-        return files
 
     def source(self, name: str) -> str:
         """A file that is used as it stands, such as a style sheet."""

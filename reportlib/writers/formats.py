@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from importlib import import_module
 from importlib.util import find_spec
+from typing import NamedTuple
 
 from reportlib.config.load import Plan
 from reportlib.document.assemble import assemble
@@ -17,19 +18,27 @@ from reportlib.results.audit import StatedAudit
 from reportlib.writers import markdown
 from reportlib.writers.assets import Assets, Files
 
-# Each is imported when it is asked for, since some need matplotlib or an optional package.
-WRITERS = {"html": "html", "md": "markdown", "pdf": "pdf", "docx": "word", "latex": "latex"}
-# The file to open for each format, in the order in which a site's index offers them.
-MAIN_FILES = {
-    "html": "index.html",
-    "pdf": "report.pdf",
-    "md": "report.md",
-    "docx": "report.docx",
-    "latex": "report.tex",
-    "summary": "summary.md",
-    "json": "report.json",
+
+class Output(NamedTuple):
+    """One format."""
+
+    title: str  # in a site's index
+    main_file: str  # the one to open
+    writer: str = ""  # of the whole document. It is imported when asked for, since some need a heavy library
+    extra: tuple[str, str] | None = None  # an optional module that it needs, and the package that installs it
+
+
+# In the order in which a site's index offers them.
+OUTPUTS = {
+    "html": Output("Page", "index.html", "html"),
+    "pdf": Output("PDF", "report.pdf", "pdf", ("typst", "typst")),
+    "md": Output("Markdown", "report.md", "markdown"),
+    "docx": Output("Word", "report.docx", "word", ("docx", "python-docx")),
+    "latex": Output("LaTeX", "report.tex", "latex"),
+    "summary": Output("Summary", "summary.md"),
+    "json": Output("JSON", "report.json"),
 }
-EXTRAS = {"pdf": ("typst", "typst"), "docx": ("docx", "python-docx")}  # the module, and what installs it
+MAIN_FILES = {name: output.main_file for name, output in OUTPUTS.items()}
 # A model's measures, groups and classes get a line each. One for each number would make the file half as large again.
 JSON_DEPTH = 4
 
@@ -37,10 +46,8 @@ _on_one_line = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=
 
 
 def require_extras(formats: Sequence[str]) -> None:
-    absent = {}
-    for name, (module, package) in EXTRAS.items():
-        if name in formats and not find_spec(module):
-            absent[name] = package
+    extras = {name: output.extra for name, output in OUTPUTS.items() if name in formats and output.extra}
+    absent = {name: package for name, (module, package) in extras.items() if not find_spec(module)}
     if absent:
         raise InputError(
             f"Writing {' and '.join(absent)} needs more packages. Run: pip install {' '.join(absent.values())} "
@@ -63,10 +70,10 @@ def render(
     context, assets = Context(audit, plan), Assets(plan.templates)
     document = replace(assemble(context), in_site=neighbours is not None, neighbours=neighbours or {})
     for_readers = replace(document, blocks=tuple(handed_in(document.blocks)))
-    for name, module in WRITERS.items():
-        if name in formats:
+    for name, output in OUTPUTS.items():
+        if name in formats and output.writer:
             progress(f"writing {name}")
-            writer = import_module(f"reportlib.writers.{module}")
+            writer = import_module(f"reportlib.writers.{output.writer}")
             files |= writer.write(document if name == "html" else for_readers, assets)
     if "summary" in formats:
         files |= markdown.write_comment(digest(context), assets)

@@ -3,9 +3,6 @@
 The style sheet decides whether the window has room. A tile is a window on the one picture, which is stored once.
 """
 
-import html
-import json
-import re
 from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -14,6 +11,7 @@ from typing import NamedTuple
 
 from reportlib.document.blocks import Block, Explorer, Figure, Heading, Table, by_heading
 from reportlib.figures.charts import Overview
+from reportlib.figures.drawn import View
 from reportlib.writers.assets import Assets
 
 MOST_COLUMNS_BESIDE = 6  # of a table that stands beside a narrow figure
@@ -97,18 +95,6 @@ def _is_strip(figure: Figure) -> bool:
     return isinstance(figure.chart, Overview) and len(figure.chart.rows) == 1
 
 
-class View(NamedTuple):
-    """A rectangle of a picture, in points from its top left."""
-
-    x: float
-    y: float
-    width: float
-    height: float
-
-    def __str__(self) -> str:
-        return " ".join(f"{length:g}" for length in self)
-
-
 class Tile(NamedTuple):
     """Views side by side, each with the place at which it starts."""
 
@@ -130,19 +116,17 @@ class Picture(NamedTuple):
 
 
 def picture_of(assets: Assets, figure: Figure) -> Picture:
-    """A figure as the page shows it. The first tag of its SVG says where its parts are."""
-    svg = assets.picture(figure, "svg")
-    attributes = dict(re.findall(r'([\w-]+)="([^"]*)"', svg[: svg.index(b">")].decode()))
-    parts = json.loads(html.unescape(attributes["data-parts"]))
-    box = View(*map(float, attributes["viewBox"].split()))
+    """A figure as the page shows it."""
+    drawn = assets.picture(figure, "svg")
+    box = drawn.whole
     return Picture(
-        source=f"data:image/svg+xml;base64,{b64encode(svg).decode()}",
+        source=f"data:image/svg+xml;base64,{b64encode(drawn.content).decode()}",
         box=box,
         width=round(box.width * PIXELS_PER_POINT),
         height=round(box.height * PIXELS_PER_POINT),
-        tiles=list(_tiles(parts["tiles"])),
-        legend_tiles=list(_tiles([[view] for view in parts["legend"]])),
-        roc_square=_as_shares(View(*parts["roc"]), box) if parts["roc"] else None,
+        tiles=list(_tiles(drawn.tiles)),
+        legend_tiles=list(_tiles([[view] for view in drawn.legend_tiles])),
+        roc_square=_as_shares(drawn.roc_square, box) if drawn.roc_square else None,
     )
 
 
@@ -150,9 +134,8 @@ def _as_shares(part: View, whole: View) -> View:
     return View(part.x / whole.width, part.y / whole.height, part.width / whole.width, part.height / whole.height)
 
 
-def _tiles(rectangles: Sequence[Sequence[Sequence[float]]]) -> Iterator[Tile]:
+def _tiles(parts: Sequence[Sequence[View]]) -> Iterator[Tile]:
     """Tiles that are all on one scale, even where the widest has to shrink."""
-    parts = [[View(*rectangle) for rectangle in of_tile] for of_tile in rectangles]
     widest = max((sum(view.width for view in views) for views in parts), default=1)
     pixels_per_point = min(PIXELS_PER_POINT_IN_TILES, WIDEST_TILE / widest)
     for views in parts:

@@ -1,14 +1,14 @@
 """LaTeX: a report that compiles, and tables, figures, Methods and references to take into a manuscript one by one."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import zip_longest
 
-from reportlib.document.blocks import Document, Paragraph
+from reportlib.document.blocks import Document, Figure, Paragraph
 from reportlib.document.references import cited_in
 from reportlib.document.works import OTHERS, WORKS, Article, Book, Work
+from reportlib.figures.charts import Overview
 from reportlib.figures.drawing import fonts
 from reportlib.writers.assets import Assets, Files
 from reportlib.writers.latex_tables import latex_table
@@ -27,14 +27,14 @@ OPENING, CLOSING = "\\begingroup\\emergencystretch=3em\n", "\\par\\endgroup\n"
 
 def write(document: Document, assets: Assets) -> Files:
     """report.tex, with a file for each table and figure."""
-    families = list(fonts.extra_fonts([figure.chart for figure in document.figures], "latex"))
-    files = assets.manuscript_figures(document.figures, families)
     texts = {f"tables/{table.key}.tex": latex_table(table, assets) for table in document.tables}
+    files = methods_files(document)
     for figure in document.figures:
+        files |= _pictures(figure, assets)
         texts[f"figures/{figure.key}.tex"] = assets.render(
             "latex/figure.tex.j2", escape, figure=figure, text=running_text
         )
-    blocks = in_order_of_pages(document.blocks, lambda figure: _height(files[f"figures/{figure.key}.pdf"]))
+    blocks = in_order_of_pages(document.blocks, assets, "pdf")
     report = partial(
         assets.render,
         "latex/report.tex.j2",
@@ -45,14 +45,18 @@ def write(document: Document, assets: Assets) -> Files:
     )
     texts["report.tex"] = report(fallbacks=[])
     if rare_characters := beyond_pdflatex("".join(texts.values())):
-        texts["report.tex"] = report(fallbacks=[*FALLBACK_FONTS, *fonts.extra_fonts(sorted(rare_characters), "latex")])
-    return files | methods_files(document) | {name: text.encode() for name, text in texts.items()}
+        texts["report.tex"] = report(fallbacks=[*FALLBACK_FONTS, *fonts.extra_fonts(sorted(rare_characters))])
+    return files | {name: text.encode() for name, text in texts.items()}
 
 
-def _height(pdf: bytes) -> float:
-    """In points, of a PDF that matplotlib wrote."""
-    (page_box,) = re.findall(rb"/MediaBox\s*\[([^]]*)\]", pdf)
-    return float(page_box.split()[-1])
+def _pictures(figure: Figure, assets: Assets) -> Files:
+    """The figure as a PDF. The overview is also a PNG, and its plots are also PDFs of their own."""
+    singles = figure.chart.singles if isinstance(figure.chart, Overview) else {}
+    plots = [figure, *(replace(figure, key=key, chart=chart) for key, chart in singles.items())]
+    files = {f"figures/{plot.key}.pdf": assets.picture(plot, "pdf").content for plot in plots}
+    if figure.key == "overview":
+        files["figures/overview.png"] = assets.picture(figure, "png").content
+    return files
 
 
 def methods_files(document: Document) -> Files:

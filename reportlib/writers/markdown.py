@@ -22,7 +22,7 @@ RULES = {"left": ":--", "center": ":-:", "right": "--:"}
 
 def write(document: Document, assets: Assets) -> Files:
     """report.md and its figures."""
-    figures = {f"figures/{figure.key}.svg": assets.picture(figure, "svg") for figure in document.figures}
+    figures = {f"figures/{figure.key}.svg": assets.picture(figure, "svg").content for figure in document.figures}
     return {"report.md": _render(document, assets, comment=False), **figures}
 
 

@@ -1,9 +1,10 @@
 """Where a page may not end, in LaTeX, Word and PDF alike."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import chain, pairwise
 
 from reportlib.document.blocks import Block, Cell, Figure, Heading, Paragraph, Table
+from reportlib.writers.assets import Assets
 from reportlib.writers.paper_tables import row_groups
 
 SHORT_RUN = 8  # so many rows, as a table or a group, are not broken across pages
@@ -14,11 +15,12 @@ LONGEST_INTRODUCTION = 400  # characters; more is enough text to stand under a h
 PAGE_HIGH = 480  # points; a figure of two thirds of the page
 
 
-def in_order_of_pages(blocks: Sequence[Block], height_of: Callable[[Figure], float]) -> list[Block]:
+def in_order_of_pages(blocks: Sequence[Block], assets: Assets, kind: str) -> list[Block]:
     """Without floats, a page-high figure leaves the page before it blank, unless the table after it fills that."""
     ordered = list(blocks)
     for place, (block, following) in enumerate(pairwise(blocks)):
-        if isinstance(block, Figure) and isinstance(following, Table) and height_of(block) > PAGE_HIGH:
+        is_page_high = isinstance(block, Figure) and assets.picture(block, kind).whole.height > PAGE_HIGH
+        if is_page_high and isinstance(following, Table):
             ordered[place : place + 2] = following, block
     return ordered
 

@@ -24,7 +24,7 @@ CELL_FIELDS = ("text", "notes", "align", "span", "tone", "model", "slot", "pad")
 
 
 def write(document: Document, assets: Assets) -> Files:
-    extra = fonts.extra_fonts(document, "pdf")
+    extra = fonts.extra_fonts(document)
     data = {
         "title": printable(document.title),
         "authors": _plain(document.authors, assets),
@@ -81,7 +81,7 @@ def _entry(value: Block | Span, assets: Assets) -> dict[str, object]:
     entry = {name: _plain(getattr(value, name), assets) for name in names}
     entry["kind"] = getattr(value, "kind", "")
     if isinstance(value, Figure):
-        entry |= {"svg": assets.picture(value, "svg").decode(), "wide": value.chart.wide}
+        entry |= {"svg": assets.picture(value, "svg").content.decode(), "wide": value.chart.wide}
     elif isinstance(value, Table):
         entry["is_narrow_matrix"] = value.is_two_class_matrix and total(column_needs(value)).snug <= PAGE / 2
         entry["parts"] = [

@@ -8,7 +8,6 @@ import zipfile
 
 import docx.document
 from docx.enum.text import WD_ALIGN_PARAGRAPH
-from docx.image.image import Image
 from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
@@ -16,7 +15,6 @@ from docx.shared import Emu, Mm
 from docx.text.paragraph import Paragraph as WordParagraph
 
 from reportlib.document.blocks import Block, Bullets, Code, Document, Figure, Heading, Paragraph, Span, Table
-from reportlib.figures.drawing import fonts
 from reportlib.notation import printable
 from reportlib.writers.assets import Assets, Files
 from reportlib.writers.page_breaks import in_order_of_pages, introductions
@@ -30,11 +28,11 @@ LONGEST_PROPERTY = 255  # characters; Word's limit
 
 
 def write(document: Document, assets: Assets) -> Files:
-    writer = _Writer(assets, list(fonts.extra_fonts([figure.chart for figure in document.figures], "docx")))
+    writer = _Writer(assets)
     writer.new_paragraph("Title", document.title)
     if document.byline:
         writer.new_paragraph("Subtitle", document.byline)
-    blocks = in_order_of_pages(document.blocks, writer.height_of)
+    blocks = in_order_of_pages(document.blocks, assets, "png")
     held = introductions(blocks)
     for place, block in enumerate(blocks):
         if isinstance(block, Paragraph) and place in held:
@@ -61,8 +59,8 @@ def _style_of(paragraph: Paragraph, depth: int) -> str:
 
 
 class _Writer:
-    def __init__(self, assets: Assets, extra_fonts: list[str]) -> None:
-        self.assets, self.extra_fonts = assets, extra_fonts
+    def __init__(self, assets: Assets) -> None:
+        self.assets = assets
         self.file = styled_file()
         # python-docx would search all styles, and the whole body, for each paragraph that it adds.
         self._style_ids = {style.name: style.style_id for style in self.file.styles}
@@ -87,10 +85,6 @@ class _Writer:
             self._table(block)
         elif isinstance(block, Figure):
             self._figure(block)
-
-    def height_of(self, figure: Figure) -> float:
-        """In points."""
-        return float(Image.from_blob(self.assets.picture(figure, "png", self.extra_fonts)).height.pt)
 
     def new_paragraph(self, style: str, text: str = "") -> WordParagraph:
         paragraph = WordParagraph(OxmlElement("w:p"), self.file)
@@ -145,7 +139,7 @@ class _Writer:
         return paragraph
 
     def _figure(self, block: Figure) -> None:
-        png = io.BytesIO(self.assets.picture(block, "png", self.extra_fonts))
+        png = io.BytesIO(self.assets.picture(block, "png").content)
         picture = self.new_paragraph("Figure").add_run().add_picture(png)
         shrink = min(1, TALLEST / picture.height, TEXT_WIDTH / picture.width)
         picture.width, picture.height = Emu(int(picture.width * shrink)), Emu(int(picture.height * shrink))

@@ -141,11 +141,11 @@ def test_a_forest_shows_each_runs_value():
 
 
 def test_drawing_in_threads_leaves_the_callers_settings_alone():
-    expected = render(CURVE, "svg")
+    expected = render(CURVE, "svg").content
     with matplotlib.rc_context({"font.size": 21, "lines.solid_capstyle": "round"}):
         settings, filters = dict(dict.items(matplotlib.rcParams)), list(warnings.filters)
         with ThreadPoolExecutor(4) as pool:
-            assert set(pool.map(render, [CURVE] * 8, ["svg"] * 8)) == {expected}
+            assert {drawn.content for drawn in pool.map(render, [CURVE] * 8, ["svg"] * 8)} == {expected}
         assert dict(dict.items(matplotlib.rcParams)) == settings and warnings.filters == filters
 
 
@@ -181,7 +181,7 @@ def test_no_words_collide_or_leave_the_picture(name):
 def test_dollar_signs_are_never_mathematics():
     names = [r"$\oops$", "_$5 or $6", r"\$7$"]
     for chart in charts_naming(names):
-        shown = "".join(ElementTree.fromstring(render(chart, "svg")).itertext())
+        shown = "".join(ElementTree.fromstring(render(chart, "svg").content).itertext())
         assert all(name in shown for name in names), type(chart)
 
 
@@ -195,7 +195,7 @@ def test_a_callers_own_labels_may_be_mathematics():
 def test_the_callers_backend_does_not_matter(backend, kept):
     script = (
         "import os; from reportlib.figures.charts import Bars; from reportlib.figures.drawing.pictures import render;"
-        "open('bars.svg', 'wb').write(render(Bars('Gain', {'age': 1}), 'svg'));"
+        "open('bars.svg', 'wb').write(render(Bars('Gain', {'age': 1}), 'svg').content);"
         "import matplotlib; print(os.environ['MPLBACKEND'], dict.get(matplotlib.rcParams, 'backend'))"
     )
     environment = os.environ | {"MPLBACKEND": backend, "PYTHONPATH": str(ROOT)}

@@ -40,7 +40,7 @@ def texts(value: object) -> Iterator[str]:
             yield from texts(item)
 
 
-def extra_fonts(content: object, format_name: str) -> dict[str, str]:
+def extra_fonts(content: object) -> dict[str, str]:
     """The family and the file of each installed font that `content` needs. A character in none stops the build."""
     characters = set(printable("".join(texts(content))))
     needed = set(filter(_has_a_glyph, characters))
@@ -50,8 +50,8 @@ def extra_fonts(content: object, format_name: str) -> dict[str, str]:
         best = max(installed_fonts(), key=lambda path: len(needed & _characters(path)), default=None)
         if best is None or not needed & _characters(best):
             raise InputError(
-                f"{format_name}: no installed font has {listed(sorted(needed))}, which would print as boxes. Install "
-                "one that does (for Chinese, Japanese or Korean, Noto Sans CJK), or rename what holds them."
+                f"For pdf, docx and latex, no installed font has {listed(sorted(needed))}, which would print as boxes. "
+                "Install one that does (for Chinese, Japanese or Korean, Noto Sans CJK), or rename what holds them."
             )
         font_manager.fontManager.addfont(best)
         found[FT2Font(best).family_name] = best

@@ -1,20 +1,19 @@
 """A chart as a matplotlib figure, and as the bytes of an SVG, PDF or PNG file."""
 
 import io
-import json
 import re
 import warnings
-from collections.abc import Iterable, Sequence
-from html import escape
+from collections.abc import Iterable
 from operator import sub
 
 from matplotlib.figure import Figure
 
 from reportlib.figures.charts import Bars, Chart, Distributions, Forest, HeatMap, Lines, Overview, Panels, Timeline
 from reportlib.figures.drawing import bars, distributions, forest, heat_map, lines, panels, timeline
-from reportlib.figures.drawing.fonts import POINTS
-from reportlib.figures.drawing.layout import Box, Sheet
+from reportlib.figures.drawing.fonts import extra_fonts
+from reportlib.figures.drawing.layout import Sheet
 from reportlib.figures.drawing.style import house_style
+from reportlib.figures.drawn import Drawn
 
 DPI = 300  # what journals ask for
 SCREEN_FONTS = "'Helvetica Neue', Helvetica, Arial, 'Liberation Sans', 'DejaVu Sans', sans-serif"
@@ -29,23 +28,24 @@ STEPS_PER_POINT = 100  # coordinates are kept to a hundredth of a point
 NEEDLESS = re.compile(r"""(; font-family:)? 'DejaVu Sans'| transform="rotate\(-?0 [^"]*"|; text-anchor: start""")
 
 
-def render(chart: Chart, kind: str, fonts: Sequence[str] = ()) -> bytes:
-    """The chart as svg, pdf or png. `fonts` are families for characters that the built-in font lacks."""
-    picture = io.BytesIO()
+def render(chart: Chart, kind: str) -> Drawn:
+    """The chart as svg, pdf or png. The last two take any character that the built-in font lacks from another."""
+    fonts = [] if kind == "svg" else list(extra_fonts(chart))
+    file = io.BytesIO()
     with house_style(fonts), warnings.catch_warnings():
         if kind == "svg":  # whose viewer finds the glyphs
             warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         sheet = figure_of(chart)
-        sheet.savefig(picture, format=kind, dpi=DPI, metadata=dict.fromkeys(METADATA[kind]))
+        sheet.savefig(file, format=kind, dpi=DPI, metadata=dict.fromkeys(METADATA[kind]))
+    content = file.getvalue()
     if kind == "svg":
-        attributes = f'font-family="{SCREEN_FONTS}" data-parts="{escape(_parts(sheet))}"'
-        return compact(picture.getvalue().decode()).replace("<svg", f"<svg {attributes}", 1).encode()
-    return picture.getvalue()
+        content = compact(content.decode()).replace("<svg", f'<svg font-family="{SCREEN_FONTS}"', 1).encode()
+    return sheet.drawn_as(content)
 
 
-def matplotlib_figure(chart: Chart, fonts: Sequence[str] = ()) -> Figure:
+def matplotlib_figure(chart: Chart) -> Figure:
     """The chart in the report's style, for the caller to change, show or save. pyplot does not know of it."""
-    with house_style(fonts):
+    with house_style():
         return figure_of(chart)
 
 
@@ -68,18 +68,6 @@ def figure_of(chart: Chart) -> Sheet:
             return timeline.figure(chart)
         case HeatMap():
             return heat_map.figure(chart)
-
-
-def _parts(sheet: Sheet) -> str:
-    """The sheet's tiles and ROC square, as JSON for writers/html_layout.py. A box is as in an SVG's viewBox."""
-
-    def view(box: Box) -> list[float]:
-        from_top = float(sheet.get_figheight()) - box.top
-        return [round(length * POINTS, 2) for length in (box.left, from_top, box.width, box.height)]
-
-    tiles = [[view(box) for box in tile] for tile in sheet.tiles]
-    legend, roc = list(map(view, sheet.legend_tiles)), sheet.roc_square and view(sheet.roc_square)
-    return json.dumps({"tiles": tiles, "legend": legend, "roc": roc}, separators=(",", ":"))
 
 
 def compact(svg: str) -> str:
