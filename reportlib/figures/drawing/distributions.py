@@ -87,8 +87,8 @@ def _name_row(row: Distribution, axes: Axes, plot: Box, size: float) -> None:
         label = _label(row, plot.width)
         axes.text(0, plot.top + ROW_GAP, label, va="bottom", fontsize=size, transform=across_as_share)
     else:
-        marker = look_of(row.style).marker_alone().options
-        axes.plot(-MARKER_GAP / plot.width, plot.middle, transform=across_as_share, clip_on=False, **marker)
+        marker = look_of(row.style).marker_alone().line([-MARKER_GAP / plot.width], [plot.middle])
+        axes.add_line(marker).set(transform=across_as_share, clip_on=False)
 
 
 def _label(row: Distribution, width: float) -> str:

@@ -27,41 +27,34 @@ def figure(chart: Forest) -> Sheet:
     """A sheet a page wide and as tall as its rows, with the legend underneath."""
     entries = [Entry(wrapped(label, WIDEST_ENTRY), look_of(style).marked()) for style, label in chart.legend.items()]
     legend = Legend(entries, PAGE - 0.1)
-    names = Box(0, legend.height, _labels_width(chart), BELOW + float(_row_heights(chart).sum()) + 0.04)
+    labels = ["\n".join(wrapped(line, WIDEST_NAME) for line in row.split("\n", 1)) for row in chart.rows]
+    series_step = SERIES_STEP + DOTS_DROP if any(panel.dots for panel in chart.panels) else SERIES_STEP
+    marks_height = series_step * max(map(_slots, chart.panels))
+    heights = np.array([max(text_height(label), marks_height) + 0.1 for label in labels])
+    names = Box(0, legend.height, 0.1 + text_width(labels), BELOW + float(heights.sum()) + 0.04)
+
     count = len(chart.panels)
     step = min((PAGE - names.width) / count, max(WIDEST_TILE - names.width, NARROWEST_PANEL))
     names = names._replace(left=(PAGE - names.width - step * count) / 2)
     seams = [names.right + place * step for place in range(count + 1)]
+
     sheet = Sheet(PAGE, names.top)
     boxes = [Box(seam + GAP / 2, names.bottom + BELOW, step - GAP, names.height - BELOW - 0.04) for seam in seams[:-1]]
     for panel, box in zip(chart.panels, boxes, strict=True):
-        _draw_panel(panel, sheet.place_axes(box), _row_heights(chart), _series_step(chart))
-    if chart.summary_rows:
-        for axes in sheet.axes:
-            axes.axhline(_row_heights(chart)[: -chart.summary_rows].sum(), color=INK, linewidth=0.8)
-    _name_rows(chart, sheet.axes[0])
+        axes = sheet.place_axes(box)
+        _draw_panel(panel, axes, heights, series_step)
+        if chart.summary_rows:
+            axes.axhline(heights[: -chart.summary_rows].sum(), color=INK, linewidth=0.8)
+    _name_rows(sheet.axes[0], labels, heights, names.width)
     sheet.tiles += tiles_beside(names, seams)
     sheet.legend_tiles += legend.draw(sheet, (PAGE - legend.width) / 2, legend.height)
     return sheet
 
 
-def _name_rows(chart: Forest, axes: Axes) -> None:
+def _name_rows(axes: Axes, labels: Sequence[str], heights: Floats, room: float) -> None:
     """Set the names flush left, at the far side of their room."""
-    heights = _row_heights(chart)
-    axes.set_yticks(np.cumsum(heights) - heights / 2, _labels(chart), horizontalalignment="left")
-    axes.tick_params("y", left=False, length=0, pad=(GAP / 2 + _labels_width(chart) - 0.02) * POINTS)
-
-
-def _labels(chart: Forest) -> list[str]:
-    return ["\n".join(wrapped(line, WIDEST_NAME) for line in row.split("\n", 1)) for row in chart.rows]
-
-
-def _labels_width(chart: Forest) -> float:
-    return 0.1 + text_width(_labels(chart))
-
-
-def _series_step(chart: Forest) -> float:
-    return SERIES_STEP + DOTS_DROP if any(panel.dots for panel in chart.panels) else SERIES_STEP
+    axes.set_yticks(np.cumsum(heights) - heights / 2, labels, horizontalalignment="left")
+    axes.tick_params("y", left=False, length=0, pad=(GAP / 2 + room - 0.02) * POINTS)
 
 
 def _slots(panel: Panel) -> int:
@@ -69,11 +62,6 @@ def _slots(panel: Panel) -> int:
     rows = zip(*panel.series.values(), strict=True)
     is_shared = any(sum(estimate is not None for estimate in row) > 1 for row in rows)
     return len(panel.series) if is_shared else 1
-
-
-def _row_heights(chart: Forest) -> Floats:
-    marks_height = _series_step(chart) * max(map(_slots, chart.panels))
-    return np.array([max(text_height(label), marks_height) + 0.1 for label in _labels(chart)])
 
 
 def _draw_panel(panel: Panel, axes: Axes, heights: Floats, series_step: float) -> None:
@@ -90,7 +78,7 @@ def _draw_panel(panel: Panel, axes: Axes, heights: Floats, series_step: float) -
             _draw_dots(panel.dots[style], axes, depths + DOTS_DROP, look_of(style))
     for place, style in ((panel.reference, "dotted"), (panel.margin, "dashed")):
         if place is not None:
-            axes.axvline(place, zorder=0, **look_of(style).options)
+            axes.add_line(look_of(style).line([place] * 2, [total, 0])).set_zorder(0)
     rules = np.cumsum(heights)[:-1]
     rule_depths, rule_ends = shapes.segments(rules, [low] * rules.size, [high] * rules.size)
     axes.plot(rule_ends, rule_depths, color=PALE, linewidth=0.5, zorder=0)
@@ -107,7 +95,7 @@ def _draw_estimates(estimates: Sequence[Estimate | None], axes: Axes, depths: Fl
     y, values, lows, highs = np.array(rows, float).reshape(-1, 4).T
     interval_depths, interval_ends = shapes.segments(y, lows, highs)
     axes.plot(interval_ends, interval_depths, color=look.colour, linewidth=1.1, solid_capstyle="butt")
-    axes.plot(values, y, clip_on=False, **look.marker_alone().options)
+    axes.add_line(look.marker_alone().line(values, y)).set_clip_on(False)
 
 
 def _draw_dots(rows: Sequence[Sequence[float]], axes: Axes, depths: Floats, look: Look) -> None:

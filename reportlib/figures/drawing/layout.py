@@ -139,7 +139,7 @@ class Legend:
         for column in self._columns:
             has_samples = any(entry.look for entry in column)
             drawn = sheet.legend(
-                [Line2D([], [], **look.options) if look else Line2D([], [], linestyle="none") for _, look in column],
+                [look.line() if look else Line2D([], [], linestyle="none") for _, look in column],
                 [""] * len(column),  # matplotlib 3.9 would drop an entry whose label starts with an underscore
                 loc="upper left",
                 bbox_to_anchor=sheet.as_shares(left, top - PADDING),

@@ -82,10 +82,8 @@ def draw_lines(lines: Sequence[Line], axes: Axes, scale: float = 1) -> None:
         x, y = np.asarray(line.x, float), np.asarray(line.y, float)
         _draw_intervals(line, axes)
         zorder = 1 if isinstance(line.style, str) else 3
-        [drawn] = axes.plot(
-            x, y, label=line.label, zorder=zorder, clip_on=not line.dots, **_look(line, rivals, scale).options
-        )
-        drawn.set_gid(_group_id(line))
+        drawn = axes.add_line(_look(line, rivals, scale).line(x, y))
+        drawn.set(label=line.label, zorder=zorder, clip_on=not line.dots, gid=_group_id(line))
         # Each curve's markers start at another place, so that they do not pile up. A curve may have no points.
         if _has_spaced_markers(line, rivals) and np.isfinite(x + y).any():
             drawn.set_markevery((MARKER_SPACING * (rivals.index(line.style) + 1) / (len(rivals) + 1), MARKER_SPACING))
@@ -103,11 +101,11 @@ def _draw_points(lines: Sequence[Line], axes: Axes, size: float) -> None:
     if not marked:
         return
     places = axes.transData.transform([point for point, _ in marked]) * POINTS / axes.figure.dpi
-    for index, (point, line) in enumerate(marked):
+    for index, ((x, y), line) in enumerate(marked):
         distances = np.linalg.norm(places[index + 1 :] - places[index], axis=1)
         covering = min(int((distances < HIDDEN_WITHIN * size).sum()), MOST_COVERING)
         marker = look_of(line.style).marker_alone(size * (1 + GROWTH * covering))
-        axes.plot(*point, zorder=4, clip_on=False, gid=_group_id(line), **marker.options)
+        axes.add_line(marker.line([x], [y])).set(zorder=4, clip_on=False, gid=_group_id(line))
 
 
 def _rivals(lines: Sequence[Line]) -> list[Style]:

@@ -6,7 +6,6 @@ from math import ceil
 
 import matplotlib.legend
 from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
 
 from reportlib.figures.charts import Axis, Distributions, Facet, Lines, Overview, Panels
 from reportlib.figures.drawing import distributions, lines
@@ -148,7 +147,7 @@ def _draw_notes(facet: Facet, axes: Axes, size: float) -> None:
     looks = [look_of(note.style) for note in facet.notes]
     notes = matplotlib.legend.Legend(
         axes,
-        [Line2D([], [], **look.marker_alone(size * 0.85).options) for look in looks],
+        [look.marker_alone(size * 0.85).line() for look in looks],
         [wrapped(note.text, box_of(axes).width - 0.2, 1, size) for note in facet.notes],
         loc=facet.corner,
         fontsize=size,

@@ -4,10 +4,12 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Literal, TypedDict
+from typing import Literal
 
 import matplotlib.style
+from matplotlib.lines import Line2D
 from matplotlib.path import Path
+from numpy.typing import ArrayLike
 
 from reportlib.figures.charts import CLASS_COLOURS, OfClass, Style
 from reportlib.figures.drawing.fonts import SIZE
@@ -55,18 +57,6 @@ Dashes = Literal["-", "none"] | tuple[float, tuple[float, ...]]
 DASHES: dict[str, Dashes] = {"dotted": (0, (1, 2)), "dashed": (0, (5, 2.5))}
 
 
-class LineOptions(TypedDict):
-    """Keyword arguments of matplotlib's Line2D."""
-
-    color: str
-    linewidth: float
-    linestyle: Dashes
-    marker: str | Path
-    markersize: float
-    markeredgecolor: str
-    markeredgewidth: float
-
-
 @dataclass(frozen=True)
 class Look:
     """How a line and its markers are drawn. Sizes are in points."""
@@ -84,10 +74,12 @@ class Look:
         """This look with markers, and no line between them."""
         return replace(self, marker_size=size, dashes="none")
 
-    @property
-    def options(self) -> LineOptions:
+    def line(self, x: ArrayLike = (), y: ArrayLike = ()) -> Line2D:
+        """A line that looks so. With no points, it is a sample for a legend."""
         reach = max(abs(length) for corner in self.outline for length in corner)  # which matplotlib scales away
-        return LineOptions(
+        return Line2D(
+            x,
+            y,
             color=self.colour,
             linewidth=self.width,
             linestyle=self.dashes,

@@ -129,7 +129,7 @@ def _draw_lone_points(line: Line, axes: Axes) -> None:
     if line.band:
         lows, highs = (np.asarray(ends, float)[is_lone] for ends in line.band)
         axes.plot(*shapes.segments(x[is_lone], lows, highs), color=look.colour, linewidth=1.5, alpha=0.3)
-    axes.plot(x[is_lone], y[is_lone], zorder=3, **look.marker_alone(5).options)
+    axes.add_line(look.marker_alone(5).line(x[is_lone], y[is_lone])).set_zorder(3)
 
 
 def _volume_ticks(volume: Volume) -> list[float]:
