@@ -118,25 +118,54 @@ class Report(StatedAudit, _Views):
 class Evaluation(ModelResult, _Views):
     """The result of `evaluate`: one model on one data set, and what holds for the evaluation as a whole."""
 
-    # These are the audit's, and so hold for all data sets.
-    features: tuple[Feature, ...]  # the input variables, best first
-    outcome: Outcome | None  # what those are ranked against
-    changes: tuple[Change, ...]  # from the baseline
-    findings: tuple[StatedFinding, ...]  # worst first
-    gates: tuple[StatedGate, ...]
-    watch: tuple[StatedGate, ...]
-    passed: bool  # whether every gate did
-
     def __init__(self, result: ModelResult, audit: StatedAudit, plan: Plan, given: Given | None = None) -> None:
-        of_the_audit = {name: getattr(audit, name) for name in Evaluation.__annotations__}
-        vars(self).update(vars(result) | of_the_audit)
+        vars(self).update(vars(result))
         self._audit, self._plan, self._given = audit, plan, given
 
     @property
     def datasets(self) -> dict[str, "Evaluation"]:
         """The result on each data set, in order. Empty without `datasets`."""
-        on_datasets = {result.dataset: result for result in self._audit.models if result.dataset}
-        return {name: Evaluation(result, self._audit, self._plan, self._given) for name, result in on_datasets.items()}
+        results = self._audit.models
+        return {
+            result.dataset: Evaluation(result, self._audit, self._plan, self._given)
+            for result in results
+            if result.dataset
+        }
+
+    @property
+    def features(self) -> tuple[Feature, ...]:
+        """The input variables, best first."""
+        return self._audit.features
+
+    @property
+    def outcome(self) -> Outcome | None:
+        """What the features are ranked against."""
+        return self._audit.outcome
+
+    @property
+    def changes(self) -> tuple[Change, ...]:
+        """The differences from the baseline."""
+        return self._audit.changes
+
+    @property
+    def findings(self) -> tuple[StatedFinding, ...]:
+        """What a reviewer should know, on all data sets, worst first."""
+        return self._audit.findings
+
+    @property
+    def gates(self) -> tuple[StatedGate, ...]:
+        """How each gate was judged, on all data sets."""
+        return self._audit.gates
+
+    @property
+    def watch(self) -> tuple[StatedGate, ...]:
+        """How each watch rule was judged, on all data sets."""
+        return self._audit.watch
+
+    @property
+    def passed(self) -> bool:
+        """Whether every gate passed, on all data sets."""
+        return self._audit.passed
 
     def __repr__(self) -> str:
         return f"<Evaluation {str(self.key)!r}: {self.headline(self._audit.bands)}>"
