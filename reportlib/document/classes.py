@@ -75,7 +75,7 @@ def _class_table(
     """These classes, each with its main measures and what it is taken for."""
     breakdown, records = breakdown_of(model, By.CLASS), []
     keys = ["positives", *PROFILES[model.task].by_class]
-    if len(model.classes) <= MOST_IN_TABLE:  # among many, nearly every AUC is close to 1
+    if len(model.classes) <= MOST_COLUMNS:  # among many, nearly every AUC is close to 1
         keys.append("auc")
     for name in (result.name for result in classes):
         size, *rates = breakdown.records_of(name, keys)

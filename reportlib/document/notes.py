@@ -31,7 +31,6 @@ APPARENT_NOTE = (
 )
 CROSS_VALIDATED_NOTE = "At a tuned threshold the rates are cross-validated."
 APPARENT_COUNTS_NOTE = "The counts do not allow for the tuning."
-RATIOS_OF_RATES = frozenset({"lr_positive", "lr_negative", "dor"})
 BANDS_NOTE = "The bands are one convention for naming ranges of the AUC."
 # Of the measures whose titles do not say what they are.
 MEANINGS = {
@@ -69,8 +68,6 @@ def notes_on(context: Context, records: Sequence[Record], has_full_names: bool =
         yield BANDS_NOTE
     if not any(map(_is_of_a_run, records)):
         yield runs_note([*models, *_rivals(context, records)])
-        if not RATIOS_OF_RATES.isdisjoint(keys) and any(model.runs for model in models):
-            yield f"A ratio is the mean of each {run_noun(models)}’s own, so the mean counts give another."
     yield undefined_note(context, records)
 
 

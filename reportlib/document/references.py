@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from reportlib.document.blocks import Bullets, Paragraph, Span, bullets, paragraph
-from reportlib.document.works import OTHERS, WORKS, Article, Book, Work
+from reportlib.document.works import WORKS, Article, Book, Work
 
 MARK = "\ufdd0"  # a noncharacter, which Unicode keeps for a program's internal use
 CITATION = re.compile(f"{MARK}([a-z0-9]+){MARK}")
@@ -42,8 +42,7 @@ def reference_list(keys: Sequence[str]) -> Bullets:
 
 
 def _reference(work: Work) -> str:
-    authors = work.authors.replace(f", {OTHERS}", ", et al")
-    text = f"{authors}. {work.title}. {_source(work)}."
+    text = f"{work.authors}. {work.title}. {_source(work)}."
     return f"{text} doi:{work.doi}" if work.doi else text
 
 

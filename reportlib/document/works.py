@@ -2,11 +2,9 @@
 
 from typing import NamedTuple
 
-OTHERS = "others"  # BibTeX's word for the authors after the sixth
-
 
 class Article(NamedTuple):
-    authors: str  # such as: Van Calster B, Collins GS
+    authors: str  # such as: Vickers AJ, Elkin EB
     title: str
     journal: str  # as the National Library of Medicine abbreviates it
     year: int
@@ -235,12 +233,6 @@ WORKS: dict[str, Work] = {
         "Uno H, Cai T, Tian L, Wei LJ",
         "Evaluating prediction rules for t-year survivors with censored regression models",
         "J Am Stat Assoc", 2007, 102, "478", "527–537", "10.1198/016214507000000149",
-    ),
-    "vancalster2025": Article(
-        f"Van Calster B, Collins GS, Vickers AJ, Wynants L, Kerr KF, Barreñada L, {OTHERS}",
-        "Evaluation of performance measures in predictive artificial intelligence models to support medical "
-        "decisions: overview and guidance",
-        "Lancet Digit Health", 2025, 7, "", "100916", "10.1016/j.landig.2025.100916",
     ),
     "vickers2006": Article(
         "Vickers AJ, Elkin EB",

@@ -7,7 +7,7 @@ from itertools import zip_longest
 
 from reportlib.document.blocks import Document, Figure, Paragraph
 from reportlib.document.references import cited_in
-from reportlib.document.works import OTHERS, WORKS, Article, Book, Work
+from reportlib.document.works import WORKS, Article, Book, Work
 from reportlib.figures.charts import Overview
 from reportlib.figures.drawing import fonts
 from reportlib.writers.assets import Assets, Files
@@ -112,9 +112,7 @@ def _source(work: Work) -> tuple[str, dict[str, str]]:
 
 
 def _author(name: str) -> str:
-    """A name as BibTeX wants it: Van Calster B becomes {Van Calster}, B."""
-    if name == OTHERS:
-        return name
+    """A name as BibTeX wants it: van Klaveren D becomes {van Klaveren}, D."""
     surname, _, initials = name.rpartition(" ")
     if not initials.isupper():  # an institution
         return f"{{{_text(name)}}}"

@@ -8,7 +8,6 @@ from reportlib.document.layout import FEW
 from reportlib.document.phrases import class_words, sentences
 from reportlib.figures.charts import Axis, Facet, Line, Lines, OfClass, Panels
 from reportlib.notation import joined, percent
-from reportlib.results.findings import GroupGap
 from reportlib.results.model import ModelResult
 from reportlib.results.performance import GroupResult
 from reportlib.results.records import Breakdown, Record, Role
@@ -46,9 +45,7 @@ def by_score_figures(context: Context, of_column: Sequence[Breakdown]) -> Iterat
         for one in level.by_score
     ]
     chart = facets[0].chart if len(context.audit.models) == 1 else Panels(facets, shares_axes=False)
-    is_main = column == first.group_columns[0].column or any(gap.column == column for gap in context.claims(GroupGap))
-    figure = Figure(f"outcome by score {column}", caption, alt, chart, records=tuple(records), folded=not is_main)
-    yield drawn.noted(figure)
+    yield drawn.noted(Figure(f"outcome by score {column}", caption, alt, chart, records=tuple(records)))
 
 
 def _binned_levels(model: ModelResult, column: str, names: Sequence[str]) -> list[GroupResult]:

@@ -29,13 +29,10 @@ def grades(context: Context, models: Sequence[ModelResult]) -> Iterator[Block]:
     for column in dict.fromkeys(name for one in models for entry in one.group_columns for name in entry.cut_from_score):
         graded = [model for model in models if any(column in entry.cut_from_score for entry in model.group_columns)]
         whose = "" if len(graded) == len(every_model) else f" of {joined(context.names_of(graded, among=every_model))}"
-        text = (
+        yield paragraph(
             f"The levels of {column} hold separate ranges of the scores{whose}, as grades that are cut from them do. "
             "Their selection and error rates differ by construction, which is no finding."
         )
-        if any(model.labelled and "observed_expected" in model.metrics for model in graded):
-            text += " What matters is the predicted against the observed rate."
-        yield paragraph(text)
 
 
 def unknown(context: Context, models: Sequence[ModelResult]) -> Iterator[Block]:

@@ -117,7 +117,8 @@ def _tables(context: Context, of_column: Breakdowns) -> Iterator[Table]:
     if shows_selections:
         yield _selections_table(context, of_column)
     gates_error_ratios = any(key != "selection_rate" for key in context.gated_in("ratio"))
-    if has_ratios and first.labelled and (gates_error_ratios or _has_named_reference(of_column[0])):
+    is_named = _has_named_reference(of_column[0]) and CROSSED not in column
+    if has_ratios and first.labelled and (gates_error_ratios or is_named):
         yield _error_ratios_table(context, of_column)
     if is_binary(first):
         yield from _calibration_tables(context, of_column)

@@ -28,8 +28,6 @@ from reportlib.stats.thresholds import FOLDS, splits_for
 
 def _rows(context: Context, shown: Shown) -> Iterator[str]:
     models = context.audit.models
-    if datasets := list(filter(None, map(context.dataset_name, by_dataset(models)))):
-        yield f"The data sets {joined(datasets)} were each assessed on their own, and never pooled."
     yield from filter(None, [apparent_note(context.audit), conditions_note(context, models)])
     if any(model.dropped for model in models):
         yield (
@@ -127,9 +125,6 @@ def _thresholds(context: Context, shown: Shown) -> Iterator[str]:
             f"As tuning flatters them, rates at a tuned threshold{place} were also estimated by {FOLDS}-fold "
             f"cross-validation of the tuning, {folds}{_repeats(tuned)}; no model was refitted for that."
         )
-    points = [point for model in context.audit.models for point in model.operating_points]
-    if "operating points" in shown.tables and any(point.rule.tuned for point in points):
-        yield "The rates at further thresholds, each picked for a target, are not corrected for the picking."
 
 
 def _repeats(tuned: list[ModelResult]) -> str:

@@ -15,15 +15,6 @@ FITS = {"calibration_intercept": "intercept", "calibration_slope": "slope", "ici
 DISTANCES = {"ici": "its mean (the integrated calibration index, ICI)", "e90": "its 90th percentile (E90)"}
 
 
-def _guidance(context: Context, shown: Shown) -> Iterator[str]:
-    if shown.has("auc") and "calibration" in shown.plots and _has_net_benefit(shown):
-        yield f"Performance was assessed in discrimination, calibration and net benefit {cite('vancalster2025')}."
-
-
-def _has_net_benefit(shown: Shown) -> bool:
-    return "decision curve" in shown.plots or shown.has("net_benefit")
-
-
 def _labels(context: Context, shown: Shown) -> Iterator[str]:
     if context.is_multilabel and context.labelled:
         yield (
@@ -67,10 +58,6 @@ def _several_classes(context: Context, shown: Shown) -> Iterator[str]:
         return
     if shown.has("macro_f1"):
         yield "Macro F1 is the unweighted mean of the F1 scores of the classes that occur or are estimated."
-    if shown.has("weighted_f1"):
-        yield "Weighted F1 weights the classes by their real size."
-    if shown.has("top3_accuracy", "top5_accuracy"):
-        yield "In top-k accuracy, a real class that ties for the last places counts by its chance of getting one."
     if shown.has("ece") and any("ece" in model.metrics for model in context.several):
         yield (
             f"With several classes, the expected calibration error uses {BINS} bins of equal width of the first "
@@ -141,8 +128,8 @@ def _proper_scores(context: Context, shown: Shown) -> Iterator[str]:
 
 
 def _usefulness(context: Context, shown: Shown) -> Iterator[str]:
-    if _has_net_benefit(shown):
-        yield f"Net benefit comes from decision curve analysis {cite('vickers2006')}."
+    if "decision curve" in shown.plots or shown.has("net_benefit"):
+        yield f"Usefulness was measured by net benefit, in decision curve analysis {cite('vickers2006')}."
     if "coverage" in shown.plots:
         yield (
             f"Accuracy against coverage {cite('elyaniv2010')} ranks the answers by the probability of the estimated "
@@ -184,12 +171,11 @@ def _features(context: Context, shown: Shown) -> Iterator[str]:
     if shown.has_section("features"):
         yield (
             "Information gain is in bits, with missing values as a level of their own and numbers cut by the minimum "
-            f"description length rule {cite('fayyad1993')}. It describes these data and has no interval."
+            f"description length rule {cite('fayyad1993')}."
         )
 
 
 PARTS = (
-    _guidance,
     _labels,
     _discrimination,
     _calls,

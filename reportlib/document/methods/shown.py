@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
-from reportlib.document.blocks import Block, Figure, Paragraph, Table, flattened, records_of
+from reportlib.document.blocks import Block, Figure, Paragraph, flattened, records_of
 from reportlib.document.context import Context
 from reportlib.document.layout import grouped
 from reportlib.results.claims import Claim
@@ -20,7 +20,6 @@ class Shown:
     """What the reader of a report meets."""
 
     sections: frozenset[str]  # those that have any content
-    tables: frozenset[str]  # their keys
     plots: frozenset[str]  # the keys of the kinds of plot, whether alone or in the overview
     records: Sequence[Record]
     judged: frozenset[type[Claim]]  # the kinds of claim that are made or denied
@@ -80,7 +79,6 @@ def _methods_behind(estimate: Estimate) -> Iterator[Method]:
 def shown_in(context: Context, sections: Mapping[str, Sequence[Block]]) -> Shown:
     names = frozenset(name for name, blocks in sections.items() if blocks)
     blocks = list(chain(*sections.values()))
-    tables = frozenset(block.key for block in blocks if isinstance(block, Table))
     plots = frozenset(key for block in blocks if isinstance(block, Figure) for key in block.plots)
     parts = list(chain.from_iterable(map(flattened, blocks)))
     records = [*chain.from_iterable(map(records_of, parts)), *_read_by_gates(context)]
@@ -88,7 +86,7 @@ def shown_in(context: Context, sections: Mapping[str, Sequence[Block]]) -> Shown
         deciding = sorted({standing.metric for standing in (*context.audit.leaders, *context.audit.trailing)})
         records += differences(context.audit.comparisons, deciding)
     judged = frozenset(kind for part in parts if isinstance(part, Paragraph) for kind in part.judged)
-    return Shown(names, tables, plots, [record for record in records if record.estimate.value is not None], judged)
+    return Shown(names, plots, [record for record in records if record.estimate.value is not None], judged)
 
 
 def _read_by_gates(context: Context) -> Iterator[Record]:

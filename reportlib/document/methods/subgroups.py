@@ -32,8 +32,6 @@ def _groups(context: Context, shown: Shown) -> Iterator[str]:
         yield f"A gap in AUC counted only beyond that which the spread of risks implies {cite('vanklaveren2016')}."
     if any(pooling.pooled_levels for pooling in poolings):
         yield f"Levels of under {context.least_size} were pooled or withheld."
-    if any(level.absorbed for model in context.audit.models for level in model.groups):
-        yield "Where subtraction would have given away one or two cases, they were added to a larger level."
     if shown.has("p"):
         yield f"Each grade’s mean probability was tested for being too low by the Jeffreys test {cite('ecb2019')}."
 

@@ -87,10 +87,7 @@ def _roc_caption(context: Context, models: Results) -> list[str]:
     whose = "the" if len(by_model(curves)) == 1 else f"each {context.words.model}’s"
     parts = ["ROC curve" if len(curves) == 1 else "ROC curves", f"A marker shows {whose} operating point."]
     if any(model.roc_band for model in curves):
-        parts.append(
-            f"Shading is a conservative pointwise {context.confidence_level} region, which joins the rectangles of the "
-            "two rates’ intervals at each threshold."
-        )
+        parts.append(f"Shading is a conservative pointwise {context.confidence_level} region.")
     if len(curves) < len(models):
         subject = capitalised(context.words.model.indefinite)
         parts.append(f"{subject} without scores is a point, crossed by its {context.interval}s.")
@@ -207,23 +204,20 @@ def _each_class_chart(context: Context, models: Results) -> Lines:
     return Lines(Axis("Recall", start), Axis("Precision", start), lines)
 
 
-def _each_class_caption(context: Context, models: Results) -> list[str]:
-    part, _ = PROFILES[models[0].task].part
-    parts = ["Precision against recall", f"Each marker is a {part}."]
-    if any(len(_recalls_and_precisions(model)) < len(model.classes) for model in models):
-        parts.append(f"A {part} that never occurs, or is never given, has none.")
-    return parts
-
-
 def _each_class_result(context: Context, model: ModelResult) -> str:
     recalls = [recall for recall, _ in _recalls_and_precisions(model)]
     return f"{context.label(model)} has markers from recall {number(min(recalls))} to {number(max(recalls))}"
 
 
+# It is drawn only in the overview, whose caption explains its markers.
 EACH_CLASS = Plot(
-    "each class", "Precision and recall", _with_placed_classes, _each_class_chart, _each_class_caption,
-    _each_class_result,
-)  # fmt: skip
+    "each class",
+    "Precision and recall",
+    _with_placed_classes,
+    _each_class_chart,
+    caption=lambda context, models: ["Precision against recall"],
+    result=_each_class_result,
+)
 
 
 # Precision against recall, along the scores of two classes

@@ -56,8 +56,7 @@ def _net_benefit_tables(context: Context) -> Iterator[Table]:
     title = "Net benefit at selected threshold probabilities"
     rows = Dimension(lambda record: (record.model, record.level), heading, ["Strategy"])
     columns = each_place("Threshold", stated_percent)
-    notes = ["Each percentage is a threshold probability: the lowest at which one would act."]
-    built = table(context, "net benefit", title, records, rows=rows, columns=columns, notes=notes)
+    built = table(context, "net benefit", title, records, rows=rows, columns=columns)
     withheld = "A dash marks a threshold that strict disclosure withholds." if NOT_APPLICABLE in built.cells else ""
     yield replace(built, note=sentences(built.note, withheld), across="Threshold")
 

@@ -85,9 +85,7 @@ def _score_range(model: ModelResult, tenth: int) -> str:
 
 def _notes(models: Results) -> Iterator[str]:
     yield "The gain is the share of all positives in a tenth and those above it, and the lift its ratio to chance."
-    if any(model.gains[0].edge is not None for model in models if model.gains):
-        yield "The scores at its edges are rounded."
-    yield "What lies on an edge is shared out between its sides, so a count can be a fraction."
+    yield "What lies on a tenth’s edge is shared out between its sides, so a count can be a fraction."
     yield weights_note(models)
 
 

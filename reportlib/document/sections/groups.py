@@ -98,10 +98,7 @@ def _gaps_tables(context: Context, models: Sequence[ModelResult]) -> Iterator[Ta
 
     notes = ["The intervals allow for the pair being picked."]
     if any(map(_is_another_larger, gaps.values())):
-        of_gates = ", and a gate on the gap reads that" if context.audit.gates else ""
-        notes.append(f"Where a less certain gap is larger, its size follows{of_gates}.")
-    if any(record.measure == "selection_rate" for record in gaps):
-        notes.append(f"The selection rate is the share {context.words.flagged}; it can differ because prevalence does.")
+        notes.append("Where a less certain gap is larger, its size follows, and that is what a limit applies to.")
     each_column = Dimension(lambda one: level_of(one).column, lambda one: [Cell(level_of(one).column)], ["By"])
     title = "The surest gap between two levels, which is that with the highest lower bound"
     rows = crossed(each_model(context), each_column)
@@ -174,7 +171,7 @@ def _on_grades(context: Context, shares: Sequence[GradeShare]) -> Iterator[str]:
 def _verdict(context: Context, models: Sequence[ModelResult]) -> Iterator[Block]:
     """The summary words the findings, and the tables mark their values."""
     labelled = [model for model in models if model.labelled]
-    unlabelled = [model for model in models if not model.labelled]
+    unlabelled = [model for model in models if not model.labelled and not model.correction]
     if labelled:
         yield _introduction(context, labelled)
     if unlabelled and context.config.adverse is None:

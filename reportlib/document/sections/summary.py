@@ -139,10 +139,6 @@ def _thresholds_note(context: Context, models: Sequence[ModelResult]) -> str:
         notes.append(f"{subject} was tuned on {tuned[0].threshold_rule.fitted_on or 'these data'} for {rules}.")
     if any(holds_the_mean(results) for results in by_model(models).values()):
         notes.append(f"A data set that lacks those {run_noun(models)}s has their mean threshold.")
-    elif len(by_dataset(model for model in models if _has_threshold_to_tell(context, model))) > 1:
-        has_own = any(model.threshold_range for model in models)
-        holder = f"A {run_noun(models)}" if has_own else capitalised(model_noun().indefinite)
-        notes.append(f"{holder} has the same threshold on every data set.")
     return sentences(*notes)
 
 
