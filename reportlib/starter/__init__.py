@@ -17,6 +17,7 @@ from reportlib.data.sample import BinaryOutputs
 from reportlib.data.study import load_study
 from reportlib.data.table import ReadRequest
 from reportlib.errors import InputError, counted
+from reportlib.starter.datasets import fitted_on_one
 from reportlib.starter.draft import config_for
 from reportlib.starter.files import read_file
 from reportlib.starter.interview import Interview
@@ -66,6 +67,9 @@ def _lines(keys: Keys, offers: Sequence[Choice]) -> Iterator[str]:
     yield f"# yaml-language-server: $schema={SCHEMA}"
     yield from yaml_lines(keys)
     yield from (commented(f"  # - {on_one_line(offer.value)}", offer.evidence) for offer in offers)
+    if "datasets" not in blanks(keys):
+        for choice in fitted_on_one(keys.get("datasets"))[:1]:
+            yield commented(f"# datasets: {on_one_line(choice.value)}", f"instead, {choice.evidence}")
     if "truth" in blanks(keys) and "labelled" not in keys:
         yield commented("labelled: true", "or false, with `truth: null`, if these rows have no truth")
     preset, *others = get_args(Preset)

@@ -163,6 +163,11 @@ class Column:
             return bool(np.isnan(self.table.numbers(self.name)).any())
         return bool(0 < self.labels.sizes.sum() < self.table.length)
 
+    @property
+    def is_in_blocks(self) -> bool:
+        """Whether the rows of each value stand together."""
+        return bool(np.count_nonzero(np.diff(self.codes)) < self.distinct)
+
     @cached_property
     def words(self) -> list[str]:
         return words_of(self.called or self.name)
@@ -220,6 +225,11 @@ def joint_codes(columns: Sequence[Column]) -> Ints:
 
 def combinations_in(columns: Sequence[Column]) -> int:
     return int(joint_codes(columns).max()) + 1
+
+
+def adds_to(known: Sequence[Column], column: Column) -> bool:
+    """Whether it tells apart rows that are the same in the known columns."""
+    return combinations_in([*known, column]) > combinations_in(known)
 
 
 def level_sizes(columns: Sequence[Column]) -> dict[tuple[str, ...], int]:

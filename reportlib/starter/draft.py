@@ -5,17 +5,17 @@ from dataclasses import replace
 from pathlib import Path
 
 from reportlib.config.patterns import RUN
-from reportlib.config.subsets import as_entries
 from reportlib.data.names import PLACEHOLDER
 from reportlib.numerals import parse_number
 from reportlib.starter import classes, details, joins
+from reportlib.starter.datasets import tune_on, with_apparent
 from reportlib.starter.files import File, require_cases
 from reportlib.starter.interview import Interview
 from reportlib.starter.matrices import matrix_models
 from reportlib.starter.merge import Draft, one_config
 from reportlib.starter.models import Chosen, Model, choose_models, with_more
 from reportlib.starter.rows import Rows
-from reportlib.starter.settings import MOST_LISTED, Choice, Keys, Question, Value, fillings
+from reportlib.starter.settings import MOST_LISTED, Choice, Keys, Question
 from reportlib.starter.truth import Truth, find_truth, truth_candidates
 
 ANY_OUTPUT = "any column, or a place in one such as votes.0.label; for classes, make this key `predicted`"
@@ -49,6 +49,9 @@ def _draft(files: Sequence[File], truths: Sequence[Truth], folder: Path, intervi
     top: Keys = {"file": main.path, **truth_keys, **rows[main].keys, **datasets}
     for keys in (own.keys for own in rows.values() if "datasets" in own.keys):  # a model cannot have its own
         top.setdefault("datasets", keys["datasets"])
+    # Were the models fitted on one of the data sets?
+    if "datasets" in top:
+        top["datasets"] = with_apparent(top["datasets"], interview)
     # How do they line up?
     is_stacked = len(rows[main].stack) > 1
     if "id" not in top and (others or is_stacked or RUN in main.path):
@@ -58,13 +61,13 @@ def _draft(files: Sequence[File], truths: Sequence[Truth], folder: Path, intervi
     # Which class is positive, and which rows are left out?
     sides = details.sides(truth, models)
     sides = interview.settle(sides | classes.under_both_names(models, sides.get("positive")))
-    top |= interview.settle(details.labels(truth, models) | details.missing(truth, models, rows[main].offered))
+    top |= interview.settle(details.labels(truth, models) | details.missing(truth, models, rows[main].needed))
     if where := rows[main].where | interview.settle(details.rows_to_leave_out(truth, models)):
         top["where"] = where
     # How is each model to be read?
     read = {model: details.of_model(model, sides.get("positive")) for model in (*models, *offers)}
     entries = [model.place | model.columns | sides | interview.settle(read[model]) for model in models]
-    top |= interview.settle(_tune_on(top.get("datasets"), entries))
+    top |= interview.settle(tune_on(top.get("datasets"), entries))
     comments = [Choice(model.place | model.columns | read[model], model.choice.evidence) for model in offers]
     return Draft(top, entries or [NO_MODEL], comments[:MOST_LISTED], interview.on_the_models)
 
@@ -108,13 +111,3 @@ def _place_of(file: File, rows: Rows, part: Mapping[str, str], main: File, top: 
         place.pop("cluster", None)
     place = {key: value for key, value in place.items() if value != top.get(key) and key != "datasets"}
     return place | {"where": {**rows.where, **part}} if rows.where or part else place
-
-
-def _tune_on(datasets: Value, entries: Sequence[Keys]) -> Keys:
-    """A rule for a threshold is fitted on one of the data sets."""
-    cuts = [entry["threshold"] for entry in entries if "threshold" in entry]
-    likeliest = next(fillings(datasets))
-    if not likeliest or all(isinstance(cut, str) and parse_number(cut) is not None for cut in cuts):
-        return {}
-    choices = [Choice(one["name"], "and held on the others") for one in as_entries(likeliest) if isinstance(one, dict)]
-    return {"tune_on": Question("On which data set is the threshold fitted?", choices)}

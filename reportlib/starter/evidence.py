@@ -8,7 +8,8 @@ import numpy as np
 
 from reportlib.data.labels import Labels
 from reportlib.data.names import IS_POSITIVE, pair_holding
-from reportlib.starter.columns import Column
+from reportlib.starter import vocabulary
+from reportlib.starter.columns import Column, adds_to
 from reportlib.stats.areas import auc_influence
 from reportlib.stats.arrays import Floats, Ints
 from reportlib.stats.design import Design
@@ -18,6 +19,9 @@ CLEARLY = 3  # standard errors, so that chance seldom raises a question
 ALIKE = 0.3  # a kappa at which two columns may be about the same thing
 SUM_TOLERANCE = 0.03  # several probabilities, each rounded to two decimals
 NEARLY_ALL = 0.98  # of the rows, since rounding makes ties and a few rows may be broken
+MOST_PARTS = 20  # models or data sets in one file; nobody reads a report on more
+FEWEST_IDS = 5
+MOST_DISTINCT = 2 / 3  # as a share of the rows, of the values of a column that repeats
 FEWEST_CHANGES = 20  # of class from row to row
 
 
@@ -93,11 +97,15 @@ def are_alike(first: Column, second: Column) -> bool:
     return len(first.classes) == len(second.classes) and agreement(first, second, rematched=True).kappa >= ALIKE
 
 
-def is_about_something_else(calls: Column, truth: Column) -> bool:
-    """Whether its values neither are the truth's classes nor go with them, as in a `prediction_method`."""
-    if not calls.classes or not truth.classes or calls.is_numeric or calls.labels.among(truth.classes).any():
+def may_be_an_id(column: Column, truth: Column) -> bool:
+    """One that repeats: by its name, or because it has many values and none has two truths."""
+    is_a_part = column.says(vocabulary.PARTS) and column.has_at_most(MOST_PARTS)
+    if column.is_fractional or is_a_part or column.distinct == column.table.length:
         return False
-    return not answers_to(calls, truth) and agreement(calls, truth).kappa < CLEARLY * truth.table.length**-0.5
+    if column.is_id:
+        return True
+    is_many = max(FEWEST_IDS, 2 * truth.distinct) <= column.distinct <= MOST_DISTINCT * column.table.length
+    return is_many and len(truth.classes) > 1 and not adds_to([column], truth)
 
 
 def add_up(scores: Floats) -> bool:

@@ -9,18 +9,20 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from reportlib.data.arrow import is_list, list_lengths
 from reportlib.data.names import is_pattern, label_key, normalised
 from reportlib.data.readers.files import read_table
 from reportlib.data.readers.totals import refuse_totals
 from reportlib.data.table import InputTable, ReadRequest
 from reportlib.errors import InputError, listed
-from reportlib.numerals import parse_number
+from reportlib.numerals import natural_order, parse_number
 from reportlib.starter import vocabulary
 from reportlib.starter.columns import Column, words_of
 from reportlib.starter.tools import RECORDS, Tool, tool_of
 
 PANDAS_INDEX = re.compile(r"Unnamed: \d+|__index_level_\d+__")
 IGNORED_LABEL = "-100"  # PyTorch's losses and Hugging Face's trainers skip the rows that have it
+LONGEST = 10  # list of records that may hold judges' answers; a longer one is of words or the like
 CLASS = "{class}"
 # Where a class may start or end in a column's name: at a mark, a capital, or between a letter and a digit.
 STARTS = re.compile(r"^|(?<=[_ .:(\[=-])|(?<=[a-z])(?=[A-Z])|(?<=[^\W\d])(?=\d)")
@@ -87,16 +89,27 @@ def read_file(path: Path, request: ReadRequest, config_folder: Path) -> File:
         raise InputError(f"{path}: there is no header and there are no rows. Export the predictions again.")
     tool = tool_of(names)
     names = list(filter(tool.uses, names))
-    if tool.items:
-        item_patterns = set(filter(is_pattern, tool.items))
-        items = read_table(path, replace(request, columns=set(tool.items) - item_patterns, patterns=item_patterns))
-        for name in sorted(set(tool.items) - item_patterns - items.columns.keys()):
+    if wanted := {*tool.items, *(item for name in names for item in _answers_in_lists(table, name))}:
+        patterns = set(filter(is_pattern, wanted))
+        items = read_table(path, replace(request, columns=wanted - patterns, patterns=patterns))
+        for name in sorted(set(tool.items) - patterns - items.columns.keys()):
             raise InputError(table.no_such_column(name))
         table = InputTable(request, [*table.header, *items.columns], table.columns | items.columns, table.locate)
-        names += items.columns
+        names += sorted(items.columns, key=natural_order)
     called = path.stem if len(names) == 1 and names[0].isdecimal() else ""  # as pandas saves a Series with no name
     columns = [Column(table, name, called) for name in names]
     return _without_ignored_rows(File(_path_from(config_folder, path), table, columns, tool))
+
+
+def _answers_in_lists(table: InputTable, name: str) -> list[str]:
+    """Such as votes.0.label and votes.1.label. In a list of several records, they are read only when asked for."""
+    cells = table.columns[name]
+    if not is_list(cells.type) or not pa.types.is_struct(cells.type.value_type) or table.holds_vectors(name):
+        return []
+    longest = list_lengths(cells).max()
+    words = vocabulary.OUTPUT | vocabulary.OUTPUT_HINTS | vocabulary.LABEL
+    fields = [field.name for field in cells.type.value_type if words.intersection(words_of(field.name))]
+    return [f"{name}.{place}.{field}" for place in range(longest) for field in fields] if 1 < longest <= LONGEST else []
 
 
 def _read(path: Path, request: ReadRequest) -> InputTable:
@@ -149,9 +162,3 @@ def _name_is_a_value(column: Column) -> bool:
     if column.is_fractional:
         return parse_number(column.name) is not None and not column.name.isdecimal()
     return label_key(column.name) in column.classes or (column.is_numeric and column.name.isdecimal())
-
-
-def stage_of(name: str) -> int:
-    """The place in a study of the latest stage that a name holds, as `External validation` holds two; else the end."""
-    places = [vocabulary.STAGES.index(word) for word in words_of(name) if word in vocabulary.STAGES]
-    return max(places, default=len(vocabulary.STAGES))

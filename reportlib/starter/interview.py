@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from reportlib.starter.settings import Choice, Keys, Question, Value
 from reportlib.terminal import say
@@ -12,7 +12,18 @@ MOST_NUMBERED = 8
 WIDEST_LABEL = 32  # a longer one pushes its evidence to the right
 MOST_ROUTES = 60  # since they multiply, and each takes a draft
 
-Route = tuple[str, ...]  # the answer that was taken at each open fork, such as `truth is label`
+
+class Answer(NamedTuple):
+    """What a route takes at one open fork."""
+
+    topic: str
+    name: str
+
+    def __str__(self) -> str:
+        return f"{self.topic} is {self.name}"
+
+
+Route = tuple[Answer, ...]
 Draft = TypeVar("Draft")
 
 
@@ -24,7 +35,7 @@ class Interview:
         self._replies: dict[str, list[Choice]] = {}  # by question, so that one about many files is put once
         self.on_the_models: list[Question] = []  # the open forks of this route that have no key of their own
         self._route: Route = ()
-        self._forks: dict[str, list[str]] = {}  # by open question, the answers to try, from the one that is taken
+        self._forks: dict[str, list[Answer]] = {}  # by open question, the answers to try, from the one that is taken
 
     def along_every_route(self, draft: Callable[[], Draft]) -> dict[Route, Draft]:
         """Draft once for each combination of answers to the forks that stay open.
@@ -48,14 +59,14 @@ class Interview:
         """Ask what later questions depend on. Gives the answer to go on with, and what to write for it."""
         if picked := self.pick(question):
             return picked[0], picked[0].value
-        by_name = {f"{topic} is {choice.name}": choice for choice in question.choices}
+        by_answer = {Answer(topic, choice.name): choice for choice in question.choices}
         key, depth = question.text, len(self._forks)
-        if key in self._forks and self._forks[key][0] not in by_name:  # of a file with other columns
-            key += repr(list(by_name))
-        answers = [f"{topic} is {choice.name}" for choice in question.listed]
+        if key in self._forks and self._forks[key][0] not in by_answer:  # of a file with other columns
+            key += repr(list(by_answer))
+        answers = [Answer(topic, choice.name) for choice in question.listed]
         self._forks.setdefault(key, [self._route[depth]] if depth < len(self._route) else answers)
-        taken = by_name[self._forks[key][0]]
-        unlisted = [replace(choice, is_listed=False) for name, choice in by_name.items() if name not in answers]
+        taken = by_answer[self._forks[key][0]]
+        unlisted = [replace(choice, is_listed=False) for answer, choice in by_answer.items() if answer not in answers]
         return taken, replace(question, choices=[replace(taken, is_listed=True), *unlisted], topic=topic)
 
     def fork_on_the_models(self, topic: str, question: Question) -> Choice:

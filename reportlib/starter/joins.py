@@ -10,8 +10,9 @@ import pyarrow.compute as pc
 from reportlib.config.patterns import RUN, WILDCARD, matching_files
 from reportlib.starter import vocabulary
 from reportlib.starter.columns import Column
+from reportlib.starter.datasets import stage_of
 from reportlib.starter.evidence import NEARLY_ALL, agreement, are_one_sequence
-from reportlib.starter.files import File, stage_of
+from reportlib.starter.files import File
 from reportlib.starter.interview import Interview
 from reportlib.starter.settings import Choice, Keys, Question
 from reportlib.starter.truth import Truth

@@ -9,7 +9,7 @@ import numpy as np
 from reportlib.data.names import label_key
 from reportlib.starter import joins, vocabulary
 from reportlib.starter.columns import Column, some_of
-from reportlib.starter.evidence import NEARLY_ALL, answers_to, is_about_something_else, is_miscoded
+from reportlib.starter.evidence import NEARLY_ALL, answers_to, is_miscoded
 from reportlib.starter.files import File
 from reportlib.starter.interview import Interview
 from reportlib.starter.outputs import Naming, Output, outputs_for_labels, outputs_in, own_words
@@ -124,12 +124,13 @@ def _alone_and_together(ranked: Sequence[Model], file: File) -> list[list[Model]
 
 
 def _rivals(model: Model, named: Sequence[Model]) -> bool:
-    """Beside a named model, mere numbers are taken for its inputs, and a `logit` for another form of it."""
-    output, column = model.output, model.output.columns[0]
+    """Beside a named model, mere numbers and flags are taken for its inputs, and a `logit` for another form of it."""
+    is_another = model.output.bears_on(model.real) and all(model.words != other.words for other in named)
+    column = model.output.columns[0]
+    is_an_input = model.naming is Naming.NONE and (column.is_numeric or column.is_indicator)
     is_a_rating = column.says(vocabulary.RATER | vocabulary.ANY_TRUTH)
-    has_answers = answers_to(output.calls, model.real) and (model.naming > Naming.NONE or not column.is_numeric)
-    is_another = output.bears_on(model.real) and all(model.words != other.words for other in named)
-    return is_another and (model.naming >= Naming.SCORE or (has_answers and not is_a_rating))
+    has_answers = answers_to(model.output.calls, model.real) and not is_an_input and not is_a_rating
+    return is_another and (model.naming >= Naming.SCORE or has_answers)
 
 
 def _one_of(sets: Sequence[list[Model]], interview: Interview) -> Chosen:
@@ -235,7 +236,7 @@ def _is_likely(model: Model) -> bool:
     column = model.output.columns[0]
     if not _suits_the_truth(model):
         return False
-    if model.naming >= Naming.SCORE and not is_about_something_else(model.output.calls, model.real):
+    if model.naming >= Naming.SCORE:
         return True
     if column.says(NO_MODELS) or column.is_called(vocabulary.TIME):
         return False

@@ -8,37 +8,18 @@ from functools import cached_property
 import numpy as np
 
 from reportlib import limits
-from reportlib.config.schema import Config
-from reportlib.starter import joins, vocabulary
-from reportlib.starter.columns import (
-    Column,
-    combinations_in,
-    joint_codes,
-    level_sizes,
-    some_of,
-    tell_rows_apart,
-    words_of,
-)
-from reportlib.starter.evidence import CLEARLY, NEARLY_ALL, are_one_sequence, auc, is_about_something_else
-from reportlib.starter.files import File, stage_of
+from reportlib.starter import datasets, joins, vocabulary
+from reportlib.starter.clusters import clusters
+from reportlib.starter.columns import Column, adds_to, combinations_in, joint_codes, level_sizes, tell_rows_apart
+from reportlib.starter.evidence import CLEARLY, MOST_PARTS, are_one_sequence, auc, may_be_an_id
+from reportlib.starter.files import File
 from reportlib.starter.interview import Interview
 from reportlib.starter.models import Model
 from reportlib.starter.outputs import Naming, columns_of, naming_of
-from reportlib.starter.paths import has_shared_parts
-from reportlib.starter.settings import Choice, Keys, Question
+from reportlib.starter.settings import Choice, Keys, Question, fillings
 from reportlib.starter.truth import Truth
 
-MOST_PARTS = 20  # models or data sets in one file; nobody reads a report on more
-FEWEST_CLUSTERS = 5  # a column with fewer values may mark data sets instead
-MANY_VALUES = 10  # a column with fewer is taken for an input, unless its values stand out
-MOST_DISTINCT = 2 / 3  # as a share of the rows, of the values of a column that repeats
-FEWEST_ROWS = Config.model_fields["min_group_size"].default  # of a data set
-CLEAR_GAP = 5  # between strengths on Fisher's scale, times the root of the rows; chance seldom gives as much
 EVEN = 0.8  # the share of the cases that each model or run has, as a few may have failed
-PARTS = vocabulary.RUN | vocabulary.FOLD | vocabulary.MODEL | vocabulary.READER
-OUTPUTS = vocabulary.OUTPUT | vocabulary.OUTPUT_HINTS | vocabulary.NO_OUTPUT
-EXPLAINED = OUTPUTS | vocabulary.ANY_TRUTH | vocabulary.EVENT | vocabulary.PERSONAL | vocabulary.FOLD
-POOLED = Choice(None, "pool them", "none")
 ONCE = Choice(None, "each row counts once", "no")
 ROLES = {  # of the values of a column under which the cases come again
     "models": "each is a model",
@@ -53,28 +34,25 @@ class Rows:
     """Works through the columns that are neither truth nor model. Each step takes those that it explains."""
 
     def __init__(self, file: File, truth: Truth, models: Sequence[Model], interview: Interview) -> None:
-        self._file, self._real, self._models, self._interview = file, joins.truth_of(file, truth), models, interview
+        self._file, self._real, self._interview = file, joins.truth_of(file, truth), interview
         taken = columns_of(output for model in models for output in model.outputs)
         spare = [column for column in truth.spare_in(file) if column not in taken and not column.has_at_most(1)]
-        self._spare = [c for c in spare if naming_of(c.words) < Naming.SCORE or is_about_something_else(c, self._real)]
+        self._spare = [column for column in spare if naming_of(column.words) < Naming.SCORE]
         self._stacked: list[Column] = []  # the columns whose values are models
         self._within: list[Column] = []  # a case is expected once for each combination of these
         self._pooled: list[Column] = []  # a case comes once for each of their values, and all may be kept
         self._is_a_tally = False
-        self.offered: list[Column] = []  # the columns that an answer may name, and the build then needs
         self.keys: Keys = {}
         self.where: Keys = {}
         if case := file.column(file.tool.case):
             self._of_the_tool(case)
         self._followup()
-        self._named_datasets()
+        self._datasets()
         if not case:
             self._counts()
             self._repeats()
-        self._empty_datasets()
         if "cluster" not in self.keys:
-            self._clusters()
-        self._unnamed_datasets()
+            self.keys |= clusters(file, self._real, self._spare, self._within, is_pooled=bool(self._pooled))
         self._weights()
         self.keys = interview.settle(self.keys)
 
@@ -83,6 +61,13 @@ class Rows:
         """Each model's `where`."""
         names = [column.name for column in self._stacked]
         return [dict(zip(names, values, strict=True)) for values in level_sizes(self._stacked)] if names else [{}]
+
+    @property
+    def needed(self) -> list[Column]:
+        """The columns that its keys may name, in which a build would stop at a blank."""
+        values = [value for key in ("followup", "cluster", "weight") for value in fillings(self.keys.get(key))]
+        names = [next(iter(value)) if isinstance(value, dict) else value for value in values]
+        return [column for column in self._file.columns if column.name in names]
 
     @property
     def _is_repeated(self) -> bool:
@@ -98,7 +83,7 @@ class Rows:
         candidates = file.present(*tool.candidates) or (self._spare if tool.resample else [])
         self._take(*candidates)
         for column in candidates:
-            if _adds_to([*place, *self._within], column):
+            if adds_to([*place, *self._within], column):
                 self._as_models(column)
         self.keys["id"] = case.name
         if (run := file.column(tool.run)) and run.distinct > 1:
@@ -127,53 +112,17 @@ class Rows:
             question = Question(f"There are too many models. Which {column.name} is wanted?", _each_value(column))
             self.where |= self._interview.settle({column.name: question})
 
-    def _named_datasets(self) -> None:
-        few = [column for column in self._spare if column.classes and column.distinct <= MOST_PARTS]
-        marks = vocabulary.COHORT | vocabulary.IN_STAGE
-        called = [column for column in few if column.is_called(marks) or "".join(column.words) in marks]
-        if found := list(filter(_holds_stages, few)) or called:
-            self._take(*found)
-            is_named = found[0].is_called(vocabulary.COHORT | {"sample", "stage", "phase"})
-            if len(found) == 1 and is_named and min(level_sizes(found).values()) >= FEWEST_ROWS:
-                self.keys["datasets"] = _as_datasets(found[0]).value
-                self._within += found
-            else:
-                self._ask_about_datasets([*map(_as_datasets, found), POOLED])
-
-    def _ask_about_datasets(self, choices: Sequence[Choice]) -> None:
-        question = Question("Does a column split the rows into data sets? Training rows flatter a model.", choices)
-        choice, self.keys["datasets"] = self._interview.fork("split", question)
-        self._within += self._file.present(choice.label) if choice.value else []
-
-    def _empty_datasets(self) -> None:
-        """Keeping one value of a column would leave no rows in the data sets that lack it."""
-        datasets = self.keys.get("datasets")
-        for split in self._file.present(*datasets) if isinstance(datasets, dict) else ():
-            if any(combinations_in([split, c]) < split.distinct * c.distinct for c in self._file.present(*self.where)):
-                self._ask_about_datasets(
-                    [POOLED, replace(_as_datasets(split), evidence="if `where` leaves rows in each")]
-                )
-
-    def _unnamed_datasets(self) -> None:
-        """Under any name, a few values may mark the training rows."""
-        few = [c for c in self._spare if c.classes and c.distinct < FEWEST_CLUSTERS and not c.says(EXPLAINED)]
-        mixed = [column for column in few if combinations_in([column, self._real]) >= 2 * column.distinct]
-        found = [c for c in (mixed if self._real.classes else few) if not c.has_blanks and self._stands_out(c)]
-        if found and "datasets" not in self.keys:
-            self._ask_about_datasets([POOLED, *map(_as_datasets, found)])
-
-    def _stands_out(self, column: Column) -> bool:
-        """Whether its values come in blocks, or a model does clearly better under one of them than under another."""
-        fewest_rows = np.bincount(column.codes).min()
-        if fewest_rows < FEWEST_ROWS:
-            return False
-        parts = [self._real.only_where(column.codes == code) for code in range(column.distinct)]
-        for model in self._models:
-            strengths = np.clip([model.outputs[0].strength(part) for part in parts], 0, NEARLY_ALL)
-            marks_the_errors = strengths.min() == 0 and strengths.max() == NEARLY_ALL
-            if np.ptp(np.arctanh(strengths)) > CLEAR_GAP / fewest_rows**0.5 and not marks_the_errors:
-                return True
-        return _is_in_blocks(column)
+    def _datasets(self) -> None:
+        found = datasets.named_splits([c for c in self._spare if c.classes and c.distinct <= MOST_PARTS])
+        self._take(*found)
+        if len(found) == 1 and datasets.is_sure_split(found[0]):
+            self.keys["datasets"] = datasets.split_by(found[0]).value
+            self._within += found
+        elif found:
+            choices = [*map(datasets.split_by, found), Choice(None, "pool them", "none")]
+            question = Question("Does a column split the rows into data sets? Training rows flatter a model.", choices)
+            choice, self.keys["datasets"] = self._interview.fork("split", question)
+            self._within += self._file.present(choice.label) if choice.value else []
 
     def _counts(self) -> None:
         for column in self._spare:
@@ -199,7 +148,6 @@ class Rows:
         if not times:
             return
         self._take(*times)
-        self.offered += times
         choices = [Choice({t.name: "HORIZON"}, f"{t.summary}; HORIZON is a number in its unit", t.name) for t in times]
         choices.append(Choice(None, "every case's outcome is known", "none"))
         question = Question("Is a column the time of follow-up? Cases that left early are no sure negatives.", choices)
@@ -216,22 +164,22 @@ class Rows:
         if not is_a_time or not column.is_numeric or column.is_probability or len(self._real.classes) != 2:
             return False
         area, error = auc(column, self._real)
-        return column.says(vocabulary.FOLLOWUP) or self._real.says(vocabulary.EVENT) or area < 0.5 - CLEARLY * error
+        is_time_to_event = self._real.says(vocabulary.EVENT) and column.is_called(vocabulary.TIME)
+        return column.says(vocabulary.FOLLOWUP) or is_time_to_event or area < 0.5 - CLEARLY * error
 
     def _weights(self) -> None:
         weights = [column for column in self._spare if column.is_numeric and column.says(vocabulary.WEIGHT)]
-        self.offered += weights
         if weights:
             choices = [ONCE, *(Choice(column.name, column.summary) for column in weights)]
             self.keys["weight"] = Question("Is a column a sampling weight?", choices)
 
     def _repeats(self) -> None:
         """Columns for each value of which the cases come again: models, runs, or tasks with truths of their own."""
-        ids = [column for column in self._spare if self._may_be_an_id(column)]
+        ids = [column for column in self._spare if may_be_an_id(column, self._real)]
         ids.sort(key=lambda column: (column.is_id, column.distinct), reverse=True)
         few = [column for column in self._spare if column.has_at_most(limits.MODELS)]
         # The fewest values first, since a `run` may stand for each pair of an arm and a seed.
-        few.sort(key=lambda column: (not column.says(vocabulary.MODEL), column.distinct, not column.says(PARTS)))
+        few.sort(key=lambda c: (not c.says(vocabulary.MODEL), c.distinct, not c.says(vocabulary.PARTS)))
         for column in few:
             self._look_for_repeats(column, ids)
         case = next((case for case in ids if tell_rows_apart([case, *self._within, *self._pooled])), None)
@@ -240,7 +188,7 @@ class Rows:
 
     def _look_for_repeats(self, column: Column, ids: Sequence[Column]) -> None:
         known = [*self._within, *self._file.present(*self.where)]
-        if known and not _adds_to(known, column):
+        if known and not adds_to(known, column):
             self._take(column)  # a second name for the same thing
             return
         case = next((case for case in ids if case is not column and self._comes_again(case, column)), None)
@@ -250,17 +198,6 @@ class Rows:
             self._use(column, case, self._role_by_name(column, case) or self._ask_for_role(column, case))
         elif column.is_called(vocabulary.MODEL) and column.classes:  # it may be a car's
             self._use(column, case, self._ask_for_role(column, case))
-
-    def _may_be_an_id(self, column: Column) -> bool:
-        """One that repeats: by its name, or because it has many values and none has two truths."""
-        is_a_part = column.says(PARTS) and column.has_at_most(MOST_PARTS)
-        if column.is_fractional or is_a_part or column.distinct == column.table.length:
-            return False
-        if column.is_id:
-            return True
-        fewest, most = max(FEWEST_CLUSTERS, 2 * self._real.distinct), MOST_DISTINCT * column.table.length
-        is_many = fewest <= column.distinct <= most
-        return is_many and len(self._real.classes) > 1 and not _adds_to([column], self._real)
 
     def _comes_again(self, case: Column, column: Column) -> bool:
         """Whether nearly every case has a row for each value, and not merely by having many rows."""
@@ -272,7 +209,7 @@ class Rows:
         return len(rows) > cases and len(rows) >= EVEN * cases * values and is_even and not is_nested
 
     def _has_one_truth(self, case: Column) -> bool:
-        return not _adds_to([case, *self._within], self._real)
+        return not adds_to([case, *self._within], self._real)
 
     def _has_the_same_truths(self, column: Column) -> bool:
         """With no id, stacked rows show in truths that come in the same order or, under a fitting name, as often."""
@@ -300,7 +237,7 @@ class Rows:
         roles = ["models", "pooled", "runs", "readers"] if self._may_be_runs(case) else ["models", "pooled"]
         are_tasks = case is not None and not self._has_one_truth(case)
         choices = [Choice(role, ROLES[role], role, is_listed=role != "models" or not are_tasks) for role in roles]
-        if _adds_to([column], self._real):  # or one value would leave one class
+        if adds_to([column], self._real):  # or one value would leave one class
             choices[1:1] = [replace(one, is_listed=place < 2) for place, one in enumerate(_each_value(column))]
         choices.sort(key=lambda choice: not column.says(ROLE_HINTS.get(choice.label, set())))
         question = Question(f"What are the values of {column.name}? Or is only one wanted?", choices)
@@ -310,8 +247,7 @@ class Rows:
         return choice.label or "one"
 
     def _use(self, column: Column, case: Column | None, role: str) -> None:
-        may_be_clusters = column.distinct >= FEWEST_CLUSTERS and not (case and self._has_one_truth(case))
-        if role != "pooled" or not may_be_clusters:
+        if role != "pooled" or (case and self._has_one_truth(case)):  # or else its values may be clusters
             self._take(column)
         if role == "models":
             self._as_models(column)
@@ -322,74 +258,6 @@ class Rows:
         if role in ("runs", "readers"):
             self.keys[role.removesuffix("s")] = column.name
 
-    def _clusters(self) -> None:
-        """Under any name, repeated values may mark clusters. So may a part of a name, once it is a column."""
-        many = [c for c in self._spare if c.is_id or (c.distinct >= FEWEST_CLUSTERS and not c.is_fractional)]
-        repeated = [column for column in many if not tell_rows_apart([column, *self._within])]
-        likely, possible = self._likely_and_possible_clusters(repeated)
-        choices = [Choice(c.name, f"{c.distinct:,} values in {c.table.length:,} rows") for c in likely + possible]
-        choices.insert(len(likely), Choice(None, "the rows are independent", "none"))
-        text = "Which rows belong together? Taken as independent, they make intervals too narrow."
-        unrepeated = [column for column in many if column not in repeated]
-        if not likely and (compound := self._names_with_shared_parts(unrepeated)):
-            text = f"Rows seem to share a part of their names, such as a patient. {text}"
-            advice = f"first make a column of that part of names like {compound.text[0]}"
-            choices.insert(0, Choice("NEW_COLUMN", advice))
-        if self._pooled and len(likely) == 1 and len(choices) == 2:  # the cases that were pooled, with no rival
-            self.keys["cluster"] = likely[0].name
-        elif len(choices) > 1:
-            self.keys["cluster"] = Question(text, choices, typed="another column")
-
-    def _likely_and_possible_clusters(self, repeated: Sequence[Column]) -> tuple[list[Column], list[Column]]:
-        """Ids are likely, and so are many names that come in blocks."""
-        likely = [column for column in repeated if self._may_be_an_id(column) and not column.has_blanks]
-        likely.sort(key=lambda column: (not column.says(vocabulary.SUBJECT), column.distinct))
-        possible = [column for column in repeated if column not in likely and self._may_be_clusters(column)]
-        self.offered += possible
-        names = [c for c in possible if c.distinct >= MANY_VALUES and not c.is_numeric and not c.has_blanks]
-        likely += filter(_is_in_blocks, names)
-        return likely, [column for column in possible if column not in likely]
-
-    def _names_with_shared_parts(self, columns: Sequence[Column]) -> Column | None:
-        file = self._file
-        of_cases = file.present(file.tool.case) or [column for column in file.index if not file.column(column.name)]
-        names = [c for c in (*columns, *of_cases) if c.distinct > MOST_PARTS and not c.says(EXPLAINED)]
-        return next((column for column in names if has_shared_parts(column, self._real)), None)
-
-    def _may_be_clusters(self, column: Column) -> bool:
-        """A date explains nothing here, since the rows of one day may share its luck."""
-        is_explained = column.says(EXPLAINED - {"date", "time"})
-        repeats_often = column.distinct <= MOST_DISTINCT * column.table.length
-        if self._may_be_an_id(column):
-            return True
-        if is_explained or column.has_blanks or not repeats_often:
-            return False
-        return column.distinct >= MANY_VALUES or self._stands_out(column)
-
-
-def _adds_to(known: Sequence[Column], column: Column) -> bool:
-    """Whether it tells apart rows that are the same in the known columns."""
-    return combinations_in([*known, column]) > combinations_in(known)
-
-
-def _is_in_blocks(column: Column) -> bool:
-    return bool(np.count_nonzero(np.diff(column.codes)) < column.distinct)
-
 
 def _each_value(column: Column) -> list[Choice]:
     return [Choice(value, f"only these {rows:,} rows") for (value,), rows in level_sizes([column]).items()]
-
-
-def _holds_stages(column: Column) -> bool:
-    """Whether its values are such as train and test. Internal and external alone may be kinds of anything."""
-    stages = {word for name in column.classes.values() for word in words_of(name) if word in vocabulary.STAGES}
-    return len(stages) > 1 and stages != {"internal", "external"}
-
-
-def _as_datasets(column: Column) -> Choice:
-    """Those too small to report are left out, unless all are, as in a table of counts."""
-    sizes = {name: rows for (name,), rows in level_sizes([column]).items()}
-    small = [name for name in sizes if sizes[name] < FEWEST_ROWS <= max(sizes.values())]
-    names = sorted((name for name in column.classes.values() if name not in small), key=stage_of)
-    evidence = f"without {some_of(small)}, of under {FEWEST_ROWS} rows" if small else "each is set against the first"
-    return Choice({column.name: names}, evidence, column.name)

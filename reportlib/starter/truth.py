@@ -22,6 +22,7 @@ from reportlib.starter.settings import Choice, Keys, Question
 from reportlib.stats.arrays import Flags
 
 MOST_RANKED = 30  # candidates that are set against the outputs
+USEFUL = 0.2  # a kappa, or an AUC of 0.6; many a mere input goes with a model less well than that
 YES = [key for key, is_positive in IS_POSITIVE.items() if is_positive]
 
 
@@ -85,16 +86,12 @@ class Truth:
         return self.closest_output.strength(self.column) if self.closest_output else 0
 
     @property
-    def is_called_a_verdict(self) -> bool:
-        return self.stored[0].says(vocabulary.JUDGE) and not self.stored[0].says(vocabulary.TRUTH)
-
-    @property
     def may_be_answers(self) -> bool:
         """Whether it follows exactly from an output, is named as a judge's are, or is a `label` beside a confidence."""
         column = self.stored[0]
         if self.strength == 1 and self.outputs[0].naming >= Naming.SCORE:
             return True
-        if self.is_called_a_verdict:
+        if column.says(vocabulary.JUDGE) and not column.says(vocabulary.TRUTH):
             return True
         probabilities = [output.matrix for output in self.outputs if output.key == "score" and output.is_probability]
         has_several = len(self.column.classes) > 2
@@ -171,7 +168,9 @@ def _best_named(candidates: Sequence[Truth]) -> list[Truth]:
 def _not_ruled_out(candidates: Sequence[Truth]) -> list[Truth]:
     """Those that a name or a model speaks for, and that are neither answers nor constant. The likeliest first."""
     ranked = sorted(candidates, key=lambda truth: (bool(truth.raters), truth.is_named, truth.strength), reverse=True)
-    likely = [truth for truth in ranked if truth.is_named or truth.closest_output] or ranked
+    supported = [truth for truth in ranked if truth.closest_output and not truth.stored[0].is_called(vocabulary.COHORT)]
+    strong = [truth for truth in ranked if truth.is_named or (truth in supported and truth.strength >= USEFUL)]
+    likely = strong or supported or ranked
     return [truth for truth in likely if not truth.may_be_answers and len(truth.column.classes) != 1] or likely
 
 
@@ -187,9 +186,7 @@ def _choices(candidates: Sequence[Truth]) -> dict[Choice, Truth | None]:
     first = likely[0]
     has_no_support = bool(first.outputs) and not first.closest_output and not first.is_named
     none = Choice(None, "these rows have no truth", "none", is_listed=has_no_support or first.may_be_answers)
-    # Such as a `bad_flag` that a score predicts, but not exactly.
-    is_likely_an_outcome = first.is_called_a_verdict and 0 < first.strength < 1
-    return {none: None} | choices if none.is_listed and not is_likely_an_outcome else choices | {none: None}
+    return {none: None} | choices if none.is_listed else choices | {none: None}
 
 
 def _no_candidates(file: File) -> Question:

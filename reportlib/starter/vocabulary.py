@@ -28,8 +28,8 @@ PROBABILITY = _words("p pd prob probs proba probas probability probabilities ypr
 CONFIDENCE = _words("confidence conf")
 SCORE = CONFIDENCE | _words("score scores risk")  # a model's in some files, and an input in others
 OUTPUT = PREDICTION | LOGIT | PROBABILITY | SCORE
-JUDGE = _words("output guess judge decision verdict estimate estimated flag flagged completion reply generation")
-OUTPUT_HINTS = JUDGE | {"answer", "response"}  # these two name the truth in some files
+JUDGE = _words("output guess judge decision verdict estimate estimated flagged completion reply generation")
+OUTPUT_HINTS = JUDGE | {"answer", "response", "flag"}  # these three name the truth in some files
 GENERIC = ANY_TRUTH | OUTPUT | FILLERS | {"model", "log"}  # these tell no model or task from another
 THRESHOLD = _words("threshold thresh thr cutoff")
 FOLLOWUP = _words("followup follow fu futime survtime rfstime tte")
@@ -41,7 +41,7 @@ NO_OUTPUT = (
     | FOLLOWUP
     | _words(
         "time ms seconds latency duration cost usd tokens length count weight date timestamp utc std sd se "
-        "var variance entropy uncertainty error loss correct lower upper ci diff rank min"
+        "var variance entropy uncertainty error loss correct lower upper ci diff rank min method"
     )
 )
 SIDES = IS_POSITIVE | {"positive": True, "negative": False, "pos": True, "neg": False}
@@ -50,6 +50,7 @@ SUBJECT = _words(
     "patient subject participant person customer client user account speaker case study slide image video recording "
     "file filename path question item doc document subj animal mouse donor encounter session conversation"
 )
+GROUP = _words("cluster group site centre center hospital clinic ward school family household litter batch plate")
 ID = _words("id ids uid uuid guid pid qid eid mrn") | {f"{subject}id" for subject in SUBJECT}
 MODEL = _words("model models classifier clf algorithm algo estimator learner")
 MODEL_HINTS = _words("method approach system config variant architecture arch backbone modality treatment")
@@ -57,14 +58,19 @@ RUN = _words("seed run repeat rep repetition replicate")
 FOLD = _words("fold folds kfold resample")
 RUN_HINTS = _words("epoch trial attempt iteration iter round sample draw step checkpoint")
 READER = _words("reader radiologist pathologist")
+PARTS = RUN | FOLD | MODEL | READER
+# A column with one of these words is taken to mark neither clusters nor cohorts.
+EXPLAINED = OUTPUT | OUTPUT_HINTS | NO_OUTPUT | ANY_TRUTH | EVENT | PERSONAL | FOLD
 COUNT = _words("count counts freq frequency n")
 WEIGHT = _words("weight weights wt")
 
 COHORT = _words("cohort dataset split partition set subset")
 IN_STAGE = _words("train training holdout validation istest partind")  # of a column of yes and no
 # The stages of a study, in their order.
+FITTING = ("train", "training", "derivation", "discovery", "development", "dev")
 STAGES = (
-    *("train", "training", "derivation", "discovery", "development", "dev", "tune", "tuning", "calib", "calibration"),
+    *FITTING,
+    *("tune", "tuning", "calib", "calibration"),
     *("val", "valid", "validation", "internal", "eval", "holdout", "test", "testing"),
     *("oos", "oot", "temporal", "prospective", "external"),
 )

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from tests.starter.samples import NAMES, ONE, REAL, ROWS, TOP, A, B
+from tests.starter.samples import NAMES, ONE, REAL, ROWS, TOP, A, B, saved
 
 WORDS = np.array(["FAIL", "PASS"])
 TRUTH, FIRST, SECOND = WORDS[ONE], WORDS[1 * (A > 0.5)], WORDS[1 * (B > 0.5)]
@@ -86,6 +86,13 @@ def test_each_of_promptfoos_prompts_is_a_model(audited):
 def test_promptfoos_repeats_are_asked_about(audited):
     models = audited(promptfoo_results(repeats=2), positive="PASS", extract=..., cluster=...)
     assert [model.clusters for model in models] == [300, 300]
+
+
+@pytest.mark.parametrize("name", ["f.jsonl", "f.parquet"])
+def test_answers_in_a_list_of_several_records(audited, name):
+    votes = [[{"by": "a", "verdict": one}, {"by": "b", "verdict": two}] for one, two in zip(FIRST, SECOND, strict=True)]
+    models = audited(saved(name, {"gold": TRUTH, "votes": votes}), positive="PASS", models=re.compile(r" \+ "))
+    assert accuracies(models) == approx(ACCURACIES)
 
 
 def test_rows_under_a_plain_key(audited):

@@ -15,6 +15,14 @@ def test_a_flag_that_a_score_predicts_comes_before_no_truth(asked):
     assert asked({"bad_flag": outcome(), "pd": RISK})["truth"] == "bad_flag"
 
 
+def test_an_input_that_a_score_barely_goes_with_raises_no_questions(asked):
+    random = np.random.default_rng(0)
+    odds = random.normal(size=6000)
+    sex = np.where(random.random(6000) < expit(0.2 * odds), "male", "female")  # an AUC of about 0.55
+    table = {"sex": sex, "rearrested": 1 * (random.random(6000) < expit(odds)), "prob": expit(odds)}
+    assert asked(table) == {"truth": "rearrested"}
+
+
 def test_raters_come_before_a_labellers_answers(asked):
     raters = {"id": range(400), **{f"annotator_{number}": outcome() for number in (1, 2, 3)}}
     labels = {"id": range(400), "vader_label": outcome(), "textblob_label": outcome()}

@@ -86,22 +86,20 @@ def test_rows_of_one_subject_are_asked_about(audited, subject):
     assert model.clusters == 30
 
 
-@pytest.mark.parametrize("name", [lambda n: n, lambda n: f"{n * 7919 % 1000:x}-x"], ids=["numbers", "text"])
-def test_clusters_under_any_name_are_asked_about(audited, name):
+@pytest.mark.parametrize(
+    ("column", "name"), [("Hospital", lambda n: n), ("wurf", lambda n: f"{n * 7919 % 1000:x}-x")], ids=["sites", "text"]
+)
+def test_names_that_repeat_in_any_order_are_asked_about(audited, column, name):
     random = np.random.default_rng(1)
     litter = random.integers(30, size=300)
     sick = random.random(300) < random.beta(1, 1, 30)[litter]
-    table = {"wurf": list(map(name, litter)), "y": sick, "p": 0.2 * sick + 0.8 * random.random(300)}
-    (model,) = audited(table, cluster="wurf")
+    table = {column: list(map(name, litter)), "y": sick, "p": 0.2 * sick + 0.8 * random.random(300)}
+    (model,) = audited(table, cluster=column)
     assert model.clusters == 30
 
 
-@pytest.mark.parametrize(
-    ("part", "score"), [(ROWS // 200, A), (ROWS % 2, np.where(ROWS % 2, A, 0.4 * A + 0.6 * ONE))], ids=["blocks", "fit"]
-)
-def test_training_rows_under_any_name_are_asked_about(audited, part, score):
-    _, held_out = audited({"teil": part, "y": ONE, "p": score}, datasets="{teil: [0, 1]}")
-    assert held_out.metrics["auc"].value == approx(roc_auc_score(Y[part == 1], A[part == 1]))
+def test_numbers_in_blocks_may_be_clusters(audited):
+    assert audited({"wurf": ROWS // 10, "y": ONE, "p": A}, cluster="wurf")[0].clusters == 30
 
 
 @pytest.mark.parametrize(
@@ -181,8 +179,12 @@ def test_the_words_of_free_text_are_no_clusters(asked, column):
     assert asked({column: [f"I saw {row % 7} of them on day {row}" for row in ROWS], "y": ONE, "p": A}) == {}
 
 
-def test_numbers_that_repeat_are_likelier_inputs_than_clusters(asked):
-    assert asked({"y": ONE, "p": A, "visits": (20 * B).round()}) == {"cluster": "null"}
+def test_whole_numbers_that_a_model_uses_are_no_clusters(asked):
+    assert asked({"y": ONE, "p": A, "priors": (20 * A).round(), "nodes": (40 * B).round()}) == {}
+
+
+def test_an_id_that_repeats_only_its_blanks_is_no_cluster(asked):
+    assert asked({"y": ONE, "p": A, "case_number": [f"n{row}" if row % 2 else None for row in ROWS]}) == {}
 
 
 def test_repeats_of_a_case_are_asked_about(audited):

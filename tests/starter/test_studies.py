@@ -1,5 +1,7 @@
 """What `init` writes for cohorts, dates and repeated predictions."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -47,7 +49,7 @@ def seeds(run_column="seed", id_column="image"):
     [
         ("split", ["train", "val", "test"], {}),
         ("Cohort", ["derivation", "Leeds", "Oslo"], {}),
-        ("data_set", ["site 2", "site 10"], {}),
+        ("data_set", ["site 2", "site 10"], {"datasets": ...}),
         ("arm", ["Development", "Internal test", "External validation"], {"datasets": ...}),
         ("part", ["Training set", "test2", "other"], {"datasets": ...}),
     ],
@@ -55,6 +57,25 @@ def seeds(run_column="seed", id_column="image"):
 def test_cohorts_become_data_sets_in_the_order_of_a_study(audited, column, in_order, answers):
     models = audited(PLAIN | {column: np.resize(in_order[::-1], 300)}, **answers)
     assert [model.dataset for model in models] == in_order
+
+
+def test_cohorts_of_no_known_order_ask_where_the_models_were_fitted(audited):
+    models = audited(PLAIN | {"cohort": ["Oslo", "Leeds"] * 150}, datasets=re.compile("fitted on Oslo"))
+    assert [model.dataset for model in models] == ["Oslo", "Leeds"]
+    assert list(reportlib.build("f0.yaml").apparent) == ["Oslo"]
+
+
+def test_files_may_be_cohorts_of_which_one_is_apparent(audited):
+    tables = [pd.DataFrame(PLAIN)[rows] for rows in (slice(200), slice(200, None))]
+    audited(*tables, datasets=re.compile("fitted on f1"), paired=..., models=...)
+    assert list(reportlib.build("f0.yaml").apparent) == ["f1"]
+
+
+def test_a_development_cohort_is_offered_as_apparent(init):
+    config = init(PLAIN | {"sample": ["Holdout", "Development"] * 150})
+    assert not reportlib.build(config).apparent
+    config.write_text(re.sub(r"(?m)^datasets:.*\n", "", config.read_text()).replace("# datasets:", "datasets:"))
+    assert list(reportlib.build(config).apparent) == ["Development"]
 
 
 def test_a_threshold_is_fitted_on_one_data_set(audited):
@@ -154,16 +175,6 @@ def test_training_rows_build_apart(audited):
 )
 def test_other_resampling_builds(init, table, n):
     assert reportlib.build(init(table)).models[0].n == n
-
-
-def test_a_value_that_a_data_set_lacks_can_be_kept(audited):
-    tasks = (("north", "heart", Y), ("north", "liver", Y[::-1]), ("south", "lung", Y), ("south", "liver", Y[::-1]))
-    table = pd.concat(
-        pd.DataFrame({"cohort": cohort, "organ": organ, "patient": [f"{cohort}{row}" for row in ROWS], "y": y, "p": A})
-        for cohort, organ, y in tasks
-    )
-    (model,) = audited(table, models=..., datasets=...)
-    assert (model.n, model.metrics["auc"].value) == (300, approx(roc_auc_score(Y, A)))
 
 
 TIMES = np.where(Y, 5, 9) * (1 + B)  # the events come sooner

@@ -118,11 +118,16 @@ def test_what_repeated_cases_are(interviewed, replies, sizes, runs):
     assert [model.n for model in models] == sizes and len(models[0].runs) == runs
 
 
-@pytest.mark.parametrize(("replies", "datasets"), [(["data set"], 2), (["model"], 1)])
+@pytest.mark.parametrize(("replies", "datasets"), [(["data set", "none"], 2), (["model"], 1)])
 def test_whether_files_are_cohorts(interviewed, replies, datasets):
     files = [saved("north.csv", {"y": ONE[:200], "p": A[:200]}), saved("south.csv", {"y": ONE[200:], "p": A[200:]})]
     models = interviewed(files, *replies)
     assert [model.n for model in models] == [200, 100] and len({model.dataset for model in models}) == datasets
+
+
+def test_where_the_models_were_fitted_is_asked(interviewed):
+    interviewed([saved("f.csv", {"y": ONE, "p": A, "split": ["test", "train"] * 150})], "train")
+    assert [dataset.get("apparent") for dataset in config()["datasets"]] == ["true", None]
 
 
 def test_there_may_be_no_truth(interviewed):
