@@ -38,9 +38,9 @@ def _each_picture_drawn_once(tmp_path_factory):
         path = folder / hashlib.sha256(pickle.dumps(arguments)).hexdigest()
         if not path.exists():
             unfinished = path.with_suffix(f".{worker}")
-            unfinished.write_bytes(render(*arguments))
+            unfinished.write_bytes(pickle.dumps(render(*arguments)))
             unfinished.replace(path)
-        return path.read_bytes()
+        return pickle.loads(path.read_bytes())
 
     pictures.render = render_once
 

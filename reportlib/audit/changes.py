@@ -121,9 +121,7 @@ def _paired(change: LevelChange, pair: Pair | None) -> LevelChange:
         return change
     if pair is None:
         return _unpaired(change)
-    # The share flagged counts the censored cases, which a paired test leaves out.
-    is_beyond_test = change.metric == "selection_rate" and pair.rows.design.weighting is not None
-    if change.metric in PAIRED_MEASURES and not is_beyond_test:
+    if change.metric in PAIRED_MEASURES:
         return replace(change, change=pair.as_reported(change.metric))
     # Without a paired test, the two values can be subtracted only if they are of the same cases.
     return replace(change, change=Estimate(change.change.value)) if pair.shared_rows is None else _unpaired(change)

@@ -1,10 +1,11 @@
 """Measuring at a horizon: on the cases whose outcome is known, weighted to stand for the censored too."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import ClassVar, TypeVar, cast
+
+import numpy as np
 
 from reportlib.audit.calls import Assessment, Calls, Measurable, TalliedPerformance
 from reportlib.audit.decision import Decision, RankedSample, called_positive, sigmoid
@@ -18,8 +19,8 @@ from reportlib.results.performance import Performance
 from reportlib.stats import censoring, rates
 from reportlib.stats.arrays import Flags, Floats, Ints, blurred
 from reportlib.stats.design import Design
-from reportlib.stats.estimate import Estimate, undefined
-from reportlib.stats.tally import Tally, tally
+from reportlib.stats.estimate import undefined
+from reportlib.stats.tally import tally
 
 Result = TypeVar("Result", bound=Performance)
 
@@ -57,13 +58,14 @@ class Cohort:
         assert task.score is not None
         return sigmoid(task.score) if task.scale is ScoreType.LOGIT else task.score
 
-    def tally_of(self, called: Flags | Floats, settings: Settings) -> Tally:
-        """Of every case, with no weights for censoring. Only the share flagged can be read from it."""
-        return tally(self.sample.task.truth, called, self.sample.design, settings.intervals)
-
-    def share_flagged(self, called: Flags | Floats, settings: Settings) -> dict[str, Estimate]:
-        """It needs no outcome, and so is counted."""
-        return rates.proportions(self.tally_of(called, settings), settings.intervals, ["selection_rate"])
+    def counting_everyone(self, of_known: Result, settings: Settings) -> Result:
+        """With the censored among the cases, and their predicted risks among those that are expected."""
+        metrics = dict(of_known.metrics)
+        if self.known and self.censored and "observed_expected" in metrics:
+            intervals = settings.on_sample(self.known.design, self.known.truths).intervals
+            ratio = censoring.observed_expected(self.outcomes, self.known.design, self.risks, intervals)
+            metrics["observed_expected"] = ratio
+        return replace(of_known, n=self.sample.design.rows, censored=self.censored, metrics=metrics)
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +76,7 @@ class HorizonCalls:
 
     cohort: Cohort
     called: Flags
-    held_out: Flags | Floats | None
+    held_out: Flags | Floats | None  # which means nothing for the censored
 
     @property
     def design(self) -> Design:
@@ -103,25 +105,8 @@ class HorizonCalls:
         if of_scores.mean_probability:
             mean_risk = self.design.sum(self.cohort.risks.astype(float)) / self.design.total
             of_scores = of_scores._replace(mean_probability=of_scores.mean_probability._replace(value=mean_risk))
-        performance = self.counting_everyone(measured.performance, settings)
-        reported = self.cohort.tally_of(self.called if self.held_out is None else self.held_out, settings)
-        return measured._replace(performance=performance, selections=(reported,), of_scores=(of_scores,))
-
-    def counting_everyone(self, of_known: Result, settings: Settings) -> Result:
-        """With the censored among the cases, among those flagged, and among those whose risks are expected."""
-        cohort, known = self.cohort, self.cohort.known
-        if not known or not cohort.censored:
-            return replace(of_known, censored=0)
-        metrics = {**of_known.metrics, **cohort.share_flagged(self.called, settings)}
-        if "scaled_brier" in metrics:  # the scores are probabilities
-            intervals = settings.on_sample(known.design, known.truths).intervals
-            ratio = censoring.observed_expected(cohort.outcomes, known.design, cohort.risks, intervals)
-            metrics["observed_expected"] = ratio
-        tuned = of_known.cross_validated
-        if tuned and self.held_out is not None:
-            share = cohort.share_flagged(self.held_out, settings)["selection_rate"].spanning(metrics["selection_rate"])
-            tuned = replace(tuned, metrics={**tuned.metrics, "selection_rate": share})
-        return replace(of_known, n=self.design.rows, censored=cohort.censored, metrics=metrics, cross_validated=tuned)
+        performance = self.cohort.counting_everyone(measured.performance, settings)
+        return measured._replace(performance=performance, of_scores=(of_scores,))
 
     def _without_outcomes(self, settings: Settings, with_balance: bool) -> TalliedPerformance:
         """As for a vintage of loans that has not matured, of which only the share flagged is known."""
@@ -129,7 +114,7 @@ class HorizonCalls:
         keys = [*GROUP_RATES, *(["balanced_accuracy"] if with_balance else [])]
         keys += ["auc"] if task.score is not None else []
         keys += ["observed_expected"] if RankedSample(self.cohort.sample).probabilities else []
-        flagged = self.cohort.tally_of(self.called, settings)
+        flagged = tally(task.truth, self.called, self.design, settings.intervals)
         metrics = dict.fromkeys(keys, undefined(NOBODY_FOLLOWED))
         metrics |= rates.proportions(flagged, settings.intervals, ["selection_rate"])
         positives, censored = self.design.take(task.truth).rows, self.cohort.censored
@@ -140,18 +125,12 @@ class HorizonCalls:
 def with_the_censored(of_known: Assessment, cohort: Cohort, decision: Decision, settings: Settings) -> Assessment:
     """An assessment of the known cases, extended to the whole cohort."""
     assert isinstance(of_known.calls, BinaryCalls)
-    ranked = RankedSample(cohort.sample)
-    called, held_out = called_positive(ranked, decision), None
+    held_out = None
     if of_known.calls.held_out is not None:
-        held_out = called.astype(float)  # the threshold was tuned without the censored
+        held_out = np.zeros(cohort.sample.design.length)
         held_out[cohort.outcomes.known] = of_known.calls.held_out
-    every_case = HorizonCalls(cohort, called, held_out)
-    result = every_case.counting_everyone(of_known.result, settings)
-    points = []
-    for point in result.operating_points:
-        flagged = ranked.flagged(math.inf if point.threshold is None else point.threshold * ranked.sign)
-        points.append(replace(point, metrics={**point.metrics, **cohort.share_flagged(flagged, settings)}))
-    return replace(of_known, result=replace(result, operating_points=tuple(points)), every_case=every_case)
+    every_case = HorizonCalls(cohort, called_positive(RankedSample(cohort.sample), decision), held_out)
+    return replace(of_known, result=cohort.counting_everyone(of_known.result, settings), every_case=every_case)
 
 
 def summary_of(followup: Followup, horizon: Horizon) -> FollowupSummary:

@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from functools import cache
 
 from reportlib import limits, numerals
 from reportlib.config import forms
@@ -14,6 +15,7 @@ _COMPARISON = r"\s*(?:>=|<=|==|[<>≥≤=])\s*"
 _BOUNDS = ("", ".low", ".high", ".value")
 
 
+@cache
 def json_schema() -> str:
     schema = Config.model_json_schema()
     model, dataset = schema["$defs"]["Model"], schema["$defs"]["Dataset"]

@@ -3,15 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from reportlib.config.schema import Config
 from reportlib.config.subsets import as_entries
 from reportlib.numerals import parse_number
 from reportlib.starter import vocabulary
-from reportlib.starter.columns import Column, level_sizes, some_of, words_of
+from reportlib.starter.columns import Column, combinations_in, level_sizes, some_of, words_of
+from reportlib.starter.evidence import NEARLY_ALL
 from reportlib.starter.interview import Interview
+from reportlib.starter.outputs import Output
 from reportlib.starter.settings import Choice, Keys, Question, Value, fillings
 
 FEWEST_ROWS = Config.model_fields["min_group_size"].default  # of a data set
+MOST_UNNAMED = 4  # data sets in a column whose name and values do not say so
+CLEAR_GAP = 5  # between strengths on Fisher's scale, times the root of the rows; chance seldom gives as much
 MOST_FITTED = 2  # data sets that a blank lists as the one on which the models were fitted
 FITTED = "Were the models fitted on one of the data sets, and not scored out of fold?"
 
@@ -33,6 +39,22 @@ def _holds_stages(column: Column) -> bool:
     """Whether its values are such as train and test. Internal and external alone may be kinds of anything."""
     stages = {word for name in column.classes.values() for word in words_of(name) if word in vocabulary.STAGES}
     return len(stages) > 1 and stages != {"internal", "external"}
+
+
+def stands_out(column: Column, real: Column, outputs: Sequence[Output]) -> bool:
+    """Whether it may mark training rows under any name: its few values come in blocks, or their results differ."""
+    if not column.classes or column.distinct > MOST_UNNAMED or column.has_blanks or column.says(vocabulary.EXPLAINED):
+        return False
+    fewest_rows = np.bincount(column.codes).min()
+    if fewest_rows < FEWEST_ROWS or (real.classes and combinations_in([column, real]) < 2 * column.distinct):
+        return False
+    parts = [real.only_where(column.codes == code) for code in range(column.distinct)]
+    for output in outputs:
+        strengths = np.clip([output.strength(part) for part in parts], 0, NEARLY_ALL)
+        marks_the_errors = strengths.min() == 0 and strengths.max() == NEARLY_ALL
+        if np.ptp(np.arctanh(strengths)) > CLEAR_GAP / fewest_rows**0.5 and not marks_the_errors:
+            return True
+    return column.is_in_blocks
 
 
 def is_sure_split(column: Column) -> bool:

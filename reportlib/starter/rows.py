@@ -20,6 +20,7 @@ from reportlib.starter.settings import Choice, Keys, Question, fillings
 from reportlib.starter.truth import Truth
 
 EVEN = 0.8  # the share of the cases that each model or run has, as a few may have failed
+POOLED = Choice(None, "pool them", "none")
 ONCE = Choice(None, "each row counts once", "no")
 ROLES = {  # of the values of a column under which the cases come again
     "models": "each is a model",
@@ -51,6 +52,7 @@ class Rows:
         if not case:
             self._counts()
             self._repeats()
+        self._unsure_datasets(models)
         if "cluster" not in self.keys:
             self.keys |= clusters(file, self._real, self._spare, self._within, is_pooled=bool(self._pooled))
         self._weights()
@@ -119,10 +121,24 @@ class Rows:
             self.keys["datasets"] = datasets.split_by(found[0]).value
             self._within += found
         elif found:
-            choices = [*map(datasets.split_by, found), Choice(None, "pool them", "none")]
-            question = Question("Does a column split the rows into data sets? Training rows flatter a model.", choices)
-            choice, self.keys["datasets"] = self._interview.fork("split", question)
-            self._within += self._file.present(choice.label) if choice.value else []
+            self._ask_about_datasets([*map(datasets.split_by, found), POOLED])
+
+    def _unsure_datasets(self, models: Sequence[Model]) -> None:
+        """A split that `where` may leave with an empty data set, or one under an unknown name."""
+        chosen, narrowed = self.keys.get("datasets"), self._file.present(*self.where)
+        if "datasets" not in self.keys:
+            outputs = [model.outputs[0] for model in models]
+            if found := [column for column in self._spare if datasets.stands_out(column, self._real, outputs)]:
+                self._ask_about_datasets([POOLED, *map(datasets.split_by, found)])
+        for split in self._file.present(*chosen) if isinstance(chosen, dict) else ():
+            if any(combinations_in([split, column]) < split.distinct * column.distinct for column in narrowed):
+                as_datasets = replace(datasets.split_by(split), evidence="if `where` leaves rows in each")
+                self._ask_about_datasets([POOLED, as_datasets])
+
+    def _ask_about_datasets(self, choices: Sequence[Choice]) -> None:
+        question = Question("Does a column split the rows into data sets? Training rows flatter a model.", choices)
+        choice, self.keys["datasets"] = self._interview.fork("split", question)
+        self._within += self._file.present(choice.label) if choice.value else []
 
     def _counts(self) -> None:
         for column in self._spare:

@@ -51,7 +51,7 @@ def probability_metrics(ranking: Ranking, design: Design, intervals: Intervals) 
         "brier": intervals.bounded(brier, variance_of_mean(squared_error=1, one=-brier), size),
         "scaled_brier": _scaled_brier(sums, design, intervals),
         "log_loss": log_loss,
-        **_in_the_large(sums, design, intervals),
+        "observed_expected": _observed_over_expected(*_observed_and_expected(sums, design), size, intervals),
     }
 
 
@@ -94,16 +94,11 @@ def level_metrics(ranking: Ranking, design: Design, intervals: Intervals) -> tup
     variance_if_right = sums.totals["variance"] / design.total / design.size.rows
     if variance_if_right > 0 and expected < 1:
         rows = min(rows, expected * (1 - expected) / variance_if_right)
-    metrics = {**_in_the_large(sums, design, intervals), "scaled_brier": _scaled_brier(sums, design, intervals)}
+    metrics = {
+        "observed_expected": _observed_over_expected(observed, expected, variance, design.size, intervals),
+        "scaled_brier": _scaled_brier(sums, design, intervals),
+    }
     return metrics, Share(expected, rows)
-
-
-def _in_the_large(sums: Sums, design: Design, intervals: Intervals) -> dict[str, Estimate]:
-    """O/E, unless these rows stand for censored ones too, whose own risks `censoring.observed_expected` counts."""
-    if design.weighting:
-        return {}
-    ratio = _observed_over_expected(*_observed_and_expected(sums, design), design.size, intervals)
-    return {"observed_expected": ratio}
 
 
 def _scaled_brier(sums: Sums, design: Design, intervals: Intervals) -> Estimate:

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from pytest import approx
 from scipy.stats import beta
-from statsmodels.stats.proportion import proportion_confint
 
 import reportlib
 from tests.designs import built, followed
@@ -72,28 +71,6 @@ def test_a_level_that_has_not_matured_has_only_its_share_flagged_and_fails_a_gat
     assert site.metrics["auc"].reason == "nobody was followed past the horizon"
     assert site.metrics["selection_rate"].value == approx((DATA.sharp[DATA.site == "B"] >= 0.5).mean())
     assert not report.passed
-
-
-def test_the_share_flagged_is_counted_over_every_case():
-    keys = {"groups": "site", "adverse": True, "operating_points": [0.3], "reference": "sharp"}
-    report, text = built(CONFIG | keys | {"gates": ["change.selection_rate < 1", "gap.selection_rate < 1"]})
-    sharp, flagged = report.models[0], DATA.sharp >= 0.5
-    share = sharp.metrics["selection_rate"]
-    assert (share.value, *share.bounds) == approx(
-        (flagged.mean(), *proportion_confint(flagged.sum(), 500, method="wilson"))
-    )
-    assert sharp.operating_points[0].metrics["selection_rate"].value == approx((DATA.sharp >= 0.3).mean())
-    by_site = flagged.groupby(DATA.site)
-    assert f"| B | 250 | {by_site.sum().B} | {by_site.mean().B:.3f}" in text and "flagged are" not in text
-    *_, change, gap = (gate.verdict.worst.value for gate in report.gates if gate.model == "blunt")
-    assert change == approx((DATA.blunt >= 0.5).mean() - flagged.mean())
-    assert gap == approx(np.ptp((DATA.blunt >= 0.5).groupby(DATA.site).mean()))
-
-
-def test_at_a_tuned_threshold_the_cross_validated_share_counts_every_case_too():
-    sharp = reportlib.build(CONFIG | {"threshold": "youden"}).models[0]
-    assert sharp.metrics["selection_rate"].value == approx((DATA.sharp >= sharp.threshold).mean())
-    assert sharp.cross_validated.metrics["selection_rate"].denominator == 500
 
 
 def test_a_grade_is_tested_at_its_kaplan_meier_risk():

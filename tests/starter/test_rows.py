@@ -98,6 +98,14 @@ def test_names_that_repeat_in_any_order_are_asked_about(audited, column, name):
     assert model.clusters == 30
 
 
+@pytest.mark.parametrize(
+    ("part", "score"), [(ROWS // 200, A), (ROWS % 2, np.where(ROWS % 2, A, 0.4 * A + 0.6 * ONE))], ids=["blocks", "fit"]
+)
+def test_training_rows_under_any_name_are_asked_about(audited, part, score):
+    _, held_out = audited({"teil": part, "y": ONE, "p": score}, datasets="{teil: [0, 1]}")
+    assert held_out.metrics["auc"].value == approx(roc_auc_score(Y[part == 1], A[part == 1]))
+
+
 def test_numbers_in_blocks_may_be_clusters(audited):
     assert audited({"wurf": ROWS // 10, "y": ONE, "p": A}, cluster="wurf")[0].clusters == 30
 

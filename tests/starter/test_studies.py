@@ -177,6 +177,16 @@ def test_other_resampling_builds(init, table, n):
     assert reportlib.build(init(table)).models[0].n == n
 
 
+def test_a_value_that_a_data_set_lacks_can_be_kept(audited):
+    tasks = (("north", "heart", Y), ("north", "liver", Y[::-1]), ("south", "lung", Y), ("south", "liver", Y[::-1]))
+    table = pd.concat(
+        pd.DataFrame({"cohort": cohort, "organ": organ, "patient": [f"{cohort}{row}" for row in ROWS], "y": y, "p": A})
+        for cohort, organ, y in tasks
+    )
+    (model,) = audited(table, models=..., datasets=...)
+    assert (model.n, model.metrics["auc"].value) == (300, approx(roc_auc_score(Y, A)))
+
+
 TIMES = np.where(Y, 5, 9) * (1 + B)  # the events come sooner
 
 

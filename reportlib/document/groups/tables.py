@@ -224,8 +224,7 @@ def _on_impact(context: Context, of_column: Breakdowns) -> Iterator[str]:
 
 
 def _on_selections(context: Context, models: Sequence[ModelResult]) -> Iterator[str]:
-    if context.has_sampling_weights:  # censoring leaves them counts
-        yield f"The numbers {context.words.flagged} are sums of weights."
+    yield weights_note(models, f"The numbers {context.words.flagged}")
     if any(model.cross_validated for model in models):
         yield APPARENT_COUNTS_NOTE
     elif all(map(_selects_above_median, models)):
