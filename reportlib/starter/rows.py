@@ -263,7 +263,8 @@ class Rows:
         return choice.label or "one"
 
     def _use(self, column: Column, case: Column | None, role: str) -> None:
-        if role != "pooled" or (case and self._has_one_truth(case)):  # or else its values may be clusters
+        may_be_clusters = column.distinct > datasets.MOST_UNNAMED and not (case and self._has_one_truth(case))
+        if role != "pooled" or not may_be_clusters:
             self._take(column)
         if role == "models":
             self._as_models(column)

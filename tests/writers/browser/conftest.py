@@ -11,7 +11,7 @@ from tests.support import ROOT, program
 
 @pytest.fixture(scope="session")
 def browser():
-    path = program("chromium", "chromium-browser", "google-chrome")
+    path = program("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
 

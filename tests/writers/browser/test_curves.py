@@ -19,8 +19,9 @@ KEYS = {"formats": "html", "sections": ["roc"]}
 def ink(page, picture):
     """How many pixels have each model's full colour."""
     page.wait_for_timeout(200)  # an SVG's <image> tells nobody when it has been drawn anew
-    pixels = np.asarray(Image.open(io.BytesIO(picture.screenshot())).convert("RGB")) / 255
-    return np.array([(np.abs(pixels - to_rgb(colour)).max(2) < 0.02).sum() for colour in COLOURS])
+    seen = Image.open(io.BytesIO(picture.screenshot())).convert("RGB")
+    counts, shades = map(np.array, zip(*seen.getcolors(seen.width * seen.height), strict=True))
+    return np.array([counts[np.abs(shades / 255 - to_rgb(colour)).max(1) < 0.02].sum() for colour in COLOURS])
 
 
 @pytest.mark.parametrize("datasets", [{}, {"datasets": {"half": [0, 1]}}], ids=["one panel", "two"])

@@ -22,8 +22,8 @@ def test_pages_are_accessible_and_fit(visit, examples, name, scheme, width):
     page = visit(examples / name, width, color_scheme=scheme)
     page.evaluate(UNFOLD)
     assert page.evaluate("document.documentElement.scrollWidth") == width
-    page.evaluate(AXE.read_text("utf-8"))
-    found = page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]
+    page.evaluate(f"() => {{ {AXE.read_text('utf-8')} }}")
+    found = page.evaluate("async () => (await axe.run({resultTypes: ['violations']})).violations")
     assert [
         (fault["id"], fault["nodes"][0]["html"]) for fault in found if fault["impact"] in ("serious", "critical")
     ] == []

@@ -127,6 +127,7 @@ def test_a_copied_table_keeps_its_sorted_order(visit, keys):
     reportlib.build(config | keys | {"formats": "html", "sections": ["summary"]}, "out")
     page = visit("out")
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.clock.install()
     table, texts = page.locator("#table-summary"), []
     for _ in range(3):  # as written, ascending and descending
         shown = re.findall(r"net\d+x", table.locator("tbody").inner_text())
@@ -136,6 +137,7 @@ def test_a_copied_table_keeps_its_sorted_order(visit, keys):
         assert saved(page, "#table-summary", "Save CSV").read_text("utf-8-sig") == copied.replace("\r", "")
         latex = saved(page, "#table-summary", "Save LaTeX").read_text("utf-8")
         texts.append((tuple(shown), copied, latex))
+        page.clock.fast_forward("02")  # seconds, after which the button has its own words again
         expect(table.get_by_text("Copy CSV")).to_be_visible()
         table.get_by_label("Sort by AUC").click()
     (written, csv_text, _), (up, csv_up, latex_up), (down, _, latex_down) = texts
