@@ -9,6 +9,7 @@ from reportlib.audit.few_rows import has_few_rows, lies_above
 from reportlib.audit.settings import Settings
 from reportlib.data.sample import Cases, Predictions
 from reportlib.results import findings as kinds
+from reportlib.results.claims import IncludesChecked
 from reportlib.results.findings import FINDING_CONFIDENCE, Finding, Severity
 from reportlib.results.model import Key, ModelResult
 from reportlib.stats.drift import LARGE_PSI, NOTABLE_PSI, find_decline
@@ -63,6 +64,16 @@ def findings_on_overlap(predictions: Mapping[Key, Predictions]) -> list[Finding]
     # Shared cases say it all, so shared clusters are only told of other pairs.
     clusters = [found for found in _shared_clusters(predictions) if (found.dataset, found.earlier) not in largest]
     return [*largest.values(), *clusters]
+
+
+def claims_on_overlap(predictions: Mapping[Key, Predictions]) -> Iterator[IncludesChecked]:
+    """By the first model. It is no fault, since rows with no truth test nothing."""
+    of_first = {key: rows for key, rows in predictions.items() if key.model == next(iter(predictions)).model}
+    unlabelled = {key.dataset for key, rows in of_first.items() if not rows.sample.truths}
+    cases = {key.dataset: rows.cases for key, rows in of_first.items() if key.dataset and unlabelled}
+    for one in _overlaps(cases):
+        if one.dataset in unlabelled and one.earlier not in unlabelled:
+            yield IncludesChecked(dataset=one.dataset, earlier=one.earlier, shared=one.shared, by_id=one.by_id)
 
 
 def _shared_clusters(predictions: Mapping[Key, Predictions]) -> Iterator[kinds.ClustersOverlap]:

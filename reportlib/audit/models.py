@@ -93,6 +93,7 @@ def _described(assessed: ModelRuns, dataset: str | None, settings: Settings) -> 
         score_scale=task.scale if isinstance(task, BinaryOutputs | MultilabelOutputs) else None,
         score_levels=task.levels if isinstance(task, BinaryOutputs) else (),
         negative_classes=task.negative_classes if isinstance(task, Binary) else (),
+        positive_classes=task.positive_classes if isinstance(task, Binary) else (),
         dropped=predictions.flow.dropped,
         rows=predictions.flow,
         where=as_where(predictions.conditions) or None,

@@ -17,7 +17,7 @@ from reportlib.audit.comparisons.pairs import compare_models, reference_of
 from reportlib.audit.decision import operating_points_of, threshold_setting
 from reportlib.audit.disclosure.levels import protected_from_subtraction
 from reportlib.audit.disclosure.refusals import require_protectable
-from reportlib.audit.drift import findings_on_drift, findings_on_overlap, in_view_of_fitting
+from reportlib.audit.drift import claims_on_overlap, findings_on_drift, findings_on_overlap, in_view_of_fitting
 from reportlib.audit.features import FeatureRanking, rank_features
 from reportlib.audit.findings import findings_on_features, findings_on_model, findings_on_reading, worst_first
 from reportlib.audit.gates import Evidence, judge
@@ -89,7 +89,7 @@ def run_audit(plan: Plan, study: Study, progress: Progress) -> Audit:
         changes=tuple(change for of_model in changes.values() for change in of_model.of_baseline or ()),
         level_changes=tuple(level_changes),
         history=tuple(history),
-        claims=tuple(claims_on(results, ranking.features, settings)),
+        claims=(*claims_on(results, ranking.features, settings), *claims_on_overlap(study.predictions)),
         findings=worst_first([in_view_of_fitting(finding, apparent) for finding in findings]),
         verdicts=tuple(_verdicts(plan, results, changes, ranking, settings)),
         provenance=Provenance(study.inputs, plan.sha256, _versions(), tuple(digests.values())),

@@ -51,6 +51,7 @@ def read_two_classes(truth: Column, predicted: Column | None, settings: Shared, 
         truth=truth.labels.among(set(positives)),
         predicted=called,
         negative_classes=tuple(sorted(others.values())),
+        positive_classes=tuple(name for key, name in zip(positives, positive_names, strict=True) if key in real),
     )
 
 

@@ -72,6 +72,7 @@ class Binary(BinaryOutputs):
 
     truth: Flags  # whether the row is positive
     negative_classes: tuple[str, ...] = ()  # the labels in the truth that count as negative
+    positive_classes: tuple[str, ...] = ()  # and as positive. `positive` may also name a model's word for them
     followup: Followup | None = None  # with it, a row that is not positive may be censored
 
     def take(self, rows: Ints) -> Self:

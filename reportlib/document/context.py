@@ -13,7 +13,7 @@ from reportlib.config.sections import SECTIONS
 from reportlib.data.names import label_key
 from reportlib.document.drawn import Drawn, drawn_of, featured
 from reportlib.document.layout import FEW, MOST_ROWS, grouped
-from reportlib.document.naming import printed_name, with_names
+from reportlib.document.naming import printed_name, unreal_positives, with_names
 from reportlib.document.vocabulary import OF_A_CLASS, VOCABULARIES, Noun, Vocabulary, vocabulary, writing_in
 from reportlib.document.wording import restated
 from reportlib.errors import counted
@@ -40,9 +40,10 @@ class Context:
     def audit(self) -> StatedAudit:
         """The results under the names, and with the decimals, that are to be printed."""
         audit = self.stored
-        if self.config.names:
+        is_renamed = bool(self.config.names or unreal_positives(audit))
+        if is_renamed:
             audit = with_names(audit, self.plan)
-        if self.config.names or self.config.digits or self.words != VOCABULARIES["general"]:
+        if is_renamed or self.config.digits or self.words != VOCABULARIES["general"]:
             with self.printing():
                 audit = restated(audit)
         return replace(audit, comparisons=_as_readers_expect(audit))

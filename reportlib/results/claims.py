@@ -49,6 +49,15 @@ class VariableMoved(Claim):
 
 
 @dataclass(frozen=True, kw_only=True)
+class IncludesChecked(Claim):
+    """A data set with no truth holds cases of an earlier one too, as a log holds those that were drawn from it."""
+
+    earlier: DatasetName
+    shared: int
+    by_id: bool
+
+
+@dataclass(frozen=True, kw_only=True)
 class RatersDisagree(Claim):
     """Their alpha is too low for their majority to be a sure truth."""
 

@@ -187,6 +187,7 @@ class ModelResult(Performance):
     positive: ClassName | None = None
     negative: ClassName | None = None
     negative_classes: tuple[ClassName, ...] = field(default=(), metadata=NOT_WRITTEN)  # the real ones in `negative`
+    positive_classes: tuple[str, ...] = field(default=(), metadata=NOT_WRITTEN)  # and in `positive`, as stored
     direction: str | None = None
     threshold: float | None = field(default=None, metadata=ALWAYS_WRITTEN)
     printed_threshold: float | None = field(default=None, metadata=NOT_WRITTEN)  # fewer digits, the same counts

@@ -36,9 +36,12 @@ def named_splits(columns: Sequence[Column]) -> list[Column]:
 
 
 def _holds_stages(column: Column) -> bool:
-    """Whether its values are such as train and test. Internal and external alone may be kinds of anything."""
+    """Whether its values are such as train and test, or one is a holdout.
+
+    Internal and external alone may be kinds of anything.
+    """
     stages = {word for name in column.classes.values() for word in words_of(name) if word in vocabulary.STAGES}
-    return len(stages) > 1 and stages != {"internal", "external"}
+    return (len(stages) > 1 and stages != {"internal", "external"}) or not stages.isdisjoint(vocabulary.HELD_OUT)
 
 
 def stands_out(column: Column, real: Column, outputs: Sequence[Output]) -> bool:

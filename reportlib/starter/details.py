@@ -76,7 +76,12 @@ def missing(truth: Truth, models: Sequence[Model], offered: Sequence[Column]) ->
             needed += model.outputs[0].columns
     column = next((column for column in needed if column.has_blanks), None)
     choices = [Choice("drop", "leave them out, and say so"), Choice("stop", "point at them, to be mended")]
-    return {"missing": Question(f"Some rows have no {column.name}. What then?", choices)} if column else {}
+    if column is None:
+        return {}
+    text = f"Some rows have no {column.name}. What then?"
+    if column.name == truth.column.name and not truth.column.has_blanks:
+        text = f"Some cases are not in {truth.file.path}. What then? The manual on judges has another way."
+    return {"missing": Question(text, choices)}
 
 
 def rows_to_leave_out(truth: Truth, models: Sequence[Model]) -> Keys:

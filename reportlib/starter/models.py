@@ -18,7 +18,7 @@ from reportlib.starter.truth import Truth
 
 MOST_ALONE, MOST_TOGETHER = 3, 10  # of the columns that a blank lists as models
 ROUNDING = 0.005  # of a probability with two decimals
-NO_MODELS = vocabulary.NO_OUTPUT | (vocabulary.ANY_TRUTH - vocabulary.LABEL)
+NO_MODELS = vocabulary.NO_OUTPUT | vocabulary.PERSONAL | (vocabulary.ANY_TRUTH - vocabulary.LABEL)
 
 
 @dataclass(frozen=True, eq=False)

@@ -66,8 +66,9 @@ WEIGHT = _words("weight weights wt")
 
 COHORT = _words("cohort dataset split partition set subset")
 IN_STAGE = _words("train training holdout validation istest partind")  # of a column of yes and no
+HELD_OUT = _words("holdout validation oos oot")  # one such value marks a split, whatever the others are called
 # The stages of a study, in their order.
-FITTING = ("train", "training", "derivation", "discovery", "development", "dev")
+FITTING = ("train", "training", "derivation", "discovery", "development", "dev", "build", "fit", "estimation")
 STAGES = (
     *FITTING,
     *("tune", "tuning", "calib", "calibration"),

@@ -124,7 +124,7 @@
   place([])  // keeps `here` on this page, wherever the figure goes
   let height = measure(picture(item), width: page.width - 2 * margin.x).height
   if here().position().y + 2em.to-absolute() + height > page.height - margin.bottom {
-    place(auto, float: true, clearance: 1.4em, picture(item))
+    place(auto, float: true, clearance: 3em, picture(item))  // with room for a table's "continued"
   } else {
     block(above: 1.2em, below: 1.2em, picture(item))
   }

@@ -154,3 +154,12 @@ def test_the_how_to(cli):
     assert f"Rubric has the highest accuracy, {is_right.mean():.3f}" in page
     assert f"the real share is {rogan_gladen(checked, log[log['batch'] == 'Traffic']):.0%}" in page
     assert set(pd.read_csv("cases.csv").query("Rubric != truth")["id"]) == set(checked["id"][~is_right])
+
+
+@pytest.mark.parametrize(("first_unchecked", "note"), [(0, "Traffic includes 100 of the ids in Checked."), (100, None)])
+def test_the_page_says_if_the_traffic_includes_the_checked_cases(first_unchecked, note):
+    log = verdicts(300).assign(id=range(300))
+    datasets = [{"name": "Checked", "file": log[:100]}]
+    datasets += [{"name": "Traffic", "file": log[first_unchecked:], "labelled": False}]
+    text = page_text(config(log, id="id", datasets=datasets))
+    assert (note in text) if note else ("Traffic includes" not in text)

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import reportlib
-from reportlib.document.blocks import Paragraph
+from reportlib.document.blocks import Paragraph, Table
 from reportlib.figures.charts import Forest
 from tests.document.test_opening import opening
 from tests.document.test_presentation import all_text, document
@@ -152,3 +152,17 @@ def test_a_failed_gate_leads_with_the_group_that_fails_most_surely(gate, told, w
     config = with_a_tiny_race(gates=[gate], reference_levels={"race": "A"})
     assert told in opening(config)
     assert reportlib.build(config).gates[0].verdict.worst.value == pytest.approx(worst)
+
+
+def test_the_real_class_is_not_named_after_the_answer_that_stands_for_it():
+    config = audit([100] * 4, positive=["rich", "approve"], negative="rest", keep_labels=["approve", "decline"])
+    data = config["file"]
+    named = data.assign(y=np.where(data.y, "rich", "poor"), flag=np.where(data.flag, "approve", "decline"))
+    text = all_text(config | {"file": named})
+    assert "4,000 “rich”" in text and "approve" not in text
+
+
+def test_both_levels_of_a_gap_that_fails_a_gate_are_marked():
+    blocks = document(audit([100, 100, 104, 104], groups=["race"], gates="gap.fpr <= 0.001")).blocks
+    cells = [cell for block in blocks if isinstance(block, Table) for row in block.rows for cell in row]
+    assert {"0.100", "0.104"} <= {cell.text for cell in cells if cell.tone == "wrong"}

@@ -5,13 +5,16 @@ from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 from itertools import chain
 
+import numpy as np
 import pytest
 
+import reportlib
 from reportlib.document.blocks import Bullets
 from reportlib.document.methods.terms import HOW_FOUND
 from reportlib.stats.estimate import UNPUBLISHED, Estimate, Method
 from reportlib.stats.net_benefit import NetBenefit
 from tests.document.varied import STUDIES, study, text_of, written
+from tests.support import simulate
 
 # What a referee would look for, by the method's name in report.json.
 WORDS = {
@@ -136,3 +139,13 @@ def test_a_name_that_looks_like_a_citation_stays_text():
         "plain", models=[{"name": "[1] x", "score": "a", "threshold": 0.3}, {"name": "y", "score": "b"}]
     )
     assert any("For [1] x, the threshold" in span.text and not span.work for span in document.methods[0].spans)
+
+
+def test_methods_do_not_describe_what_only_a_note_for_the_authors_gives(tmp_path):
+    truth, score, _ = simulate(1, 8000)
+    cohort = np.arange(8000) % 2
+    data = {"y": truth, "p": np.where(cohort, score**1.4, score), "cohort": cohort}
+    config = {"file": data, "truth": "y", "datasets": {"cohort": [0, 1]}, "models": [{"name": "m", "score": "p"}]}
+    report = reportlib.build(config | {"preset": "clinical", "formats": "md"}, tmp_path)
+    assert [found.severity for found in report.findings if found.code == "score_shift"] == ["note"]
+    assert "PSI" not in (tmp_path / "report.md").read_text("utf-8")

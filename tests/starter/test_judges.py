@@ -26,6 +26,11 @@ def test_replies_in_a_log_of_more_cases_than_were_rated(audited):
     assert accuracies([model]) == approx([np.mean((TRUTH == FIRST)[:200])])
 
 
+def test_cases_that_were_not_rated_are_not_said_to_lack_a_majority(init):
+    ratings = {"id": ROWS[:200], **{f"rater_{number}": TRUTH[:200] for number in (1, 2, 3)}}
+    assert "Some cases are not in f0.csv." in init(ratings, {"id": ROWS, "verdict": FIRST}).read_text("utf-8")
+
+
 def dumped(document):
     Path("log.json").write_text(json.dumps(document, indent=2))
     return "log.json"

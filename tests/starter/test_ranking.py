@@ -37,3 +37,12 @@ def test_many_open_questions_still_fit_on_a_screen(init):
 
     lines = init(cohort(), cohort()).read_text("utf-8").splitlines()
     assert len(lines) <= 40 and max(map(len, lines)) < 250
+
+
+def test_sex_is_not_listed_as_a_second_truth_nor_age_as_a_model(asked):
+    random = np.random.default_rng(0)
+    odds = random.normal(size=3000)
+    sex = np.where(random.random(3000) < expit(odds), "male", "female")
+    rich = 1 * (random.random(3000) < expit(3 * odds))
+    table = {"age": (40 + 8 * odds + random.normal(0, 8, 3000)).round(), "sex": sex, "rich": rich}
+    assert asked(table | {"model_score": expit(3 * odds)}) == {"truth": "rich"}

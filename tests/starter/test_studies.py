@@ -227,3 +227,9 @@ def test_a_reader_study_gives_the_numbers_of_a_config_written_by_hand(init):
     started = reportlib.build(config)
     assert numbers(started.models) == numbers(by_hand.models)
     assert started.comparisons and started.comparisons == by_hand.comparisons
+
+
+@pytest.mark.parametrize(("other", "answers"), [("Build", {}), ("Stichprobe", {"datasets": re.compile("on Stich")})])
+def test_a_holdout_is_never_pooled_unasked(audited, other, answers):
+    models = audited(PLAIN | {"Sample": ["Holdout", other] * 150}, **answers)
+    assert [model.dataset for model in models] == [other, "Holdout"]

@@ -29,7 +29,10 @@ class Marks:
             gate = verdict.gate
             subject = f"ratio.{gate.metric}" if gate.scope == "ratio" else SHOWN_AS.get(gate.metric, gate.metric)
             for reading in verdict.failing:
-                if reading.column == column and reading.level is not None:
+                if reading.column != column:
+                    continue
+                self._cells.update((level, subject) for level in reading.between)
+                if reading.level is not None:
                     self._cells.add((reading.level, subject))
                     self._failing.add(reading.level)
 
@@ -69,7 +72,7 @@ def findings_on(context: Context, model: ModelResult) -> list[Finding]:
 def _level_verdicts(context: Context, model: ModelResult) -> list[Verdict]:
     """Those of a model's gates that test every level."""
     of_model = (gate.verdict for gate in context.audit.gates if (gate.model, gate.dataset) == model.key)
-    return [verdict for verdict in of_model if verdict.gate.scope in ("group", "ratio")]
+    return [verdict for verdict in of_model if verdict.gate.scope in ("group", "ratio", "gap")]
 
 
 def _named_in(finding: Finding) -> Iterator[tuple[str, str]]:

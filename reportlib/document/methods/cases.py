@@ -20,7 +20,7 @@ from reportlib.document.phrases import (
     tuning_phrase,
 )
 from reportlib.document.references import cite
-from reportlib.notation import joined, joined_few
+from reportlib.notation import joined, joined_few, percent
 from reportlib.results.findings import LabelsMerged
 from reportlib.results.model import ModelResult, ScoreType
 from reportlib.stats.thresholds import FOLDS, splits_for
@@ -88,7 +88,7 @@ def _extraction(context: Context, shown: Shown) -> Iterator[str]:
     def how_read(model: ModelResult) -> str | None:
         of_model = [one.extraction for one in by_model(context.audit.models)[model.name] if one.extraction]
         read, answers = sum(one.read for one in of_model), sum(one.answers for one in of_model)
-        return f"the class was found by a text search in {read:,} of the {answers:,} answers" if read else None
+        return f"the class was found by a text search in {percent(read / answers)} of the answers" if read else None
 
     yield from for_models(context, how_read)
 

@@ -56,7 +56,7 @@ def cause_item(context: Context, cause: Cause) -> Paragraph:
         *for_readers,
         *(replace(span, page_only=True) for span in for_authors),
         role=cause[0].severity,
-        records=_stated_in(cause[0]),
+        records=_stated_in(cause[0]) if for_readers else (),  # Methods are handed in, and a note is not
         judged=[type(cause[0])],
     )
 

@@ -39,6 +39,7 @@ from reportlib.document.tables import Dimension, each_level, each_measure, each_
 from reportlib.document.vocabulary import model_noun
 from reportlib.metrics import METRICS
 from reportlib.notation import joined, percent
+from reportlib.results.claims import IncludesChecked
 from reportlib.results.model import ModelResult
 from reportlib.results.profiles import PROFILES
 from reportlib.results.records import By, Record, Role, breakdowns, in_role, measured
@@ -180,6 +181,9 @@ def _unlabelled_tables(context: Context) -> Iterator[Table]:
         return Cell(model.name, notes, model=context.style(model))
 
     notes = [conditions_note(context, context.unlabelled)]
+    for overlap in context.claims(IncludesChecked):
+        what = "ids" if overlap.by_id else context.units
+        notes.append(f"{overlap.dataset} includes {overlap.shared:,} of the {what} in {overlap.earlier}.")
     flagged = measured([model for model in context.unlabelled if not model.classes], ["n", "selection_rate", CORRECTED])
     if flagged:
         title = f"The share of {context.units} that is {context.words.flagged} where there is no truth"

@@ -260,7 +260,7 @@ def _low_impact_ratio(finding: kinds.LowImpactRatio) -> str:
     return (
         f"By {finding.column}, the {rate} is {number(finding.rate)} for “{worst}” but "
         f"{number(finding.reference_rate)} for “{finding.reference}”, so the impact ratio of "
-        f"{with_interval(finding.ratio, [FOUR_FIFTHS])} is under four fifths{_also('is so', others)}."
+        f"{with_interval(finding.ratio, [FOUR_FIFTHS])} is under four fifths{_also('is clearly so', others)}."
     )
 
 
