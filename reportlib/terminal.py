@@ -58,7 +58,7 @@ class Progress:
         self._thread = threading.Thread(target=self._show, daemon=True)
 
     def __call__(self, step: str) -> None:
-        self._step = "".join(filter(str.isprintable, step))[-LONGEST_STEP:]
+        self._step = step
 
     def __enter__(self) -> "Progress":
         if sys.stderr and sys.stderr.isatty():
@@ -73,7 +73,8 @@ class Progress:
     def _show(self) -> None:
         start, width = time.monotonic(), 0
         while not self._done.wait(REFRESH if width else PATIENCE):
-            line = f"{self._step} ({time.monotonic() - start:.0f} s)"
+            step = "".join(filter(str.isprintable, self._step))[-LONGEST_STEP:]
+            line = f"{step} ({time.monotonic() - start:.0f} s)"
             width = max(width, len(line))
             print(f"\r{line:{width}}", end="", file=sys.stderr, flush=True)
         if width:

@@ -122,7 +122,7 @@ def with_draws(
         benefits = prevalence * benefits / positives - (1 - prevalence) * harms / negatives
     return tuple(
         point.with_estimate(intervals.percentile(point.estimate, draws))
-        for point, draws in zip(curve, benefits.T, strict=True)
+        for point, draws in zip(curve, np.ascontiguousarray(benefits.T), strict=True)
     )
 
 

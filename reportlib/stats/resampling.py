@@ -171,12 +171,15 @@ class _Units:
     def times_drawn(self) -> Iterator[Ints]:
         """How often each unit is drawn, in one block of resamples after another."""
         units, total, resamples = self._copies.size, int(self._copies.sum()), self._resamples
+        blocks = _blocks(resamples, self._entries)
+        if total == units and units * resamples <= MOST_KEPT_PICKS:
+            kept = _kept_picks(units, resamples)
+            yield from (kept[block.start : block.stop] for block in blocks)
+            return
         random = seeded()
-        for block in _blocks(resamples, self._entries):
+        for block in blocks:
             if total > units:
                 yield multinomial(random, np.full(len(block), total), self._copies.astype(float))
-            elif units * resamples <= MOST_KEPT_PICKS:
-                yield _kept_picks(units, resamples)[block.start : block.stop]
             else:
                 yield _picks(units, len(block), random)
 
