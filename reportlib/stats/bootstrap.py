@@ -51,16 +51,15 @@ def below_thresholds(ranking: Ranking, thresholds: Sequence[float], intervals: I
 
     def prepare(columns: Sequence[Numbers]) -> OfMasses:
         truth, met = columns
-        ascending = np.argsort(met, kind="stable")
-        classes = {"positives": ascending[truth[ascending] == 1], "negatives": ascending[truth[ascending] == 0]}
+        split = int(np.count_nonzero(truth == 0))  # the negatives come first
 
-        def below(masses: Masses, kinds: Ints) -> Floats:
-            ends = met[kinds].searchsorted(np.arange(len(thresholds) + 1), "right")
-            return running_totals(masses.take(kinds, axis=1)).take(ends, axis=1).astype(float)
+        def below(totals: Masses, start: int, stop: int) -> Floats:
+            ends = start + met[start:stop].searchsorted(np.arange(len(thresholds) + 1), "right")
+            return np.subtract(totals.take(ends, axis=1), totals[:, [start]], dtype=float)
 
-        return lambda masses: {name: below(masses, kinds) for name, kinds in classes.items()}
+        return lambda totals: {"positives": below(totals, split, met.size), "negatives": below(totals, 0, split)}
 
-    return resample(Statistic([ranking.truth, thresholds_met], prepare), ranking.design, intervals)
+    return resample(Statistic([ranking.truth, thresholds_met], prepare, is_cumulative=True), ranking.design, intervals)
 
 
 def cells_at_thresholds(ranking: Ranking, thresholds: Sequence[float], intervals: Intervals) -> Floats:
@@ -235,26 +234,29 @@ CURVE_MEASURES = {
 
 
 class _Ranked:
-    """The kinds of each class in the order of their scores. There must be a positive."""
+    """The kinds in order: the negatives by ascending score, and then the positives. There must be a positive."""
 
     def __init__(self, truth: Numbers, scores: Numbers) -> None:
-        descending = np.argsort(scores, kind="stable")[::-1]
-        is_positive = truth[descending].astype(bool)
-        self._positives, self._negatives = descending[is_positive], descending[~is_positive]
-        self._step_edges = run_edges(scores[self._positives])
-        steps, ascending = scores[self._positives[self._step_edges[:-1]]], scores[self._negatives[::-1]]
-        above = ascending.size - ascending.searchsorted(steps, "right")
-        self._at_or_above = ascending.size - ascending.searchsorted(steps, "left")
-        self._tied = np.flatnonzero(above < self._at_or_above)
-        self._above_ties = above[self._tied]
+        self._order = np.lexsort((scores, truth))
+        self._negatives = np.count_nonzero(truth == 0)
+        of_negatives, of_positives = scores[self._order[: self._negatives]], scores[self._order[self._negatives :]]
+        edges = run_edges(of_positives)[::-1]
+        self._step_edges, steps = self._negatives + edges, of_positives[edges[1:]]
+        self._first_flagged = of_negatives.searchsorted(steps, "left")
+        first_above = of_negatives.searchsorted(steps, "right")
+        self._tied = np.flatnonzero(self._first_flagged < first_above)
+        self._tie_ends = first_above[self._tied]
 
     def curves(self, masses: Masses) -> Curves:
-        of_positives = running_totals(masses.take(self._positives, axis=1))
-        of_negatives = running_totals(masses.take(self._negatives, axis=1))
-        tp = of_positives.take(self._step_edges, axis=1).astype(float)
-        fp = of_negatives.take(self._at_or_above, axis=1).astype(float)
-        tied_mass = fp[:, self._tied] - of_negatives[:, self._above_ties]
-        return Curves(np.diff(tp), tp[:, 1:], fp, of_negatives[:, -1:].astype(float), self._tied, tied_mass)
+        return self.curves_of_totals(running_totals(masses.take(self._order, axis=1)))
+
+    def curves_of_totals(self, totals: Masses) -> Curves:
+        """From the running totals of the kinds in that order."""
+        negatives = totals[:, [self._negatives]].astype(float)
+        tp = (totals[:, -1:] - totals.take(self._step_edges, axis=1)).astype(float, copy=False)
+        not_flagged = totals.take(self._first_flagged, axis=1)
+        tied_mass = (totals[:, self._tie_ends] - not_flagged[:, self._tied]).astype(float, copy=False)
+        return Curves(np.diff(tp), tp[:, 1:], negatives - not_flagged, negatives, self._tied, tied_mass)
 
 
 def of_steps(steps: RocSteps, keys: Collection[str], intervals: Intervals) -> Draws:
@@ -262,7 +264,12 @@ def of_steps(steps: RocSteps, keys: Collection[str], intervals: Intervals) -> Dr
     ranking = steps.ranking
     scores = ranking.scores
     places = steps.scores.searchsorted(scores, "left") + steps.scores.searchsorted(scores, "right")
-    return resample(curve_of_two_classes(ranking.truth, places, keys), ranking.design, intervals)
+
+    def prepare(columns: Sequence[Numbers]) -> OfMasses:
+        ranked = _Ranked(*columns)  # whose order the kinds already have
+        return lambda totals: _measures_of(ranked.curves_of_totals(totals), keys)
+
+    return resample(Statistic([ranking.truth, places], prepare, is_cumulative=True), ranking.design, intervals)
 
 
 def curve_of_two_classes(truth: Flags, scores: Numbers, keys: Collection[str]) -> Statistic:
@@ -270,14 +277,13 @@ def curve_of_two_classes(truth: Flags, scores: Numbers, keys: Collection[str]) -
 
     def prepare(columns: Sequence[Numbers]) -> OfMasses:
         ranked = _Ranked(*columns)
-
-        def measures(masses: Masses) -> Draws:
-            curves = ranked.curves(masses)
-            return {key: CURVE_MEASURES[key](curves) for key in keys}
-
-        return measures
+        return lambda masses: _measures_of(ranked.curves(masses), keys)
 
     return Statistic([truth, scores], prepare)
+
+
+def _measures_of(curves: Curves, keys: Collection[str]) -> Draws:
+    return {key: CURVE_MEASURES[key](curves) for key in keys}
 
 
 def curves_of_classes(truth: Ints, scores: Sequence[Floats], with_pairs: bool = False) -> Statistic:
@@ -310,11 +316,8 @@ def curves_of_labels(truths: Sequence[Flags], scores: Sequence[Floats], keys: Co
         labels = [_Ranked(truth, score) for truth, score in pairs if truth.any()]
 
         def measures(masses: Masses) -> Draws:
-            by_label = []
-            for ranked in labels:
-                curves = ranked.curves(masses)
-                by_label.append([CURVE_MEASURES[key](curves) for key in keys])
-            return dict(zip(keys, map(mean_of_defined, np.stack(by_label, axis=-1)), strict=True))
+            by_label = [_measures_of(ranked.curves(masses), keys) for ranked in labels]
+            return {key: mean_of_defined(np.column_stack([label[key] for label in by_label])) for key in keys}
 
         return measures
 

@@ -20,6 +20,7 @@ BLOCK = 1 << 17  # masses drawn at a time, which bounds the memory and keeps the
 COPIES_FOR_MULTINOMIAL = 10  # one binomial draw takes about as long as picking this many rows
 MOST_KEPT_PICKS = 1 << 23  # rows times resamples, at a byte each
 KEPT_SIZES = 32  # enough for the levels of a few groups, which each model goes through in turn
+KEPT_TOTALS = 2  # sizes, as for a development and a validation cohort. They take four times the memory of picks
 
 Draws = Mapping[str, Floats]  # by measure, with the resamples along the first axis. NaN where it is undefined
 OfMasses = Callable[[Masses], Draws]  # takes a row of masses for each resample, with a column for each kind
@@ -32,6 +33,8 @@ class Statistic(NamedTuple):
 
     columns: Sequence[Numbers]  # all that the measures need to know of each row
     prepare: Callable[[Sequence[Numbers]], OfMasses]  # takes those columns for the kinds, which may repeat
+    # Whether the measures take the `running_totals` of the masses instead. The kinds ascend, by each column in turn.
+    is_cumulative: bool = False
 
 
 def resample(statistic: Statistic, design: Design, intervals: Intervals) -> Draws:
@@ -42,10 +45,10 @@ def resample(statistic: Statistic, design: Design, intervals: Intervals) -> Draw
     of_masses = statistic.prepare([column[units.row_of_kind] for column in statistic.columns])
     done, blocks = 0, []
     with np.errstate(divide="ignore", invalid="ignore"):  # 0/0 marks a resample in which a measure is undefined
-        for drawn in units.times_drawn():
+        for masses in units.running_totals() if statistic.is_cumulative else units.masses():
             intervals.progress(done / intervals.resamples)
-            blocks.append(of_masses(units.masses(drawn)))
-            done += len(drawn)
+            blocks.append(of_masses(masses))
+            done += len(masses)
     return {key: np.concatenate([block[key] for block in blocks]) for key in blocks[0]}
 
 
@@ -64,7 +67,8 @@ def _reweighted(statistic: Statistic, weighting: Weighting, places: Ints) -> Sta
 
         def measures(masses: Masses) -> Draws:
             weighted: Floats = np.multiply(masses, weighting.weights(keys, masses))
-            return of_masses(weighted.take(measured, axis=1))
+            of_measured = weighted.take(measured, axis=1)
+            return of_masses(running_totals(of_measured) if statistic.is_cumulative else of_measured)
 
         return measures
 
@@ -168,33 +172,45 @@ class _Units:
             self._kind_starts = np.arange(self._entries)
         self.row_of_kind = row_of_entry[self._kind_starts]
 
-    def times_drawn(self) -> Iterator[Ints]:
-        """How often each unit is drawn, in one block of resamples after another."""
-        units, total, resamples = self._copies.size, int(self._copies.sum()), self._resamples
-        blocks = _blocks(resamples, self._entries)
-        if total == units and units * resamples <= MOST_KEPT_PICKS:
-            kept = _kept_picks(units, resamples)
-            yield from (kept[block.start : block.stop] for block in blocks)
-            return
-        random = seeded()
-        for block in blocks:
-            if total > units:
-                yield multinomial(random, np.full(len(block), total), self._copies.astype(float))
-            else:
-                yield _picks(units, len(block), random)
+    def masses(self) -> Iterator[Masses]:
+        """The mass of each kind, in one block of resamples after another."""
+        drawn: Masses
+        for drawn in self._times_drawn():
+            if self._cluster_of_entry is not None:
+                drawn = drawn.take(self._cluster_of_entry, axis=1)
+            if self._entry_mass is not None:
+                drawn = drawn * self._entry_mass
+            yield np.add.reduceat(drawn, self._kind_starts, axis=1) if self._has_merged_kinds else drawn
 
-    def masses(self, times_drawn: Ints) -> Masses:
-        """The mass of each kind in those resamples."""
-        drawn: Masses = times_drawn
-        if self._cluster_of_entry is not None:
-            drawn = drawn.take(self._cluster_of_entry, axis=1)
-        if self._entry_mass is not None:
-            drawn = drawn * self._entry_mass
-        if self._kind_starts.size == self._entries:
-            return drawn
-        if self._entry_mass is None:  # whole numbers, whose running totals are exact and quicker
-            return np.diff(running_totals(drawn).take(np.append(self._kind_starts, self._entries), axis=1))
-        return np.add.reduceat(drawn, self._kind_starts, axis=1)
+    def running_totals(self) -> Iterator[Masses]:
+        """Those of the `masses`. Where the masses are the kept picks themselves, their totals are kept too."""
+        if self._entry_mass is not None or not self._has_kept_picks:
+            yield from map(running_totals, self.masses())
+            return
+        kept, edges = _kept_totals(self._entries, self._resamples), np.append(self._kind_starts, self._entries)
+        for block in _blocks(self._resamples, self._entries):
+            totals = kept[block.start : block.stop]
+            yield totals.take(edges, axis=1) if self._has_merged_kinds else totals
+
+    @property
+    def _has_merged_kinds(self) -> bool:
+        return self._kind_starts.size < self._entries
+
+    @property
+    def _has_kept_picks(self) -> bool:
+        return self._copies.sum() == self._copies.size <= MOST_KEPT_PICKS // self._resamples
+
+    def _times_drawn(self) -> Iterator[Ints]:
+        """How often each unit is drawn, in one block of resamples after another."""
+        units, total = self._copies.size, int(self._copies.sum())
+        blocks = _blocks(self._resamples, self._entries)
+        if self._has_kept_picks:
+            kept = _kept_picks(units, self._resamples)
+            return (kept[block.start : block.stop] for block in blocks)
+        random = seeded()
+        if total > units:
+            return (multinomial(random, np.full(len(block), total), self._copies.astype(float)) for block in blocks)
+        return (_picks(units, len(block), random) for block in blocks)
 
 
 def _blocks(resamples: int, masses_in_each: int) -> list[range]:
@@ -214,6 +230,11 @@ def _kept_picks(units: int, resamples: int) -> Ints:
     """The picks depend only on the number of units, so the models, runs and measures of one sample share them."""
     random = seeded()
     return np.concatenate([_picks(units, len(block), random).astype(np.int8) for block in _blocks(resamples, units)])
+
+
+@lru_cache(KEPT_TOTALS)
+def _kept_totals(units: int, resamples: int) -> Masses:
+    return running_totals(_kept_picks(units, resamples))
 
 
 def _distinct(columns: Sequence[Numbers]) -> tuple[Ints, Ints]:

@@ -251,16 +251,19 @@ def smooth(probabilities: Ranking) -> Smoothed:
     if isinstance(smoothed, str):
         return _undefined(probabilities.undefined_reason or (NO_FIT_WITHOUT_CERTAIN if left_out else smoothed))
     bins, fit = smoothed
-    at_0, at_1 = shares_wrong(probabilities)
-
-    def distance(p: Floats) -> Floats:
-        return np.select([p == 0, p == 1], [at_0.value, at_1.value], fit.distance(p))
-
-    of_all = RiskBins.of(probabilities) if left_out else bins
+    of_all = bins
+    distance: Callable[[Floats], Floats] = fit.distance
+    if left_out:
+        of_all, distance = RiskBins.of(probabilities), _distance_with_certain(fit, probabilities)
     mass = of_all.points.mass
     ici = dot(mass, distance(of_all.points.probability)) / float(mass.sum())
     (e90,) = of_all.percentiles(distance, [0.9]).tolist()
     return Smoothed({"ici": Estimate(ici, left_out=left_out), "e90": Estimate(e90, left_out=left_out)}, bins, fit)
+
+
+def _distance_with_certain(fit: SplineFit, probabilities: Ranking) -> Callable[[Floats], Floats]:
+    at_0, at_1 = shares_wrong(probabilities)
+    return lambda p: np.select([p == 0, p == 1], [at_0.value, at_1.value], fit.distance(p))
 
 
 def _spline_on_bins(uncertain: Ranking) -> tuple[RiskBins, SplineFit] | str:
