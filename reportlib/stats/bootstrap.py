@@ -4,8 +4,8 @@ The estimate itself comes from the measure's own module, and `Intervals.percenti
 """
 
 from collections.abc import Collection, Sequence
-from functools import partial
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -169,7 +169,8 @@ def _summaries(hits: Floats, real: Floats, estimated: Floats) -> Draws:
     }
 
 
-class Curves(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Curves:
     """A row for each resample, and a column for each step: a distinct score of the positives, from the highest down."""
 
     mass: Floats  # of the positives with that score
@@ -184,6 +185,13 @@ class Curves(NamedTuple):
         """The positives' whole mass, in one column."""
         return self.tp[:, -1:]
 
+    @cached_property
+    def _flagged(self) -> Floats:
+        """The mass of both classes at or above each step. It is never 0, so that it can be divided by."""
+        flagged = self.tp + self.fp
+        flagged += TINY
+        return flagged
+
     def auc(self) -> Floats:
         """Ties count half."""
         outranking = self._mean_at_positives(self.fp) - self._mean_at_positives(self.tied_mass, self.tied) / 2
@@ -191,9 +199,7 @@ class Curves(NamedTuple):
 
     def average_precision(self) -> Floats:
         """The step sum, with no interpolation."""
-        flagged = self.tp + self.fp
-        flagged += TINY  # a step that a resample leaves empty adds nothing
-        return np.where(self.negatives[:, 0] > 0, self._mean_at_positives(self.tp / flagged), np.nan)
+        return np.where(self.negatives[:, 0] > 0, self._mean_at_positives(self.tp / self._flagged), np.nan)
 
     def partial_auc(self) -> Floats:
         """McClish's standardised area. A tie is a diagonal, which the limit may cut."""
@@ -209,7 +215,7 @@ class Curves(NamedTuple):
     def captured(self) -> Floats:
         """The share of the positives in the top tenth, the top two tenths and so on, with ties shared out."""
         depths = np.arange(1, TENTHS + 1) / TENTHS * (self.positives + self.negatives)
-        flagged = self.tp + self.fp
+        flagged = self._flagged
         steps = np.array(list(map(np.ndarray.searchsorted, flagged, depths)))
         steps = np.minimum(steps, flagged.shape[1] - 1)  # the first at which that much is flagged, or else the last
         at_steps = np.arange(len(steps))[:, None], steps
@@ -253,7 +259,7 @@ class _Ranked:
     def curves_of_totals(self, totals: Masses) -> Curves:
         """From the running totals of the kinds in that order."""
         negatives = totals[:, [self._negatives]].astype(float)
-        tp = (totals[:, -1:] - totals.take(self._step_edges, axis=1)).astype(float, copy=False)
+        tp = totals[:, -1:].astype(float) - totals.take(self._step_edges, axis=1)
         not_flagged = totals.take(self._first_flagged, axis=1)
         tied_mass = (totals[:, self._tie_ends] - not_flagged[:, self._tied]).astype(float, copy=False)
         return Curves(np.diff(tp), tp[:, 1:], negatives - not_flagged, negatives, self._tied, tied_mass)

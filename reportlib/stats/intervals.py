@@ -119,34 +119,32 @@ class Intervals:
         high = 1 - _beta_quantile(misses, hits + 1, tail) if misses > 0 else 1.0
         return min(low, share), max(high, share)
 
-    def percentile(self, estimate: Estimate, draws: Floats | None) -> Estimate:
-        """The estimate with the percentile interval of its `draws` (Efron 1979), where those can give one.
+    def percentile_bounds(self, value: float, draws: Floats) -> Bounds | None:
+        """The percentile interval (Efron 1979). Resamples with no value are left out, up to the share of one tail.
 
-        Resamples with no value are left out, up to the share of one tail. The estimate keeps the interval that it has
-        if there are more, or if the percentiles are infinite, are equal, or both lie on one side of it.
+        None if there are more, or if the percentiles are infinite, are equal, or both lie on one side of the value.
         """
         tail = (1 - self.confidence) / 2
-        if estimate.value is None or draws is None or tail * draws.size < 1:
-            return estimate
-        missing = np.count_nonzero(np.isnan(draws))
-        if missing / draws.size > tail:
-            return estimate
+        missing = int(np.count_nonzero(np.isnan(draws)))
+        if tail * draws.size < 1 or missing / draws.size > tail:
+            return None
         # What `np.quantile` gives, but sooner: a decision curve asks at each of its thresholds. NaN sorts last.
         last = draws.size - missing - 1
         ranks = [tail * last, (1 - tail) * last]
         around = sorted({nearest(rank) for rank in ranks for nearest in (math.floor, math.ceil)})
         low, high = np.interp(ranks, around, np.partition(draws, around)[around]).tolist()
-        rounding = NOISE * max(abs(estimate.value), 1)
-        if not rounding < high - low < math.inf or not low - rounding <= estimate.value <= high + rounding:
+        rounding = NOISE * max(abs(value), 1)
+        if not rounding < high - low < math.inf or not low - rounding <= value <= high + rounding:
+            return None
+        return min(low, value), max(high, value)
+
+    def percentile(self, estimate: Estimate, draws: Floats | None) -> Estimate:
+        """The estimate with the percentile interval of its `draws`. Where those give none, it keeps its own."""
+        bounds = None if estimate.value is None or draws is None else self.percentile_bounds(estimate.value, draws)
+        if bounds is None:
             return estimate
-        return replace(
-            estimate,
-            low=min(low, estimate.value),
-            high=max(high, estimate.value),
-            method=Method.BOOTSTRAP,
-            test=None if estimate.p is None else estimate.tested_by,
-            draws=draws,
-        )
+        test = None if estimate.p is None else estimate.tested_by
+        return replace(estimate, low=bounds[0], high=bounds[1], method=Method.BOOTSTRAP, test=test, draws=draws)
 
     def percentiles(self, estimates: Mapping[str, Estimate], draws: Mapping[str, Floats]) -> dict[str, Estimate]:
         """Each of the estimates that has draws gets their percentile interval."""

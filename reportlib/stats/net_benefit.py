@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -120,10 +120,11 @@ def with_draws(
         benefits /= positives + negatives
     else:
         benefits = prevalence * benefits / positives - (1 - prevalence) * harms / negatives
-    return tuple(
-        point.with_estimate(intervals.percentile(point.estimate, draws))
-        for point, draws in zip(curve, np.ascontiguousarray(benefits.T), strict=True)
-    )
+    points = []
+    for point, draws in zip(curve, np.ascontiguousarray(benefits.T), strict=True):
+        bounds = intervals.percentile_bounds(point.model, draws)
+        points.append(replace(point, low=bounds[0], high=bounds[1], method=Method.BOOTSTRAP) if bounds else point)
+    return tuple(points)
 
 
 def _scaled(rate: Estimate, factor: float) -> Estimate:
