@@ -204,7 +204,7 @@ class Curves:
     def partial_auc(self) -> Floats:
         """McClish's standardised area. A tie is a diagonal, which the limit may cut."""
         allowed_fp = PARTIAL_FPR * self.negatives
-        inside = slice(np.count_nonzero(self.fp.min(axis=0) < allowed_fp.max()))
+        inside = slice(np.count_nonzero((self.fp < allowed_fp).any(axis=0)))
         rectangles = np.maximum(allowed_fp - self.fp[:, inside], 0)
         tied_inside = (allowed_fp - self.fp[:, self.tied] + self.tied_mass).clip(0, self.tied_mass)
         triangles = tied_inside * tied_inside / (2 * self.tied_mass + TINY)
