@@ -66,3 +66,18 @@ def test_strict_disclosure_thins_the_restated_curve_alike():
     result = evaluate(*simulate(4)[:2], prevalence=0.1, disclosure="strict")
     kept = [point.threshold for point in result.net_benefit]
     assert 0 < len(kept) < 99 and kept == [point.threshold for point in result.at_prevalence[0].net_benefit]
+
+
+@pytest.mark.parametrize("prevalence", [None, 0.1])
+def test_standard_intervals_are_near_those_of_resampled_rows(prevalence):
+    truth, score, _ = simulate(4, 500)
+    result = evaluate(truth, score, intervals="standard", prevalence=prevalence)
+    curve = result.at_prevalence[0].net_benefit if prevalence else result.net_benefit
+    (point,) = [point for point in curve if point.threshold == 0.3]
+    rows = np.random.default_rng(0).integers(500, size=(4000, 500))
+    real, flagged = truth[rows], score[rows] >= 0.3
+    tpr, fpr = ((flagged & side).sum(axis=1) / side.sum(axis=1) for side in (real, ~real))
+    share = prevalence or real.mean(axis=1)
+    expected = np.quantile(share * tpr - (1 - share) * fpr * 0.3 / 0.7, [0.025, 0.975])
+    assert point.method == "bootstrap"
+    assert (point.low, point.high) == approx(expected, abs=0.06 * np.ptp(expected))
