@@ -256,11 +256,14 @@ def _grades_underestimated(finding: kinds.GradesUnderestimated) -> str:
 @describe.register
 def _low_impact_ratio(finding: kinds.LowImpactRatio) -> str:
     worst, *others = finding.levels
+    names = joined_few(in_quotes(others), MOST_LEVELS)
+    # Their rates are surely below the reference's, but their ratios need not be surely under four fifths.
+    also = f" Among the levels clearly below “{finding.reference}”, so is that of {names}." if others else ""
     rate = "share not flagged" if finding.adverse else "selection rate"
     return (
         f"By {finding.column}, the {rate} is {number(finding.rate)} for “{worst}” but "
         f"{number(finding.reference_rate)} for “{finding.reference}”, so the impact ratio of "
-        f"{with_interval(finding.ratio, [FOUR_FIFTHS])} is under four fifths{_also('is clearly so', others)}."
+        f"{with_interval(finding.ratio, [FOUR_FIFTHS])} is under four fifths.{also}"
     )
 
 
