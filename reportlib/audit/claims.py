@@ -33,15 +33,13 @@ def claims_on(results: Sequence[ModelResult], features: Sequence[Feature], setti
 
 
 def _without_net_benefit(model: ModelResult) -> Iterator[NoNetBenefit]:
-    """Acting on all does better just if those not flagged have a risk above the threshold, and acting on none just if
-    those flagged have one below it. So the predictive values' intervals tell whether that is clear.
+    """Whether acting on all, or on none, does better. The predictive values' intervals tell whether that is clear.
+
+    Acting on all does if those not flagged have a risk above the threshold; on none, if those flagged have one below.
     """
     cells, threshold = model.confusion, model.threshold
-    if (
-        not (model.net_benefit and cells and model.threshold_rule.kind == "fixed")
-        or threshold is None
-        or model.abstains
-    ):
+    has_a_given_risk = bool(model.net_benefit) and model.threshold_rule.kind == "fixed"
+    if not has_a_given_risk or cells is None or threshold is None or model.abstains:
         return
     risk = float(sigmoid(np.array(threshold))) if model.score_scale is ScoreType.LOGIT else threshold
     if not 0 < risk < 1:

@@ -68,10 +68,12 @@ def findings_on_overlap(predictions: Mapping[Key, Predictions]) -> list[Finding]
 
 def claims_on_overlap(predictions: Mapping[Key, Predictions]) -> Iterator[IncludesChecked]:
     """By the first model. It is no fault, since rows with no truth test nothing."""
-    of_first = {key: rows for key, rows in predictions.items() if key.model == next(iter(predictions)).model}
-    unlabelled = {key.dataset for key, rows in of_first.items() if not rows.sample.truths}
-    cases = {key.dataset: rows.cases for key, rows in of_first.items() if key.dataset and unlabelled}
-    for one in _overlaps(cases):
+    first_model = next((key.model for key in predictions), None)
+    by_dataset = {key.dataset: rows for key, rows in predictions.items() if key.model == first_model and key.dataset}
+    unlabelled = {name for name, rows in by_dataset.items() if not rows.sample.truths}
+    if not unlabelled:
+        return
+    for one in _overlaps({name: rows.cases for name, rows in by_dataset.items()}):
         if one.dataset in unlabelled and one.earlier not in unlabelled:
             yield IncludesChecked(dataset=one.dataset, earlier=one.earlier, shared=one.shared, by_id=one.by_id)
 

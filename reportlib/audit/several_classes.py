@@ -14,7 +14,7 @@ from reportlib.data.names import label_key
 from reportlib.data.sample import Binary, Multiclass, MulticlassOutputs, Sample
 from reportlib.results.model import LabelCheck, ModelResult, TaskKind, ThresholdRule
 from reportlib.results.performance import AveragedClasses, Performance
-from reportlib.stats import bootstrap, multiclass, rates, resampling
+from reportlib.stats import bootstrap, bootstrap_curves, multiclass, rates, resampling
 from reportlib.stats.arrays import Flags, Floats, Ints, split_by
 from reportlib.stats.design import Design
 from reportlib.stats.estimate import Estimate, Method
@@ -143,7 +143,7 @@ class MulticlassCalls:
     def statistic(self, key: str) -> resampling.Statistic:
         task = self.sample.task
         if key in ("auc", "auc_hand_till"):
-            return bootstrap.curves_of_classes(task.truth, _oriented(self.sample), with_pairs=key != "auc")
+            return bootstrap_curves.curves_of_classes(task.truth, _oriented(self.sample), with_pairs=key != "auc")
         return bootstrap.calls_of_classes(task.truth, self.called, len(task.classes))
 
 

@@ -25,7 +25,7 @@ from reportlib.data.sample import Binary, Sample
 from reportlib.metrics import GAP_RATES, GROUP_RATES
 from reportlib.results.model import LabelCheck, ModelResult, ScoreType, TaskKind, ThresholdRule
 from reportlib.results.performance import AtPrevalence, Metrics, Performance
-from reportlib.stats import areas, bootstrap, rates, resampling
+from reportlib.stats import areas, bootstrap_curves, rates, resampling
 from reportlib.stats.abstention import RealCalls
 from reportlib.stats.arrays import Flags, Floats, Ints, side_by_side
 from reportlib.stats.compare import row_influence
@@ -137,7 +137,7 @@ class BinaryCalls:
         return AucEvidence(areas.auc(steps, settings.intervals), influence)
 
     def statistic(self, key: str) -> resampling.Statistic:
-        return bootstrap.curve_of_two_classes(self.sample.task.truth, RankedSample(self.sample).scores, [key])
+        return bootstrap_curves.curve_of_two_classes(self.sample.task.truth, RankedSample(self.sample).scores, [key])
 
     def strata(self) -> Sequence[Design]:
         truth = self.sample.task.truth

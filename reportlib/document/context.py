@@ -13,7 +13,7 @@ from reportlib.config.sections import SECTIONS
 from reportlib.data.names import label_key
 from reportlib.document.drawn import Drawn, drawn_of, featured
 from reportlib.document.layout import FEW, MOST_ROWS, grouped
-from reportlib.document.naming import printed_name, unreal_positives, with_names
+from reportlib.document.naming import positives_not_in_truth, printed_name, with_names
 from reportlib.document.vocabulary import OF_A_CLASS, VOCABULARIES, Noun, Vocabulary, vocabulary, writing_in
 from reportlib.document.wording import restated
 from reportlib.errors import counted
@@ -40,7 +40,7 @@ class Context:
     def audit(self) -> StatedAudit:
         """The results under the names, and with the decimals, that are to be printed."""
         audit = self.stored
-        is_renamed = bool(self.config.names or unreal_positives(audit))
+        is_renamed = bool(self.config.names or positives_not_in_truth(audit))
         if is_renamed:
             audit = with_names(audit, self.plan)
         if is_renamed or self.config.digits or self.words != VOCABULARIES["general"]:

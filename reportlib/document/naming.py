@@ -72,7 +72,7 @@ class _Namer:
         cohorts = [condition.column for dataset in plan.config.datasets for condition in dataset.conditions]
         self._of_datasets = self._of_levels | self._of_levels_in(cohorts)
         self._score_columns = {cell.model.name: cell.model.score for cell in plan.cells}
-        self._unreal_positives = unreal_positives(audit)
+        self._positives_not_in_truth = positives_not_in_truth(audit)
         self._stored_as: dict[tuple[str, str], str] = {}
 
     def _of_levels_in(self, columns: list[str]) -> dict[str, str]:
@@ -116,7 +116,7 @@ class _Namer:
         name = _look_up(stored, self._of_classes)
         if name == stored:
             parts = stored.split(MERGED)
-            real = [part for part in parts if part not in self._unreal_positives] or parts
+            real = [part for part in parts if part not in self._positives_not_in_truth] or parts
             name = MERGED.join(_look_up(part, self._of_classes) for part in real)
         return self._unique("classes", stored, name)
 
@@ -147,7 +147,7 @@ class _Namer:
         return name
 
 
-def unreal_positives(audit: StatedAudit) -> set[str]:
+def positives_not_in_truth(audit: StatedAudit) -> set[str]:
     """What `positive` lists beside the truth's own labels, such as a model's "Approve" for "High income"."""
     named = {part for model in audit.models if model.positive_classes for part in (model.positive or "").split(MERGED)}
     real = {part for model in audit.models for name in model.positive_classes for part in name.split(MERGED)}

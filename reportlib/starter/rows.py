@@ -48,11 +48,14 @@ class Rows:
         if case := file.column(file.tool.case):
             self._of_the_tool(case)
         self._followup()
-        self._datasets()
+        self._named_datasets()
         if not case:
             self._counts()
             self._repeats()
-        self._unsure_datasets(models)
+        if "datasets" in self.keys:
+            self._empty_datasets()
+        else:
+            self._unnamed_datasets(models)
         if "cluster" not in self.keys:
             self.keys |= clusters(file, self._real, self._spare, self._within, is_pooled=bool(self._pooled))
         self._weights()
@@ -114,7 +117,7 @@ class Rows:
             question = Question(f"There are too many models. Which {column.name} is wanted?", _each_value(column))
             self.where |= self._interview.settle({column.name: question})
 
-    def _datasets(self) -> None:
+    def _named_datasets(self) -> None:
         found = datasets.named_splits([c for c in self._spare if c.classes and c.distinct <= MOST_PARTS])
         self._take(*found)
         if len(found) == 1 and datasets.is_sure_split(found[0]):
@@ -123,13 +126,14 @@ class Rows:
         elif found:
             self._ask_about_datasets([*map(datasets.split_by, found), POOLED])
 
-    def _unsure_datasets(self, models: Sequence[Model]) -> None:
-        """A split that `where` may leave with an empty data set, or one under an unknown name."""
-        chosen, narrowed = self.keys.get("datasets"), self._file.present(*self.where)
-        if "datasets" not in self.keys:
-            outputs = [model.outputs[0] for model in models]
-            if found := [column for column in self._spare if datasets.stands_out(column, self._real, outputs)]:
-                self._ask_about_datasets([POOLED, *map(datasets.split_by, found)])
+    def _unnamed_datasets(self, models: Sequence[Model]) -> None:
+        outputs = [model.outputs[0] for model in models]
+        if found := [column for column in self._spare if datasets.stands_out(column, self._real, outputs)]:
+            self._ask_about_datasets([POOLED, *map(datasets.split_by, found)])
+
+    def _empty_datasets(self) -> None:
+        """Keeping one value of a column would leave no rows in the data sets that lack it."""
+        chosen, narrowed = self.keys["datasets"], self._file.present(*self.where)
         for split in self._file.present(*chosen) if isinstance(chosen, dict) else ():
             if any(combinations_in([split, column]) < split.distinct * column.distinct for column in narrowed):
                 as_datasets = replace(datasets.split_by(split), evidence="if `where` leaves rows in each")

@@ -171,6 +171,7 @@ def _not_ruled_out(candidates: Sequence[Truth]) -> list[Truth]:
     supported = [truth for truth in ranked if truth.closest_output and not truth.stored[0].is_called(vocabulary.COHORT)]
     strong = [truth for truth in ranked if truth.is_named or (truth in supported and truth.strength >= USEFUL)]
     likely = strong or supported or ranked
+    # Sex and the like go with many a score, so they are listed only if nothing goes with it better.
     likely[1:] = [truth for truth in likely[1:] if not truth.stored[0].is_called(vocabulary.PERSONAL)]
     return [truth for truth in likely if not truth.may_be_answers and len(truth.column.classes) != 1] or likely
 

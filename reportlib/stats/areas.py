@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportlib.stats import bootstrap
+from reportlib.stats import bootstrap_curves
 from reportlib.stats.arrays import NOISE, Floats, dot, running_total
 from reportlib.stats.design import Size, Variance, balanced_size
 from reportlib.stats.estimate import Estimate, Method, undefined
@@ -72,7 +72,7 @@ def curve_draws(steps: RocSteps, keys: Collection[str], intervals: Intervals) ->
         wanted.append("auc")
     if not wanted or steps.ranking.undefined_reason:
         return {}
-    return bootstrap.of_steps(steps, wanted, intervals)
+    return bootstrap_curves.of_steps(steps, wanted, intervals)
 
 
 def _auc_method(steps: RocSteps, intervals: Intervals) -> Method:

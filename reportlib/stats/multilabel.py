@@ -9,6 +9,7 @@ import numpy as np
 
 from reportlib.stats import areas, bootstrap, rates
 from reportlib.stats.arrays import Flags, Floats, Masses, Numbers
+from reportlib.stats.bootstrap_curves import curves_of_labels
 from reportlib.stats.design import Design, Size, balanced_size, bessel, variance
 from reportlib.stats.estimate import Estimate, undefined
 from reportlib.stats.intervals import Intervals
@@ -164,11 +165,14 @@ def resampled_curves(
 ) -> Statistic:
     """The mean areas in each resample of whole cases. A case has no mass in the curve of a label that is unknown."""
     if not known:
-        return bootstrap.curves_of_labels(truths, scores, keys)
+        return curves_of_labels(truths, scores, keys)
 
     def prepare(columns: Sequence[Numbers]) -> OfMasses:
         labels = [
-            (bootstrap.curves_of_labels([truth > 0], [score.astype(float)], keys).prepare([truth, score]), is_known)
+            (
+                curves_of_labels([truth > 0], [score.astype(float)], keys).prepare([truth, score]),
+                is_known,
+            )
             for truth, score, is_known in zip(columns[::3], columns[1::3], columns[2::3], strict=True)
             if truth.any()
         ]

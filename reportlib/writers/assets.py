@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from reportlib.document.blocks import Figure
 from reportlib.errors import InputError
-from reportlib.figures.drawn import Drawn
+from reportlib.figures.rendered import Rendered
 from reportlib.notation import printable
 
 Files = dict[str, bytes]
@@ -26,9 +26,9 @@ class Assets:
 
     def __init__(self, overrides: Path | None = None) -> None:
         self.overrides = overrides
-        self._pictures: dict[tuple[str, str], Drawn] = {}
+        self._pictures: dict[tuple[str, str], Rendered] = {}
 
-    def picture(self, figure: Figure, kind: str) -> Drawn:
+    def picture(self, figure: Figure, kind: str) -> Rendered:
         """The figure as svg, pdf or png."""
         if (figure.key, kind) not in self._pictures:
             from reportlib.figures.drawing.pictures import render  # a report without figures needs no matplotlib

@@ -19,7 +19,7 @@ from reportlib.writers import markdown
 from reportlib.writers.assets import Assets, Files
 
 
-class Output(NamedTuple):
+class OutputFormat(NamedTuple):
     """One format."""
 
     title: str  # in a site's index
@@ -30,13 +30,13 @@ class Output(NamedTuple):
 
 # In the order in which a site's index offers them.
 OUTPUTS = {
-    "html": Output("Page", "index.html", "html"),
-    "pdf": Output("PDF", "report.pdf", "pdf", ("typst", "typst")),
-    "md": Output("Markdown", "report.md", "markdown"),
-    "docx": Output("Word", "report.docx", "word", ("docx", "python-docx")),
-    "latex": Output("LaTeX", "report.tex", "latex"),
-    "summary": Output("Summary", "summary.md"),
-    "json": Output("JSON", "report.json"),
+    "html": OutputFormat("Page", "index.html", "html"),
+    "pdf": OutputFormat("PDF", "report.pdf", "pdf", ("typst", "typst")),
+    "md": OutputFormat("Markdown", "report.md", "markdown"),
+    "docx": OutputFormat("Word", "report.docx", "word", ("docx", "python-docx")),
+    "latex": OutputFormat("LaTeX", "report.tex", "latex"),
+    "summary": OutputFormat("Summary", "summary.md"),
+    "json": OutputFormat("JSON", "report.json"),
 }
 MAIN_FILES = {name: output.main_file for name, output in OUTPUTS.items()}
 # A model's measures, groups and classes get a line each. One for each number would make the file half as large again.

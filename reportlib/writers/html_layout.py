@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from reportlib.document.blocks import Block, Explorer, Figure, Heading, Table, by_heading
 from reportlib.figures.charts import Overview
-from reportlib.figures.drawn import View
+from reportlib.figures.rendered import View
 from reportlib.writers.assets import Assets
 
 MOST_COLUMNS_BESIDE = 6  # of a table that stands beside a narrow figure

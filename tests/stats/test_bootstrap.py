@@ -7,7 +7,7 @@ from scipy import stats
 from scipy.special import softmax
 from sklearn import metrics
 
-from reportlib.stats import bootstrap, resampling
+from reportlib.stats import bootstrap, bootstrap_curves, resampling
 from reportlib.stats.design import Design
 from reportlib.stats.estimate import Estimate, Method
 from reportlib.stats.intervals import Intervals
@@ -32,7 +32,7 @@ def drawn(seed, rows):
 def test_the_curves_measures_in_a_resample(decimals):
     truth, score, _ = simulate(3, 200, decimals)
     rows = drawn(1, 200)
-    got = in_one_resample(bootstrap.curve_of_two_classes(truth, score, bootstrap.CURVE_MEASURES), rows)
+    got = in_one_resample(bootstrap_curves.curve_of_two_classes(truth, score, bootstrap_curves.CURVE_MEASURES), rows)
     y, p = truth[rows], score[rows]
     fpr, tpr, _ = metrics.roc_curve(y, p, drop_intermediate=False)
     depth = tpr * y.mean() + fpr * (1 - y.mean())
@@ -48,7 +48,7 @@ def test_the_measures_of_several_classes_in_a_resample():
     scores = softmax(random.normal(size=(150, 4)).round() + np.eye(4)[truth], axis=1)
     called = np.where(random.random(150) < 0.1, 4, scores.argmax(axis=1))  # some are unanswered
     got = in_one_resample(bootstrap.calls_of_classes(truth, called, 4), rows)
-    got |= in_one_resample(bootstrap.curves_of_classes(truth, list(scores.T), with_pairs=True), rows)
+    got |= in_one_resample(bootstrap_curves.curves_of_classes(truth, list(scores.T), with_pairs=True), rows)
     y, calls, classes = truth[rows], called[rows], range(4)
     assert got == approx(
         {
@@ -67,7 +67,7 @@ def test_the_measures_of_several_labels_in_a_resample():
     truths, scores, _ = map(np.array, zip(*(simulate(seed, 120) for seed in range(3)), strict=True))
     rows = drawn(3, 120)
     got = in_one_resample(bootstrap.calls_of_labels(truths, scores > 0.5), rows)
-    got |= in_one_resample(bootstrap.curves_of_labels(truths, scores, ["auc", "average_precision"]), rows)
+    got |= in_one_resample(bootstrap_curves.curves_of_labels(truths, scores, ["auc", "average_precision"]), rows)
     y, p = truths.T[rows], scores.T[rows]
     assert got == approx(
         {

@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 
 from reportlib.figures.drawing.fonts import POINTS, SIZE, text_width
 from reportlib.figures.drawing.style import Look
-from reportlib.figures.drawn import Drawn, View
+from reportlib.figures.rendered import Rendered, View
 
 COLUMN, PAGE = 3.4, 6.5  # a journal's column, and a page's text width
 WIDEST_TILE = 4.2  # on a phone, the text of a wider one is too small to read
@@ -72,7 +72,7 @@ class Sheet(Figure):
         """Lengths across and up as shares of the figure's, which is how matplotlib places things."""
         return x / self.get_figwidth(), y / self.get_figheight()
 
-    def drawn_as(self, content: bytes) -> Drawn:
+    def rendered_as(self, content: bytes) -> Rendered:
         width, height = self.get_size_inches().tolist()
 
         def view(box: Box) -> View:
@@ -80,7 +80,7 @@ class Sheet(Figure):
 
         tiles, legend_tiles = [list(map(view, tile)) for tile in self.tiles], list(map(view, self.legend_tiles))
         roc_square = view(self.roc_square) if self.roc_square else None
-        return Drawn(content, view(Box(0, 0, width, height)), tiles, legend_tiles, roc_square)
+        return Rendered(content, view(Box(0, 0, width, height)), tiles, legend_tiles, roc_square)
 
 
 def box_of(axes: Axes) -> Box:

@@ -13,7 +13,7 @@ from reportlib.figures.drawing import bars, distributions, forest, heat_map, lin
 from reportlib.figures.drawing.fonts import extra_fonts
 from reportlib.figures.drawing.layout import Sheet
 from reportlib.figures.drawing.style import house_style
-from reportlib.figures.drawn import Drawn
+from reportlib.figures.rendered import Rendered
 
 DPI = 300  # what journals ask for
 SCREEN_FONTS = "'Helvetica Neue', Helvetica, Arial, 'Liberation Sans', 'DejaVu Sans', sans-serif"
@@ -28,7 +28,7 @@ STEPS_PER_POINT = 100  # coordinates are kept to a hundredth of a point
 NEEDLESS = re.compile(r"""(; font-family:)? 'DejaVu Sans'| transform="rotate\(-?0 [^"]*"|; text-anchor: start""")
 
 
-def render(chart: Chart, kind: str) -> Drawn:
+def render(chart: Chart, kind: str) -> Rendered:
     """The chart as svg, pdf or png. The last two take any character that the built-in font lacks from another."""
     fonts = [] if kind == "svg" else list(extra_fonts(chart))
     file = io.BytesIO()
@@ -40,7 +40,7 @@ def render(chart: Chart, kind: str) -> Drawn:
     content = file.getvalue()
     if kind == "svg":
         content = compact(content.decode()).replace("<svg", f'<svg font-family="{SCREEN_FONTS}"', 1).encode()
-    return sheet.drawn_as(content)
+    return sheet.rendered_as(content)
 
 
 def matplotlib_figure(chart: Chart) -> Figure:

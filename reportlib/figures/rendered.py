@@ -16,7 +16,7 @@ class View(NamedTuple):
         return " ".join(f"{length:g}" for length in self)
 
 
-class Drawn(NamedTuple):
+class Rendered(NamedTuple):
     """The bytes of an SVG, PDF or PNG file, with the parts that its `Sheet` lists."""
 
     content: bytes
