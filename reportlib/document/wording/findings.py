@@ -258,7 +258,7 @@ def _low_impact_ratio(finding: kinds.LowImpactRatio) -> str:
     worst, *others = finding.levels
     names = joined_few(in_quotes(others), MOST_LEVELS)
     # Their rates are surely below the reference's, but their ratios need not be surely under four fifths.
-    also = f" Among the levels clearly below “{finding.reference}”, so is that of {names}." if others else ""
+    also = f" Among the levels that are clearly below the reference, so is that of {names}." if others else ""
     rate = "share not flagged" if finding.adverse else "selection rate"
     return (
         f"By {finding.column}, the {rate} is {number(finding.rate)} for “{worst}” but "
