@@ -137,6 +137,7 @@ def _assess_runs(
 ) -> ModelRuns:
     if predictions.has_readers:
         settings = replace(settings, has_paired_tests=True)  # each reader is paired with every other
+    settings = replace(settings, is_one_of_runs=len(predictions.runs) > 1)
     outcomes = []
     for number, run in enumerate(predictions.runs):
         of_run = settings.starting_part("run", number, len(predictions.runs))

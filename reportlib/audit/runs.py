@@ -104,7 +104,6 @@ def mean_result(assessments: Sequence[Assessment], settings: Settings) -> ModelR
 
 
 def _with_mean_curves(result: ModelResult, assessments: Sequence[Assessment], settings: Settings) -> ModelResult:
-    """Thresholds mean something else in each run, so no others are offered."""
     runs, intervals = [assessment.result for assessment in assessments], settings.intervals
     are_probabilities = all(run.calibration for run in runs)
     fits = [assessment.smooth_fit for assessment in assessments if assessment.smooth_fit]
@@ -112,9 +111,6 @@ def _with_mean_curves(result: ModelResult, assessments: Sequence[Assessment], se
         result,
         distinct_scores=result.distinct_scores if len({run.distinct_scores for run in runs}) == 1 else None,
         curve=_mean_curve([run.curve for run in runs]),
-        roc_band=None,
-        explorer=None,
-        operating_points=(),
         gains=_mean_gains(runs, settings),
         calibration=mean_bins([run.calibration for run in runs], intervals) if are_probabilities else (),
         smooth_calibration=mean_smooth_curve([run.smooth_calibration for run in runs], fits, intervals),

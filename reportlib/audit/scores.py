@@ -86,23 +86,22 @@ def discrimination(ranked: RankedSample, decision: Decision, settings: Settings)
         metrics["lift"] = gains[0].lift
     target_cuts = [ranked.cut_by(rule_for(target)) for target in settings.targets]
     curve = curves.curve(ranking, including=[decision.cut, *target_cuts])
-    band = roc_band(ranking, curve.thresholds, intervals) if settings.has_one_curve else None
     cuts = curve.thresholds
     curve = replace(curve, thresholds=shortened(ranking, cuts) * ranked.sign)
+    influence = row_influence(steps) if settings.has_paired_tests else None
+    of_any_run = Discrimination(metrics, curve, histogram=curves.histogram(ranking), gains=gains, influence=influence)
+    if settings.is_one_of_runs:
+        return of_any_run
     explorer = None
     if decision.cut is not None:  # stored labels stay as they are, whatever the threshold
         flagged = int(ranking.rows_flagged(np.array([decision.cut]))[0])
         meeting = stops_meeting(settings.targets, curve, ranking, cuts, intervals)
         explorer = explorer_stops(curve, flagged, decision.printed, settings.least_rows, meeting)
-    return Discrimination(
-        metrics=metrics,
-        curve=curve,
-        roc_band=band,
-        histogram=curves.histogram(ranking),
+    return replace(
+        of_any_run,
+        roc_band=roc_band(ranking, cuts, intervals) if settings.has_one_curve else None,
         explorer=explorer,
         operating_points=_operating_points(ranked, decision, settings),
-        gains=gains,
-        influence=row_influence(steps) if settings.has_paired_tests else None,
     )
 
 

@@ -31,6 +31,7 @@ class Settings:
     has_paired_tests: bool  # which need each row's influence on the AUC
     are_independent: bool = False  # whether the config says that the models were tested on different cases
     has_one_curve: bool = False  # which then gets a band; several bands would hide each other
+    is_one_of_runs: bool = False  # thresholds mean something else in each run, so their mean offers no others
     judges_impact: bool = False  # whether a low impact ratio is a finding even where the truth is known
     judges_risks: bool = False  # whether a score's groups are judged by discrimination and calibration alone
     adverse: bool | None = None  # whether being flagged does harm, if the config says

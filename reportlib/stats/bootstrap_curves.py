@@ -55,7 +55,7 @@ class Curves:
     def partial_auc(self) -> Floats:
         """McClish's standardised area. A tie is a diagonal, which the limit may cut."""
         allowed_fp = PARTIAL_FPR * self.negatives
-        inside = slice(np.count_nonzero((self.fp < allowed_fp).any(axis=0)))
+        inside = slice(np.count_nonzero(self.fp.min(axis=0) < allowed_fp.max()))
         rectangles = np.maximum(allowed_fp - self.fp[:, inside], 0)
         tied_inside = (allowed_fp - self.fp[:, self.tied] + self.tied_mass).clip(0, self.tied_mass)
         triangles = tied_inside * tied_inside / (2 * self.tied_mass + TINY)
@@ -78,7 +78,7 @@ class Curves:
 
     def _mean_at_positives(self, values: Floats, steps: Ints | slice = slice(None)) -> Floats:
         """The `values` are those at the `steps`, and any other step has 0."""
-        means: Floats = np.einsum("rs,rs->r", self.mass[:, steps], values) / self.positives[:, 0]
+        means: Floats = np.vecdot(self.mass[:, steps], values) / self.positives[:, 0]
         return means
 
 
@@ -109,11 +109,17 @@ class _Ranked:
 
     def curves_of_totals(self, totals: Masses) -> Curves:
         """From the running totals of the kinds in that order."""
-        negatives = totals[:, [self._negatives]].astype(float)
-        tp = totals[:, -1:].astype(float) - totals.take(self._step_edges, axis=1)
-        not_flagged = totals.take(self._first_flagged, axis=1)
-        tied_mass = (totals[:, self._tie_ends] - not_flagged[:, self._tied]).astype(float, copy=False)
-        return Curves(np.diff(tp), tp[:, 1:], negatives - not_flagged, negatives, self._tied, tied_mass)
+        negatives, not_flagged = totals[:, [self._negatives]], totals.take(self._first_flagged, axis=1)
+        tp = totals[:, -1:] - totals.take(self._step_edges, axis=1)
+        tied_mass = totals[:, self._tie_ends] - not_flagged[:, self._tied]
+        return Curves(
+            mass=np.diff(tp).astype(float, copy=False),
+            tp=tp[:, 1:].astype(float, copy=False),
+            fp=(negatives - not_flagged).astype(float, copy=False),
+            negatives=negatives.astype(float, copy=False),
+            tied=self._tied,
+            tied_mass=tied_mass.astype(float, copy=False),
+        )
 
 
 def of_steps(steps: RocSteps, keys: Collection[str], intervals: Intervals) -> Draws:

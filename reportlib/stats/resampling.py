@@ -17,6 +17,7 @@ from reportlib.stats.estimate import Estimate
 from reportlib.stats.intervals import Intervals
 
 BLOCK = 1 << 17  # masses drawn at a time, which bounds the memory and keeps them in the processor's cache
+BLOCK_OF_PICKS = 1 << 15  # smaller, since both the picks and their counts must fit there
 COPIES_FOR_MULTINOMIAL = 10  # one binomial draw takes about as long as picking this many rows
 MOST_KEPT_PICKS = 1 << 23  # rows times resamples, at a byte each
 KEPT_SIZES = 32  # enough for the levels of a few groups, which each model goes through in turn
@@ -213,8 +214,8 @@ class _Units:
         return (_picks(units, len(block), random) for block in blocks)
 
 
-def _blocks(resamples: int, masses_in_each: int) -> list[range]:
-    at_once = max(BLOCK // masses_in_each, 1)
+def _blocks(resamples: int, masses_in_each: int, size: int = BLOCK) -> list[range]:
+    at_once = max(size // masses_in_each, 1)
     return [range(start, min(start + at_once, resamples)) for start in range(0, resamples, at_once)]
 
 
@@ -228,8 +229,10 @@ def _picks(units: int, resamples: int, random: np.random.Generator) -> Ints:
 @lru_cache(KEPT_SIZES)
 def _kept_picks(units: int, resamples: int) -> Ints:
     """The picks depend only on the number of units, so the models, runs and measures of one sample share them."""
-    random = seeded()
-    return np.concatenate([_picks(units, len(block), random).astype(np.int8) for block in _blocks(resamples, units)])
+    random, kept = seeded(), np.empty((resamples, units), np.int8)
+    for block in _blocks(resamples, units, BLOCK_OF_PICKS):
+        kept[block.start : block.stop] = _picks(units, len(block), random)
+    return kept
 
 
 @lru_cache(KEPT_TOTALS)

@@ -115,7 +115,7 @@ def percentiles(values: Floats, mass: Floats, rows: int, shares: Sequence[float]
 
     That is the mean of the ordered values over a stretch one row long, which starts (rows − 1)·share rows in.
     """
-    order = np.argsort(values)
+    order = np.argsort(values, kind="stable")  # which merges runs that are in order, as each class's are
     rows_below = running_total(mass[order])
     rows_below *= rows / rows_below[-1]
     starts = (rows - 1) * np.array(shares)[:, None]
