@@ -21,7 +21,8 @@ from reportlib.starter.datasets import fitted_on_one
 from reportlib.starter.draft import config_for
 from reportlib.starter.files import read_file
 from reportlib.starter.interview import Interview
-from reportlib.starter.settings import Choice, Keys, blanks, commented, on_one_line, yaml_lines
+from reportlib.starter.merge import Offers
+from reportlib.starter.settings import Keys, blanks, commented, on_one_line, yaml_lines
 
 SCHEMA = "reportlib.schema.json"
 
@@ -56,17 +57,21 @@ def write_starter(
     text = "".join(f"{line}\n" for line in _lines({"title": UNTITLED, **options, **keys}, offers))
     _write(output, text)
     if to_fill := list(dict.fromkeys(blanks(keys))):
-        return Started(to_fill, bool(offers))
+        return Started(to_fill, bool(offers.models))
     try:
-        return Started([], bool(offers), _outlook(text, output))
+        return Started([], bool(offers.models), _outlook(text, output))
     except InputError as error:
-        return Started([], bool(offers), problems=error.problems)
+        return Started([], bool(offers.models), problems=error.problems)
 
 
-def _lines(keys: Keys, offers: Sequence[Choice]) -> Iterator[str]:
+def _lines(keys: Keys, offers: Offers) -> Iterator[str]:
     yield f"# yaml-language-server: $schema={SCHEMA}"
     yield from yaml_lines(keys)
-    yield from (commented(f"  # - {on_one_line(offer.value)}", offer.evidence) for offer in offers)
+    yield from (commented(f"  # - {on_one_line(offer.value)}", offer.evidence) for offer in offers.models)
+    if offers.traffic:
+        replaced = "`file` and `datasets`" if "datasets" in keys else "`file`"
+        line = f"# datasets: {on_one_line(offers.traffic.value)}"
+        yield commented(line, f"instead of {replaced}, {offers.traffic.evidence}")
     if "datasets" not in blanks(keys):
         for choice in fitted_on_one(keys.get("datasets"))[:1]:
             yield commented(f"# datasets: {on_one_line(choice.value)}", f"instead, {choice.evidence}")

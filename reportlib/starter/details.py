@@ -67,10 +67,11 @@ def labels(truth: Truth, models: Sequence[Model]) -> Keys:
     return {"labels": Question(f"In which order does {vectors[0]} have the labels?", choices, typed=ANOTHER_ORDER)}
 
 
-def missing(truth: Truth, models: Sequence[Model], offered: Sequence[Column]) -> Keys:
+def missing(truth: Truth, models: Sequence[Model], offered: Sequence[Column], has_traffic: bool) -> Keys:
     needed = [truth.column, *offered]
     for model in models:
-        needed.append(model.real)
+        if not has_traffic:
+            needed.append(model.real)
         may_be_refusals = model.output.key == "predicted" and model.output.calls.has_blanks
         if not may_be_refusals:
             needed += model.outputs[0].columns
@@ -80,7 +81,7 @@ def missing(truth: Truth, models: Sequence[Model], offered: Sequence[Column]) ->
         return {}
     text = f"Some rows have no {column.name}. What then?"
     if column.name == truth.column.name and not truth.column.has_blanks:
-        text = f"Some cases are not in {truth.file.path}. What then? The manual on judges has another way."
+        text = f"Some cases are not in {truth.file.path}. What then?"
     return {"missing": Question(text, choices)}
 
 

@@ -12,7 +12,7 @@ from reportlib.starter.datasets import tune_on, with_apparent
 from reportlib.starter.files import File, require_cases
 from reportlib.starter.interview import Interview
 from reportlib.starter.matrices import matrix_models
-from reportlib.starter.merge import Draft, one_config
+from reportlib.starter.merge import Draft, Offers, one_config
 from reportlib.starter.models import Chosen, Model, choose_models, with_more
 from reportlib.starter.rows import Rows
 from reportlib.starter.settings import MOST_LISTED, Choice, Keys, Question
@@ -22,13 +22,12 @@ ANY_OUTPUT = "any column, or a place in one such as votes.0.label; for classes, 
 NO_MODEL: Keys = {"name": "Model", "score": Question("No column looks like a model's. Which is one?", [], ANY_OUTPUT)}
 
 
-def config_for(files: Sequence[File], folder: Path, interview: Interview) -> tuple[Keys, list[Choice]]:
-    """The keys, and the models to offer."""
+def config_for(files: Sequence[File], folder: Path, interview: Interview) -> tuple[Keys, Offers]:
     counts = {file: matrix_models(file) for file in files}
     matrices = [interview.settle(model) for models in counts.values() for model in models]
     files = [file for file in files if not counts[file]]
     if not files:
-        return one_config({(): Draft({}, matrices, [], [])})
+        return one_config({(): Draft({}, matrices, Offers(), [])})
     for file in files:
         require_cases(file)
     truths = truth_candidates(files)
@@ -52,6 +51,12 @@ def _draft(files: Sequence[File], truths: Sequence[Truth], folder: Path, intervi
     # Were the models fitted on one of the data sets?
     if "datasets" in top:
         top["datasets"] = with_apparent(top["datasets"], interview)
+    # Are the cases that have no truth wanted too?
+    traffic = joins.checked_and_traffic(main, others, truth)
+    has_traffic = bool(traffic and not top.get("datasets") and _is_wanted(traffic, main, interview))
+    if traffic and has_traffic:
+        top["datasets"] = traffic.value
+        del top["file"]
     # How do they line up?
     is_stacked = len(rows[main].stack) > 1
     if "id" not in top and (others or is_stacked or RUN in main.path):
@@ -61,7 +66,8 @@ def _draft(files: Sequence[File], truths: Sequence[Truth], folder: Path, intervi
     # Which class is positive, and which rows are left out?
     sides = details.sides(truth, models)
     sides = interview.settle(sides | classes.under_both_names(models, sides.get("positive")))
-    top |= interview.settle(details.labels(truth, models) | details.missing(truth, models, rows[main].needed))
+    missing = details.missing(truth, models, rows[main].needed, has_traffic)
+    top |= interview.settle(details.labels(truth, models) | missing)
     if where := rows[main].where | interview.settle(details.rows_to_leave_out(truth, models)):
         top["where"] = where
     # How is each model to be read?
@@ -69,7 +75,14 @@ def _draft(files: Sequence[File], truths: Sequence[Truth], folder: Path, intervi
     entries = [model.place | model.columns | sides | interview.settle(read[model]) for model in models]
     top |= interview.settle(tune_on(top.get("datasets"), entries))
     comments = [Choice(model.place | model.columns | read[model], model.choice.evidence) for model in offers]
-    return Draft(top, entries or [NO_MODEL], comments[:MOST_LISTED], interview.on_the_models)
+    offered = Offers(comments[:MOST_LISTED], None if has_traffic else traffic)
+    return Draft(top, entries or [NO_MODEL], offered, interview.on_the_models)
+
+
+def _is_wanted(traffic: Choice, main: File, interview: Interview) -> bool:
+    """With nobody to ask, it is offered as a comment, since it changes no number of the checked cases."""
+    text = f"Only some cases are in {main.path}. Are the others wanted?"
+    return traffic in interview.pick(Question(text, [traffic, Choice(None, "only those with a truth", "no")]))
 
 
 def _in_each_part(chosen: Mapping[File, Chosen], rows: Mapping[File, Rows], top: Keys, interview: Interview) -> Chosen:

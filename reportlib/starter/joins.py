@@ -130,6 +130,19 @@ def as_datasets(
     return keys, [file for file in others if choice.label == "model" or file not in alike]
 
 
+def checked_and_traffic(main: File, others: Sequence[File], truth: Truth) -> Choice | None:
+    """`datasets`, in place of `file`, where each model's file has every case of the truth's file, and more."""
+    if not others or main.has_outputs or any(map(truth.is_in, others)):
+        return None
+    for file in others:
+        ids = shared_ids(main, file)[:1]
+        has_every_case = any(pc.all(pc.is_in(ours.text, theirs.text)).as_py() for ours, theirs in ids)
+        if not has_every_case or file.table.length <= main.table.length:
+            return None
+    entries = [{"name": "Checked", "file": main.path}, {"name": "Traffic", "labelled": "false"}]
+    return Choice(entries, "to report on all the cases too, as Traffic", "yes")
+
+
 def lining_up(main: File, others: Sequence[File], truth: Truth, is_stacked: bool, has_counts: bool) -> Keys:
     """`id` or `paired`, to match the rows of several files, runs or models."""
     if has_counts or not all(_may_share_cases(main, file, truth) for file in filter(truth.is_in, others)):

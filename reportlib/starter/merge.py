@@ -23,23 +23,30 @@ OF_THE_ROWS = ("where", "id", "run", "reader", "cluster")
 MOST_LINES, SHORT_LINE = 8, 150  # beside the blank of `models`; past the first few, only short lists fit the screen
 
 
+class Offers(NamedTuple):
+    """What is written as comments."""
+
+    models: Sequence[Choice] = ()  # further entries
+    traffic: Choice | None = None  # `datasets`, in place of `file`
+
+
 class Draft(NamedTuple):
     top: Keys
     models: list[Keys]
-    offers: list[Choice]  # further entries of `models`, to be written as comments
+    offers: Offers
     open: list[Question]  # those whose answers can be written only as a whole list of models
 
 
-def one_config(drafts: Mapping[Route, Draft]) -> tuple[Keys, list[Choice]]:
-    """The keys, and the models to offer."""
+def one_config(drafts: Mapping[Route, Draft]) -> tuple[Keys, Offers]:
+    """The offers are those of the likeliest route."""
+    offers = next(iter(drafts.values())).offers
     _drop_obvious_positives([entry for draft in drafts.values() for entry in draft.models])
     shapes = {tuple("positive" in entry for entry in draft.models) for draft in drafts.values()}
     if len(shapes) > 1 or any(draft.open for draft in drafts.values()):  # no null can make up for these
-        return _with_models_as_one_blank(drafts), []
+        return _with_models_as_one_blank(drafts), offers._replace(models=())
     in_each_place = zip(*(draft.models for draft in drafts.values()), strict=True)
     models = [_merge_keys(dict(zip(drafts, entries, strict=True))) for entries in in_each_place]
-    offers = next(iter(drafts.values())).offers
-    shared = _shared(models, offers)
+    shared = _shared(models, offers.models)
     top = _merge_keys({route: draft.top for route, draft in drafts.items()})
     return top | shared | {"models": [_without(shared, model) for model in models]}, offers
 

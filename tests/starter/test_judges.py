@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from tests.starter.conftest import built
 from tests.starter.samples import NAMES, ONE, REAL, ROWS, TOP, A, B, saved
 
 WORDS = np.array(["FAIL", "PASS"])
@@ -29,6 +30,15 @@ def test_replies_in_a_log_of_more_cases_than_were_rated(audited):
 def test_cases_that_were_not_rated_are_not_said_to_lack_a_majority(init):
     ratings = {"id": ROWS[:200], **{f"rater_{number}": TRUTH[:200] for number in (1, 2, 3)}}
     assert "Some cases are not in f0.csv." in init(ratings, {"id": ROWS, "verdict": FIRST}).read_text("utf-8")
+
+
+def test_the_cases_that_were_not_rated_are_offered_as_traffic(init):
+    config = init({"id": ROWS[:200], "y_true": ONE[:200]}, {"id": ROWS, "y_pred": 1 * (A > 0.5)})
+    text = config.read_text("utf-8")
+    assert "instead of `file`" in text
+    text = text.replace("file: f0.csv\n", "", 1).replace("# datasets:", "datasets:")
+    config.write_text(text.replace("missing:", "missing: stop"), "utf-8")
+    assert [(model.dataset, model.n) for model in built(config)] == [("Checked", 200), ("Traffic", 300)]
 
 
 def dumped(document):

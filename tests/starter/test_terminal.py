@@ -162,3 +162,12 @@ def test_repeated_cases_may_be_readers(interviewed):
     table = pd.concat(pd.DataFrame({"id": ROWS, "who": who, "y": ONE, "p": p}) for who, p in (("a", A), ("b", B)))
     (model,) = interviewed([saved("f.csv", table)], "readers")
     assert (model.n, config()["reader"]) == (300, "who")
+
+
+def test_cases_with_no_truth_may_be_traffic():
+    files = saved("f.csv", {"id": ROWS[:200], "y_true": ONE[:200]}), saved("g.csv", {"id": ROWS, "y_prob": A})
+    status, shown = converse(files, "yes", "n")
+    assert status == 0 and "Only some cases are in f.csv" in shown
+    checked, traffic = built("audit.yaml")
+    assert checked.metrics["auc"].value == approx(roc_auc_score(Y[:200], A[:200]))
+    assert traffic.metrics["selection_rate"].value == approx(np.mean(A >= 0.5))
