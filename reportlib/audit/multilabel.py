@@ -20,6 +20,7 @@ from reportlib.results.model import Key, LabelCheck, ModelResult, TaskKind
 from reportlib.results.performance import AveragedClasses, LabelResult, Metrics, Performance
 from reportlib.stats import areas, bootstrap, curves, multilabel, rates, resampling
 from reportlib.stats.arrays import Flags, Floats, Ints, two_at_a_time
+from reportlib.stats.bootstrap_curves import curves_of_labels
 from reportlib.stats.design import Design
 from reportlib.stats.estimate import Estimate, Method
 from reportlib.stats.intervals import Intervals
@@ -116,12 +117,12 @@ class MultilabelCalls:
             keys.append("auc")
         if not keys or metrics["auc"].value is None:
             return metrics
-        statistic = multilabel.resampled_curves(self.truths, self._scores(), self.known, keys)
+        statistic = curves_of_labels(self.truths, self._scores(), self.known, keys)
         return resampling.with_percentiles(metrics, statistic, self.design, intervals)
 
     def statistic(self, key: str) -> resampling.Statistic:
         if key == "auc":
-            return multilabel.resampled_curves(self.truths, self._scores(), self.known, [key])
+            return curves_of_labels(self.truths, self._scores(), self.known, [key])
         return bootstrap.calls_of_labels(self.truths, self.held_out or self.called, self.known)
 
     def _scores(self) -> list[Floats]:

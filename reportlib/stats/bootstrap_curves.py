@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import zip_longest
 
 import numpy as np
 
@@ -171,17 +172,25 @@ def curves_of_classes(truth: Ints, scores: Sequence[Floats], with_pairs: bool = 
     return Statistic([truth, *scores], prepare)
 
 
-def curves_of_labels(truths: Sequence[Flags], scores: Sequence[Floats], keys: Collection[str]) -> Statistic:
-    """The means of the `CURVE_MEASURES` with these keys over the labels that have both classes. There must be one."""
+def curves_of_labels(
+    truths: Sequence[Flags], scores: Sequence[Floats], known: Sequence[Flags], keys: Collection[str]
+) -> Statistic:
+    """The means of the `CURVE_MEASURES` with these keys over the labels that have both classes. There must be one.
+
+    `known` is empty, or else has each label's cases. The others have no mass in its curve.
+    """
+    count = len(truths)
 
     def prepare(columns: Sequence[Numbers]) -> OfMasses:
-        pairs = zip(columns[: len(truths)], columns[len(truths) :], strict=True)
-        labels = [_Ranked(truth, score) for truth, score in pairs if truth.any()]
+        labels = zip_longest(columns[:count], columns[count : 2 * count], columns[2 * count :])
+        curves = [(_Ranked(truth, score), is_known) for truth, score, is_known in labels if truth.any()]
 
         def measures(masses: Masses) -> Draws:
-            by_label = [_measures_of(ranked.curves(masses), keys) for ranked in labels]
+            by_label = []
+            for ranked, is_known in curves:
+                by_label.append(_measures_of(ranked.curves(masses if is_known is None else masses * is_known), keys))
             return {key: mean_of_defined(np.column_stack([label[key] for label in by_label])) for key in keys}
 
         return measures
 
-    return Statistic([*truths, *scores], prepare)
+    return Statistic([*truths, *scores, *known], prepare)

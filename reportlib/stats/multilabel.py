@@ -7,14 +7,12 @@ from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
 
-from reportlib.stats import areas, bootstrap, rates
-from reportlib.stats.arrays import Flags, Floats, Masses, Numbers
-from reportlib.stats.bootstrap_curves import curves_of_labels
+from reportlib.stats import areas, rates
+from reportlib.stats.arrays import Flags, Floats
 from reportlib.stats.design import Design, Size, balanced_size, bessel, variance
 from reportlib.stats.estimate import Estimate, undefined
 from reportlib.stats.intervals import Intervals
 from reportlib.stats.ranking import RocSteps
-from reportlib.stats.resampling import Draws, OfMasses, Statistic
 from reportlib.stats.tally import FN, FP, TP, Tally, tally
 
 Values = TypeVar("Values", bound=Flags | Floats)
@@ -158,32 +156,6 @@ def on_all_cases(values: Values, known: Flags) -> Values:
     filled = np.zeros(known.size, values.dtype)
     filled[known] = values
     return cast(Values, filled)
-
-
-def resampled_curves(
-    truths: Sequence[Flags], scores: Sequence[Floats], known: Sequence[Flags], keys: Sequence[str]
-) -> Statistic:
-    """The mean areas in each resample of whole cases. A case has no mass in the curve of a label that is unknown."""
-    if not known:
-        return curves_of_labels(truths, scores, keys)
-
-    def prepare(columns: Sequence[Numbers]) -> OfMasses:
-        labels = [
-            (
-                curves_of_labels([truth > 0], [score.astype(float)], keys).prepare([truth, score]),
-                is_known,
-            )
-            for truth, score, is_known in zip(columns[::3], columns[1::3], columns[2::3], strict=True)
-            if truth.any()
-        ]
-
-        def measures(masses: Masses) -> Draws:
-            draws = [of_masses(masses * is_known) for of_masses, is_known in labels]
-            return {key: bootstrap.mean_of_defined(np.column_stack([one[key] for one in draws])) for key in keys}
-
-        return measures
-
-    return Statistic([column for label in zip(truths, scores, known, strict=True) for column in label], prepare)
 
 
 def label_areas(truth: Flags, steps: RocSteps) -> LabelAreas | None:

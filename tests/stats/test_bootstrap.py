@@ -67,7 +67,7 @@ def test_the_measures_of_several_labels_in_a_resample():
     truths, scores, _ = map(np.array, zip(*(simulate(seed, 120) for seed in range(3)), strict=True))
     rows = drawn(3, 120)
     got = in_one_resample(bootstrap.calls_of_labels(truths, scores > 0.5), rows)
-    got |= in_one_resample(bootstrap_curves.curves_of_labels(truths, scores, ["auc", "average_precision"]), rows)
+    got |= in_one_resample(bootstrap_curves.curves_of_labels(truths, scores, (), ["auc", "average_precision"]), rows)
     y, p = truths.T[rows], scores.T[rows]
     assert got == approx(
         {
