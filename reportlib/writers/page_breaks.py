@@ -9,7 +9,7 @@ from reportlib.writers.paper_tables import row_groups
 
 SHORT_RUN = 8  # so many rows, as a table or a group, are not broken across pages
 SHORT_GROUP = 10  # lines; a taller group would leave much of a page blank
-FEW_GROUPED_ROWS = 12  # a table of so many, its groups' titles included, is not broken between its groups either
+SHORT_TABLE = 24  # lines, with its groups' titles; such a table is not broken between its groups either
 ROWS_AT_A_BREAK = 2  # the fewest that a longer run leaves on either page
 LONGEST_INTRODUCTION = 400  # characters; more is enough text to stand under a heading alone
 PAGE_HIGH = 480  # points; a figure of two thirds of the page
@@ -57,7 +57,7 @@ def unbroken_runs(table: Table, parts_tall_groups: bool = False) -> list[list[Se
         first, *others = (rows[start:end] for start, end in pairwise([0, *breaks, len(rows)]))
         runs += [[heading, *first] if heading else first, *others]
     runs[-1] += table.foot
-    if len(groups) > 1 and len(table.rows) <= FEW_GROUPED_ROWS:
+    if len(groups) > 1 and _lines(table.rows) <= SHORT_TABLE:
         return [list(chain(*runs))]
     return runs
 

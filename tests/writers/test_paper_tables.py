@@ -147,6 +147,7 @@ def test_a_turned_table_writes_all_its_intervals_one_way():
 def test_a_few_short_groups_stay_on_one_page():
     assert len(unbroken_runs(grid(2, 1, "ABCD"))) == 1
     assert len(unbroken_runs(grid(3, 1, "ABCD"))) == 4
+    assert len(unbroken_runs(grid(7, 0, "AB"))) == 1
 
 
 def test_columns_under_one_title_are_not_parted():
