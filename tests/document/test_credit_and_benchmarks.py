@@ -245,3 +245,16 @@ def test_a_benchmarks_main_part_has_the_commonest_errors_and_no_large_matrix(pre
     matrix = table(config | {"weight": "w"}, "matrix-m")
     assert matrix.folded == is_folded and not table(config, "classes-m").folded
     assert matrix.rows[1][1].text == "0"
+
+
+@pytest.mark.parametrize("has_no_events_at_low_scores", [True, False])
+def test_the_calibration_band_does_not_flare_where_no_loan_is_bad(has_no_events_at_low_scores):
+    random = np.random.default_rng(1)
+    risk = expit(random.normal(-6, 2.5, 6000) if has_no_events_at_low_scores else random.normal(-1, 1, 6000))
+    loans = {"bad": (random.random(6000) < risk) & (risk > 0.003), "pd": risk}
+    blocks = document({"file": pd.DataFrame(loans), "truth": "bad", "models": [{"name": "A", "score": "pd"}]}).blocks
+    overview = next(block for block in blocks if isinstance(block, Figure))
+    (panel,) = [one for row in overview.chart.rows for one in row if one and one.title == "Calibration"]
+    curve = panel.chart.lines[0]
+    assert not (curve.band[1][curve.x < 0.05] > 0.2).any() and np.isfinite(curve.band[1][curve.x > 0.02]).all()
+    assert ("left out where a class is too rare" in overview.caption) == has_no_events_at_low_scores

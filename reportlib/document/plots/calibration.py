@@ -1,6 +1,6 @@
 """The calibration plot of two classes, and the reliability plot of the confidence with several."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -24,9 +24,12 @@ from reportlib.notation import point
 from reportlib.results.model import ModelResult, ScoreType
 from reportlib.results.records import Record, Role, record_of
 from reportlib.stats.estimate import Estimate
+from reportlib.stats.logistic import logit
 from reportlib.stats.reliability import CalibrationBin, ReliabilityBin
 
 PROBABILITY_LIMITS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1)
+# Where a class is absent, Wald's band may flare from 0 to 1 however many rows there are. It is then past both of these.
+WIDEST_LOG_ODDS, WIDEST_SHARE = np.log(10_000), 0.1
 DIAGONAL = Line("Perfect calibration", "dotted", [0, 1], [0, 1])
 
 
@@ -46,7 +49,15 @@ def _calibration_chart(context: Context, models: Results) -> Lines:
 def _curve(context: Context, model: ModelResult) -> Line:
     points = [(point.predicted, point.observed, point.low, point.high) for point in model.smooth_calibration]
     predicted, observed, lows, highs = np.array(points).T
-    return Line(model.name, context.style(model), predicted, observed, band=(lows, highs))
+    flares = (logit(highs) - logit(lows) > WIDEST_LOG_ODDS) & (highs - lows > WIDEST_SHARE)
+    band = np.where(flares, np.nan, lows), np.where(flares, np.nan, highs)
+    return Line(model.name, context.style(model), predicted, observed, band=band)
+
+
+def where_unshaded(lines: Iterable[Line]) -> str:
+    """A clause for the caption, if a band has a gap."""
+    has_gap = any(np.isnan(line.band[0]).any() for line in lines if line.band)
+    return ", left out where a class is too rare to give one" if has_gap else ""
 
 
 def _bins(context: Context, model: ModelResult, bins: Sequence[CalibrationBin | ReliabilityBin]) -> Line:
@@ -69,7 +80,8 @@ def _calibration_caption(context: Context, models: Results) -> list[str]:
     parts = ["Calibration"]
     smoothed = [model for model in models if model.smooth_calibration]
     if smoothed:
-        parts.append(f"Shading is the pointwise {context.interval} of a smooth curve.")
+        gaps = where_unshaded(_curve(context, model) for model in smoothed)
+        parts.append(f"Shading is the pointwise {context.interval} of a smooth curve{gaps}.")
     if len(smoothed) < len(models):
         parts.append(f"Where there is no smooth curve, points are bins, with {context.interval}s.")
     if any(model.histogram for model in models):

@@ -11,7 +11,7 @@ from reportlib.document.context import Context, by_dataset, by_model
 from reportlib.document.groups.first_screen import groups_overview, overview_columns
 from reportlib.document.layout import MOST_PANELS_ACROSS, grouped
 from reportlib.document.phrases import capitalised, runs_note, sentences, some
-from reportlib.document.plots.calibration import CALIBRATION, RELIABILITY
+from reportlib.document.plots.calibration import CALIBRATION, RELIABILITY, where_unshaded
 from reportlib.document.plots.decision import DECISION
 from reportlib.document.plots.distributions import DISTRIBUTIONS, mixes_truths
 from reportlib.document.plots.facets import Plot, Results, facet, figures, scale_note
@@ -115,12 +115,13 @@ def _marks(context: Context, plots: Mapping[Plot, Results], panels: Mapping[Plot
     """One sentence on what the legend does not explain."""
     charts = [one.chart for one in chain(*panels.values()) if isinstance(one.chart, Lines)]
     lines = [line for chart in charts for line in chart.lines]
+    has_shading = any(line.band or line.region for line in lines)
     has_crosses = any(not model.curve for model in plots.get(ROC, ()))
     has_thresholds = any(model.threshold is not None for model in plots.get(DISTRIBUTIONS, ()))
     meanings = {
         "markers on the ROC axes are operating points": any(model.curve for model in plots.get(ROC, ())),
         f"each marker of precision is a {'label' if context.is_multilabel else 'class'}": EACH_CLASS in plots,
-        f"shading is a pointwise {context.interval}": any(line.band or line.region for line in lines),
+        f"shading is a pointwise {context.interval}{where_unshaded(lines)}": has_shading,
         f"whiskers are {context.interval}s": has_crosses or any(line.bounds for line in lines),
         "a line across a histogram is the threshold": has_thresholds,
     }

@@ -170,6 +170,8 @@ def _assert_is_smooth_curve(panel, model, band):
     heights = np.mean([fit.band(risks, 0)[:, 0] for fit in fits], axis=0)
     slack = HAIR if len(fits) == 1 else 0.01  # each run's curve is read between its own points
     assert apart(curve, np.column_stack((risks, heights))) < slack
+    flares = (highs - lows > 0.1) & (highs * (1 - lows) > 10_000 * lows * (1 - highs))  # as the manual has it
+    risks, lows, highs = risks[~flares], lows[~flares], highs[~flares]
     around = np.column_stack(([*risks, *risks[::-1], risks[0]], [*lows, *highs[::-1], lows[0]]))
     assert apart(np.vstack((band, band[:1])), around) < HAIR
 
