@@ -168,3 +168,15 @@ def test_the_threshold_of_logits_is_a_risk_too():
 )
 def test_net_benefit_is_left_out_if_the_model_has_it_or_the_config_does_not_ask(cells, keys):
     assert "net benefit" not in opening(risks(cells, **keys))
+
+
+@pytest.mark.parametrize("noise", [0, 1.5])
+def test_a_crowded_opening_tells_a_shift_only_if_it_is_a_fall(noise, monkeypatch):
+    monkeypatch.setattr("reportlib.document.opening.WORDS", 30)
+    random = np.random.default_rng(2)
+    risk = expit(random.normal(0, 1.5, 400))
+    first = pd.DataFrame({"y": random.random(400) < risk, "a": risk, "set": "dev"})
+    later = first.assign(set="later", a=expit(logit(risk) + noise * random.normal(0, 0.6, 400)))
+    fall = roc_auc_score(first["y"], first["a"]) - roc_auc_score(later["y"], later["a"])
+    text = opening(config(pd.concat([first, later]), datasets={"set": ["dev", "later"]}))
+    assert ("Its AUC goes from" in text) == (fall > 0.01) == bool(noise)

@@ -52,3 +52,15 @@ def test_the_rows_that_it_asks_for_narrow_it_most():
             assert narrowed_by == ("unlabelled", "positives", "negatives")[np.argmin(errors)]
             asked.add(narrowed_by)
     assert len(asked) == 3
+
+
+@pytest.mark.parametrize("traffic", [1000, 220])
+def test_checked_cases_among_the_traffic_make_the_interval_too_wide(traffic):
+    random, checked, covered = np.random.default_rng(3), slice(200), []
+    for _ in range(500):
+        truth = random.random(traffic) < 0.5
+        called = random.random(traffic) < np.where(truth, 0.9, 0.1)
+        parts = called, called[checked][truth[checked]], called[checked][~truth[checked]]
+        estimate, _ = corrected_prevalence(*(Share(part.mean(), part.size) for part in parts), Intervals(0.95))
+        covered.append(estimate.low <= 0.5 <= estimate.high)
+    assert np.mean(covered) > 0.965

@@ -20,6 +20,7 @@ from reportlib.results.findings import GroupGap, LowImpactRatio
 from reportlib.results.model import ModelResult
 
 WORDS = 120  # past these, only the first finding and the serious ones get in
+SENTENCE = 25  # words
 
 
 def opening(context: Context) -> tuple[list[Block], list[Cause]]:
@@ -44,7 +45,8 @@ def opening(context: Context) -> tuple[list[Block], list[Cause]]:
     candidates = [cause for cause in every if not isinstance(cause[0], answered)]
     room = WORDS - _words([*answers, *rest])
     chosen = _chosen(context, candidates, room, needs_one=context.audit.passed)
-    blocks: list[Block] = [*answers, *from_first_dataset(context, [cause[0] for cause in chosen]), *rest]
+    shift = from_first_dataset(context, [cause[0] for cause in chosen], has_room=room > SENTENCE)
+    blocks: list[Block] = [*answers, *shift, *rest]
     if chosen:
         blocks.append(bullets([cause_item(context, cause) for cause in chosen], role="findings"))
     further = [cause for cause in every if cause not in chosen]

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from reportlib.document.blocks import Paragraph, bold, paragraph
 from reportlib.document.context import Context, by_model
 from reportlib.document.layout import FEW, grouped
+from reportlib.document.opening.leader import NOTABLE_SHORTFALL
 from reportlib.document.phrases import capitalised, measure_name, signed
 from reportlib.document.verdicts import leader, non_inferiority_verdict
 from reportlib.metrics import is_loss
@@ -41,14 +42,16 @@ def from_no_model(context: Context, models: Sequence[ModelResult]) -> Iterator[P
         )
 
 
-def from_first_dataset(context: Context, stated: Sequence[Finding]) -> Iterator[Paragraph]:
-    """The least favourable shift, unless a finding in the opening gives it. Nothing is made of its being small."""
+def from_first_dataset(context: Context, stated: Sequence[Finding], has_room: bool) -> Iterator[Paragraph]:
+    """The least favourable shift, unless a finding in the opening gives it. Without room, only a fall is told."""
     of_each_model = by_model(context.labelled)
     shifts = [record for results in of_each_model.values() for record in _shifts(context, results)]
     if not shifts:
         return
     worst = min(shifts, key=lambda record: record.estimate.value or 0)
     if any(isinstance(one, DropOnDataset) and (one.model, one.dataset) == worst.key for one in stated):
+        return
+    if not has_room and (worst.estimate.value or 0) > -NOTABLE_SHORTFALL:
         return
     first, later, key = of_each_model[worst.key.model][0], context.result(worst), worst.measure
     before, after = (number(result.metrics[key].value, context.edges(key)) for result in (first, later))

@@ -27,7 +27,7 @@ from reportlib.results.records import Record, differences, measured
 from reportlib.stats.estimate import Estimate
 
 CALIBRATION = {"observed_expected": "observed-to-expected ratio", "calibration_slope": "calibration slope"}
-NOTABLE_SHORTFALL = 0.01  # a clear difference that is smaller is left to the table
+NOTABLE_SHORTFALL = 0.01  # a difference that is smaller is left to the table
 
 Stated = tuple[str, list[Record]]  # a sentence, and the estimates in it
 

@@ -23,8 +23,10 @@ def unanswered_paragraphs(context: Context) -> Iterator[Paragraph]:
     else:
         least = min(models, key=lambda model: model.metrics["coverage"].value or 0)
         parts = [f"{context.label(least)} has the least coverage: it {_left_unanswered(context, least)}."]
-    if any(model.labelled for model in models):
+    if all(model.labelled for model in models):
         parts.append(f"{context.unanswered_units} count as errors.")
+    elif any(model.labelled for model in models):
+        parts.append(f"{context.unanswered_units} count as errors where there is a truth.")
     records = []
     if len(models) == 1 and models[0].answered:
         records = in_role(models[0], Role.ANSWERED, models[0].answered.metrics, PROFILES[models[0].task].of_calls)

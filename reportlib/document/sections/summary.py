@@ -183,7 +183,10 @@ def _unlabelled_tables(context: Context) -> Iterator[Table]:
     notes = [conditions_note(context, context.unlabelled)]
     for overlap in context.claims(IncludesChecked):
         what = "ids" if overlap.by_id else context.units
-        notes.append(f"{overlap.dataset} includes {overlap.shared:,} of the {what} in {overlap.earlier}.")
+        notes.append(
+            f"{overlap.dataset} includes {overlap.shared:,} of the {what} in {overlap.earlier}. Intervals that rest "
+            "on both take them as independent, and so err on the wide side."
+        )
     flagged = measured([model for model in context.unlabelled if not model.classes], ["n", "selection_rate", CORRECTED])
     if flagged:
         title = f"The share of {context.units} that is {context.words.flagged} where there is no truth"

@@ -1,6 +1,5 @@
 """One sentence for each kind of finding: what was seen. `advice.py` says what to do about it."""
 
-from collections.abc import Sequence
 from functools import singledispatch
 from string import Formatter
 
@@ -237,9 +236,10 @@ def _group_gap(finding: kinds.GroupGap) -> str:
 def _miscalibrated_levels(finding: kinds.MiscalibratedLevels) -> str:
     worst, *others = finding.levels
     predicted, observed = finding.rates[worst]
+    also = f", and are off for {joined_few(in_quotes(others), MOST_LEVELS)} too" if others else ""
     return (
         f"By {finding.column}, the probabilities are too {'high' if predicted > observed else 'low'} for “{worst}”, "
-        f"with {number(predicted)} predicted and {number(observed)} observed{_also('are off', others)}."
+        f"with {number(predicted)} predicted and {number(observed)} observed{also}."
     )
 
 
@@ -269,11 +269,6 @@ def _low_impact_ratio(finding: kinds.LowImpactRatio) -> str:
 
 def _name(key: str) -> str:
     return in_a_sentence(METRICS[key].short)
-
-
-def _also(verb: str, levels: Sequence[str]) -> str:
-    names = joined_few(in_quotes(levels), MOST_LEVELS)
-    return f", and {verb} for {names} too" if levels else ""
 
 
 @describe.register
