@@ -1,6 +1,6 @@
 """Changes in a class, a label or a group's level, from the baseline or from the reference model, and regressions."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
@@ -43,7 +43,7 @@ def from_baseline(
             return None
         return then.reported.get(key)
 
-    return list(_changes(result, gates, earlier))
+    return list(_changes(result, gates, earlier, _grades_of(result)))
 
 
 def from_reference(
@@ -55,7 +55,10 @@ def from_reference(
     def earlier(place: Place, now: Performance, key: str) -> Estimate | None:
         return theirs[place].reported_metrics.get(key) if place in theirs else None
 
-    changes = [replace(one, reference=reference.result.name) for one in _changes(model.result, gates, earlier)]
+    changes = [
+        replace(one, reference=reference.result.name)
+        for one in _changes(model.result, gates, earlier, _grades_of(model.result, reference.result))
+    ]
     if not any(gate.is_on_change for gate in gates):  # no interval is then shown, so none is worth a bootstrap
         settings = replace(settings, intervals=Intervals(settings.intervals.confidence))
     pair = pair_of(model, reference, settings)
@@ -79,8 +82,16 @@ def _parts(result: ModelResult) -> dict[Place, Performance]:
     return parts
 
 
+def _grades_of(*results: ModelResult) -> set[str]:
+    """Within a grade of its own score, a model's rates are 0 or 1 and its AUC is low, so a fall there is no sign."""
+    return {entry.column for result in results for entry in result.group_columns if entry.cut_from_score}
+
+
 def _changes(
-    result: ModelResult, gates: Sequence[Gate], earlier: Callable[[Place, Performance, str], Estimate | None]
+    result: ModelResult,
+    gates: Sequence[Gate],
+    earlier: Callable[[Place, Performance, str], Estimate | None],
+    grades: Collection[str],
 ) -> Iterator[LevelChange]:
     """In the measures that are watched for a regression, and in those that a gate reads."""
     for place, now in _parts(result).items():
@@ -100,7 +111,7 @@ def _changes(
                 before=before.value,
                 value=after.value,
                 change=difference(after, before, span=float("inf")) if is_known else Estimate(None),
-                is_watched=key in watched,
+                is_watched=key in watched and place[0] not in grades,
                 has_few_rows=now.positives is not None and min(now.positives, now.negatives) < FEW_IN_A_CLASS,
             )
 
@@ -138,13 +149,18 @@ def regressions(changes: Sequence[LevelChange], usual: Intervals) -> Iterator[Re
     for (model, dataset, column), fallen in falls.items():
         fallen.sort(key=lambda change: change.change.value or 0)
         worst = fallen[0]
+        measures: dict[str, str] = {}
+        for change in fallen:
+            if change.level is not None:
+                measures.setdefault(change.level, change.metric)
         yield Regression(
             model=model,
             dataset=dataset,
             column=column,
             severity="warning",
             metric=worst.metric,
-            levels=tuple(dict.fromkeys(change.level for change in fallen if change.level is not None)),
+            levels=tuple(measures),
+            measures=measures,
             before=worst.before or 0.0,
             after=worst.value or 0.0,
             reference=worst.reference,

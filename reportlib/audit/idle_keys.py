@@ -109,6 +109,8 @@ def _idle_in_study(config: Config, unasked: Config, comparisons: Sequence[Compar
     """The keys whose need no single model can meet."""
     if config.reference and not comparisons:
         yield "reference", "another model that can be compared with it"
+    if config.preset == "fairness" and not config.groups:
+        yield "judge_impact", "`groups`, without which nothing here is a fairness audit"
     for key in config.margin:
         if not any(key in comparison.metrics for comparison in comparisons):
             yield f"margin: {key}", "two models that are compared in that measure"

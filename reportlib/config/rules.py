@@ -88,7 +88,7 @@ def _datasets_in(top: Keys) -> dict[Place, Keys]:
 
 
 def _something_to_audit(top: Keys, datasets: Mapping[Place, Keys]) -> Iterator[Problem]:
-    if top.get("models"):
+    if top.get("models", []) not in ([], ()):  # a blank has its own message
         return
     if not as_list(top.get("features", [])):
         yield Problem((), "there is nothing to audit. Add `models`, each with a name and a score column, or `features`")

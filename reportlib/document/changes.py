@@ -91,7 +91,10 @@ def _levels_table(context: Context) -> Iterator[Table]:
         return [Cell(where, (f"n = {record.n:,}",)), Cell(context.title(record))]
 
     rows = Dimension(lambda record: (record.level, record.measure), heading, [capitalised(context.units), "Measure"])
-    columns = Dimension(lambda record: record.role, lambda record: [Cell(COLUMN_TITLES[record.role])])
+    titles = COLUMN_TITLES
+    if reference := listed[0].reference:
+        titles = {Role.EARLIER: reference, Role.REPORTED: f"This {context.words.model}", Role.CHANGE: "Difference"}
+    columns = Dimension(lambda record: record.role, lambda record: [Cell(titles[record.role])])
     notes = ["A class, label or level is listed if it fails a rule or has clearly regressed."]
     if len(listed) > MOST_NAMED:
         notes.append(f"These are the worst {MOST_NAMED} of {len(listed):,} changes.")
@@ -109,7 +112,7 @@ def _worth_listing(context: Context) -> Iterator[LevelChange]:
             places = [WHOLE]
         wanted |= {(verdict.model, verdict.dataset, *place, verdict.gate.metric) for place in places}
     for found in context.claims(Regression):
-        wanted |= {(found.model, found.dataset, found.column, level, found.metric) for level in found.levels}
+        wanted |= {(found.model, found.dataset, found.column, *fall) for fall in found.measures.items()}
     for change in context.audit.level_changes:
         is_wanted = (change.model, change.dataset, change.column, change.level, change.metric) in wanted
         if is_wanted and change.change.value is not None:

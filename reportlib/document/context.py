@@ -30,6 +30,8 @@ from reportlib.stats.gaps import FOUR_FIFTHS
 
 Kind = TypeVar("Kind", bound=Claim)
 
+FEWEST_FOR_TOP_5 = 10  # classes
+
 
 @dataclass(frozen=True)
 class Context:
@@ -224,8 +226,8 @@ class Context:
         usual = list(profile.validation if is_validation else profile.main)
         if is_validation and all(model.main_metric not in usual for model in models):
             usual.insert(0, models[0].main_metric)  # which the opening quotes
-        if present(["top5_accuracy"], models):  # one top-k is enough
-            usual.remove("top3_accuracy")
+        if present(["top5_accuracy"], models):  # one top-k is enough, and five of six classes say nothing
+            usual.remove("top3_accuracy" if len(models[0].classes) >= FEWEST_FOR_TOP_5 else "top5_accuracy")
         return present(dict.fromkeys([*usual, *chosen]), models)
 
     def beyond_main_table(self, keys: Sequence[str], models: Sequence[ModelResult]) -> list[str]:

@@ -53,6 +53,7 @@ def raters_table(context: Context) -> Iterator[Table]:
     records = [record for model in models for record in _records(model)]
     ties = {model.raters.tied for model in models if model.raters}
     notes = [f"Agreement is the share of pairs of answers that match, on each {context.unit} with two or more raters."]
+    notes.append("Alpha is Krippendorff’s.")
     if any(ties):
         count = ("up to " if len(ties) > 1 else "") + context.count(max(ties))
         notes.append(f"Ties among the raters ({count}) count here, but have no truth, and so are in no other result.")

@@ -81,7 +81,10 @@ def _correction_note(context: Context, models: Sequence[ModelResult]) -> str:
     checked_on = list(dict.fromkeys(model.correction.checked_on for model in models if model.correction))
     if not checked_on:
         return ""
-    return f"The correction assumes the error rates of {joined(checked_on)} for all the {context.units} here."
+    note = f"The correction assumes the error rates of {joined(checked_on)} for all the {context.units} here."
+    if any(model.abstains for model in context.labelled):
+        note += " Its false positive rate counts only real calls, and so can be under 1 − specificity."
+    return note
 
 
 def _rivals(context: Context, records: Sequence[Record]) -> list[ModelResult]:

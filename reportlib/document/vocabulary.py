@@ -29,7 +29,7 @@ TITLES = {
     "censored": "Censored",
     "band": "Band",
     "net_benefit": "Net benefit",
-    "alpha": "Krippendorff’s alpha",
+    "alpha": "Raters’ alpha",
     "rater_agreement": "Among raters",
     "model_agreement": "With raters",
     "agreement_difference": "Difference",

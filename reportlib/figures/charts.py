@@ -13,7 +13,7 @@ from reportlib.stats.estimate import Estimate
 
 # Darker and duller, after Paul Tol's muted scheme, so that a class is not taken for a model.
 CLASS_COLOURS = (
-    "#332288", "#882255", "#8a8a1e", "#cc6677", "#0f5c2e", "#8a63d2", "#7a4a1e", "#000000", "#6b8e9f", "#c2185b",
+    "#332288", "#cc6677", "#8a8a1e", "#882255", "#0f5c2e", "#8a63d2", "#7a4a1e", "#000000", "#6b8e9f", "#c2185b",
 )  # fmt: skip
 MOST_UNEVEN = 8  # beside a histogram that is taller by more than this factor, another would look like a line
 

@@ -238,6 +238,11 @@ class StatedGate:
     message: str
     verdict: Verdict = field(metadata=NOT_WRITTEN, repr=False)
 
+    @property
+    def subject(self) -> tuple[str | None, ...]:
+        """What it reads."""
+        return self.model, self.dataset, self.verdict.gate.scope, self.verdict.gate.metric
+
 
 @dataclass(frozen=True, kw_only=True)
 class StatedAudit(Results):
@@ -251,6 +256,12 @@ class StatedAudit(Results):
     def rules(self) -> tuple[StatedGate, ...]:
         """The gates, and then the watch rules."""
         return (*self.gates, *self.watch)
+
+    @property
+    def to_watch(self) -> list[StatedGate]:
+        """The watch rules that warn, unless the same value has failed a gate."""
+        failed = {gate.subject for gate in self.gates if not gate.passed}
+        return [rule for rule in self.watch if not rule.passed and rule.subject not in failed]
 
     @property
     def passed(self) -> bool:

@@ -276,6 +276,7 @@ class Regression(Finding, code="regression"):
     """Some classes, labels or levels surely fare worse than before. With no levels, it is one of two classes."""
 
     levels: tuple[LevelName, ...]  # worst first
+    measures: Mapping[LevelName, str]  # in which each fell most
     metric: str  # of the worst, as are the next two
     before: float
     after: float

@@ -66,17 +66,20 @@ def write_starter(
 
 def _lines(keys: Keys, offers: Offers) -> Iterator[str]:
     yield f"# yaml-language-server: $schema={SCHEMA}"
-    yield from yaml_lines(keys)
+    for key, value in keys.items():
+        yield from yaml_lines({key: value})
+        if key == "file" and offers.traffic:
+            replaced = "`file` and `datasets`" if "datasets" in keys else "`file`"
+            line = f"# datasets: {on_one_line(offers.traffic.value)}"
+            yield commented(line, f"instead of {replaced}, {offers.traffic.evidence}")
     yield from (commented(f"  # - {on_one_line(offer.value)}", offer.evidence) for offer in offers.models)
-    if offers.traffic:
-        replaced = "`file` and `datasets`" if "datasets" in keys else "`file`"
-        line = f"# datasets: {on_one_line(offers.traffic.value)}"
-        yield commented(line, f"instead of {replaced}, {offers.traffic.evidence}")
     if "datasets" not in blanks(keys):
         for choice in fitted_on_one(keys.get("datasets"))[:1]:
             yield commented(f"# datasets: {on_one_line(choice.value)}", f"instead, {choice.evidence}")
     if "truth" in blanks(keys) and "labelled" not in keys:
         yield commented("labelled: true", "or false, with `truth: null`, if these rows have no truth")
+    if offers.groups:
+        yield commented(f"# groups: {on_one_line(offers.groups)}", "to give the results in each level of these")
     preset, *others = get_args(Preset)
     yield commented(f"# preset: {preset}", f"or {', '.join(others)}: what that field's readers expect")
 

@@ -75,7 +75,7 @@ def _draft(files: Sequence[File], truths: Sequence[Truth], folder: Path, intervi
     entries = [model.place | model.columns | sides | interview.settle(read[model]) for model in models]
     top |= interview.settle(tune_on(top.get("datasets"), entries))
     comments = [Choice(model.place | model.columns | read[model], model.choice.evidence) for model in offers]
-    offered = Offers(comments[:MOST_LISTED], None if has_traffic else traffic)
+    offered = Offers(comments[:MOST_LISTED], None if has_traffic else traffic, rows[main].groups[:MOST_LISTED])
     return Draft(top, entries or [NO_MODEL], offered, interview.on_the_models)
 
 

@@ -28,6 +28,7 @@ class Offers(NamedTuple):
 
     models: Sequence[Choice] = ()  # further entries
     traffic: Choice | None = None  # `datasets`, in place of `file`
+    groups: Sequence[str] = ()
 
 
 class Draft(NamedTuple):
@@ -145,6 +146,9 @@ def _blank(values: Mapping[Route, Value]) -> Question:
         choice = max(by_route.values(), key=lambda choice: bool(choice.evidence))
         label = choice.label if choice.label != choice.value else ""
         notes = [_condition(by_route.keys(), values.keys(), own_topics), label, choice.evidence]
+        alike_in_evidence = [route for route in by_route if by_route[route].evidence == choice.evidence]
+        if len({one.evidence for one in by_route.values() if one.evidence}) > 1:
+            notes[-1] += f" {_condition(alike_in_evidence, by_route.keys(), own_topics)}".rstrip()
         listed.append(Choice(choice.value, "; ".join(filter(None, notes))))
     if not questions:
         return Question(FOLLOWS, listed)

@@ -75,6 +75,12 @@ class Rows:
         return [column for column in self._file.columns if column.name in names]
 
     @property
+    def groups(self) -> list[str]:
+        """The columns that nothing explains, and that name a few levels."""
+        levelled = [column for column in self._spare if column.classes and column.has_at_most(MOST_PARTS)]
+        return [column.name for column in levelled if not column.is_numeric or column.says(vocabulary.PERSONAL)]
+
+    @property
     def _is_repeated(self) -> bool:
         return "run" in self.keys or "reader" in self.keys
 

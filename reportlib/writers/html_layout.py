@@ -14,7 +14,7 @@ from reportlib.figures.charts import Overview
 from reportlib.figures.rendered import View
 from reportlib.writers.assets import Assets
 
-MOST_COLUMNS_BESIDE = 6  # of a table that stands beside a narrow figure
+MOST_COLUMNS_BESIDE = 7  # of a table that stands beside a narrow figure
 
 PIXELS_PER_POINT = 1.6  # makes a figure's 8-point text about as large as a table's
 PIXELS_PER_POINT_IN_TILES = 1.4  # two of the overview's panels then fit across a phone

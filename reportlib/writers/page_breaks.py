@@ -26,22 +26,26 @@ def in_order_of_pages(blocks: Sequence[Block], assets: Assets, kind: str) -> lis
 
 
 def introductions(blocks: Sequence[Block]) -> set[int]:
-    """The places of the few lines between a heading and a table, figure or heading, which stay with what follows.
+    """The places of the few lines between a heading and a table, figure or subheading, which stay with what follows.
 
     Left behind, they and their heading would stand above blank space.
     """
     held: set[int] = set()
     pending: list[int] = []
-    length, is_under_heading = 0, False
+    length, heading = 0, None
     for place, block in enumerate(blocks):
         if isinstance(block, Paragraph) and block.role != "quote":
             pending.append(place)
             length += sum(len(span.text) for span in block.spans)
             continue
-        if is_under_heading and length <= LONGEST_INTRODUCTION and isinstance(block, Table | Figure | Heading):
+        if heading and length <= LONGEST_INTRODUCTION and _is_part_of(heading, block):
             held.update(pending)
-        pending, length, is_under_heading = [], 0, isinstance(block, Heading)
+        pending, length, heading = [], 0, block if isinstance(block, Heading) else None
     return held
+
+
+def _is_part_of(heading: Heading, block: Block) -> bool:
+    return isinstance(block, Table | Figure) or (isinstance(block, Heading) and block.level > heading.level)
 
 
 def unbroken_runs(table: Table, parts_tall_groups: bool = False) -> list[list[Sequence[Cell]]]:

@@ -13,7 +13,7 @@ import typst
 from reportlib.document.blocks import Block, Cell, Code, Document, Figure, Span, Table
 from reportlib.errors import InputError
 from reportlib.figures.drawing import fonts
-from reportlib.figures.marks import COLOURS
+from reportlib.figures.marks import COLOURS, OUTLINES
 from reportlib.notation import printable
 from reportlib.writers.assets import Assets, Files
 from reportlib.writers.page_breaks import introductions, unbroken_runs
@@ -32,6 +32,7 @@ def write(document: Document, assets: Assets) -> Files:
         "blocks": _blocks(document, assets),
         "fonts": ["DejaVu Sans", *extra],
         "colours": COLOURS,
+        "outlines": OUTLINES,
     }
     font_files = [str(fonts.BUILT_IN), str(fonts.BUILT_IN_BOLD), *extra.values()]
     return {"report.pdf": _compile(json.dumps(data), font_files, assets)}

@@ -32,6 +32,13 @@
   [#strong[#label #item.number.] #item.caption]
 }
 
+// A model's colour and shape, as in the figures.
+#let mark(model) = {
+  let of-model(choices) = choices.at(calc.rem(model, choices.len()))
+  let corners = of-model(doc.outlines).map(((x, y)) => (0.35em * (1 + x), 0.35em * (1 - y)))
+  box(width: 0.7em, height: 0.7em, polygon(fill: rgb(of-model(doc.colours)), ..corners))
+}
+
 #let cell(entry, head: false, edge: top) = table.cell(
   colspan: entry.span,
   ..if entry.tone == "group" { (inset: (top: 0.6em)) },
@@ -41,7 +48,7 @@
   ).at(entry.tone, default: none),
   {
     if entry.model != none {
-      box(circle(radius: 0.27em, fill: rgb(doc.colours.at(calc.rem(entry.model, doc.colours.len())))))
+      mark(entry.model)
       h(0.35em)
     }
     text(weight: if head or entry.tone != "" { "bold" } else { "regular" }, wrapping(entry.text))

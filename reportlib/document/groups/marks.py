@@ -55,11 +55,12 @@ def has_marks(table: Table) -> bool:
     return any(cell.tone == "wrong" for row in table.rows for cell in row)
 
 
-def with_marks_explained(table: Table) -> Table:
+def with_marks_explained(context: Context, table: Table) -> Table:
     """A table with marks says what they mean."""
     if not has_marks(table):
         return table
-    note = sentences("A value in bold fails a gate or is the subject of a finding.", table.note)
+    or_a_gate = "" if context.audit.passed else "fails a gate or "
+    note = sentences(f"A value in bold {or_a_gate}is the subject of a finding.", table.note)
     return replace(table, note=note)
 
 

@@ -87,7 +87,7 @@ def column_tables(context: Context, of_column: Breakdowns) -> Iterator[Table]:
             f"{LEVELS_OF_MANY} more that a gate or a finding points at. All {most:,} are in report.json."
         )
     for built in _tables(context, of_column):
-        yield with_marks_explained(replace(built, note=sentences(note, built.note)))
+        yield with_marks_explained(context, replace(built, note=sentences(note, built.note)))
 
 
 def _with_fewer_levels(context: Context, breakdown: Breakdown, key: str) -> Breakdown:

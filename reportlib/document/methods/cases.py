@@ -20,7 +20,7 @@ from reportlib.document.phrases import (
     tuning_phrase,
 )
 from reportlib.document.references import cite
-from reportlib.notation import joined, joined_few, percent
+from reportlib.notation import as_level, joined, joined_few, percent
 from reportlib.results.findings import LabelsMerged
 from reportlib.results.model import ModelResult, ScoreType
 from reportlib.stats.thresholds import FOLDS, splits_for
@@ -153,10 +153,18 @@ def _how_calls_were_made(context: Context, model: ModelResult) -> str:
         "default": f"{subject} was left at its default{value}",
         "fixed": f"{subject} was an input to this analysis{value}",
         "baseline": f"{subject} was that of an earlier analysis{value}",
-        "labels": "the estimated classes were an input to this analysis",
+        "labels": f"the estimated classes were an input to this analysis{_as_cut(model)}",
         "highest": f"the estimated class was that with the {best} score",
         "counts": "only the counts of the confusion matrix were available",
     }[rule.kind]
+
+
+def _as_cut(model: ModelResult) -> str:
+    """Stored labels that disagree with the scores have a finding."""
+    check = model.label_check
+    if check is None or check.threshold is None or check.disagree:
+        return ""
+    return f", and agree with the scores cut at {as_level(check.threshold, model.score_levels)}"
 
 
 def _are_tuned_alike(context: Context) -> bool:

@@ -40,7 +40,8 @@ def opening(context: Context) -> tuple[list[Block], list[Cause]]:
         answers.append(unlabelled_paragraph(context))
     rest = [*from_baseline(context, models), *unanswered_paragraphs(context), *(verdicts if is_all_met else [])]
 
-    every = [cause for cause in causes(context) if not all(finding in told for finding in cause)]
+    best = leader(context, models)[0].name if models else None
+    every = [cause for cause in causes(context, best) if not all(finding in told for finding in cause)]
     answered = (GroupGap, LowImpactRatio) if on_groups else ()
     candidates = [cause for cause in every if not isinstance(cause[0], answered)]
     room = WORDS - _words([*answers, *rest])

@@ -13,7 +13,7 @@ from reportlib.document.wording.advice import advice_on
 from reportlib.document.wording.findings import describe
 from reportlib.notation import joined_few
 from reportlib.results import findings as kinds
-from reportlib.results.findings import Finding
+from reportlib.results.findings import SEVERITIES, Finding
 from reportlib.results.records import Record, Role
 
 CONFIG_KEY = re.compile(rf"`((?:reportlib cases|{'|'.join(Config.model_fields | Model.model_fields)})(?:: \w+)?)`")
@@ -21,8 +21,11 @@ CONFIG_KEY = re.compile(rf"`((?:reportlib cases|{'|'.join(Config.model_fields | 
 Cause = list[Finding]  # those that differ only in degree
 
 
-def causes(context: Context) -> list[Cause]:
-    """Those that are worth a reader's time, the gravest first. report.json has them all."""
+def causes(context: Context, leader: str | None) -> list[Cause]:
+    """Those that are worth a reader's time, the gravest first. report.json has them all.
+
+    Of one severity, those on apparent results come last. Of one kind, those of the leading model come first.
+    """
     findings = [stated.finding for stated in context.audit.findings if stated.finding.is_news]
     missing_all = {(one.model, one.dataset) for one in findings if isinstance(one, kinds.MissesNearlyAll)}
 
@@ -32,8 +35,13 @@ def causes(context: Context) -> list[Cause]:
         is_about_accuracy = finding.beats_chance and bool(context.binary) and not context.wants("majority_accuracy")
         return not is_about_accuracy and (finding.model, finding.dataset) not in missing_all
 
-    alike = grouped(filter(is_wanted, findings), lambda finding: finding.gist).values()
-    return [sorted(cause, key=lambda finding: finding.dataset in context.audit.apparent) for cause in alike]
+    codes = [finding.code for finding in findings]
+
+    def place(finding: Finding) -> tuple[int, bool, int, bool]:
+        is_apparent = finding.dataset in context.audit.apparent
+        return SEVERITIES.index(finding.severity), is_apparent, codes.index(finding.code), finding.model != leader
+
+    return list(grouped(sorted(filter(is_wanted, findings), key=place), lambda finding: finding.gist).values())
 
 
 def cause_item(context: Context, cause: Cause) -> Paragraph:

@@ -22,14 +22,13 @@ def gates_verdicts(context: Context) -> Iterator[Paragraph]:
     if failures:
         failed = sum(not gate.passed for gate in gates)
         verdict = "The gate failed." if len(gates) == 1 else f"{failed} of {len(gates)} gates failed."
-        yield paragraph(bold(verdict), f" {_told(context, gates)}", role="failed")
+        yield paragraph(bold(verdict), f" {sentences(_told(context, gates), _who_passed(gates))}", role="failed")
     elif gates:
         verdict = "The gate passed." if len(gates) == 1 else "All gates passed."
         has_limits = any(gate.unjudged or gate.verdict.has_pooled_rows for gate in gates)
         rules = "" if context.shows("gates") and not has_limits else f" {_rules(context, gates)}"
         yield paragraph(bold(verdict), rules, role="passed")
-    failed_already = {_subject(gate) for gate in gates if not gate.passed}
-    watched = [rule for rule in context.audit.watch if _subject(rule) not in failed_already]
+    watched = context.audit.to_watch
     to_watch = _failures(context, watched)
     if to_watch and len(failures) <= MOST_IN_FULL:  # the table of limits has them all
         told = _told(context, to_watch[0] if failures else watched)
@@ -38,8 +37,10 @@ def gates_verdicts(context: Context) -> Iterator[Paragraph]:
         yield paragraph(bold("To watch."), f" {told}", role="lead")
 
 
-def _subject(rule: StatedGate) -> tuple[Key, str, str]:
-    return _key(rule), rule.verdict.gate.scope, rule.verdict.gate.metric
+def _who_passed(gates: Sequence[StatedGate]) -> str:
+    of_each_model = grouped(gates, lambda gate: gate.model)
+    names = [name for name, own in of_each_model.items() if all(gate.passed for gate in own)]
+    return f"{joined_few(names, FEW)} failed none." if names else ""
 
 
 def _failures(context: Context, rules: Sequence[StatedGate]) -> list[list[StatedGate]]:

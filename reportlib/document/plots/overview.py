@@ -116,11 +116,14 @@ def _marks(context: Context, plots: Mapping[Plot, Results], panels: Mapping[Plot
     charts = [one.chart for one in chain(*panels.values()) if isinstance(one.chart, Lines)]
     lines = [line for chart in charts for line in chart.lines]
     has_shading = any(line.band or line.region for line in lines)
+    smoothed = [model for model in plots.get(CALIBRATION, ()) if model.smooth_calibration]
+    kind = "label" if context.is_multilabel else "class"
     has_crosses = any(not model.curve for model in plots.get(ROC, ()))
     has_thresholds = any(model.threshold is not None for model in plots.get(DISTRIBUTIONS, ()))
     meanings = {
         "markers on the ROC axes are operating points": any(model.curve for model in plots.get(ROC, ())),
-        f"each marker of precision is a {'label' if context.is_multilabel else 'class'}": EACH_CLASS in plots,
+        f"on other curves they only tell the {context.words.model.plural} apart": len(by_model(smoothed)) > 1,
+        f"in precision against recall, each marker is a {kind}": EACH_CLASS in plots,
         f"shading is a pointwise {context.interval}{where_unshaded(lines)}": has_shading,
         f"whiskers are {context.interval}s": has_crosses or any(line.bounds for line in lines),
         "a line across a histogram is the threshold": has_thresholds,

@@ -7,10 +7,11 @@ from reportlib.config.gates import Gate
 from reportlib.document.blocks import Block, Cell, Row, Table
 from reportlib.document.cells import DASH, NOT_APPLICABLE, group_row, header
 from reportlib.document.context import Context, by_model
-from reportlib.document.layout import MOST_OVERLAID, batches, grouped
+from reportlib.document.layout import FEW, MOST_OVERLAID, batches, grouped
 from reportlib.document.phrases import sentences
 from reportlib.document.rules import name_subject, shown_limit
 from reportlib.document.wording.gates import SIGN_IF_FAILED, describe_reading, why_undefined
+from reportlib.notation import joined, joined_few
 from reportlib.results.audit import StatedGate
 
 SCOPES_OF_ONE_VALUE = ("", "shift", "change")
@@ -102,5 +103,17 @@ def _note(context: Context, rules: Sequence[StatedGate]) -> str:
     reasons = dict.fromkeys(why_undefined(rule.verdict.worst) for rule in rules if rule.verdict.worst.value is None)
     return sentences(
         "Red fails a gate, and amber only warns." if has_both else "",
+        _whose_grades(context, rules),
         *(f"A value is undefined, as {reason}." for reason in reasons if reason),
     )
+
+
+def _whose_grades(context: Context, rules: Sequence[StatedGate]) -> str:
+    """A challenger is tested in the grades that the file has, and not in those that its own scores would give."""
+    tested = {rule.model for rule in rules if rule.verdict.gate.metric == "jeffreys_p"}
+    results = [model for model in context.audit.models if model.name in tested]
+    owners = by_model(model for model in results if any(entry.cut_from_score for entry in model.group_columns))
+    others = [name for name in by_model(results) if name not in owners]
+    if not owners or not others:
+        return ""
+    return f"The grades are those of {joined(list(owners))}, also for {joined_few(others, FEW)}."

@@ -26,10 +26,17 @@ def runs(context: Context) -> Iterator[Block]:
     repeated = by_task(model for model in context.audit.models if model.runs and not model.has_readers)
     for models in repeated:
         keys = present(PROFILES[models[0].task].compared, models)[:MOST_FOREST_PANELS]
-        yield _mean_and_sd_table(context, models)
+        yield _mean_and_sd_table(context, _with_those_of_one_run(context, models))
         drawn = context.drawn(models)
         for batch in batches(drawn.models, MOST_ROWS):
             yield drawn.noted(_runs_figure(context, batch, keys))
+
+
+def _with_those_of_one_run(context: Context, repeated: Sequence[ModelResult]) -> list[ModelResult]:
+    """On the same data sets. Without them, the best mean would seem to be the best result."""
+    datasets = {model.dataset for model in repeated}
+    of_task = [model for model in context.audit.models if model.task is repeated[0].task and not model.has_readers]
+    return [model for model in of_task if model.runs or model.dataset in datasets]
 
 
 def _runs_figure(context: Context, models: Sequence[ModelResult], keys: Sequence[str]) -> Figure:
@@ -62,14 +69,16 @@ def _mean_and_sd_table(context: Context, models: Sequence[ModelResult]) -> Table
 
     def cell(record: Record) -> Cell:
         mean, digits = record.estimate, decimals[record.measure]
-        if mean.value is None or mean.sd is None:
-            return Cell(fixed(mean.value, digits), align="right", record=record)
-        text = f"{fixed(mean.value, digits)}\N{NO-BREAK SPACE}±\N{NO-BREAK SPACE}{fixed(mean.sd, digits)}"
         rivals = [other for other in by_measure[record.measure] if other.dataset == record.dataset]
-        tone = "strong" if _is_best(record, rivals, digits) else ""
+        tone = "strong" if mean.value is not None and _is_best(record, rivals, digits) else ""
+        if mean.value is None or mean.sd is None:
+            return Cell(fixed(mean.value, digits), align="right", tone=tone, record=record)
+        text = f"{fixed(mean.value, digits)}\N{NO-BREAK SPACE}±\N{NO-BREAK SPACE}{fixed(mean.sd, digits)}"
         return Cell(text, align="right", tone=tone, record=record, saved=(("SD", mean.sd),))
 
     notes = [f"The standard deviation leaves out the sampling of {context.units}."]
+    if not all(model.runs for model in models):
+        notes.append("A value that stands alone is of one run.")
     if len(by_model(models)) > 1:
         notes.append("The best mean is in bold, which is no test.")
     return table(context, "mean sd", "Mean ± standard deviation over the runs", records, cell=cell, notes=notes)

@@ -4,6 +4,7 @@ from functools import singledispatch
 from string import Formatter
 
 from reportlib.audit.findings import FEW_EVENTS
+from reportlib.document.layout import grouped
 from reportlib.document.phrases import capitalised, in_quotes, or_suppressed, sentences
 from reportlib.document.vocabulary import OF_A_CLASS, chosen_words, in_a_sentence, model_noun, row_noun
 from reportlib.document.wording.conditions import describe_conditions
@@ -187,17 +188,21 @@ def _not_in_baseline(finding: kinds.NotInBaseline) -> str:
 
 @describe.register
 def _regression(finding: kinds.Regression) -> str:
-    name = chosen_words().noun(finding.metric)
-    if finding.levels and finding.column is None:
-        name = in_a_sentence(OF_A_CLASS.get(finding.metric, name))
+    def name(key: str) -> str:
+        noun = chosen_words().noun(key)
+        return in_a_sentence(OF_A_CLASS.get(key, noun)) if finding.levels and finding.column is None else noun
+
     before = f"for {finding.reference}" if finding.reference else "in the baseline"
-    fall = f"{name} is {number(finding.after)}, against {number(finding.before)} {before}"
+    fall = f"{name(finding.metric)} is {number(finding.after)}, against {number(finding.before)} {before}"
     fall += ", a larger gap than chance explains"
     if not finding.levels:
         return f"{capitalised(fall)}."
     worst, *others = finding.levels
-    also = f" Also worse: {joined_few(in_quotes(others), MOST_LEVELS)}." if others else ""
-    return f"For {sentences(finding.column or '', f'“{worst}”')}, {fall}.{also}"
+    text = f"For {sentences(finding.column or '', f'“{worst}”')}, {fall}."
+    for key, levels in grouped(others, finding.measures.__getitem__).items():
+        measure = "" if key == finding.metric else f" in {name(key)}"
+        text += f" Also worse{measure}: {joined_few(in_quotes(levels), MOST_LEVELS)}."
+    return text
 
 
 @describe.register
@@ -234,12 +239,17 @@ def _group_gap(finding: kinds.GroupGap) -> str:
 
 @describe.register
 def _miscalibrated_levels(finding: kinds.MiscalibratedLevels) -> str:
+    def side(level: str) -> str:
+        predicted, observed = finding.rates[level]
+        return "too high" if predicted > observed else "too low"
+
     worst, *others = finding.levels
     predicted, observed = finding.rates[worst]
-    also = f", and are off for {joined_few(in_quotes(others), MOST_LEVELS)} too" if others else ""
-    return (
-        f"By {finding.column}, the probabilities are too {'high' if predicted > observed else 'low'} for “{worst}”, "
-        f"with {number(predicted)} predicted and {number(observed)} observed{also}."
+    also = [f"{way} for {joined_few(in_quotes(alike), MOST_LEVELS)}" for way, alike in grouped(others, side).items()]
+    return sentences(
+        f"By {finding.column}, the probabilities are {side(worst)} for “{worst}”, with {number(predicted)} predicted "
+        f"and {number(observed)} observed.",
+        f"They are also {', and '.join(also)}." if also else "",
     )
 
 
