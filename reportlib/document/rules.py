@@ -74,7 +74,8 @@ def describe_rule(context: Context, gate: Gate) -> Rule:
         noun = OF_A_CLASS[gate.metric].lower()
     subject = SUBJECTS.get(gate.scope, "{}").format(noun, changed_from=context.changed_from)
     if gate.is_on_impact:
-        subject = "the impact ratio"
+        by = f" (by the share not {context.words.flagged})" if context.config.adverse else ""
+        subject = f"the impact ratio{by}"
     if gate.bound in BOUNDS:
         subject = f"the {BOUNDS[gate.bound]} {context.confidence_level} bound of {subject}"
     if isinstance(gate.limit, str):

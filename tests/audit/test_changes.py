@@ -7,6 +7,7 @@ from scipy.stats import binomtest
 from sklearn import metrics
 
 import reportlib
+from tests.document.test_presentation import document, texts
 from tests.support import page_text, simulate, two_models
 
 CLASSES, ROWS_OF_A_CLASS = 30, 100
@@ -168,3 +169,24 @@ def test_a_class_changes_as_in_scikit_learn_with_refusals(key, score):
     classes = sorted(set(data["y"]))
     before, after = (score(data["y"], data[name], labels=classes, average=None) for name in ("old", "new"))
     assert [changes[name] for name in classes] == pytest.approx(after - before)
+
+
+def test_each_level_is_listed_with_the_measure_in_which_it_fell():
+    truth, site = np.tile([True, False], 600), np.repeat(["east", "west"], 600)
+    errs = np.arange(1200) % 10 < np.where(site == "east", 4, 2)
+    new = np.where(errs, site == "west", truth)  # misses in the east, and false alarms in the west
+    config = against("reference", pd.DataFrame({"y": truth, "old": truth, "new": new, "g": site}))
+    text = page_text(config)
+    assert "For g “east”, sensitivity is 0.600" in text and "Also worse in specificity: “west”." in text
+    (listed,) = [table for table in document(config).tables if table.key.startswith("level")]
+    assert [texts(row)[:2] for row in listed.rows[1:]] == [["g: east", "Sensitivity"], ["g: west", "Specificity"]]
+    assert texts(listed.head[-1])[2:] == ["old", "This model", "Difference"]
+
+
+def test_the_references_own_grades_show_no_regression():
+    truth, old, new = simulate(0, rows=4000)
+    data = pd.DataFrame({"y": truth, "old": old, "new": new, "grade": np.digitize(old, [0.2, 0.5, 0.7])})
+    models = [{"name": name, "score": name} for name in ("old", "new")]
+    report = reportlib.build({"file": data, "truth": "y", "groups": "grade", "models": models, "reference": "old"})
+    assert (new[truth & (data["grade"] == 2)] >= 0.5).mean() < 0.8  # where the reference finds all
+    assert not [found for found in regressions(report) if found.column]

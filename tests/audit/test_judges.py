@@ -163,3 +163,11 @@ def test_the_page_says_if_the_traffic_includes_the_checked_cases(first_unchecked
     datasets += [{"name": "Traffic", "file": log[first_unchecked:], "labelled": False}]
     text = page_text(config(log, id="id", datasets=datasets))
     assert (note in text) if note else ("Traffic includes" not in text)
+
+
+@pytest.mark.parametrize("refusals", [0, 10])
+def test_the_page_says_why_the_correction_does_not_follow_from_specificity(refusals):
+    checked = verdicts(200)
+    checked.loc[checked.index < refusals, "call"] = "unsure"
+    model = {"predicted": "call"} | ({"abstain": "unsure"} if refusals else {})
+    assert ("can be under 1 − specificity" in page_text(config(checked, verdicts(300), model=model))) == bool(refusals)

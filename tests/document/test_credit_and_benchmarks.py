@@ -258,3 +258,32 @@ def test_the_calibration_band_does_not_flare_where_no_loan_is_bad(has_no_events_
     curve = panel.chart.lines[0]
     assert not (curve.band[1][curve.x < 0.05] > 0.2).any() and np.isfinite(curve.band[1][curve.x > 0.02]).all()
     assert ("left out where a class is too rare" in overview.caption) == has_no_events_at_low_scores
+
+
+def test_the_opening_names_who_passed_and_the_limits_say_whose_grades_they_are():
+    rival = CREDIT["models"][1] | {"gates": ["gini >= 0.99"]}
+    config = CREDIT | {"gates": ["group.jeffreys_p >= 0.0000001"], "models": [CREDIT["models"][0], rival]}
+    assert "Champion failed none." in all_text(config)
+    assert "The grades are those of Champion, also for Challenger." in table(config, "gates").note
+
+
+def test_a_model_of_one_run_stands_in_the_table_of_means_and_may_be_the_best():
+    rows = pd.concat([LOANS.assign(seed=seed, rival=LOANS["rival"] ** seed, id=LOANS.index) for seed in (1, 2)])
+    models = [
+        {"name": "Seeded", "score": "rival", "run": "seed"},
+        {"name": "Once", "score": "pd", "where": {"seed": 1}},
+    ]
+    config = {"file": rows, "truth": "bad", "id": "id", "models": models, "measures": ["auc"]}
+    seeded, once = table(config, "mean-sd").rows
+    assert once[1].text == f"{metrics.roc_auc_score(LOANS['bad'], LOANS['pd']):.3f}"
+    assert "±" in seeded[1].text and (seeded[1].tone, once[1].tone) == ("", "strong")
+
+
+@pytest.mark.parametrize(("classes", "shown"), [(6, "Top-3 accuracy"), (10, "Top-5 accuracy")])
+def test_top_5_accuracy_takes_ten_classes_to_reach_the_main_table(classes, shown):
+    scores = softmax(np.random.default_rng(0).normal(size=(300, classes)), axis=1)
+    data = {"y": np.arange(300) % classes} | {f"p{place}": column for place, column in enumerate(scores.T)}
+    head = texts(
+        table({"file": data, "truth": "y", "models": [{"name": "m", "scores": "p{class}"}]}, "summary").head[-1]
+    )
+    assert [title for title in head if title.startswith("Top")] == [shown]

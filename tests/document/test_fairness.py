@@ -166,3 +166,8 @@ def test_both_levels_of_a_gap_that_fails_a_gate_are_marked():
     blocks = document(audit([100, 100, 104, 104], groups=["race"], gates="gap.fpr <= 0.001")).blocks
     cells = [cell for block in blocks if isinstance(block, Table) for row in block.rows for cell in row]
     assert {"0.100", "0.104"} <= {cell.text for cell in cells if cell.tone == "wrong"}
+
+
+def test_further_gaps_come_with_their_size():
+    text = " ".join(leads(audit([100, 200, 400, 500], groups=["race", "sex"])))
+    assert "There are further gaps by sex, of up to 0.100." in text

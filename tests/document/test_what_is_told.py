@@ -66,3 +66,40 @@ def test_a_file_of_the_checked_cases_is_enough_for_a_corrected_rate():
         report.models[1].metrics["corrected_prevalence"].value, (verdicts.verdict.mean() - fpr) / (tpr - fpr)
     )
     assert not report.findings and report.models[0].dropped == 0
+
+
+def test_of_one_kind_of_warning_the_opening_takes_the_leaders_on_held_out_rows():
+    random = np.random.default_rng(0)
+    risk = expit(random.normal(0, 1, 8000))
+    stage, cohort = np.tile(["I", "II", "III", "IV"], 2000), np.repeat(["Fitted", "Tested"], 4000)
+    shift = np.select([stage == "II", stage == "III"], [-0.7, 1.0])
+    best = expit(logit(risk) + shift * (cohort == "Tested"))
+    other = expit(logit(risk) * 0.6 + random.normal(0, 0.5, 8000) - shift)
+    data = {"y": random.random(8000) < risk, "best": best, "other": other, "stage": stage, "cohort": cohort}
+    datasets = [
+        {"name": name, "where": {"cohort": name}, "apparent": name == "Fitted"} for name in ("Fitted", "Tested")
+    ]
+    models = [{"name": name, "score": name} for name in ("other", "best")]
+    config = {"file": data, "truth": "y", "datasets": datasets, "groups": "stage", "models": models}
+    first = opening(config | {"preset": "clinical", "intervals": None}).split("- **Warning, ")[1]
+    assert first.startswith("best") and "Fitted" not in first.split("**")[0]
+    assert "too high for “III”" in built(config)[1] and "They are also too low for “II”." in built(config)[1]
+
+
+def test_methods_give_the_cut_that_stored_labels_agree_with():
+    models = [{"name": "m", "score": "pd", "predicted": "called", "threshold": 0.05}]
+    for cut, is_told in ((0.05, True), (0.1, False)):
+        _, text = built({"file": LOANS.assign(called=cut <= RISK), "truth": "bad", "models": models})
+        assert ("and agree with the scores cut at 0.05" in text) == is_told
+
+
+def test_a_fairness_audit_without_groups_says_so():
+    report, _ = built(SCORECARD | {"preset": "fairness", "adverse": True})
+    assert any("nothing here is a fairness audit" in finding.message for finding in report.findings)
+
+
+def test_the_terminal_does_not_warn_of_what_failed_a_gate(cli, write):
+    LOANS.to_csv("loans.csv")
+    rules = "gates: [auc >= 0.99]\nwatch: [auc >= 0.999, gini >= 0.999]\n"
+    _, said = cli("build", write("c.yaml", f"file: loans.csv\ntruth: bad\nmodels: [{{name: m, score: pd}}]\n{rules}"))
+    assert "(auc >= 0.99)" in said and "(gini >= 0.999)" in said and "(auc >= 0.999)" not in said

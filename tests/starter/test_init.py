@@ -265,3 +265,8 @@ def test_a_models_evidence_is_against_the_likeliest_truth(init):
     real = ONE if likeliest == "relapse" else B + (ROWS % 2) / 4 > 0.6
     for name, score in (("risk_a", A), ("risk_b", B)):
         assert re.search(rf"Model, score: {name}}}\].*AUC {roc_auc_score(real, score):.2f}", text)
+
+
+def test_columns_of_a_few_names_are_offered_as_groups(init):
+    table = {"y_true": ONE, "y_prob": A, "sex": np.where(ROWS % 2, "f", "m"), "income": ROWS * 7.5}
+    assert "\n# groups: [sex] " in init(table).read_text("utf-8")

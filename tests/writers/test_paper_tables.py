@@ -162,6 +162,7 @@ def test_only_a_short_introduction_stays_with_what_follows():
     figure = Figure("key", "", "", None)
     blocks = [Heading("A"), short, table, short, figure, Heading("B"), long, table, Heading("C"), short, short, figure]
     assert introductions(blocks) == {1, 9, 10}
+    assert introductions([Heading("A", 1), short, Heading("B", 2), short, Heading("C", 1), table]) == {1}
 
 
 def test_a_group_of_tall_rows_breaks_only_on_request():
