@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-import reportlib
+from tests.support import build_for_text
 
 
 def followed():
@@ -48,5 +48,5 @@ def reader_study():
 
 def built(config):
     """The report, and its Markdown with the escapes undone."""
-    report = reportlib.build({"formats": ["md"], **config}, "out")
+    report = build_for_text({"formats": ["md"], **config}, "out")
     return report, Path("out/report.md").read_text(encoding="utf-8").replace("\\", "")

@@ -8,12 +8,14 @@ import tempfile
 import zlib
 from html.parser import HTMLParser
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
 from scipy.special import expit
 
 import reportlib
+from reportlib.figures.drawing import pictures
 
 ROOT = Path(__file__).parents[1]
 ONE_MODEL = "truth: y\nmodels: [{name: m, score: p}]\n"
@@ -100,8 +102,18 @@ def explored_models(path):
     return [model for models in json.loads(zlib.decompress(base64.b64decode(packed)))["explorers"] for model in models]
 
 
+def build_for_text(config, folder):
+    """A build whose pictures nobody opens. They are laid out but not saved, which would take twice as long again."""
+
+    def laid_out(chart, kind):
+        return pictures.matplotlib_figure(chart).rendered_as(b"<svg/>")
+
+    with mock.patch.object(pictures, "render", laid_out):
+        return reportlib.build(config, folder)
+
+
 def page_text(config):
     """The visible text of the page that a config gives."""
     with tempfile.TemporaryDirectory() as folder:
-        reportlib.build(config, folder)
+        build_for_text(config, folder)
         return " ".join(Page(Path(folder, "index.html").read_text("utf-8")).text.split())

@@ -10,7 +10,7 @@ from statsmodels.stats.proportion import confint_proportions_2indep
 
 import reportlib
 from reportlib import InputError, evaluate
-from tests.support import Page
+from tests.support import Page, build_for_text
 
 
 def sound(seed=0, rows=4000):
@@ -45,7 +45,7 @@ APPLICANTS = {
 
 
 def page_of(config, folder):
-    reportlib.build(config | {"formats": ["html"]}, folder)
+    build_for_text(config | {"formats": ["html"]}, folder)
     return Page((folder / "index.html").read_text("utf-8"))
 
 
@@ -88,7 +88,7 @@ def test_where_a_flag_does_harm_the_most_flagged_level_fails(intervals, method, 
     assert [finding.finding.levels for finding in found(report, "low_impact_ratio")] == [("M",)]
     text = page_of(config, tmp_path).text
     assert "the share not flagged is 0.600 for “M” but 0.900 for “F”" in text
-    assert "passes only if the impact ratio is at least 0.8 in every group, but for sex “M”" in text
+    assert "ratio (by the share not flagged) is at least 0.8 in every group, but for sex “M”" in text
 
 
 def test_harm_turns_the_impact_ratio_and_no_other():

@@ -9,7 +9,7 @@ from scipy.stats import norm
 
 import reportlib
 from tests.audit.test_comparisons import delong
-from tests.support import Page, page_text, simulate, wins
+from tests.support import Page, build_for_text, page_text, simulate, wins
 
 
 def field(seed, separations, rows=400):
@@ -98,7 +98,7 @@ def test_the_words_claim_no_more_than_the_table_beside_them(seed, tmp_path):
     config["models"][0] |= {"threshold": "youden"} if seed % 3 == 0 else {}
     if seed >= 8:
         config["models"][-1] = {"name": config["models"][-1]["name"], "predicted": "rule"}
-    reportlib.build(config, tmp_path)
+    build_for_text(config, tmp_path)
     page = Page((tmp_path / "index.html").read_text("utf-8"))
     head, *body = page.tables[0]
     cells = {
@@ -136,7 +136,7 @@ def test_several_classes_lead_with_accuracy():
 
 
 def table_under(heading, config):
-    reportlib.build(config | {"formats": "html", "sections": ["comparisons"]}, "out")
+    build_for_text(config | {"formats": "html", "sections": ["comparisons"]}, "out")
     page = Page(Path("out/index.html").read_text("utf-8"))
     assert heading in page.text
     return next(table for table in page.tables if len(table[0]) == 2)

@@ -77,7 +77,7 @@ def agreed_verdict(text):
         problems = []
     except ValidationError as error:
         problems = [details["msg"] for details in error.errors()]
-    as_an_editor_sees_it = json.loads(json.dumps(yaml.safe_load(text), default=str))
+    as_an_editor_sees_it = json.loads(json.dumps(yaml.load(text, yaml.CSafeLoader), default=str))
     if VALIDATOR.is_valid(as_an_editor_sees_it):
         unexplained = [problem for problem in problems if not BEYOND_THE_SCHEMA.search(problem)]
         if NUMBER_IN_TEXT.search(text):

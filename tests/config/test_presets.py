@@ -8,6 +8,7 @@ import reportlib
 from reportlib.config.load import load_mapping
 from reportlib.config.presets import Preset
 from reportlib.config.sections import SECTIONS
+from tests.support import build_for_text
 
 RANDOM = np.random.default_rng(0)
 RISK = RANDOM.random(400)
@@ -16,7 +17,7 @@ CONFIG = {"file": DATA, "truth": "y", "groups": ["sex"], "models": [{"name": "m"
 
 
 def headings(config, folder):
-    reportlib.build(config, folder)
+    build_for_text(config, folder)
     return re.findall(r"^## (.*)", (folder / "report.md").read_text("utf-8"), re.M)
 
 

@@ -4,9 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-import reportlib
 from tests.report.reader.page import Page
-from tests.support import simulate
+from tests.support import build_for_text, simulate
 
 TRUTH, RISK, OTHER = simulate(1, 400)
 DATA = pd.DataFrame({"y": TRUTH, "a": RISK, "b": OTHER, "site": np.repeat(["north", "south"], 200)})
@@ -15,7 +14,7 @@ ONE_MODEL = [{"name": "A", "score": "a"}]
 
 def tables_of(folder, data, **config):
     usual = {"file": data, "truth": "y", "models": ONE_MODEL, "sections": ["calibration"], "formats": "html"}
-    reportlib.build(usual | config, folder)
+    build_for_text(usual | config, folder)
     return {table.id: table for table in Page((folder / "index.html").read_text("utf-8")).tables}
 
 

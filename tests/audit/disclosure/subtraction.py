@@ -6,11 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-import reportlib
 from reportlib.config.load import load_mapping
 from reportlib.document.assemble import assemble
 from reportlib.document.context import Context
-from tests.support import explored_models
+from tests.support import build_for_text, explored_models
 
 
 def rows_named(people, column, level):
@@ -72,7 +71,7 @@ def follows_from(rows, all_breakdowns):
 
 def published_depths(config, scores):
     """By source, the numbers of rows flagged at which the one model's report gives the positives."""
-    report = reportlib.build(config | {"formats": "html,json"}, "out")
+    report = build_for_text(config | {"formats": "html,json"}, "out")
     (model,) = json.loads(Path("out/report.json").read_text("utf-8"))["models"]
     n, positives = model["n"], model["positives"]
     texts = [model["texts"] for model in explored_models("out/index.html")]

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import reportlib
-from tests.support import explored_models, files_in, page_text, simulate
+from tests.support import build_for_text, explored_models, files_in, page_text, simulate
 
 TRUTH, SCORE, WEIGHT = simulate(4, 200)
 
@@ -63,6 +63,6 @@ def test_the_explorers_stops_lie_far_enough_apart(keys):
 
 
 def test_the_page_holds_only_those_stops():
-    reportlib.build(config({}, formats="html"), "out")
+    build_for_text(config({}, formats="html"), "out")
     (model,) = explored_models("out/index.html")
     assert len(model["thresholds"]) == len(model["texts"]["tp"]) <= 200 / 10
