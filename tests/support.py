@@ -18,6 +18,7 @@ import reportlib
 from reportlib.figures.drawing import pictures
 
 ROOT = Path(__file__).parents[1]
+SVG = "http://www.w3.org/2000/svg"
 ONE_MODEL = "truth: y\nmodels: [{name: m, score: p}]\n"
 AWKWARD_NAMES = ["<b>a|b</b>", "_x $5 & 10% #1", "=1+1", "../../up \\input{x} *y* [z](w)", "</script><script>x()"]
 
@@ -103,10 +104,15 @@ def explored_models(path):
 
 
 def build_for_text(config, folder):
-    """A build whose pictures nobody opens. They are laid out but not saved, which would take twice as long again."""
+    """A build whose SVG pictures nobody opens. They are laid out and left blank, which takes a third of the time."""
+    render = pictures.render
 
     def laid_out(chart, kind):
-        return pictures.matplotlib_figure(chart).rendered_as(b"<svg/>")
+        if kind != "svg":
+            return render(chart, kind)
+        sheet = pictures.matplotlib_figure(chart)
+        width, height = sheet.get_size_inches()
+        return sheet.rendered_as(f'<svg xmlns="{SVG}" width="{width}in" height="{height}in"/>'.encode())
 
     with mock.patch.object(pictures, "render", laid_out):
         return reportlib.build(config, folder)

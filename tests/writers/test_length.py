@@ -9,8 +9,8 @@ from pypdf import PdfReader
 from scipy.special import expit, softmax
 from sklearn.metrics import recall_score, roc_auc_score
 
-import reportlib
 from tests.report.reader.page import Page
+from tests.support import build_for_text
 
 
 def study(models, datasets=1, classes=2):
@@ -32,13 +32,13 @@ def study(models, datasets=1, classes=2):
 
 @pytest.mark.parametrize("size", [(12, 1, 2), (7, 4, 2), (2, 20, 2), (12, 1, 5), (4, 1, 20)], ids=str)
 def test_the_main_part_has_at_most_five_pages(tmp_path, size):
-    reportlib.build(study(*size) | {"formats": ["pdf"]}, tmp_path)
+    build_for_text(study(*size) | {"formats": ["pdf"]}, tmp_path)
     assert any(page.extract_text().startswith("Supplement") for page in PdfReader(tmp_path / "report.pdf").pages[:6])
 
 
 def test_of_too_many_results_the_main_table_has_the_best_and_the_supplement_all(tmp_path):
     config = study(33)
-    reportlib.build(config | {"formats": ["html"], "sections": ["summary", "supplement", "measures"]}, tmp_path)
+    build_for_text(config | {"formats": ["html"], "sections": ["summary", "supplement", "measures"]}, tmp_path)
     summary, *measures = Page((tmp_path / "index.html").read_text("utf-8")).tables
     data = config["file"]
     aucs = {model["name"]: roc_auc_score(data.y, data[model["name"]]) for model in config["models"]}
@@ -49,7 +49,7 @@ def test_of_too_many_results_the_main_table_has_the_best_and_the_supplement_all(
 
 def test_four_failed_gates_are_named_with_their_numbers_in_a_short_opening(tmp_path):
     config = study(3) | {"gates": ["auc >= 0.99", "tpr >= 0.95", "tnr >= 0.95", "ppv.low >= 0.95"], "formats": ["md"]}
-    reportlib.build(config, tmp_path)
+    build_for_text(config, tmp_path)
     opening = (tmp_path / "report.md").read_text("utf-8").partition("![")[0]
     data = config["file"]
     assert f"AUC is {roc_auc_score(data.y, data.M0):.3f} (must be at least 0.99)" in opening
@@ -59,7 +59,7 @@ def test_four_failed_gates_are_named_with_their_numbers_in_a_short_opening(tmp_p
 
 
 def test_only_the_page_says_what_the_checklist_leaves_to_the_author(tmp_path):
-    reportlib.build(study(1) | {"checklist": True, "formats": ["html", "md"]}, tmp_path)
+    build_for_text(study(1) | {"checklist": True, "formats": ["html", "md"]}, tmp_path)
     page, handed_in = ((tmp_path / name).read_text("utf-8") for name in ("index.html", "report.md"))
     assert "Left to the author" in page and "when it was chosen" in page
     assert "TRIPOD+AI" in handed_in and "author" not in handed_in
@@ -67,6 +67,6 @@ def test_only_the_page_says_what_the_checklist_leaves_to_the_author(tmp_path):
 
 def test_a_figure_with_no_room_on_the_first_page_leaves_it_to_the_main_table(tmp_path):
     limits = [f"{key} >= 0.99" for key in ("auc", "gini", "ks", "tpr", "tnr", "ppv", "npv", "f1", "mcc")]
-    reportlib.build(study(2, 2) | {"preset": "credit", "watch": limits, "formats": ["pdf"]}, tmp_path)
+    build_for_text(study(2, 2) | {"preset": "credit", "watch": limits, "formats": ["pdf"]}, tmp_path)
     first, second, *_ = (page.extract_text() for page in PdfReader(tmp_path / "report.pdf").pages)
     assert "Results on each data set" in first and "Overview of the models" in second

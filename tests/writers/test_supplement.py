@@ -10,7 +10,7 @@ from pypdf import PdfReader
 
 import reportlib
 from tests.golden.studies import STUDIES
-from tests.support import program, simulate
+from tests.support import build_for_text, program, simulate
 from tests.writers.test_against_the_page import CONFIGS
 
 MOST_PAGES, MOST_TABLES_AND_FIGURES, MOST_WORDS, MOST_WORDS_OF_METHODS = 5, 8, 2500, 350
@@ -20,7 +20,7 @@ CAPTION = r"(Table|Figure) (S?\d+)\.(?= [A-Z])"
 @pytest.fixture(scope="module", params=CONFIGS)
 def folder(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp(request.param)
-    reportlib.build(CONFIGS[request.param]() | {"formats": ["html", "md", "pdf"]}, folder)
+    build_for_text(CONFIGS[request.param]() | {"formats": ["html", "md", "pdf"]}, folder)
     return folder
 
 
@@ -72,7 +72,7 @@ def test_the_page_folds_the_supplement_and_points_to_all_of_it(folder):
 
 
 def test_with_no_preset_the_main_part_has_the_curves_the_scale_each_matrix_and_the_gains(tmp_path):
-    reportlib.build(CONFIGS["pillars"]() | {"formats": ["md"]}, tmp_path)
+    build_for_text(CONFIGS["pillars"]() | {"formats": ["md"]}, tmp_path)
     main = (tmp_path / "report.md").read_text("utf-8").partition("\n## Supplement\n")[0]
     assert all(f".** {caption}" in main for caption in ("ROC curves.", "The AUC scale", "Information gain of"))
     assert main.count(".** Confusion matrix of") == 3
