@@ -79,7 +79,7 @@ class Curves:
 
     def _mean_at_positives(self, values: Floats, steps: Ints | slice = slice(None)) -> Floats:
         """The `values` are those at the `steps`, and any other step has 0."""
-        means: Floats = np.vecdot(self.mass[:, steps], values) / self.positives[:, 0]
+        means: Floats = np.einsum("rs,rs->r", self.mass[:, steps], values) / self.positives[:, 0]
         return means
 
 

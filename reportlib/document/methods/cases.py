@@ -135,13 +135,12 @@ def _repeats(tuned: list[ModelResult]) -> str:
 
 
 def _how_calls_were_made(context: Context, model: ModelResult) -> str:
-    rule = model.threshold_rule
+    rule, results = model.threshold_rule, by_model(context.audit.models)[model.name]
     subject = "each label’s threshold" if context.is_multilabel else "the threshold"
     if rule.tuned:
         if not context.is_multilabel and _are_tuned_alike(context):
             subject = f"each {context.words.model}’s threshold"
         text = f"{subject} was {tuning_phrase(rule)}"
-        results = by_model(context.audit.models)[model.name]
         if any(one.runs and one.dataset == rule.fitted_on for one in results):
             text += f", once for each {run_noun(results)}"
         if holds_the_mean(results):
@@ -153,16 +152,16 @@ def _how_calls_were_made(context: Context, model: ModelResult) -> str:
         "default": f"{subject} was left at its default{value}",
         "fixed": f"{subject} was an input to this analysis{value}",
         "baseline": f"{subject} was that of an earlier analysis{value}",
-        "labels": f"the estimated classes were an input to this analysis{_as_cut(model)}",
+        "labels": f"the estimated classes were an input to this analysis{_as_cut(results)}",
         "highest": f"the estimated class was that with the {best} score",
         "counts": "only the counts of the confusion matrix were available",
     }[rule.kind]
 
 
-def _as_cut(model: ModelResult) -> str:
-    """Stored labels that disagree with the scores have a finding."""
-    check = model.label_check
-    if check is None or check.threshold is None or check.disagree:
+def _as_cut(results: Sequence[ModelResult]) -> str:
+    """For one model. Stored labels that disagree with the scores have a finding."""
+    model, check = results[0], results[0].label_check
+    if check is None or check.threshold is None or any(one.label_check != check for one in results) or check.disagree:
         return ""
     return f", and agree with the scores cut at {as_level(check.threshold, model.score_levels)}"
 

@@ -111,9 +111,10 @@ def _note(context: Context, rules: Sequence[StatedGate]) -> str:
 def _whose_grades(context: Context, rules: Sequence[StatedGate]) -> str:
     """A challenger is tested in the grades that the file has, and not in those that its own scores would give."""
     tested = {rule.model for rule in rules if rule.verdict.gate.metric == "jeffreys_p"}
-    results = [model for model in context.audit.models if model.name in tested]
-    owners = by_model(model for model in results if any(entry.cut_from_score for entry in model.group_columns))
-    others = [name for name in by_model(results) if name not in owners]
-    if not owners or not others:
+    columns = [(model.name, entry) for model in context.audit.models for entry in model.group_columns]
+    owners = list(dict.fromkeys(name for name, entry in columns if entry.cut_from_score))
+    others = list(dict.fromkeys(name for name, entry in columns if entry.cut_from_rival and name in tested))
+    others = [name for name in others if name not in owners]
+    if not others:
         return ""
-    return f"The grades are those of {joined(list(owners))}, also for {joined_few(others, FEW)}."
+    return f"The grades are those of {joined(owners)}, also for {joined_few(others, FEW)}."

@@ -185,7 +185,7 @@ def _unlabelled_tables(context: Context) -> Iterator[Table]:
         what = "ids" if overlap.by_id else context.units
         notes.append(
             f"{overlap.dataset} includes {overlap.shared:,} of the {what} in {overlap.earlier}. Intervals that rest "
-            "on both take them as independent, and so err on the wide side."
+            "on both take them as independent, and so tend to be too wide."
         )
     flagged = measured([model for model in context.unlabelled if not model.classes], ["n", "selection_rate", CORRECTED])
     if flagged:
