@@ -18,6 +18,7 @@ from reportlib.stats.intervals import Intervals
 
 BLOCK = 1 << 17  # masses drawn at a time, which bounds the memory and keeps them in the processor's cache
 BLOCK_OF_PICKS = 1 << 15  # smaller, since both the picks and their counts must fit there
+BLOCK_OF_TOTALS = 1 << 18  # larger, since a curve reads only some of them
 COPIES_FOR_MULTINOMIAL = 10  # one binomial draw takes about as long as picking this many rows
 MOST_KEPT_PICKS = 1 << 23  # rows times resamples, at a byte each
 KEPT_SIZES = 32  # enough for the levels of a few groups, which each model goes through in turn
@@ -189,7 +190,7 @@ class _Units:
             yield from map(running_totals, self.masses())
             return
         kept, edges = _kept_totals(self._entries, self._resamples), np.append(self._kind_starts, self._entries)
-        for block in _blocks(self._resamples, self._entries):
+        for block in _blocks(self._resamples, self._entries, BLOCK_OF_TOTALS):
             totals = kept[block.start : block.stop]
             yield totals.take(edges, axis=1) if self._has_merged_kinds else totals
 
@@ -204,7 +205,7 @@ class _Units:
     def _times_drawn(self) -> Iterator[Ints]:
         """How often each unit is drawn, in one block of resamples after another."""
         units, total = self._copies.size, int(self._copies.sum())
-        blocks = _blocks(self._resamples, self._entries)
+        blocks = _blocks(self._resamples, self._entries, BLOCK)
         if self._has_kept_picks:
             kept = _kept_picks(units, self._resamples)
             return (kept[block.start : block.stop] for block in blocks)
@@ -214,7 +215,7 @@ class _Units:
         return (_picks(units, len(block), random) for block in blocks)
 
 
-def _blocks(resamples: int, masses_in_each: int, size: int = BLOCK) -> list[range]:
+def _blocks(resamples: int, masses_in_each: int, size: int) -> list[range]:
     at_once = max(size // masses_in_each, 1)
     return [range(start, min(start + at_once, resamples)) for start in range(0, resamples, at_once)]
 
