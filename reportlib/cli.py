@@ -15,7 +15,8 @@ from reportlib.terminal import complain
 from reportlib.version import __version__
 
 BAD_INPUT, OUR_FAULT, INTERRUPTED = 2, 70, 130
-M_ARENA_MAX = -8  # mallopt's key for the most heaps
+M_TOP_PAD, M_MMAP_THRESHOLD, M_ARENA_MAX = -2, -3, -8  # mallopt's keys
+SPARE_HEAP = 32 << 20  # bytes
 OUT_OF_MEMORY = (
     "error: there is not enough memory. Raise the cap on this process (ulimit -v, or the job's or container's limit), "
     "or use a machine with more."
@@ -27,7 +28,7 @@ def run(arguments: Sequence[str] | None = None) -> NoReturn:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the audit has threads of its own, and no large products
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # looking for them reads every installed package's metadata
     sys.meta_path.insert(0, _WithoutPandas())
-    _share_one_heap()
+    _keep_one_heap()
     gc.set_threshold(1_000_000)  # importing makes many objects and little garbage
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a cancelled CI job also rolls back
     status = main(arguments)
@@ -43,10 +44,15 @@ class _WithoutPandas:
             raise ModuleNotFoundError("the command line does without pandas", name=name)
 
 
-def _share_one_heap() -> None:
-    """With a heap for each thread, as glibc has it, a large build takes a tenth more memory and time."""
+def _keep_one_heap() -> None:
+    """As glibc has it, each thread has a heap, and each block of resamples is fetched from the system anew.
+
+    The first costs a large build a tenth more memory and time, and the second slows a bootstrap.
+    """
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         mallopt(M_ARENA_MAX, 1)
+        mallopt(M_TOP_PAD, SPARE_HEAP)
+        mallopt(M_MMAP_THRESHOLD, SPARE_HEAP)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
