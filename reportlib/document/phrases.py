@@ -95,6 +95,14 @@ def runs_note(models: Sequence[ModelResult], subject: str = "Values") -> str:
     return f"{subject}{place} are means over {max(counts)} {runs}."
 
 
+def one_run_note(models: Sequence[ModelResult]) -> str:
+    """A sentence on those that stand beside models of several runs with only one, or nothing."""
+    datasets = {model.dataset for model in models if model.runs and not model.has_readers}
+    alone = [model for model in models if model.rows and not model.runs and model.dataset in datasets]
+    names = list(dict.fromkeys(model.name for model in alone))
+    return f"For {joined_few(names, FEW)} there was one run, so no spread over runs is allowed for." if names else ""
+
+
 def _counts_of_runs(models: Sequence[ModelResult]) -> str:
     """By model or, where one's data sets differ in their runs, by result."""
     each = dict.fromkeys(f"{len(model.runs)} for {model.name}" for model in models)

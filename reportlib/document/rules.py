@@ -7,7 +7,7 @@ from reportlib.document.context import Context
 from reportlib.document.phrases import capitalised
 from reportlib.document.vocabulary import OF_A_CLASS
 from reportlib.metrics import RATIO_NAMES
-from reportlib.notation import exact
+from reportlib.notation import exact, joined
 
 COMPARISONS = {">=": "is at least", ">": "is above", "<=": "is at most", "<": "is under", "==": "is"}
 BAND_COMPARISONS = {
@@ -84,8 +84,17 @@ def describe_rule(context: Context, gate: Gate) -> Rule:
         demand = f"{COMPARISONS[gate.comparison]} {shown_limit(gate)}"
     place = "for every label" if context.is_multilabel and gate.scope.endswith("class") else PLACES.get(gate.scope, "")
     if gate.metric == "jeffreys_p":
-        place = "in every grade"
+        owners = owners_of_grades(context)
+        place = f"in every grade of {owners}" if owners else "in every grade"
     return Rule(subject, demand, place)
+
+
+def owners_of_grades(context: Context) -> str:
+    """The models from whose scores the grades are cut, if another is tested in them and not in grades of its own."""
+    columns = [(model.name, entry) for model in context.audit.models for entry in model.group_columns]
+    owners = dict.fromkeys(name for name, entry in columns if entry.cut_from_score)
+    are_shared = any(entry.cut_from_rival and name not in owners for name, entry in columns)
+    return joined(list(owners)) if are_shared else ""
 
 
 def name_subject(context: Context, gate: Gate) -> str:

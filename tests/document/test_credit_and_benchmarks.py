@@ -264,7 +264,8 @@ def test_the_opening_names_who_passed_and_the_limits_say_whose_grades_they_are()
     rival = CREDIT["models"][1] | {"gates": ["gini >= 0.99"]}
     config = CREDIT | {"gates": ["group.jeffreys_p >= 0.0000001"], "models": [CREDIT["models"][0], rival]}
     assert "Champion failed none." in all_text(config)
-    assert "The grades are those of Champion, also for Challenger." in table(config, "gates").note
+    assert "The grades are those of Champion for every model." in table(config, "gates").note
+    assert "at least 0.99 in every grade of Champion, but" in all_text(CREDIT | {"gates": ["group.jeffreys_p >= 0.99"]})
 
 
 def test_a_model_of_one_run_stands_in_the_table_of_means_and_may_be_the_best():
@@ -277,6 +278,8 @@ def test_a_model_of_one_run_stands_in_the_table_of_means_and_may_be_the_best():
     seeded, once = table(config, "mean-sd").rows
     assert once[1].text == f"{metrics.roc_auc_score(LOANS['bad'], LOANS['pd']):.3f}"
     assert "±" in seeded[1].text and (seeded[1].tone, once[1].tone) == ("", "strong")
+    assert "The predictions of Seeded came in 2 runs" in all_text(config)
+    assert "For Once there was one run" in table(config, "comparisons").note
 
 
 @pytest.mark.parametrize(("classes", "shown"), [(6, "Top-3 accuracy"), (10, "Top-5 accuracy")])

@@ -170,4 +170,4 @@ def test_both_levels_of_a_gap_that_fails_a_gate_are_marked():
 
 def test_further_gaps_come_with_their_size():
     text = " ".join(leads(audit([100, 200, 400, 500], groups=["race", "sex"])))
-    assert "There are further gaps by sex; the surest is 0.100." in text
+    assert "There are further gaps by sex; the surest is 0.100, in being wrongly selected." in text

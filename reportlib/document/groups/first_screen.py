@@ -128,8 +128,9 @@ def _surest_first(every: Sequence[GroupsCompared]) -> list[GroupsCompared]:
 def _of_the_others(context: Context, surest: GroupsCompared, others: Sequence[GroupsCompared]) -> str:
     with_gaps = list(dict.fromkeys(claim.column or "" for claim in others if claim.gaps))
     if with_gaps:
-        gap = max((gap.difference for claim in others for gap in claim.gaps), key=lambda gap: gap.low or 0)
-        return f"There are further gaps by {joined_few(with_gaps, FEW)}; the surest is {number(gap.value)}."
+        gap = max((gap for claim in others for gap in claim.gaps), key=lambda gap: gap.difference.low or 0)
+        size = f"{number(gap.difference.value)}, in being {_outcome(gap.metric, context.audit.models)}"
+        return f"There are further gaps by {joined_few(with_gaps, FEW)}; the surest is {size}."
     if not context.audit.passed:  # a gate may have failed by the very columns that show no sure gap
         return ""
     columns = list(dict.fromkeys(claim.column or "" for claim in others if claim.column != surest.column))

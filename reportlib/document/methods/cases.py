@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from reportlib.document.context import Context, by_dataset, by_model, holds_the_mean, is_binary
-from reportlib.document.layout import MOST_ROWS
+from reportlib.document.layout import FEW, MOST_ROWS
 from reportlib.document.methods.designs import outcome_at_horizon
 from reportlib.document.methods.shown import Shown
 from reportlib.document.methods.terms import for_models
@@ -15,7 +15,9 @@ from reportlib.document.phrases import (
     class_words,
     folds_phrase,
     in_quotes,
+    one_run_note,
     run_noun,
+    sentences,
     threshold_phrase,
     tuning_phrase,
 )
@@ -44,12 +46,17 @@ def _rows(context: Context, shown: Shown) -> Iterator[str]:
     if folded:
         yield f"The predictions{_if_not_everywhere(context, folded)} were pooled over {folds_phrase(models)}."
     if repeated:
-        subject = "They" if repeated == folded else f"The predictions{_if_not_everywhere(context, repeated)}"
+        of_one_run = one_run_note(models)
+        whose = f" of {joined_few(list(by_model(repeated)), FEW)}" if of_one_run else ""
+        subject = f"The predictions{whose}{_if_not_everywhere(context, repeated)}"
+        if repeated == folded and not whose:
+            subject = "They"
         counts = {len(model.runs) for model in repeated}
         how_many = max(counts) if len(counts) == 1 else "several"
-        yield (
+        yield sentences(
             f"{subject} came in {how_many} runs on the same {context.units}, each of which counts once; a measure is "
-            "its mean over the runs."
+            "its mean over the runs.",
+            of_one_run,
         )
 
 

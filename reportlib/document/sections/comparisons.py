@@ -10,7 +10,7 @@ from reportlib.document.cells import record_cell, sized
 from reportlib.document.context import Context, by_dataset
 from reportlib.document.forests import forest
 from reportlib.document.layout import MOST_FOREST_PANELS, grouped
-from reportlib.document.phrases import run_noun, sentences, some
+from reportlib.document.phrases import one_run_note, run_noun, sentences, some
 from reportlib.document.supplement import folded
 from reportlib.document.tables import Dimension, table
 from reportlib.document.verdicts import (
@@ -139,7 +139,8 @@ def _pairs_table(context: Context, key: str, scope: str, pairs: Sequence[Compari
         return _difference_cell(context, record, record.measure in pair.ahead)
 
     rows = Dimension(_pair_name, lambda record: [sized(Cell(_pair_name(record)), record.n or 0)], ["Pair"])
-    built = table(context, key, "", records, rows=rows, cell=cell, notes=[*notes, *_on_tests(context, pairs, records)])
+    notes = [*notes, *_on_tests(context, pairs, records), one_run_note(context.labelled)]
+    built = table(context, key, "", records, rows=rows, cell=cell, notes=notes)
     subject, tests = f"{'Paired' if pairs[0].paired else 'Unpaired'} differences{scope}", "p-values"
     if any(model.runs for model in context.audit.models):
         runs = f"{run_noun(context.audit.models)}s"

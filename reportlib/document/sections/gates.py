@@ -7,11 +7,10 @@ from reportlib.config.gates import Gate
 from reportlib.document.blocks import Block, Cell, Row, Table
 from reportlib.document.cells import DASH, NOT_APPLICABLE, group_row, header
 from reportlib.document.context import Context, by_model
-from reportlib.document.layout import FEW, MOST_OVERLAID, batches, grouped
+from reportlib.document.layout import MOST_OVERLAID, batches, grouped
 from reportlib.document.phrases import sentences
-from reportlib.document.rules import name_subject, shown_limit
+from reportlib.document.rules import name_subject, owners_of_grades, shown_limit
 from reportlib.document.wording.gates import SIGN_IF_FAILED, describe_reading, why_undefined
-from reportlib.notation import joined, joined_few
 from reportlib.results.audit import StatedGate
 
 SCOPES_OF_ONE_VALUE = ("", "shift", "change")
@@ -100,21 +99,10 @@ def _result(context: Context, rules: Sequence[StatedGate]) -> Cell:
 
 def _note(context: Context, rules: Sequence[StatedGate]) -> str:
     has_both = context.audit.watch and context.audit.gates
+    owners, has_grades = owners_of_grades(context), any(rule.verdict.gate.metric == "jeffreys_p" for rule in rules)
     reasons = dict.fromkeys(why_undefined(rule.verdict.worst) for rule in rules if rule.verdict.worst.value is None)
     return sentences(
         "Red fails a gate, and amber only warns." if has_both else "",
-        _whose_grades(context, rules),
+        f"The grades are those of {owners} for every {context.words.model}." if owners and has_grades else "",
         *(f"A value is undefined, as {reason}." for reason in reasons if reason),
     )
-
-
-def _whose_grades(context: Context, rules: Sequence[StatedGate]) -> str:
-    """A challenger is tested in the grades that the file has, and not in those that its own scores would give."""
-    tested = {rule.model for rule in rules if rule.verdict.gate.metric == "jeffreys_p"}
-    columns = [(model.name, entry) for model in context.audit.models for entry in model.group_columns]
-    owners = list(dict.fromkeys(name for name, entry in columns if entry.cut_from_score))
-    others = list(dict.fromkeys(name for name, entry in columns if entry.cut_from_rival and name in tested))
-    others = [name for name in others if name not in owners]
-    if not others:
-        return ""
-    return f"The grades are those of {joined(owners)}, also for {joined_few(others, FEW)}."
