@@ -7,10 +7,11 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 import reportlib
-from reportlib.cli import main
+from reportlib.cli import _keep_one_heap, main
 
 # By default, a quarter of a test that draws goes on searching the many imported libraries for garbage.
 gc.set_threshold(100_000)
+_keep_one_heap()  # as on the command line
 
 
 def pytest_collection_finish():

@@ -18,6 +18,7 @@ from reportlib.data.sample import Multiclass, Sample
 from reportlib.stats.design import Design
 from reportlib.stats.intervals import Intervals
 from reportlib.stats.reliability import reliability
+from tests.support import build_for_text
 
 
 def simulated(rows, classes, seed=0):
@@ -123,7 +124,7 @@ def built(folder, parts, **keys):
     pd.concat(tables).to_csv(folder / "data.csv", index=False)
     config = {"file": "data.csv", "truth": "y", "models": [{"name": "m", "scores": {k: f"p{k}" for k in classes}}]}
     (folder / "config.yaml").write_text(yaml.safe_dump(config | keys))
-    reportlib.build(folder / "config.yaml", folder / "out")
+    build_for_text(folder / "config.yaml", folder / "out")
     return json.loads((folder / "out/report.json").read_text("utf-8")), (folder / "out/report.md").read_text("utf-8")
 
 

@@ -16,17 +16,18 @@ CUT_OFF = "all => all.filter(box => box.scrollWidth > box.clientWidth + 1).map(b
 
 
 @pytest.mark.parametrize("name", ["", *EXAMPLES])
-@pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 390)])
-def test_pages_are_accessible_and_fit(visit, examples, name, scheme, width):
+def test_pages_are_accessible_and_fit(visit, examples, name):
     require(AXE.exists(), "axe-core (npm install --no-save --prefix .venv axe-core)")
-    page = visit(examples / name, width, color_scheme=scheme)
+    page = visit(examples / name)
     page.evaluate(UNFOLD)
-    assert page.evaluate("document.documentElement.scrollWidth") == width
     page.evaluate(f"() => {{ {AXE.read_text('utf-8')} }}")
-    found = page.evaluate("async () => (await axe.run({resultTypes: ['violations']})).violations")
-    assert [
-        (fault["id"], fault["nodes"][0]["html"]) for fault in found if fault["impact"] in ("serious", "critical")
-    ] == []
+    for scheme, width in (("light", 1280), ("dark", 390)):
+        page.emulate_media(color_scheme=scheme)
+        page.set_viewport_size({"width": width, "height": 800})
+        assert page.evaluate("document.documentElement.scrollWidth") == width
+        found = page.evaluate("async () => (await axe.run({resultTypes: ['violations']})).violations")
+        grave = [fault for fault in found if fault["impact"] in ("serious", "critical")]
+        assert [(fault["id"], fault["nodes"][0]["html"]) for fault in grave] == [], scheme
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
