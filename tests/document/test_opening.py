@@ -180,3 +180,12 @@ def test_a_crowded_opening_tells_a_shift_only_if_it_is_a_fall(noise, monkeypatch
     fall = roc_auc_score(first["y"], first["a"]) - roc_auc_score(later["y"], later["a"])
     text = opening(config(pd.concat([first, later]), datasets={"set": ["dev", "later"]}))
     assert ("Its AUC goes from" in text) == (fall > 0.01) == bool(noise)
+
+
+def test_models_that_are_level_in_accuracy_but_err_on_other_classes_do_not_read_alike():
+    truth = np.arange(200) < 100
+    strict = np.where(np.isin(np.arange(200), range(14)), False, truth)
+    lax = np.where(np.isin(np.arange(200), [*range(20, 27), *range(100, 110)]), ~truth, truth)
+    models = [{"name": name, "predicted": name} for name in ("strict", "lax")]
+    text = opening(config({"y": truth, "strict": strict, "lax": lax}, models=models))
+    assert "cannot be told apart from lax" in text and "In specificity it is clearly ahead of lax, by 0.100" in text

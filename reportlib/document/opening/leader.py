@@ -38,10 +38,11 @@ def leader_paragraph(context: Context, models: Sequence[ModelResult], is_brief: 
     rivals = [other for other in models if other is not model and key in other.metrics]
     headline = [key, *PROFILES[model.task].of_calls] if model.task is TaskKind.SEVERAL_CLASSES else [key]
     pairs = _pairs_of(context, model)
+    behind = _behind(model, pairs, key)
     parts: list[Stated] = [
         (_claim(context, model, rivals, key), measured([model], headline)),
         (standing(context, model), []) if is_brief else _standing_with_lead(context, model, pairs, key),
-        _behind(model, pairs, key),
+        behind if behind[0] or is_brief else _ahead_in_a_rate(model, pairs, key),
         (other_leader(context, models), []),
     ]
     if not is_brief:
@@ -100,6 +101,17 @@ def _behind(model: ModelResult, pairs: Sequence[Comparison], main: str) -> State
     trade = f", though ahead in {measure_name(model, other_rate)}" if pair.ahead.get(other_rate) == model.name else ""
     text = f"In {measure_name(model, key)} it is clearly behind {pair.b}, by {with_interval(shortfall)}{trade}."
     return text, differences([pair], [key])
+
+
+def _ahead_in_a_rate(model: ModelResult, pairs: Sequence[Comparison], main: str) -> Stated:
+    """Two models that are level in accuracy may err on different classes, and must not read as interchangeable."""
+    for pair in pairs if main == "accuracy" else ():
+        for key in ("tpr", "tnr"):
+            if main not in pair.ahead and pair.ahead.get(key) == model.name:
+                lead = with_interval(pair.metrics[key])
+                text = f"In {measure_name(model, key)} it is clearly ahead of {pair.b}, by {lead}."
+                return text, differences([pair], [key])
+    return "", []
 
 
 def _calibration(context: Context, model: ModelResult) -> Stated:
