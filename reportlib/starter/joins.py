@@ -134,13 +134,14 @@ def checked_and_traffic(main: File, others: Sequence[File], truth: Truth) -> Cho
     """`datasets`, in place of `file`, where each model's file has every case of the truth's file, and more."""
     if not others or main.has_outputs or any(map(truth.is_in, others)):
         return None
-    for file in others:
-        ids = shared_ids(main, file)[:1]
-        has_every_case = any(pc.all(pc.is_in(ours.text, theirs.text)).as_py() for ours, theirs in ids)
-        if not has_every_case or file.table.length <= main.table.length:
-            return None
+    if not all(file.table.length > main.table.length and _has_every_case(file, main) for file in others):
+        return None
     entries = [{"name": "Checked", "file": main.path}, {"name": "Traffic", "labelled": "false"}]
     return Choice(entries, "to report on all the cases too, as Traffic", "yes")
+
+
+def _has_every_case(file: File, of: File) -> bool:
+    return any(pc.all(pc.is_in(ours.text, theirs.text)).as_py() for ours, theirs in shared_ids(of, file)[:1])
 
 
 def lining_up(main: File, others: Sequence[File], truth: Truth, is_stacked: bool, has_counts: bool) -> Keys:

@@ -1,6 +1,7 @@
 """The opening's sentences on the leading model: how good it is, whether its lead is clear, and what it gets wrong."""
 
 from collections.abc import Mapping, Sequence
+from itertools import product
 
 from reportlib.document.blocks import Paragraph, bold, paragraph
 from reportlib.document.confusions import gravest_confusion
@@ -38,11 +39,13 @@ def leader_paragraph(context: Context, models: Sequence[ModelResult], is_brief: 
     rivals = [other for other in models if other is not model and key in other.metrics]
     headline = [key, *PROFILES[model.task].of_calls] if model.task is TaskKind.SEVERAL_CLASSES else [key]
     pairs = _pairs_of(context, model)
-    behind = _behind(model, pairs, key)
+    on_another_measure, stated = _behind(model, pairs, key)
+    if not on_another_measure and not is_brief:
+        on_another_measure, stated = _ahead_in_a_rate(model, pairs, key)
     parts: list[Stated] = [
         (_claim(context, model, rivals, key), measured([model], headline)),
         (standing(context, model), []) if is_brief else _standing_with_lead(context, model, pairs, key),
-        behind if behind[0] or is_brief else _ahead_in_a_rate(model, pairs, key),
+        (on_another_measure, stated),
         (other_leader(context, models), []),
     ]
     if not is_brief:
@@ -105,12 +108,14 @@ def _behind(model: ModelResult, pairs: Sequence[Comparison], main: str) -> State
 
 def _ahead_in_a_rate(model: ModelResult, pairs: Sequence[Comparison], main: str) -> Stated:
     """Two models that are level in accuracy may err on different classes, and must not read as interchangeable."""
-    for pair in pairs if main == "accuracy" else ():
-        for key in ("tpr", "tnr"):
-            if main not in pair.ahead and pair.ahead.get(key) == model.name:
-                lead = with_interval(pair.metrics[key])
-                text = f"In {measure_name(model, key)} it is clearly ahead of {pair.b}, by {lead}."
-                return text, differences([pair], [key])
+    if main != "accuracy":
+        return "", []
+    level = [pair for pair in pairs if main not in pair.ahead]
+    for pair, key in product(level, ("tpr", "tnr")):
+        if pair.ahead.get(key) == model.name:
+            lead = with_interval(pair.metrics[key])
+            text = f"In {measure_name(model, key)} it is clearly ahead of {pair.b}, by {lead}."
+            return text, differences([pair], [key])
     return "", []
 
 
