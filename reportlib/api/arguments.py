@@ -13,6 +13,7 @@ from reportlib.config.schema import COLUMN_KEYS
 from reportlib.config.values import as_list
 from reportlib.data.names import label_key
 from reportlib.data.readers import frames
+from reportlib.data.sources import Given
 from reportlib.data.table import ReadRequest
 from reportlib.errors import InputError, did_you_mean, listed, quoted
 
@@ -119,6 +120,8 @@ class Arguments:
         self._column_with_setting("time", "time_unit", "the length of a period, as in time_unit='month'")
         self._column_with_setting("followup", "horizon", "the time of the outcome, as in horizon=5")
         self._datasets()
+        if "counts" not in self.model:
+            self.model["file"] = Given(CALLER, self.columns.values)
 
     def _raters(self) -> None:
         if "raters" not in self.settings:

@@ -13,16 +13,12 @@ from typing import Literal, ParamSpec, Protocol, TypeAlias
 
 from reportlib.api.arguments import CALLER, Arguments
 from reportlib.api.results import Evaluation, Report
-from reportlib.audit.run import run_audit
 from reportlib.config.classes import CELLS
 from reportlib.config.load import load_file, load_mapping, plan_for_values
 from reportlib.config.presets import Preset
-from reportlib.data.sources import Given
-from reportlib.data.study import load_study
-from reportlib.document.wording import stated
 from reportlib.errors import InputError, did_you_mean, quoted
 from reportlib.periods import TimeUnit
-from reportlib.pipeline import audit_plan, quiet
+from reportlib.pipeline import audit_plan
 from reportlib.publishing.build import build_report
 
 
@@ -255,11 +251,10 @@ def evaluate(
     try:
         arguments.sort()
         plan = plan_for_values(arguments.settings, arguments.model)
-        given = Given(CALLER, arguments.columns.values)
-        audit = stated(run_audit(plan, load_study(plan, digests=False, given=given), quiet))
+        audit = audit_plan(plan)
     except InputError as error:
         raise InputError(*map(arguments.columns.reworded, error.problems)) from None
-    return Evaluation(audit.models[0], audit, plan, given)
+    return Evaluation(audit.models[0], audit, plan)
 
 
 def build(config: str | PathLike[str] | Mapping[str, object], output: str | PathLike[str] | None = None) -> Report:

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 from reportlib.cases.table import list_cases
 from reportlib.config.load import Plan
-from reportlib.data.sources import Given
 from reportlib.document.assemble import assemble, section_blocks
 from reportlib.document.blocks import Table, records_of
 from reportlib.document.context import Context
@@ -35,7 +34,6 @@ class _Views:
 
     _audit: StatedAudit
     _plan: Plan
-    _given: Given | None = None  # the columns that `evaluate` was called with
 
     def cases(self, columns: Sequence[str] = (), all: bool = False) -> "pd.DataFrame":
         """The cases that any model gets wrong, the most confident error first. The data are read again for this.
@@ -49,7 +47,7 @@ class _Views:
         """
         _require_pandas("cases")
         names = [columns] if isinstance(columns, str) else columns
-        table = list_cases(self._plan, names, all, quiet, self._given, self._audit.models)
+        table = list_cases(self._plan, names, all, quiet, self._audit.models)
         frame: pd.DataFrame = table.to_pandas()
         return frame
 
@@ -118,19 +116,15 @@ class Report(StatedAudit, _Views):
 class Evaluation(ModelResult, _Views):
     """The result of `evaluate`: one model on one data set, and what holds for the evaluation as a whole."""
 
-    def __init__(self, result: ModelResult, audit: StatedAudit, plan: Plan, given: Given | None = None) -> None:
+    def __init__(self, result: ModelResult, audit: StatedAudit, plan: Plan) -> None:
         vars(self).update(vars(result))
-        self._audit, self._plan, self._given = audit, plan, given
+        self._audit, self._plan = audit, plan
 
     @property
     def datasets(self) -> dict[str, "Evaluation"]:
         """The result on each data set, in order. Empty without `datasets`."""
         results = self._audit.models
-        return {
-            result.dataset: Evaluation(result, self._audit, self._plan, self._given)
-            for result in results
-            if result.dataset
-        }
+        return {result.dataset: Evaluation(result, self._audit, self._plan) for result in results if result.dataset}
 
     @property
     def features(self) -> tuple[Feature, ...]:

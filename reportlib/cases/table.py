@@ -19,7 +19,6 @@ from reportlib.config.schema import Config, Model
 from reportlib.data.arrow import as_text
 from reportlib.data.columns import Selection
 from reportlib.data.feature_patterns import with_features_named
-from reportlib.data.sources import Given
 from reportlib.data.study import Study, load_study
 from reportlib.errors import InputError, as_memory_error, first_few, quoted
 from reportlib.results.model import Key, ModelResult
@@ -44,20 +43,15 @@ class _Run(NamedTuple):
 
 @as_memory_error()
 def list_cases(
-    plan: Plan,
-    columns: Sequence[str],
-    keep_all: bool,
-    progress: Progress,
-    given: Given | None = None,
-    reported: Sequence[ModelResult] = (),
+    plan: Plan, columns: Sequence[str], keep_all: bool, progress: Progress, reported: Sequence[ModelResult] = ()
 ) -> pa.Table:
     """The cases that any model gets wrong, or all, the most confident error first.
 
     `reported` are results that the cases must add up to.
     """
     progress("reading data")
-    plan = plan if given else with_features_named(plan)
-    study = load_study(plan, digests=False, given=given, case_columns=columns)
+    plan = with_features_named(plan)
+    study = load_study(plan, digests=False, case_columns=columns)
     if not study.predictions:
         raise InputError("There are no cases to list: no model has a prediction file.")
     _require_columns(study, columns)
@@ -154,11 +148,10 @@ def _calls(runs: Sequence[_Run], places: Sequence[pa.Array], reference: str | No
     columns: dict[str, pa.Array] = {}
     is_wrong = {run.model.name: pa.array(run.calls.is_wrong).take(at) for run, at in zip(runs, places, strict=True)}
     for run, at in zip(runs, places, strict=True):
-        name, calls, has_own_truth = run.model.name, run.calls, False
+        name, calls = run.model.name, run.calls
         if calls.truth is not None:
             truth = as_text(calls.truth.take(at))
-            has_own_truth = "truth" in columns and bool(pc.any(pc.not_equal(columns["truth"], truth)).as_py())
-            if has_own_truth:
+            if "truth" in columns and pc.any(pc.not_equal(columns["truth"], truth)).as_py():
                 columns[f"{name} truth"] = truth
             else:
                 columns["truth"] = pc.coalesce(columns.get("truth", truth), truth)

@@ -6,7 +6,7 @@ Every problem is reported at once.
 import hashlib
 import json
 import os
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from pathlib import Path
@@ -192,9 +192,8 @@ def load_mapping(mapping: Mapping[str, object]) -> Plan:
 
 
 def plan_for_values(settings: Mapping[str, object], model: Mapping[str, object]) -> Plan:
-    """The plan for one model whose columns are in memory. It has no file and no digest."""
-    keys = {**with_preset(settings), "models": [model]}
-    config, problems = _validate(keys, supplied=["file"])
+    """The plan for one model whose columns are in memory. It has no digest."""
+    config, problems = _validate({**with_preset(settings), "models": [model]})
     if config is None or problems:
         raise InputError(*map(about_option, problems))
     return _with_templates(Plan(config, Path(), sha256=""))
@@ -219,9 +218,9 @@ def _describable(value: object, key: object = None) -> object:
     return str(value)
 
 
-def _validate(raw: Mapping[str, object], supplied: Iterable[str] = ()) -> tuple[Config | None, list[Problem]]:
-    """The config, if each value is valid in itself, and every problem. The `supplied` keys are never missing."""
-    problems = list(broken_rules({**dict.fromkeys(supplied), **raw}))
+def _validate(raw: Mapping[str, object]) -> tuple[Config | None, list[Problem]]:
+    """The config, if each value is valid in itself, and every problem."""
+    problems = list(broken_rules(raw))
     try:
         return Config.model_validate(raw), problems
     except ValidationError as error:

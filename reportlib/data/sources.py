@@ -26,7 +26,7 @@ from reportlib.results.provenance import Input
 
 
 class Given(NamedTuple):
-    """Columns in memory, for a plan that names no file."""
+    """Columns in memory that stand as a model's `file`, and get no digest."""
 
     name: str  # for messages
     columns: frames.Frame
@@ -35,15 +35,8 @@ class Given(NamedTuple):
 class Sources:
     """The tables of a study, and the digests of the files that they came from."""
 
-    def __init__(
-        self,
-        plan: Plan,
-        queries: Sequence[Query],
-        digests: bool = True,
-        given: Given | None = None,
-        more_columns: Sequence[str] = (),
-    ) -> None:
-        self._plan, self._digests, self._given = plan, digests, given
+    def __init__(self, plan: Plan, queries: Sequence[Query], digests: bool, more_columns: Sequence[str]) -> None:
+        self._plan, self._digests = plan, digests
         self.inputs: list[Input] = []
         self._keys: dict[Hashable, Hashable] = {}
 
@@ -56,7 +49,8 @@ class Sources:
                 columns.update(query.prediction_columns if settings is query.settings else ())
 
         text_columns = _text_columns(plan.config, queries)
-        self._named_labels = _named_labels(plan.config, queries)
+        self._named_labels: dict[str | None, set[str]] = {None: set(map(label_key, plan.config.keep_labels))}
+        self._vouch_for_named(plan.config, queries)
         self._tables: dict[Hashable, InputTable] = {}
         self._frames = 0
         for key, (settings, columns) in wanted.items():
@@ -89,6 +83,23 @@ class Sources:
         for column in filter(None, columns):
             self._named_labels.setdefault(column, set()).update(keys)
 
+    def _vouch_for_named(self, config: Config, queries: Sequence[Query]) -> None:
+        for breakdown in config.groups:
+            for column, _ in breakdown:
+                self.vouch_for(levels_in_order(column, config.order), [column])
+        for settings in (query.settings for query in queries):
+            classes = [*(settings.positive or ()), *(settings.negative or ()), *(settings.classes or ())]
+            columns = [settings.truth, *settings.columns_of(settings.truth)]
+            if isinstance(settings, Model):
+                columns += settings.columns_of(settings.predicted)
+                classes += settings.scores if isinstance(settings.scores, dict) else ()
+                self.vouch_for(settings.labels or (), [settings.truth, settings.predicted])
+                self.vouch_for(levels_in_order(settings.score or "", config.order), [settings.score])
+            self.vouch_for(classes, columns)
+            for condition in settings.conditions:
+                if isinstance(condition, OneOf):
+                    self.vouch_for(condition.values, [condition.column])
+
     def _key(self, settings: Shared) -> Hashable:
         """Two spellings of one path have one key."""
         if not isinstance(settings.file, str):
@@ -100,16 +111,16 @@ class Sources:
         return self._keys[settings.file], settings.records, options
 
     def _name(self, settings: Shared) -> str:
-        if self._given:
-            return self._given.name
+        if isinstance(settings.file, Given):
+            return settings.file.name
         if isinstance(settings.file, str):
             return settings.file
         self._frames += 1
         return "data" if self._frames == 1 else f"data frame {self._frames}"
 
     def _read(self, settings: Shared, request: ReadRequest) -> InputTable:
-        if self._given:
-            return frames.read(self._given.columns, request)
+        if isinstance(settings.file, Given):
+            return frames.read(settings.file.columns, request)
         if not isinstance(settings.file, str):
             table = frames.read(settings.file, request)
             if self._digests:
@@ -159,35 +170,6 @@ def _text_columns(config: Config, queries: Sequence[Query]) -> set[str]:
             if settings.score and is_listed(settings.score, config.order):
                 names.add(settings.score)
     return {name for name in names if name}
-
-
-def _named_labels(config: Config, queries: Sequence[Query]) -> dict[str | None, set[str]]:
-    """The labels that the config names, by column."""
-    named: dict[str | None, set[str]] = {None: set(map(label_key, config.keep_labels))}
-
-    def add(column: str | None, labels: Iterable[str]) -> None:
-        if column:
-            named.setdefault(column, set()).update(map(label_key, labels))
-
-    for breakdown in config.groups:
-        for column, _ in breakdown:
-            add(column, levels_in_order(column, config.order))
-    for query in queries:
-        settings = query.settings
-        classes = [*(settings.positive or ()), *(settings.negative or ()), *(settings.classes or ())]
-        columns = [settings.truth, *settings.columns_of(settings.truth)]
-        if isinstance(settings, Model):
-            columns += settings.columns_of(settings.predicted)
-            classes += settings.scores if isinstance(settings.scores, dict) else ()
-            add(settings.truth, settings.labels or ())
-            add(settings.predicted, settings.labels or ())
-            add(settings.score, levels_in_order(settings.score or "", config.order))
-        for name in columns:
-            add(name, classes)
-        for condition in settings.conditions:
-            if isinstance(condition, OneOf):
-                add(condition.column, condition.values)
-    return named
 
 
 def _stacked(request: ReadRequest, matches: Sequence[FileMatch], tables: Sequence[InputTable]) -> InputTable:

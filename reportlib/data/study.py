@@ -27,7 +27,7 @@ from reportlib.data.queries import ModelQuery, Query, query_for_features, query_
 from reportlib.data.raters import add_majority
 from reportlib.data.sample import Binary, BinaryOutputs, Multiclass, Predictions, Sample, Variables
 from reportlib.data.sampler import Sampler, Usable
-from reportlib.data.sources import Given, Sources
+from reportlib.data.sources import Sources
 from reportlib.data.table import InputTable
 from reportlib.data.tasks import TaskClasses
 from reportlib.data.truth_columns import add_one_hot_truth, apart_from_truth, name_positions, read_one_hot_vectors
@@ -51,15 +51,13 @@ class Study:
     sources_of_cases: dict[Key, tuple[Model, Selection]]  # kept only for listing the cases, since files are large
 
 
-def load_study(
-    plan: Plan, digests: bool = True, given: Given | None = None, case_columns: Sequence[str] | None = None
-) -> Study:
-    """Read the files, or else the `given` columns, and raise every model's problems at once.
+def load_study(plan: Plan, digests: bool = True, case_columns: Sequence[str] | None = None) -> Study:
+    """Read the files, and raise every model's problems at once.
 
     `case_columns` says that the cases will be listed, and with which further columns.
     """
     class_lists = ClassLists(plan)
-    wanted, for_features, sources = _read(plan, class_lists, digests, given, case_columns or ())
+    wanted, for_features, sources = _read(plan, class_lists, digests, case_columns or ())
     if wanted:
         # Where the top-level file cannot serve alone, the features are taken on the first model's rows.
         for_features = [query for query in for_features if _serves_alone(query, plan, sources)]
@@ -88,17 +86,17 @@ def load_study(
 
 def queries_of(plan: Plan) -> tuple[list[Query], Sources]:
     """The models' queries and then the features', with their columns named as the files have them."""
-    wanted, for_features, sources = _read(plan, ClassLists(plan), digests=False, given=None)
+    wanted, for_features, sources = _read(plan, ClassLists(plan), digests=False)
     return [*wanted.values(), *for_features], sources
 
 
 def _read(
-    plan: Plan, class_lists: ClassLists, digests: bool, given: Given | None, more_columns: Sequence[str] = ()
+    plan: Plan, class_lists: ClassLists, digests: bool, more_columns: Sequence[str] = ()
 ) -> tuple[Wanted, list[Query], Sources]:
     require_labels_to_fit(plan)
     wanted = _wanted_by(plan, class_lists)
     for_features = _queries_for_features(plan, wanted, class_lists)
-    sources = Sources(plan, [*wanted.values(), *for_features], digests, given, more_columns)
+    sources = Sources(plan, [*wanted.values(), *for_features], digests, more_columns)
     return _as_the_files_have_them(wanted, for_features, sources), for_features, sources
 
 

@@ -47,6 +47,16 @@ def test_nor_are_the_columns_of_a_one_hot_truth_or_of_each_classes_score():
     assert kinds(classes | scores | INPUTS, features="*", truth="is_{class}", models=models).keys() == INPUTS.keys()
 
 
+def test_evaluate_takes_a_pattern_in_categorical():
+    features = {"V1": ROWS % 30, "V2": ROWS % 40, "a*b": OTHER}
+    result = reportlib.evaluate(TRUTH, SCORE, features=features, categorical="V*")
+    assert {feature.name: feature.kind for feature in result.features} == kinds(
+        COLUMNS | features, features=[*features], categorical=["V1", "V2"]
+    )
+    with pytest.raises(InputError, match=r"evaluate: `categorical`: 'Z\*' is not among"):
+        reportlib.evaluate(TRUTH, SCORE, features=features, categorical="Z*")
+
+
 def test_a_column_that_is_named_so_wins():
     assert list(kinds(COLUMNS | {"V*": OTHER}, features="V*")) == ["V*"]
     result = reportlib.evaluate(TRUTH, SCORE, features={"V*": OTHER, "V1": OTHER})
