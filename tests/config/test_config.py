@@ -95,7 +95,7 @@ def test_all_errors_come_at_once_with_their_lines(refusal):
         (BASE + "score: p", "belongs in a model"),
         (BASE + "encoding: klingon", "not an encoding"),
         (BASE + "notes: " + "x" * 1_000_000, "limit of 1,000,000 bytes"),
-        (BASE + "notes: " + "[" * 5000, "levels of nesting"),
+        (BASE + "notes:\n" + "- " * 5000, "levels of nesting"),
         (BASE + "notes: &a [*a]", "levels of nesting"),
         (
             "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(9)),

@@ -3,6 +3,7 @@
 import json
 import random
 import re
+from functools import cache
 
 import jsonschema
 import pytest
@@ -63,22 +64,30 @@ def choices_in(form):
     return []
 
 
-def config_text(top, model):
-    lines = [f"{key}: {value}" for key, value in top.items()]
-    if "models" not in top:
-        lines += ["models:", "-", *(f"  {key}: {value}" for key, value in model.items())]
-    return "\n".join(lines)
+@cache
+def read_by_loader(value):
+    return Parsed(f"key: {value}".encode(), "a.yaml").data["key"]
 
 
-def agreed_verdict(text):
+@cache
+def read_by_editor(value):
+    return json.loads(json.dumps(yaml.load(f"key: {value}", yaml.CSafeLoader)["key"], default=str))
+
+
+def config_of(top, model, read):
+    top, model = ({key: read(value) for key, value in keys.items()} for keys in (top, model))
+    return {"models": [model], **top}
+
+
+def agreed_verdict(top, model):
     """Whether each value is valid in itself, once the schema and the config's classes are seen to agree."""
+    text = f"{flow(top)} with the model {flow(model)}"
     try:
-        Config.model_validate(without_unset(Parsed(text.encode(), "a.yaml").data))
+        Config.model_validate(without_unset(config_of(top, model, read_by_loader)))
         problems = []
     except ValidationError as error:
         problems = [details["msg"] for details in error.errors()]
-    as_an_editor_sees_it = json.loads(json.dumps(yaml.load(text, yaml.CSafeLoader), default=str))
-    if VALIDATOR.is_valid(as_an_editor_sees_it):
+    if VALIDATOR.is_valid(config_of(top, model, read_by_editor)):
         unexplained = [problem for problem in problems if not BEYOND_THE_SCHEMA.search(problem)]
         if NUMBER_IN_TEXT.search(text):
             unexplained = [problem for problem in unexplained if not OUT_OF_RANGE.search(problem)]
@@ -97,7 +106,7 @@ def test_each_key(key):
         top, model = {"file": "d.csv", "truth": "y"}, {"name": "m", "score": "p"}
         holders = [keys for keys, kind in ((top, Config), (model, Model)) if key in kind.model_fields]
         dice.choice(holders)[key] = value
-        verdicts.add(agreed_verdict(config_text(top, model)))
+        verdicts.add(agreed_verdict(top, model))
     assert verdicts == {True, False}
 
 
@@ -109,7 +118,7 @@ def test_gates():
         parts = [dice.choice([*SCOPES, "", "all"]), dice.choice(metrics), dice.choice(["", "", "low", "value", "top"])]
         subject = dice.choice([str.lower, str.upper])(".".join(filter(None, parts)))
         rule = subject + dice.choice([" >= ", "<", " ≥ ", "=", " => "]) + dice.choice(["1", "0,8", "80%", "Good"])
-        verdicts.append(agreed_verdict(config_text({"gates": rule}, {"name": "m", "score": "p"})))
+        verdicts.append(agreed_verdict({"gates": rule}, {"name": "m", "score": "p"}))
     assert 20 < sum(verdicts) < 280
 
 
@@ -131,7 +140,7 @@ def test_gates():
 )
 def test_nested_values(key, value, is_valid):
     model = {"name": "m", key: value} if key == "counts" else {"name": "m", "score": "p", key: value}
-    assert agreed_verdict(config_text({"file": "d.csv", "truth": "y"}, model)) == is_valid
+    assert agreed_verdict({"file": "d.csv", "truth": "y"}, model) == is_valid
 
 
 def test_the_command_prints_a_schema_that_accepts_the_examples(cli):

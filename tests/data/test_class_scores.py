@@ -127,7 +127,8 @@ def test_patterns(pattern, stems, top):
 )
 def test_a_file_of_classes(write, name, content):
     digest = hashlib.sha256(write(name, content).read_bytes()).hexdigest()
-    report = reportlib.build(one_model({"y": LABELS, "p": PROBABILITIES}, {"scores": "p"}, classes=name), "out")
+    config = one_model({"y": LABELS, "p": PROBABILITIES}, {"scores": "p"}, classes=name, formats="json")
+    report = reportlib.build(config, "out")
     assert_several_classes(report.models[0])
     assert digest in Path("out/report.json").read_text("utf-8")
 

@@ -15,7 +15,7 @@ from tests.support import files_in
 DATA = "y,p\n1,0.9\n1,0.4\n0,0.6\n0,0.1\n"
 OTHER_DATA = DATA.replace("0.4", "0.7")  # of the same size
 PERFECT_DATA = "y,p\n" + "1,0.9\n1,0.8\n0,0.2\n0,0.1\n" * 20
-SETTINGS = "truth: y\nformats: [summary, json]\n"
+SETTINGS = "truth: y\nsections: gates\nformats: [summary, json]\n"
 MODEL = "models: [{name: m, score: p}]\n"
 CONFIG = "file: d.csv\n" + SETTINGS + MODEL
 
@@ -43,6 +43,7 @@ def rebuild(write, cli, monkeypatch):
         return built
 
     monkeypatch.setattr(build, "prepare", noting)
+    monkeypatch.setattr(reuse, "PACKAGE", reuse.PACKAGE / "publishing")  # fewer files to hash for each build
     return rebuild
 
 
