@@ -12,7 +12,7 @@ from typing import NamedTuple
 from reportlib.audit.run import Progress
 from reportlib.config.load import Plan
 from reportlib.config.site import DEFAULT_TITLE, Site
-from reportlib.data.stored import read_report
+from reportlib.data.baseline import read_report
 from reportlib.errors import InputError
 from reportlib.pipeline import audit_plan
 from reportlib.publishing import index
@@ -44,11 +44,6 @@ class StoredProvenance(NamedTuple):
     config_sha256: str
     inputs: list[tuple[str, str]]  # each one's name and digest
     versions: dict[str, str]
-
-    @property
-    def release(self) -> str | None:
-        """The version of reportlib that wrote the report."""
-        return self.versions.get("reportlib")
 
 
 def differences(
@@ -90,20 +85,17 @@ def _formats_in(folder: Path, manifest: Manifest) -> list[str]:
 
 def _changed_results(
     report: Mapping[str, object], stored: StoredProvenance | None, audit: StatedAudit, is_intact: bool
-) -> list[str]:
+) -> Iterator[str]:
     """Each value of report.json that differs, after any change of software that may explain it."""
-    is_other_release = stored is not None and stored.release != __version__
-    changed = list(changed_values(report, audit.to_dict(), only_stored=is_other_release or is_intact))
-    return [*_other_programs(stored, audit), *changed] if changed and stored else changed
-
-
-def _other_programs(stored: StoredProvenance, audit: StatedAudit) -> Iterator[str]:
-    """Why numbers may differ though the inputs do not."""
-    if stored.release != __version__:
-        yield f"reportlib {stored.release} wrote it, and {__version__} may compute some numbers otherwise"
-    then, now = stored.versions.get("numpy"), audit.provenance.versions["numpy"]
-    if then and then != now:
-        yield f"it was made with NumPy {then}, and this is {now}"
+    now = audit.provenance.versions
+    then = stored.versions if stored else now
+    is_other_version = then.get("reportlib") != __version__
+    changed = list(changed_values(report, audit.to_dict(), only_stored=is_other_version or is_intact))
+    if changed and is_other_version:
+        yield f"reportlib {then.get('reportlib')} wrote it, and {__version__} may compute some numbers otherwise"
+    if changed and then.get("numpy") and then["numpy"] != now["numpy"]:
+        yield f"it was made with NumPy {then['numpy']}, and this is {now['numpy']}"
+    yield from changed
 
 
 def _unreproduced_files(

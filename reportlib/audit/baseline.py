@@ -10,9 +10,8 @@ import numpy as np
 
 from reportlib.audit.changes import WHOLE, from_baseline
 from reportlib.config.gates import Gate
-from reportlib.data.baseline import Baseline, differ_in_positive
+from reportlib.data.baseline import Baseline, StoredModel, differ_in_positive
 from reportlib.data.sample import Binary, Multiclass, Predictions
-from reportlib.data.stored import StoredModel
 from reportlib.results.audit import Change, EarlierResult, LevelChange
 from reportlib.results.findings import BaselineDiffers, NotInBaseline
 from reportlib.results.model import Key, ModelResult

@@ -9,8 +9,8 @@ from reportlib.audit.comparisons.paired import Pair, pair_of
 from reportlib.audit.few_rows import FEW_IN_A_CLASS, LARGE_SAMPLE_TESTS
 from reportlib.audit.settings import Settings
 from reportlib.config.gates import PAIRED_MEASURES, Gate
+from reportlib.data.baseline import StoredLevels
 from reportlib.data.sample import Grouping
-from reportlib.data.stored import StoredLevels
 from reportlib.notation import level_name
 from reportlib.results.audit import LevelChange
 from reportlib.results.findings import FINDING_CONFIDENCE, Regression

@@ -32,8 +32,7 @@ from reportlib.audit.work_limits import enforce_work_limits
 from reportlib.config.load import Plan
 from reportlib.config.patterns import RELEASE
 from reportlib.config.schema import Model
-from reportlib.data.baseline import Baseline
-from reportlib.data.stored import stored_model
+from reportlib.data.baseline import Baseline, stored_model
 from reportlib.data.study import Study
 from reportlib.metrics import METRICS
 from reportlib.results.audit import Audit, Comparison, EarlierResult, Placing, Standing

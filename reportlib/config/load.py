@@ -36,17 +36,15 @@ class GridCell:
 
     dataset: str | None  # None in a config without `datasets`
     model: Model  # with all that it inherits
-    base: Config  # the top of the config, with the data set's keys laid over it
 
 
 def cells_of(config: Config) -> tuple[GridCell, ...]:
     """The cells in the order of the data sets, and within each in that of the models."""
-    cells = []
-    for name, dataset in _datasets_of(config).items():
-        base = config.model_copy(update=_inherited(config, dataset, None))
-        for model in config.models:
-            cells.append(GridCell(name, model.model_copy(update=_inherited(config, dataset, model)), base))
-    return tuple(cells)
+    return tuple(
+        GridCell(name, model.model_copy(update=_inherited(config, dataset, model)))
+        for name, dataset in _datasets_of(config).items()
+        for model in config.models
+    )
 
 
 def _datasets_of(config: Config) -> dict[str | None, Dataset | None]:

@@ -102,7 +102,12 @@ def as_one_reading(selection: Selection, query: Query) -> Selection:
     return replace(selection, runs={}, lacks_a_run=None) if repeats else selection
 
 
-def require_whole_panels(readers_by_model: Mapping[str, Sequence[str]]) -> None:
+def require_complete_runs(runs: Sequence[tuple[Model, Sequence[str]]]) -> None:
+    _require_no_hole({model.name: names for model, names in runs if not model.reader})
+    _require_whole_panels({model.name: names for model, names in runs if model.reader and len(names) > 1})
+
+
+def _require_whole_panels(readers_by_model: Mapping[str, Sequence[str]]) -> None:
     """Two models have the same readers, or none in common. The test knows nothing in between."""
     for (model, readers), (other, panel) in permutations(readers_by_model.items(), 2):
         absent = [name for name in panel if label_key(name) not in map(label_key, readers)]
@@ -113,7 +118,7 @@ def require_whole_panels(readers_by_model: Mapping[str, Sequence[str]]) -> None:
             )
 
 
-def require_no_hole(runs_by_model: Mapping[str, Sequence[str]]) -> None:
+def _require_no_hole(runs_by_model: Mapping[str, Sequence[str]]) -> None:
     """Three seeds beside five is a choice. Seeds 1, 2, 4 and 5 beside 1 to 5 are a lost run, perhaps a bad one."""
     everywhere = sorted({name for names in runs_by_model.values() for name in names}, key=natural_order)
     if not any(len(names) == len(everywhere) for names in runs_by_model.values()):

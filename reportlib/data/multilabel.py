@@ -78,9 +78,7 @@ def blank_predictions(model: Model, selection: Selection, weightless: Flags) -> 
     return [*blanks, Blanks(columns[0], _has_gap(vectors))]
 
 
-def read_multilabel(
-    model: Model, score_type: ScoreType | None, selection: Selection, with_truth: bool
-) -> MultilabelOutputs:
+def read_task(model: Model, score_type: ScoreType | None, selection: Selection, with_truth: bool) -> MultilabelOutputs:
     """The predictions for each label, with the truth if it is wanted."""
     labels = tuple(model.labels or ())
     nothing = [None] * len(labels)
@@ -190,7 +188,7 @@ def _scores(model: Model, selection: Selection) -> list[Floats]:
     return [column.numbers for column in columns]
 
 
-def type_of_label_scores(everywhere: Sequence[tuple[Model, Selection]]) -> ScoreType | None:
+def type_of_scores(everywhere: Sequence[tuple[Model, Selection]]) -> ScoreType | None:
     """One type for all labels, data sets and runs: a rare label's points may well lie between 0 and 1."""
     model = everywhere[0][0]
     if not model.score:
@@ -221,13 +219,8 @@ def _outside_0_to_1(everywhere: Sequence[tuple[Model, Selection]]) -> Iterator[t
                 yield column, np.asarray(((scores < 0) | (scores > 1)).any(axis=1))
 
 
-def require_labels_to_fit(plan: Plan) -> None:
-    """Raise at every key that has no meaning for several labels a case."""
-    if problems := list(_misfits(plan)):
-        raise InputError(*problems)
-
-
-def _misfits(plan: Plan) -> Iterator[str]:
+def misfits_of_labels(plan: Plan) -> Iterator[str]:
+    """A problem for each key that has no meaning for several labels a case."""
     if not plan.config.labels and not any(model.labels for model in plan.models):
         for model in plan.models:
             if any(LABEL in (name or "") for name in (model.score, model.predicted)):

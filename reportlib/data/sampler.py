@@ -13,6 +13,7 @@ from reportlib.conditions import OneOf, Subset
 from reportlib.config.classes import Raters
 from reportlib.config.schema import Config, Inherited, Model, Shared
 from reportlib.config.subsets import Breakdown
+from reportlib.data import multilabel
 from reportlib.data.answers import Answers, blank_outputs, read_answers, read_texts, read_with_answers, scores_every_row
 from reportlib.data.breakdowns import last_day, named_breakdowns, read_calendar, read_grouping
 from reportlib.data.columns import Column, Ordinal, Selection, VectorColumn, levels_in_order
@@ -21,13 +22,6 @@ from reportlib.data.features import SliceReader, read_variable
 from reportlib.data.followup import FollowupReader, blank_times, require_one_kind_of_event
 from reportlib.data.ids import distinct_ids
 from reportlib.data.joins import Joiner
-from reportlib.data.multilabel import (
-    blank_answers,
-    blank_predictions,
-    blank_truths,
-    read_multilabel,
-    type_of_label_scores,
-)
 from reportlib.data.queries import ModelQuery, Query
 from reportlib.data.raters import blank_majority, read_votes, tied_rows
 from reportlib.data.sample import Cases, Grouping, Outputs, Predictions, Run, Sample, Variable
@@ -101,7 +95,7 @@ class Sampler:
         weightless = weightless_rows(selection, model)
         blanks = _lacking_a_run(model, selection)
         for run in selection.of_each_run():
-            blanks += blank_predictions(model, run, weightless) if model.labels else []
+            blanks += multilabel.blank_predictions(model, run, weightless) if model.labels else []
             blanks += blank_outputs(model, self._columns(model, run), weightless)
         no_truth = _blank_truths(model, selection)
         left_out = reduce(or_, (blank.rows for blank in no_truth), weightless)
@@ -143,7 +137,7 @@ class Sampler:
         first = on_each_dataset[0][0]
         runs = [(model, run) for model, usable in on_each_dataset for run in usable.scored.selection.of_each_run()]
         if first.labels:
-            return [TaskClasses(False, {}, score_type=type_of_label_scores(runs))] * len(on_each_dataset)
+            return [TaskClasses(False, {}, score_type=multilabel.type_of_scores(runs))] * len(on_each_dataset)
         columns = [self._columns(model, usable.audited.selection) for model, usable in on_each_dataset]
         task = decide_task(first, columns, self._config.order)
         for (model, _), (truth, _, _) in zip(on_each_dataset, columns, strict=True):
@@ -243,7 +237,7 @@ class Sampler:
         self, model: Model, kind: TaskClasses, selection: Selection, flow: RowFlow, with_truth: bool
     ) -> Outputs:
         if model.labels:
-            return read_multilabel(model, kind.score_type, selection, with_truth)
+            return multilabel.read_task(model, kind.score_type, selection, with_truth)
         columns = self._columns(model, selection)
         return read_with_answers(model, kind, columns if with_truth else columns._replace(truth=None), flow)
 
@@ -330,9 +324,9 @@ def _blank_truths(model: Inherited, selection: Selection, for_features: bool = F
     if not model.truth:
         return []
     if isinstance(model, Model) and model.labels and model.missing == "drop" and not for_features:
-        return [blank_truths(model, selection)]
+        return [multilabel.blank_truths(model, selection)]
     if model.labels:
-        return blank_answers(model, model.truth, selection)
+        return multilabel.blank_answers(model, model.truth, selection)
     if isinstance(model.truth, Raters):
         return blank_majority(selection.column(model.truth, model))
     has_named_classes = isinstance(model, Model) and bool(model.scores)

@@ -13,16 +13,10 @@ from reportlib.data.breakdowns import require_reference_levels
 from reportlib.data.class_columns import ClassLists, with_classes
 from reportlib.data.classes import read_matrix
 from reportlib.data.columns import Selection
-from reportlib.data.consistency import (
-    as_one_reading,
-    require_copies_agree,
-    require_no_hole,
-    require_one_truth,
-    require_whole_panels,
-)
+from reportlib.data.consistency import as_one_reading, require_complete_runs, require_copies_agree, require_one_truth
 from reportlib.data.features import read_variables
 from reportlib.data.joins import Joiner
-from reportlib.data.multilabel import require_labels_to_fit
+from reportlib.data.multilabel import misfits_of_labels
 from reportlib.data.queries import ModelQuery, Query, query_for_features, query_for_model, with_patterns
 from reportlib.data.raters import add_majority
 from reportlib.data.sample import Binary, BinaryOutputs, Multiclass, Predictions, Sample, Variables
@@ -93,7 +87,8 @@ def queries_of(plan: Plan) -> tuple[list[Query], Sources]:
 def _read(
     plan: Plan, class_lists: ClassLists, digests: bool, more_columns: Sequence[str] = ()
 ) -> tuple[Wanted, list[Query], Sources]:
-    require_labels_to_fit(plan)
+    if problems := list(misfits_of_labels(plan)):
+        raise InputError(*problems)
     wanted = _wanted_by(plan, class_lists)
     for_features = _queries_for_features(plan, wanted, class_lists)
     sources = Sources(plan, [*wanted.values(), *for_features], digests, more_columns)
@@ -106,7 +101,7 @@ def _wanted_by(plan: Plan, class_lists: ClassLists) -> Wanted:
     for cell in plan.cells:
         if not cell.model.counts:
             model = class_lists.filled_in(with_unread_as_unanswered(with_patterns(cell.model)))
-            wanted[Key(model.name, cell.dataset)] = query_for_model(model, cell.dataset, cell.base)
+            wanted[Key(model.name, cell.dataset)] = query_for_model(model, cell.dataset, plan.bases[cell.dataset])
     return wanted
 
 
@@ -123,8 +118,9 @@ def _usable_rows(plan: Plan, wanted: Wanted, joiner: Joiner, sampler: Sampler) -
     selections = _for_each(wanted, select)
     usable = _for_each(wanted, lambda key: sampler.screen(wanted[key], selections.pop(key)))
     for dataset in plan.bases:
+        keys = [key for key in wanted if key.dataset == dataset]
         with _naming(dataset):
-            _require_complete_runs([(wanted[key].settings, usable[key]) for key in wanted if key.dataset == dataset])
+            require_complete_runs([(wanted[key].settings, list(usable[key].audited.selection.runs)) for key in keys])
     return usable
 
 
@@ -249,12 +245,6 @@ def _sharing_ids(wanted: Wanted, sources: Sources) -> Wanted:
         ids = query.settings.id or id_of_table.get(sources.table(query.settings))
         shared[key] = replace(query, settings=query.settings.model_copy(update={"id": ids}))
     return shared
-
-
-def _require_complete_runs(models: Sequence[tuple[Model, Usable]]) -> None:
-    runs = [(model, list(usable.audited.selection.runs)) for model, usable in models]
-    require_no_hole({model.name: names for model, names in runs if not model.reader})
-    require_whole_panels({model.name: names for model, names in runs if model.reader and len(names) > 1})
 
 
 def _require_adverse(plan: Plan, predictions: dict[Key, Predictions]) -> None:

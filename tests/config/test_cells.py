@@ -41,7 +41,7 @@ def test_the_most_particular_key_wins(load):
 def test_without_data_sets_a_cell_is_a_model(load):
     plan = load(BASE + MODEL + "time: {opened: month}\nthreshold: Baseline\nbaseline: b.json")
     (cell,) = plan.cells
-    assert (cell.dataset, cell.base, plan.bases) == (None, plan.config, {None: plan.config})
+    assert (cell.dataset, plan.bases) == (None, {None: plan.config})
     assert (cell.model.threshold, plan.config.time) == (FromBaseline(), Time("opened", "month"))
 
 
@@ -64,7 +64,7 @@ def test_gates_against_the_first_data_set_skip_it(load):
 
 def test_unlabelled_rows_have_no_truth(load):
     plan = load(BASE + MODEL + UNLABELLED + "threshold: {top: 0.1}\ntune_on: new")
-    assert [(cell.model.truth, cell.base.truth) for cell in plan.cells] == [("y", "y"), (None, None)]
+    assert [(cell.model.truth, plan.bases[cell.dataset].truth) for cell in plan.cells] == [("y", "y"), (None, None)]
 
 
 @pytest.mark.parametrize(

@@ -31,9 +31,8 @@ def values(model, *keys):
     return [model.metrics[key].value for key in keys]
 
 
-def assert_two_classes(model, risk=RISK):
-    expected = [metrics.roc_auc_score(TRUTH, risk), metrics.brier_score_loss(TRUTH, risk), np.mean(TRUTH == CALLED)]
-    assert values(model, "auc", "brier", "accuracy") == pytest.approx(expected)
+def of_two(risk):
+    return [metrics.roc_auc_score(TRUTH, risk), metrics.brier_score_loss(TRUTH, risk), np.mean(TRUTH == CALLED)]
 
 
 def of_several(codes, probabilities):
@@ -44,8 +43,15 @@ def of_several(codes, probabilities):
     ]
 
 
+OF_TWO, OF_SEVERAL = of_two(RISK), of_several(CODES, PROBABILITIES)
+
+
+def assert_two_classes(model, risk=None):
+    assert values(model, "auc", "brier", "accuracy") == pytest.approx(OF_TWO if risk is None else of_two(risk))
+
+
 def assert_several_classes(model):
-    assert values(model, "auc", "log_loss", "accuracy") == pytest.approx(of_several(CODES, PROBABILITIES), rel=1e-5)
+    assert values(model, "auc", "log_loss", "accuracy") == pytest.approx(OF_SEVERAL, rel=1e-5)
 
 
 def one_model(data, model, **top):
