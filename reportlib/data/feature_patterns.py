@@ -13,10 +13,18 @@ from reportlib.errors import InputError, listed, quoted
 
 
 def with_features_named(plan: Plan) -> Plan:
-    """The plan with each pattern's columns in its place. They are those of the first data set, in its files' order."""
+    """The plan with each pattern's columns in its place."""
     config = plan.config
-    if not any(STAR in name for name in (*config.features, *config.categorical)):
+    features = _columns_of_features(plan) if any(STAR in name for name in config.features) else config.features
+    if features == config.features and not any(STAR in name for name in config.categorical):
         return plan
+    categorical = _categorical(config.categorical, [*features, *config.slices])
+    return replace(plan, config=config.model_copy(update={"features": features, "categorical": categorical}))
+
+
+def _columns_of_features(plan: Plan) -> list[str]:
+    """Those of the first data set, in its files' order."""
+    config = plan.config
     queries, sources = queries_of(plan)
     taken = {normalised(name) for query in queries for name in _columns_with_a_role(query, sources)}
     taken.update([normalised(config.time.column)] if config.time else [])
@@ -36,9 +44,7 @@ def with_features_named(plan: Plan) -> Plan:
             problem = f"{quoted(pattern)} fits only {listed(fitting)}, which the config uses for something else"
         raise InputError(f"{tables[0].name}: in `features`, {problem}.")
 
-    features = _once_each([name for pattern in config.features for name in columns_for(pattern)])
-    update = {"features": features, "categorical": _categorical(config.categorical, [*features, *config.slices])}
-    return replace(plan, config=config.model_copy(update=update))
+    return _once_each([name for pattern in config.features for name in columns_for(pattern)])
 
 
 def _categorical(patterns: Sequence[str], variables: Sequence[str]) -> list[str]:

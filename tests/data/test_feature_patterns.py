@@ -57,6 +57,11 @@ def test_evaluate_takes_a_pattern_in_categorical():
         reportlib.evaluate(TRUTH, SCORE, features=features, categorical="Z*")
 
 
+def test_a_pattern_in_categorical_is_refused_where_no_model_has_rows(refusal):
+    config = "categorical: V*\nmodels: [{name: m, counts: {tp: 1, fn: 1, fp: 1, tn: 1}}]"
+    assert "'V*' is not among `features` or `slices`" in refusal(config)
+
+
 def test_a_column_that_is_named_so_wins():
     assert list(kinds(COLUMNS | {"V*": OTHER}, features="V*")) == ["V*"]
     result = reportlib.evaluate(TRUTH, SCORE, features={"V*": OTHER, "V1": OTHER})
