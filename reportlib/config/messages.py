@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from pydantic_core import ErrorDetails
 
-from reportlib.config.classes import Counts
+from reportlib.config.classes import CELLS
 from reportlib.config.schema import Config, Dataset, Model
 from reportlib.config.yaml_text import Place, Problem
 from reportlib.errors import InputError, did_you_mean, listed, quoted
@@ -90,8 +90,8 @@ def _explain_unknown_key(place: Place) -> str:
     if key in Model.model_fields and key not in Config.model_fields:
         return "unknown key. It belongs in a model."
     if "counts" in place[:-1]:
-        keys = Counts.model_fields
-    elif place[0] == "datasets":
+        return "unknown key." + (did_you_mean(key, CELLS) or f" The keys here are {listed(CELLS)}")
+    if place[0] == "datasets":
         keys = Dataset.model_fields
     elif len(place) > 1:
         keys = Model.model_fields
@@ -99,6 +99,4 @@ def _explain_unknown_key(place: Place) -> str:
         keys = Config.model_fields
     if suggestion := did_you_mean(key, keys):
         return f"unknown key.{suggestion}"
-    if "counts" in place[:-1]:
-        return f"unknown key. The keys here are {listed(keys)}"
     return "unknown key. Remove it, or find the one that you mean in the manual or in `reportlib schema`"

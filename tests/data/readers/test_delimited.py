@@ -5,11 +5,13 @@ import random
 
 import pytest
 
+from reportlib.config.load import load_mapping
+from reportlib.data.study import load_study
 from tests.data.readers.samples import CSV, FRAME, SCORE, TRUTH, assert_clean_result, levels
 
 
 @pytest.mark.parametrize("seed", range(150))
-def test_any_dialect_gives_the_same_result(seed, write, audit):
+def test_any_dialect_gives_the_same_rows(seed, write):
     choose = random.Random(seed).choice
     delimiter, ending = choose(",;\t|"), choose(["\n", "\r\n", "\r"])
     spell = choose([str, lambda p: f"{p * 100:.0f}%", lambda p: f"{p * 100:.1f}\u00a0%", lambda p: f"{p:.3E}"])
@@ -33,7 +35,12 @@ def test_any_dialect_gives_the_same_result(seed, write, audit):
     )
     name = choose(["d.csv", "d.txt", "d.csv.gz"])
     write(name, gzip.compress(content) if name.endswith("gz") else content)
-    assert_clean_result(audit(f"file: {name}\ntruth: outcome\npositive: Dañado\nmodels: [{{name: m, score: risk}}]"))
+    plan = load_mapping(
+        {"file": name, "truth": "outcome", "positive": "Dañado", "models": [{"name": "m", "score": "risk"}]}
+    )
+    (predictions,) = load_study(plan).predictions.values()
+    task = predictions.sample.task
+    assert (list(task.truth), list(task.score), task.score_type) == (list(TRUTH), list(SCORE), "probability")
 
 
 @pytest.mark.parametrize(
