@@ -167,7 +167,13 @@ def _best_named(candidates: Sequence[Truth]) -> list[Truth]:
 
 def _not_ruled_out(candidates: Sequence[Truth]) -> list[Truth]:
     """Those that a name or a model speaks for, and that are neither answers nor constant. The likeliest first."""
-    ranked = sorted(candidates, key=lambda truth: (bool(truth.raters), truth.is_named, truth.strength), reverse=True)
+
+    def likelihood(truth: Truth) -> tuple[bool, bool, bool, float]:
+        # A column that another separates perfectly is more often cut from it than predicted by it.
+        is_predicted = USEFUL <= truth.strength < 1
+        return bool(truth.raters), truth.is_named, is_predicted, truth.strength
+
+    ranked = sorted(candidates, key=likelihood, reverse=True)
     supported = [truth for truth in ranked if truth.closest_output and not truth.stored[0].is_called(vocabulary.COHORT)]
     strong = [truth for truth in ranked if truth.is_named or (truth in supported and truth.strength >= USEFUL)]
     likely = strong or supported or ranked

@@ -23,6 +23,12 @@ def test_an_input_that_a_score_barely_goes_with_raises_no_questions(asked):
     assert asked(table) == {"truth": "rearrested"}
 
 
+def test_a_column_that_is_cut_from_an_input_comes_after_one_that_a_score_predicts(asked):
+    income = RANDOM.normal(50, 10, 400)
+    table = {"wealthy": 1 * (income > 55), "income": income, "repaid": outcome(), "scorecard_v2": RISK}
+    assert asked(table)["truth"] == "repaid"
+
+
 def test_raters_come_before_a_labellers_answers(asked):
     raters = {"id": range(400), **{f"annotator_{number}": outcome() for number in (1, 2, 3)}}
     labels = {"id": range(400), "vader_label": outcome(), "textblob_label": outcome()}
