@@ -5,10 +5,11 @@ from dataclasses import replace
 from math import inf
 
 from reportlib.document.blocks import Cell, Figure, Table
-from reportlib.document.context import Context, by_model, is_binary
+from reportlib.document.context import Context
 from reportlib.document.forests import forest
 from reportlib.document.layout import FEW, MOST_ROWS, forest_rows, grouped
 from reportlib.document.phrases import level_title, sentences, some
+from reportlib.document.picking import by_model, is_binary
 from reportlib.document.tables import Dimension, each_level, each_result, table
 from reportlib.document.vocabulary import in_a_sentence
 from reportlib.notation import UNDEFINED, number

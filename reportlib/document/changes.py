@@ -9,9 +9,10 @@ import numpy as np
 from reportlib.audit.changes import WHOLE, Place
 from reportlib.document.blocks import Block, Cell, Figure, Table
 from reportlib.document.cells import NOT_APPLICABLE, record_cell
-from reportlib.document.context import Context, by_dataset, by_task, having
+from reportlib.document.context import Context
 from reportlib.document.layout import FEW, MOST_NAMED
 from reportlib.document.phrases import capitalised, sentences, some
+from reportlib.document.picking import by_dataset, by_task, having
 from reportlib.document.plots.facets import axis_around
 from reportlib.document.tables import Dimension, each_model, each_result, table
 from reportlib.figures.charts import Line, Timeline, Track

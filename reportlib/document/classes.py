@@ -17,9 +17,10 @@ from reportlib.document.confusions import (
     mostly_lost,
     unanswered_in,
 )
-from reportlib.document.context import Context, by_model
+from reportlib.document.context import Context
 from reportlib.document.layout import FEW, MOST_COLUMNS, MOST_OVERLAID
 from reportlib.document.phrases import capitalised, decision_phrase, runs_note, sentences, some, weights_note
+from reportlib.document.picking import by_model
 from reportlib.document.tables import UNDIVIDED, Dimension, each_measure, table
 from reportlib.document.vocabulary import OF_A_CLASS, Vocabulary, model_noun
 from reportlib.figures.charts import HeatMap

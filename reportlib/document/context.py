@@ -10,10 +10,10 @@ from typing import TypeVar
 from reportlib.config.load import Plan
 from reportlib.config.schema import Config
 from reportlib.config.sections import SECTIONS
-from reportlib.data.names import label_key
 from reportlib.document.drawn import Drawn, drawn_of, featured
-from reportlib.document.layout import FEW, MOST_ROWS, grouped
+from reportlib.document.layout import FEW, MOST_ROWS
 from reportlib.document.naming import positives_not_in_truth, printed_name, with_names
+from reportlib.document.picking import by_dataset, by_model, by_task, is_binary, present
 from reportlib.document.vocabulary import OF_A_CLASS, VOCABULARIES, Noun, Vocabulary, vocabulary, writing_in
 from reportlib.document.wording import restated
 from reportlib.errors import counted
@@ -22,7 +22,7 @@ from reportlib.notation import joined_few, printing_with, stated_percent
 from reportlib.results.audit import Comparison, Placing, StatedAudit
 from reportlib.results.claims import Claim
 from reportlib.results.model import Key, ModelResult, TaskKind
-from reportlib.results.performance import Metrics, Performance
+from reportlib.results.performance import Performance
 from reportlib.results.profiles import COMPANIONS, PROFILES
 from reportlib.results.records import PLAIN_ROLES, By, Record, Role
 from reportlib.stats.drift import LARGE_PSI, NOTABLE_PSI
@@ -322,70 +322,3 @@ def _as_readers_expect(audit: StatedAudit) -> tuple[Comparison, ...]:
         is_backwards = pair.a == audit.reference if audit.reference else pair.b == best
         pairs.append(pair.reversed() if is_backwards else pair)
     return tuple(pairs)
-
-
-def is_binary(model: ModelResult) -> bool:
-    """Whether the model tells two classes apart, on rows with a truth."""
-    return model.task is TaskKind.TWO_CLASSES and model.labelled
-
-
-def with_curves(models: Iterable[ModelResult]) -> list[ModelResult]:
-    """The results of two classes that have scores, and rows of both classes."""
-    return [model for model in models if is_binary(model) and model.curve]
-
-
-def present(keys: Iterable[str], models: Sequence[ModelResult]) -> list[str]:
-    """Those of the measures that any of the models has."""
-    return [key for key in keys if any(key in model.metrics for model in models)]
-
-
-def without_full_coverage(keys: Iterable[str], models: Sequence[ModelResult]) -> list[str]:
-    """For a breakdown, in which a coverage of 1 in every level would say nothing."""
-    is_full = all(model.metrics["coverage"].value == 1 for model in having(models, "coverage"))
-    return [key for key in keys if key != "coverage" or not is_full]
-
-
-def having(results: Sequence[ModelResult], key: str) -> list[ModelResult]:
-    """The results in which this measure is defined."""
-    return [model for model in results if key in model.metrics and model.reported_metrics[key].value is not None]
-
-
-def by_task(models: Iterable[ModelResult]) -> list[list[ModelResult]]:
-    """The labelled results in lists that can share a table: of two classes, then of several. None is empty."""
-    alike = grouped((model for model in models if model.labelled), lambda model: model.task)
-    return [alike[task] for task in TaskKind if task in alike]
-
-
-def by_dataset(models: Iterable[ModelResult]) -> dict[str, list[ModelResult]]:
-    """The results on each data set that has any, in order."""
-    return grouped(models, lambda model: model.dataset or "")
-
-
-def by_model(models: Iterable[ModelResult]) -> dict[str, list[ModelResult]]:
-    """Each model's results, in the order of the data sets."""
-    return grouped(models, lambda model: model.name)
-
-
-def tracked_measures(models: Sequence[ModelResult]) -> list[str]:
-    """The measures that are followed over data sets and periods. They include the one that judges a fall."""
-    usual = [key for task in TaskKind if any(model.task is task for model in models) for key in PROFILES[task].tracked]
-    judged = [model.main_metric for model in models if model.labelled and model.main_metric not in usual]
-    return list(dict.fromkeys([*judged, *usual]))
-
-
-def answered_metrics(model: ModelResult) -> Metrics:
-    """Its measures on the answered rows alone. Without `abstain`, or with no answer at all, there are none."""
-    return model.answered.metrics if model.answered else {}
-
-
-def holds_the_mean(results: Sequence[ModelResult]) -> bool:
-    """Whether one model's runs were each tuned, and some data set has the mean of their thresholds."""
-    tuned = [one for one in results if one.threshold_rule.tuned and one.threshold_rule.fitted_on == one.dataset]
-    if not tuned or not tuned[0].runs:
-        return False
-    tuned_runs = _run_names(tuned[0])
-    return any(not one.runs or not _run_names(one) <= tuned_runs for one in results)
-
-
-def _run_names(result: ModelResult) -> set[str]:
-    return {label_key(run.level) for run in result.runs}

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from reportlib.document.blocks import Paragraph, Table, paragraph
-from reportlib.document.context import Context, by_model
+from reportlib.document.context import Context
 from reportlib.document.phrases import class_words, sentences, signed
+from reportlib.document.picking import by_model
 from reportlib.document.tables import table
 from reportlib.document.vocabulary import in_chosen_nouns
 from reportlib.notation import percent, point

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from reportlib.conditions import Condition, OneOf
 from reportlib.document.blocks import Block, Figure, Table
-from reportlib.document.context import Context, by_dataset, by_model, is_binary
+from reportlib.document.context import Context
 from reportlib.document.layout import MOST_NAMED, grouped
 from reportlib.document.phrases import (
     decision_phrase,
@@ -17,6 +17,7 @@ from reportlib.document.phrases import (
     threshold_phrase,
     tuning_phrase,
 )
+from reportlib.document.picking import by_dataset, by_model, is_binary
 from reportlib.document.vocabulary import in_a_sentence, in_chosen_nouns
 from reportlib.document.wording.conditions import describe_conditions
 from reportlib.metrics import CALIBRATION_ERRORS, METRICS
@@ -44,6 +45,7 @@ MEANINGS = {
     "dor": "DOR: diagnostic odds ratio.",
     "ks": "KS: Kolmogorov–Smirnov statistic.",
 }
+OF_REAL_CALLS = ("ppv", "npv", "selection_rate")  # to which an unanswered row is no call
 QUOTED = re.compile("“[^”]*”")  # a class or a level, which is the user's own word
 WORD = re.compile(r"[\w/-]+")
 
@@ -148,16 +150,17 @@ def with_abbreviations(block: Block, meanings: Mapping[str, str]) -> Block:
     return block
 
 
-def counting_note(context: Context, models: Sequence[ModelResult]) -> str:
-    """Which classes were merged, and how unanswered rows and unknown labels count."""
+def counting_note(context: Context, models: Sequence[ModelResult], keys: Sequence[str]) -> str:
+    """Which classes were merged, and how unanswered rows and unknown labels count in these measures."""
     if any(map(has_unknown_labels, models)):
         return f"Some {context.units} lack the truth of some labels, and count only for their other labels."
     abstaining = [model for model in models if model.abstains]
     if not abstaining:
         return merged_note(models)
     subject = f"{context.unanswered_units} ({indeterminate_answers(context, abstaining)})"
-    exception = ", but the predictive values and the selection rate count only real calls"
-    return sentences(merged_note(models), f"{subject} count as errors{exception if abstaining[0].confusion else ''}.")
+    of_real_calls = [context.words.noun(key) for key in keys if key in OF_REAL_CALLS]
+    exception = f", but only real calls count in {joined(of_real_calls)}" if of_real_calls else ""
+    return sentences(merged_note(models), f"{subject} count as errors{exception}.")
 
 
 def has_unknown_labels(model: ModelResult) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from reportlib.data.names import IS_POSITIVE, label_key
 from reportlib.document.layout import FEW
+from reportlib.document.picking import beside_runs, by_model
 from reportlib.document.vocabulary import chosen_words, model_noun, row_noun
 from reportlib.errors import counted
 from reportlib.notation import (
@@ -62,6 +63,12 @@ def class_words(model: ModelResult) -> tuple[str, str]:
     return f"“{model.positive}”", f"“{model.negative}”"
 
 
+def flagged_as(model: ModelResult) -> str:
+    """Such as: flagged as “deny”. The other verbs, such as "selected", need no class."""
+    verb, (positive, _) = chosen_words().flagged, class_words(model)
+    return f"{verb} as {positive}" if verb == "flagged" and model.positive and positive != "positive" else verb
+
+
 def measure_name(model: ModelResult, key: str) -> str:
     """A measure as it stands inside a sentence."""
     return chosen_words().noun(key, model.task)
@@ -97,9 +104,7 @@ def runs_note(models: Sequence[ModelResult], subject: str = "Values") -> str:
 
 def one_run_note(models: Sequence[ModelResult]) -> str:
     """A sentence on those that stand beside models of several runs with only one, or nothing."""
-    datasets = {model.dataset for model in models if model.runs and not model.has_readers}
-    alone = [model for model in models if model.rows and not model.runs and model.dataset in datasets]
-    names = list(dict.fromkeys(model.name for model in alone))
+    names = list(by_model(model for model in beside_runs(models) if model.rows))
     return f"For {joined_few(names, FEW)} there was one run, so no spread over runs is allowed for." if names else ""
 
 

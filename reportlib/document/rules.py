@@ -9,13 +9,13 @@ from reportlib.document.vocabulary import OF_A_CLASS
 from reportlib.metrics import RATIO_NAMES
 from reportlib.notation import exact, joined
 
-COMPARISONS = {">=": "is at least", ">": "is above", "<=": "is at most", "<": "is under", "==": "is"}
+COMPARISONS = {">=": "at least", ">": "above", "<=": "at most", "<": "under", "==": "exactly"}
 BAND_COMPARISONS = {
-    ">=": "is in the band {} or a higher one",
-    ">": "is in a band above {}",
-    "<=": "is in the band {} or a lower one",
-    "<": "is in a band below {}",
-    "==": "is in the band {}",
+    ">=": "in the band {} or a higher one",
+    ">": "in a band above {}",
+    "<=": "in the band {} or a lower one",
+    "<": "in a band below {}",
+    "==": "in the band {}",
 }
 BOUNDS = {"low": "lower", "high": "upper"}
 NOUNS = {
@@ -26,7 +26,7 @@ NOUNS = {
     "dropped": "the number of {units} left out",
 }
 SUBJECTS = {
-    "gap": "the largest gap between groups in {}",
+    "gap": "the gap between groups in {}",
     "ratio": "the ratio of {} to the reference group’s",
     **dict.fromkeys(("change", "change.class", "change.group"), "the change from {changed_from} in {}"),
     "shift": "the change from the first data set in {}",
@@ -61,11 +61,10 @@ class Rule(NamedTuple):
     """It prints as a clause, such as: the lower 95% bound of sensitivity is at least 0.8 in every group."""
 
     subject: str
-    demand: str
-    place: str
+    demand: str  # such as: at least 0.8 in every group
 
     def __str__(self) -> str:
-        return " ".join(filter(None, self))
+        return f"{self.subject} is {self.demand}"
 
 
 def describe_rule(context: Context, gate: Gate) -> Rule:
@@ -86,7 +85,7 @@ def describe_rule(context: Context, gate: Gate) -> Rule:
     if gate.metric == "jeffreys_p":
         owners = owners_of_grades(context)
         place = f"in every grade of {owners}" if owners else "in every grade"
-    return Rule(subject, demand, place)
+    return Rule(subject, f"{demand} {place}" if place else demand)
 
 
 def owners_of_grades(context: Context) -> str:

@@ -53,8 +53,12 @@ def table(
     """A cell for each record, by default its value over its interval. The caption is the title, and names the level.
 
     The usual form has a row for each model, a column for each measure, and a section for each data set.
+    A lone data set is named in the caption.
     """
     rows, columns = rows or each_model(context), columns or each_measure(context)
+    if sections is None and len({record.dataset for record in records}) == 1:
+        dataset = context.dataset_name(records[0].dataset)
+        sections, title = UNDIVIDED, f"{title} ({dataset})" if dataset else title
     sections = sections or each_dataset(context)
     make_cell = cell or partial(record_cell, context)
     by_column = grouped(records, columns.key)

@@ -12,7 +12,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from reportlib.document.blocks import Cell, Row, Table
-from reportlib.document.cells import ROLE_WORDS
+from reportlib.document.cells import DASH, ROLE_WORDS
 from reportlib.document.phrases import capitalised
 from reportlib.writers.widths import Needs, bracketed, column_needs, column_shares, placed, total
 
@@ -188,7 +188,9 @@ def _subheading(layer: Layer, is_one_of_several: bool) -> Row:
 
 
 def _filled_columns(layer: Layer) -> list[int]:
-    return [column for column in range(1, len(layer[0])) if any(row[column].text or row[column].notes for row in layer)]
+    """A column of dashes, for a measure that does not apply, is as empty as one of blanks."""
+    columns = range(1, len(layer[0]))
+    return [at for at in columns if any(row[at].text not in ("", DASH) or row[at].notes for row in layer)]
 
 
 def _titles(table: Table) -> list[Cell]:

@@ -200,7 +200,7 @@ def test_watch_rules_add_up_as_gates_do_and_only_warn(tmp_path, capsys):
 
 
 def test_a_report_without_its_summary_still_tells_what_to_watch():
-    assert "the aim is that AUC is at least 0.99" in all_text(config(LOANS, watch="auc >= 0.99", sections=["roc"]))
+    assert "(should be at least 0.99)" in all_text(config(LOANS, watch="auc >= 0.99", sections=["roc"]))
 
 
 def test_evaluate_takes_watch_rules():

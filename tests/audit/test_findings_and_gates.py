@@ -150,7 +150,7 @@ def test_a_column_that_was_mostly_pooled_fails_its_gates(rule, large_levels):
 
 def test_sections_cannot_hide_a_failed_gate(write):
     text = page_text(write("a.yaml", f"{COUNTS}sections: [matrices]\ngates: [tpr >= 0.95]"))
-    assert "Failed gates" in text and "passes only if sensitivity is at least 0.95, but it is 0.910." in text
+    assert "Failed gates" in text and "sensitivity is 0.910 (must be at least 0.95)." in text
 
 
 def test_findings_are_told_together_only_if_they_say_the_same():

@@ -1,5 +1,7 @@
 """Ratios, and the findings on groups."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -88,7 +90,7 @@ def test_where_a_flag_does_harm_the_most_flagged_level_fails(intervals, method, 
     assert [finding.finding.levels for finding in found(report, "low_impact_ratio")] == [("M",)]
     text = page_of(config, tmp_path).text
     assert "the share not flagged is 0.600 for “M” but 0.900 for “F”" in text
-    assert "ratio (by the share not flagged) is at least 0.8 in every group, but for sex “M”" in text
+    assert re.search(r"ratio \(by the share not flagged\) is [\d.]+ for sex “M” \(must be at least 0\.8 in", text)
 
 
 def test_harm_turns_the_impact_ratio_and_no_other():

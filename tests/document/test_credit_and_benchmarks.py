@@ -265,7 +265,9 @@ def test_the_opening_names_who_passed_and_the_limits_say_whose_grades_they_are()
     config = CREDIT | {"gates": ["group.jeffreys_p >= 0.0000001"], "models": [CREDIT["models"][0], rival]}
     assert "Champion failed none." in all_text(config)
     assert "The grades are those of Champion for every model." in table(config, "gates").note
-    assert "at least 0.99 in every grade of Champion, but" in all_text(CREDIT | {"gates": ["group.jeffreys_p >= 0.99"]})
+    assert "must be at least 0.99 in every grade of Champion" in all_text(
+        CREDIT | {"gates": ["group.jeffreys_p >= 0.99"]}
+    )
 
 
 def test_a_model_of_one_run_stands_in_the_table_of_means_and_may_be_the_best():

@@ -141,11 +141,11 @@ def with_a_tiny_race(**keys):
 @pytest.mark.parametrize(
     ("gate", "told", "worst"),
     [
-        ("ratio.fpr <= 1.25", "but for race “B” it is 4.000 (surest of 2 failures)", 8),
-        ("group.fpr <= 0.2", "but for race “B” it is 0.400 (surest of 2 failures)", 0.8),
-        ("group.fpr <= 0.5", "but for race “C” (only 12 rows) it is 0.800.", 0.8),
-        ("group.selection_rate <= 0.5", "but for race “B” it is 0.550 (surest of 2 failures)", 10 / 12),
-        ("gap.selection_rate <= 0.1", "but by race one gap is 0.150, between “B” and “A”", 10 / 12 - 0.4),
+        ("ratio.fpr <= 1.25", "is 4.000 for race “B” (must be at most 1.25 in every group; 2 fail)", 8),
+        ("group.fpr <= 0.2", "is 0.400 for race “B” (must be at most 0.2 in every group; 2 fail)", 0.8),
+        ("group.fpr <= 0.5", "is 0.800 for race “C”, with only 12 rows (must be at most 0.5 in every group)", 0.8),
+        ("group.selection_rate <= 0.5", "is 0.550 for race “B” (must be at most 0.5 in every group; 2 fail)", 10 / 12),
+        ("gap.selection_rate <= 0.1", "is 0.150 by race, “B” against “A” (must be at most 0.1)", 10 / 12 - 0.4),
     ],
 )
 def test_a_failed_gate_leads_with_the_group_that_fails_most_surely(gate, told, worst):

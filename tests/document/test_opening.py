@@ -7,7 +7,7 @@ from itertools import takewhile
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.special import expit, logit
+from scipy.special import expit, logit, softmax
 from sklearn.metrics import f1_score, roc_auc_score
 
 import reportlib
@@ -41,14 +41,14 @@ def test_each_failed_gate_is_named_first_with_its_number():
     data = cases(0)
     text = opening(config(data, gates=["auc >= 0.99", "n >= 500"]))
     assert text.startswith("2 of 2 gates failed.")
-    assert f"but it is {roc_auc_score(data.y, data.a):.3f}" in text and "but it is 200" in text
+    assert f"AUC is {roc_auc_score(data.y, data.a):.3f} (must" in text and "rows is 200 (must" in text
 
 
 def test_the_worst_failure_of_a_gate_gives_the_number():
     data = cases(0)
     text = opening(config(data, models=TWO_MODELS, gates=["auc >= 0.99"], watch=["n >= 500", "tpr >= 0.99"]))
-    assert f"old passes only if AUC is at least 0.99, but it is {roc_auc_score(data.y, data.b):.3f}. new fails" in text
-    assert "The table of limits has 2 more." in text
+    assert f"For old, AUC is {roc_auc_score(data.y, data.b):.3f} (must be at least 0.99). new fails too." in text
+    assert "To watch. The table of limits has amber for new and old." in text
 
 
 def test_a_margin_is_the_question():
@@ -129,7 +129,7 @@ def test_one_cause_is_one_warning_on_the_page_and_in_the_terminal(write, capsys)
 
 def test_a_watch_limit_is_named_unless_its_gate_failed():
     keys = config(cases(0), watch=["auc >= 0.99"])
-    assert "To watch. For new, the aim is that AUC is at least 0.99, but it is 0." in opening(keys)
+    assert re.search(r"To watch\. For new, AUC is 0\.\d+ \(should be at least 0\.99\)", opening(keys))
     assert "To watch" not in opening(keys | {"gates": ["auc >= 0.98"]})
 
 
@@ -189,3 +189,21 @@ def test_models_that_are_level_in_accuracy_but_err_on_other_classes_do_not_read_
     models = [{"name": name, "predicted": name} for name in ("strict", "lax")]
     text = opening(config({"y": truth, "strict": strict, "lax": lax}, models=models))
     assert "cannot be told apart from lax" in text and "In specificity it is clearly ahead of lax, by 0.100" in text
+    assert "; in sensitivity the difference is −0.070" in text
+
+
+def test_a_fall_that_fails_a_gate_is_told_once():
+    first, later = cases(1, 3000, part="dev"), cases(2, 3000, separation=0.8, part="later")
+    keys = config(pd.concat([first, later]), datasets={"part": ["dev", "later"]}, gates=["shift.auc >= -0.05"])
+    fall = roc_auc_score(first.y, first.a) - roc_auc_score(later.y, later.a)
+    assert opening(keys).count(f"−{fall:.3f}") == 1
+
+
+@pytest.mark.parametrize(("sharpness", "is_told"), [(1, False), (5, True)])
+def test_a_large_calibration_error_of_several_classes_is_told(sharpness, is_told):
+    random = np.random.default_rng(0)
+    logits = random.normal(size=(2000, 3))
+    truth = (logits + random.gumbel(size=logits.shape)).argmax(axis=1)  # so their softmax is calibrated
+    data = dict(zip(["p0", "p1", "p2"], softmax(sharpness * logits, axis=1).T, strict=True)) | {"y": truth}
+    text = opening(config(data, models=[{"name": "m", "scores": "p{class}"}]))
+    assert ("Its expected calibration error is 0.2" in text) == is_told

@@ -147,7 +147,7 @@ def test_a_gate_on_each_label_speaks_of_labels():
     data = {"y_a": ILL, "y_b": ~ILL, "p_a": RISK, "p_b": RISK}
     config = {"file": data, "labels": ["a", "b"], "truth": "y_{label}", "gates": ["class.auc >= 0.6"]}
     text = all_text(config | {"models": [{"name": "m", "score": "p_{label}"}]})
-    assert "AUC is at least 0.6 for every label, but for the label “b”" in text
+    assert "for the label “b” (must be at least 0.6 for every label)" in text
 
 
 def test_a_banks_report_treats_nobody():
@@ -253,7 +253,7 @@ def test_periods_are_set_against_a_lone_data_set():
 
 def test_digits_hold_for_a_failed_gate_without_a_summary():
     config = CONFIG | {"models": CONFIG["models"][:1], "digits": 5, "sections": ["roc"], "gates": ["auc >= 0.99"]}
-    assert f"but it is {metrics.roc_auc_score(ILL, RISK):.5f}." in all_text(config)
+    assert f"AUC is {metrics.roc_auc_score(ILL, RISK):.5f} (must" in all_text(config)
 
 
 def test_digits_hold_in_a_comment_on_features(tmp_path):

@@ -48,9 +48,11 @@ def test_a_tiny_group_that_fails_a_gate_does_not_hide_a_large_one():
     rows = pd.DataFrame(cells, columns=["race", "hired", "n"])
     config = {"preset": "fairness", "adverse": False, "file": rows, "labelled": False, "count": "n", "groups": "race"}
     config["models"] = [{"name": "m", "predicted": "hired"}]
-    assert "“B” it is 0.583 (surest of 2 failures)" in opening(config | {"gates": "ratio.selection_rate >= 0.8"})
+    assert "is 0.583 for race “B” (must be at least 0.8 in every group; 2 fail)" in opening(
+        config | {"gates": "ratio.selection_rate >= 0.8"}
+    )
     text = opening(config | {"gates": "ratio.selection_rate >= 0.5"})
-    assert "“C” (only 11 rows) it is 0.455" in text and "impact ratio of 0.583" in text
+    assert "is 0.455 for race “C”, with only 11 rows" in text and "impact ratio of 0.583" in text
 
 
 def test_a_file_of_the_checked_cases_is_enough_for_a_corrected_rate():
@@ -103,3 +105,14 @@ def test_the_terminal_does_not_warn_of_what_failed_a_gate(cli, write):
     rules = "gates: [auc >= 0.99]\nwatch: [auc >= 0.999, gini >= 0.999]\n"
     _, said = cli("build", write("c.yaml", f"file: loans.csv\ntruth: bad\nmodels: [{{name: m, score: pd}}]\n{rules}"))
     assert "(auc >= 0.99)" in said and "(gini >= 0.999)" in said and "(auc >= 0.999)" not in said
+
+
+def test_being_flagged_is_named_by_its_class_and_further_failures_repeat_no_number():
+    cells = [("A", "deny", 100), ("A", "grant", 900), ("B", "deny", 400), ("B", "grant", 600)]
+    rows = pd.DataFrame([*cells, ("C", "deny", 300), ("C", "grant", 700)], columns=["race", "decision", "n"])
+    config = {"preset": "fairness", "adverse": True, "file": rows, "labelled": False, "count": "n", "groups": "race"}
+    config |= {"positive": "deny", "gates": "ratio.selection_rate >= 0.8"}
+    _, text = built(config | {"models": [{"name": "m", "predicted": "decision"}]})
+    assert "“B” rows are flagged as “deny” more often than “A” ones" in text
+    further = text.split("### Further failures")[1].split("##")[0]
+    assert f"{700 / 900:.3f} for race “C”" in further and f"{600 / 900:.3f}" not in further

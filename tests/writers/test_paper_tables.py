@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from reportlib.document.blocks import Cell, Figure, Heading, Table, paragraph
-from reportlib.document.cells import ROLE_WORDS, group_row, header
+from reportlib.document.cells import NOT_APPLICABLE, ROLE_WORDS, group_row, header
 from reportlib.document.typesetting import typeset
 from reportlib.results.records import Record, Role
 from reportlib.stats.estimate import Estimate
@@ -68,6 +68,13 @@ def test_a_wide_table_is_transposed_then_stacked_then_split(names, measures, par
     tables = [table for table, _ in fitted(grid(names, measures))]
     assert len(tables) == parts and tables[0].head[-1][1].text == first_title
     assert len(printed(tables[0].rows[0][1]).splitlines()) == lines
+
+
+def test_a_turned_table_has_no_row_of_dashes():
+    table = grid(2, 6, ["A", "B"])
+    rows = [[*row[:-1], NOT_APPLICABLE] if place in (1, 2) else row for place, row in enumerate(table.rows)]
+    [(turned, _)] = fitted(replace(table, rows=rows))
+    assert [row[0].text for row in turned.rows].count("measure5") == 1
 
 
 def test_one_model_on_several_data_sets_is_not_turned_into_a_long_column():

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from reportlib.document.blocks import Block, paragraph
-from reportlib.document.context import Context, by_model, is_binary
+from reportlib.document.context import Context
 from reportlib.document.phrases import or_suppressed, why_absorbed
+from reportlib.document.picking import by_model, is_binary
 from reportlib.notation import joined
 from reportlib.results.model import ModelResult
 

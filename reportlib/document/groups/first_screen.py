@@ -7,12 +7,13 @@ from string import ascii_uppercase
 from reportlib.conditions import has_a_blank
 from reportlib.document.blocks import Figure, Paragraph, Span, bold, paragraph
 from reportlib.document.breakdowns import level_names, records_in, size_labels
-from reportlib.document.context import Context, by_model
+from reportlib.document.context import Context
 from reportlib.document.drawn import Drawn
 from reportlib.document.forests import forest
 from reportlib.document.layout import FEW, MOST_NAMED, forest_rows
 from reportlib.document.notes import CROSS_VALIDATED_NOTE
-from reportlib.document.phrases import class_words, runs_note, sentences, some
+from reportlib.document.phrases import class_words, flagged_as, runs_note, sentences, some
+from reportlib.document.picking import by_model
 from reportlib.document.vocabulary import chosen_words, model_noun
 from reportlib.document.wording.advice import advice_on
 from reportlib.document.wording.findings import describe
@@ -144,7 +145,8 @@ def _gaps_in_words(context: Context, claim: GroupsCompared) -> str:
         more, less = (gap.lower, gap.higher) if gap.metric == "tpr" else (gap.higher, gap.lower)
         clauses = by_pair.setdefault((more, less), [])
         than = "" if clauses else f" than “{less}” ones"
-        clauses.append(f"{_outcome(gap.metric, models)} more often{than}, by {with_interval(gap.difference)}")
+        outcome = flagged_as(models[0]) if gap.metric == "selection_rate" else _outcome(gap.metric, models)
+        clauses.append(f"{outcome} more often{than}, by {with_interval(gap.difference)}")
     parts = [f"“{more}” {context.units} are {', and '.join(clauses)}." for (more, _), clauses in by_pair.items()]
     return sentences(*parts)
 
@@ -219,7 +221,7 @@ def _caption(context: Context, results: Sequence[ModelResult], keys: Sequence[st
     subject = results[0].name if len(by_model(results)) == 1 else f"the {model_noun().plural}"
     parts = [
         f"Overview of {subject} by group, with {context.interval}s.",
-        f"(A) The selection rate: the share {context.words.flagged}.",
+        f"(A) The selection rate: the share {flagged_as(results[0])}.",
     ]
     if len(keys) > 1:
         positive, negative = class_words(results[0])

@@ -7,13 +7,22 @@ from reportlib.audit.ratios import LEAST_REFERENCE
 from reportlib.document.blocks import Cell, Table
 from reportlib.document.breakdowns import levels_table, records_in, weakest_levels, with_sizes
 from reportlib.document.cells import numeric, record_cell
-from reportlib.document.context import Context, is_binary, present, without_full_coverage
+from reportlib.document.context import Context
 from reportlib.document.groups.columns import is_grade, is_graded, is_judged_as_risks, unknown_rows
 from reportlib.document.groups.marks import Marks, has_marks, with_marks_explained
 from reportlib.document.layout import MOST_FOREST_PANELS, MOST_NAMED
 from reportlib.document.naming import CROSSED
 from reportlib.document.notes import APPARENT_COUNTS_NOTE
-from reportlib.document.phrases import class_words, in_quotes, level_title, measure_name, sentences, weights_note
+from reportlib.document.phrases import (
+    class_words,
+    flagged_as,
+    in_quotes,
+    level_title,
+    measure_name,
+    sentences,
+    weights_note,
+)
+from reportlib.document.picking import is_binary, present, without_full_coverage
 from reportlib.document.tables import each_measure
 from reportlib.metrics import CALIBRATION_ERRORS
 from reportlib.notation import joined_few
@@ -183,7 +192,7 @@ def _selections_table(context: Context, of_column: Breakdowns) -> Table:
     if context.config.adverse:
         titles["selection_rate"] = "Share flagged"
     notes = [*(_on_impact(context, of_column) if has_impact else ()), *_on_selections(context, models)]
-    title = f"The {context.units} {flagged}{' and the impact ratios' if has_impact else ''}, by {column}"
+    title = f"The {context.units} {flagged_as(models[0])}{' and the impact ratios' if has_impact else ''}, by {column}"
     built = _marked_table(context, f"ratios {column}", title, records, notes, titles)
     is_the_question = context.config.judge_impact and (not context.config.adverse or has_marks(built))
     return replace(built, folded=models[0].labelled and not is_the_question)

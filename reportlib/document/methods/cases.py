@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from reportlib.document.context import Context, by_dataset, by_model, holds_the_mean, is_binary
+from reportlib.document.context import Context
 from reportlib.document.layout import FEW, MOST_ROWS
 from reportlib.document.methods.designs import outcome_at_horizon
 from reportlib.document.methods.shown import Shown
@@ -21,6 +21,7 @@ from reportlib.document.phrases import (
     threshold_phrase,
     tuning_phrase,
 )
+from reportlib.document.picking import by_dataset, by_model, holds_the_mean, is_binary
 from reportlib.document.references import cite
 from reportlib.notation import as_level, joined, joined_few, percent
 from reportlib.results.findings import LabelsMerged

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
-from reportlib.document.context import Context, by_model
+from reportlib.document.context import Context
 from reportlib.document.methods.shown import KeysByMethod
 from reportlib.document.phrases import capitalised
+from reportlib.document.picking import by_model
 from reportlib.document.references import cite
 from reportlib.document.vocabulary import chosen_words, in_a_sentence
 from reportlib.metrics import METRICS

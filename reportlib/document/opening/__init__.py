@@ -3,21 +3,28 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from reportlib.document.blocks import Block, Paragraph, bullets, paragraph
-from reportlib.document.context import Context, by_dataset
+from reportlib.document.context import Context
 from reportlib.document.groups.first_screen import groups_opening
 from reportlib.document.judges import corrected_paragraph, raters_paragraph
 from reportlib.document.layout import FEW, grouped
 from reportlib.document.opening.designs import centres_paragraph, followup_paragraph, readers_paragraph
-from reportlib.document.opening.differences import from_baseline, from_first_dataset, from_no_model, non_inferiority
+from reportlib.document.opening.differences import (
+    falls_told_by_gates,
+    from_baseline,
+    from_first_dataset,
+    from_no_model,
+    non_inferiority,
+)
 from reportlib.document.opening.findings import Cause, cause_item, causes
 from reportlib.document.opening.gates import gates_verdicts
 from reportlib.document.opening.leader import leader_paragraph
 from reportlib.document.opening.unanswered import unanswered_paragraphs, unlabelled_paragraph
 from reportlib.document.phrases import apparent_note, sentences
+from reportlib.document.picking import by_dataset
 from reportlib.document.verdicts import leader
 from reportlib.errors import counted
-from reportlib.results.findings import GroupGap, LowImpactRatio
-from reportlib.results.model import ModelResult
+from reportlib.results.findings import DropOnDataset, GroupGap, LowImpactRatio
+from reportlib.results.model import Key, ModelResult
 
 WORDS = 120  # past these, only the first finding and the serious ones get in
 SENTENCE = 25  # words
@@ -43,15 +50,22 @@ def opening(context: Context) -> tuple[list[Block], list[Cause]]:
     best = leader(context, models)[0].name if models else None
     every = [cause for cause in causes(context, best) if not all(finding in told for finding in cause)]
     answered = (GroupGap, LowImpactRatio) if on_groups else ()
-    candidates = [cause for cause in every if not isinstance(cause[0], answered)]
+    fallen = falls_told_by_gates(context)
+    candidates = [one for one in every if not isinstance(one[0], answered) and _fallen(context, one) not in fallen]
     room = WORDS - _words([*answers, *rest])
     chosen = _chosen(context, candidates, room, needs_one=context.audit.passed)
-    shift = from_first_dataset(context, [cause[0] for cause in chosen], has_room=room > SENTENCE)
+    fallen.update(filter(None, (_fallen(context, cause) for cause in chosen)))
+    shift = from_first_dataset(context, fallen, has_room=room > SENTENCE)
     blocks: list[Block] = [*answers, *shift, *rest]
     if chosen:
         blocks.append(bullets([cause_item(context, cause) for cause in chosen], role="findings"))
     further = [cause for cause in every if cause not in chosen]
     return [*blocks, *_small_print(context, further)], further
+
+
+def _fallen(context: Context, cause: Cause) -> Key | None:
+    """The result whose fall from the first data set this tells of, if any."""
+    return context.subject(cause[0]).key if isinstance(cause[0], DropOnDataset) else None
 
 
 def _on_the_best(context: Context, models: Sequence[ModelResult], is_brief: bool) -> Iterator[Paragraph]:

@@ -1,19 +1,20 @@
 """What the opening says of a difference: from the reference, from no model, the first data set or the baseline."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from reportlib.document.blocks import Paragraph, bold, paragraph
-from reportlib.document.context import Context, by_model
+from reportlib.document.context import Context
 from reportlib.document.layout import FEW, grouped
+from reportlib.document.opening.gates import told_first
 from reportlib.document.opening.leader import NOTABLE_SHORTFALL
 from reportlib.document.phrases import capitalised, measure_name, signed
+from reportlib.document.picking import by_model
 from reportlib.document.verdicts import leader, non_inferiority_verdict
 from reportlib.metrics import is_loss
 from reportlib.notation import joined_few, number, printing_finely
 from reportlib.results.claims import NoNetBenefit
-from reportlib.results.findings import DropOnDataset, Finding
-from reportlib.results.model import ModelResult
+from reportlib.results.model import Key, ModelResult
 from reportlib.results.records import Record, Role, differences, in_role
 
 
@@ -42,14 +43,21 @@ def from_no_model(context: Context, models: Sequence[ModelResult]) -> Iterator[P
         )
 
 
-def from_first_dataset(context: Context, stated: Sequence[Finding], has_room: bool) -> Iterator[Paragraph]:
-    """The least favourable shift, unless a finding in the opening gives it. Without room, only a fall is told."""
+def falls_told_by_gates(context: Context) -> set[Key]:
+    """The results whose fall from the first data set a failed gate has given, in the main measure or in Gini."""
+    told = [gate for gate in told_first(context, context.audit.gates) if gate.verdict.gate.scope == "shift"]
+    measures = [(Key(gate.model, gate.dataset), gate.verdict.gate.metric) for gate in told]
+    return {key for key, measure in measures if measure in ("gini", context.results[key].main_metric)}
+
+
+def from_first_dataset(context: Context, told: Collection[Key], has_room: bool) -> Iterator[Paragraph]:
+    """The least favourable shift, unless it is of a result whose fall is `told`. Without room, only a fall is given."""
     of_each_model = by_model(context.labelled)
     shifts = [record for results in of_each_model.values() for record in _shifts(context, results)]
     if not shifts:
         return
     worst = min(shifts, key=lambda record: record.estimate.value or 0)
-    if any(isinstance(one, DropOnDataset) and (one.model, one.dataset) == worst.key for one in stated):
+    if worst.key in told:
         return
     if not has_room and (worst.estimate.value or 0) > -NOTABLE_SHORTFALL:
         return

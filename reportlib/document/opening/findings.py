@@ -7,8 +7,9 @@ from functools import partial
 
 from reportlib.config.schema import Config, Model
 from reportlib.document.blocks import Paragraph, Span, bold, paragraph
-from reportlib.document.context import Context, by_model
+from reportlib.document.context import Context
 from reportlib.document.layout import FEW, grouped
+from reportlib.document.picking import by_model
 from reportlib.document.wording.advice import advice_on
 from reportlib.document.wording.findings import describe
 from reportlib.notation import joined_few

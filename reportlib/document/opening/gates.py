@@ -3,38 +3,36 @@
 from collections.abc import Iterator, Sequence
 
 from reportlib.document.blocks import Block, Heading, Paragraph, bold, bullets, paragraph
-from reportlib.document.context import Context, by_model
+from reportlib.document.context import Context
 from reportlib.document.layout import FEW, grouped
 from reportlib.document.phrases import capitalised, sentences
+from reportlib.document.picking import by_model
 from reportlib.document.rules import describe_rule
 from reportlib.document.verdicts import MOST_NAMES
-from reportlib.document.wording.gates import describe_failure, describe_surest, rows_not_judged
+from reportlib.document.wording.gates import also_failing, describe_found, other_failures, rows_not_judged
 from reportlib.notation import joined, joined_few
 from reportlib.results.audit import StatedGate
+from reportlib.results.gates import Reading
 from reportlib.results.model import Key
-
-MOST_IN_FULL = 2  # rules that failed, each of which gets a sentence
 
 
 def gates_verdicts(context: Context) -> Iterator[Paragraph]:
     """How many gates failed, and why the first few did. If none did, what they asked. Then what to watch."""
-    gates, failures = context.audit.gates, _failures(context, context.audit.gates)
-    if failures:
-        failed = sum(not gate.passed for gate in gates)
-        verdict = "The gate failed." if len(gates) == 1 else f"{failed} of {len(gates)} gates failed."
-        yield paragraph(bold(verdict), f" {sentences(_told(context, gates), _who_passed(gates))}", role="failed")
+    gates, to_watch = context.audit.gates, context.audit.to_watch
+    failed = [gate for gate in gates if not gate.passed]
+    if failed:
+        verdict = "The gate failed." if len(gates) == 1 else f"{len(failed)} of {len(gates)} gates failed."
+        yield paragraph(bold(verdict), f" {sentences(_in_brief(context, failed), _who_passed(gates))}", role="failed")
     elif gates:
         verdict = "The gate passed." if len(gates) == 1 else "All gates passed."
         has_limits = any(gate.unjudged or gate.verdict.has_pooled_rows for gate in gates)
         rules = "" if context.shows("gates") and not has_limits else f" {_rules(context, gates)}"
         yield paragraph(bold(verdict), rules, role="passed")
-    watched = context.audit.to_watch
-    to_watch = _failures(context, watched)
-    if to_watch and len(failures) <= MOST_IN_FULL:  # the table of limits has them all
-        told = _told(context, to_watch[0] if failures else watched)
-        if failures and to_watch[1:]:
-            told += f" The table of limits has {sum(map(len, to_watch[1:]))} more."
-        yield paragraph(bold("To watch."), f" {told}", role="lead")
+    if to_watch and failed:
+        names = joined_few([str(key) for key in grouped(to_watch, _key)], FEW)
+        yield paragraph(bold("To watch."), f" The table of limits has amber for {names}.", role="lead")
+    elif to_watch:
+        yield paragraph(bold("To watch."), f" {_in_brief(context, to_watch)}", role="lead")
 
 
 def _who_passed(gates: Sequence[StatedGate]) -> str:
@@ -43,22 +41,21 @@ def _who_passed(gates: Sequence[StatedGate]) -> str:
     return f"{joined_few(names, FEW)} failed none." if names else ""
 
 
-def _failures(context: Context, rules: Sequence[StatedGate]) -> list[list[StatedGate]]:
-    """For each rule that failed, the results that failed it. Apparent ones come last."""
-    failed = [gate for gate in rules if not gate.passed]
-    failed.sort(key=lambda gate: _is_apparent(context, gate))
-    return list(grouped(failed, lambda gate: gate.verdict.gate).values())
+def told_first(context: Context, rules: Sequence[StatedGate]) -> list[StatedGate]:
+    """The failures that the opening gives a number for: the widest miss of each of the first few rules."""
+    failed = sorted((gate for gate in rules if not gate.passed), key=lambda gate: _is_apparent(context, gate))
+    of_each_rule = list(grouped(failed, lambda gate: gate.verdict.gate).values())[:MOST_NAMES]
+    return [min(alike, key=lambda gate: (_is_apparent(context, gate), -_miss(gate))) for alike in of_each_rule]
 
 
-def _told(context: Context, rules: Sequence[StatedGate]) -> str:
-    """Each rule that failed, in a sentence with one number or, of many, in a clause with its first."""
-    failures = _failures(context, rules)
-    if len(failures) <= MOST_IN_FULL:
-        ranked = [sorted(alike, key=lambda gate: (_is_apparent(context, gate), -_miss(gate))) for alike in failures]
-        return sentences(*(_failure(context, worst, is_brief=True) + _also(rest, " it") for worst, *rest in ranked))
-    named = grouped((first for first, *_ in failures[:MOST_NAMES]), _key)
-    texts = [f"For {key}, {'; '.join(_shortfall(context, one) for one in alike)}." for key, alike in named.items()]
-    return sentences(*texts) + _also([one for alike in failures for one in alike if _key(one) not in named], "")
+def _in_brief(context: Context, failed: Sequence[StatedGate]) -> str:
+    """A sentence for each result whose failures are told, and one that names the other results."""
+    told = grouped(told_first(context, failed), _key)
+    texts = [f"For {key}, {'; '.join(_surest(context, gate) for gate in own)}." for key, own in told.items()]
+    others = [str(key) for key in grouped(failed, _key) if key not in told]
+    if others:
+        texts.append(f"{joined_few(others, FEW)} {'fail' if len(others) > 1 else 'fails'} too.")
+    return sentences(*texts)
 
 
 def _is_apparent(context: Context, gate: StatedGate) -> bool:
@@ -74,49 +71,52 @@ def _key(rule: StatedGate) -> Key:
     return Key(rule.model, rule.dataset)
 
 
-def _also(others: Sequence[StatedGate], what: str) -> str:
-    names = [str(key) for key in grouped(others, _key)]
-    return f" {joined_few(names, FEW)} {'fail' if len(names) > 1 else 'fails'}{what} too." if names else ""
+def _surest(context: Context, gate: StatedGate) -> str:
+    """With the number of levels that fail, if they are several."""
+    count, what = len(gate.verdict.failing), " breakdowns" if gate.verdict.gate.scope == "gap" else ""
+    return _shortfall(context, gate, gate.verdict.surest, f"; {count:,}{what} fail" if count > 1 else "")
 
 
-def _shortfall(context: Context, gate: StatedGate) -> str:
+def _shortfall(context: Context, gate: StatedGate, reading: Reading, remark: str = "") -> str:
     """Such as: AUC is 0.798 (must be at least 0.9)."""
-    rule = describe_rule(context, gate.verdict.gate)
-    found = describe_surest(gate.verdict, context.audit.bands, rule.subject)
-    return f"{found} ({'should' if gate.verdict.gate.only_warns else 'must'} be {rule.demand.removeprefix('is ')})"
+    rule, verb = describe_rule(context, gate.verdict.gate), "should" if gate.verdict.gate.only_warns else "must"
+    found = describe_found(gate.verdict, reading, context.audit.bands)
+    return f"{rule.subject} is {found} ({verb} be {rule.demand}{remark})"
 
 
 def gates_in_full(context: Context) -> Iterator[Block]:
-    """Unless a table has them: each failure that the opening has no numbers for, and what the other gates asked."""
-    if context.shows("gates") or context.audit.watch:
+    """Unless a table has them: the failures that the opening has no numbers for, and what the other gates asked."""
+    if context.shows("gates") or context.audit.watch or context.audit.passed:
         return
-    failed = [gate for gate in context.audit.gates if not gate.passed]
-    in_opening = min(len(_failures(context, failed)), MOST_NAMES)
-    if len(failed) > in_opening or any(gate.verdict.failing[1:] for gate in failed):
-        yield Heading("Failed gates", 2)
-        yield bullets([paragraph(_failure(context, gate)) for gate in failed])
-    passed = [gate for gate in context.audit.gates if gate.passed]
-    if passed and failed:
+    gates = context.audit.gates
+    yield from _listed(context, "Further failures", gates, level=2, told=told_first(context, gates))
+    passed = [gate for gate in gates if gate.passed]
+    if passed:
         yield Heading("Passed gates", 2)
         yield paragraph(_rules(context, passed))
 
 
 def failed_gates(context: Context) -> Iterator[Block]:
     """For a report without its summary, which must not hide them."""
-    if not context.audit.passed:
-        yield Heading("Failed gates")
-        yield bullets([paragraph(_failure(context, gate)) for gate in context.audit.gates if not gate.passed])
-    to_watch = [paragraph(_failure(context, rule)) for rule in context.audit.watch if not rule.passed]
-    if to_watch and not context.shows("gates"):
-        yield from (Heading("To watch"), bullets(to_watch))
+    yield from _listed(context, "Failed gates", context.audit.gates)
+    if not context.shows("gates"):
+        yield from _listed(context, "To watch", context.audit.watch)
 
 
-def _failure(context: Context, gate: StatedGate, is_brief: bool = False) -> str:
-    rule = describe_rule(context, gate.verdict.gate)
-    found = describe_failure(gate.verdict, context.audit.bands, is_brief)
-    if gate.verdict.gate.only_warns:
-        return f"For {Key(gate.model, gate.dataset)}, the aim is that {rule}, but {found}."
-    return f"{Key(gate.model, gate.dataset)} passes only if {rule}, but {found}."
+def _listed(
+    context: Context, title: str, rules: Sequence[StatedGate], level: int = 1, told: Sequence[StatedGate] = ()
+) -> Iterator[Block]:
+    """An item for each rule that a result failed. Of those that were `told`, it has only the other levels."""
+    items = []
+    for gate in (gate for gate in rules if not gate.passed):
+        readings = other_failures(gate.verdict, gate.verdict.surest)
+        if gate not in told:
+            readings.insert(0, gate.verdict.surest)
+        if readings:
+            found = _shortfall(context, gate, readings[0]) + also_failing(gate.verdict, readings[1:])
+            items.append(paragraph(f"For {_key(gate)}, {found}."))
+    if items:
+        yield from (Heading(title, level), bullets(items))
 
 
 def _rules(context: Context, stated: Sequence[StatedGate]) -> str:

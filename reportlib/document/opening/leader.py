@@ -1,11 +1,11 @@
 """The opening's sentences on the leading model: how good it is, whether its lead is clear, and what it gets wrong."""
 
 from collections.abc import Mapping, Sequence
-from itertools import product
+from itertools import permutations, product
 
 from reportlib.document.blocks import Paragraph, bold, paragraph
 from reportlib.document.confusions import gravest_confusion
-from reportlib.document.context import Context, by_model, is_binary
+from reportlib.document.context import Context
 from reportlib.document.phrases import (
     capitalised,
     class_words,
@@ -17,6 +17,7 @@ from reportlib.document.phrases import (
     threshold_phrase,
     with_article,
 )
+from reportlib.document.picking import by_model, is_binary
 from reportlib.document.verdicts import leader, other_leader, runner_up, standing
 from reportlib.document.vocabulary import in_chosen_nouns
 from reportlib.metrics import METRICS, is_loss
@@ -29,6 +30,7 @@ from reportlib.stats.estimate import Estimate
 
 CALIBRATION = {"observed_expected": "observed-to-expected ratio", "calibration_slope": "calibration slope"}
 NOTABLE_SHORTFALL = 0.01  # a difference that is smaller is left to the table
+LARGE_CALIBRATION_ERROR = 0.1
 
 Stated = tuple[str, list[Record]]  # a sentence, and the estimates in it
 
@@ -111,16 +113,19 @@ def _ahead_in_a_rate(model: ModelResult, pairs: Sequence[Comparison], main: str)
     if main != "accuracy":
         return "", []
     level = [pair for pair in pairs if main not in pair.ahead]
-    for pair, key in product(level, ("tpr", "tnr")):
-        if pair.ahead.get(key) == model.name:
-            lead = with_interval(pair.metrics[key])
-            text = f"In {measure_name(model, key)} it is clearly ahead of {pair.b}, by {lead}."
-            return text, differences([pair], [key])
+    for pair, (key, other) in product(level, permutations(("tpr", "tnr"))):
+        if pair.ahead.get(key) == model.name and other in pair.metrics:
+            lead = f"it is clearly ahead of {pair.b}, by {with_interval(pair.metrics[key])}"
+            other_side = f"in {measure_name(model, other)} the difference is {signed(pair.metrics[other])}"
+            return f"In {measure_name(model, key)} {lead}; {other_side}.", differences([pair], [key, other])
     return "", []
 
 
 def _calibration(context: Context, model: ModelResult) -> Stated:
-    """For readers whose main table has it."""
+    """For readers whose main table has it. Several classes have no finding on it, so a large error is told here."""
+    error = model.metrics.get("ece")
+    if model.task is TaskKind.SEVERAL_CLASSES and error and (error.low or 0) >= LARGE_CALIBRATION_ERROR:
+        return f"Its expected calibration error is {with_interval(error)}.", measured([model], ["ece"])
     listed = [key for key in CALIBRATION if key in (context.config.measures or ())]
     records = [record for record in measured([model], listed) if record.estimate.value is not None]
     values = named_values({CALIBRATION[one.measure]: one.estimate for one in records})

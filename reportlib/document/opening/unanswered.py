@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from reportlib.document.blocks import Paragraph, paragraph
-from reportlib.document.context import Context, by_dataset, by_model
+from reportlib.document.context import Context
 from reportlib.document.layout import FEW
 from reportlib.document.phrases import run_noun, sentences
+from reportlib.document.picking import by_dataset, by_model
 from reportlib.document.vocabulary import in_a_sentence
 from reportlib.notation import amount, joined, joined_few, percent, with_interval
 from reportlib.results.model import ModelResult

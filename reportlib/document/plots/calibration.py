@@ -6,8 +6,9 @@ import numpy as np
 
 from reportlib.audit.decision import sigmoid
 from reportlib.document.blocks import Figure
-from reportlib.document.context import Context, by_dataset, by_model, is_binary
+from reportlib.document.context import Context
 from reportlib.document.layout import MOST_DRAWN, MOST_OVERLAID, batches
+from reportlib.document.picking import by_dataset, by_model, is_binary
 from reportlib.document.plots.facets import (
     Plot,
     Results,

@@ -5,8 +5,9 @@ from dataclasses import replace
 from itertools import groupby
 
 from reportlib.document.blocks import Figure
-from reportlib.document.context import Context, by_dataset, with_curves
+from reportlib.document.context import Context
 from reportlib.document.layout import batches
+from reportlib.document.picking import by_dataset, with_curves
 from reportlib.document.plots.facets import Plot, Results, figure, first_limit, prevalence_of
 from reportlib.figures.charts import Axis, Line, Lines
 from reportlib.notation import stated_percent

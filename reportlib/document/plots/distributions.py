@@ -5,9 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from reportlib.document.blocks import Figure
-from reportlib.document.context import Context, by_dataset
+from reportlib.document.context import Context
 from reportlib.document.layout import MOST_OVERLAID, MOST_PANELS_ACROSS
 from reportlib.document.phrases import class_words, run_noun
+from reportlib.document.picking import by_dataset
 from reportlib.document.plots.facets import Plot, Results, figures
 from reportlib.figures.charts import Distribution, Distributions
 from reportlib.results.model import ModelResult, ScoreType

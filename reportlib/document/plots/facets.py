@@ -7,9 +7,10 @@ from math import isnan
 from typing import NamedTuple
 
 from reportlib.document.blocks import Figure
-from reportlib.document.context import Context, by_dataset, by_model
+from reportlib.document.context import Context
 from reportlib.document.layout import MOST_DRAWN, MOST_OVERLAID, batches
 from reportlib.document.phrases import runs_note, sentences, some
+from reportlib.document.picking import by_dataset, by_model
 from reportlib.figures.charts import Axis, Chart, Corner, Distributions, Facet, Lines, Note, Panels
 from reportlib.metrics import METRICS
 from reportlib.notation import joined, number, point

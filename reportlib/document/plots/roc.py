@@ -8,9 +8,10 @@ import numpy as np
 
 from reportlib.document.blocks import Figure
 from reportlib.document.breakdowns import weakest_labels
-from reportlib.document.context import Context, by_model, is_binary, with_curves
+from reportlib.document.context import Context
 from reportlib.document.layout import MOST_DRAWN
 from reportlib.document.phrases import capitalised, sentences, some
+from reportlib.document.picking import by_model, is_binary, with_curves
 from reportlib.document.plots.facets import Plot, Results, figure, prevalence_of, share_axis, stated_value, values_of
 from reportlib.errors import counted
 from reportlib.figures.charts import CLASS_COLOURS, Axis, Line, Lines, OfClass, Style
@@ -187,16 +188,24 @@ def _with_placed_classes(models: Results) -> Results:
     return placed if len(placed) > 1 or _with_class_curves(models) or any(one.reliability for one in models) else []
 
 
-def _recalls_and_precisions(model: ModelResult) -> list[tuple[float, float]]:
+def _recalls_and_precisions(model: ModelResult) -> dict[str, tuple[float, float]]:
     """Of the classes that have both."""
-    rates = ((one.reported_metrics["tpr"].value, one.reported_metrics["ppv"].value) for one in model.classes)
-    return [(recall, precision) for recall, precision in rates if recall is not None and precision is not None]
+    rates = {one.name: (one.reported_metrics["tpr"].value, one.reported_metrics["ppv"].value) for one in model.classes}
+    return {name: (tpr, ppv) for name, (tpr, ppv) in rates.items() if tpr is not None and ppv is not None}
+
+
+def leftmost(models: Results) -> str:
+    """A clause that names the marker with the lowest recall, since the plot has no room for names."""
+    markers = [(recall, name) for model in models for name, (recall, _) in _recalls_and_precisions(model).items()]
+    lowest = min((recall for recall, _ in markers), default=None)
+    names = {name for recall, name in markers if recall == lowest}
+    return f", and the leftmost is “{names.pop()}”" if len(names) == 1 else ""
 
 
 def _each_class_chart(context: Context, models: Results) -> Lines:
     lines = []
     for model in models:
-        recalls, precisions = zip(*_recalls_and_precisions(model), strict=True)
+        recalls, precisions = zip(*_recalls_and_precisions(model).values(), strict=True)
         lines.append(Line(model.name, context.style(model), recalls, precisions, dots=True))
     # Good models crowd into one corner, so both axes start at the tenth under the lowest marker.
     lowest = min(min(*line.x, *line.y) for line in lines)
@@ -205,7 +214,7 @@ def _each_class_chart(context: Context, models: Results) -> Lines:
 
 
 def _each_class_result(context: Context, model: ModelResult) -> str:
-    recalls = [recall for recall, _ in _recalls_and_precisions(model)]
+    recalls = [recall for recall, _ in _recalls_and_precisions(model).values()]
     return f"{context.label(model)} has markers from recall {number(min(recalls))} to {number(max(recalls))}"
 
 

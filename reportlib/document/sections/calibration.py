@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from reportlib.document.blocks import Block, Cell, Table
 from reportlib.document.cells import NOT_APPLICABLE
-from reportlib.document.context import Context, by_dataset, by_task, present
+from reportlib.document.context import Context
 from reportlib.document.layout import MOST_COLUMNS, grouped
 from reportlib.document.phrases import sentences
+from reportlib.document.picking import by_dataset, by_task, present
 from reportlib.document.plots.calibration import CALIBRATION, RELIABILITY, reliability_figures
 from reportlib.document.plots.decision import DECISION, restated_figures
 from reportlib.document.plots.facets import Results, prevalence_of

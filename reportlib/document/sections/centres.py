@@ -7,9 +7,10 @@ from heapq import nlargest
 from reportlib.document.blocks import Block, Cell, Figure, Row, Table, paragraph
 from reportlib.document.breakdowns import levels_figure, levels_table, records_in, with_sizes
 from reportlib.document.cells import NOT_APPLICABLE, count_cell, group_row, header, number_cell, range_cell, record_cell
-from reportlib.document.context import Context, by_dataset, by_task, present
+from reportlib.document.context import Context
 from reportlib.document.layout import FEW, MOST_NAMED, MOST_ROWS, forest_rows, grouped
 from reportlib.document.phrases import in_quotes, measure_name, or_suppressed, sentences, why_absorbed
+from reportlib.document.picking import by_dataset, by_task, present
 from reportlib.errors import counted
 from reportlib.notation import POOLED_LEVEL, joined, joined_few, percent, stated_percent
 from reportlib.results.findings import SmallCentres

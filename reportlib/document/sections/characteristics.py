@@ -8,10 +8,11 @@ from typing import NamedTuple
 from reportlib.audit.aligned_levels import aligned_levels
 from reportlib.document.blocks import Block, Cell, Row, Table, paragraph
 from reportlib.document.cells import NOT_APPLICABLE, centred, count_cell, group_row, header, number_cell
-from reportlib.document.context import Context, by_model
+from reportlib.document.context import Context
 from reportlib.document.layout import MOST_COLUMNS, MOST_NAMED, grouped
 from reportlib.document.notes import conditions_note
 from reportlib.document.phrases import horizon_phrase, sentences, why_absorbed
+from reportlib.document.picking import by_model
 from reportlib.errors import counted
 from reportlib.notation import MISSING_LEVEL, POOLED_LEVEL, exact, joined, joined_few, percent
 from reportlib.results.audit import Characteristic, LevelCount, Quartiles

@@ -7,13 +7,15 @@ from math import comb
 from reportlib.audit.comparisons.pairs import ALL_PAIRS_UP_TO
 from reportlib.document.blocks import Block, Cell, Figure, Table, bold, paragraph
 from reportlib.document.cells import record_cell, sized
-from reportlib.document.context import Context, by_dataset
+from reportlib.document.context import Context
 from reportlib.document.forests import forest
 from reportlib.document.layout import MOST_FOREST_PANELS, grouped
 from reportlib.document.phrases import one_run_note, run_noun, sentences, some
+from reportlib.document.picking import by_dataset
 from reportlib.document.supplement import folded
 from reportlib.document.tables import Dimension, table
 from reportlib.document.verdicts import (
+    MOST_NAMES,
     clear_if,
     compared_measures,
     leaders_in_full,
@@ -61,6 +63,8 @@ def _possible_pairs(context: Context) -> int:
 def _in_words(context: Context, pairs: Sequence[Comparison]) -> Iterator[Block]:
     """Who leads, and the verdicts at any margin. Data sets with the same verdicts share them."""
     on_each_dataset = by_dataset(context.labelled)
+    if context.shows("summary") and len(on_each_dataset) == 1 and len(context.labelled) <= MOST_NAMES + 1:
+        return  # the opening has said it all
     by_verdict = grouped(on_each_dataset, lambda name: _verdicts(context, on_each_dataset[name], pairs))
     for verdict, datasets in by_verdict.items():
         names = list(filter(None, map(context.dataset_name, datasets)))
@@ -146,6 +150,8 @@ def _pairs_table(context: Context, key: str, scope: str, pairs: Sequence[Compari
         runs = f"{run_noun(context.audit.models)}s"
         subject += f"{',' if scope else ''} of the means over {runs}"
         tests = f"tests that allow for both the {context.units} and the {runs}"
+    if len({pair.dataset for pair in pairs}) == 1:
+        subject += context.on_dataset(pairs[0])
     return replace(built, caption=f"{subject}, with {context.interval}s and {tests}. Clear ones are in bold.")
 
 

@@ -7,8 +7,9 @@ from math import floor
 import numpy as np
 
 from reportlib.document.blocks import Block
-from reportlib.document.context import Context, answered_metrics, by_task
+from reportlib.document.context import Context
 from reportlib.document.layout import MOST_OVERLAID
+from reportlib.document.picking import answered_metrics, by_task
 from reportlib.document.plots.calibration import reliability_figures
 from reportlib.document.plots.facets import Plot, Results, figures
 from reportlib.document.tables import measure_tables

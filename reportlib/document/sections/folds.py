@@ -7,10 +7,11 @@ from statistics import fmean, stdev
 from reportlib.document.blocks import Block, Cell, Table, paragraph
 from reportlib.document.breakdowns import levels_table, records_in, values_over, with_sizes
 from reportlib.document.cells import NOT_APPLICABLE, number_cell, range_cell
-from reportlib.document.context import Context, by_task, present, without_full_coverage
+from reportlib.document.context import Context
 from reportlib.document.layout import FEW, MOST_ROWS
 from reportlib.document.notes import CROSS_VALIDATED_NOTE
 from reportlib.document.phrases import folds_phrase, or_suppressed, sentences, why_absorbed
+from reportlib.document.picking import by_task, present, without_full_coverage
 from reportlib.document.tables import table
 from reportlib.errors import counted
 from reportlib.notation import number

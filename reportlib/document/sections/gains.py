@@ -7,8 +7,9 @@ import numpy as np
 
 from reportlib.document.blocks import Block, Cell, paragraph
 from reportlib.document.cells import record_cell
-from reportlib.document.context import Context, with_curves
+from reportlib.document.context import Context
 from reportlib.document.phrases import threshold_sign, weights_note
+from reportlib.document.picking import with_curves
 from reportlib.document.plots.facets import Plot, Results, figures, has_room_for_bands
 from reportlib.document.tables import each_measure, each_place, each_result, measure_tables, table
 from reportlib.figures.charts import Axis, Line, Lines

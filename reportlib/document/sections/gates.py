@@ -6,9 +6,10 @@ from itertools import pairwise
 from reportlib.config.gates import Gate
 from reportlib.document.blocks import Block, Cell, Row, Table
 from reportlib.document.cells import DASH, NOT_APPLICABLE, group_row, header
-from reportlib.document.context import Context, by_model
+from reportlib.document.context import Context
 from reportlib.document.layout import MOST_OVERLAID, batches, grouped
 from reportlib.document.phrases import sentences
+from reportlib.document.picking import by_model
 from reportlib.document.rules import name_subject, owners_of_grades, shown_limit
 from reportlib.document.wording.gates import SIGN_IF_FAILED, describe_reading, why_undefined
 from reportlib.results.audit import StatedGate

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from reportlib.document.blocks import Block, Cell, Figure, Paragraph, Table, paragraph
+from reportlib.document.blocks import Block, Cell, Figure, Paragraph, Table, paragraph, records_of
 from reportlib.document.breakdowns import levels_figure
 from reportlib.document.cells import record_cell
-from reportlib.document.context import Context, by_task
+from reportlib.document.context import Context
 from reportlib.document.groups.by_score import by_score_figures
 from reportlib.document.groups.columns import grades, is_judged_as_risks, pooled, unknown
 from reportlib.document.groups.first_screen import columns_drawn_in_full
@@ -14,6 +14,7 @@ from reportlib.document.groups.marks import Marks, findings_on
 from reportlib.document.groups.tables import column_tables, drawn_measures, gates_error_rates, ranking_measure
 from reportlib.document.naming import CROSSED
 from reportlib.document.phrases import sentences
+from reportlib.document.picking import by_task
 from reportlib.document.supplement import folded
 from reportlib.document.tables import Dimension, crossed, each_measure, each_model, table
 from reportlib.notation import joined, point, usual_decimals
@@ -28,14 +29,14 @@ def groups(context: Context) -> Iterator[Block]:
     grouped_models = [model for model in context.audit.models if model.pooling]
     models = [model for model in grouped_models if model.groups and model.groups[0].metrics]
     compared = [model for model in models if not _has_only_shares_to_show(context, model)]
-    yield from _verdict(context, compared)
-    yield from grades(context, [model for model in models if not is_judged_as_risks(context, model)])
-    yield from unknown(context, grouped_models)
-    yield from pooled(context, grouped_models)
     columns = list(dict.fromkeys(level.column for model in models for level in model.groups))
     tasks = [*by_task(models), [model for model in compared if not model.labelled]]
     each_column = list(filter(None, (breakdowns(alike, By.GROUP, column) for alike in tasks for column in columns)))
     tables = [built for of_column in each_column for built in column_tables(context, of_column)]
+    yield from _verdict(context, compared, tables)
+    yield from grades(context, [model for model in models if not is_judged_as_risks(context, model)])
+    yield from unknown(context, grouped_models)
+    yield from pooled(context, grouped_models)
     yield from _all_figures(context, each_column, tables)
     yield from _gaps_tables(context, models)
     yield from tables
@@ -168,12 +169,12 @@ def _on_grades(context: Context, shares: Sequence[GradeShare]) -> Iterator[str]:
         yield f"An empty bin counts as half of one {context.unit}."
 
 
-def _verdict(context: Context, models: Sequence[ModelResult]) -> Iterator[Block]:
+def _verdict(context: Context, models: Sequence[ModelResult], tables: Sequence[Table]) -> Iterator[Block]:
     """The summary words the findings, and the tables mark their values."""
     labelled = [model for model in models if model.labelled]
     unlabelled = [model for model in models if not model.labelled and not model.correction]
     if labelled:
-        yield _introduction(context, labelled)
+        yield _introduction(context, labelled, tables)
     if unlabelled and context.config.adverse is None:
         yield paragraph(
             "Without a truth, groups are compared by how often they are flagged. No impact ratio is given, since that "
@@ -186,7 +187,7 @@ def _verdict(context: Context, models: Sequence[ModelResult]) -> Iterator[Block]
         )
 
 
-def _introduction(context: Context, models: Sequence[ModelResult]) -> Paragraph:
+def _introduction(context: Context, models: Sequence[ModelResult], tables: Sequence[Table]) -> Paragraph:
     rule = ""
     if any(is_judged_as_risks(context, model) for model in models):
         rule = "Groups are judged by discrimination and calibration, since error rates differ wherever risks do."
@@ -196,5 +197,8 @@ def _introduction(context: Context, models: Sequence[ModelResult]) -> Paragraph:
         "finding. That does not show that there is none."
     )
     if columns:
-        found = f"With all the comparisons allowed for, there are findings by {joined(list(columns))}."
+        in_main_part = {level_of(one).column for built in tables if not built.folded for one in records_of(built)}
+        is_elsewhere = bool(in_main_part) and context.in_main_part("groups") and in_main_part.isdisjoint(columns)
+        where = ", which the supplement tabulates" if is_elsewhere else ""
+        found = f"With all the comparisons allowed for, there are findings by {joined(list(columns))}{where}."
     return paragraph(sentences(rule, found), judged=[GroupGap])

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from reportlib.document.blocks import Block, bold, bullets, paragraph
-from reportlib.document.context import Context, by_task
+from reportlib.document.context import Context
 from reportlib.document.glossary import GLOSSARY
+from reportlib.document.picking import by_task
 from reportlib.document.vocabulary import in_chosen_nouns
 
 

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from reportlib.document.blocks import Block, Table, paragraph
 from reportlib.document.breakdowns import levels_figure, levels_table, records_in, weakest_labels
-from reportlib.document.context import Context, by_dataset
+from reportlib.document.context import Context
 from reportlib.document.layout import FEW
 from reportlib.document.notes import calls_note, has_unknown_labels
+from reportlib.document.picking import by_dataset
 from reportlib.document.tables import Dimension
 from reportlib.results.model import ModelResult, TaskKind
 from reportlib.results.profiles import PROFILES

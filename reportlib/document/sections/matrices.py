@@ -8,11 +8,12 @@ from reportlib.document.blocks import Block, Cell, Heading, Row, Table, paragrap
 from reportlib.document.cells import all_unanswered_cell, centred, group_row, mass_cell
 from reportlib.document.classes import class_blocks, heat_maps_note
 from reportlib.document.confusions import has_refusals_by_class, unanswered_in
-from reportlib.document.context import Context, by_dataset, by_model, is_binary
+from reportlib.document.context import Context
 from reportlib.document.drawn import featured
 from reportlib.document.layout import FEW, MOST_COLUMNS, batches, grouped
 from reportlib.document.notes import APPARENT_COUNTS_NOTE, calls_note, decisions_note, merged_note, undefined_note
 from reportlib.document.phrases import decision_phrase, runs_note, sentences, weights_note
+from reportlib.document.picking import by_dataset, by_model, is_binary
 from reportlib.document.sections.labels import labels_table
 from reportlib.document.supplement import folded
 from reportlib.document.tables import Dimension

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from reportlib.document.blocks import Block, Table
 from reportlib.document.breakdowns import weakest_labels
-from reportlib.document.context import Context, by_task
+from reportlib.document.context import Context
 from reportlib.document.notes import calls_note, counting_note
+from reportlib.document.picking import by_task
 from reportlib.document.tables import crossed, each_level, each_model, each_place, measure_tables, table
 from reportlib.notation import stated_percent
 from reportlib.results.model import ModelResult
@@ -18,11 +19,12 @@ PREDICTIVE_VALUES = ("ppv", "npv")
 
 def measures(context: Context) -> Iterator[Block]:
     for models in by_task(context.labelled):
-        notes = [calls_note(context, models), counting_note(context, models)]
+        keys = _listed(context, models)
+        notes = [calls_note(context, models), counting_note(context, models, keys)]
         if any(label.metrics[key].value is None for one in models for label in one.labels for key in ("tpr", "tnr")):
             notes.append("A mean leaves out the labels for which its measure is undefined.")
         records = []
-        for record in measured(models, _listed(context, models), with_apparent=True):
+        for record in measured(models, keys, with_apparent=True):
             records += [record, *_to_beat(context, record)]
         yield from measure_tables(context, "measures", "Measures", records, notes)
     restating = [model for model in context.labelled if restated(model, PREDICTIVE_VALUES)]

@@ -9,7 +9,7 @@ import numpy as np
 
 from reportlib.document.blocks import Block, Figure, Paragraph, Table, paragraph
 from reportlib.document.breakdowns import levels_table, records_in, with_sizes
-from reportlib.document.context import Context, by_dataset, by_model, tracked_measures, without_full_coverage
+from reportlib.document.context import Context
 from reportlib.document.layout import MOST_COLUMNS, MOST_NAMED
 from reportlib.document.phrases import (
     capitalised,
@@ -19,6 +19,7 @@ from reportlib.document.phrases import (
     some,
     why_absorbed,
 )
+from reportlib.document.picking import by_dataset, by_model, tracked_measures, without_full_coverage
 from reportlib.document.plots.facets import axis_around, has_room_for_bands
 from reportlib.errors import counted
 from reportlib.figures.charts import Axis, Line, Style, Timeline, Track, Volume

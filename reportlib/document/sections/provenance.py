@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from reportlib.conditions import Condition
 from reportlib.document.blocks import Block, Cell, Span, Table, bullets, paragraph
 from reportlib.document.cells import count_cell, header, name_cell
-from reportlib.document.context import Context, by_dataset
+from reportlib.document.context import Context
 from reportlib.document.layout import FEW, grouped
 from reportlib.document.phrases import run_noun, sentences
+from reportlib.document.picking import by_dataset
 from reportlib.document.wording.conditions import describe_conditions
 from reportlib.notation import joined, joined_few
 from reportlib.results.provenance import Input, RowFlow

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 from reportlib.document.blocks import Block, Cell, Figure, Table
 from reportlib.document.breakdowns import records_in
-from reportlib.document.context import Context, by_dataset, by_task, present
+from reportlib.document.context import Context
 from reportlib.document.forests import forest
 from reportlib.document.layout import MOST_COLUMNS, MOST_FOREST_PANELS, MOST_NAMED, MOST_ROWS, batches
 from reportlib.document.phrases import some
+from reportlib.document.picking import by_dataset, by_task, present
 from reportlib.document.tables import UNDIVIDED, Dimension, crossed, each_measure, each_model, table
 from reportlib.notation import number
 from reportlib.results.model import ModelResult

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 from reportlib.document.blocks import Block, Cell, Table, paragraph
 from reportlib.document.cells import name_cell, numeric, record_cell
-from reportlib.document.context import Context, by_dataset, by_model, with_curves
+from reportlib.document.context import Context
 from reportlib.document.drawn import featured, featured_note
 from reportlib.document.layout import FEW, MOST_NAMED
 from reportlib.document.notes import BANDS_NOTE
 from reportlib.document.phrases import sentences
+from reportlib.document.picking import by_dataset, by_model, with_curves
 from reportlib.document.plots.overview import separate_figures
 from reportlib.document.plots.roc import MEAN_ROC, ROC, class_curves_figure, label_curves_figures
 from reportlib.document.supplement import folded

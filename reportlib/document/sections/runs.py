@@ -7,10 +7,11 @@ from dataclasses import replace
 from reportlib.document.blocks import Block, Cell, Figure, Table
 from reportlib.document.breakdowns import values_over
 from reportlib.document.cells import range_cell
-from reportlib.document.context import Context, by_model, by_task, present
+from reportlib.document.context import Context
 from reportlib.document.forests import forest
 from reportlib.document.layout import MOST_FOREST_PANELS, MOST_ROWS, batches, grouped
 from reportlib.document.phrases import some
+from reportlib.document.picking import beside_runs, by_model, by_task, present
 from reportlib.document.tables import table
 from reportlib.metrics import METRICS
 from reportlib.notation import FLOAT_DIGITS, fixed, is_faithful, usual_decimals
@@ -26,17 +27,13 @@ def runs(context: Context) -> Iterator[Block]:
     repeated = by_task(model for model in context.audit.models if model.runs and not model.has_readers)
     for models in repeated:
         keys = present(PROFILES[models[0].task].compared, models)[:MOST_FOREST_PANELS]
-        yield _mean_and_sd_table(context, _with_those_of_one_run(context, models))
+        of_task = [model for model in context.labelled if model.task is models[0].task]
+        # Without those of one run, the best mean would seem to be the best result.
+        shown = {model.key for model in (*models, *beside_runs(of_task))}
+        yield _mean_and_sd_table(context, [model for model in of_task if model.key in shown])
         drawn = context.drawn(models)
         for batch in batches(drawn.models, MOST_ROWS):
             yield drawn.noted(_runs_figure(context, batch, keys))
-
-
-def _with_those_of_one_run(context: Context, repeated: Sequence[ModelResult]) -> list[ModelResult]:
-    """On the same data sets. Without them, the best mean would seem to be the best result."""
-    datasets = {model.dataset for model in repeated}
-    of_task = [model for model in context.audit.models if model.task is repeated[0].task and not model.has_readers]
-    return [model for model in of_task if model.runs or model.dataset in datasets]
 
 
 def _runs_figure(context: Context, models: Sequence[ModelResult], keys: Sequence[str]) -> Figure:

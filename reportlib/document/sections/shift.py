@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from reportlib.document.blocks import Block, Paragraph, Table, paragraph
-from reportlib.document.context import Context, present, tracked_measures
+from reportlib.document.context import Context
 from reportlib.document.layout import FEW, MOST_COLUMNS, MOST_NAMED, batches, grouped
 from reportlib.document.phrases import sentences
+from reportlib.document.picking import present, tracked_measures
 from reportlib.document.tables import UNDIVIDED, each_dataset, each_level, table
 from reportlib.notation import joined_few, number
 from reportlib.results.audit import Feature
@@ -51,7 +52,7 @@ def _shift_table(context: Context, models: Sequence[ModelResult], with_psi: bool
         PSI_CONVENTION if with_psi else "",
     ]
     title = f"Each other data set minus {context.audit.datasets[0]}{', and the PSI' if with_psi else ''}"
-    return table(context, "shift", title, records, notes=notes)
+    return table(context, "shift", title, records, sections=each_dataset(context), notes=notes)
 
 
 def _most_moved(context: Context) -> Paragraph:

@@ -6,15 +6,7 @@ from itertools import product
 from reportlib.document.blocks import Block, Cell, Heading, Table, bullets
 from reportlib.document.cells import sized, with_bands
 from reportlib.document.changes import changes
-from reportlib.document.context import (
-    Context,
-    answered_metrics,
-    by_dataset,
-    by_model,
-    by_task,
-    holds_the_mean,
-    is_binary,
-)
+from reportlib.document.context import Context
 from reportlib.document.drawn import featured_note
 from reportlib.document.judges import CORRECTED, raters_table
 from reportlib.document.layout import MOST_COLUMNS, MOST_ROWS
@@ -32,6 +24,7 @@ from reportlib.document.phrases import (
     sentences,
     threshold_phrase,
 )
+from reportlib.document.picking import answered_metrics, by_dataset, by_model, by_task, holds_the_mean, is_binary
 from reportlib.document.plots.facets import prevalence_of
 from reportlib.document.plots.overview import overview
 from reportlib.document.sections.gates import limits_tables, summary_has_limits
@@ -93,7 +86,7 @@ def _main_table(context: Context, models: Sequence[ModelResult]) -> Table:
     thinned = featured_note(context.in_main_table, context.labelled)
     notes = [
         thinned and f"{thinned} The tables of measures have all results.",
-        counting_note(context, models),
+        counting_note(context, models, keys),
         "All centres are taken together." if any(model.centres for model in models) else "",
         calls_note(context, models) if models[0].labels else _thresholds_note(context, models),
         SMALL_SAMPLE_NOTE if any(model.small_sample for model in models) else "",

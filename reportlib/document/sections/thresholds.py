@@ -6,10 +6,11 @@ from dataclasses import replace
 from reportlib.document.blocks import Block, Cell, ExploredModel, Explorer, Paragraph, Table, paragraph
 from reportlib.document.breakdowns import weakest_labels
 from reportlib.document.cells import numeric, range_cell, threshold_cell
-from reportlib.document.context import Context, by_model, with_curves
+from reportlib.document.context import Context
 from reportlib.document.layout import MOST_COLUMNS, batches
 from reportlib.document.notes import calls_note
 from reportlib.document.phrases import rule_label, run_noun, sentences, threshold_sign
+from reportlib.document.picking import by_model, with_curves
 from reportlib.document.plots.distributions import DISTRIBUTIONS, distribution_figures
 from reportlib.document.plots.facets import figures, prevalence_of
 from reportlib.document.plots.overview import is_in_overview

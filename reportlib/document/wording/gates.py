@@ -44,7 +44,7 @@ def describe_verdict(verdict: Verdict, bands: Mapping[str, float]) -> str:
         value, limit = _shown(worst.value, verdict, bands), _shown(verdict.limit, verdict, bands)
         message = f"{subject} {value} {signs[verdict.gate.comparison]} {limit}"
     unjudged = f"; {rows_not_judged(verdict.unjudged)}" if verdict.unjudged else ""
-    return message + _also_failing(verdict, worst) + unjudged
+    return message + also_failing(verdict, other_failures(verdict, worst)) + unjudged
 
 
 def rows_not_judged(rows: int) -> str:
@@ -52,36 +52,26 @@ def rows_not_judged(rows: int) -> str:
     return f"{counted(rows, f'{row_noun()} was', f'{row_noun().plural} were')} not judged"
 
 
-def describe_surest(verdict: Verdict, bands: Mapping[str, float], subject: str = "it") -> str:
-    """Such as: for site “North” it is 0.612."""
-    reading = verdict.surest
-    if reading.between and reading not in verdict.failing:  # the column's largest gap is another
-        subject = "one gap" if subject == "it" else subject.replace("the largest gap", "one gap")
+def describe_found(verdict: Verdict, reading: Reading, bands: Mapping[str, float]) -> str:
+    """What follows "the AUC is", such as: 0.612 for site “North”."""
+    place = _place(verdict, reading)
     if reading.value is None:
-        found = f"{subject} is undefined, as {why_undefined(reading)}"
-    else:
-        found = f"{subject} is {_shown(reading.value, verdict, bands)}"
-    if reading.cross_validated and reading.value is not None:
-        found += ", cross-validated"
+        return f"undefined{place}, as {why_undefined(reading)}"
+    found = _shown(reading.value, verdict, bands) + place
     if reading.between:
-        found += f", between “{reading.between[0]}” and “{reading.between[1]}”"
+        found += f", “{reading.between[0]}” against “{reading.between[1]}”"
+    return f"{found}, cross-validated" if reading.cross_validated else found
+
+
+def _place(verdict: Verdict, reading: Reading) -> str:
     if reading.level is not None:
         kind = reading.column or ("the label" if reading.is_label else "the class")
         is_small = reading.n is not None and reading.n < FEW_EVENTS
-        size = f" (only {counted(reading.n or 0, str(row_noun()), row_noun().plural)})" if is_small else ""
-        return f"for {kind} “{reading.level}”{size} {found}"
+        size = f", with only {counted(reading.n or 0, str(row_noun()), row_noun().plural)}" if is_small else ""
+        return f" for {kind} “{reading.level}”{size}"
     if reading.column is None:
-        return found
-    return f"for “{reading.column}” {found}" if verdict.gate.scope == "feature" else f"by {reading.column} {found}"
-
-
-def describe_failure(verdict: Verdict, bands: Mapping[str, float], is_brief: bool = False) -> str:
-    """What was found instead, to follow the rule in words."""
-    found = describe_surest(verdict, bands)
-    if is_brief and verdict.failing[1:]:
-        which = "worst" if verdict.surest == verdict.worst else "surest"
-        return f"{found} ({which} of {len(verdict.failing)} failures)"
-    return found + _also_failing(verdict, verdict.surest)
+        return ""
+    return f" for “{reading.column}”" if verdict.gate.scope == "feature" else f" by {reading.column}"
 
 
 def describe_reading(verdict: Verdict, bands: Mapping[str, float], limits: Sequence[float]) -> list[str]:
@@ -102,10 +92,13 @@ def why_undefined(reading: Reading) -> str | None:
     return reading.obstacle and in_chosen_nouns(reading.obstacle)
 
 
-def _also_failing(verdict: Verdict, told: Reading) -> str:
-    others = [
-        _other_part(verdict, one) for one in verdict.failing if (one.column, one.level) != (told.column, told.level)
-    ]
+def other_failures(verdict: Verdict, told: Reading) -> list[Reading]:
+    """Those in another level or column, the worst first."""
+    return [one for one in verdict.failing if (one.column, one.level) != (told.column, told.level)]
+
+
+def also_failing(verdict: Verdict, readings: Sequence[Reading]) -> str:
+    others = [_other_part(verdict, one) for one in readings]
     if not others:
         return ""
     unnamed = f" and {len(others) - MOST_OTHERS} more" if len(others) > MOST_OTHERS else ""

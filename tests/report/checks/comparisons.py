@@ -130,7 +130,7 @@ def margin_in_the_opening(study, model, margin, measure, reference, negation, na
     assert bool(negation) != is_non_inferior(study, (name, reference), key)
 
 
-@phrase(r"At a margin of # in ([^,]+), non-inferiority to @ is (shown|not shown) for @\.")
+@phrase(r"At a margin of # in ([^,]+), non-inferiority to @ is (shown|not shown) for @\b")
 def non_inferiority(study, model, margin, measure, reference, verdict, rival):
     key = key_of(measure)
     assert (margin, reference) == (study.config["margin"][key], study.config["reference"])

@@ -39,7 +39,7 @@ def verdicts(study):
 
 
 COMPARISONS = {"at least": ">=", "at most": "<=", "above": ">", "under": "<"}
-SCOPES = {"the largest gap between groups in ": "gap.", "the change from the baseline in ": "change."}
+SCOPES = {"the gap between groups in ": "gap.", "the change from the baseline in ": "change."}
 CLAUSE = (
     rf"(?:the (lower|upper) 95% bound of )?({'|'.join(SCOPES)})?(\w+|false positive rate) "
     rf"is ({'|'.join(COMPARISONS)}) (−?[\d.]*\d)"
@@ -61,10 +61,11 @@ def as_typed(clauses):
 def gates_failed(study, model, failed, total):
     passed = list(verdicts(study).values())
     assert (failed, total) == (passed.count(False), len(passed))
-    reasons = {
-        text for passage in study.page.passages for text in re.findall(r"(\w+ passes only if .+?), but", passage.text)
-    }
-    assert failed == len(reasons)
+    told = set()
+    for passage in study.page.passages:
+        for name, clauses in re.findall(r"For (\w+), (.+?\(must be .+?)(?:\. |$)", passage.text):
+            told.update((name, demand) for demand in re.findall(r"\(must be ([^;)]+)", clauses))
+    assert failed == len(told)
 
 
 @phrase(r"gates? passed\. For [\w ]+, (.+)\.$")
@@ -78,25 +79,20 @@ def passed_beside_failures(study, model, name, clauses):
     assert as_typed(clauses) == [rule for (whose, rule), passed in verdicts(study).items() if whose == name and passed]
 
 
-@phrase(r"@ passes only if (.+?), but (\D*)it is #(, cross-validated)?(?: \(worst of # failures\))?")
-def failed_gate(study, model, name, clause, place, value, cross_validated, failing):
-    (rule,), model = as_typed(clause), study.models[name]
-    assert not verdicts(study)[name, rule]
-    assert value == worst_reading(study, model, rule)
-    assert bool(cross_validated) == (model.is_tuned and "auc" not in rule)
-    if rule.startswith("group."):
-        column, level = re.match(r"for (\w+) “(.+)”", place).groups()
-        assert value == model.levels(column)[level][rule.split()[0].removeprefix("group.")].value
-    assert failing is None or failing.value > 1
-
-
 @phrase(
-    r"(?:For @,|;) ((?:for|by) \w+(?: “\w+”)? )?([^;.]+?) is #"
-    r"(?:, cross-validated|, between “\w+” and “\w+”)? \(must be (\D+ )#\)"
+    r"(?:For @,|;) ([^;.]+?) is #(?: (?:for|by) (\w+)(?: “(\w+)”|, “(\w+)” against “(\w+)”))?(, cross-validated)? "
+    r"\(must be (\D+ )#( in every group)?(?:; #(?: breakdowns)? fail)?\)"
 )
-def failed_gate_in_brief(study, model, name, place, subject, value, comparison, limit):
-    in_groups = " in every group" if "“" in (place or "") else ""
+def failed_gate(study, model, name, subject, value, column, level, higher, lower, cross_validated, *demand):
+    comparison, limit, in_groups, failing = demand
     model = study.models[name] if name else model
-    (rule,) = as_typed(f"{subject} is {comparison}{limit.text}{in_groups}")
+    (rule,) = as_typed(f"{subject} is {comparison}{limit.text}{in_groups or ''}")
+    key = rule.split()[0].rpartition(".")[2]
     assert not verdicts(study)[model.name, rule]
     assert value == worst_reading(study, model, rule)
+    assert bool(cross_validated) == (model.is_tuned and "auc" not in rule)
+    if level:
+        assert value == model.levels(column)[level][key].value
+    if higher:
+        assert value == model.levels(column)[higher][key].value - model.levels(column)[lower][key].value
+    assert failing is None or failing.value > 1
