@@ -88,17 +88,15 @@ def _assess(variables: Variables, entropy: float, name: str) -> tuple[Feature, t
 
 
 def _against(truth: Ints, variable: Variable, variables: Variables, name: str) -> Feature:
-    design = variables.design
+    design, classes = variables.design, _classes(variables)
     cuts: tuple[float, ...] = ()
     if variable.numbers is not None:
         missing = np.isnan(variable.numbers)
-        levels, cuts = _intervals(variable.numbers, missing, truth, variables)
+        table, cuts = _intervals(variable.numbers, missing, truth, variables)
     else:
         assert variable.codes is not None
-        missing, levels = variable.codes < 0, variable.codes.astype(np.int32) + 1
-    classes = _classes(variables)
-    cells = levels.astype(int) * classes + truth
-    table = design.sum_by(cells, (int(levels.max()) + 1) * classes).reshape(-1, classes)
+        missing, levels = variable.codes < 0, variable.codes.astype(int) + 1
+        table = design.sum_by(levels * classes + truth, (int(levels.max()) + 1) * classes).reshape(-1, classes)
     feature = Feature(
         name=name,
         kind="categorical" if variable.numbers is None else "numeric",
@@ -112,14 +110,14 @@ def _against(truth: Ints, variable: Variable, variables: Variables, name: str) -
     return replace(feature, gain=bits, gain_ratio=ratio)
 
 
-def _intervals(values: Floats, missing: Flags, truth: Ints, variables: Variables) -> tuple[Ints, tuple[float, ...]]:
-    """Each row's interval, with 0 for a missing value, and the cuts between the intervals."""
+def _intervals(values: Floats, missing: Flags, truth: Ints, variables: Variables) -> tuple[Floats, tuple[float, ...]]:
+    """Each class's mass among the missing values and then in each interval, and the cuts between the intervals."""
+    design, classes = variables.design, _classes(variables)
     known: Flags | slice = ~missing if missing.any() else slice(None)
-    cuts = information_gain.mdl_cuts(values[known], truth[known], _classes(variables), variables.design.take(known))
-    levels = (~missing).astype(np.min_scalar_type(len(cuts) + 1))
-    for cut in cuts:  # there are few, so this beats a search
-        levels += values >= cut
-    return levels, tuple(float(str(values.dtype.type(cut))) for cut in cuts)
+    lowest_values, table = information_gain.mdl_intervals(values[known], truth[known], classes, design.take(known))
+    of_missing = design.take(missing).sum_by(truth[missing], classes)
+    cuts = tuple(float(str(cut)) + 0.0 for cut in lowest_values[1:])  # adding 0 turns -0.0 into 0.0
+    return np.vstack((of_missing, table)), cuts
 
 
 def _is_like_an_id(feature: Feature, rows: int) -> bool:

@@ -24,7 +24,7 @@ from reportlib.data.tasks import merged_classes, present_classes
 from reportlib.data.where import identifies_people, printable_conditions
 from reportlib.errors import InputError, first_few, quoted
 from reportlib.notation import bound_text
-from reportlib.stats.arrays import Floats, Ints, in_parallel
+from reportlib.stats.arrays import Floats, Ints, in_parallel, mass_by_value
 from reportlib.stats.binning import SHARES, round_cuts
 from reportlib.stats.design import Design
 from reportlib.stats.ranking import at_precision
@@ -164,7 +164,7 @@ def _by_level(column: Column, variable: Variable, count: Floats | None, least_ro
 def _by_range(name: str, values: Floats, count: Floats | None, least_rows: int) -> tuple[Ints, Choices]:
     """A bin between each two cuts, and a last one for the blanks. A slice may take any run of the former."""
     is_blank = np.isnan(values)
-    distinct, rows = _distinct(values[~is_blank], None if count is None else count[~is_blank])
+    distinct, rows = mass_by_value(values[~is_blank], None if count is None else count[~is_blank])
     cuts = round_cuts(distinct, rows)
     codes = np.zeros(values.size, np.uint8)
     for cut in at_precision(cuts, values):  # there are few, so this beats a search
@@ -184,12 +184,3 @@ def _by_range(name: str, values: Floats, count: Floats | None, least_rows: int) 
     if is_blank.any() and distinct.size:
         choices[BinSpan(blank, blank + 1)] = Missing(name)
     return codes, choices
-
-
-def _distinct(values: Floats, count: Floats | None) -> tuple[Floats, Floats]:
-    """The values that occur, ascending, and how many rows have each."""
-    if count is None:
-        distinct, rows = np.unique(values, return_counts=True)
-        return distinct, rows.astype(float)
-    distinct, places = np.unique(values, return_inverse=True)
-    return distinct, np.bincount(places, count).astype(float)

@@ -137,6 +137,16 @@ def distinct(*values: NDArray[Scalar]) -> NDArray[Scalar]:
     return np.unique(np.concatenate(values))
 
 
+def mass_by_value(values: Floats, mass: Floats | None) -> tuple[Floats, Floats]:
+    """The values that occur, ascending, and the mass of each. Without `mass`, each row has a mass of 1."""
+    if mass is None:
+        occurring, rows = np.unique(values, return_counts=True)
+        return occurring, rows.astype(float)
+    ascending, order = sort_with_order(values)
+    starts = run_edges(ascending)[:-1]
+    return ascending[starts], np.add.reduceat(mass[order], starts, dtype=float)
+
+
 def renumbered(codes: Ints) -> tuple[Ints, Ints]:
     """The codes that occur, ascending, and each one's place among them."""
     if codes.max() > 4 * codes.size:  # counting is far quicker than sorting, while its array stays small

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from reportlib.stats.arrays import NOISE, TINY, Flags, Floats, Ints, run_edges, running_total, sort_with_order
+from reportlib.stats.arrays import NOISE, TINY, Flags, Floats, Ints, mass_by_value, run_edges, running_total
 from reportlib.stats.design import Design
 
 
@@ -24,31 +24,41 @@ def gain_and_ratio(table: Floats) -> tuple[float, float]:
     return (gain, gain / variable_entropy) if gain > NOISE else (0.0, 0.0)
 
 
-def mdl_cuts(values: Floats, truth: Ints, classes: int, design: Design) -> list[float]:
-    """Cut `values` by Fayyad and Irani's (1993) rule, and return the lowest value of each interval but the first.
+def mdl_intervals(values: Floats, truth: Ints, classes: int, design: Design) -> tuple[Floats, Floats]:
+    """Cut `values` by Fayyad and Irani's (1993) rule. Returns each interval's lowest value, and its mass by class.
 
     The cut with the most gain is made if it passes the test of minimum description length, and each part is then
     cut in the same way.
     """
     if not values.size:
-        return []
-    ascending, order = sort_with_order(values)
-    edges = run_edges(ascending)
-    distinct = edges.size - 1
-    cells = truth[order].astype(int) * distinct + np.repeat(np.arange(distinct), np.diff(edges))
-    # In effective rows, so that rescaling the weights changes no cut.
-    mass = None if design.mass is None else design.mass[order] * (design.size.rows / design.total)
-    by_value = np.bincount(cells, mass, classes * distinct).reshape(classes, distinct)
+        return values, np.zeros((0, classes))
+    ascending, by_value = _by_class_and_value(values, truth, classes, design)
     boundaries = _boundaries(by_value > 0)
     mass_below = np.array([running_total(of_class)[boundaries] for of_class in by_value])
-    cuts, stretches = [], [(0, boundaries.size - 1)]
+    mass_below *= design.size.rows / design.total  # in effective rows, so that rescaling the weights changes no cut
+    starts, stretches = [], [(0, boundaries.size - 1)]
     while stretches:
         start, stop = stretches.pop()
         place = _accepted_cut(mass_below[:, start : stop + 1])
-        if place is not None:
-            cuts.append(float(ascending[edges[boundaries[start + place]]]))
+        if place is None:
+            starts.append(boundaries[start])
+        else:
             stretches += [(start, start + place), (start + place, stop)]
-    return sorted(cuts)
+    starts.sort()
+    return ascending[starts], np.add.reduceat(by_value, starts, axis=1).T
+
+
+def _by_class_and_value(values: Floats, truth: Ints, classes: int, design: Design) -> tuple[Floats, Floats]:
+    """The distinct values, ascending, and each class's mass at each of them."""
+    members = (truth == number for number in range(classes))
+    of_classes = [mass_by_value(np.compress(rows, values), design.take(rows).mass) for rows in members]
+    # A stable sort only has to merge the classes' values, since each class's are in order.
+    merged = np.sort(np.concatenate([occurring for occurring, _ in of_classes]), kind="stable")
+    ascending = merged[run_edges(merged)[:-1]]
+    by_value = np.zeros((classes, ascending.size))
+    for of_class, (occurring, mass) in zip(by_value, of_classes, strict=True):
+        of_class[ascending.searchsorted(occurring)] = mass
+    return ascending, by_value
 
 
 def _boundaries(occurs: Flags) -> Ints:

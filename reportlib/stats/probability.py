@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from reportlib.stats.arrays import TINY, Floats, dot
+from reportlib.stats.arrays import TINY, Floats, dot, mass_by_value
 from reportlib.stats.design import Design, Size, bessel
 from reportlib.stats.estimate import ONE_CLASS, Estimate, Method, undefined
 from reportlib.stats.intervals import WIDEST_LOGIT, Intervals
@@ -69,8 +69,7 @@ def log_loss_of_logits(logits: Ranking, design: Design, intervals: Intervals) ->
 
 def expected_auc(probabilities: Ranking) -> float | None:
     """The AUC that these probabilities would have if they were right (van Klaveren et al. 2016)."""
-    risks, places = np.unique(probabilities.scores, return_inverse=True)
-    mass = probabilities.design.sum_by(places, risks.size)
+    risks, mass = mass_by_value(probabilities.scores, probabilities.design.mass)
     positives, negatives = mass * risks, mass * (1 - risks)
     pairs = positives.sum() * negatives.sum()
     return float(dot(positives, np.cumsum(negatives) - negatives / 2) / pairs) if pairs else None
