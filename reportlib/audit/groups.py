@@ -48,8 +48,7 @@ def with_groups(result: ModelResult, calls: OverRuns, groupings: Sequence[Groupi
     for grouping in groupings:
         disclosed = disclosed_levels(grouping, calls.design, settings.least_rows)
         measured = measure_levels(calls, disclosed, settings, _levels_to_fit(calls, disclosed, settings))
-        levels = [_with_shares(level, evidence, gap_rates, intervals) for level, evidence in measured]
-        levels = [_comparable(level, result) for level in levels]
+        levels = [_with_shares(level, evidence, result, gap_rates, intervals) for level, evidence in measured]
         grades = columns_cut_from_score(measured, grouping.ordered_columns)
         if settings.judges_impact and not grades:
             levels = _with_outcomes_by_score(levels, disclosed, calls, settings)
@@ -97,9 +96,10 @@ def measure_levels(
 ) -> list[tuple[GroupResult, TalliedPerformance]]:
     """The same measurement on each level's rows. Those whose numbers are in `to_fit` get calibration errors too."""
     column, count = disclosed.pooling.column, len(disclosed.levels)
+    with_fit, without_fit = (replace(settings, with_calibration_errors=wanted) for wanted in (True, False))
 
     def measure(number: int) -> TalliedPerformance:
-        of_level = replace(settings, with_calibration_errors=number in to_fit)
+        of_level = with_fit if number in to_fit else without_fit
         return calls.measure(disclosed.levels[number].rows, of_level.starting_part("level", number, count))
 
     measured = over_parts(measure, range(count), calls.design.length)
@@ -117,9 +117,12 @@ def measure_levels(
 
 
 def _with_shares(
-    level: GroupResult, measured: TalliedPerformance, rates: Sequence[str], intervals: Intervals
+    level: GroupResult, measured: TalliedPerformance, whole: Performance, rates: Sequence[str], intervals: Intervals
 ) -> GroupResult:
-    """With the mean over the runs of each measure that every run has."""
+    """With the mean over the runs of each measure that every run has.
+
+    A mean over fewer classes than the `whole` has is left out, so that it takes part in no gap.
+    """
     by_run: dict[str, list[Share | None]] = {
         "auc": [run.auc for run in measured.of_scores],
         "mean_probability": [run.mean_probability for run in measured.of_scores],
@@ -129,7 +132,9 @@ def _with_shares(
         tallies = measured.selections if key == "selection_rate" else measured.tallies
         by_run[key] = [share_of(run, above, below, intervals) if run.mass(below) else None for run in tallies]
     shares = {
-        key: mean_share(list(filter(None, runs)), intervals) for key, runs in by_run.items() if runs and all(runs)
+        key: mean_share(list(filter(None, runs)), intervals)
+        for key, runs in by_run.items()
+        if runs and all(runs) and level.averages_alike(key, whole)
     }
     mean_probability = shares["mean_probability"].value if "mean_probability" in shares else None
     expected = [run.expected_auc for run in measured.of_scores if run.expected_auc is not None]
@@ -151,13 +156,6 @@ def _with_outcomes_by_score(
     }
     bins = outcomes_by_score(run.sample, rows, settings)
     return [replace(level, by_score=bins.get(level.level, ())) for level in levels]
-
-
-def _comparable(level: GroupResult, whole: Performance) -> GroupResult:
-    """A mean over fewer classes than the model has takes part in no gap."""
-    return replace(
-        level, shares={key: share for key, share in level.shares.items() if level.averages_alike(key, whole)}
-    )
 
 
 def _largest_gaps(levels: Sequence[GroupResult], keys: Sequence[str], intervals: Intervals) -> Iterator[Gap]:
