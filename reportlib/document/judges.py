@@ -24,8 +24,9 @@ def raters_paragraph(context: Context, model: ModelResult) -> Iterator[Paragraph
         return
     low, high = raters.difference.bounds
     standing = "is clearly above" if low > 0 else "is clearly below" if high < 0 else "cannot be told apart from"
+    whose = f"{model.name}’s" if len(by_model(context.labelled)) > 1 else "Its"
     text = (
-        f"Its agreement with the {raters.raters} raters, {percent(raters.model_agreement.value or 0)}, {standing} "
+        f"{whose} agreement with the {raters.raters} raters, {percent(raters.model_agreement.value or 0)}, {standing} "
         f"theirs with each other, {percent(raters.agreement.value)}; the difference is {signed(raters.difference)}."
     )
     if any(context.subject(claim) is model for claim in context.claims(RatersDisagree)):

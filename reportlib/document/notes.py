@@ -85,7 +85,7 @@ def _correction_note(context: Context, models: Sequence[ModelResult]) -> str:
         return ""
     note = f"The correction assumes the error rates of {joined(checked_on)} for all the {context.units} here."
     if any(model.abstains for model in context.labelled):
-        note += " Its false positive rate counts only real calls, and so can be under 1 − specificity."
+        note += " Unlike the specificity shown, it takes only real calls as false positives."
     return note
 
 

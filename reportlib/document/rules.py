@@ -29,7 +29,7 @@ SUBJECTS = {
     "gap": "the gap between groups in {}",
     "ratio": "the ratio of {} to the reference group’s",
     **dict.fromkeys(("change", "change.class", "change.group"), "the change from {changed_from} in {}"),
-    "shift": "the change from the first data set in {}",
+    "shift": "the change from {first} in {}",
     "pooled": "the pooled {}",
 }
 PLACES = {
@@ -71,7 +71,8 @@ def describe_rule(context: Context, gate: Gate) -> Rule:
     noun = _noun(context, gate)
     if gate.scope.endswith("class") and gate.metric in OF_A_CLASS:
         noun = OF_A_CLASS[gate.metric].lower()
-    subject = SUBJECTS.get(gate.scope, "{}").format(noun, changed_from=context.changed_from)
+    first = context.audit.datasets[0] if context.audit.datasets else "the first data set"
+    subject = SUBJECTS.get(gate.scope, "{}").format(noun, changed_from=context.changed_from, first=first)
     if gate.is_on_impact:
         by = f" (by the share not {context.words.flagged})" if context.config.adverse else ""
         subject = f"the impact ratio{by}"
@@ -84,7 +85,7 @@ def describe_rule(context: Context, gate: Gate) -> Rule:
     place = "for every label" if context.is_multilabel and gate.scope.endswith("class") else PLACES.get(gate.scope, "")
     if gate.metric == "jeffreys_p":
         owners = owners_of_grades(context)
-        place = f"in every grade of {owners}" if owners else "in every grade"
+        place = f"in every grade cut from the scores of {owners}" if owners else "in every grade"
     return Rule(subject, f"{demand} {place}" if place else demand)
 
 

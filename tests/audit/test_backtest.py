@@ -138,7 +138,7 @@ def test_a_grade_is_a_finding_once_all_the_tests_are_allowed_for(bad, models):
 def test_a_grade_that_fails_is_no_gap_in_error_rates():
     text = all_text(config(loans([2000] * 4, [2000] * 4), preset="credit"))
     assert "fails the Jeffreys test" in text
-    assert "there are findings by grade" in text
+    assert "for a finding are by grade" in text
     assert "more than chance explains" not in text
 
 

@@ -112,7 +112,7 @@ def test_a_fairness_audit_says_what_it_takes_a_flag_for_and_which_gates_passed(t
         "gates": ["ratio.selection_rate >= 0.8", "auc >= 0.6"],
     }
     text = page_of(config, tmp_path).text
-    assert "there are findings by sex." in text
+    assert "for a finding are by sex." in text
     assert "The impact ratio is a level’s selection rate over" in text and "flagged" not in text
     assert "For m, AUC is at least 0.6." in text
     assert "Calibration by sex" not in text

@@ -170,4 +170,6 @@ def test_the_page_says_why_the_correction_does_not_follow_from_specificity(refus
     checked = verdicts(200)
     checked.loc[checked.index < refusals, "call"] = "unsure"
     model = {"predicted": "call"} | ({"abstain": "unsure"} if refusals else {})
-    assert ("can be under 1 − specificity" in page_text(config(checked, verdicts(300), model=model))) == bool(refusals)
+    assert ("only real calls as false positives" in page_text(config(checked, verdicts(300), model=model))) == bool(
+        refusals
+    )

@@ -167,7 +167,7 @@ def test_the_change_in_gini_is_twice_that_in_auc():
     _, of_gini, of_auc, *_ = shift.rows[1]
     assert of_gini.value == pytest.approx(gini(NOW, "pd") - gini(THEN, "pd"))
     assert (of_gini.low, of_gini.high) == pytest.approx((2 * of_auc.low, 2 * of_auc.high))
-    assert "its Gini goes from" in all_text(CREDIT)
+    assert "At worst, the Gini of C" in all_text(CREDIT)
 
 
 def test_a_ratio_may_round_to_1_inside_its_interval():
@@ -263,9 +263,9 @@ def test_the_calibration_band_does_not_flare_where_no_loan_is_bad(has_no_events_
 def test_the_opening_names_who_passed_and_the_limits_say_whose_grades_they_are():
     rival = CREDIT["models"][1] | {"gates": ["gini >= 0.99"]}
     config = CREDIT | {"gates": ["group.jeffreys_p >= 0.0000001"], "models": [CREDIT["models"][0], rival]}
-    assert "Champion failed none." in all_text(config)
+    assert "Champion passed all its gates." in all_text(config)
     assert "The grades are those of Champion for every model." in table(config, "gates").note
-    assert "must be at least 0.99 in every grade of Champion" in all_text(
+    assert "must be at least 0.99 in every grade cut from the scores of Champion" in all_text(
         CREDIT | {"gates": ["group.jeffreys_p >= 0.99"]}
     )
 

@@ -85,7 +85,7 @@ def test_the_opening_says_that_a_refusal_counts_as_an_error():
     assert "“B” rows are wrongly selected or unanswered more often" in text and "wrongly selected more" not in text
 
 
-@pytest.mark.parametrize(("unfair", "of_others"), [(1, "No gap is shown by race"), (4, "further gaps by sex")])
+@pytest.mark.parametrize(("unfair", "of_others"), [(1, "No gap is shown by race"), (4, ". For skewed")])
 def test_of_many_models_the_overview_draws_the_gap_that_the_opening_tells_of(unfair, of_others):
     config = audit([100] * 4, groups=["race", "sex"])
     data = config["file"]
@@ -139,18 +139,19 @@ def with_a_tiny_race(**keys):
 
 
 @pytest.mark.parametrize(
-    ("gate", "told", "worst"),
+    ("gate", "told", "others", "worst"),
     [
-        ("ratio.fpr <= 1.25", "is 4.000 for race “B” (must be at most 1.25 in every group; 2 fail)", 8),
-        ("group.fpr <= 0.2", "is 0.400 for race “B” (must be at most 0.2 in every group; 2 fail)", 0.8),
-        ("group.fpr <= 0.5", "is 0.800 for race “C”, with only 12 rows (must be at most 0.5 in every group)", 0.8),
-        ("group.selection_rate <= 0.5", "is 0.550 for race “B” (must be at most 0.5 in every group; 2 fail)", 10 / 12),
-        ("gap.selection_rate <= 0.1", "is 0.150 by race, “B” against “A” (must be at most 0.1)", 10 / 12 - 0.4),
+        ("ratio.fpr <= 1.25", "4.000 for race “B” (must", "the worst of 2 breaches is 8.000)", 8),
+        ("group.fpr <= 0.2", "0.400 for race “B” (must", "the worst of 2 breaches is 0.800)", 0.8),
+        ("group.fpr <= 0.5", "0.800 for race “C”, with only 12 rows (must", "0.5 in every group)", 0.8),
+        ("group.selection_rate <= 0.5", "0.550 for race “B” (must", "the worst of 2 breaches is 0.833)", 10 / 12),
+        ("gap.selection_rate <= 0.1", "0.150 by race, with “B” above “A”", "the worst is 0.433)", 10 / 12 - 0.4),
     ],
 )
-def test_a_failed_gate_leads_with_the_group_that_fails_most_surely(gate, told, worst):
+def test_a_failed_gate_leads_with_the_group_that_fails_most_surely(gate, told, others, worst):
     config = with_a_tiny_race(gates=[gate], reference_levels={"race": "A"})
-    assert told in opening(config)
+    text = opening(config)
+    assert f"is {told}" in text and others in text
     assert reportlib.build(config).gates[0].verdict.worst.value == pytest.approx(worst)
 
 
@@ -170,4 +171,4 @@ def test_both_levels_of_a_gap_that_fails_a_gate_are_marked():
 
 def test_further_gaps_come_with_their_size():
     text = " ".join(leads(audit([100, 200, 400, 500], groups=["race", "sex"])))
-    assert "There are further gaps by sex; the surest is 0.100, in being wrongly selected." in text
+    assert "By sex, “m” ones are wrongly selected more often than “f” ones, by 0.100." in text

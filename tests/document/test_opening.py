@@ -47,8 +47,23 @@ def test_each_failed_gate_is_named_first_with_its_number():
 def test_the_worst_failure_of_a_gate_gives_the_number():
     data = cases(0)
     text = opening(config(data, models=TWO_MODELS, gates=["auc >= 0.99"], watch=["n >= 500", "tpr >= 0.99"]))
-    assert f"For old, AUC is {roc_auc_score(data.y, data.b):.3f} (must be at least 0.99). new fails too." in text
-    assert "To watch. The table of limits has amber for new and old." in text
+    assert (
+        f"For old, AUC is {roc_auc_score(data.y, data.b):.3f} (must be at least 0.99). new also breaches 1 gate."
+        in text
+    )
+    assert "To watch. The table of limits also has 4 results in amber." in text
+
+
+def test_the_opening_accounts_for_every_failure_and_calls_none_a_breach_that_was_not_measured():
+    data = pd.concat([cases(0, part="test"), cases(1, part="live").assign(y=None)])
+    datasets = [{"name": "test", "where": {"part": "test"}}, {"name": "live", "where": {"part": "live"}}]
+    datasets[1]["labelled"] = False
+    keys = config(data, models=TWO_MODELS, datasets=datasets)
+    text = opening(keys | {"gates": ["auc >= 0.99", "tpr >= 0.99"]}).partition("On test")[0]
+    counts = re.findall(r"(\d+) (?:more )?gates?(?! failed)\b", text)
+    assert text.startswith("8 of 8 gates failed.") and text.count("(must be") + sum(map(int, counts)) == 8
+    assert "For new on live and old on live, 4 more gates could not be judged." in text
+    assert "fail" not in opening(keys | {"watch": ["auc >= 0.99"]})
 
 
 def test_a_margin_is_the_question():

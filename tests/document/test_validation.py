@@ -71,7 +71,7 @@ def test_the_section_on_groups_says_by_which_columns_there_are_findings():
     patients["skewed"] = expit(LOG_ODDS + 2 * (patients["sex"] == "male"))
     for score, is_found in (("plain", False), ("skewed", True)):
         text = all_text(config(file=patients, groups=["sex"], models=[{"name": "A", "score": score}], apparent=False))
-        assert ("there are findings by sex." in text) == is_found
+        assert ("for a finding are by sex." in text) == is_found
 
 
 @pytest.mark.parametrize("apparent", [True, False])

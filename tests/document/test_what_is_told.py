@@ -48,7 +48,7 @@ def test_a_tiny_group_that_fails_a_gate_does_not_hide_a_large_one():
     rows = pd.DataFrame(cells, columns=["race", "hired", "n"])
     config = {"preset": "fairness", "adverse": False, "file": rows, "labelled": False, "count": "n", "groups": "race"}
     config["models"] = [{"name": "m", "predicted": "hired"}]
-    assert "is 0.583 for race “B” (must be at least 0.8 in every group; 2 fail)" in opening(
+    assert "is 0.583 for race “B” (must be at least 0.8 in every group; the worst of 2 breaches is 0.455)" in opening(
         config | {"gates": "ratio.selection_rate >= 0.8"}
     )
     text = opening(config | {"gates": "ratio.selection_rate >= 0.5"})
@@ -112,7 +112,8 @@ def test_being_flagged_is_named_by_its_class_and_further_failures_repeat_no_numb
     rows = pd.DataFrame([*cells, ("C", "deny", 300), ("C", "grant", 700)], columns=["race", "decision", "n"])
     config = {"preset": "fairness", "adverse": True, "file": rows, "labelled": False, "count": "n", "groups": "race"}
     config |= {"positive": "deny", "gates": "ratio.selection_rate >= 0.8"}
-    _, text = built(config | {"models": [{"name": "m", "predicted": "decision"}]})
+    config |= {"models": [{"name": "m", "predicted": "decision"}], "sections": ["summary"]}
+    _, text = built(config)
     assert "“B” rows are flagged as “deny” more often than “A” ones" in text
     further = text.split("### Further failures")[1].split("##")[0]
     assert f"{700 / 900:.3f} for race “C”" in further and f"{600 / 900:.3f}" not in further

@@ -108,6 +108,8 @@ def check_cells(expected, table):
     for entry in sorted(on_page, key=lambda entry: -len(entry.headings)):  # "Macro F1" picks before "F1"
         after = latest.get(entry.headings, -1)
         place = next((at for at, other in unclaimed.items() if at > after and is_same_cell(entry, other)), None)
+        if place is None and entry.words == ["–"]:
+            continue  # a turned table has no row for a measure that does not apply
         assert place is not None, f"Table {table.number} lacks {entry}"
         latest[entry.headings] = place
         del unclaimed[place]

@@ -18,7 +18,7 @@ from reportlib.document.vocabulary import chosen_words, model_noun
 from reportlib.document.wording.advice import advice_on
 from reportlib.document.wording.findings import describe
 from reportlib.notation import joined, joined_few, number, with_interval
-from reportlib.results.claims import GroupsCompared
+from reportlib.results.claims import ClearGap, GroupsCompared
 from reportlib.results.findings import Finding, GroupGap, LowImpactRatio
 from reportlib.results.model import ModelResult
 from reportlib.results.records import By, Record, breakdown_of, breakdowns, clear_gaps, level_of, measured
@@ -127,22 +127,35 @@ def _surest_first(every: Sequence[GroupsCompared]) -> list[GroupsCompared]:
 
 
 def _of_the_others(context: Context, surest: GroupsCompared, others: Sequence[GroupsCompared]) -> str:
-    with_gaps = list(dict.fromkeys(claim.column or "" for claim in others if claim.gaps))
+    with_gaps = [claim for claim in others if claim.gaps]
     if with_gaps:
-        gap = max((gap for claim in others for gap in claim.gaps), key=lambda gap: gap.difference.low or 0)
-        size = f"{number(gap.difference.value)}, in being {_outcome(gap.metric, context.audit.models)}"
-        return f"There are further gaps by {joined_few(with_gaps, FEW)}; the surest is {size}."
+        claim, *rest = with_gaps
+        gap = max(claim.gaps, key=lambda gap: gap.difference.low or 0)
+        more, less = _more_and_less(gap)
+        outcome = _outcome(gap.metric, [context.subject(claim)])
+        is_of_another = context.subject(claim) is not context.subject(surest)
+        whose = f"For {context.label(context.subject(claim))}, by" if is_of_another else "By"
+        return sentences(
+            f"{whose} {claim.column}, “{more}” ones are {outcome} more often than “{less}” ones, by "
+            f"{number(gap.difference.value)}.",
+            "There are further gaps." if rest else "",
+        )
     if not context.audit.passed:  # a gate may have failed by the very columns that show no sure gap
         return ""
     columns = list(dict.fromkeys(claim.column or "" for claim in others if claim.column != surest.column))
     return f"No gap is shown by {joined_few(columns, FEW, 'or')} alone." if columns else ""
 
 
+def _more_and_less(gap: ClearGap) -> tuple[str, str]:
+    """The levels that have the outcome more and less often. That of sensitivity is being missed."""
+    return (gap.lower, gap.higher) if gap.metric == "tpr" else (gap.higher, gap.lower)
+
+
 def _gaps_in_words(context: Context, claim: GroupsCompared) -> str:
     models = [context.subject(claim)]
     by_pair: dict[tuple[str, str], list[str]] = {}
     for gap in claim.gaps:
-        more, less = (gap.lower, gap.higher) if gap.metric == "tpr" else (gap.higher, gap.lower)
+        more, less = _more_and_less(gap)
         clauses = by_pair.setdefault((more, less), [])
         than = "" if clauses else f" than “{less}” ones"
         outcome = flagged_as(models[0]) if gap.metric == "selection_rate" else _outcome(gap.metric, models)

@@ -7,7 +7,7 @@ from reportlib.document.blocks import Paragraph, bold, paragraph
 from reportlib.document.context import Context
 from reportlib.document.layout import FEW, grouped
 from reportlib.document.opening.gates import told_first
-from reportlib.document.opening.leader import NOTABLE_SHORTFALL
+from reportlib.document.opening.leader import NOTABLE_SHORTFALL, holds_zero
 from reportlib.document.phrases import capitalised, measure_name, signed
 from reportlib.document.picking import by_model
 from reportlib.document.verdicts import leader, non_inferiority_verdict
@@ -63,13 +63,12 @@ def from_first_dataset(context: Context, told: Collection[Key], has_room: bool) 
         return
     first, later, key = of_each_model[worst.key.model][0], context.result(worst), worst.measure
     before, after = (number(result.metrics[key].value, context.edges(key)) for result in (first, later))
-    shift = "smallest rise" if (worst.estimate.value or 0) > 0 else "least favourable shift"
-    whose = "Its" if len(of_each_model) == 1 else f"{worst.model} has the {shift}: its"
-    if len(of_each_model) == 1 and len(shifts) > 1:
-        whose = "At worst, its"
+    measure, change = measure_name(later, key), worst.estimate
+    subject = f"its {measure}" if len(of_each_model) == 1 else f"the {measure} of {worst.model}"
+    doubt = ", which may be chance" if holds_zero(change) else ""
     yield paragraph(
-        f"{whose} {measure_name(later, key)} goes from {before} on {first.dataset} to {after} on {later.dataset}, a "
-        f"difference of {signed(worst.estimate)}.",
+        f"{capitalised(subject) if len(shifts) == 1 else f'At worst, {subject}'} goes from {before} on {first.dataset} "
+        f"to {after} on {later.dataset}, a difference of {signed(change)}{doubt}.",
         role="lead",
         records=[worst],
     )

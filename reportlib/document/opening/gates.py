@@ -1,6 +1,6 @@
 """Whether the gates passed, and why any failed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from reportlib.document.blocks import Block, Heading, Paragraph, bold, bullets, paragraph
 from reportlib.document.context import Context
@@ -8,12 +8,21 @@ from reportlib.document.layout import FEW, grouped
 from reportlib.document.phrases import capitalised, sentences
 from reportlib.document.picking import by_model
 from reportlib.document.rules import describe_rule
-from reportlib.document.verdicts import MOST_NAMES
-from reportlib.document.wording.gates import also_failing, describe_found, other_failures, rows_not_judged
+from reportlib.document.wording.gates import (
+    also_failing,
+    describe_found,
+    describe_worst,
+    other_failures,
+    rows_not_judged,
+)
+from reportlib.errors import counted
 from reportlib.notation import joined, joined_few
 from reportlib.results.audit import StatedGate
 from reportlib.results.gates import Reading
 from reportlib.results.model import Key
+
+MOST_TOLD = 4  # rules whose failure the opening gives a number for
+MARKED_IN_GROUPS = ("group", "ratio", "gap")  # the scopes whose failing levels the tables of groups mark
 
 
 def gates_verdicts(context: Context) -> Iterator[Paragraph]:
@@ -29,8 +38,8 @@ def gates_verdicts(context: Context) -> Iterator[Paragraph]:
         rules = "" if context.shows("gates") and not has_limits else f" {_rules(context, gates)}"
         yield paragraph(bold(verdict), rules, role="passed")
     if to_watch and failed:
-        names = joined_few([str(key) for key in grouped(to_watch, _key)], FEW)
-        yield paragraph(bold("To watch."), f" The table of limits has amber for {names}.", role="lead")
+        amber = f" The table of limits also has {counted(len(to_watch), 'result')} in amber."
+        yield paragraph(bold("To watch."), amber, role="lead")
     elif to_watch:
         yield paragraph(bold("To watch."), f" {_in_brief(context, to_watch)}", role="lead")
 
@@ -38,24 +47,40 @@ def gates_verdicts(context: Context) -> Iterator[Paragraph]:
 def _who_passed(gates: Sequence[StatedGate]) -> str:
     of_each_model = grouped(gates, lambda gate: gate.model)
     names = [name for name, own in of_each_model.items() if all(gate.passed for gate in own)]
-    return f"{joined_few(names, FEW)} failed none." if names else ""
+    return f"{joined_few(names, FEW)} passed all {'their' if names[1:] else 'its'} gates." if names else ""
 
 
 def told_first(context: Context, rules: Sequence[StatedGate]) -> list[StatedGate]:
     """The failures that the opening gives a number for: the widest miss of each of the first few rules."""
     failed = sorted((gate for gate in rules if not gate.passed), key=lambda gate: _is_apparent(context, gate))
-    of_each_rule = list(grouped(failed, lambda gate: gate.verdict.gate).values())[:MOST_NAMES]
+    of_each_rule = list(grouped(failed, lambda gate: gate.verdict.gate).values())[:MOST_TOLD]
     return [min(alike, key=lambda gate: (_is_apparent(context, gate), -_miss(gate))) for alike in of_each_rule]
 
 
 def _in_brief(context: Context, failed: Sequence[StatedGate]) -> str:
-    """A sentence for each result whose failures are told, and one that names the other results."""
-    told = grouped(told_first(context, failed), _key)
-    texts = [f"For {key}, {'; '.join(_surest(context, gate) for gate in own)}." for key, own in told.items()]
-    others = [str(key) for key in grouped(failed, _key) if key not in told]
-    if others:
-        texts.append(f"{joined_few(others, FEW)} {'fail' if len(others) > 1 else 'fails'} too.")
+    """A sentence for each result whose failures are told. It accounts for all the others, so as not to seem whole."""
+    told = told_first(context, failed)
+    untold = [gate for gate in failed if gate not in told]
+    unjudged = [gate for gate in untold if gate.verdict.worst.value is None]
+    breaches = grouped((gate for gate in untold if gate not in unjudged), _key)
+    noun = "limit" if failed[0].verdict.gate.only_warns else "gate"
+    texts = []
+    for key, own in grouped(told, _key).items():
+        clauses = [_surest(context, gate) for gate in own]
+        if key in breaches:
+            clauses.append(f"and it breaches {counted(len(breaches.pop(key)), f'more {noun}')}")
+        texts.append(f"For {key}, {'; '.join(clauses)}.")
+    if breaches:
+        verb = "breach" if len(breaches) > 1 else "breaches"
+        texts.append(f"{_named(breaches)} also {verb} {counted(sum(map(len, breaches.values())), noun)}.")
+    if unjudged:
+        count = counted(len(unjudged), f"more {noun}")
+        texts.append(f"For {_named(grouped(unjudged, _key))}, {count} could not be judged.")
     return sentences(*texts)
+
+
+def _named(results: Iterable[Key]) -> str:
+    return joined_few([str(key) for key in results], FEW)
 
 
 def _is_apparent(context: Context, gate: StatedGate) -> bool:
@@ -72,9 +97,7 @@ def _key(rule: StatedGate) -> Key:
 
 
 def _surest(context: Context, gate: StatedGate) -> str:
-    """With the number of levels that fail, if they are several."""
-    count, what = len(gate.verdict.failing), " breakdowns" if gate.verdict.gate.scope == "gap" else ""
-    return _shortfall(context, gate, gate.verdict.surest, f"; {count:,}{what} fail" if count > 1 else "")
+    return _shortfall(context, gate, gate.verdict.surest, describe_worst(gate.verdict, context.audit.bands))
 
 
 def _shortfall(context: Context, gate: StatedGate, reading: Reading, remark: str = "") -> str:
@@ -89,7 +112,9 @@ def gates_in_full(context: Context) -> Iterator[Block]:
     if context.shows("gates") or context.audit.watch or context.audit.passed:
         return
     gates = context.audit.gates
-    yield from _listed(context, "Further failures", gates, level=2, told=told_first(context, gates))
+    told = told_first(context, gates)
+    marked = [gate for gate in told if gate.verdict.gate.scope in MARKED_IN_GROUPS and context.shows("groups")]
+    yield from _listed(context, "Further failures", [gate for gate in gates if gate not in marked], level=2, told=told)
     passed = [gate for gate in gates if gate.passed]
     if passed:
         yield Heading("Passed gates", 2)

@@ -80,7 +80,7 @@ def _standing_with_lead(context: Context, model: ModelResult, pairs: Sequence[Co
     pair = next((pair for pair in pairs if pair.b == rival and key in pair.metrics), None)
     is_flattered = key != "auc" and any(one.cross_validated for one in context.labelled)
     # An interval that is not adjusted for the other pairs would seem to contradict a lead that is not clear.
-    if pair is None or is_flattered or (key not in pair.ahead and not _holds_zero(pair.metrics[key])):
+    if pair is None or is_flattered or (key not in pair.ahead and not holds_zero(pair.metrics[key])):
         return standing(context, model), []
     lead = signed(pair.metrics[key])
     if len(by_model(context.labelled)) == 2:
@@ -88,7 +88,7 @@ def _standing_with_lead(context: Context, model: ModelResult, pairs: Sequence[Co
     return standing(context, model, remark=f"; the difference from {rival} is {lead}"), differences([pair], [key])
 
 
-def _holds_zero(difference: Estimate) -> bool:
+def holds_zero(difference: Estimate) -> bool:
     return difference.low is not None and difference.low <= 0 <= difference.bounds[1]
 
 

@@ -200,5 +200,8 @@ def _introduction(context: Context, models: Sequence[ModelResult], tables: Seque
         in_main_part = {level_of(one).column for built in tables if not built.folded for one in records_of(built)}
         is_elsewhere = bool(in_main_part) and context.in_main_part("groups") and in_main_part.isdisjoint(columns)
         where = ", which the supplement tabulates" if is_elsewhere else ""
-        found = f"With all the comparisons allowed for, there are findings by {joined(list(columns))}{where}."
+        found = (
+            "With all the comparisons allowed for, the differences that are both large and sure enough for a finding "
+            f"are by {joined(list(columns))}{where}."
+        )
     return paragraph(sentences(rule, found), judged=[GroupGap])

@@ -59,8 +59,17 @@ def describe_found(verdict: Verdict, reading: Reading, bands: Mapping[str, float
         return f"undefined{place}, as {why_undefined(reading)}"
     found = _shown(reading.value, verdict, bands) + place
     if reading.between:
-        found += f", “{reading.between[0]}” against “{reading.between[1]}”"
+        found += f", with “{reading.between[0]}” above “{reading.between[1]}”"
     return f"{found}, cross-validated" if reading.cross_validated else found
+
+
+def describe_worst(verdict: Verdict, bands: Mapping[str, float]) -> str:
+    """A clause to follow the surest failure, if that is not the only one."""
+    worst, count = verdict.worst, len(verdict.failing)
+    clause = f"; the worst of {count:,} breaches" if count > 1 else "; the worst"
+    if worst.value is not None and worst.value != verdict.surest.value:
+        return f"{clause} is {_shown(worst.value, verdict, bands)}"
+    return clause if count > 1 else ""
 
 
 def _place(verdict: Verdict, reading: Reading) -> str:

@@ -68,6 +68,12 @@ def gates_failed(study, model, failed, total):
     assert failed == len(told)
 
 
+@phrase(r"For @, ((?:(?!\. ).)+); and it breaches # more gates?")
+def untold_failures(study, model, name, clauses, untold):
+    failed = sum(not passed for (whose, _), passed in verdicts(study).items() if whose == name)
+    assert untold == failed - clauses.count("(must be")
+
+
 @phrase(r"gates? passed\. For [\w ]+, (.+)\.$")
 def gates_passed(study, model, clauses):
     assert all(verdicts(study).values())
@@ -80,8 +86,8 @@ def passed_beside_failures(study, model, name, clauses):
 
 
 @phrase(
-    r"(?:For @,|;) ([^;.]+?) is #(?: (?:for|by) (\w+)(?: “(\w+)”|, “(\w+)” against “(\w+)”))?(, cross-validated)? "
-    r"\(must be (\D+ )#( in every group)?(?:; #(?: breakdowns)? fail)?\)"
+    r"(?:For @,|;) ([^;.]+?) is #(?: (?:for|by) (\w+)(?: “(\w+)”|, with “(\w+)” above “(\w+)”))?(, cross-validated)? "
+    r"\(must be (\D+ )#( in every group)?(?:; the worst of # breaches)?\)"
 )
 def failed_gate(study, model, name, subject, value, column, level, higher, lower, cross_validated, *demand):
     comparison, limit, in_groups, failing = demand
