@@ -96,10 +96,9 @@ def measure_levels(
 ) -> list[tuple[GroupResult, TalliedPerformance]]:
     """The same measurement on each level's rows. Those whose numbers are in `to_fit` get calibration errors too."""
     column, count = disclosed.pooling.column, len(disclosed.levels)
-    with_fit, without_fit = (replace(settings, with_calibration_errors=wanted) for wanted in (True, False))
 
     def measure(number: int) -> TalliedPerformance:
-        of_level = with_fit if number in to_fit else without_fit
+        of_level = replace(settings, with_calibration_errors=number in to_fit)
         return calls.measure(disclosed.levels[number].rows, of_level.starting_part("level", number, count))
 
     measured = over_parts(measure, range(count), calls.design.length)
@@ -119,10 +118,7 @@ def measure_levels(
 def _with_shares(
     level: GroupResult, measured: TalliedPerformance, whole: Performance, rates: Sequence[str], intervals: Intervals
 ) -> GroupResult:
-    """With the mean over the runs of each measure that every run has.
-
-    A mean over fewer classes than the `whole` has is left out, so that it takes part in no gap.
-    """
+    """With the mean over the runs of each measure that every run has, unless it averages fewer classes than `whole`."""
     by_run: dict[str, list[Share | None]] = {
         "auc": [run.auc for run in measured.of_scores],
         "mean_probability": [run.mean_probability for run in measured.of_scores],

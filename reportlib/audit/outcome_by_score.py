@@ -2,11 +2,9 @@
 
 from collections.abc import Mapping
 
-import numpy as np
-
 from reportlib.audit.settings import Settings
 from reportlib.data.sample import Binary, Sample
-from reportlib.stats.arrays import Ints
+from reportlib.stats.arrays import Ints, mass_by_value
 from reportlib.stats.binning import round_cuts
 from reportlib.stats.ranking import at_precision, rank
 from reportlib.stats.reliability import ROWS_PER_CALIBRATION_BIN, CalibrationBin, calibration_bins, without_small_bins
@@ -19,8 +17,8 @@ def outcomes_by_score(
     task, design = sample.task, sample.design
     if task.score is None or not levels:
         return {}
-    distinct, places = np.unique(task.score, return_inverse=True)
-    cuts = at_precision(round_cuts(distinct, np.bincount(places, design.count).astype(float)), task.score)
+    distinct, rows_at_each = mass_by_value(task.score, design.count)
+    cuts = at_precision(round_cuts(distinct, rows_at_each), task.score)
     least_rows = max(settings.least_rows, ROWS_PER_CALIBRATION_BIN)
     found = {}
     for name, rows in levels.items():
