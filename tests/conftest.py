@@ -2,6 +2,9 @@ import gc
 import hashlib
 import os
 import pickle
+import tempfile
+from pathlib import Path
+from unittest import mock
 
 import pytest
 from threadpoolctl import threadpool_limits
@@ -44,6 +47,21 @@ def _each_picture_drawn_once(tmp_path_factory):
         return pickle.loads(path.read_bytes())
 
     pictures.render = render_once
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _type_3_fonts():
+    """Cutting a font down for Type 42 takes most of a PDF picture's time. Builds in a new process still do it."""
+    from reportlib.figures.drawing import style
+
+    with mock.patch.dict(style.SETTINGS, {"pdf.fonttype": 3}):
+        yield
+
+
+@pytest.fixture
+def tmp_path(tmp_path_factory):
+    """pytest's own lists all the earlier folders to number the next, which thousands of tests make slow."""
+    return Path(tempfile.mkdtemp(dir=tmp_path_factory.getbasetemp()))
 
 
 @pytest.fixture(autouse=True)

@@ -6,6 +6,7 @@ import os
 import shutil
 import tempfile
 import zlib
+from contextlib import contextmanager
 from html.parser import HTMLParser
 from pathlib import Path
 from unittest import mock
@@ -16,6 +17,7 @@ from scipy.special import expit
 
 import reportlib
 from reportlib.figures.drawing import pictures
+from reportlib.figures.drawing.layout import Sheet
 
 ROOT = Path(__file__).parents[1]
 SVG = "http://www.w3.org/2000/svg"
@@ -103,18 +105,25 @@ def explored_models(path):
     return [model for models in json.loads(zlib.decompress(base64.b64decode(packed)))["explorers"] for model in models]
 
 
-def build_for_text(config, folder):
-    """A build whose SVG pictures nobody opens. They are laid out and left blank, which takes a third of the time."""
+@contextmanager
+def blank_pictures(laid_out=False):
+    """Within this, SVG pictures are blank. Only `laid_out` ones have their real size, which a PDF's pages need."""
     render = pictures.render
 
-    def laid_out(chart, kind):
+    def blank(chart, kind):
         if kind != "svg":
             return render(chart, kind)
-        sheet = pictures.matplotlib_figure(chart)
+        sheet = pictures.matplotlib_figure(chart) if laid_out else Sheet(1, 1)
         width, height = sheet.get_size_inches()
         return sheet.rendered_as(f'<svg xmlns="{SVG}" width="{width}in" height="{height}in"/>'.encode())
 
-    with mock.patch.object(pictures, "render", laid_out):
+    with mock.patch.object(pictures, "render", blank):
+        yield
+
+
+def build_for_text(config, folder):
+    """A build whose SVG pictures nobody opens."""
+    with blank_pictures(laid_out=isinstance(config, dict) and "pdf" in config.get("formats", ())):
         return reportlib.build(config, folder)
 
 

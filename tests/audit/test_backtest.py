@@ -13,6 +13,7 @@ import reportlib
 from reportlib.cli import main
 from reportlib.publishing.listing import listing_of
 from tests.document.test_presentation import all_text, table
+from tests.support import blank_pictures
 
 RANDOM = np.random.default_rng(12)
 PD = {"A": 0.02, "B": 0.1, "C": 0.3, "D": 0.6}
@@ -178,6 +179,7 @@ def test_a_gate_on_the_inputs_reads_the_one_that_moved_most_on_later_data_sets()
     assert gate.verdict.worst.value == pytest.approx(entropy(then, now) + entropy(now, then))
 
 
+@blank_pictures()
 def test_watch_rules_add_up_as_gates_do_and_only_warn(tmp_path, capsys):
     LOANS.to_csv(tmp_path / "loans.csv")
     datasets = [{"name": name, "where": {"sample": name}} for name in ("Then", "Now")]

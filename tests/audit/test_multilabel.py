@@ -15,6 +15,7 @@ from statsmodels.stats.proportion import proportion_confint
 
 import reportlib
 from reportlib import evaluate
+from tests.support import blank_pictures
 
 LABELS = ["cat", "dog", "owl", "eel"]
 approx = partial(pytest.approx, rel=1e-9)
@@ -399,6 +400,7 @@ def test_features_are_ranked_by_their_mean_gain_over_the_labels():
     assert "mean information gain over the labels" in text and f"{bits:.3f}" in text
 
 
+@blank_pictures()
 def test_each_label_takes_its_threshold_from_the_baseline():
     truth, score = simulate()
     old, _ = built(frame(truth, p=score), "old", threshold="youden")

@@ -5,7 +5,7 @@ import pytest
 from sklearn import metrics
 
 import reportlib
-from tests.support import page_text
+from tests.support import build_for_text, page_text
 
 RANDOM = np.random.default_rng(0)
 LABELS = ["a", "b", "c"]
@@ -41,10 +41,15 @@ def test_every_measure_uses_the_known_labels(truth):
             assert measured.metrics[key].value == pytest.approx(value)
 
 
+@pytest.fixture(scope="module")
+def draws():
+    random = np.random.default_rng(1)
+    return [expected(random.integers(300, size=300)) for _ in range(100)]
+
+
 @pytest.mark.parametrize("options", [{}, {"intervals": "standard", "auc_interval": "bootstrap"}])
-def test_intervals_are_near_those_of_resampled_cases(options):
-    result, random = reportlib.evaluate(TRUTH, SCORES, **OPTIONS, **options), np.random.default_rng(1)
-    draws = [expected(random.integers(300, size=300)) for _ in range(100)]
+def test_intervals_are_near_those_of_resampled_cases(options, draws):
+    result = reportlib.evaluate(TRUTH, SCORES, **OPTIONS, **options)
     for key in draws[0]:
         estimate, values = result.metrics[key], [draw[key] for draw in draws]
         assert estimate.high - estimate.low == pytest.approx(2 * 1.96 * np.std(values), rel=0.2)
@@ -57,7 +62,7 @@ def test_models_are_compared_on_the_known_labels(options, tmp_path):
     data = {"y": TRUTH.tolist(), "p": SCORES.tolist(), "q": other.tolist(), "site": SITE}
     models = [{"name": name, "score": name} for name in "pq"]
     config = {"file": data, "truth": "y", "models": models, "features": "site", **OPTIONS, **options}
-    (comparison,) = reportlib.build(config, tmp_path / "out").comparisons
+    (comparison,) = build_for_text(config, tmp_path / "out").comparisons
     assert [comparison.metrics[key].value for key in ("auc", "micro_f1", "macro_f1", "accuracy")] == [0] * 4
 
 

@@ -6,6 +6,7 @@ import pytest
 
 import reportlib
 from tests.document.varied import config_of, passages, text_of, written
+from tests.support import blank_pictures
 
 # These are about a fitted model whatever is compared, and about the lines of the input file.
 STAYS = re.compile(r"fitting of a model|no model was refitted|model-based|Model [abc]\b|input’s rows|^Rows are .*")
@@ -42,6 +43,7 @@ def test_reasons_for_undefined_values_use_the_configs_unit():
     assert report.models[0].metrics["ppv"].reason == "no row was called positive"
 
 
+@blank_pictures()
 def test_the_glossary_uses_the_configs_nouns(tmp_path):
     reportlib.build(config_of("plain", model_noun="assay", formats=["html"]), tmp_path)
     meanings = " ".join(re.findall(r'id="term-\d+">(.*)</p>', (tmp_path / "index.html").read_text("utf-8")))

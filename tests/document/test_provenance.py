@@ -7,6 +7,7 @@ from pathlib import Path
 
 import reportlib
 from tests.document.varied import cases, written
+from tests.support import blank_pictures
 
 CONFIGS = Path(__file__).parents[2] / "config"
 
@@ -42,6 +43,7 @@ def test_files_of_one_name_are_told_apart_with_no_folder(tmp_path):
     assert "zq" not in text + (tmp_path / "report" / "report.json").read_text("utf-8")
 
 
+@blank_pictures()
 def test_a_weight_of_0_is_named_as_a_filter_only_where_there_are_weights():
     truth, score, kept = [1, 0, 1, 0, 1], [0.9, 0.2, 0.6, 0.7, 0.4], [True] * 4 + [False]
     assert "do not have a weight of 0" in reportlib.evaluate(truth, score, weight=[1, 2, 1, 2, 0])._repr_html_()

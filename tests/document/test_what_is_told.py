@@ -6,6 +6,7 @@ from scipy.special import expit, logit
 
 import reportlib
 from tests.designs import built
+from tests.support import blank_pictures
 
 RANDOM = np.random.default_rng(2)
 RISK = expit(RANDOM.normal(-3.5, 1, 6000))
@@ -100,6 +101,7 @@ def test_a_fairness_audit_without_groups_says_so():
     assert any("nothing here is a fairness audit" in finding.message for finding in report.findings)
 
 
+@blank_pictures()
 def test_the_terminal_does_not_warn_of_what_failed_a_gate(cli, write):
     LOANS.to_csv("loans.csv")
     rules = "gates: [auc >= 0.99]\nwatch: [auc >= 0.999, gini >= 0.999]\n"

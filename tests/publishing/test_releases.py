@@ -12,7 +12,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import reportlib
-from tests.support import ROOT, Page, files_in, page_text, simulate
+from tests.support import ROOT, Page, blank_pictures, files_in, page_text, simulate
 
 RELEASES = ["1.7", "1.8", "1.9", "1.10", "1.11"]
 
@@ -85,6 +85,7 @@ def links(path):
 
 
 @pytest.mark.usefixtures("site")
+@blank_pictures()
 def test_releases_are_one_entry_and_build_on_each_other(cli, write):
     assert cli("build", "configs", "-o", "site")[0] == 0
     index = Page(Path("site/index.html").read_text("utf-8"))

@@ -18,7 +18,7 @@ from sklearn.metrics import confusion_matrix, roc_auc_score
 import reportlib
 from reportlib.figures.drawing import fonts
 from reportlib.writers import formats
-from tests.support import AWKWARD_NAMES, ROOT, Page, files_in, program, require, simulate
+from tests.support import AWKWARD_NAMES, ROOT, Page, blank_pictures, files_in, program, require, simulate
 
 EVERY_FORMAT = ["html", "md", "json", "summary", "pdf", "docx", "latex"]
 TRUTH, SCORE, OTHER = simulate(1)
@@ -151,6 +151,7 @@ def test_equal_inputs_give_equal_bytes(tmp_path, monkeypatch):
         subprocess.run([*command, "--format", ",".join(EVERY_FORMAT)], check=True, capture_output=True)
         Path("matplotlibrc").write_text("lines.linewidth: 9\nfont.size: 20\nfigure.facecolor: red\n")
     assert files_in(tmp_path / "a") == files_in(tmp_path / "b")
+    assert b"/Type3" not in (tmp_path / "a/figures/roc.pdf").read_bytes()  # which many journals refuse
     assert (tmp_path / "a/index.html").stat().st_size < 400_000
 
 
@@ -202,6 +203,7 @@ def test_the_page_does_not_grow_with_the_rows(tmp_path):
     assert sizes[1] < 1.15 * sizes[0]
 
 
+@blank_pictures()
 def test_templates_restyle_within_a_sandbox(tmp_path, write):
     write("theme/html/custom.css", "h1 { color: teal }")
     write(
