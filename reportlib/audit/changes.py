@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
+from operator import attrgetter
 
 from reportlib.audit.comparisons.contender import Contender
 from reportlib.audit.comparisons.paired import Pair, pair_of
@@ -164,7 +165,18 @@ def regressions(changes: Sequence[LevelChange], usual: Intervals) -> Iterator[Re
             before=worst.before or 0.0,
             after=worst.value or 0.0,
             reference=worst.reference,
+            traded=_traded(worst, watched),
         )
+
+
+def _traded(fall: LevelChange, changes: Sequence[LevelChange]) -> tuple[str, float, float] | None:
+    """A threshold that moves trades sensitivity for specificity, and the fall alone would read as a worse model."""
+    rate = {"tpr": "tnr", "tnr": "tpr"}.get(fall.metric)
+    place = attrgetter("model", "dataset", "column", "level")
+    for change in changes:
+        if change.metric == rate and place(change) == place(fall) and (change.value or 0) > (change.before or 0):
+            return change.metric, change.before or 0.0, change.value or 0.0
+    return None
 
 
 def _has_fallen(change: LevelChange, usual: Intervals, strict: Intervals) -> bool:

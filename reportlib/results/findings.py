@@ -281,6 +281,7 @@ class Regression(Finding, code="regression"):
     before: float
     after: float
     reference: str | None  # the model that it is set against, unless that is the baseline
+    traded: tuple[str, float, float] | None = None  # the other class's rate there, if it rose; with before and after
 
     @property
     def is_news(self) -> bool:

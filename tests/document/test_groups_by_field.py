@@ -1,5 +1,7 @@
 """What a clinical paper, a hiring audit and an audit of a risk score each say of groups, on simulated people."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -140,6 +142,14 @@ def test_no_range_of_scores_is_small_and_strict_disclosure_has_none():
         assert min(sizes) >= 25 and sum(sizes) == level.n, name
     strict = reportlib.build(config | {"disclosure": "strict"})
     assert not any(level.by_score for level in strict.models[0].groups)
+
+
+def test_beside_another_model_a_precision_says_whose_it_is():
+    data, config = defendants()
+    (model,) = config["models"]
+    models = [model | {"name": f"From {cut}", "threshold": cut} for cut in (5, 8)]
+    cut, stated = re.search(r"and the precision of From (\d) ([\d.]+)", all_text(config | {"models": models})).groups()
+    assert stated == f"{data[data.decile >= int(cut)].groupby('group').y.mean().A:.3f}"
 
 
 def test_a_gap_in_error_rates_comes_with_the_base_rates_and_the_precisions():

@@ -74,9 +74,10 @@ def _base_rates(context: Context, claim: GroupsCompared) -> Iterator[Paragraph]:
     has_false_alarms = any(value is not None and value < 1 for value in precisions)  # or both could be equal
     if has_false_alarms and abs((base_rates[0] or 0) - (base_rates[1] or 0)) >= NOTABLE_BASE_RATES:
         precision = context.words.noun("ppv")
+        whose = f" of {context.label(context.subject(claim))}" if len(context.audit.models) > 1 else ""
         yield paragraph(
             f"For “{gap.higher}” against “{gap.lower}”, the base rate is {' against '.join(map(number, base_rates))}, "
-            f"and the {precision} {' against '.join(map(number, precisions))}. With unequal base rates, "
+            f"and the {precision}{whose} {' against '.join(map(number, precisions))}. With unequal base rates, "
             f"error rates and {precision} cannot both be equal.",
             role="lead",
         )

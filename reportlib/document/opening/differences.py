@@ -17,6 +17,8 @@ from reportlib.results.claims import NoNetBenefit
 from reportlib.results.model import Key, ModelResult
 from reportlib.results.records import Record, Role, differences, in_role
 
+NONE_IS_WORSE = " No other change is worse."
+
 
 def non_inferiority(context: Context, models: Sequence[ModelResult]) -> Iterator[Paragraph]:
     """On these models' data set, for each margin."""
@@ -65,10 +67,10 @@ def from_first_dataset(context: Context, told: Collection[Key], has_room: bool) 
     before, after = (number(result.metrics[key].value, context.edges(key)) for result in (first, later))
     measure, change = measure_name(later, key), worst.estimate
     subject = f"its {measure}" if len(of_each_model) == 1 else f"the {measure} of {worst.model}"
-    doubt = ", which may be chance" if holds_zero(change) else ""
+    doubt = ", perhaps by chance" if holds_zero(change) else ""
     yield paragraph(
-        f"{capitalised(subject) if len(shifts) == 1 else f'At worst, {subject}'} goes from {before} on {first.dataset} "
-        f"to {after} on {later.dataset}, a difference of {signed(change)}{doubt}.",
+        f"{capitalised(subject)} goes from {before} on {first.dataset} to {after} on {later.dataset}, a difference of "
+        f"{signed(change)}{doubt}.{NONE_IS_WORSE if shifts[1:] else ''}",
         role="lead",
         records=[worst],
     )
@@ -96,4 +98,4 @@ def from_baseline(context: Context, models: Sequence[ModelResult]) -> Iterator[P
         subject = f"its {measure}" if len(models) == 1 else f"the {measure} of {worst.model}"
         then, now = (number(value, context.edges(key)) for value in (worst.baseline, worst.value))
         text = f"{subject} was {then} in {context.changed_from}, and is {now} now."
-        yield paragraph(capitalised(text) if len(known) == 1 else f"At worst, {text}", role="lead")
+        yield paragraph(capitalised(text) + (NONE_IS_WORSE if known[1:] else ""), role="lead")

@@ -71,8 +71,9 @@ def _in_brief(context: Context, failed: Sequence[StatedGate]) -> str:
             clauses.append(f"and it breaches {counted(len(breaches.pop(key)), f'more {noun}')}")
         texts.append(f"For {key}, {'; '.join(clauses)}.")
     if breaches:
-        verb = "breach" if len(breaches) > 1 else "breaches"
-        texts.append(f"{_named(breaches)} also {verb} {counted(sum(map(len, breaches.values())), noun)}.")
+        count = counted(sum(map(len, breaches.values())), noun)
+        verdict = f"breach {count} between them" if len(breaches) > 1 else f"breaches {count}"
+        texts.append(f"{_named(breaches)} also {verdict}.")
     if unjudged:
         count = counted(len(unjudged), f"more {noun}")
         texts.append(f"For {_named(grouped(unjudged, _key))}, {count} could not be judged.")

@@ -195,6 +195,9 @@ def _regression(finding: kinds.Regression) -> str:
     before = f"for {finding.reference}" if finding.reference else "in the baseline"
     fall = f"{name(finding.metric)} is {number(finding.after)}, against {number(finding.before)} {before}"
     fall += ", a larger gap than chance explains"
+    if finding.traded:
+        rate, then, now = finding.traded
+        fall += f", though {name(rate)} is {number(now)} against {number(then)}"
     if not finding.levels:
         return f"{capitalised(fall)}."
     worst, *others = finding.levels
@@ -268,7 +271,7 @@ def _low_impact_ratio(finding: kinds.LowImpactRatio) -> str:
     worst, *others = finding.levels
     names = joined_few(in_quotes(others), MOST_LEVELS)
     # Their rates are surely below the reference's, but their ratios need not be surely under four fifths.
-    also = f" Among the levels that are clearly below the reference, so is that of {names}." if others else ""
+    also = f" It is also under that, with a rate clearly below the reference’s, for {names}." if others else ""
     rate = "share not flagged" if finding.adverse else "selection rate"
     return (
         f"By {finding.column}, the {rate} is {number(finding.rate)} for “{worst}” but "

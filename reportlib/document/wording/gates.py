@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from reportlib.audit.findings import FEW_EVENTS
 from reportlib.document.vocabulary import in_chosen_nouns, model_noun, row_noun
@@ -65,11 +66,12 @@ def describe_found(verdict: Verdict, reading: Reading, bands: Mapping[str, float
 
 def describe_worst(verdict: Verdict, bands: Mapping[str, float]) -> str:
     """A clause to follow the surest failure, if that is not the only one."""
-    worst, count = verdict.worst, len(verdict.failing)
-    clause = f"; the worst of {count:,} breaches" if count > 1 else "; the worst"
-    if worst.value is not None and worst.value != verdict.surest.value:
-        return f"{clause} is {_shown(worst.value, verdict, bands)}"
-    return clause if count > 1 else ""
+    worst, surest = verdict.worst, verdict.surest
+    if worst.value not in (None, surest.value):
+        if worst.column != surest.column:  # which tells a gap apart in fewer words than its two levels
+            worst = replace(worst, between=())
+        return f"; it reaches {describe_found(verdict, worst, bands)}"
+    return f"; the worst of {len(verdict.failing):,} breaches" if verdict.failing[1:] else ""
 
 
 def _place(verdict: Verdict, reading: Reading) -> str:

@@ -55,6 +55,11 @@ def regression(study, model, now, then):
     assert (now, then) == (model["tnr"].value, study.baseline.models[model.name]["tnr"].value)
 
 
+@phrase(r"though sensitivity is # against #")
+def traded_for_sensitivity(study, model, now, then):
+    assert (now, then) == (model["tpr"].value, study.baseline.models[model.name]["tpr"].value)
+
+
 @phrase(r"if it fell by # or more, and surely so at #")
 def rule_for_a_regression(study, model, fall, confidence):
     assert (fall, confidence) == (0.05, 0.99)
