@@ -1,7 +1,7 @@
 """What the opening says of a difference: from the reference, from no model, the first data set or the baseline."""
 
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence, Sized
 
 from reportlib.document.blocks import Paragraph, bold, paragraph
 from reportlib.document.context import Context
@@ -16,8 +16,6 @@ from reportlib.notation import joined_few, number, printing_finely
 from reportlib.results.claims import NoNetBenefit
 from reportlib.results.model import Key, ModelResult
 from reportlib.results.records import Record, Role, differences, in_role
-
-NONE_IS_WORSE = " No other change is worse."
 
 
 def non_inferiority(context: Context, models: Sequence[ModelResult]) -> Iterator[Paragraph]:
@@ -70,10 +68,14 @@ def from_first_dataset(context: Context, told: Collection[Key], has_room: bool) 
     doubt = ", perhaps by chance" if holds_zero(change) else ""
     yield paragraph(
         f"{capitalised(subject)} goes from {before} on {first.dataset} to {after} on {later.dataset}, a difference of "
-        f"{signed(change)}{doubt}.{NONE_IS_WORSE if shifts[1:] else ''}",
+        f"{signed(change)}{doubt}.{_of_the_others(shifts, measure)}",
         role="lead",
         records=[worst],
     )
+
+
+def _of_the_others(changes: Sized, measure: str) -> str:
+    return f" No other {measure} fares worse." if len(changes) > 1 else ""
 
 
 def _shifts(context: Context, results: Sequence[ModelResult]) -> list[Record]:
@@ -98,4 +100,4 @@ def from_baseline(context: Context, models: Sequence[ModelResult]) -> Iterator[P
         subject = f"its {measure}" if len(models) == 1 else f"the {measure} of {worst.model}"
         then, now = (number(value, context.edges(key)) for value in (worst.baseline, worst.value))
         text = f"{subject} was {then} in {context.changed_from}, and is {now} now."
-        yield paragraph(capitalised(text) + (NONE_IS_WORSE if known[1:] else ""), role="lead")
+        yield paragraph(capitalised(text) + _of_the_others(known, measure), role="lead")

@@ -62,7 +62,7 @@ def _in_brief(context: Context, failed: Sequence[StatedGate]) -> str:
     told = told_first(context, failed)
     untold = [gate for gate in failed if gate not in told]
     unjudged = [gate for gate in untold if gate.verdict.worst.value is None]
-    breaches = grouped((gate for gate in untold if gate not in unjudged), _key)
+    breaches = grouped((gate for gate in untold if gate.verdict.worst.value is not None), _key)
     noun = "limit" if failed[0].verdict.gate.only_warns else "gate"
     texts = []
     for key, own in grouped(told, _key).items():
