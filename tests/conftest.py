@@ -4,7 +4,6 @@ import os
 import pickle
 import tempfile
 from pathlib import Path
-from unittest import mock
 
 import pytest
 from threadpoolctl import threadpool_limits
@@ -47,15 +46,6 @@ def _each_picture_drawn_once(tmp_path_factory):
         return pickle.loads(path.read_bytes())
 
     pictures.render = render_once
-
-
-@pytest.fixture(autouse=True, scope="session")
-def _type_3_fonts():
-    """Cutting a font down for Type 42 takes most of a PDF picture's time. Builds in a new process still do it."""
-    from reportlib.figures.drawing import style
-
-    with mock.patch.dict(style.SETTINGS, {"pdf.fonttype": 3}):
-        yield
 
 
 @pytest.fixture

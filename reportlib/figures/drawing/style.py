@@ -22,7 +22,6 @@ TICK_LENGTH, TICK_PAD, LABEL_PAD = 2.5, 2, 3
 
 TICKS = {"color": INK, "major.size": TICK_LENGTH, "major.width": RULE_WIDTH, "major.pad": TICK_PAD}
 SETTINGS = {
-    "font.family": ["DejaVu Sans"],
     "font.size": SIZE,
     "text.color": INK,
     "text.parse_math": False,  # no label here is mathematics, and a user's $ must stay one
@@ -38,7 +37,6 @@ SETTINGS = {
     "legend.borderaxespad": 0,
     "legend.borderpad": 0,
     "legend.frameon": False,
-    "pdf.fonttype": 42,  # which journals prefer
     "svg.fonttype": "none",  # text stays text, and the viewer finds the glyphs
     "svg.hashsalt": "reportlib",  # for the same ids each time
 }
@@ -49,8 +47,8 @@ _one_figure_at_a_time = threading.Lock()  # matplotlib's settings are the whole 
 @contextmanager
 def house_style(fonts: Sequence[str] = ()) -> Iterator[None]:
     """Our settings in place of the caller's and any matplotlibrc. `fonts` stand in for what the built-in one lacks."""
-    # Type 42 cannot embed most fonts for Chinese.
-    font_settings = {"font.family": ["DejaVu Sans", *fonts], "pdf.fonttype": 3} if fonts else {}
+    # Journals prefer Type 42, but it cannot embed most fonts for Chinese.
+    font_settings = {"font.family": ["DejaVu Sans", *fonts], "pdf.fonttype": 3 if fonts else 42}
     with _one_figure_at_a_time, matplotlib.style.context(["default", SETTINGS, font_settings]):
         yield
 
