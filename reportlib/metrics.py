@@ -90,6 +90,7 @@ GROUP_RATES = ("tpr", "fpr", "fnr", "tnr", "ppv", "npv", "accuracy", "selection_
 RIGHT_RATES = ("accuracy", "tpr", "tnr")  # the shares called right: of all rows, of the positives and of the negatives
 COMPLEMENTS = {"fnr": "tpr", "fpr": "tnr"}
 GAP_RATES = ("tpr", "fpr", "selection_rate", "accuracy")
+OTHER_RATE = {"tpr": "tnr", "tnr": "tpr"}  # which a threshold trades for it
 RATIO_NAMES = {"selection_rate": "Impact ratio", "tpr": "TPR ratio", "fpr": "FPR ratio"}
 POOLED_RATES = ("micro_recall", "micro_precision", "hamming_loss")  # of several labels a case
 MULTILABEL_METRICS = ("micro_f1", "macro_f1", *POOLED_RATES, "average_precision")

@@ -12,6 +12,7 @@ from reportlib.audit.settings import Settings
 from reportlib.config.gates import PAIRED_MEASURES, Gate
 from reportlib.data.baseline import StoredLevels
 from reportlib.data.sample import Grouping
+from reportlib.metrics import OTHER_RATE
 from reportlib.notation import level_name
 from reportlib.results.audit import LevelChange
 from reportlib.results.findings import FINDING_CONFIDENCE, Regression
@@ -171,7 +172,7 @@ def regressions(changes: Sequence[LevelChange], usual: Intervals) -> Iterator[Re
 
 def _traded(fall: LevelChange, changes: Sequence[LevelChange]) -> tuple[str, float, float] | None:
     """A threshold that moves trades sensitivity for specificity, and the fall alone would read as a worse model."""
-    rate = {"tpr": "tnr", "tnr": "tpr"}.get(fall.metric)
+    rate = OTHER_RATE.get(fall.metric)
     place = attrgetter("model", "dataset", "column", "level")
     for change in changes:
         if change.metric == rate and place(change) == place(fall) and (change.value or 0) > (change.before or 0):

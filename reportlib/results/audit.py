@@ -10,7 +10,7 @@ from reportlib.results.as_json import ALWAYS_WRITTEN, NOT_WRITTEN, Record, as_re
 from reportlib.results.claims import Claim
 from reportlib.results.findings import Finding, Severity
 from reportlib.results.gates import Verdict
-from reportlib.results.model import ModelResult
+from reportlib.results.model import Key, ModelResult
 from reportlib.results.performance import Metrics
 from reportlib.results.provenance import Provenance, RowFlow
 from reportlib.stats.estimate import Estimate
@@ -239,9 +239,14 @@ class StatedGate:
     verdict: Verdict = field(metadata=NOT_WRITTEN, repr=False)
 
     @property
-    def subject(self) -> tuple[str | None, ...]:
+    def key(self) -> Key:
+        """Of the result that it judges."""
+        return Key(self.model, self.dataset)
+
+    @property
+    def subject(self) -> tuple[Key, str, str]:
         """What it reads."""
-        return self.model, self.dataset, self.verdict.gate.scope, self.verdict.gate.metric
+        return self.key, self.verdict.gate.scope, self.verdict.gate.metric
 
 
 @dataclass(frozen=True, kw_only=True)

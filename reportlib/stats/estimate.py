@@ -72,6 +72,11 @@ class Estimate:
     draws: Floats | None = field(default=None, compare=False, repr=False, metadata={"json": False})
 
     @property
+    def holds_zero(self) -> bool:
+        """Whether there is an interval, and 0 lies in it."""
+        return self.low is not None and self.high is not None and self.low <= 0 <= self.high
+
+    @property
     def bounds(self) -> tuple[float, float]:
         """The estimate must have an interval."""
         assert self.low is not None and self.high is not None

@@ -61,7 +61,7 @@ def with_leads(pair: Comparison, confidence: float) -> Comparison:
             or difference.high is None
         ):
             continue
-        if difference.p_adjusted < 1 - confidence and not difference.low <= 0 <= difference.high:
+        if difference.p_adjusted < 1 - confidence and not difference.holds_zero:
             ahead[key] = pair.a if (difference.low > 0) != is_loss(key) else pair.b
     return replace(pair, ahead=ahead)
 

@@ -14,6 +14,7 @@ from reportlib.results.records import COUNTS, Level, Record, Role, level_of
 
 # A gate on one of these is a gate on the measure that the tables show in its place.
 SHOWN_AS = {"band": "auc", "fnr": "tpr", "tnr": "fpr", "jeffreys_p": "p"}
+MARKED_SCOPES = ("group", "ratio", "gap")  # of the gates that test every level
 
 
 class Marks:
@@ -72,8 +73,8 @@ def findings_on(context: Context, model: ModelResult) -> list[Finding]:
 
 def _level_verdicts(context: Context, model: ModelResult) -> list[Verdict]:
     """Those of a model's gates that test every level."""
-    of_model = (gate.verdict for gate in context.audit.gates if (gate.model, gate.dataset) == model.key)
-    return [verdict for verdict in of_model if verdict.gate.scope in ("group", "ratio", "gap")]
+    of_model = (gate.verdict for gate in context.audit.gates if gate.key == model.key)
+    return [verdict for verdict in of_model if verdict.gate.scope in MARKED_SCOPES]
 
 
 def _named_in(finding: Finding) -> Iterator[tuple[str, str]]:

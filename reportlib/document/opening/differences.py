@@ -7,7 +7,7 @@ from reportlib.document.blocks import Paragraph, bold, paragraph
 from reportlib.document.context import Context
 from reportlib.document.layout import FEW, grouped
 from reportlib.document.opening.gates import told_first
-from reportlib.document.opening.leader import NOTABLE_SHORTFALL, holds_zero
+from reportlib.document.opening.leader import NOTABLE_SHORTFALL
 from reportlib.document.phrases import capitalised, measure_name, signed
 from reportlib.document.picking import by_model
 from reportlib.document.verdicts import leader, non_inferiority_verdict
@@ -45,9 +45,8 @@ def from_no_model(context: Context, models: Sequence[ModelResult]) -> Iterator[P
 
 def falls_told_by_gates(context: Context) -> set[Key]:
     """The results whose fall from the first data set a failed gate has given, in the main measure or in Gini."""
-    told = [gate for gate in told_first(context, context.audit.gates) if gate.verdict.gate.scope == "shift"]
-    measures = [(Key(gate.model, gate.dataset), gate.verdict.gate.metric) for gate in told]
-    return {key for key, measure in measures if measure in ("gini", context.results[key].main_metric)}
+    shifts = [gate for gate in told_first(context, context.audit.gates) if gate.verdict.gate.scope == "shift"]
+    return {gate.key for gate in shifts if gate.verdict.gate.metric in ("gini", context.results[gate.key].main_metric)}
 
 
 def from_first_dataset(context: Context, told: Collection[Key], has_room: bool) -> Iterator[Paragraph]:
@@ -65,7 +64,7 @@ def from_first_dataset(context: Context, told: Collection[Key], has_room: bool) 
     before, after = (number(result.metrics[key].value, context.edges(key)) for result in (first, later))
     measure, change = measure_name(later, key), worst.estimate
     subject = f"its {measure}" if len(of_each_model) == 1 else f"the {measure} of {worst.model}"
-    doubt = ", perhaps by chance" if holds_zero(change) else ""
+    doubt = ", perhaps by chance" if change.holds_zero else ""
     yield paragraph(
         f"{capitalised(subject)} goes from {before} on {first.dataset} to {after} on {later.dataset}, a difference of "
         f"{signed(change)}{doubt}.{_of_the_others(shifts, measure)}",

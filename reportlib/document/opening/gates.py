@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from reportlib.document.blocks import Block, Heading, Paragraph, bold, bullets, paragraph
 from reportlib.document.context import Context
+from reportlib.document.groups.marks import MARKED_SCOPES
 from reportlib.document.layout import FEW, grouped
 from reportlib.document.phrases import capitalised, sentences
 from reportlib.document.picking import by_model
@@ -22,7 +23,6 @@ from reportlib.results.gates import Reading
 from reportlib.results.model import Key
 
 MOST_TOLD = 4  # rules whose failure the opening gives a number for
-MARKED_IN_GROUPS = ("group", "ratio", "gap")  # the scopes whose failing levels the tables of groups mark
 
 
 def gates_verdicts(context: Context) -> Iterator[Paragraph]:
@@ -62,10 +62,10 @@ def _in_brief(context: Context, failed: Sequence[StatedGate]) -> str:
     told = told_first(context, failed)
     untold = [gate for gate in failed if gate not in told]
     unjudged = [gate for gate in untold if gate.verdict.worst.value is None]
-    breaches = grouped((gate for gate in untold if gate.verdict.worst.value is not None), _key)
+    breaches = grouped((gate for gate in untold if gate.verdict.worst.value is not None), lambda gate: gate.key)
     noun = "limit" if failed[0].verdict.gate.only_warns else "gate"
     texts = []
-    for key, own in grouped(told, _key).items():
+    for key, own in grouped(told, lambda gate: gate.key).items():
         clauses = [_surest(context, gate) for gate in own]
         if key in breaches:
             clauses.append(f"and it breaches {counted(len(breaches.pop(key)), f'more {noun}')}")
@@ -76,7 +76,7 @@ def _in_brief(context: Context, failed: Sequence[StatedGate]) -> str:
         texts.append(f"{_named(breaches)} also {verdict}.")
     if unjudged:
         count = counted(len(unjudged), f"more {noun}")
-        texts.append(f"For {_named(grouped(unjudged, _key))}, {count} could not be judged.")
+        texts.append(f"For {_named(grouped(unjudged, lambda gate: gate.key))}, {count} could not be judged.")
     return sentences(*texts)
 
 
@@ -91,10 +91,6 @@ def _is_apparent(context: Context, gate: StatedGate) -> bool:
 def _miss(gate: StatedGate) -> float:
     value = gate.verdict.worst.value
     return 0 if value is None else abs(value - gate.verdict.limit)
-
-
-def _key(rule: StatedGate) -> Key:
-    return Key(rule.model, rule.dataset)
 
 
 def _surest(context: Context, gate: StatedGate) -> str:
@@ -114,7 +110,7 @@ def gates_in_full(context: Context) -> Iterator[Block]:
         return
     gates = context.audit.gates
     told = told_first(context, gates)
-    marked = [gate for gate in told if gate.verdict.gate.scope in MARKED_IN_GROUPS and context.shows("groups")]
+    marked = [gate for gate in told if gate.verdict.gate.scope in MARKED_SCOPES and context.shows("groups")]
     yield from _listed(context, "Further failures", [gate for gate in gates if gate not in marked], level=2, told=told)
     passed = [gate for gate in gates if gate.passed]
     if passed:
@@ -140,7 +136,7 @@ def _listed(
             readings.insert(0, gate.verdict.surest)
         if readings:
             found = _shortfall(context, gate, readings[0]) + also_failing(gate.verdict, readings[1:])
-            items.append(paragraph(f"For {_key(gate)}, {found}."))
+            items.append(paragraph(f"For {gate.key}, {found}."))
     if items:
         yield from (Heading(title, level), bullets(items))
 
@@ -168,7 +164,7 @@ def _scope(context: Context, gates: Sequence[StatedGate]) -> str:
     """Such as: for every model on External."""
     models = list(dict.fromkeys(gate.model for gate in gates))
     datasets = list(dict.fromkeys(gate.dataset for gate in gates if gate.dataset))
-    keys = list(dict.fromkeys(Key(gate.model, gate.dataset) for gate in gates))
+    keys = list(dict.fromkeys(gate.key for gate in gates))
     if datasets and len(keys) < len(models) * len(datasets):
         return f"for {joined([str(key) for key in keys])}"
     is_every_model = len(models) == len(by_model(context.audit.models)) > 1

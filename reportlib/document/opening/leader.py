@@ -1,7 +1,7 @@
 """The opening's sentences on the leading model: how good it is, whether its lead is clear, and what it gets wrong."""
 
 from collections.abc import Mapping, Sequence
-from itertools import permutations, product
+from itertools import product
 
 from reportlib.document.blocks import Paragraph, bold, paragraph
 from reportlib.document.confusions import gravest_confusion
@@ -20,7 +20,7 @@ from reportlib.document.phrases import (
 from reportlib.document.picking import by_model, is_binary
 from reportlib.document.verdicts import leader, other_leader, runner_up, standing
 from reportlib.document.vocabulary import in_chosen_nouns
-from reportlib.metrics import METRICS, is_loss
+from reportlib.metrics import METRICS, OTHER_RATE, is_loss
 from reportlib.notation import interval, joined, percent, point, with_interval
 from reportlib.results.audit import Comparison
 from reportlib.results.model import ModelResult, TaskKind
@@ -80,16 +80,12 @@ def _standing_with_lead(context: Context, model: ModelResult, pairs: Sequence[Co
     pair = next((pair for pair in pairs if pair.b == rival and key in pair.metrics), None)
     is_flattered = key != "auc" and any(one.cross_validated for one in context.labelled)
     # An interval that is not adjusted for the other pairs would seem to contradict a lead that is not clear.
-    if pair is None or is_flattered or (key not in pair.ahead and not holds_zero(pair.metrics[key])):
+    if pair is None or is_flattered or (key not in pair.ahead and not pair.metrics[key].holds_zero):
         return standing(context, model), []
     lead = signed(pair.metrics[key])
     if len(by_model(context.labelled)) == 2:
         return standing(context, model, remark=f", with a difference of {lead}"), differences([pair], [key])
     return standing(context, model, remark=f"; the difference from {rival} is {lead}"), differences([pair], [key])
-
-
-def holds_zero(difference: Estimate) -> bool:
-    return difference.low is not None and difference.low <= 0 <= difference.bounds[1]
 
 
 def _behind(model: ModelResult, pairs: Sequence[Comparison], main: str) -> Stated:
@@ -102,7 +98,7 @@ def _behind(model: ModelResult, pairs: Sequence[Comparison], main: str) -> State
         return "", []
     pair, key = lost[sizes.index(max(sizes))]
     shortfall = pair.metrics[key] if is_loss(key) else pair.metrics[key].negated()
-    other_rate = {"tpr": "tnr", "tnr": "tpr"}.get(key, "")
+    other_rate = OTHER_RATE.get(key, "")
     trade = f", though ahead in {measure_name(model, other_rate)}" if pair.ahead.get(other_rate) == model.name else ""
     text = f"In {measure_name(model, key)} it is clearly behind {pair.b}, by {with_interval(shortfall)}{trade}."
     return text, differences([pair], [key])
@@ -113,7 +109,7 @@ def _ahead_in_a_rate(model: ModelResult, pairs: Sequence[Comparison], main: str)
     if main != "accuracy":
         return "", []
     level = [pair for pair in pairs if main not in pair.ahead]
-    for pair, (key, other) in product(level, permutations(("tpr", "tnr"))):
+    for pair, (key, other) in product(level, OTHER_RATE.items()):
         if pair.ahead.get(key) == model.name and other in pair.metrics:
             lead = f"it is clearly ahead of {pair.b}, by {with_interval(pair.metrics[key])}"
             other_side = f"in {measure_name(model, other)} the difference is {signed(pair.metrics[other])}"

@@ -26,8 +26,8 @@ def alerts_of(audit: StatedAudit, severities: Collection[Severity]) -> Alerts:
         also = joined_few([str(Key(one.model, one.dataset)) for one in others if one.model], FEW)
         alerts.findings.append(f"{first.severity}{subject}: {first.message}" + (f" Also for {also}." if also else ""))
     for rule in audit.to_watch:
-        alerts.findings.append(f"watch, {Key(rule.model, rule.dataset)}: {rule.message} ({rule.rule})")
+        alerts.findings.append(f"watch, {rule.key}: {rule.message} ({rule.rule})")
     for gate in audit.gates:
         if not gate.passed:
-            alerts.failed_gates.append(f"gate failed, {Key(gate.model, gate.dataset)}: {gate.message} ({gate.rule})")
+            alerts.failed_gates.append(f"gate failed, {gate.key}: {gate.message} ({gate.rule})")
     return alerts
