@@ -207,6 +207,13 @@ def test_models_that_are_level_in_accuracy_but_err_on_other_classes_do_not_read_
     assert "; in sensitivity the difference is −0.070" in text
 
 
+def test_a_change_from_the_baseline_is_ranked_only_within_its_data_set():
+    data = pd.concat([cases(1, part="dev"), cases(2, part="later")])
+    keys = config(data, models=TWO_MODELS, datasets={"part": ["dev", "later"]})
+    reportlib.build(keys | {"formats": ["json"]}, "before")
+    assert "now. No other AUC on later fares worse." in opening(keys | {"baseline": "before/report.json"})
+
+
 def test_a_fall_that_fails_a_gate_is_told_once():
     first, later = cases(1, 3000, part="dev"), cases(2, 3000, separation=0.8, part="later")
     keys = config(pd.concat([first, later]), datasets={"part": ["dev", "later"]}, gates=["shift.auc >= -0.05"])

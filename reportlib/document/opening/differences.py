@@ -99,4 +99,5 @@ def from_baseline(context: Context, models: Sequence[ModelResult]) -> Iterator[P
         subject = f"its {measure}" if len(models) == 1 else f"the {measure} of {worst.model}"
         then, now = (number(value, context.edges(key)) for value in (worst.baseline, worst.value))
         text = f"{subject} was {then} in {context.changed_from}, and is {now} now."
-        yield paragraph(capitalised(text) + _of_the_others(known, measure), role="lead")
+        others = _of_the_others(known, measure + context.on_dataset(models[0]))
+        yield paragraph(capitalised(text) + others, role="lead")
