@@ -167,7 +167,7 @@ def test_the_change_in_gini_is_twice_that_in_auc():
     _, of_gini, of_auc, *_ = shift.rows[1]
     assert of_gini.value == pytest.approx(gini(NOW, "pd") - gini(THEN, "pd"))
     assert (of_gini.low, of_gini.high) == pytest.approx((2 * of_auc.low, 2 * of_auc.high))
-    assert "The Gini of C" in all_text(CREDIT)
+    assert "change in Gini is for C" in all_text(CREDIT)
 
 
 def test_a_ratio_may_round_to_1_inside_its_interval():

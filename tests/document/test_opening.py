@@ -211,7 +211,7 @@ def test_a_change_from_the_baseline_is_ranked_only_within_its_data_set():
     data = pd.concat([cases(1, part="dev"), cases(2, part="later")])
     keys = config(data, models=TWO_MODELS, datasets={"part": ["dev", "later"]})
     reportlib.build(keys | {"formats": ["json"]}, "before")
-    assert "now. No other AUC on later fares worse." in opening(keys | {"baseline": "before/report.json"})
+    assert "The least favourable change in AUC on later is for " in opening(keys | {"baseline": "before/report.json"})
 
 
 def test_a_fall_that_fails_a_gate_is_told_once():

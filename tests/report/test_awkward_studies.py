@@ -28,7 +28,9 @@ def test_a_fall_that_could_not_be_tested_is_not_denied(tmp_path):
     data = three_cohorts()
     page = page_of(tmp_path, data, ["summary"], {"dev": {"labelled": False}})
     assert page.passages[0].text.startswith("On abroad, A has an AUC")
-    assert not any("fall" in passage.text or "goes from" in passage.text for passage in page.passages)
+    assert not any(
+        words in passage.text for words in ("fall", "goes from", "change in AUC") for passage in page.passages
+    )
     assert "Results on test and abroad," in page.tables[0].caption
 
 

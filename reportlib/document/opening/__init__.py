@@ -27,7 +27,6 @@ from reportlib.results.findings import DropOnDataset, GroupGap, LowImpactRatio
 from reportlib.results.model import Key, ModelResult
 
 WORDS = 120  # past these, only the first finding and the serious ones get in
-SENTENCE = 25  # words
 
 
 def opening(context: Context) -> tuple[list[Block], list[Cause]]:
@@ -52,10 +51,10 @@ def opening(context: Context) -> tuple[list[Block], list[Cause]]:
     answered = (GroupGap, LowImpactRatio) if on_groups else ()
     fallen = falls_told_by_gates(context)
     candidates = [one for one in every if not isinstance(one[0], answered) and _fallen(context, one) not in fallen]
-    room = WORDS - _words([*answers, *rest])
+    room = WORDS - _words([*answers, *rest, *_small_print(context, [])])
     chosen = _chosen(context, candidates, room, needs_one=context.audit.passed)
     fallen.update(filter(None, (_fallen(context, cause) for cause in chosen)))
-    shift = from_first_dataset(context, fallen, has_room=room > SENTENCE)
+    shift = from_first_dataset(context, fallen, room)
     blocks: list[Block] = [*answers, *shift, *rest]
     if chosen:
         blocks.append(bullets([cause_item(context, cause) for cause in chosen], role="findings"))

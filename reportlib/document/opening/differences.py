@@ -1,7 +1,7 @@
 """What the opening says of a difference: from the reference, from no model, the first data set or the baseline."""
 
 import math
-from collections.abc import Collection, Iterator, Sequence, Sized
+from collections.abc import Collection, Iterator, Sequence
 
 from reportlib.document.blocks import Paragraph, bold, paragraph
 from reportlib.document.context import Context
@@ -49,8 +49,8 @@ def falls_told_by_gates(context: Context) -> set[Key]:
     return {gate.key for gate in shifts if gate.verdict.gate.metric in ("gini", context.results[gate.key].main_metric)}
 
 
-def from_first_dataset(context: Context, told: Collection[Key], has_room: bool) -> Iterator[Paragraph]:
-    """The least favourable shift, unless it is of a result whose fall is `told`. Without room, only a fall is given."""
+def from_first_dataset(context: Context, told: Collection[Key], room: int) -> Iterator[Paragraph]:
+    """The least favourable shift, unless it is of a result whose fall is `told`. Only a fall may exceed the room."""
     of_each_model = by_model(context.labelled)
     shifts = [record for results in of_each_model.values() for record in _shifts(context, results)]
     if not shifts:
@@ -58,23 +58,24 @@ def from_first_dataset(context: Context, told: Collection[Key], has_room: bool) 
     worst = min(shifts, key=lambda record: record.estimate.value or 0)
     if worst.key in told:
         return
-    if not has_room and (worst.estimate.value or 0) > -NOTABLE_SHORTFALL:
-        return
     first, later, key = of_each_model[worst.key.model][0], context.result(worst), worst.measure
     before, after = (number(result.metrics[key].value, context.edges(key)) for result in (first, later))
     measure, change = measure_name(later, key), worst.estimate
-    subject = f"its {measure}" if len(of_each_model) == 1 else f"the {measure} of {worst.model}"
+    if len(shifts) > 1:
+        start = _least_favourable(measure, worst.model if len(of_each_model) > 1 else "")
+    else:
+        start = f"its {measure} goes" if len(of_each_model) == 1 else f"the {measure} of {worst.model} goes"
     doubt = ", perhaps by chance" if change.holds_zero else ""
-    yield paragraph(
-        f"{capitalised(subject)} goes from {before} on {first.dataset} to {after} on {later.dataset}, a difference of "
-        f"{signed(change)}{doubt}.{_of_the_others(shifts, measure)}",
-        role="lead",
-        records=[worst],
+    text = (
+        f"{capitalised(start)} from {before} on {first.dataset} to {after} on {later.dataset}, a difference of "
+        f"{signed(change)}{doubt}."
     )
+    if len(text.split()) <= room or (change.value or 0) <= -NOTABLE_SHORTFALL:
+        yield paragraph(text, role="lead", records=[worst])
 
 
-def _of_the_others(changes: Sized, measure: str) -> str:
-    return f" No other {measure} fares worse." if len(changes) > 1 else ""
+def _least_favourable(measure: str, model: str | None) -> str:
+    return f"the least favourable change in {measure} is" + (f" for {model}," if model else "")
 
 
 def _shifts(context: Context, results: Sequence[ModelResult]) -> list[Record]:
@@ -96,8 +97,11 @@ def from_baseline(context: Context, models: Sequence[ModelResult]) -> Iterator[P
     if known:
         worst = (max if is_loss(key) else min)(known, key=lambda one: one.change or 0)
         measure = measure_name(models[0], key)
-        subject = f"its {measure}" if len(models) == 1 else f"the {measure} of {worst.model}"
         then, now = (number(value, context.edges(key)) for value in (worst.baseline, worst.value))
-        text = f"{subject} was {then} in {context.changed_from}, and is {now} now."
-        others = _of_the_others(known, measure + context.on_dataset(models[0]))
-        yield paragraph(capitalised(text) + others, role="lead")
+        if len(known) > 1:
+            start = _least_favourable(measure + context.on_dataset(models[0]), worst.model)
+            text = f"{start} from {then} in {context.changed_from} to {now} now."
+        else:
+            subject = f"its {measure}" if len(models) == 1 else f"the {measure} of {worst.model}"
+            text = f"{subject} was {then} in {context.changed_from}, and is {now} now."
+        yield paragraph(capitalised(text), role="lead")

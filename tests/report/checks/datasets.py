@@ -29,7 +29,7 @@ def assert_is_range(lowest, highest, values):
     assert (lowest, highest or lowest) == (min(values), max(values))
 
 
-@phrase(r"[Ii]ts (AUC|Gini|balanced accuracy) goes from # on (\w+) to # on (\w+), a difference of # \(# to #\)")
+@phrase(r"change in (AUC|Gini|balanced accuracy) is from # on (\w+) to # on (\w+), a difference of # \(# to #\)")
 def least_favourable_shift(study, model, measure, before, first, after, later, *difference):
     key, results = key_of(measure), study.grid.results_of(model.name)
     assert (before, after) == (results[first][key].value, results[later][key].value)

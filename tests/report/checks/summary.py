@@ -105,7 +105,7 @@ def costs_of_the_rule(study, model, fp, fn):
     assert {"fp": fp, "fn": fn} == model.costs
 
 
-@phrase(r"The sensitivity of @ was # in the baseline, and is # now")
+@phrase(r"The least favourable change in sensitivity is for @, from # in the baseline to # now")
 def least_favourable_change(study, model, name, then, now):
     values = {name: (study.baseline.models[name]["tpr"].value, one["tpr"].value) for name, one in study.models.items()}
     assert (then, now) == values[name] == min(values.values(), key=lambda pair: pair[1] - pair[0])
