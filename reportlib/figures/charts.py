@@ -51,7 +51,7 @@ class Line:
     bounds: tuple[Values, Values] | None = None  # lows and highs, drawn as markers with vertical intervals
     band: tuple[Values, Values] | None = None  # lows and highs, drawn as a shaded band
     region: tuple[Values, Values] | None = None  # x and y around a shaded band that is uncertain in both
-    dots: bool = False  # a marker at each place, and no line
+    names: Sequence[str] = ()  # of its places, which then have a marker each, and no line
 
 
 @dataclass(frozen=True, eq=False)

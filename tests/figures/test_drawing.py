@@ -160,6 +160,7 @@ def charts_naming(names):
     return [
         plot,
         histograms,
+        Lines(Axis("Recall"), Axis("Precision"), [Line("m", 0, [0, 0.5, 1], [0, 0.5, 1], names=names)]),
         Bars("Gain", dict.fromkeys(names, 0.5)),
         Forest(names, [Panel(label, estimates) for label in ("AUC", "Difference in sensitivity", "F1")], styles),
         Panels([Facet(name, plot, [Note("AUC 0.9", 0)]) for name in names]),
@@ -176,6 +177,23 @@ def charts_naming(names):
 def test_no_words_collide_or_leave_the_picture(name):
     charts = charts_naming([f"{name}{number}" for number in range(3)])
     assert not [(type(chart).__name__, fault) for chart in charts for fault in faults_of(chart)]
+
+
+@pytest.mark.parametrize("classes", [3, 12, 300])
+def test_a_name_is_nearest_to_its_own_marker(classes):
+    places = np.random.default_rng(classes).beta(4, 1.5, (2, 2, classes))
+    places[:, :, 0] = 0  # a class that no model gets right
+    names = [f"class {number}" for number in range(classes)]
+    lines = [Line("m", style, *rates, names=names) for style, rates in enumerate(places)]
+    chart = Lines(Axis("Recall"), Axis("Precision"), lines)
+    figure = matplotlib_figure(chart)
+    (axes,) = figure.axes
+    markers = axes.transData.transform(np.hstack(places).T)
+    assert "class 0" in [text.get_text() for text in axes.texts] and not faults_of(chart)
+    for text in axes.texts:
+        box = text.get_window_extent(FigureCanvasAgg(figure).get_renderer())
+        distances = np.linalg.norm(markers - markers.clip(box.min, box.max), axis=1)
+        assert names[distances.argmin() % classes] == text.get_text()
 
 
 def test_dollar_signs_are_never_mathematics():

@@ -16,7 +16,7 @@ from reportlib.document.plots.calibration import CALIBRATION, RELIABILITY, where
 from reportlib.document.plots.decision import DECISION
 from reportlib.document.plots.distributions import DISTRIBUTIONS, mixes_truths
 from reportlib.document.plots.facets import Plot, Results, facet, figures, scale_note
-from reportlib.document.plots.roc import EACH_CLASS, MEAN_ROC, ROC, leftmost
+from reportlib.document.plots.roc import EACH_CLASS, MEAN_ROC, ROC
 from reportlib.document.typesetting import finished
 from reportlib.document.vocabulary import in_a_sentence
 from reportlib.figures.charts import Chart, Distributions, Facet, Lines, Overview, Style
@@ -118,13 +118,13 @@ def _marks(context: Context, plots: Mapping[Plot, Results], panels: Mapping[Plot
     lines = [line for chart in charts for line in chart.lines]
     has_shading = any(line.band or line.region for line in lines)
     smoothed = [model for model in plots.get(CALIBRATION, ()) if model.smooth_calibration]
-    marker = ("label" if context.is_multilabel else "class") + leftmost(plots.get(EACH_CLASS, ()))
+    marker = "label" if context.is_multilabel else "class"
     has_crosses = any(not model.curve for model in plots.get(ROC, ()))
     has_thresholds = any(model.threshold is not None for model in plots.get(DISTRIBUTIONS, ()))
     meanings = {
         "markers on the ROC axes are operating points": any(model.curve for model in plots.get(ROC, ())),
         f"on other curves they only tell the {context.words.model.plural} apart": len(by_model(smoothed)) > 1,
-        f"in precision against recall, each marker is a {marker}": EACH_CLASS in plots,
+        f"in precision against recall, each marker is a {marker}, named where there is room": EACH_CLASS in plots,
         f"shading is a pointwise {context.interval}{where_unshaded(lines)}": has_shading,
         f"whiskers are {context.interval}s": has_crosses or any(line.bounds for line in lines),
         "a line across a histogram is the threshold": has_thresholds,

@@ -194,19 +194,12 @@ def _recalls_and_precisions(model: ModelResult) -> dict[str, tuple[float, float]
     return {name: (tpr, ppv) for name, (tpr, ppv) in rates.items() if tpr is not None and ppv is not None}
 
 
-def leftmost(models: Results) -> str:
-    """A clause that names the marker with the lowest recall, since the plot has no room for names."""
-    markers = [(recall, name) for model in models for name, (recall, _) in _recalls_and_precisions(model).items()]
-    lowest = min((recall for recall, _ in markers), default=None)
-    names = {name for recall, name in markers if recall == lowest}
-    return f", and the leftmost is “{names.pop()}”" if len(names) == 1 else ""
-
-
 def _each_class_chart(context: Context, models: Results) -> Lines:
     lines = []
     for model in models:
-        recalls, precisions = zip(*_recalls_and_precisions(model).values(), strict=True)
-        lines.append(Line(model.name, context.style(model), recalls, precisions, dots=True))
+        rates = _recalls_and_precisions(model)
+        recalls, precisions = zip(*rates.values(), strict=True)
+        lines.append(Line(model.name, context.style(model), recalls, precisions, names=list(rates)))
     # Good models crowd into one corner, so both axes start at the tenth under the lowest marker.
     lowest = min(min(*line.x, *line.y) for line in lines)
     start = max(ceil(10 * lowest) - 1, 0) / 10

@@ -22,6 +22,7 @@ from reportlib.figures.drawing.axes import (
 )
 from reportlib.figures.drawing.fonts import POINTS, SIZE, wrapped
 from reportlib.figures.drawing.layout import COLUMN, SAMPLE, SAMPLE_GAP, Box, Entry, Legend, Sheet, box_of
+from reportlib.figures.drawing.marker_names import draw_names
 from reportlib.figures.drawing.style import Look, look_of
 
 LEFT, RIGHT, BELOW = 0.56, 0.14, 0.42  # room for the ticks and the label of each axis
@@ -67,6 +68,7 @@ def draw(chart: Lines, axes: Axes, size: float = SIZE) -> None:
     set_scales(axes, chart.x, chart.y)
     axes.set(xlim=limits(chart.x, MARGIN), ylim=values_at([bottom - depth, top], chart.y))
     draw_lines(chart.lines, axes, scale=size / SIZE)
+    draw_names(chart.lines, axes)
     _draw_spikes(chart, axes, bottom, depth)
 
     set_ticks(axes.xaxis, ticks_across(chart.x, box_of(axes).width, size), size, chart.x.per)
@@ -83,7 +85,7 @@ def draw_lines(lines: Sequence[Line], axes: Axes, scale: float = 1) -> None:
         _draw_intervals(line, axes)
         zorder = 1 if isinstance(line.style, str) else 3
         drawn = axes.add_line(_look(line, rivals, scale).line(x, y))
-        drawn.set(label=line.label, zorder=zorder, clip_on=not line.dots, gid=_group_id(line))
+        drawn.set(label=line.label, zorder=zorder, clip_on=not line.names, gid=_group_id(line))
         # Each curve's markers start at another place, so that they do not pile up. A curve may have no points.
         if _has_spaced_markers(line, rivals) and np.isfinite(x + y).any():
             drawn.set_markevery((MARKER_SPACING * (rivals.index(line.style) + 1) / (len(rivals) + 1), MARKER_SPACING))
@@ -115,13 +117,13 @@ def _rivals(lines: Sequence[Line]) -> list[Style]:
 
 def _has_spaced_markers(line: Line, rivals: Sequence[Style]) -> bool:
     """In grey print, only its markers tell a curve from its rivals."""
-    return len(rivals) > 1 and line.style in rivals and not (line.point or line.bounds or line.dots)
+    return len(rivals) > 1 and line.style in rivals and not (line.point or line.bounds or line.names)
 
 
 def _look(line: Line, rivals: Sequence[Style], scale: float) -> Look:
     look = look_of(line.style)
     look = replace(look, width=look.width * scale)
-    if line.dots:
+    if line.names:
         return look.marker_alone(6 * scale)
     if line.bounds:
         return replace(look.marked(5.5 * scale), width=0.9)

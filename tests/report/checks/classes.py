@@ -155,11 +155,21 @@ def precision_and_recall_of_each_class(study, figure):
         assert (panel.x_label, panel.y_label) == ("Recall", "Precision")
         for name, model in part.models.items():
             assert apart_as_points(panel.markers(name), rates_of_classes(model)) < HAIR
+        classes = [pair for model in part.models.values() for pair in given_classes(model).items()]
+        named = [word for word in panel.words if word.text in dict(classes)]
+        assert named
+        for word in named:
+            place = panel.values([word.x, word.y])
+            own = [(one["tpr"].value, one["ppv"].value) for name, one in classes if name == word.text]
+            assert np.abs(own - place).max(axis=1).min() < (2 * len(word.text) + 8) * panel.x.slope
+
+
+def given_classes(model):
+    return {name: one for name, one in model.classes.items() if one.at_threshold.called.any()}
 
 
 def rates_of_classes(model):
-    given = [one for one in model.classes.values() if one.at_threshold.called.any()]
-    return sorted((one["tpr"].value, one["ppv"].value) for one in given)
+    return sorted((one["tpr"].value, one["ppv"].value) for one in given_classes(model).values())
 
 
 @phrase(r"has markers from recall # to #")
