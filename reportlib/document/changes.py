@@ -88,7 +88,7 @@ def _levels_table(context: Context) -> Iterator[Table]:
 
     def heading(record: Record) -> list[Cell]:
         level = record.level
-        where = f"{level.column}: {level.name}" if level and level.column else level.name if level else "All"
+        where = f"{level.column or level.by.capitalize()}: {level.name}" if level else "All"
         return [Cell(where, (f"n = {record.n:,}",)), Cell(context.title(record))]
 
     rows = Dimension(lambda record: (record.level, record.measure), heading, [capitalised(context.units), "Measure"])

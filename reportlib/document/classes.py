@@ -51,11 +51,11 @@ def class_blocks(context: Context, model: ModelResult, is_best: bool) -> Iterato
     in_order = gravest_first(model)
     worst, others = in_order[:MOST_WEAKEST], in_order[MOST_WEAKEST:]
     lists_all = sum(len(result.classes) for result in context.several) <= MOST_CLASS_ROWS
-    which, notes = "each class", [ORDER_OF_CLASSES]
+    which, notes = "each class, the weakest first", [ORDER_OF_CLASSES]
     if others:
         which = f"the {len(worst)} weakest of {len(model.classes):,} classes"
         notes += [] if lists_all else ["The others are not listed."]
-    weakest_table = _class_table(context, model, worst, "classes", f"{which}, the gravest errors first", notes)
+    weakest_table = _class_table(context, model, worst, "classes", which, notes)
     yield replace(weakest_table, folded=not is_best)
     if others and lists_all:
         yield _class_table(context, model, others, "other classes", "the other classes")

@@ -60,10 +60,15 @@ def gravest_first(model: ModelResult) -> list[ClassResult]:
     return sorted(model.classes, key=gravity, reverse=True)
 
 
+def mostly_missed(classes: Iterable[ClassResult]) -> list[ClassResult]:
+    """Those whose recall is clearly under half."""
+    return [result for result in classes if (result.metrics["tpr"].high or 1) < 0.5]
+
+
 def mostly_lost(model: ModelResult, classes: Iterable[ClassResult]) -> list[Mistake]:
     """Where one other class takes over half of a class, whose recall is clearly under half."""
-    clearly_low = [result for result in classes if (result.metrics["tpr"].high or 1) < 0.5]
-    return [mistake for result in clearly_low for mistake in mistakes_of(model, result.name) if mistake.share > 0.5]
+    mistakes = (mistake for result in mostly_missed(classes) for mistake in mistakes_of(model, result.name))
+    return [mistake for mistake in mistakes if mistake.share > 0.5]
 
 
 def most_confused(mistakes: Sequence[Mistake], most: int) -> list[str]:

@@ -140,17 +140,18 @@ def _listed_models(report: Record, models: Sequence[Record]) -> Sequence[Record]
 
 def _states(gates: Sequence[Record], findings: Sequence[Record]) -> dict[State, str]:
     """The states that apply, with their words, worst first."""
-    failures = sum(not gate["passed"] for gate in gates)
+    rules = len({gate["rule"] for gate in gates})
+    failures = len({gate["rule"] for gate in gates if not gate["passed"]})
     severities = [finding["severity"] for finding in findings]
     words = {}
     if failures:
-        words[State.FAILED] = "Gate failed" if len(gates) == 1 else f"{failures:,} of {len(gates):,} gates failed"
+        words[State.FAILED] = "Gate failed" if rules == 1 else f"{failures:,} of {rules:,} gates failed"
     if "serious" in severities:
         words[State.SERIOUS] = counted(severities.count("serious"), "serious finding")
     if "warning" in severities:
         words[State.WARNING] = counted(severities.count("warning"), "warning")
     if gates and not failures:
-        passed = "gate passed" if len(gates) == 1 else "gates passed"
+        passed = "gate passed" if rules == 1 else "gates passed"
         words[State.PASSED] = passed if words else passed.capitalize()
     return words or {State.UNGATED: "No gates, no warnings"}
 

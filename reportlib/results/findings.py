@@ -40,6 +40,11 @@ class Finding(Claim):
         return True
 
     @property
+    def degree(self) -> float:
+        """Of the findings with one gist, the worst has the highest."""
+        return 0
+
+    @property
     def gist(self) -> tuple[object, ...]:
         """All but its numbers, and which model and data set it is of. Findings with one gist differ only in degree."""
         apart = ("model", "dataset", "is_apparent") if self.model else ()
@@ -154,6 +159,10 @@ class Miscalibrated(Finding, code="miscalibrated"):
     spread: Literal["too extreme", "too moderate", "reversed"] | None
     slope: float | None
 
+    @property
+    def degree(self) -> float:
+        return abs(self.intercept or 0) + (0 if self.slope is None else abs(self.slope - 1))
+
 
 class OnLevels(Finding):
     """A finding on some levels of a group."""
@@ -172,6 +181,10 @@ class GroupGap(OnLevels, code="group_gap"):
     lower: LevelName
     metrics: tuple[str, ...]
     values: Mapping[str, tuple[float, float]]  # of each measure: for `higher`, then for `lower`
+
+    @property
+    def degree(self) -> float:
+        return max(abs(first - second) for first, second in self.values.values())
 
 
 class MiscalibratedLevels(OnLevels, code="miscalibrated"):
@@ -200,6 +213,10 @@ class LowImpactRatio(OnLevels, code="low_impact_ratio"):
     reference_rate: float
     ratio: Estimate
     adverse: bool = False  # whether the rates are the shares that are not flagged
+
+    @property
+    def degree(self) -> float:
+        return -(self.ratio.value or 0)
 
 
 class GroupsPooled(Finding, code="groups_pooled"):
@@ -284,6 +301,10 @@ class Regression(Finding, code="regression"):
     traded: tuple[str, float, float] | None = None  # the other class's rate there, if it rose; with before and after
 
     @property
+    def degree(self) -> float:
+        return self.before - self.after
+
+    @property
     def is_news(self) -> bool:
         """The comparison of two models already has their sensitivity and specificity."""
         return bool(self.levels) or self.reference is None
@@ -342,6 +363,10 @@ class DropOnDataset(Finding, code="performance_drop"):
     shift: Estimate
     from_apparent: bool = False  # whether the model was fitted on the first data set, and not on this one
 
+    @property
+    def degree(self) -> float:
+        return -(self.shift.value or 0)
+
 
 class DropOverTime(Finding, code="performance_drop"):
     """A model does clearly worse from some period on, or in one."""
@@ -353,6 +378,10 @@ class DropOverTime(Finding, code="performance_drop"):
     usual: float
     lowest: float
 
+    @property
+    def degree(self) -> float:
+        return self.usual - self.lowest
+
 
 class ShiftOnDataset(Finding, code="score_shift"):
     """A model's outputs are distributed otherwise than on the first data set."""
@@ -360,6 +389,10 @@ class ShiftOnDataset(Finding, code="score_shift"):
     first: DatasetName
     psi: Estimate
     of_scores: bool  # or of stored labels
+
+    @property
+    def degree(self) -> float:
+        return self.psi.value or 0
 
 
 class ShiftOverTime(Finding, code="score_shift"):
@@ -371,6 +404,10 @@ class ShiftOverTime(Finding, code="score_shift"):
     worst: str
     psi: Estimate
     of_scores: bool
+
+    @property
+    def degree(self) -> float:
+        return self.psi.value or 0
 
 
 class OnLabels(Finding):

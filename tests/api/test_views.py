@@ -128,7 +128,7 @@ def test_a_notebooks_output_survives_a_strict_sanitiser():
     assert "Confusion matrices" in output.xpath("//summary/text()") and "Type II error" in output.text_content()
     for fold in output.xpath("//details"):
         fold.drop_tree()
-    assert "2 of 2 gates failed" in output.text_content()
+    assert "The gate failed" in output.text_content()
     assert len(output.xpath("//table")) == len(output.xpath("//img")) == 1
 
 

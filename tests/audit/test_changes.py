@@ -177,7 +177,7 @@ def test_each_level_is_listed_with_the_measure_in_which_it_fell():
     new = np.where(errs, site == "west", truth)  # misses in the east, and false alarms in the west
     config = against("reference", pd.DataFrame({"y": truth, "old": truth, "new": new, "g": site}))
     text = page_text(config)
-    assert "For g “east”, sensitivity is 0.600" in text and "Also worse in specificity: “west”." in text
+    assert "For g “east”, sensitivity is 0.600" in text and "Also clearly worse in specificity: “west”." in text
     (listed,) = [table for table in document(config).tables if table.key.startswith("level")]
     assert [texts(row)[:2] for row in listed.rows[1:]] == [["g: east", "Sensitivity"], ["g: west", "Specificity"]]
     assert texts(listed.head[-1])[2:] == ["old", "This model", "Difference"]

@@ -160,15 +160,15 @@ def test_findings_are_told_together_only_if_they_say_the_same():
     models = [{"name": name, "score": name} for name in scores]
     text = page_text({"file": {"y": Y, **scores}, "truth": "y", "models": models, "sections": "summary"})
     said = dict(re.findall(r"Warning, ([\w ]+)\. As probabilities the scores are (too \w+)", text))
-    assert said == {"high 0": "too high", "low": "too low", "timid": "too moderate"}
-    assert "There is a finding of this kind for high 1 and high 2 too." in text
+    assert said == {"high 2": "too high", "low": "too low", "timid": "too moderate"}
+    assert "There is a finding of this kind for high 1 and high 0 too." in text
 
 
 def test_a_finding_that_many_share_counts_those_that_it_does_not_name():
     scores = {f"m{n}": expit(logit(P) + 1 + n / 100) for n in range(20)}
     models = [{"name": name, "score": name} for name in scores]
     text = page_text({"file": {"y": Y, **scores}, "truth": "y", "models": models, "sections": "summary"})
-    assert "There is a finding of this kind for m1, m2 and 17 more too." in text
+    assert "There is a finding of this kind for m18, m17 and 17 more too." in text and "Warning, m19." in text
 
 
 def test_several_classes_get_the_findings_on_scores_too():

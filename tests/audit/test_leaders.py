@@ -160,3 +160,11 @@ def test_many_models_get_a_table_of_differences_from_the_best(keys):
 
 def test_six_models_are_compared_in_all_pairs_instead():
     assert "from the best" not in page_text(field(0, np.linspace(0.5, 2.5, 6)))
+
+
+def test_a_lead_over_a_model_that_is_not_the_reference_has_its_test_shown():
+    config = field(0, [1, 2.5, 0.5])
+    tables = [wins(config["file"]["y"], config["file"][name]) for name in ("m1", "m2")]
+    _, *rows = table_under("Paired differences from the best model", config | {"reference": "m0"})
+    assert rows[-1][0].startswith("m2 − m1") and f"−{tables[0].mean() - tables[1].mean():.3f}" in rows[-1][1]
+    assert "from the best" not in page_text(config | {"reference": "m1"})

@@ -47,10 +47,7 @@ def test_each_failed_gate_is_named_first_with_its_number():
 def test_the_worst_failure_of_a_gate_gives_the_number():
     data = cases(0)
     text = opening(config(data, models=TWO_MODELS, gates=["auc >= 0.99"], watch=["n >= 500", "tpr >= 0.99"]))
-    assert (
-        f"For old, AUC is {roc_auc_score(data.y, data.b):.3f} (must be at least 0.99). new also breaches 1 gate."
-        in text
-    )
+    assert f"For old, AUC is {roc_auc_score(data.y, data.b):.3f} (must be at least 0.99; also breached by new)." in text
     assert "To watch. The table of limits also has 4 results in amber." in text
 
 
@@ -60,9 +57,8 @@ def test_the_opening_accounts_for_every_failure_and_calls_none_a_breach_that_was
     datasets[1]["labelled"] = False
     keys = config(data, models=TWO_MODELS, datasets=datasets)
     text = opening(keys | {"gates": ["auc >= 0.99", "tpr >= 0.99"]}).partition("On test")[0]
-    counts = re.findall(r"(\d+) (?:more )?gates?(?! failed)\b", text)
-    assert text.startswith("8 of 8 gates failed.") and text.count("(must be") + sum(map(int, counts)) == 8
-    assert "For new on live and old on live, 4 more gates could not be judged." in text
+    assert text.startswith("2 of 2 gates failed. For old on test, AUC is")
+    assert text.count("0.99; also breached by new on test; undefined for new on live and old on live)") == 2
     assert "fail" not in opening(keys | {"watch": ["auc >= 0.99"]})
 
 
@@ -212,6 +208,25 @@ def test_a_change_from_the_baseline_is_ranked_only_within_its_data_set():
     keys = config(data, models=TWO_MODELS, datasets={"part": ["dev", "later"]})
     reportlib.build(keys | {"formats": ["json"]}, "before")
     assert "The least favourable change in AUC on later is for " in opening(keys | {"baseline": "before/report.json"})
+
+
+def test_a_change_or_a_shift_in_scores_that_fails_a_gate_is_told_once():
+    first, later = cases(1, 3000, part="dev"), cases(2, 3000, part="later")
+    keys = config(pd.concat([first, later.assign(a=later.a / 2)]), datasets={"part": ["dev", "later"]})
+    assert "distributed otherwise" in opening(keys | {"preset": "credit"})
+    assert opening(keys | {"preset": "credit", "gates": ["psi <= 0.25"]}).count("PSI") == 1
+    reportlib.build(config(first, formats=["json"]), "before")
+    keys = config(cases(1, 3000, separation=0.8), baseline="before/report.json")
+    assert "in the baseline, and is" in opening(keys)
+    assert "in the baseline, and is" not in opening(keys | {"gates": ["change.auc >= -0.01"]})
+
+
+def test_a_class_that_is_mostly_missed_is_named_beside_a_larger_confusion():
+    cells = {"aa": 1700, "bb": 600, "ba": 400, "cc": 80, "ca": 160, "cb": 160}
+    truth, calls = zip(*cells, strict=True)
+    data = {"y": truth, "call": calls, "n": list(cells.values())}
+    text = opening(config(data, count="n", models=[{"name": "m", "predicted": "call"}]))
+    assert "it took 400 of 1,000 “b” rows (40%) for “a”. Its recall for “c” is only 20%." in text
 
 
 def test_a_fall_that_fails_a_gate_is_told_once():

@@ -160,7 +160,7 @@ def charts_naming(names):
     return [
         plot,
         histograms,
-        Lines(Axis("Recall"), Axis("Precision"), [Line("m", 0, [0, 0.5, 1], [0, 0.5, 1], names=names)]),
+        Lines(Axis("Recall"), Axis("Precision"), [Line("m", 0, [0, 0, 1], [0, 1, 0.5], names=names)]),
         Bars("Gain", dict.fromkeys(names, 0.5)),
         Forest(names, [Panel(label, estimates) for label in ("AUC", "Difference in sensitivity", "F1")], styles),
         Panels([Facet(name, plot, [Note("AUC 0.9", 0)]) for name in names]),

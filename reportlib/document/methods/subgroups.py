@@ -115,5 +115,5 @@ def _strict_disclosure(context: Context, shown: Shown) -> Iterator[str]:
         yield "The ROC curves of single classes were withheld."
 
 
-PARTS = (_groups, _ratios)
-DETAILS = (_gaps, _claims_on_groups, _slices, _strict_disclosure)
+PARTS = (_groups, _gaps, _ratios)
+DETAILS = (_claims_on_groups, _slices, _strict_disclosure)

@@ -9,22 +9,22 @@ from reportlib.document.judges import corrected_paragraph, raters_paragraph
 from reportlib.document.layout import FEW, grouped
 from reportlib.document.opening.designs import centres_paragraph, followup_paragraph, readers_paragraph
 from reportlib.document.opening.differences import (
-    falls_told_by_gates,
     from_baseline,
     from_first_dataset,
     from_no_model,
+    is_fall_told_by_a_gate,
     non_inferiority,
 )
 from reportlib.document.opening.findings import Cause, cause_item, causes
-from reportlib.document.opening.gates import gates_verdicts
+from reportlib.document.opening.gates import gates_verdicts, is_told_by_a_gate
 from reportlib.document.opening.leader import leader_paragraph
 from reportlib.document.opening.unanswered import unanswered_paragraphs, unlabelled_paragraph
 from reportlib.document.phrases import apparent_note, sentences
 from reportlib.document.picking import by_dataset
 from reportlib.document.verdicts import leader
 from reportlib.errors import counted
-from reportlib.results.findings import DropOnDataset, GroupGap, LowImpactRatio
-from reportlib.results.model import Key, ModelResult
+from reportlib.results.findings import DropOnDataset, Finding, GroupGap, LowImpactRatio, ShiftOnDataset
+from reportlib.results.model import ModelResult
 
 WORDS = 120  # past these, only the first finding and the serious ones get in
 
@@ -49,11 +49,10 @@ def opening(context: Context) -> tuple[list[Block], list[Cause]]:
     best = leader(context, models)[0].name if models else None
     every = [cause for cause in causes(context, best) if not all(finding in told for finding in cause)]
     answered = (GroupGap, LowImpactRatio) if on_groups else ()
-    fallen = falls_told_by_gates(context)
-    candidates = [one for one in every if not isinstance(one[0], answered) and _fallen(context, one) not in fallen]
+    candidates = [one for one in every if not isinstance(one[0], answered) and not _repeats_a_gate(context, one[0])]
     room = WORDS - _words([*answers, *rest, *_small_print(context, [])])
     chosen = _chosen(context, candidates, room, needs_one=context.audit.passed)
-    fallen.update(filter(None, (_fallen(context, cause) for cause in chosen)))
+    fallen = [context.subject(first).key for first, *_ in chosen if isinstance(first, DropOnDataset)]
     shift = from_first_dataset(context, fallen, room)
     blocks: list[Block] = [*answers, *shift, *rest]
     if chosen:
@@ -62,9 +61,10 @@ def opening(context: Context) -> tuple[list[Block], list[Cause]]:
     return [*blocks, *_small_print(context, further)], further
 
 
-def _fallen(context: Context, cause: Cause) -> Key | None:
-    """The result whose fall from the first data set this tells of, if any."""
-    return context.subject(cause[0]).key if isinstance(cause[0], DropOnDataset) else None
+def _repeats_a_gate(context: Context, finding: Finding) -> bool:
+    if isinstance(finding, ShiftOnDataset):
+        return is_told_by_a_gate(context, context.subject(finding).key, "", "psi")
+    return isinstance(finding, DropOnDataset) and is_fall_told_by_a_gate(context, context.subject(finding))
 
 
 def _on_the_best(context: Context, models: Sequence[ModelResult], is_brief: bool) -> Iterator[Paragraph]:
@@ -108,7 +108,7 @@ def _words(paragraphs: Iterable[Paragraph]) -> int:
 
 
 def _small_print(context: Context, further: Sequence[Cause]) -> list[Paragraph]:
-    warnings = sum(cause[0].severity != "note" for cause in further)
-    pointer = f"{counted(warnings, 'further warning follows', 'further warnings follow')} the tables."
-    text = sentences(apparent_note(context.audit), pointer if warnings else "")
+    count = sum(cause[0].severity != "note" for cause in further)
+    pointer = f"{counted(count, 'further finding follows', 'further findings follow')} the tables."
+    text = sentences(apparent_note(context.audit), pointer if count else "")
     return [paragraph(text, role="small")] if text else []

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from reportlib.document.blocks import Paragraph, bold, paragraph
 from reportlib.document.context import Context
 from reportlib.document.layout import FEW, grouped
-from reportlib.document.opening.gates import told_first
+from reportlib.document.opening.gates import is_told_by_a_gate
 from reportlib.document.opening.leader import NOTABLE_SHORTFALL
 from reportlib.document.phrases import capitalised, measure_name, signed
 from reportlib.document.picking import by_model
@@ -43,10 +43,9 @@ def from_no_model(context: Context, models: Sequence[ModelResult]) -> Iterator[P
         )
 
 
-def falls_told_by_gates(context: Context) -> set[Key]:
-    """The results whose fall from the first data set a failed gate has given, in the main measure or in Gini."""
-    shifts = [gate for gate in told_first(context, context.audit.gates) if gate.verdict.gate.scope == "shift"]
-    return {gate.key for gate in shifts if gate.verdict.gate.metric in ("gini", context.results[gate.key].main_metric)}
+def is_fall_told_by_a_gate(context: Context, result: ModelResult) -> bool:
+    """Its fall from the first data set, in the main measure or in Gini."""
+    return is_told_by_a_gate(context, result.key, "shift", "gini", result.main_metric)
 
 
 def from_first_dataset(context: Context, told: Collection[Key], room: int) -> Iterator[Paragraph]:
@@ -56,7 +55,7 @@ def from_first_dataset(context: Context, told: Collection[Key], room: int) -> It
     if not shifts:
         return
     worst = min(shifts, key=lambda record: record.estimate.value or 0)
-    if worst.key in told:
+    if worst.key in told or is_fall_told_by_a_gate(context, context.result(worst)):
         return
     first, later, key = of_each_model[worst.key.model][0], context.result(worst), worst.measure
     before, after = (number(result.metrics[key].value, context.edges(key)) for result in (first, later))
@@ -94,8 +93,8 @@ def from_baseline(context: Context, models: Sequence[ModelResult]) -> Iterator[P
     key = next((key for key in context.gated_in("change") if key in models[0].metrics), leader(context, models)[1])
     changes = [one for one in context.audit.changes if (one.dataset, one.metric) == (models[0].dataset, key)]
     known = [one for one in changes if one.change is not None]
-    if known:
-        worst = (max if is_loss(key) else min)(known, key=lambda one: one.change or 0)
+    worst = (max if is_loss(key) else min)(known, key=lambda one: one.change or 0, default=None)
+    if worst and not is_told_by_a_gate(context, Key(worst.model, worst.dataset), "change", key):
         measure = measure_name(models[0], key)
         then, now = (number(value, context.edges(key)) for value in (worst.baseline, worst.value))
         if len(known) > 1:

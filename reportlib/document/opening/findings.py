@@ -42,7 +42,11 @@ def causes(context: Context, leader: str | None) -> list[Cause]:
         is_apparent = finding.dataset in context.audit.apparent
         return SEVERITIES.index(finding.severity), is_apparent, codes.index(finding.code), finding.model != leader
 
-    return list(grouped(sorted(filter(is_wanted, findings), key=place), lambda finding: finding.gist).values())
+    def worst_first(cause: Cause) -> Cause:
+        return sorted(cause, key=lambda finding: (finding.dataset in context.audit.apparent, -finding.degree))
+
+    by_gist = grouped(sorted(filter(is_wanted, findings), key=place), lambda finding: finding.gist)
+    return [worst_first(cause) for cause in by_gist.values()]
 
 
 def cause_item(context: Context, cause: Cause) -> Paragraph:

@@ -1,7 +1,8 @@
 """Whether the gates passed, and why any failed."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
+from reportlib.config.gates import Gate
 from reportlib.document.blocks import Block, Heading, Paragraph, bold, bullets, paragraph
 from reportlib.document.context import Context
 from reportlib.document.groups.marks import MARKED_SCOPES
@@ -29,11 +30,12 @@ def gates_verdicts(context: Context) -> Iterator[Paragraph]:
     """How many gates failed, and why the first few did. If none did, what they asked. Then what to watch."""
     gates, to_watch = context.audit.gates, context.audit.to_watch
     failed = [gate for gate in gates if not gate.passed]
+    count = len(_by_rule(gates))
     if failed:
-        verdict = "The gate failed." if len(gates) == 1 else f"{len(failed)} of {len(gates)} gates failed."
+        verdict = "The gate failed." if count == 1 else f"{len(_by_rule(failed))} of {count} gates failed."
         yield paragraph(bold(verdict), f" {sentences(_in_brief(context, failed), _who_passed(gates))}", role="failed")
     elif gates:
-        verdict = "The gate passed." if len(gates) == 1 else "All gates passed."
+        verdict = "The gate passed." if count == 1 else "All gates passed."
         has_limits = any(gate.unjudged or gate.verdict.has_pooled_rows for gate in gates)
         rules = "" if context.shows("gates") and not has_limits else f" {_rules(context, gates)}"
         yield paragraph(bold(verdict), rules, role="passed")
@@ -42,6 +44,11 @@ def gates_verdicts(context: Context) -> Iterator[Paragraph]:
         yield paragraph(bold("To watch."), amber, role="lead")
     elif to_watch:
         yield paragraph(bold("To watch."), f" {_in_brief(context, to_watch)}", role="lead")
+
+
+def _by_rule(gates: Sequence[StatedGate]) -> dict[Gate, list[StatedGate]]:
+    """A rule is one gate to its reader, however many models and data sets it judges."""
+    return grouped(gates, lambda gate: gate.verdict.gate)
 
 
 def _who_passed(gates: Sequence[StatedGate]) -> str:
@@ -53,35 +60,40 @@ def _who_passed(gates: Sequence[StatedGate]) -> str:
 def told_first(context: Context, rules: Sequence[StatedGate]) -> list[StatedGate]:
     """The failures that the opening gives a number for: the widest miss of each of the first few rules."""
     failed = sorted((gate for gate in rules if not gate.passed), key=lambda gate: _is_apparent(context, gate))
-    of_each_rule = list(grouped(failed, lambda gate: gate.verdict.gate).values())[:MOST_TOLD]
+    of_each_rule = list(_by_rule(failed).values())[:MOST_TOLD]
     return [min(alike, key=lambda gate: (_is_apparent(context, gate), -_miss(gate))) for alike in of_each_rule]
+
+
+def is_told_by_a_gate(context: Context, result: Key, scope: str, *metrics: str) -> bool:
+    """Whether the opening has a number for this result's failure of a gate on any of these measures."""
+    told = [gate.verdict.gate for gate in told_first(context, context.audit.gates) if gate.key == result]
+    return any(gate.scope == scope and gate.metric in metrics for gate in told)
 
 
 def _in_brief(context: Context, failed: Sequence[StatedGate]) -> str:
     """A sentence for each result whose failures are told. It accounts for all the others, so as not to seem whole."""
-    told = told_first(context, failed)
-    untold = [gate for gate in failed if gate not in told]
-    unjudged = [gate for gate in untold if gate.verdict.worst.value is None]
-    breaches = grouped((gate for gate in untold if gate.verdict.worst.value is not None), lambda gate: gate.key)
-    noun = "limit" if failed[0].verdict.gate.only_warns else "gate"
-    texts = []
-    for key, own in grouped(told, lambda gate: gate.key).items():
-        clauses = [_surest(context, gate) for gate in own]
-        if key in breaches:
-            clauses.append(f"and it breaches {counted(len(breaches.pop(key)), f'more {noun}')}")
-        texts.append(f"For {key}, {'; '.join(clauses)}.")
-    if breaches:
-        count = counted(sum(map(len, breaches.values())), noun)
-        verdict = f"breach {count} between them" if len(breaches) > 1 else f"breaches {count}"
-        texts.append(f"{_named(breaches)} also {verdict}.")
-    if unjudged:
-        count = counted(len(unjudged), f"more {noun}")
-        texts.append(f"For {_named(grouped(unjudged, lambda gate: gate.key))}, {count} could not be judged.")
+    told, by_rule = told_first(context, failed), _by_rule(failed)
+
+    def clause(gate: StatedGate) -> str:
+        remark = describe_worst(gate.verdict, context.audit.bands) + _who_else(gate, by_rule[gate.verdict.gate])
+        return _shortfall(context, gate, gate.verdict.surest, remark)
+
+    texts = [f"For {key}, {'; '.join(map(clause, own))}." for key, own in grouped(told, lambda gate: gate.key).items()]
+    if len(by_rule) > len(told):
+        noun = "limit" if failed[0].verdict.gate.only_warns else "gate"
+        texts.append(f"{counted(len(by_rule) - len(told), f'more {noun} is', f'more {noun}s are')} not met.")
     return sentences(*texts)
 
 
-def _named(results: Iterable[Key]) -> str:
-    return joined_few([str(key) for key in results], FEW)
+def _who_else(told: StatedGate, failed: Sequence[StatedGate]) -> str:
+    """Clauses on the other results that fail the same rule. One that could not be judged breaches nothing."""
+    others = [gate for gate in failed if gate is not told]
+    is_one_dataset = all(gate.dataset == told.dataset for gate in others)
+    text = ""
+    for is_judged, alike in grouped(others, lambda gate: gate.verdict.worst.value is not None).items():
+        names = joined_few([gate.model if is_one_dataset else str(gate.key) for gate in alike], FEW)
+        text += f"; also breached by {names}" if is_judged else f"; undefined for {names}"
+    return text
 
 
 def _is_apparent(context: Context, gate: StatedGate) -> bool:
@@ -91,10 +103,6 @@ def _is_apparent(context: Context, gate: StatedGate) -> bool:
 def _miss(gate: StatedGate) -> float:
     value = gate.verdict.worst.value
     return 0 if value is None else abs(value - gate.verdict.limit)
-
-
-def _surest(context: Context, gate: StatedGate) -> str:
-    return _shortfall(context, gate, gate.verdict.surest, describe_worst(gate.verdict, context.audit.bands))
 
 
 def _shortfall(context: Context, gate: StatedGate, reading: Reading, remark: str = "") -> str:

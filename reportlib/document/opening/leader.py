@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import product
 
 from reportlib.document.blocks import Paragraph, bold, paragraph
-from reportlib.document.confusions import gravest_confusion
+from reportlib.document.confusions import gravest_confusion, gravest_first, mostly_missed
 from reportlib.document.context import Context
 from reportlib.document.phrases import (
     capitalised,
@@ -266,7 +266,11 @@ def _gravest_confusion(context: Context, model: ModelResult) -> str:
     rate = Estimate(mistake.share, numerator=mistake.mass, denominator=model.class_masses[mistake.real])
     taken = _share(context, rate, model.weighted, f"“{mistake.real}”")
     scene = ", ".join(["In its gravest confusion", *_how_errors_are_counted(model)])
-    return f"{scene}, it took {taken} for “{mistake.estimated}”."
+    text = f"{scene}, it took {taken} for “{mistake.estimated}”."
+    weakest = next(iter(mostly_missed(gravest_first(model))), None)
+    if weakest and weakest.name != mistake.real:
+        text += f" Its recall for “{weakest.name}” is only {percent(weakest.metrics['tpr'].value or 0)}."
+    return text
 
 
 def _share(context: Context, rate: Estimate, weighted: bool, adjective: str) -> str:

@@ -23,7 +23,9 @@ def unanswered_paragraphs(context: Context) -> Iterator[Paragraph]:
         parts = [f"{context.label(model)} {_left_unanswered(context, model)}." for model in models]
     else:
         least = min(models, key=lambda model: model.metrics["coverage"].value or 0)
-        parts = [f"{context.label(least)} has the least coverage: it {_left_unanswered(context, least)}."]
+        coverages = [model.metrics["coverage"].value for model in models]
+        verb = "shares" if coverages.count(least.metrics["coverage"].value) > 1 else "has"
+        parts = [f"{context.label(least)} {verb} the least coverage: it {_left_unanswered(context, least)}."]
     if all(model.labelled for model in models):
         parts.append(f"{context.unanswered_units} count as errors.")
     elif any(model.labelled for model in models):

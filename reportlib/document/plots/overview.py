@@ -118,16 +118,19 @@ def _marks(context: Context, plots: Mapping[Plot, Results], panels: Mapping[Plot
     lines = [line for chart in charts for line in chart.lines]
     has_shading = any(line.band or line.region for line in lines)
     smoothed = [model for model in plots.get(CALIBRATION, ()) if model.smooth_calibration]
-    marker = "label" if context.is_multilabel else "class"
+    models, marker = context.words.model.plural, "label" if context.is_multilabel else "class"
+    if any(one.reported_metrics["ppv"].value is None for model in plots.get(EACH_CLASS, ()) for one in model.classes):
+        marker += " that was given at least once"
     has_crosses = any(not model.curve for model in plots.get(ROC, ()))
     has_thresholds = any(model.threshold is not None for model in plots.get(DISTRIBUTIONS, ()))
     meanings = {
         "markers on the ROC axes are operating points": any(model.curve for model in plots.get(ROC, ())),
-        f"on other curves they only tell the {context.words.model.plural} apart": len(by_model(smoothed)) > 1,
-        f"in precision against recall, each marker is a {marker}, named where there is room": EACH_CLASS in plots,
+        f"on other curves they only tell the {models} apart": len(by_model(smoothed)) > 1,
         f"shading is a pointwise {context.interval}{where_unshaded(lines)}": has_shading,
         f"whiskers are {context.interval}s": has_crosses or any(line.bounds for line in lines),
         "a line across a histogram is the threshold": has_thresholds,
+        f"on ROC curves, markers only tell the {models} apart": len(by_model(plots.get(MEAN_ROC, ()))) > 1,
+        f"in precision against recall, each marker is a {marker}, named where there is room": EACH_CLASS in plots,
     }
     said = "; ".join(meaning for meaning, applies in meanings.items() if applies)
     return f"{capitalised(said)}." if said else ""

@@ -113,12 +113,14 @@ def _margin_figures(context: Context, pairs: Sequence[Comparison]) -> Iterator[F
 
 
 def _from_best(context: Context) -> list[Comparison]:
-    """Of many models, each minus the best one on its data set, the nearest first."""
+    """Each model minus the best one on its data set, the nearest first, if they are many or a test is not shown."""
     standings = (*context.audit.leaders, *context.audit.trailing)
+    shown = {(pair.dataset, frozenset((pair.a, pair.b))) for pair in context.audit.comparisons}
     pairs = []
     for models in by_dataset(context.labelled).values():
-        if len(models) > ALL_PAIRS_UP_TO:
-            tested = [one.from_best for one in standings if one.dataset == models[0].dataset and one.from_best]
+        tested = [one.from_best for one in standings if one.dataset == models[0].dataset and one.from_best]
+        are_shown = all((pair.dataset, frozenset((pair.a, pair.b))) in shown for pair in tested)
+        if len(models) > ALL_PAIRS_UP_TO or not are_shown:
             pairs += sorted(tested, key=lambda pair: [(key, -(one.value or 0)) for key, one in pair.metrics.items()])
     return pairs
 

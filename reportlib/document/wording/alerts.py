@@ -21,7 +21,8 @@ def alerts_of(audit: StatedAudit, severities: Collection[Severity]) -> Alerts:
     """A line for each cause among the findings of these severities, each idle key and each rule that is not met."""
     alerts = Alerts([], [])
     wanted = [one for one in audit.findings if one.severity in severities or one.code == KeyUnused.code]
-    for first, *others in grouped(wanted, lambda stated: stated.finding.gist).values():
+    for alike in grouped(wanted, lambda stated: stated.finding.gist).values():
+        first, *others = sorted(alike, key=lambda stated: -stated.finding.degree)
         subject = f", {Key(first.model, first.dataset)}" if first.model else ""
         also = joined_few([str(Key(one.model, one.dataset)) for one in others if one.model], FEW)
         alerts.findings.append(f"{first.severity}{subject}: {first.message}" + (f" Also for {also}." if also else ""))

@@ -204,7 +204,7 @@ def _regression(finding: kinds.Regression) -> str:
     text = f"For {sentences(finding.column or '', f'“{worst}”')}, {fall}."
     for key, levels in grouped(others, finding.measures.__getitem__).items():
         measure = "" if key == finding.metric else f" in {name(key)}"
-        text += f" Also worse{measure}: {joined_few(in_quotes(levels), MOST_LEVELS)}."
+        text += f" Also clearly worse{measure}: {joined_few(in_quotes(levels), MOST_LEVELS)}."
     return text
 
 

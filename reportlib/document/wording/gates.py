@@ -70,7 +70,7 @@ def describe_worst(verdict: Verdict, bands: Mapping[str, float]) -> str:
     if worst.value not in (None, surest.value):
         if worst.column != surest.column:  # which tells a gap apart in fewer words than its two levels
             worst = replace(worst, between=())
-        return f"; it reaches {describe_found(verdict, worst, bands)}"
+        return f"; the worst of {len(verdict.failing):,} breaches is {describe_found(verdict, worst, bands)}"
     return f"; the worst of {len(verdict.failing):,} breaches" if verdict.failing[1:] else ""
 
 

@@ -59,19 +59,20 @@ def as_typed(clauses):
 
 @phrase(r"# of # gates failed")
 def gates_failed(study, model, failed, total):
-    passed = list(verdicts(study).values())
-    assert (failed, total) == (passed.count(False), len(passed))
+    passed = verdicts(study)
+    breaches = {key for key in passed if not passed[key]}
+    assert (failed, total) == (len({rule for _, rule in breaches}), len({rule for _, rule in passed}))
     told = set()
     for passage in study.page.passages:
         for name, clauses in re.findall(r"For (\w+), (.+?\(must be .+?)(?:\. |$)", passage.text):
             told.update((name, demand) for demand in re.findall(r"\(must be ([^;)]+)", clauses))
-    assert failed == len(told)
+    assert len(breaches) == len(told)
 
 
-@phrase(r"For @, ((?:(?!\. ).)+); and it breaches # more gates?")
-def untold_failures(study, model, name, clauses, untold):
-    failed = sum(not passed for (whose, _), passed in verdicts(study).items() if whose == name)
-    assert untold == failed - clauses.count("(must be")
+@phrase(r"gates failed\. (.+) # more gates are not met")
+def untold_failures(study, model, told, untold):
+    failed = {rule for (_, rule), passed in verdicts(study).items() if not passed}
+    assert untold == len(failed) - told.count("(must be")
 
 
 @phrase(r"gates? passed\. For [\w ]+, (.+)\.$")
@@ -87,10 +88,10 @@ def passed_beside_failures(study, model, name, clauses):
 
 @phrase(
     r"(?:For @,|;) ([^;.]+?) is #(?: (?:for|by) (\w+)(?: “(\w+)”|, with “(\w+)” above “(\w+)”))?(, cross-validated)? "
-    r"\(must be (\D+ )#( in every group)?(?:; the worst of # breaches)?\)"
+    r"\(must be (\D+ )#( in every group)?(?:; the worst of # breaches)?(?:; also breached by (\w+))?\)"
 )
 def failed_gate(study, model, name, subject, value, column, level, higher, lower, cross_validated, *demand):
-    comparison, limit, in_groups, failing = demand
+    comparison, limit, in_groups, failing, other = demand
     model = study.models[name] if name else model
     (rule,) = as_typed(f"{subject} is {comparison}{limit.text}{in_groups or ''}")
     key = rule.split()[0].rpartition(".")[2]
@@ -101,4 +102,5 @@ def failed_gate(study, model, name, subject, value, column, level, higher, lower
         assert value == model.levels(column)[level][key].value
     if higher:
         assert value == model.levels(column)[higher][key].value - model.levels(column)[lower][key].value
+    assert other is None or not verdicts(study)[other, rule]
     assert failing is None or failing.value > 1

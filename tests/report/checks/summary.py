@@ -111,7 +111,7 @@ def least_favourable_change(study, model, name, then, now):
     assert (then, now) == values[name] == min(values.values(), key=lambda pair: pair[1] - pair[0])
 
 
-@phrase(r"# further warnings? follows? the tables")
+@phrase(r"# further findings? follows? the tables")
 def further_warnings(study, model, count):
     further = study.page.main.xpath("(.//ul[@class='findings'])[last()]/li")
     assert 0 < count.value <= sum(not item.text_content().strip().startswith("Note") for item in further)
