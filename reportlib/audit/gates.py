@@ -80,8 +80,12 @@ def _as_surest_gap(gate: Gate, reading: Reading, limit: float, model: ModelResul
     (pair,) = (gap.surest for gap in model.gaps if (gap.column, gap.metric) == (reading.column, gate.metric))
     if (pair.difference.value or 0) <= limit + NOISE or (pair.higher, pair.lower) == reading.between:
         return reading
-    gap = pair.difference
-    return replace(reading, value=gap.value, between=(pair.higher, pair.lower), interval=_interval_of(gap))
+    return _read_gap(model, reading.column or "", (pair.higher, pair.lower), pair.difference)
+
+
+def _read_gap(model: ModelResult, column: str, between: tuple[str, str], gap: Estimate) -> Reading:
+    rows = min(model.levels(column)[name].n for name in between)
+    return Reading(gap.value, column=column, n=rows, between=between, interval=_interval_of(gap))
 
 
 def _unjudged_rows(gate: Gate, model: ModelResult) -> int | None:
@@ -248,7 +252,7 @@ def _gap(gate: Gate, column: str, model: ModelResult) -> Reading:
     if gap is None or any(gate.metric not in level.shares for level in levels):
         return Reading(None, Obstacle.LEVEL_WITHOUT_RATE)
     if gate.bound == "value":
-        return Reading(gap.difference.value, between=(gap.higher, gap.lower), interval=_interval_of(gap.difference))
+        return _read_gap(model, column, (gap.higher, gap.lower), gap.difference)
     return Reading(gap.highest_low if gate.bound == "low" else gap.highest_high)
 
 

@@ -85,7 +85,7 @@ def _correction_note(context: Context, models: Sequence[ModelResult]) -> str:
         return ""
     note = f"The correction assumes the error rates of {joined(checked_on)} for all the {context.units} here."
     if any(model.abstains for model in context.labelled):
-        note += f" It takes no unanswered {context.unit} for a false positive, though specificity does."
+        note += f" An unanswered {context.unit} is no false positive here, though it lowers specificity."
     return note
 
 

@@ -11,6 +11,7 @@ from enum import StrEnum, auto
 
 from reportlib.config.load import Plan
 from reportlib.document.context import Context
+from reportlib.document.opening.gates import told_first
 from reportlib.errors import counted
 from reportlib.metrics import METRICS
 from reportlib.notation import interval, point, printing_with
@@ -94,7 +95,10 @@ class Listing:
 
 def printed_listing(audit: StatedAudit, plan: Plan) -> Listing:
     """A report's listing, with the names and the decimals that the report prints."""
-    printed = Context(audit, plan).audit
+    context = Context(audit, plan)
+    told = told_first(context, context.audit.gates)
+    gates = sorted(context.audit.gates, key=lambda gate: gate not in told[:1])  # the index quotes the first failure
+    printed = replace(context.audit, gates=tuple(gates), watch=tuple(context.audit.to_watch))
     with printing_with(plan.config.digits):
         return listing_of(printed.to_dict())
 

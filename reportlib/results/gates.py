@@ -34,7 +34,7 @@ class Reading:
     obstacle: Obstacle | str | None = None  # text is an undefined estimate's reason
     column: ColumnName | None = None
     level: LevelName | None = None  # or a class
-    n: int | None = None  # the rows of a group's level
+    n: int | None = None  # the rows of a group's level, or of the smaller one of a gap
     between: tuple[LevelName, ...] = ()  # the two levels of a gap
     cross_validated: bool = False
     is_label: bool = False  # whether `level` is one of several labels a case

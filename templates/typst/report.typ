@@ -177,6 +177,9 @@
       pagebreak(weak: true)
       heading(text(size: 17pt, part.text))
       par(text(fill: muted, doc.title))
+    } else if part.kind == "heading" and part.anchor == "methods" {
+      place.flush()  // a figure stays with the results
+      show-block(part)
     } else if is-narrow(part) and is-narrow(next) {
       block(above: 1.2em, below: 1.2em, grid(columns: (1fr, 1fr), gutter: 1.5em, picture(part), picture(next)))
       index += 1

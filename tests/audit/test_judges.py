@@ -170,4 +170,4 @@ def test_the_page_says_why_the_correction_does_not_follow_from_specificity(refus
     checked = verdicts(200)
     checked.loc[checked.index < refusals, "call"] = "unsure"
     model = {"predicted": "call"} | ({"abstain": "unsure"} if refusals else {})
-    assert ("for a false positive, though" in page_text(config(checked, verdicts(300), model=model))) == bool(refusals)
+    assert ("is no false positive here" in page_text(config(checked, verdicts(300), model=model))) == bool(refusals)

@@ -148,7 +148,7 @@ def with_a_tiny_race(**keys):
         (
             "gap.selection_rate <= 0.1",
             "0.150 by race, with “B” above “A”",
-            "breaches is 0.433 by race, with “C” above",
+            "breaches is 0.433 by race, with “C” above “A”, where one group has only 12 rows",
             10 / 12 - 0.4,
         ),
     ],

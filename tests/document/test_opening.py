@@ -16,6 +16,7 @@ from reportlib.document.blocks import Figure, Paragraph, Table, flattened
 from tests.audit.studies import cases
 from tests.document.test_presentation import document
 from tests.golden.studies import STUDIES
+from tests.support import page_text
 
 TWO_MODELS = [{"name": "new", "score": "a"}, {"name": "old", "score": "b"}]
 
@@ -60,6 +61,18 @@ def test_the_opening_accounts_for_every_failure_and_calls_none_a_breach_that_was
     assert text.startswith("2 of 2 gates failed. For old on test, AUC is")
     assert text.count("0.99; also breached by new on test; undefined for new on live and old on live)") == 2
     assert "fail" not in opening(keys | {"watch": ["auc >= 0.99"]})
+
+
+def test_gates_on_some_models_do_not_pass_for_all():
+    models = [TWO_MODELS[0] | {"gates": ["auc >= 0.5", "n >= 9"]}, TWO_MODELS[1]]
+    assert "All gates passed. For new, AUC is" in opening(config(cases(0), models=models, preset="credit"))
+
+
+def test_a_gate_is_listed_as_passed_only_if_every_model_passes_it():
+    data = cases(0)
+    between = np.mean([roc_auc_score(data.y, data[name]) for name in "ab"])
+    text = page_text(config(data, models=TWO_MODELS, gates=[f"auc >= {between:.3f}", "n >= 9"], sections="summary"))
+    assert "1 of 2 gates failed." in text and "Passed gates For every model, the number of rows is at least 9." in text
 
 
 def test_a_margin_is_the_question():

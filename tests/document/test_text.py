@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from reportlib.metrics import BANDS
-from reportlib.notation import interval, number, percent, with_interval
+from reportlib.notation import interval, number, percent, printing_with, with_interval
 from reportlib.pipeline import quiet
 from reportlib.stats.estimate import Estimate
 from reportlib.writers.formats import render
@@ -30,6 +30,11 @@ def test_narrow_intervals_and_extreme_shares_stay_visible():
     assert interval(Estimate(0.85, 0.84991, 0.85012)) == "0.8499 to 0.8501"
     assert with_interval(Estimate(0.99876, 0.99871, 0.99882)) == "0.9988 (0.9987 to 0.9988)"
     assert (percent(0.9996), percent(0.00001), percent(1)) == ("99.96%", "0.001%", "100%")
+
+
+def test_few_decimals_round_no_bound_of_a_tested_difference_onto_zero():
+    with printing_with(2):
+        assert interval(Estimate(-0.027, -0.053, -0.001, p=0.046)) == "−0.053 to −0.001"
 
 
 def page_of(report):

@@ -168,6 +168,14 @@ def test_the_index_prints_as_the_report_does(index):
     assert "“Fraud”" in text_of(report)
 
 
+def test_the_index_quotes_the_worst_failure_and_counts_no_red_value_as_amber_too(index):
+    models = "truth: y\nmodels: [{name: near, score: p}, {name: far, score: q}]\nscore_type: value\nthreshold: 0.5\n"
+    rules = "gates: [auc >= 0.99]\nwatch: [auc >= 0.995]"
+    (report,) = index({"y": TRUTH, "p": SCORE, "q": SECOND_SCORE}, a=models + rules).values()
+    assert text_of(report.find(".//p")) == "Gate failed"
+    assert f"Gate failed, far. AUC {roc_auc_score(TRUTH, SECOND_SCORE):.3f}" in text_of(report)
+
+
 def test_passed_gates_stand_beside_warnings(index):
     (report,) = index({"y": TRUTH, "p": SCORE**3}, a=ONE_MODEL + "gates: [auc >= 0.6, auc < 1]").values()
     assert text_of(report.find(".//p")) == rows_of(report)[0][-1] == "1 warning, gates passed"

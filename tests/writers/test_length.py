@@ -72,3 +72,4 @@ def test_a_figure_with_no_room_on_the_first_page_leaves_it_to_the_main_table(tmp
     build_for_text(study(2, 2) | {"preset": "credit", "watch": limits, "formats": ["pdf"]}, tmp_path)
     first, second, *_ = (page.extract_text() for page in PdfReader(tmp_path / "report.pdf").pages)
     assert "Results on each data set" in first and "Overview of the models" in second
+    assert "Confidence intervals are" not in first

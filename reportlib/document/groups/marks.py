@@ -6,6 +6,9 @@ from dataclasses import replace
 from reportlib.document.blocks import Cell, Table
 from reportlib.document.context import Context
 from reportlib.document.phrases import level_title, sentences
+from reportlib.document.vocabulary import in_a_sentence
+from reportlib.document.wording.gates import measure_title
+from reportlib.notation import joined
 from reportlib.results import findings as kinds
 from reportlib.results.findings import Finding
 from reportlib.results.gates import Verdict
@@ -22,7 +25,7 @@ class Marks:
 
     def __init__(self, context: Context, model: ModelResult, column: str) -> None:
         self._cells: set[tuple[str, str]] = set()
-        self._failing: set[str] = set()
+        self._failing: dict[str, dict[str, None]] = {}  # for each level, the names of the measures
         for finding in findings_on(context, model):
             if finding.column == column:
                 self._cells.update(_named_in(finding))
@@ -35,7 +38,7 @@ class Marks:
                 self._cells.update((level, subject) for level in reading.between)
                 if reading.level is not None:
                     self._cells.add((reading.level, subject))
-                    self._failing.add(reading.level)
+                    self._failing.setdefault(reading.level, {})[in_a_sentence(measure_title(gate))] = None
 
     @property
     def levels(self) -> list[str]:
@@ -43,8 +46,9 @@ class Marks:
         return sorted({level for level, _ in self._cells}, key=lambda level: (level not in self._failing, level))
 
     def name(self, level: Level) -> Cell:
-        """The cell with a level's name, which says if the level fails a gate, whichever measure that is on."""
-        return Cell(level_title(level), ("fails a gate",) if level.name in self._failing else ())
+        """The cell with a level's name, and the measures in which it fails a gate. The table may lack those."""
+        failed = list(self._failing.get(level.name, ()))
+        return Cell(level_title(level), (f"fails on {joined(failed)}",) if failed else ())
 
     def points_at(self, record: Record) -> bool:
         """Whether a gate or a finding points at this value."""
@@ -60,8 +64,12 @@ def with_marks_explained(context: Context, table: Table) -> Table:
     """A table with marks says what they mean."""
     if not has_marks(table):
         return table
-    or_a_gate = "" if context.audit.passed else "fails a gate or "
-    note = sentences(f"A value in bold {or_a_gate}is the subject of a finding.", table.note)
+    meaning = "is the subject of a finding"
+    if any(gate.verdict.gate.scope == "gap" and not gate.passed for gate in context.audit.gates):
+        meaning = f"fails a gate, is either end of a gap that does, or {meaning}"
+    elif not context.audit.passed:
+        meaning = f"fails a gate or {meaning}"
+    note = sentences(f"A value in bold {meaning}.", table.note)
     return replace(table, note=note)
 
 

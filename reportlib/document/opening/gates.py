@@ -37,7 +37,8 @@ def gates_verdicts(context: Context) -> Iterator[Paragraph]:
     elif gates:
         verdict = "The gate passed." if count == 1 else "All gates passed."
         has_limits = any(gate.unjudged or gate.verdict.has_pooled_rows for gate in gates)
-        rules = "" if context.shows("gates") and not has_limits else f" {_rules(context, gates)}"
+        is_on_every_model = len({gate.model for gate in gates}) == len(by_model(context.audit.models))
+        rules = "" if context.shows("gates") and is_on_every_model and not has_limits else f" {_rules(context, gates)}"
         yield paragraph(bold(verdict), rules, role="passed")
     if to_watch and failed:
         amber = f" The table of limits also has {counted(len(to_watch), 'result')} in amber."
@@ -79,9 +80,10 @@ def _in_brief(context: Context, failed: Sequence[StatedGate]) -> str:
         return _shortfall(context, gate, gate.verdict.surest, remark)
 
     texts = [f"For {key}, {'; '.join(map(clause, own))}." for key, own in grouped(told, lambda gate: gate.key).items()]
-    if len(by_rule) > len(told):
+    if untold := [describe_rule(context, rule).subject for rule in by_rule if rule not in _by_rule(told)]:
         noun = "limit" if failed[0].verdict.gate.only_warns else "gate"
-        texts.append(f"{counted(len(by_rule) - len(told), f'more {noun} is', f'more {noun}s are')} not met.")
+        count = counted(len(untold), f"more {noun} is", f"more {noun}s are")
+        texts.append(f"{count} not met, on {joined_few(list(dict.fromkeys(untold)), FEW)}.")
     return sentences(*texts)
 
 
@@ -89,10 +91,11 @@ def _who_else(told: StatedGate, failed: Sequence[StatedGate]) -> str:
     """Clauses on the other results that fail the same rule. One that could not be judged breaches nothing."""
     others = [gate for gate in failed if gate is not told]
     is_one_dataset = all(gate.dataset == told.dataset for gate in others)
+    there = " there" if is_one_dataset and told.dataset else ""
     text = ""
     for is_judged, alike in grouped(others, lambda gate: gate.verdict.worst.value is not None).items():
         names = joined_few([gate.model if is_one_dataset else str(gate.key) for gate in alike], FEW)
-        text += f"; also breached by {names}" if is_judged else f"; undefined for {names}"
+        text += f"; also breached{there} by {names}" if is_judged else f"; undefined{there} for {names}"
     return text
 
 
@@ -120,7 +123,8 @@ def gates_in_full(context: Context) -> Iterator[Block]:
     told = told_first(context, gates)
     marked = [gate for gate in told if gate.verdict.gate.scope in MARKED_SCOPES and context.shows("groups")]
     yield from _listed(context, "Further failures", [gate for gate in gates if gate not in marked], level=2, told=told)
-    passed = [gate for gate in gates if gate.passed]
+    failed_rules = {gate.verdict.gate for gate in gates if not gate.passed}
+    passed = [gate for gate in gates if gate.verdict.gate not in failed_rules]
     if passed:
         yield Heading("Passed gates", 2)
         yield paragraph(_rules(context, passed))

@@ -265,7 +265,7 @@ def _gravest_confusion(context: Context, model: ModelResult) -> str:
         return ""
     rate = Estimate(mistake.share, numerator=mistake.mass, denominator=model.class_masses[mistake.real])
     taken = _share(context, rate, model.weighted, f"“{mistake.real}”")
-    scene = ", ".join(["In its gravest confusion", *_how_errors_are_counted(model)])
+    scene = ", ".join(["Among its main errors", *_how_errors_are_counted(model)])
     text = f"{scene}, it took {taken} for “{mistake.estimated}”."
     weakest = next(iter(mostly_missed(gravest_first(model))), None)
     if weakest and weakest.name != mistake.real:

@@ -23,9 +23,9 @@ def unanswered_paragraphs(context: Context) -> Iterator[Paragraph]:
         parts = [f"{context.label(model)} {_left_unanswered(context, model)}." for model in models]
     else:
         least = min(models, key=lambda model: model.metrics["coverage"].value or 0)
-        coverages = [model.metrics["coverage"].value for model in models]
-        verb = "shares" if coverages.count(least.metrics["coverage"].value) > 1 else "has"
-        parts = [f"{context.label(least)} {verb} the least coverage: it {_left_unanswered(context, least)}."]
+        left = _left_unanswered(context, least)
+        tied = [context.label(model) for model in models if _left_unanswered(context, model) == left]
+        parts = [f"Coverage is lowest for {joined_few(tied, FEW)}: {'each' if tied[1:] else 'it'} {left}."]
     if all(model.labelled for model in models):
         parts.append(f"{context.unanswered_units} count as errors.")
     elif any(model.labelled for model in models):

@@ -126,6 +126,8 @@ def _marks(context: Context, plots: Mapping[Plot, Results], panels: Mapping[Plot
     meanings = {
         "markers on the ROC axes are operating points": any(model.curve for model in plots.get(ROC, ())),
         f"on other curves they only tell the {models} apart": len(by_model(smoothed)) > 1,
+        "under calibration curves are histograms": any(chart.spikes for chart in charts),
+        "O/E is observed over expected": any(one.notes for one in panels.get(CALIBRATION, ())),
         f"shading is a pointwise {context.interval}{where_unshaded(lines)}": has_shading,
         f"whiskers are {context.interval}s": has_crosses or any(line.bounds for line in lines),
         "a line across a histogram is the threshold": has_thresholds,

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from reportlib.audit.findings import FEW_EVENTS
+from reportlib.config.gates import Gate
 from reportlib.document.vocabulary import in_chosen_nouns, model_noun, row_noun
 from reportlib.errors import counted
 from reportlib.metrics import METRICS, RATIO_NAMES
@@ -61,6 +62,9 @@ def describe_found(verdict: Verdict, reading: Reading, bands: Mapping[str, float
     found = _shown(reading.value, verdict, bands) + place
     if reading.between:
         found += f", with “{reading.between[0]}” above “{reading.between[1]}”"
+    if reading.n is not None and reading.n < FEW_EVENTS:
+        size = counted(reading.n, str(row_noun()), row_noun().plural)
+        found += f", with only {size}" if reading.level is not None else f", where one group has only {size}"
     return f"{found}, cross-validated" if reading.cross_validated else found
 
 
@@ -77,9 +81,7 @@ def describe_worst(verdict: Verdict, bands: Mapping[str, float]) -> str:
 def _place(verdict: Verdict, reading: Reading) -> str:
     if reading.level is not None:
         kind = reading.column or ("the label" if reading.is_label else "the class")
-        is_small = reading.n is not None and reading.n < FEW_EVENTS
-        size = f", with only {counted(reading.n or 0, str(row_noun()), row_noun().plural)}" if is_small else ""
-        return f" for {kind} “{reading.level}”{size}"
+        return f" for {kind} “{reading.level}”"
     if reading.column is None:
         return ""
     return f" for “{reading.column}”" if verdict.gate.scope == "feature" else f" by {reading.column}"
@@ -125,12 +127,16 @@ def _other_part(verdict: Verdict, reading: Reading) -> str:
     return _part(verdict, reading)
 
 
+def measure_title(gate: Gate) -> str:
+    """The short name of what a gate reads."""
+    if gate.scope == "ratio":
+        return RATIO_NAMES[gate.metric]
+    return METRICS[gate.metric].short if gate.metric in METRICS else NAMES.get(gate.metric, gate.metric)
+
+
 def _subject(verdict: Verdict, reading: Reading) -> str:
     gate, part = verdict.gate, _part(verdict, reading)
-    name = METRICS[gate.metric].short if gate.metric in METRICS else NAMES.get(gate.metric, gate.metric)
-    if gate.scope == "ratio":
-        name = RATIO_NAMES[gate.metric]
-    measure = name + BOUND_WORDS[gate.bound]
+    measure = measure_title(gate) + BOUND_WORDS[gate.bound]
     if gate.is_on_change:
         return f"{part}: change in {measure}" if part else f"Change in {measure}"
     if gate.scope == "shift":

@@ -80,7 +80,7 @@ def no_lost_class_is_missing(study, model, listed):
     assert {real for real, _, _ in found} == lost - set(listed_classes(study, model))
 
 
-@phrase(r"gravest confusion\D+# of # “(\w+)” \w+ \(#\) for “(\w+)”")
+@phrase(r"Among its main errors\D+# of # “(\w+)” \w+ \(#\) for “(\w+)”")
 def gravest_confusion(study, model, count, total, label, share, other):
     taken, rows = mistakes(model, label)[other], model.classes[label].positives
     assert (count, total, share) == (taken, rows, taken / rows)

@@ -69,21 +69,16 @@ def gates_failed(study, model, failed, total):
     assert len(breaches) == len(told)
 
 
-@phrase(r"gates failed\. (.+) # more gates are not met")
-def untold_failures(study, model, told, untold):
+@phrase(r"gates failed\. (.+) # more gates are not met, on (.+)\.")
+def untold_failures(study, model, told, untold, subjects):
     failed = {rule for (_, rule), passed in verdicts(study).items() if not passed}
-    assert untold == len(failed) - told.count("(must be")
+    assert untold == len(failed) - told.count("(must be") == len(subjects.split(" and "))
 
 
 @phrase(r"gates? passed\. For [\w ]+, (.+)\.$")
 def gates_passed(study, model, clauses):
     assert all(verdicts(study).values())
     assert as_typed(clauses) == study.config["gates"]
-
-
-@phrase(r"^For @, (.+ is (?:at least|at most|above|under) .+)\.$")
-def passed_beside_failures(study, model, name, clauses):
-    assert as_typed(clauses) == [rule for (whose, rule), passed in verdicts(study).items() if whose == name and passed]
 
 
 @phrase(
