@@ -40,7 +40,7 @@ NOT_READ = {
     (".zip", ".7z", ".tar", ".tgz", ".bz2", ".xz", ".zst"): ("an archive", "Unpack it first."),
 }
 NOT_READ_TEXT = {
-    re.compile(r"\A(\s*+%.*+)*+\s*+@relation\s", re.IGNORECASE): ARFF,
+    re.compile(r"\A(?>(?:\s*+%.*+)*)\s*+@relation\s", re.IGNORECASE): ARFF,
     re.compile(r"^ *inst#,? +actual,? +predicted", re.MULTILINE): WEKA_TEXT,
     re.compile(r"\Aversion https://git-lfs"): ("a Git LFS pointer", "Run `git lfs pull` to get the file itself."),
 }

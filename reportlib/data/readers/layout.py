@@ -24,8 +24,10 @@ LINE = re.compile(r"[^\r\n]*(\r\n?|\n)|[^\r\n]+")  # with its end; StringIO woul
 
 # Spark writes a quote as \". Arrow and the csv module then take every backslash for an escape, even one that is text.
 # The runs that are passed over are matched too, so that a quote is known to open a cell or to close one.
+# The groups are atomic, since `(...)*+` matches wrongly before Python 3.11.5. The cap bounds their memory.
 BACKSLASHES = re.compile(
-    rb'(?P<before>(?:[^"\\]++|"[^"\\]*+")*+)(?:(?P<quoted>"(?:[^"\\]++|\\.)*+")|(?P<bare>\\"?|"|\Z))', re.DOTALL
+    rb'(?P<before>(?>(?:[^"\\]++|"[^"\\]*+"){0,1000}))(?:(?P<quoted>"(?>(?:[^"\\]++|\\.)*)")|(?P<bare>\\"?|"|))',
+    re.DOTALL,
 )
 
 
