@@ -149,7 +149,7 @@ def simulated_table(dice):
         case=np.arange(rows) // 2,
         r=np.arange(rows) % 2,
         g=random.choice(["x", "y", ""], rows),
-        t=(np.datetime64("2024-01-01") + random.integers(90, size=rows)).astype(str),
+        t=(np.datetime64("2024-01-01") + random.integers(90, size=rows).astype("timedelta64[D]")).astype(str),
         text=random.choice(["It is 1.", "It is 0, not 1", "Well,\nit is 0", "**0**", "2", ""], rows),
         p_0=1 - columns["a"],
         p_1=columns["a"],

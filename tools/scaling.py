@@ -53,7 +53,7 @@ def datasets(count, folder):
 
 
 def periods(weeks, folder):
-    days = np.datetime64("2024-01-01") + RANDOM.integers(7 * weeks, size=10**6)
+    days = np.datetime64("2024-01-01") + RANDOM.integers(7 * weeks, size=10**6).astype("timedelta64[D]")
     return with_column(1e6, folder, days, time={"x": "week"})
 
 

@@ -143,7 +143,7 @@ def sound_datasets(random, rows):
 def months(random, rows, shape):
     """Findings over 24 months, in which the AUC holds or else ends 0.1 lower."""
     depth = {"sound": 0 * MONTHS, "step": MONTHS >= START, "slide": np.maximum(MONTHS - START + 1, 0) / (24 - START)}
-    names = (np.datetime64("2023-01") + MONTHS).astype(str)
+    names = (np.datetime64("2023-01") + MONTHS.astype("timedelta64[M]")).astype(str)
     for _ in range(LONG_BUILDS):
         data = draw(AUC - 0.1 * depth[shape], rows, random)
         report = build(data | {"month": names[data["part"]]}, time={"month": "month"})

@@ -24,7 +24,7 @@ def months(sizes, separations=None):
     """That many rows in each month from November 2023."""
     parts = []
     for place, rows in enumerate(sizes):
-        opened = f"{np.datetime64('2023-11') + place}-15"
+        opened = f"{np.datetime64('2023-11') + np.timedelta64(place, 'M')}-15"
         parts.append(cases(place, rows, separations[place] if separations else 1.5, 0, 10_000 * place, opened=opened))
     return pd.concat([part for part in parts if len(part)], ignore_index=True)
 

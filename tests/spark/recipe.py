@@ -24,7 +24,9 @@ def test_reduced_rows_give_the_same_report(write, tmp_path, monkeypatch):
     )
     random = np.random.default_rng(0)
     rows["cohort"] = random.choice(["test", "live"], len(rows))
-    rows["opened"] = (np.datetime64("2024-01-01") + random.integers(182, size=len(rows))).tolist()
+    rows["opened"] = (
+        np.datetime64("2024-01-01") + random.integers(182, size=len(rows)).astype("timedelta64[D]")
+    ).tolist()
     rows.to_parquet("rows.parquet")
     spark = SparkSession.builder.master("local[2]").config("spark.ui.enabled", "false").getOrCreate()
     code = re.search(r"```python\n(.*?)```", MANUAL, re.S)[1].replace('"reduced"', repr(str(tmp_path / "reduced")))
