@@ -59,7 +59,9 @@ def find_layout(file: TextFile, request: ReadRequest) -> Layout:
     lines = [line[0] for line in islice(LINE.finditer(file.head), limits.LINES_ABOVE_HEADER + 1)]
     longest = max(map(len, lines), default=0)
     limits.enforce(longest, limits.LINE_BYTES, request.name, "bytes in a line", "Is this a table?")
-    delimiters = [request.delimiter] if request.delimiter else DELIMITERS
+    absent = [delimiter for delimiter in DELIMITERS if delimiter not in file.head]
+    worth_trying = [delimiter for delimiter in DELIMITERS if delimiter not in absent[1:]]  # absent ones all read alike
+    delimiters = [request.delimiter] if request.delimiter else worth_trying
     candidates = [_layout_with(delimiter, lines, file.text_start, request) for delimiter in delimiters]
     _, layout = max(candidates, key=lambda candidate: candidate[0])
     under_header = lines[layout.header_line : layout.header_line + 2]
