@@ -60,7 +60,11 @@ def judge(gate: Gate, evidence: Evidence) -> Verdict:
 
 
 def _surest(gate: Gate, failing: Sequence[Reading], limit: float, model: ModelResult) -> Reading:
-    """Of groups, the one that misses the limit by the most margins of error. Of anything else, the worst."""
+    """Of groups, the one that misses the limit by the most margins of error. Of anything else, the worst.
+
+    One that could not be judged is told only if none was measured.
+    """
+    failing = [reading for reading in failing if reading.value is not None] or failing
     if gate.bound != "value" or not all(reading.interval for reading in failing):
         return failing[0]
 
@@ -218,10 +222,10 @@ def _of_ratios(gate: Gate, evidence: Evidence) -> Iterator[Reading]:
             lacks_truth = not model.labelled and gate.metric != "selection_rate"
             yield Reading(None, Obstacle.NO_TRUTH if lacks_truth else Obstacle.NOT_APPLICABLE)
             return
-        ratio = group.ratios[gate.metric]
-        if group.level != references[group.column]:
-            value = getattr(ratio, gate.bound)
-            yield Reading(value, ratio.reason, group.column, group.level, group.n, interval=_interval_of(ratio))
+        ratio, reference = group.ratios[gate.metric], references[group.column]
+        if group.level != reference:
+            reading = Reading(getattr(ratio, gate.bound), ratio.reason, group.column, group.level, group.n)
+            yield replace(reading, reference=reference, interval=_interval_of(ratio))
     for pooling in model.pooling:
         known = [level for level in model.levels(pooling.column).values() if level.is_known]
         if len(known) < 2 and not _too_pooled(pooling, model):

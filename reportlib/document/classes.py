@@ -129,7 +129,7 @@ def _matrix_table(context: Context, model: ModelResult) -> Table:
     head = [[Cell(), centred(words.real_axis, span=len(names))], header([words.estimated_axis], names)]
     has_large = any(one.tone == "wrong" for one in chain(*rows))
     note = sentences(
-        "Errors that take a tenth or more of a real class are in bold." if has_large else "",
+        "In bold are the diagonal, and errors that take a tenth or more of a real class." if has_large else "",
         f"{context.unanswered_units} count as errors in the recall." if model.abstains else "",
         weights_note([model], "The cells"),
         runs_note([model]),

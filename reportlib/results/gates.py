@@ -36,6 +36,7 @@ class Reading:
     level: LevelName | None = None  # or a class
     n: int | None = None  # the rows of a group's level, or of the smaller one of a gap
     between: tuple[LevelName, ...] = ()  # the two levels of a gap
+    reference: LevelName | None = None  # the level that a ratio is taken against
     cross_validated: bool = False
     is_label: bool = False  # whether `level` is one of several labels a case
     interval: tuple[float, float] | None = None  # of the estimate in a group, a ratio or a gap
@@ -60,3 +61,8 @@ class Verdict:
     def passed(self) -> bool:
         """Whether every reading met the rule."""
         return not self.failing
+
+    @property
+    def breaches(self) -> list[Reading]:
+        """The failures that were measured, worst first. The others could not be judged."""
+        return [reading for reading in self.failing if reading.value is not None]

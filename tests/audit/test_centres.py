@@ -79,6 +79,7 @@ def test_equal_weights_change_nothing():
 
 def test_gates_on_pooled_values():
     gates = reportlib.build(CONFIG | {"gates": ["pooled.auc >= 0.8", "pooled.auc.low >= 0.75"]}).gates
+    assert gates[0].message.startswith("Pooled AUC 0.")
     assert [(gate.passed, round(gate.verdict.worst.value, 3)) for gate in gates] == [(True, 0.822), (False, 0.730)]
 
 

@@ -90,7 +90,9 @@ def test_where_a_flag_does_harm_the_most_flagged_level_fails(intervals, method, 
     assert [finding.finding.levels for finding in found(report, "low_impact_ratio")] == [("M",)]
     text = page_of(config, tmp_path).text
     assert "the share not flagged is 0.600 for “M” but 0.900 for “F”" in text
-    assert re.search(r"ratio \(by the share not flagged\) is [\d.]+ for sex “M” \(must be at least 0\.8 in", text)
+    assert re.search(
+        r"ratio \(by the share not flagged\) is [\d.]+ for sex “M” against “F” \(must be at least 0\.8 in", text
+    )
 
 
 def test_harm_turns_the_impact_ratio_and_no_other():

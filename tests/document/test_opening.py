@@ -75,6 +75,22 @@ def test_a_gate_is_listed_as_passed_only_if_every_model_passes_it():
     assert "1 of 2 gates failed." in text and "Passed gates For every model, the number of rows is at least 9." in text
 
 
+def test_a_measured_breach_is_told_before_a_level_that_could_not_be_judged():
+    data = cases(0).assign(site=np.resize(["x", "y"], 200))
+    data.loc[np.flatnonzero(data.y == 0)[:20], "site"] = "no positives"
+    text = opening(config(data, groups="site", gates=["group.tpr >= 0.999"]))
+    assert re.search(r"sensitivity is 0\.\d+ for site “[xy]” \(must .* of 2 breaches.*; not judged in full\)", text)
+
+
+def test_a_scorecard_whose_gate_fails_still_tells_a_slope_that_is_clearly_off():
+    random = np.random.default_rng(0)
+    log_odds = random.normal(0, 1, 2000)
+    data = {"y": random.random(2000) < expit(log_odds), "a": expit(2 * log_odds)}
+    gates = [f"{key} >= 0.99" for key in ("auc", "gini", "ks", "tpr")]
+    slope = re.search(r"and calibration slope ([\d.]+)", opening(config(data, preset="credit", gates=gates)))
+    assert float(slope[1]) == pytest.approx(0.5, abs=0.06)
+
+
 def test_a_margin_is_the_question():
     text = opening(config(cases(0, 2000), models=TWO_MODELS, reference="old", margin={"auc": 0.05}))
     assert text.startswith("At a margin of 0.05 in AUC, non-inferiority to old is shown for new, with a difference of")

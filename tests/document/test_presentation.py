@@ -236,7 +236,7 @@ def test_a_shift_over_time_names_its_data_set():
     names = {"zq_seen": "Seen", "zq_cohort": {"name": "Cohort", "zq_dev": "Development"}}
     study = {"datasets": {"zq_cohort": ["zq_dev"]}, "time": {"zq_seen": "month"}, "names": names}
     text = all_text(CONFIG | study | {"file": data})
-    assert "The scores have moved from those of Development in" in text
+    assert "The scores have moved from those of Development as a whole in" in text
     assert "zq_" not in text
 
 

@@ -2,7 +2,7 @@
 sections: [summary, gates, notes, model_card, labels, groups, periods, centres, readers, methods,
            supplement, gains, roc, shift, runs, comparisons, slices, calibration, matrices, measures, coverage,
            thresholds, folds, features, provenance]
-measures: [auc, gini, ks, observed_expected, psi]
+measures: [auc, gini, ks, observed_expected, calibration_slope, psi]
 words: credit
 explain: false
 bands: none

@@ -93,7 +93,7 @@ def _who_else(told: StatedGate, failed: Sequence[StatedGate]) -> str:
     is_one_dataset = all(gate.dataset == told.dataset for gate in others)
     there = " there" if is_one_dataset and told.dataset else ""
     text = ""
-    for is_judged, alike in grouped(others, lambda gate: gate.verdict.worst.value is not None).items():
+    for is_judged, alike in grouped(others, lambda gate: bool(gate.verdict.breaches)).items():
         names = joined_few([gate.model if is_one_dataset else str(gate.key) for gate in alike], FEW)
         text += f"; also breached{there} by {names}" if is_judged else f"; undefined{there} for {names}"
     return text
@@ -104,8 +104,7 @@ def _is_apparent(context: Context, gate: StatedGate) -> bool:
 
 
 def _miss(gate: StatedGate) -> float:
-    value = gate.verdict.worst.value
-    return 0 if value is None else abs(value - gate.verdict.limit)
+    return max((abs((one.value or 0) - gate.verdict.limit) for one in gate.verdict.breaches), default=0)
 
 
 def _shortfall(context: Context, gate: StatedGate, reading: Reading, remark: str = "") -> str:
@@ -121,7 +120,8 @@ def gates_in_full(context: Context) -> Iterator[Block]:
         return
     gates = context.audit.gates
     told = told_first(context, gates)
-    marked = [gate for gate in told if gate.verdict.gate.scope in MARKED_SCOPES and context.shows("groups")]
+    on_levels = [gate for gate in told if gate.verdict.gate.scope in MARKED_SCOPES and context.shows("groups")]
+    marked = [gate for gate in on_levels if gate.verdict.worst.value is not None or not gate.verdict.breaches]
     yield from _listed(context, "Further failures", [gate for gate in gates if gate not in marked], level=2, told=told)
     failed_rules = {gate.verdict.gate for gate in gates if not gate.passed}
     passed = [gate for gate in gates if gate.verdict.gate not in failed_rules]

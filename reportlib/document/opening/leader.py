@@ -52,7 +52,7 @@ def leader_paragraph(context: Context, models: Sequence[ModelResult], is_brief: 
     ]
     if not is_brief:
         parts += [_calibration(context, model), _calls(context, model)]
-    elif _is_off_in_the_large(model) and not model.pooled:
+    elif _is_clearly_miscalibrated(model) and not model.pooled:
         parts.append(_calibration(context, model))
     place = context.dataset_name(model.dataset)
     scene = [f"on {place}"] if place else []
@@ -85,7 +85,7 @@ def _standing_with_lead(context: Context, model: ModelResult, pairs: Sequence[Co
     lead = signed(pair.metrics[key])
     if len(by_model(context.labelled)) == 2:
         return standing(context, model, remark=f", with a difference of {lead}"), differences([pair], [key])
-    return standing(context, model, remark=f"; the difference from {rival} is {lead}"), differences([pair], [key])
+    return standing(context, model, remark=f"; its difference from {rival} is {lead}"), differences([pair], [key])
 
 
 def _behind(model: ModelResult, pairs: Sequence[Comparison], main: str) -> Stated:
@@ -128,9 +128,9 @@ def _calibration(context: Context, model: ModelResult) -> Stated:
     return f"Its {values}." if records else "", records
 
 
-def _is_off_in_the_large(model: ModelResult) -> bool:
-    ratio = model.metrics.get("observed_expected")
-    return ratio is not None and ratio.low is not None and not ratio.low <= 1 <= ratio.bounds[1]
+def _is_clearly_miscalibrated(model: ModelResult) -> bool:
+    ratios = [model.metrics[key] for key in CALIBRATION if key in model.metrics]
+    return any(ratio.low is not None and not ratio.low <= 1 <= ratio.bounds[1] for ratio in ratios)
 
 
 def _calls(context: Context, model: ModelResult) -> Stated:

@@ -340,8 +340,9 @@ def _shift_over_time(finding: kinds.ShiftOverTime) -> str:
     when = f"in {finding.start}, with PSI"
     if finding.periods > 1:
         when = f"in {finding.periods} periods, first in {finding.start} and most in {finding.worst}, with PSI"
+    whole = " as a whole" if finding.reference == finding.dataset else ""
     return (
-        f"The {_outputs(finding.of_scores)} have moved from those of {finding.reference} {when} "
+        f"The {_outputs(finding.of_scores)} have moved from those of {finding.reference}{whole} {when} "
         f"{with_interval(finding.psi)}."
     )
 

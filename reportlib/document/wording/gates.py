@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from reportlib.audit.findings import FEW_EVENTS
 from reportlib.config.gates import Gate
-from reportlib.document.vocabulary import in_chosen_nouns, model_noun, row_noun
+from reportlib.document.vocabulary import in_a_sentence, in_chosen_nouns, model_noun, row_noun
 from reportlib.errors import counted
 from reportlib.metrics import METRICS, RATIO_NAMES
 from reportlib.notation import UNDEFINED, number
@@ -62,20 +62,27 @@ def describe_found(verdict: Verdict, reading: Reading, bands: Mapping[str, float
     found = _shown(reading.value, verdict, bands) + place
     if reading.between:
         found += f", with “{reading.between[0]}” above “{reading.between[1]}”"
-    if reading.n is not None and reading.n < FEW_EVENTS:
-        size = counted(reading.n, str(row_noun()), row_noun().plural)
-        found += f", with only {size}" if reading.level is not None else f", where one group has only {size}"
+    is_small = reading.n is not None and reading.n < FEW_EVENTS
+    if is_small:
+        size = counted(reading.n or 0, str(row_noun()), row_noun().plural)
+        found += f", where one group has only {size}" if reading.level is None else f", with only {size}"
+    if reading.reference:
+        found += f"{',' if is_small else ''} against “{reading.reference}”"
     return f"{found}, cross-validated" if reading.cross_validated else found
 
 
 def describe_worst(verdict: Verdict, bands: Mapping[str, float]) -> str:
-    """A clause to follow the surest failure, if that is not the only one."""
-    worst, surest = verdict.worst, verdict.surest
-    if worst.value not in (None, surest.value):
+    """Clauses to follow the surest failure, if that is not the only one."""
+    breaches, surest = verdict.breaches, verdict.surest
+    if not breaches:
+        return ""
+    worst, count = breaches[0], f"; the worst of {len(breaches):,} breaches"
+    text = count if breaches[1:] else ""
+    if worst.value != surest.value:
         if worst.column != surest.column:  # which tells a gap apart in fewer words than its two levels
             worst = replace(worst, between=())
-        return f"; the worst of {len(verdict.failing):,} breaches is {describe_found(verdict, worst, bands)}"
-    return f"; the worst of {len(verdict.failing):,} breaches" if verdict.failing[1:] else ""
+        text = f"{count if breaches[1:] else '; the worst'} is {describe_found(verdict, worst, bands)}"
+    return text if verdict.worst in breaches else f"{text}; not judged in full"
 
 
 def _place(verdict: Verdict, reading: Reading) -> str:
@@ -141,6 +148,8 @@ def _subject(verdict: Verdict, reading: Reading) -> str:
         return f"{part}: change in {measure}" if part else f"Change in {measure}"
     if gate.scope == "shift":
         return f"Shift in {measure}"
+    if gate.scope == "pooled":
+        return f"Pooled {in_a_sentence(measure)}"
     if part and reading.cross_validated:
         return f"{part}: cross-validated {measure}"
     if part:
