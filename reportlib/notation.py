@@ -68,9 +68,8 @@ def _kept_off_0_and_1(estimate: Estimate) -> list[float | None]:
         is_about_1 = 0 < (estimate.low or 0) < 1 < (estimate.high or 0)
         return [estimate.low, estimate.high] if is_about_1 else [estimate.value, estimate.low, estimate.high]
     is_share = (estimate.low or 0) >= 0 and (estimate.high or 0) <= 1 and 0 < (estimate.value or 0) < 1
-    if estimate.p is not None:  # a bound that rounds to 0 would seem at odds with the test
-        return [estimate.low, estimate.high]
-    return [estimate.value] if is_share else []
+    bounds = [] if estimate.p is None else [estimate.low, estimate.high]  # or they would seem at odds with the test
+    return [estimate.value, *bounds] if is_share else bounds
 
 
 def is_plain(value: float) -> bool:

@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from reportlib.config.gates import Gate
 from reportlib.document.blocks import Cell, Table
 from reportlib.document.context import Context
 from reportlib.document.phrases import level_title, sentences
 from reportlib.document.vocabulary import in_a_sentence
 from reportlib.document.wording.gates import measure_title
+from reportlib.metrics import METRICS
 from reportlib.notation import joined
 from reportlib.results import findings as kinds
 from reportlib.results.findings import Finding
@@ -38,7 +40,7 @@ class Marks:
                 self._cells.update((level, subject) for level in reading.between)
                 if reading.level is not None:
                     self._cells.add((reading.level, subject))
-                    self._failing.setdefault(reading.level, {})[in_a_sentence(measure_title(gate))] = None
+                    self._failing.setdefault(reading.level, {})[_measure_read_by(context, gate)] = None
 
     @property
     def levels(self) -> list[str]:
@@ -54,6 +56,12 @@ class Marks:
         """Whether a gate or a finding points at this value."""
         subject = f"ratio.{record.measure}" if record.role is Role.RATIO else record.measure
         return record.measure not in COUNTS and (level_of(record).name, subject) in self._cells
+
+
+def _measure_read_by(context: Context, gate: Gate) -> str:
+    if gate.scope == "group" and gate.metric in METRICS:
+        return context.words.noun(gate.metric)
+    return in_a_sentence(measure_title(gate))
 
 
 def has_marks(table: Table) -> bool:

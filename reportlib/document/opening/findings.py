@@ -26,6 +26,7 @@ def causes(context: Context, leader: str | None) -> list[Cause]:
     """Those that are worth a reader's time, the gravest first. report.json has them all.
 
     Of one severity, those on apparent results come last. Of one kind, those of the leading model come first.
+    Within a cause, the worst finding does.
     """
     findings = [stated.finding for stated in context.audit.findings if stated.finding.is_news]
     missing_all = {(one.model, one.dataset) for one in findings if isinstance(one, kinds.MissesNearlyAll)}

@@ -67,8 +67,8 @@ def told_first(context: Context, rules: Sequence[StatedGate]) -> list[StatedGate
 
 def is_told_by_a_gate(context: Context, result: Key, scope: str, *metrics: str) -> bool:
     """Whether the opening has a number for this result's failure of a gate on any of these measures."""
-    told = [gate.verdict.gate for gate in told_first(context, context.audit.gates) if gate.key == result]
-    return any(gate.scope == scope and gate.metric in metrics for gate in told)
+    told = [gate.verdict for gate in told_first(context, context.audit.gates) if gate.key == result]
+    return any(one.breaches and one.gate.scope == scope and one.gate.metric in metrics for one in told)
 
 
 def _in_brief(context: Context, failed: Sequence[StatedGate]) -> str:

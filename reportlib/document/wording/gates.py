@@ -76,13 +76,16 @@ def describe_worst(verdict: Verdict, bands: Mapping[str, float]) -> str:
     breaches, surest = verdict.breaches, verdict.surest
     if not breaches:
         return ""
-    worst, count = breaches[0], f"; the worst of {len(breaches):,} breaches"
-    text = count if breaches[1:] else ""
+    worst = breaches[0]
+    if worst.column != surest.column:  # which tells a gap apart in fewer words than its two levels
+        worst = replace(worst, between=())
+    among = f" of {len(breaches):,} breaches" if breaches[1:] else ""
+    text = ""
     if worst.value != surest.value:
-        if worst.column != surest.column:  # which tells a gap apart in fewer words than its two levels
-            worst = replace(worst, between=())
-        text = f"{count if breaches[1:] else '; the worst'} is {describe_found(verdict, worst, bands)}"
-    return text if verdict.worst in breaches else f"{text}; not judged in full"
+        text = f"; the worst{among} is {describe_found(verdict, worst, bands)}"
+    elif among:
+        text = f"; the worst{among}"
+    return text if len(breaches) == len(verdict.failing) else f"{text}; not judged in full"
 
 
 def _place(verdict: Verdict, reading: Reading) -> str:
