@@ -66,3 +66,8 @@ class Verdict:
     def breaches(self) -> list[Reading]:
         """The failures that were measured, worst first. The others could not be judged."""
         return [reading for reading in self.failing if reading.value is not None]
+
+    @property
+    def is_partly_judged(self) -> bool:
+        """Whether some failures were measured, and others could not be judged."""
+        return 0 < len(self.breaches) < len(self.failing)

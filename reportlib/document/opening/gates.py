@@ -80,7 +80,9 @@ def _in_brief(context: Context, failed: Sequence[StatedGate]) -> str:
         return _shortfall(context, gate, gate.verdict.surest, remark)
 
     texts = [f"For {key}, {'; '.join(map(clause, own))}." for key, own in grouped(told, lambda gate: gate.key).items()]
-    if untold := [describe_rule(context, rule).subject for rule in by_rule if rule not in _by_rule(told)]:
+    told_rules = _by_rule(told)
+    untold = [describe_rule(context, rule).subject for rule in by_rule if rule not in told_rules]
+    if untold:
         noun = "limit" if failed[0].verdict.gate.only_warns else "gate"
         count = counted(len(untold), f"more {noun} is", f"more {noun}s are")
         texts.append(f"{count} not met, on {joined_few(list(dict.fromkeys(untold)), FEW)}.")
@@ -121,9 +123,10 @@ def gates_in_full(context: Context) -> Iterator[Block]:
     gates = context.audit.gates
     told = told_first(context, gates)
     on_levels = [gate for gate in told if gate.verdict.gate.scope in MARKED_SCOPES and context.shows("groups")]
-    marked = [gate for gate in on_levels if gate.verdict.worst.value is not None or not gate.verdict.breaches]
+    # A mark cannot say why a level was not judged.
+    marked = [gate for gate in on_levels if not gate.verdict.is_partly_judged]
     yield from _listed(context, "Further failures", [gate for gate in gates if gate not in marked], level=2, told=told)
-    failed_rules = {gate.verdict.gate for gate in gates if not gate.passed}
+    failed_rules = _by_rule([gate for gate in gates if not gate.passed])
     passed = [gate for gate in gates if gate.verdict.gate not in failed_rules]
     if passed:
         yield Heading("Passed gates", 2)

@@ -85,7 +85,7 @@ def describe_worst(verdict: Verdict, bands: Mapping[str, float]) -> str:
         text = f"; the worst{among} is {describe_found(verdict, worst, bands)}"
     elif among:
         text = f"; the worst{among}"
-    return text if len(breaches) == len(verdict.failing) else f"{text}; not judged in full"
+    return f"{text}; not judged in full" if verdict.is_partly_judged else text
 
 
 def _place(verdict: Verdict, reading: Reading) -> str:
