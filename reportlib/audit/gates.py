@@ -9,18 +9,24 @@ from reportlib.audit.baseline import Changes
 from reportlib.audit.changes import scope_of
 from reportlib.audit.findings import is_mostly_pooled
 from reportlib.conditions import has_a_blank
-from reportlib.config.gates import Gate
+from reportlib.config.gates import COUNTS, Gate
 from reportlib.metrics import METRICS, POOLED_RATES
 from reportlib.results.audit import Feature
 from reportlib.results.findings import NotInBaseline
-from reportlib.results.gates import Obstacle, Reading, Verdict
+from reportlib.results.gates import Basis, Obstacle, Reading, Verdict
 from reportlib.results.model import ModelResult, TaskKind
-from reportlib.results.performance import Performance, Pooling
+from reportlib.results.performance import GroupResult, Performance, PeriodResult, Pooling
 from reportlib.stats.arrays import NOISE
 from reportlib.stats.estimate import OTHER_CLASSES, Estimate
 
 COMPARISONS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt, "==": operator.eq}
 OVER_GROUPS = ("group", "gap", "ratio", "change.group")  # scopes
+CLASSES_NEEDED = {
+    **dict.fromkeys(("tpr", "fnr", "observed_expected"), ("positive",)),
+    **dict.fromkeys(("tnr", "fpr"), ("negative",)),
+    **dict.fromkeys(("auc", "band", "gini"), ("positive", "negative")),
+}
+NEED_NO_TRUTH = ("psi", "selection_rate", "coverage")
 NOISE_AT_ZERO = NOISE / 1000  # a difference of two equal values may be this far from a limit of 0
 
 
@@ -60,7 +66,7 @@ def judge(gate: Gate, evidence: Evidence) -> Verdict:
 
 
 def _surest(gate: Gate, failing: Sequence[Reading], limit: float, model: ModelResult) -> Reading:
-    """Of groups, the one that misses the limit by the most margins of error. Of anything else, the worst.
+    """Of levels, the one that misses the limit by the most margins of error. Of anything else, the worst.
 
     One that could not be judged is told only if none was measured.
     """
@@ -84,12 +90,22 @@ def _as_surest_gap(gate: Gate, reading: Reading, limit: float, model: ModelResul
     (pair,) = (gap.surest for gap in model.gaps if (gap.column, gap.metric) == (reading.column, gate.metric))
     if (pair.difference.value or 0) <= limit + NOISE or (pair.higher, pair.lower) == reading.between:
         return reading
-    return _read_gap(model, reading.column or "", (pair.higher, pair.lower), pair.difference)
+    return _read_gap(gate, model, reading.column or "", (pair.higher, pair.lower), pair.difference)
 
 
-def _read_gap(model: ModelResult, column: str, between: tuple[str, str], gap: Estimate) -> Reading:
-    rows = min(model.levels(column)[name].n for name in between)
-    return Reading(gap.value, column=column, n=rows, between=between, interval=_interval_of(gap))
+def _read_gap(gate: Gate, model: ModelResult, column: str, between: tuple[str, str], gap: Estimate) -> Reading:
+    fewer = min(_basis(gate, model.levels(column)[name]) for name in between)
+    return Reading(gap.value, column=column, rests_on=fewer, between=between, interval=_interval_of(gap))
+
+
+def _basis(gate: Gate, level: Performance) -> Basis:
+    """A large level can still have few of the class that a measure needs."""
+    if isinstance(level, PeriodResult) and gate.metric in NEED_NO_TRUTH:
+        return Basis(level.scored)
+    if level.positives is None or gate.metric not in CLASSES_NEEDED:
+        return Basis(level.n)
+    sizes = {"positive": level.positives, "negative": level.negatives}
+    return min(Basis(sizes[kind], kind) for kind in CLASSES_NEEDED[gate.metric])
 
 
 def _unjudged_rows(gate: Gate, model: ModelResult) -> int | None:
@@ -164,8 +180,7 @@ def _of_periods(gate: Gate, evidence: Evidence) -> Iterator[Reading]:
     elif pooling and is_mostly_pooled(pooling, pooling.pooled_rows + sum(period.scored for period in model.periods)):
         yield Reading(None, Obstacle.MOSTLY_POOLED, column=pooling.column)
     for period in filter(None, (*model.periods, model.other_periods)):
-        reading = _without_truth(_read(gate, period, evidence.bands), not period.labelled)
-        yield replace(reading, column=period.column, level=period.level)
+        yield _without_truth(_read_level(gate, period, evidence.bands), not period.labelled)
 
 
 def _of_shift(gate: Gate, evidence: Evidence) -> Iterator[Reading]:
@@ -196,8 +211,16 @@ def _of_groups(gate: Gate, evidence: Evidence) -> Iterator[Reading]:
         yield _without_truth(Reading(None, Obstacle.NO_JEFFREYS_TEST), not evidence.model.labelled)
     yield from _pooled_columns(evidence.model)
     for group in evidence.model.groups:
-        reading = replace(_read(gate, group, evidence.bands), column=group.column, level=group.level, n=group.n)
-        yield replace(reading, interval=_interval_of(group.reported_metrics.get(gate.metric)))
+        yield _read_level(gate, group, evidence.bands)
+
+
+def _read_level(gate: Gate, level: GroupResult, bands: Sequence[str]) -> Reading:
+    reading = replace(_read(gate, level, bands), column=level.column, level=level.level)
+    if gate.metric in COUNTS:
+        return reading
+    return replace(
+        reading, rests_on=_basis(gate, level), interval=_interval_of(level.reported_metrics.get(gate.metric))
+    )
 
 
 def _interval_of(estimate: Estimate | None) -> tuple[float, float] | None:
@@ -224,7 +247,7 @@ def _of_ratios(gate: Gate, evidence: Evidence) -> Iterator[Reading]:
             return
         ratio, reference = group.ratios[gate.metric], references[group.column]
         if group.level != reference:
-            reading = Reading(getattr(ratio, gate.bound), ratio.reason, group.column, group.level, group.n)
+            reading = Reading(getattr(ratio, gate.bound), ratio.reason, group.column, group.level, _basis(gate, group))
             yield replace(reading, reference=reference, interval=_interval_of(ratio))
     for pooling in model.pooling:
         known = [level for level in model.levels(pooling.column).values() if level.is_known]
@@ -256,7 +279,7 @@ def _gap(gate: Gate, column: str, model: ModelResult) -> Reading:
     if gap is None or any(gate.metric not in level.shares for level in levels):
         return Reading(None, Obstacle.LEVEL_WITHOUT_RATE)
     if gate.bound == "value":
-        return _read_gap(model, column, (gap.higher, gap.lower), gap.difference)
+        return _read_gap(gate, model, column, (gap.higher, gap.lower), gap.difference)
     return Reading(gap.highest_low if gate.bound == "low" else gap.highest_high)
 
 

@@ -52,7 +52,7 @@ class Bullets:
     kind: ClassVar = "bullets"
     items: tuple[tuple["Block", ...], ...]
     ordered: bool = False
-    role: str = ""
+    role: str = ""  # findings, or breaches of the gates
     start: int = 1  # the first item's number
 
 

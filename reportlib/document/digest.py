@@ -17,7 +17,7 @@ PARAGRAPH_LINES = 2
 
 
 def digest(context: Context) -> Document:
-    """The summary, with no figure, and with its tables and lists cut short until it fits."""
+    """The summary, with no figure, and its tables and lists cut short until it fits. The failed gates stay."""
     with context.printing():
         return document_of(context, _fitted([*_summary_blocks(context), *_how_to_list_cases(context)]))
 
@@ -50,7 +50,7 @@ def _shortened(block: Block, most: int) -> Block:
     if isinstance(block, Table) and len(block.rows) > most + 1:
         more = group_row(f"and {len(block.rows) - most} more in the full report", block.width)
         return replace(block, rows=[*block.rows[:most], more])
-    if isinstance(block, Bullets) and len(block.items) > most + 1:
+    if isinstance(block, Bullets) and block.role != "breaches" and len(block.items) > most + 1:
         more_items = bullets([paragraph(f"And {len(block.items) - most} more in the full report.")]).items
         return replace(block, items=block.items[:most] + more_items)
     return block

@@ -11,6 +11,7 @@ from enum import StrEnum, auto
 
 from reportlib.config.load import Plan
 from reportlib.document.context import Context
+from reportlib.document.opening.findings import causes
 from reportlib.document.opening.gates import told_first
 from reportlib.errors import counted
 from reportlib.metrics import METRICS
@@ -100,12 +101,21 @@ def printed_listing(audit: StatedAudit, plan: Plan) -> Listing:
     gates = sorted(context.audit.gates, key=lambda gate: gate not in told[:1])  # the index quotes the first failure
     printed = replace(context.audit, gates=tuple(gates), watch=tuple(context.audit.to_watch))
     with printing_with(plan.config.digits):
-        return listing_of(printed.to_dict())
+        report = printed.to_dict()
+        return listing_of(report | {"findings": _by_cause(context, report["findings"])})
+
+
+def _by_cause(context: Context, records: Sequence[Record]) -> list[Record]:
+    """The records of the findings that the report tells, in its order. Those of one item share a number."""
+    record_of = {id(stated.finding): record for stated, record in zip(context.audit.findings, records, strict=True)}
+    items = enumerate(causes(context, leader=None))
+    return [record_of[id(finding)] | {"cause": number} for number, cause in items for finding in cause]
 
 
 def listing_of(report: Record) -> Listing:
     """The listing of the report with this report.json. A watch rule that is not met counts as a warning."""
-    amber = [rule | {"severity": "warning"} for rule in report.get("watch", []) if not rule["passed"]]
+    unmet = [rule for rule in report.get("watch", []) if not rule["passed"]]
+    amber = [rule | {"severity": "warning", "cause": f"amber {number}"} for number, rule in enumerate(unmet)]
     findings = sorted([*report["findings"], *amber], key=lambda finding: SEVERITIES.index(finding["severity"]))
     report = report | {"findings": findings}
     states = _states(report["gates"], report["findings"])
@@ -146,7 +156,9 @@ def _states(gates: Sequence[Record], findings: Sequence[Record]) -> dict[State, 
     """The states that apply, with their words, worst first."""
     rules = len({gate["rule"] for gate in gates})
     failures = len({gate["rule"] for gate in gates if not gate["passed"]})
-    severities = [finding["severity"] for finding in findings]
+    # An old report.json does not say which findings have one cause.
+    by_cause = {finding.get("cause", finding["message"]): finding["severity"] for finding in findings}
+    severities = list(by_cause.values())
     words = {}
     if failures:
         words[State.FAILED] = "Gate failed" if rules == 1 else f"{failures:,} of {rules:,} gates failed"
@@ -183,7 +195,7 @@ def _row(report: Record, model: Record, style: int) -> ModelRow:
     findings = [finding for finding in report["findings"] if _concerns(finding, model)]
     states = _states(gates, findings)
     state = next(iter(states))
-    key, measure, estimate = _main_measure(model, is_study=len(report.get("datasets", [])) > 1)
+    key, measure, estimate = _main_measure(model)
     edges = report.get("bands", {}).values() if key == "auc" else ()
     has_band = key == "auc" and State.SERIOUS not in states  # a number in doubt gets no word of praise
     status = ", ".join(states.values()) if State.PASSED in states else states[state]
@@ -207,7 +219,7 @@ def _concerns(entry: Record, model: Record) -> bool:
     return entry["model"] in (None, model["name"]) and entry.get("dataset") in (None, model.get("dataset"))
 
 
-def _main_measure(model: Record, is_study: bool) -> tuple[str, str, Estimate | None]:
+def _main_measure(model: Record) -> tuple[str, str, Estimate | None]:
     """The key, name and estimate of the measure with which the report opens."""
     metrics: Mapping[str, Record] = model["metrics"] | model.get("cross_validated", {}).get("metrics", {})
     has_auc = metrics.get("auc", {}).get("value") is not None
@@ -217,8 +229,6 @@ def _main_measure(model: Record, is_study: bool) -> tuple[str, str, Estimate | N
         key, name = "selection_rate", "No truth; share flagged"
     elif has_auc and not model.get("classes"):
         key, name = "auc", METRICS["auc"].short
-    elif is_study and "auc" not in metrics and not model.get("classes"):
-        key, name = "balanced_accuracy", METRICS["balanced_accuracy"].short  # prevalence differs between data sets
     else:
         key, name = "accuracy", METRICS["accuracy"].short
     if key not in metrics:  # several classes, with no truth

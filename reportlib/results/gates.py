@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
+from typing import NamedTuple
 
 from reportlib.config.gates import Gate
 from reportlib.name_kinds import ColumnName, DatasetName, LevelName
@@ -26,6 +27,13 @@ class Obstacle(Enum):
     OTHER_CASES = auto()
 
 
+class Basis(NamedTuple):
+    """The rows whose number limits how sure a value can be."""
+
+    rows: int
+    kind: str = ""  # positive or negative, if they are of one class
+
+
 @dataclass(frozen=True)
 class Reading:
     """One value that a gate tests: the model's, or that of one of its levels, classes or columns."""
@@ -34,12 +42,12 @@ class Reading:
     obstacle: Obstacle | str | None = None  # text is an undefined estimate's reason
     column: ColumnName | None = None
     level: LevelName | None = None  # or a class
-    n: int | None = None  # the rows of a group's level, or of the smaller one of a gap
+    rests_on: Basis | None = None  # in a level, or in that level of a gap which has fewer
     between: tuple[LevelName, ...] = ()  # the two levels of a gap
     reference: LevelName | None = None  # the level that a ratio is taken against
     cross_validated: bool = False
     is_label: bool = False  # whether `level` is one of several labels a case
-    interval: tuple[float, float] | None = None  # of the estimate in a group, a ratio or a gap
+    interval: tuple[float, float] | None = None  # of the estimate in a level, a ratio or a gap
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,11 +5,11 @@ The style sheet decides whether the window has room. A tile is a window on the o
 
 from base64 import b64encode
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from typing import NamedTuple
 
-from reportlib.document.blocks import Block, Explorer, Figure, Heading, Table, by_heading
+from reportlib.document.blocks import Block, Bullets, Explorer, Figure, Heading, Table, by_heading
 from reportlib.figures.charts import Overview
 from reportlib.figures.rendered import View
 from reportlib.writers.assets import Assets
@@ -60,7 +60,16 @@ def _bands_of(blocks: Sequence[Block]) -> list[Band]:
         if not bands or bands[-1].kind != kind:
             bands.append(Band(kind))
         bands[-1].before.append(block)
-    return bands
+    return [part for band in bands for part in _with_breaches_above(band)]
+
+
+def _with_breaches_above(band: Band) -> Iterator[Band]:
+    """A list of failed gates takes the page's width. Beside a wide figure it would run far down a narrow column."""
+    ends = [end for end, one in enumerate(band.before[:-1], 1) if isinstance(one, Bullets) and one.role == "breaches"]
+    if ends and band.figures and band.figures[0].chart.wide:
+        yield Band("text", band.before[: ends[0]])
+        band = replace(band, before=band.before[ends[0] :])
+    yield band
 
 
 def _kind_of(block: Block, following: Block | None) -> str:

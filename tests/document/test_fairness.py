@@ -143,12 +143,12 @@ def with_a_tiny_race(**keys):
     [
         ("ratio.fpr <= 1.25", "4.000 for race “B” against “A” (must", "breaches is 8.000 for race “C”", 8),
         ("group.fpr <= 0.2", "0.400 for race “B” (must", "breaches is 0.800 for race “C”", 0.8),
-        ("group.fpr <= 0.5", "0.800 for race “C”, with only 12 rows (must", "0.5 in every group)", 0.8),
+        ("group.fpr <= 0.5", "0.800 for race “C”, with only 10 negative rows (must", "0.5 in every group)", 0.8),
         ("group.selection_rate <= 0.5", "0.550 for race “B” (must", "breaches is 0.833 for race “C”", 10 / 12),
         (
             "gap.selection_rate <= 0.1",
             "0.150 by race, with “B” above “A”",
-            "the worst is 0.433 by race, with “C” above “A”, where one group has only 12 rows",
+            "The worst is 0.433 by race, with “C” above “A”, where one group has only 12 rows",
             10 / 12 - 0.4,
         ),
     ],

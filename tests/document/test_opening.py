@@ -48,7 +48,9 @@ def test_each_failed_gate_is_named_first_with_its_number():
 def test_the_worst_failure_of_a_gate_gives_the_number():
     data = cases(0)
     text = opening(config(data, models=TWO_MODELS, gates=["auc >= 0.99"], watch=["n >= 500", "tpr >= 0.99"]))
-    assert f"For old, AUC is {roc_auc_score(data.y, data.b):.3f} (must be at least 0.99; also breached by new)." in text
+    assert (
+        f"For old, AUC is {roc_auc_score(data.y, data.b):.3f} (must be at least 0.99). Also breached for new." in text
+    )
     assert "To watch. The table of limits also has 4 results in amber." in text
 
 
@@ -58,9 +60,27 @@ def test_the_opening_accounts_for_every_failure_and_calls_none_a_breach_that_was
     datasets[1]["labelled"] = False
     keys = config(data, models=TWO_MODELS, datasets=datasets)
     text = opening(keys | {"gates": ["auc >= 0.99", "tpr >= 0.99"]}).partition("On test")[0]
-    assert text.startswith("2 of 2 gates failed. For old on test, AUC is")
-    assert text.count("0.99; also breached by new on test; undefined for new on live and old on live)") == 2
+    assert text.startswith("2 of 2 gates failed. For old on test: AUC is")
+    assert text.count("0.99). Also breached for new on test. It is undefined for every model on live.") == 2
     assert "fail" not in opening(keys | {"watch": ["auc >= 0.99"]})
+
+
+def test_several_failed_gates_are_an_item_each():
+    blocks = document(config(cases(0), gates=["auc >= 0.99", "n >= 500"])).blocks
+    items = next(block.items for block in blocks if block.kind == "bullets")
+    assert [item.spans[0].text.partition(" is ")[0] for (item,) in items] == ["AUC", "The number of rows"]
+
+
+@pytest.mark.parametrize(
+    ("gate", "remark"),
+    [("period.auc >= 0.999", "only 4 positive rows"), ("period.tnr >= 0.999", ""), ("period.n >= 500", "")],
+)
+def test_a_large_level_says_when_it_has_few_of_the_class_that_its_measure_needs(gate, remark):
+    data = cases(0).sort_values("y").reset_index(drop=True).assign(day="2024-01-15")
+    data = data.iloc[: (data.y == 0).sum() + 4].assign(a=lambda rows: np.resize([0.2, 0.7, 0.4], len(rows)))
+    later = cases(1).assign(day="2024-02-15", a=lambda rows: rows.y * 0.8 + 0.1)
+    text = opening(config(pd.concat([data, later]), time={"day": "month"}, gates=[gate]))
+    assert "".join(re.findall(r"“2024-01”, with (only [^(]+) \(must", text)) == remark and "“2024-01”" in text
 
 
 def test_gates_on_some_models_do_not_pass_for_all():
@@ -79,7 +99,7 @@ def test_a_measured_breach_is_told_before_a_level_that_could_not_be_judged():
     data = cases(0).assign(site=np.resize(["x", "y"], 200))
     data.loc[np.flatnonzero(data.y == 0)[:20], "site"] = "no positives"
     text = opening(config(data, groups="site", gates=["group.tpr >= 0.999"]))
-    assert re.search(r"sensitivity is 0\.\d+ for site “[xy]” \(must .* of 2 breaches.*; not judged in full\)", text)
+    assert re.search(r"sensitivity is 0\.\d+ for site “[xy]” \(must .* of 2 breaches.*\. Not judged in full\.", text)
 
 
 def test_a_scorecard_whose_gate_fails_still_tells_a_slope_that_is_clearly_off():

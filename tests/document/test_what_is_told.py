@@ -50,8 +50,8 @@ def test_a_tiny_group_that_fails_a_gate_does_not_hide_a_large_one():
     config = {"preset": "fairness", "adverse": False, "file": rows, "labelled": False, "count": "n", "groups": "race"}
     config["models"] = [{"name": "m", "predicted": "hired"}]
     text = opening(config | {"gates": "ratio.selection_rate >= 0.8"})
-    assert "0.583 for race “B” against “A” (must be at least 0.8 in every group; the worst of 2 breaches is" in text
-    assert "is 0.455 for race “C”, with only 11 rows, against “A”)" in text
+    assert "0.583 for race “B” against “A” (must be at least 0.8 in every group). The worst of 2 breaches is" in text
+    assert "is 0.455 for race “C”, with only 11 rows, against “A”." in text
     text = opening(config | {"gates": "ratio.selection_rate >= 0.5"})
     assert "is 0.455 for race “C”, with only 11 rows" in text and "impact ratio of 0.583" in text
 

@@ -5,7 +5,7 @@ import lxml.html
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.metrics import balanced_accuracy_score, roc_auc_score
+from sklearn.metrics import roc_auc_score
 
 from reportlib.document.wording.advice import ADVICE
 from reportlib.publishing.listing import Remark
@@ -103,7 +103,7 @@ def test_each_task_has_its_main_measure(index):
         "several": [("Accuracy", np.mean(classes == called))],
         "multi": [("Mean AUC", roc_auc_score(np.c_[TRUTH, other], np.c_[SCORE, SECOND_SCORE]))],
         "unlabelled": [("No truth; share flagged", flagged.mean())],
-        "study": [("Balanced accuracy", balanced_accuracy_score(TRUTH[rows], flagged[rows])) for rows in (half, ~half)],
+        "study": [("Accuracy", np.mean(TRUTH[rows] == flagged[rows])) for rows in (half, ~half)],
     }
     for name, results in expected.items():
         dots = reports[name].findall(".//circle")
@@ -174,6 +174,12 @@ def test_the_index_quotes_the_worst_failure_and_counts_no_red_value_as_amber_too
     (report,) = index({"y": TRUTH, "p": SCORE, "q": SECOND_SCORE}, a=models + rules).values()
     assert text_of(report.find(".//p")) == "Gate failed"
     assert f"Gate failed, far. AUC {roc_auc_score(TRUTH, SECOND_SCORE):.3f}" in text_of(report)
+
+
+def test_the_index_counts_a_warning_that_models_share_once(index):
+    models = "truth: y\nmodels: [{name: a, score: p}, {name: b, score: q}]\n"
+    (report,) = index({"y": TRUTH, "p": SCORE**3, "q": SCORE**3.2}, a=models).values()
+    assert [text_of(report.find(".//p")), *(row[-1] for row in rows_of(report))] == ["1 warning"] * 3
 
 
 def test_passed_gates_stand_beside_warnings(index):

@@ -189,7 +189,7 @@ def test_the_comment_stays_short(tmp_path):
     build(tmp_path, names, formats=["summary"], gates=["auc >= 0.99"], baseline="old.json", threshold="youden")
     text = (out / "summary.md").read_text("utf-8")
     assert len(text.splitlines()) < 60 and "![" not in text
-    assert all(part in text for part in ("and 37 more)", "baseline", "findings", "more in the full report"))
+    assert all(part in text for part in ("and 37 more.", "baseline", "findings", "more in the full report"))
 
 
 def test_the_page_does_not_grow_with_the_rows(tmp_path):

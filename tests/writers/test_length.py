@@ -53,9 +53,9 @@ def test_four_failed_gates_are_named_with_their_numbers_in_a_short_opening(tmp_p
     opening = (tmp_path / "report.md").read_text("utf-8").partition("![")[0]
     data = config["file"]
     scores = [data.M0, data.M1, data.M2]
-    assert f"AUC is {min(roc_auc_score(data.y, one) for one in scores):.3f} (must be at least 0.99; " in opening
+    assert f"AUC is {min(roc_auc_score(data.y, one) for one in scores):.3f} (must be at least 0.99). " in opening
     lowest = min(recall_score(data.y, one >= 0.5) for one in scores)
-    assert f"sensitivity is {lowest:.3f} (must be at least 0.95; " in opening
+    assert f"Sensitivity is {lowest:.3f} (must be at least 0.95). " in opening
     assert len(re.findall(r"is 0\.\d+ \(must be", opening)) == 4
     assert len(opening.split()) <= 120
 

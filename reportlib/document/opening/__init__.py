@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from reportlib.document.blocks import Block, Paragraph, bullets, paragraph
+from reportlib.document.blocks import Block, Paragraph, bullets, flattened, paragraph
 from reportlib.document.context import Context
 from reportlib.document.groups.first_screen import groups_opening
 from reportlib.document.judges import corrected_paragraph, raters_paragraph
@@ -35,7 +35,7 @@ def opening(context: Context) -> tuple[list[Block], list[Cause]]:
     What failed comes first, then what the config asks about, then the best model, and then the warnings.
     """
     models = _tested_models(context)
-    verdicts = sorted(gates_verdicts(context), key=lambda verdict: verdict.role == "passed")
+    verdicts = list(gates_verdicts(context))
     on_groups, told = groups_opening(context)
     is_all_met = all(rule.passed for rule in context.audit.rules)
     answers = [*([] if is_all_met else verdicts), *non_inferiority(context, models), *on_groups]
@@ -103,7 +103,8 @@ def _chosen(context: Context, candidates: Sequence[Cause], room: int, needs_one:
     return chosen
 
 
-def _words(paragraphs: Iterable[Paragraph]) -> int:
+def _words(blocks: Iterable[Block]) -> int:
+    paragraphs = (one for block in blocks for one in flattened(block) if isinstance(one, Paragraph))
     return sum(len(span.text.split()) for one in paragraphs for span in one.spans if not span.page_only)
 
 

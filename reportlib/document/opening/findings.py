@@ -8,13 +8,13 @@ from functools import partial
 from reportlib.config.schema import Config, Model
 from reportlib.document.blocks import Paragraph, Span, bold, paragraph
 from reportlib.document.context import Context
-from reportlib.document.layout import FEW, grouped
-from reportlib.document.picking import by_model
+from reportlib.document.layout import grouped
+from reportlib.document.opening.naming import name_results
 from reportlib.document.wording.advice import advice_on
 from reportlib.document.wording.findings import describe
-from reportlib.notation import joined_few
 from reportlib.results import findings as kinds
 from reportlib.results.findings import SEVERITIES, Finding
+from reportlib.results.model import Key
 from reportlib.results.records import Record, Role
 
 CONFIG_KEY = re.compile(rf"`((?:reportlib cases|{'|'.join(Config.model_fields | Model.model_fields)})(?:: \w+)?)`")
@@ -76,22 +76,7 @@ def cause_item(context: Context, cause: Cause) -> Paragraph:
 
 
 def _subjects(context: Context, findings: Sequence[Finding]) -> str:
-    """Such as: Forest on Test and External, and for Lasso on External."""
-
-    def places(alike: Sequence[Finding]) -> str:
-        return joined_few(list(filter(None, (context.dataset_name(finding.dataset) for finding in alike))), FEW)
-
-    def named(models: Sequence[str]) -> str:
-        is_everyone = len(models) == len(by_model(context.audit.models)) > 1
-        return f"every {context.words.model}" if is_everyone else joined_few(models, FEW)
-
-    if len(by_model(context.audit.models)) == 1:
-        return places(findings)
-    of_each_model = grouped(findings, lambda finding: finding.model or "")
-    by_places = grouped(of_each_model, lambda model: places(of_each_model[model]))
-    if len(by_places) >= FEW:
-        return joined_few([str(context.subject(finding).key) for finding in findings], FEW)
-    return ", and for ".join(named(models) + (on and f" on {on}") for on, models in by_places.items())
+    return name_results(context, [Key(finding.model or "", finding.dataset) for finding in findings])
 
 
 def _stated_in(finding: Finding) -> Iterator[Record]:

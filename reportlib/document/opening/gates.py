@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from reportlib.config.gates import Gate
-from reportlib.document.blocks import Block, Heading, Paragraph, bold, bullets, paragraph
+from reportlib.document.blocks import Block, Heading, Span, bold, bullets, paragraph
 from reportlib.document.context import Context
 from reportlib.document.groups.marks import MARKED_SCOPES
 from reportlib.document.layout import FEW, grouped
+from reportlib.document.opening.naming import name_results
 from reportlib.document.phrases import capitalised, sentences
 from reportlib.document.picking import by_model
 from reportlib.document.rules import describe_rule
@@ -26,25 +27,25 @@ from reportlib.results.model import Key
 MOST_TOLD = 4  # rules whose failure the opening gives a number for
 
 
-def gates_verdicts(context: Context) -> Iterator[Paragraph]:
-    """How many gates failed, and why the first few did. If none did, what they asked. Then what to watch."""
+def gates_verdicts(context: Context) -> Iterator[Block]:
+    """How many gates failed, and why the first few did. Then what to watch. If no gate failed, what they asked."""
     gates, to_watch = context.audit.gates, context.audit.to_watch
     failed = [gate for gate in gates if not gate.passed]
     count = len(_by_rule(gates))
     if failed:
         verdict = "The gate failed." if count == 1 else f"{len(_by_rule(failed))} of {count} gates failed."
-        yield paragraph(bold(verdict), f" {sentences(_in_brief(context, failed), _who_passed(gates))}", role="failed")
-    elif gates:
+        yield from _failures(context, bold(verdict), failed, "failed", _who_passed(gates))
+    if to_watch and failed:
+        amber = f" The table of limits also has {counted(len(to_watch), 'result')} in amber."
+        yield paragraph(bold("To watch."), amber, role="lead")
+    elif to_watch:
+        yield from _failures(context, bold("To watch."), to_watch, "lead")
+    if gates and not failed:
         verdict = "The gate passed." if count == 1 else "All gates passed."
         has_limits = any(gate.unjudged or gate.verdict.has_pooled_rows for gate in gates)
         is_on_every_model = len({gate.model for gate in gates}) == len(by_model(context.audit.models))
         rules = "" if context.shows("gates") and is_on_every_model and not has_limits else f" {_rules(context, gates)}"
         yield paragraph(bold(verdict), rules, role="passed")
-    if to_watch and failed:
-        amber = f" The table of limits also has {counted(len(to_watch), 'result')} in amber."
-        yield paragraph(bold("To watch."), amber, role="lead")
-    elif to_watch:
-        yield paragraph(bold("To watch."), f" {_in_brief(context, to_watch)}", role="lead")
 
 
 def _by_rule(gates: Sequence[StatedGate]) -> dict[Gate, list[StatedGate]]:
@@ -71,34 +72,38 @@ def is_told_by_a_gate(context: Context, result: Key, scope: str, *metrics: str) 
     return any(one.breaches and one.gate.scope == scope and one.gate.metric in metrics for one in told)
 
 
-def _in_brief(context: Context, failed: Sequence[StatedGate]) -> str:
-    """A sentence for each result whose failures are told. It accounts for all the others, so as not to seem whole."""
+def _failures(
+    context: Context, verdict: Span, failed: Sequence[StatedGate], role: str, passed: str = ""
+) -> Iterator[Block]:
+    """One rule's failure follows the verdict, and those of several are a list, which counts any that it leaves out."""
     told, by_rule = told_first(context, failed), _by_rule(failed)
-
-    def clause(gate: StatedGate) -> str:
-        remark = describe_worst(gate.verdict, context.audit.bands) + _who_else(gate, by_rule[gate.verdict.gate])
-        return _shortfall(context, gate, gate.verdict.surest, remark)
-
-    texts = [f"For {key}, {'; '.join(map(clause, own))}." for key, own in grouped(told, lambda gate: gate.key).items()]
+    has_one_heading = len(told) > 1 and len({gate.key for gate in told}) == 1
+    items = []
+    for gate in told:
+        found = _shortfall(context, gate, gate.verdict.surest)
+        first = f"{capitalised(found)}." if has_one_heading else f"For {gate.key}, {found}."
+        worst = describe_worst(gate.verdict, context.audit.bands)
+        items.append(sentences(first, worst, *_who_else(context, gate, by_rule[gate.verdict.gate])))
+    if len(items) == 1:
+        yield paragraph(verdict, f" {sentences(*items, passed)}", role=role)
+        return
     told_rules = _by_rule(told)
     untold = [describe_rule(context, rule).subject for rule in by_rule if rule not in told_rules]
     if untold:
         noun = "limit" if failed[0].verdict.gate.only_warns else "gate"
         count = counted(len(untold), f"more {noun} is", f"more {noun}s are")
-        texts.append(f"{count} not met, on {joined_few(list(dict.fromkeys(untold)), FEW)}.")
-    return sentences(*texts)
+        items.append(f"{count} not met, on {joined_few(list(dict.fromkeys(untold)), FEW)}.")
+    lead = sentences(passed, f"For {told[0].key}:" if has_one_heading else "")
+    yield paragraph(verdict, lead and f" {lead}", role=role)
+    yield bullets(list(map(paragraph, items)), role="breaches")
 
 
-def _who_else(told: StatedGate, failed: Sequence[StatedGate]) -> str:
-    """Clauses on the other results that fail the same rule. One that could not be judged breaches nothing."""
+def _who_else(context: Context, told: StatedGate, failed: Sequence[StatedGate]) -> Iterator[str]:
+    """Sentences on the other results that fail the same rule. One that could not be judged breaches nothing."""
     others = [gate for gate in failed if gate is not told]
-    is_one_dataset = all(gate.dataset == told.dataset for gate in others)
-    there = " there" if is_one_dataset and told.dataset else ""
-    text = ""
     for is_judged, alike in grouped(others, lambda gate: bool(gate.verdict.breaches)).items():
-        names = joined_few([gate.model if is_one_dataset else str(gate.key) for gate in alike], FEW)
-        text += f"; also breached{there} by {names}" if is_judged else f"; undefined{there} for {names}"
-    return text
+        names = name_results(context, [gate.key for gate in alike])
+        yield f"Also breached for {names}." if is_judged else f"It is undefined for {names}."
 
 
 def _is_apparent(context: Context, gate: StatedGate) -> bool:
@@ -109,11 +114,11 @@ def _miss(gate: StatedGate) -> float:
     return max((abs((one.value or 0) - gate.verdict.limit) for one in gate.verdict.breaches), default=0)
 
 
-def _shortfall(context: Context, gate: StatedGate, reading: Reading, remark: str = "") -> str:
+def _shortfall(context: Context, gate: StatedGate, reading: Reading) -> str:
     """Such as: AUC is 0.798 (must be at least 0.9)."""
     rule, verb = describe_rule(context, gate.verdict.gate), "should" if gate.verdict.gate.only_warns else "must"
     found = describe_found(gate.verdict, reading, context.audit.bands)
-    return f"{rule.subject} is {found} ({verb} be {rule.demand}{remark})"
+    return f"{rule.subject} is {found} ({verb} be {rule.demand})"
 
 
 def gates_in_full(context: Context) -> Iterator[Block]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from reportlib.audit.findings import FEW_EVENTS
 from reportlib.config.gates import Gate
+from reportlib.document.phrases import sentences
 from reportlib.document.vocabulary import in_a_sentence, in_chosen_nouns, model_noun, row_noun
 from reportlib.errors import counted
 from reportlib.metrics import METRICS, RATIO_NAMES
@@ -62,17 +63,24 @@ def describe_found(verdict: Verdict, reading: Reading, bands: Mapping[str, float
     found = _shown(reading.value, verdict, bands) + place
     if reading.between:
         found += f", with “{reading.between[0]}” above “{reading.between[1]}”"
-    is_small = reading.n is not None and reading.n < FEW_EVENTS
-    if is_small:
-        size = counted(reading.n or 0, str(row_noun()), row_noun().plural)
-        found += f", where one group has only {size}" if reading.level is None else f", with only {size}"
+    few = _too_few(reading)
+    if few:
+        found += f", where one group has {few}" if reading.level is None else f", with {few}"
     if reading.reference:
-        found += f"{',' if is_small else ''} against “{reading.reference}”"
+        found += f"{',' if few else ''} against “{reading.reference}”"
     return f"{found}, cross-validated" if reading.cross_validated else found
 
 
+def _too_few(reading: Reading) -> str:
+    """Such as: only 4 positive patients. Empty unless the value rests on so few that chance may decide the gate."""
+    rows, kind = reading.rests_on or (FEW_EVENTS, "")
+    if rows >= FEW_EVENTS:
+        return ""
+    return "only " + counted(rows, f"{kind} {row_noun()}".lstrip(), f"{kind} {row_noun().plural}".lstrip())
+
+
 def describe_worst(verdict: Verdict, bands: Mapping[str, float]) -> str:
-    """Clauses to follow the surest failure, if that is not the only one."""
+    """Sentences to follow the surest failure, if that is not the only one."""
     breaches, surest = verdict.breaches, verdict.surest
     if not breaches:
         return ""
@@ -82,10 +90,10 @@ def describe_worst(verdict: Verdict, bands: Mapping[str, float]) -> str:
     among = f" of {len(breaches):,} breaches" if breaches[1:] else ""
     text = ""
     if worst.value != surest.value:
-        text = f"; the worst{among} is {describe_found(verdict, worst, bands)}"
+        text = f"The worst{among} is {describe_found(verdict, worst, bands)}."
     elif among:
-        text = f"; the worst{among}"
-    return f"{text}; not judged in full" if verdict.is_partly_judged else text
+        text = f"That is the worst{among}."
+    return sentences(text, "Not judged in full." if verdict.is_partly_judged else "")
 
 
 def _place(verdict: Verdict, reading: Reading) -> str:
@@ -103,7 +111,11 @@ def describe_reading(verdict: Verdict, bands: Mapping[str, float], limits: Seque
     value = UNDEFINED if worst.value is None else _shown(worst.value, verdict, bands, limits)
     others = f" and {len(verdict.failing) - 1} more" if verdict.failing[1:] else ""
     part = _other_part(verdict, worst) if verdict.failing and (worst.column or worst.level) else ""
-    details = [part and part + others, "cross-validated" if worst.cross_validated else ""]
+    details = [
+        part and part + others,
+        _too_few(worst) if part else "",
+        "cross-validated" if worst.cross_validated else "",
+    ]
     if verdict.unjudged:
         details.append(rows_not_judged(verdict.unjudged))
     return [value, *filter(None, details)]

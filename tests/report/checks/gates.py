@@ -2,6 +2,7 @@
 
 import operator
 import re
+from itertools import takewhile
 
 from tests.report.claims import phrase
 from tests.report.names import key_of
@@ -62,15 +63,14 @@ def gates_failed(study, model, failed, total):
     passed = verdicts(study)
     breaches = {key for key in passed if not passed[key]}
     assert (failed, total) == (len({rule for _, rule in breaches}), len({rule for _, rule in passed}))
-    told = set()
-    for passage in study.page.passages:
-        for name, clauses in re.findall(r"For (\w+), (.+?\(must be .+?)(?:\. |$)", passage.text):
-            told.update((name, demand) for demand in re.findall(r"\(must be ([^;)]+)", clauses))
+    told = {found for one in study.page.passages for found in re.findall(r"For (\w+), .+?\(must be ([^)]+)", one.text)}
     assert len(breaches) == len(told)
 
 
-@phrase(r"gates failed\. (.+) # more gates are not met, on (.+)\.")
-def untold_failures(study, model, told, untold, subjects):
+@phrase(r"^# more gates are not met, on (.+)\.")
+def untold_failures(study, model, untold, subjects):
+    before = takewhile(lambda passage: "more gates are not met" not in passage.text, study.page.passages)
+    told = " ".join(passage.text for passage in before)
     failed = {rule for (_, rule), passed in verdicts(study).items() if not passed}
     assert untold == len(failed) - told.count("(must be") == len(subjects.split(" and "))
 
@@ -82,12 +82,13 @@ def gates_passed(study, model, clauses):
 
 
 @phrase(
-    r"(?:For @,|;) ([^;.]+?) is #(?: (?:for|by) (\w+)(?: “(\w+)”|, with “(\w+)” above “(\w+)”))?(, cross-validated)? "
-    r"\(must be (\D+ )#( in every group)?(?:; the worst of # breaches)?(?:; also breached by (\w+))?\)"
+    r"For @, ([^;.]+?) is #(?: (?:for|by) (\w+)(?: “(\w+)”|, with “(\w+)” above “(\w+)”))?"
+    r"(?:, (?:with|where one group has) only # positive \w+)?(, cross-validated)? "
+    r"\(must be (\D+ )#( in every group)?\)(?:\. That is the worst of # breaches)?(?:\. Also breached for (\w+))?"
 )
-def failed_gate(study, model, name, subject, value, column, level, higher, lower, cross_validated, *demand):
-    comparison, limit, in_groups, failing, other = demand
-    model = study.models[name] if name else model
+def failed_gate(study, model, name, subject, value, column, level, higher, lower, positives, *demand):
+    cross_validated, comparison, limit, in_groups, failing, other = demand
+    model = study.models[name]
     (rule,) = as_typed(f"{subject} is {comparison}{limit.text}{in_groups or ''}")
     key = rule.split()[0].rpartition(".")[2]
     assert not verdicts(study)[model.name, rule]
@@ -97,5 +98,7 @@ def failed_gate(study, model, name, subject, value, column, level, higher, lower
         assert value == model.levels(column)[level][key].value
     if higher:
         assert value == model.levels(column)[higher][key].value - model.levels(column)[lower][key].value
+    if positives is not None:
+        assert positives == min(model.levels(column)[one].positives for one in (level, higher, lower) if one)
     assert other is None or not verdicts(study)[other, rule]
     assert failing is None or failing.value > 1

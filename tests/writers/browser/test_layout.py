@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 import reportlib
-from tests.support import ROOT, require
+from tests.support import ROOT, build_for_text, require, simulate
 
 AXE = ROOT / ".venv/node_modules/axe-core/axe.min.js"
 EXAMPLES = sorted(path.stem for path in (ROOT / "config").glob("*.yaml"))
@@ -54,6 +54,20 @@ def test_on_a_phone_a_row_keeps_its_words_whole_and_its_values_on_its_first_line
     page.evaluate(UNFOLD)
     topic = page.locator("th", has_text="Interpretation")
     assert topic.bounding_box()["height"] < 30
+
+
+def test_failed_gates_span_a_wide_page_and_their_table_fits_a_phone(visit):
+    truth, score, _ = simulate(0)
+    columns = {"y": truth, "p": score, "part": np.resize(["Development", "Out of time"], truth.size)}
+    config = {"file": columns, "truth": "y", "models": [{"name": "m", "score": "p"}], "formats": "html"}
+    config |= {"gates": ["gini >= 0.99", "tpr >= 0.99"]}
+    build_for_text(config, "plain")
+    page = visit("plain", 1280)
+    breaches, figure = (page.locator(part).bounding_box() for part in (".breaches", "#figure-overview"))
+    assert breaches["width"] > 800 and breaches["y"] + breaches["height"] < figure["y"]
+    study = {"datasets": {"part": ["Development", "Out of time"]}, "watch": ["shift.gini >= -0.05"]}
+    build_for_text(config | study, "limits")
+    assert visit("limits", 390).eval_on_selector_all("#table-gates .scroll", CUT_OFF) == []
 
 
 def test_the_showcase_is_short_and_sets_things_side_by_side(visit, examples):
