@@ -115,6 +115,10 @@ class Context:
         """Whether a case can have several labels. That holds for every model of a report, or for none."""
         return any(model.task is TaskKind.MULTILABEL for model in self.audit.models)
 
+    def has_main_rates(self, model: ModelResult) -> bool:
+        """Whether any of its main measures rests on the threshold."""
+        return any(METRICS[key].family == "matrix" for key in self.main_measures([model]))
+
     def dataset_name(self, dataset: str | None) -> str:
         """What to print for a data set. A report's only one goes without saying, and so has an empty name."""
         return dataset if dataset and len(self.audit.datasets) > 1 else ""

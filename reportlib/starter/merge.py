@@ -146,7 +146,7 @@ def _blank(values: Mapping[Route, Value]) -> Question:
         choice = max(by_route.values(), key=lambda choice: bool(choice.evidence))
         label = choice.label if choice.label != choice.value else ""
         notes = [_condition(by_route.keys(), values.keys(), own_topics), label, choice.evidence]
-        if len({one.evidence for one in by_route.values() if one.evidence}) > 1:  # such as an AUC for each truth
+        if len({one.evidence for one in by_route.values()}) > 1:  # such as an AUC for each truth
             alike_in_evidence = [route for route in by_route if by_route[route].evidence == choice.evidence]
             notes[-1] += f" {_condition(alike_in_evidence, by_route.keys(), own_topics)}".rstrip()
         listed.append(Choice(choice.value, "; ".join(filter(None, notes))))

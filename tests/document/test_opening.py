@@ -83,6 +83,16 @@ def test_a_large_level_says_when_it_has_few_of_the_class_that_its_measure_needs(
     assert "".join(re.findall(r"“2024-01”, with (only [^(]+) \(must", text)) == remark and "“2024-01”" in text
 
 
+def test_a_failure_on_few_events_is_told_last_and_a_gap_names_each_column_that_breaches():
+    data = cases(0, 2000).assign(site="large")
+    data.loc[np.flatnonzero(data.y == 0)[:40], "site"] = "small"
+    data.loc[np.flatnonzero((data.y == 1) & (data.a < 0.5))[:5], "site"] = "small"
+    keys = config(data, groups=["site", "sex"], gates=["group.tpr >= 0.1", "gap.fpr <= 0.0001"])
+    text = opening(keys)
+    assert text.index("2 breaches (also by ") < text.index("“small”, with only 5 positive rows (must")
+    assert "TPR 0.000 < 0.100, on only 5 positive rows" in reportlib.build(keys).gates[0].message
+
+
 def test_gates_on_some_models_do_not_pass_for_all():
     models = [TWO_MODELS[0] | {"gates": ["auc >= 0.5", "n >= 9"]}, TWO_MODELS[1]]
     assert "All gates passed. For new, AUC is" in opening(config(cases(0), models=models, preset="credit"))
@@ -145,6 +155,16 @@ def test_a_split_result_is_told_as_split():
     assert "clearly ahead of rough" in text and re.search(
         rf"F1 it is clearly behind rough, by {rough - timid:.2f}"[:-1], text
     )
+
+
+@pytest.mark.parametrize(("measures", "is_told"), [(["auc", "tnr"], True), (["auc", "gini"], False)])
+def test_a_loss_at_the_threshold_is_told_only_beside_a_table_of_rates(measures, is_told):
+    data = cases(0, 2000).assign(
+        b=lambda rows: (rows.a + rows.b * 3) / 5, a=lambda rows: (rows.a + rows.b) ** 0.5 / 1.42
+    )
+    assert (
+        "specificity it is clearly behind" in opening(config(data, models=TWO_MODELS, measures=measures))
+    ) == is_told
 
 
 def test_a_collapse_has_its_date():

@@ -11,6 +11,9 @@ from scipy.special import logit
 
 from reportlib.config.load import load_file
 from reportlib.data.study import load_study
+from reportlib.starter.interview import Answer
+from reportlib.starter.merge import _blank
+from reportlib.starter.settings import Choice, Question
 from tests.starter.samples import CALLED, LOGITS, NAMES, ONE, REAL, ROWS, SURE, TOP, A, B, P, Y, each
 
 BLANK = re.compile(r"(?m)^( *[^\s#][^#\n]*?:) +# (.*)\n((?: +#   .*\n)+)")
@@ -103,3 +106,10 @@ def test_every_combination_of_candidates_that_go_together_builds(init, name):
 def agree(routes):
     answers = {answer for route in routes for answer in route.items()}
     return len(answers) == len(dict(answers))
+
+
+def test_evidence_that_holds_for_one_answer_says_so():
+    line = _blank(
+        {(Answer("truth", "a"),): "1", (Answer("truth", "b"),): Question("Which?", [Choice("1", "AUC 0.58")])}
+    )
+    assert [choice.evidence for choice in line.choices] == ["AUC 0.58 if truth is b"]

@@ -152,8 +152,13 @@ def _stability(context: Context, shown: Shown) -> Iterator[str]:
     of_models = [bool(record.model) for record in shown.records if record.measure == "psi"]
     if not all(of_models):
         yield "An input variable’s population stability index (PSI) was taken over its deciles or commonest categories."
-    if not any(of_models):
-        return
+    if any(of_models):
+        yield f"The population stability index (PSI) was taken over {_bins_of_outputs(context)}."
+    if of_models:
+        yield "An empty bin was given half a case."
+
+
+def _bins_of_outputs(context: Context) -> str:
     models = context.audit.models
     reference = context.audit.datasets[0] if context.audit.datasets else "the first period"
     has_scores = [model.score_type is not None for model in models]
@@ -164,7 +169,7 @@ def _stability(context: Context, shown: Shown) -> Iterator[str]:
     if not all(has_scores):
         labels = "the number of predicted labels" if context.is_multilabel else "the estimated classes"
         bins.append(f"{labels} where there are no scores" if any(has_scores) else f"{labels}, against {reference}")
-    yield f"The population stability index (PSI) was taken over {joined(bins, 'or')}."
+    return joined(bins, "or")
 
 
 def _features(context: Context, shown: Shown) -> Iterator[str]:

@@ -17,6 +17,7 @@ from reportlib.document.wording.gates import (
     describe_worst,
     other_failures,
     rows_not_judged,
+    too_few,
 )
 from reportlib.errors import counted
 from reportlib.notation import joined, joined_few
@@ -60,10 +61,16 @@ def _who_passed(gates: Sequence[StatedGate]) -> str:
 
 
 def told_first(context: Context, rules: Sequence[StatedGate]) -> list[StatedGate]:
-    """The failures that the opening gives a number for: the widest miss of each of the first few rules."""
-    failed = sorted((gate for gate in rules if not gate.passed), key=lambda gate: _is_apparent(context, gate))
-    of_each_rule = list(_by_rule(failed).values())[:MOST_TOLD]
-    return [min(alike, key=lambda gate: (_is_apparent(context, gate), -_miss(gate))) for alike in of_each_rule]
+    """The failures that the opening gives a number for: the widest miss of each of the first few rules.
+
+    Those on apparent results, and then those that may be chance, come last.
+    """
+
+    def doubt(gate: StatedGate) -> tuple[bool, bool]:
+        return gate.dataset in context.audit.apparent, bool(too_few(gate.verdict.surest))
+
+    of_each_rule = _by_rule(sorted((gate for gate in rules if not gate.passed), key=doubt)).values()
+    return [min(alike, key=lambda gate: (doubt(gate), -_miss(gate))) for alike in of_each_rule][:MOST_TOLD]
 
 
 def is_told_by_a_gate(context: Context, result: Key, scope: str, *metrics: str) -> bool:
@@ -104,10 +111,6 @@ def _who_else(context: Context, told: StatedGate, failed: Sequence[StatedGate]) 
     for is_judged, alike in grouped(others, lambda gate: bool(gate.verdict.breaches)).items():
         names = name_results(context, [gate.key for gate in alike])
         yield f"Also breached for {names}." if is_judged else f"It is undefined for {names}."
-
-
-def _is_apparent(context: Context, gate: StatedGate) -> bool:
-    return gate.dataset in context.audit.apparent
 
 
 def _miss(gate: StatedGate) -> float:

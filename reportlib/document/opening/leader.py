@@ -41,7 +41,7 @@ def leader_paragraph(context: Context, models: Sequence[ModelResult], is_brief: 
     rivals = [other for other in models if other is not model and key in other.metrics]
     headline = [key, *PROFILES[model.task].of_calls] if model.task is TaskKind.SEVERAL_CLASSES else [key]
     pairs = _pairs_of(context, model)
-    on_another_measure, stated = _behind(model, pairs, key)
+    on_another_measure, stated = _behind(context, model, pairs, key)
     if not on_another_measure and not is_brief:
         on_another_measure, stated = _ahead_in_a_rate(model, pairs, key)
     parts: list[Stated] = [
@@ -88,10 +88,13 @@ def _standing_with_lead(context: Context, model: ModelResult, pairs: Sequence[Co
     return standing(context, model, remark=f"; its difference from {rival} is {lead}"), differences([pair], [key])
 
 
-def _behind(model: ModelResult, pairs: Sequence[Comparison], main: str) -> Stated:
+def _behind(context: Context, model: ModelResult, pairs: Sequence[Comparison], main: str) -> Stated:
     """A split result is told as split: by the largest of the clear differences that go the other way."""
-    # A rule trades one rate for the other on purpose.
-    told = (main, "tpr", "tnr") if model.threshold_rule.tuned else (main,)
+    told = {main}
+    if model.threshold_rule.tuned:  # which trades one rate for the other on purpose
+        told.update(("tpr", "tnr"))
+    if not context.has_main_rates(model):  # so the threshold is a side issue
+        told.update(key for key in METRICS if METRICS[key].family == "matrix")
     lost = [(pair, key) for pair in pairs for key, ahead in pair.ahead.items() if ahead == pair.b and key not in told]
     sizes = [abs(pair.metrics[key].value or 0) for pair, key in lost]
     if max(sizes, default=0) < NOTABLE_SHORTFALL:

@@ -30,7 +30,6 @@ from reportlib.document.plots.overview import overview
 from reportlib.document.sections.gates import limits_tables, summary_has_limits
 from reportlib.document.tables import Dimension, each_level, each_measure, each_model, table
 from reportlib.document.vocabulary import model_noun
-from reportlib.metrics import METRICS
 from reportlib.notation import joined, percent
 from reportlib.results.claims import IncludesChecked
 from reportlib.results.model import ModelResult
@@ -100,8 +99,7 @@ def _has_threshold_to_tell(context: Context, model: ModelResult) -> bool:
     """One that nobody chose, and on which no main measure rests, is none."""
     if not is_binary(model) or (model.threshold is None and not model.threshold_rule.tuned):
         return False
-    has_rates = any(METRICS[key].family == "matrix" for key in context.main_measures([model]))
-    return has_rates or model.threshold_rule.kind != "default"
+    return context.has_main_rates(model) or model.threshold_rule.kind != "default"
 
 
 def _size(context: Context, model: ModelResult) -> str:

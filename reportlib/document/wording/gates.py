@@ -10,7 +10,7 @@ from reportlib.document.phrases import sentences
 from reportlib.document.vocabulary import in_a_sentence, in_chosen_nouns, model_noun, row_noun
 from reportlib.errors import counted
 from reportlib.metrics import METRICS, RATIO_NAMES
-from reportlib.notation import UNDEFINED, number
+from reportlib.notation import UNDEFINED, joined_few, number
 from reportlib.results.gates import Obstacle, Reading, Verdict
 
 SIGN_IF_PASSED = {">=": "≥", ">": ">", "<=": "≤", "<": "<", "==": "="}
@@ -46,6 +46,8 @@ def describe_verdict(verdict: Verdict, bands: Mapping[str, float]) -> str:
         signs = SIGN_IF_PASSED if verdict.passed else SIGN_IF_FAILED
         value, limit = _shown(worst.value, verdict, bands), _shown(verdict.limit, verdict, bands)
         message = f"{subject} {value} {signs[verdict.gate.comparison]} {limit}"
+        if verdict.failing and too_few(worst):
+            message += f", on {too_few(worst)}"
     unjudged = f"; {rows_not_judged(verdict.unjudged)}" if verdict.unjudged else ""
     return message + also_failing(verdict, other_failures(verdict, worst)) + unjudged
 
@@ -63,7 +65,7 @@ def describe_found(verdict: Verdict, reading: Reading, bands: Mapping[str, float
     found = _shown(reading.value, verdict, bands) + place
     if reading.between:
         found += f", with “{reading.between[0]}” above “{reading.between[1]}”"
-    few = _too_few(reading)
+    few = too_few(reading)
     if few:
         found += f", where one group has {few}" if reading.level is None else f", with {few}"
     if reading.reference:
@@ -71,7 +73,7 @@ def describe_found(verdict: Verdict, reading: Reading, bands: Mapping[str, float
     return f"{found}, cross-validated" if reading.cross_validated else found
 
 
-def _too_few(reading: Reading) -> str:
+def too_few(reading: Reading) -> str:
     """Such as: only 4 positive patients. Empty unless the value rests on so few that chance may decide the gate."""
     rows, kind = reading.rests_on or (FEW_EVENTS, "")
     if rows >= FEW_EVENTS:
@@ -88,6 +90,9 @@ def describe_worst(verdict: Verdict, bands: Mapping[str, float]) -> str:
     if worst.column != surest.column:  # which tells a gap apart in fewer words than its two levels
         worst = replace(worst, between=())
     among = f" of {len(breaches):,} breaches" if breaches[1:] else ""
+    unnamed = dict.fromkeys(one.column or "" for one in breaches if one.column not in (surest.column, worst.column))
+    if unnamed and verdict.gate.scope != "feature":
+        among += f" (also by {joined_few(list(unnamed), MOST_OTHERS)})"
     text = ""
     if worst.value != surest.value:
         text = f"The worst{among} is {describe_found(verdict, worst, bands)}."
@@ -113,7 +118,7 @@ def describe_reading(verdict: Verdict, bands: Mapping[str, float], limits: Seque
     part = _other_part(verdict, worst) if verdict.failing and (worst.column or worst.level) else ""
     details = [
         part and part + others,
-        _too_few(worst) if part else "",
+        too_few(worst) if part else "",
         "cross-validated" if worst.cross_validated else "",
     ]
     if verdict.unjudged:
