@@ -3,9 +3,13 @@ import hashlib
 import os
 import pickle
 import tempfile
+from functools import partial
 from pathlib import Path
+from unittest import mock
 
 import pytest
+import sklearn
+from fontTools import subset
 from threadpoolctl import threadpool_limits
 
 import reportlib
@@ -24,6 +28,16 @@ def pytest_collection_finish():
 def _one_thread_for_linear_algebra():
     """As on the command line. Idle threads spin, and so take time from the other workers."""
     with threadpool_limits(1):
+        yield
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _no_needless_work_in_libraries():
+    """Most of saving a figure as PDF goes on a font's layout tables, which a PDF does not use."""
+    without_layout = partial(
+        subset.Options, drop_tables=[*subset.Options().drop_tables, "GDEF", "GPOS", "GSUB", "MATH"]
+    )
+    with mock.patch.object(subset, "Options", without_layout), sklearn.config_context(skip_parameter_validation=True):
         yield
 
 

@@ -6,12 +6,13 @@ import os
 import shutil
 import tempfile
 import zlib
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from html.parser import HTMLParser
 from pathlib import Path
 from unittest import mock
 
 import numpy as np
+import pypdfium2
 import pytest
 from scipy.special import expit
 
@@ -61,6 +62,12 @@ def require(found, what):
 
 def program(*names):
     return require(next(filter(None, map(shutil.which, names)), None), names[0])
+
+
+def pdf_pages(path):
+    """The text of each page."""
+    with closing(pypdfium2.PdfDocument(path)) as document:
+        return [page.get_textpage().get_text_bounded().replace("\r\n", "\n") for page in document]
 
 
 def files_in(folder):

@@ -76,8 +76,8 @@ def test_answers_by_name_by_several_numbers_and_typed():
     assert [model.threshold for model in models] == [2.5, 1.5]
 
 
-def test_plain_names_are_only_asked_whether_to_build():
-    status, shown = converse([saved("f.csv", {"y_true": ONE, "y_prob": A})], "n")
+def test_plain_names_are_only_asked_whether_to_build(answer):
+    status, shown = answer([saved("f.csv", {"y_true": ONE, "y_prob": A})], "n")
     assert status == 0 and shown.startswith("Wrote audit.yaml. It will audit 1 model, 300 cases")
 
 
@@ -87,22 +87,34 @@ def test_the_end_of_input_leaves_blanks():
     assert (config()["truth"], config()["positive"]) == ("diagnosis", "")
 
 
-def test_no_input_asks_nothing():
-    assert converse([saved("f.csv", MARKERS), "--no-input"])[0] == 0
+def test_no_input_asks_nothing(answer):
+    assert answer([saved("f.csv", MARKERS), "--no-input"])[0] == 0
     assert config()["truth"] == ""
 
 
 @pytest.fixture
-def interviewed(cli, monkeypatch):
-    """As `converse`, without the cost of a process. Gives the models of a build."""
+def answer(cli, monkeypatch):
+    """As `converse`, without the cost of a process."""
 
-    def interviewed(files, *replies):
-        left = [*replies, "n"]
+    def answer(arguments, *replies):
+        left = list(replies)
         monkeypatch.setattr("builtins.input", lambda prompt: left.pop(0))
         for stream in (sys.stdin, sys.stdout):
             monkeypatch.setattr(stream, "isatty", lambda: True)
-        status, said = cli("init", *files, "-o", "audit.yaml")
-        assert status == 0 and not left, said
+        status, said = cli("init", *arguments, "-o", "audit.yaml")
+        assert not left, said
+        return status, said
+
+    return answer
+
+
+@pytest.fixture
+def interviewed(answer):
+    """The models of a build, after these replies."""
+
+    def interviewed(files, *replies):
+        status, said = answer(files, *replies, "n")
+        assert status == 0, said
         return built("audit.yaml")
 
     return interviewed
@@ -146,15 +158,15 @@ def test_which_file_holds_the_truth(interviewed):
     assert model.metrics["tpr"].value == approx(CALLED[Y].mean())
 
 
-def test_enter_does_not_take_a_patients_slices_as_independent():
+def test_enter_does_not_take_a_patients_slices_as_independent(answer):
     table = {"path": [f"patient_{row // 10}/slice_{row % 10}.png" for row in ROWS], "y": ONE, "p": A}
-    status, shown = converse([saved("f.csv", table)], "")
+    status, shown = answer([saved("f.csv", table)], "")
     assert status == 0 and "first make a column" in shown and "the build will stop" in shown
 
 
-def test_the_horizon_is_typed():
+def test_the_horizon_is_typed(answer):
     table = {"y": ONE, "p": A, "followup_years": 1 + 9 * B[::-1]}
-    status, shown = converse([saved("f.csv", table)], "", "5", "n")
+    status, shown = answer([saved("f.csv", table)], "", "5", "n")
     assert status == 0 and "Up to which time" in shown and config()["followup"] == {"followup_years": "5"}
 
 
@@ -164,9 +176,9 @@ def test_repeated_cases_may_be_readers(interviewed):
     assert (model.n, config()["reader"]) == (300, "who")
 
 
-def test_cases_with_no_truth_may_be_traffic():
+def test_cases_with_no_truth_may_be_traffic(answer):
     files = saved("f.csv", {"id": ROWS[:200], "y_true": ONE[:200]}), saved("g.csv", {"id": ROWS, "y_prob": A})
-    status, shown = converse(files, "yes", "n")
+    status, shown = answer(files, "yes", "n")
     assert status == 0 and "Only some cases are in f.csv" in shown
     checked, traffic = built("audit.yaml")
     assert checked.metrics["auc"].value == approx(roc_auc_score(Y[:200], A[:200]))

@@ -18,7 +18,7 @@ from sklearn.metrics import confusion_matrix, roc_auc_score
 import reportlib
 from reportlib.figures.drawing import fonts
 from reportlib.writers import formats
-from tests.support import AWKWARD_NAMES, ROOT, Page, blank_pictures, files_in, program, require, simulate
+from tests.support import AWKWARD_NAMES, ROOT, Page, blank_pictures, files_in, pdf_pages, program, require, simulate
 
 EVERY_FORMAT = ["html", "md", "json", "summary", "pdf", "docx", "latex"]
 TRUTH, SCORE, OTHER = simulate(1)
@@ -52,7 +52,7 @@ def from_markdown(path):
 
 
 def pdf_text(path):
-    return " ".join(" ".join(page.extract_text() for page in PdfReader(path).pages).replace("\u200b", "").split())
+    return " ".join(" ".join(pdf_pages(path)).replace("\u200b", "").split())
 
 
 def compiled(out, engine, name="report"):

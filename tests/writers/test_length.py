@@ -5,12 +5,11 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from pypdf import PdfReader
 from scipy.special import expit, softmax
 from sklearn.metrics import recall_score, roc_auc_score
 
 from tests.report.reader.page import Page
-from tests.support import build_for_text
+from tests.support import build_for_text, pdf_pages
 
 
 def study(models, datasets=1, classes=2):
@@ -33,7 +32,7 @@ def study(models, datasets=1, classes=2):
 @pytest.mark.parametrize("size", [(12, 1, 2), (7, 4, 2), (2, 20, 2), (12, 1, 5), (4, 1, 20)], ids=str)
 def test_the_main_part_has_at_most_five_pages(tmp_path, size):
     build_for_text(study(*size) | {"formats": ["pdf"]}, tmp_path)
-    assert any(page.extract_text().startswith("Supplement") for page in PdfReader(tmp_path / "report.pdf").pages[:6])
+    assert any(page.startswith("Supplement") for page in pdf_pages(tmp_path / "report.pdf")[:6])
 
 
 def test_of_too_many_results_the_main_table_has_the_best_and_the_supplement_all(tmp_path):
@@ -70,6 +69,6 @@ def test_only_the_page_says_what_the_checklist_leaves_to_the_author(tmp_path):
 def test_a_figure_with_no_room_on_the_first_page_leaves_it_to_the_main_table(tmp_path):
     limits = [f"{key} >= 0.99" for key in ("auc", "gini", "ks", "tpr", "tnr", "ppv", "npv", "f1", "mcc")]
     build_for_text(study(2, 2) | {"preset": "credit", "watch": limits, "formats": ["pdf"]}, tmp_path)
-    first, second, *_ = (page.extract_text() for page in PdfReader(tmp_path / "report.pdf").pages)
+    first, second, *_ = pdf_pages(tmp_path / "report.pdf")
     assert "Results on each data set" in first and "Overview of the models" in second
     assert "Confidence intervals are" not in first

@@ -8,7 +8,6 @@ from dataclasses import replace
 import docx
 import numpy as np
 import pytest
-from pypdf import PdfReader
 from sklearn.metrics import roc_auc_score
 
 import reportlib
@@ -18,7 +17,7 @@ from reportlib.writers import pdf
 from reportlib.writers.assets import Assets
 from reportlib.writers.latex_tables import latex_table
 from reportlib.writers.latex_text import beyond_pdflatex, escape
-from tests.support import ROOT, program, simulate
+from tests.support import ROOT, pdf_pages, program, simulate
 from tests.writers.test_paper_tables import grid
 
 PREAMBLE = re.search(r"```latex\n(\\usepackage.*)", (ROOT / "docs/publishing.md").read_text("utf-8"))[1]
@@ -54,7 +53,7 @@ def manuscript(folder, body, options="", engine="pdflatex", passes=1):
         assert done.returncode == 0, done.stdout.decode(errors="replace")[-1500:]
     log = (folder / "paper.log").read_text("utf-8", "replace")
     assert not re.findall(r"Overfull.*|Float too large.*|Missing character.*|.*multiply defined|.*undefined on.*", log)
-    return [page.extract_text() for page in PdfReader(folder / "paper.pdf").pages]
+    return pdf_pages(folder / "paper.pdf")
 
 
 def one_line_auc(seed):
@@ -108,7 +107,7 @@ def test_word_and_pdf_have_estimates_on_one_line(reports):
     pattern = one_line_auc(SEEDS["second_report"])
     summary = docx.Document(reports / "second_report/report.docx").tables[0]
     assert any(re.fullmatch(pattern, cell.text) for row in summary.rows for cell in row.cells)
-    assert re.search(pattern, PdfReader(reports / "second_report/report.pdf").pages[0].extract_text())
+    assert re.search(pattern, pdf_pages(reports / "second_report/report.pdf")[0])
 
 
 def test_word_is_current_and_its_tables_hold_together(reports):
@@ -133,7 +132,7 @@ def test_no_page_of_the_pdf_parts_a_heading_or_a_note_from_its_table(tmp_path):
         blocks += [Heading(f"Heading{n}."), paragraph(f"Introduction{n}."), table]
     document = Document("Title", (), "", tuple(finished(blocks)))
     (tmp_path / "report.pdf").write_bytes(pdf.write(document, Assets())["report.pdf"])
-    pages = [page.extract_text() for page in PdfReader(tmp_path / "report.pdf").pages]
+    pages = pdf_pages(tmp_path / "report.pdf")
 
     def page_of(text):
         return next(number for number, page in enumerate(pages) if text in page)

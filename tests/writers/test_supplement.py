@@ -6,11 +6,10 @@ import subprocess
 import docx
 import lxml.html
 import pytest
-from pypdf import PdfReader
 
 import reportlib
 from tests.golden.studies import STUDIES
-from tests.support import build_for_text, program, simulate
+from tests.support import build_for_text, pdf_pages, program, simulate
 from tests.writers.test_against_the_page import CONFIGS
 
 MOST_PAGES, MOST_TABLES_AND_FIGURES, MOST_WORDS, MOST_WORDS_OF_METHODS = 5, 8, 2500, 350
@@ -26,7 +25,7 @@ def folder(request, tmp_path_factory):
 
 def parts_of(pdf):
     """The text of each page before the one that starts with "Supplement", and of each from there on."""
-    pages = [page.extract_text() for page in PdfReader(pdf).pages]
+    pages = pdf_pages(pdf)
     (start,) = (place for place, page in enumerate(pages) if page.lstrip().startswith("Supplement"))
     return pages[:start], pages[start:]
 
@@ -106,7 +105,7 @@ def test_advice_is_on_the_page_alone(tmp_path):
     config = {"file": {"y": truth, "s": 1 - score}, "truth": "y", "models": [{"name": "Backwards", "score": "s"}]}
     reportlib.build(config | {"formats": ["html", "md", "pdf", "docx", "latex"]}, tmp_path)
     texts = [(tmp_path / name).read_text("utf-8") for name in ("report.md", "report.tex")]
-    texts.append(" ".join(page.extract_text() for page in PdfReader(tmp_path / "report.pdf").pages))
+    texts.append(" ".join(pdf_pages(tmp_path / "report.pdf")))
     texts.append(" ".join(one.text for one in docx.Document(tmp_path / "report.docx").paragraphs))
     assert "<code>direction" in (tmp_path / "index.html").read_text("utf-8")
     assert all("Serious" in text and "direction" not in text for text in texts)
