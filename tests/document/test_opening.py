@@ -93,6 +93,13 @@ def test_a_failure_on_few_events_is_told_last_and_a_gap_names_each_column_that_b
     assert "TPR 0.000 < 0.100, on only 5 positive rows" in reportlib.build(keys).gates[0].message
 
 
+def test_a_level_without_a_positive_is_said_to_have_none():
+    data = cases(0, 2000).assign(site="large")
+    data.loc[np.flatnonzero((data.y == 0) & (data.a > 0.5))[:40], "site"] = "small"
+    keys = config(data, groups=["site"], gates=["group.observed_expected >= 0.5"])
+    assert "“small”, with no positive rows (must" in opening(keys)
+
+
 def test_gates_on_some_models_do_not_pass_for_all():
     models = [TWO_MODELS[0] | {"gates": ["auc >= 0.5", "n >= 9"]}, TWO_MODELS[1]]
     assert "All gates passed. For new, AUC is" in opening(config(cases(0), models=models, preset="credit"))

@@ -78,7 +78,8 @@ def too_few(reading: Reading) -> str:
     rows, kind = reading.rests_on or (FEW_EVENTS, "")
     if rows >= FEW_EVENTS:
         return ""
-    return "only " + counted(rows, f"{kind} {row_noun()}".lstrip(), f"{kind} {row_noun().plural}".lstrip())
+    one, several = (f"{kind} {noun}".lstrip() for noun in (row_noun(), row_noun().plural))
+    return f"only {counted(rows, one, several)}" if rows else f"no {several}"
 
 
 def describe_worst(verdict: Verdict, bands: Mapping[str, float]) -> str:
