@@ -92,7 +92,7 @@ def test_the_matrix_reads_back_from_every_table(out):
     }
 
 
-@pytest.mark.parametrize("engine", ["typst", "pdflatex"])
+@pytest.mark.parametrize("engine", ["typst", "pdflatex", "lualatex"])
 def test_the_matrix_and_the_names_read_back_from_paper(out, engine):
     text = (pdf_text(out / "report.pdf") if engine == "typst" else compiled(out, engine)).replace(" ", "")
     assert f"Ill{TP}truepositive{FP}falsepositive(TypeIerror)Well{FN}falsenegative(TypeIIerror){TN}truenegative" in text
