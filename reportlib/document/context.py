@@ -27,10 +27,9 @@ from reportlib.results.profiles import COMPANIONS, PROFILES
 from reportlib.results.records import PLAIN_ROLES, By, Record, Role
 from reportlib.stats.drift import LARGE_PSI, NOTABLE_PSI
 from reportlib.stats.gaps import FOUR_FIFTHS
+from reportlib.stats.multiclass import TOP_RANKS
 
 Kind = TypeVar("Kind", bound=Claim)
-
-FEWEST_FOR_TOP_5 = 10  # classes
 
 
 @dataclass(frozen=True)
@@ -230,8 +229,10 @@ class Context:
         usual = list(profile.validation if is_validation else profile.main)
         if is_validation and all(model.main_metric not in usual for model in models):
             usual.insert(0, models[0].main_metric)  # which the opening quotes
-        if present(["top5_accuracy"], models):  # one top-k is enough, and five of six classes say nothing
-            usual.remove("top3_accuracy" if len(models[0].classes) >= FEWEST_FOR_TOP_5 else "top5_accuracy")
+        # One top-k is enough, and a k of over half the classes says nothing.
+        top_k = max((rank for rank in TOP_RANKS if 2 * rank <= len(models[0].classes)), default=None)
+        spare = [f"top{rank}_accuracy" for rank in TOP_RANKS if rank != top_k]
+        usual = [key for key in usual if key not in spare]
         return present(dict.fromkeys([*usual, *chosen]), models)
 
     def beyond_main_table(self, keys: Sequence[str], models: Sequence[ModelResult]) -> list[str]:

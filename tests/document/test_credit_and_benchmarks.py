@@ -284,11 +284,11 @@ def test_a_model_of_one_run_stands_in_the_table_of_means_and_may_be_the_best():
     assert "For Once there was one run" in table(config, "comparisons").note
 
 
-@pytest.mark.parametrize(("classes", "shown"), [(6, "Top-3 accuracy"), (10, "Top-5 accuracy")])
-def test_top_5_accuracy_takes_ten_classes_to_reach_the_main_table(classes, shown):
+@pytest.mark.parametrize(("classes", "shown"), [(5, []), (6, ["Top-3 accuracy"]), (10, ["Top-5 accuracy"])])
+def test_the_main_table_has_one_top_k_of_at_most_half_the_classes(classes, shown):
     scores = softmax(np.random.default_rng(0).normal(size=(300, classes)), axis=1)
     data = {"y": np.arange(300) % classes} | {f"p{place}": column for place, column in enumerate(scores.T)}
     head = texts(
         table({"file": data, "truth": "y", "models": [{"name": "m", "scores": "p{class}"}]}, "summary").head[-1]
     )
-    assert [title for title in head if title.startswith("Top")] == [shown]
+    assert [title for title in head if title.startswith("Top")] == shown

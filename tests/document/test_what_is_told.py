@@ -54,6 +54,7 @@ def test_a_tiny_group_that_fails_a_gate_does_not_hide_a_large_one():
     assert "is 0.455 for race “C”, with only 11 rows, against “A”." in text
     text = opening(config | {"gates": "ratio.selection_rate >= 0.5"})
     assert "is 0.455 for race “C”, with only 11 rows" in text and "impact ratio of 0.583" in text
+    assert "at least 0.4 in every group (against “A”)." in opening(config | {"gates": "ratio.selection_rate >= 0.4"})
 
 
 def test_a_file_of_the_checked_cases_is_enough_for_a_corrected_rate():
