@@ -167,24 +167,25 @@ def _listed(
 def _rules(context: Context, stated: Sequence[StatedGate]) -> str:
     """Each rule once. Those that apply to the same models and data sets share a sentence."""
     alike = grouped(stated, lambda gate: str(describe_rule(context, gate.verdict.gate)))
-    by_rule = {rule + _reach(context, gates): gates for rule, gates in alike.items()}
+    by_rule = {rule + _remarks(context, gates): gates for rule, gates in alike.items()}
     by_scope = grouped(by_rule, lambda rule: _scope(context, by_rule[rule]))
     return " ".join(f"{capitalised(scope)}, {joined(rules)}." for scope, rules in by_scope.items())
 
 
-def _reach(context: Context, gates: Sequence[StatedGate]) -> str:
+def _remarks(context: Context, gates: Sequence[StatedGate]) -> str:
     """For the gates of one rule: which the reference groups are, and what "in every group" leaves out."""
-    rule, limits = gates[0].verdict.gate, []
+    rule = gates[0].verdict.gate
+    remarks = []
     if rule.scope == "ratio":
         columns = [column for gate in gates for column in context.results[gate.key].group_columns]
         references = [f"“{one.references[rule.metric]}”" for one in columns if rule.metric in one.references]
-        limits.append(f"against {joined_few(list(dict.fromkeys(references)), FEW)}")
+        remarks.append(f"against {joined_few(list(dict.fromkeys(references)), FEW)}")
     if any(gate.verdict.has_pooled_rows for gate in gates):
-        limits.append("the small ones were judged only together with others")
+        remarks.append("the small ones were judged only together with others")
     unjudged = {gate.unjudged or 0 for gate in gates}
     if any(unjudged):
-        limits.append(("up to " if len(unjudged) > 1 else "") + rows_not_judged(max(unjudged)))
-    return f" ({'; '.join(limits)})" if limits else ""
+        remarks.append(("up to " if len(unjudged) > 1 else "") + rows_not_judged(max(unjudged)))
+    return f" ({'; '.join(remarks)})" if remarks else ""
 
 
 def _scope(context: Context, gates: Sequence[StatedGate]) -> str:
